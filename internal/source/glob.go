@@ -1,0 +1,107 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/reprise-flow/reprise/internal/suggest"
+)
+
+// Absolute resolves a path that a workflow in dir names.
+func Absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Expand returns the files that a path or glob names, in name order and spelled as the pattern is, so relative to
+// dir if the pattern is. A file whose name looks like a glob is taken as it is. Wildcards skip hidden files.
+func Expand(dir, pattern string) ([]string, error) {
+	path := Absolute(dir, pattern)
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		return nil, fmt.Errorf("%s is a folder; name its files with a glob such as %s", pattern, filepath.Join(pattern, "*"))
+	case err == nil && !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file, so it cannot be fingerprinted", pattern)
+	case err == nil:
+		return []string{pattern}, nil
+	case !strings.ContainsAny(pattern, "*?[{"):
+		return nil, missing(pattern, path, err)
+	}
+
+	base, glob := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
+	names, err := doublestar.Glob(os.DirFS(Absolute(dir, base)), glob,
+		doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors(), doublestar.WithNoHidden())
+	if err != nil {
+		return nil, fmt.Errorf("glob %s: %w", pattern, err)
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("no file matches %s", pattern)
+	}
+	for i, name := range names {
+		names[i] = filepath.Join(base, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+func missing(name, path string, cause error) error {
+	if !errors.Is(cause, fs.ErrNotExist) {
+		return fmt.Errorf("cannot read %s: %w", name, errors.Unwrap(cause))
+	}
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	var siblings []string
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			siblings = append(siblings, filepath.Join(filepath.Dir(name), entry.Name()))
+		}
+	}
+	if len(siblings) == 0 {
+		return fmt.Errorf("no such file: %s", name)
+	}
+	return fmt.Errorf("no such file: %w", suggest.Unknown("path", name, siblings))
+}
+
+// Covers reports whether a path or glob names the file at an absolute path, or would once that file existed.
+func Covers(dir, pattern, path string) bool {
+	if Same(Absolute(dir, pattern), path) {
+		return true
+	}
+	base, glob := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
+	rest, err := filepath.Rel(Resolve(Absolute(dir, base)), Resolve(path))
+	if err != nil || !filepath.IsLocal(rest) {
+		return false
+	}
+	matched, err := doublestar.Match(glob, filepath.ToSlash(rest))
+	return err == nil && matched
+}
+
+// Same reports whether two absolute paths lead to one file, which need not exist yet.
+func Same(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB)
+	}
+	return Resolve(a) == Resolve(b)
+}
+
+// Resolve follows the symbolic links in the part of an absolute path that exists.
+func Resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Resolve(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,14 @@
+//go:build !unix
+
+package source
+
+import "os"
+
+// stampOf has no change time here, so a stamp never stands for the content and the file is hashed on every run.
+func stampOf(path string) (stamp, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return stamp{}, err
+	}
+	return stamp{size: info.Size(), modified: info.ModTime().UnixNano()}, nil
+}

@@ -1,0 +1,82 @@
+package vec
+
+import "slices"
+
+// The methods in this file grow a vector that came from New and has not been handed on.
+
+// Append copies all rows of other, which has the same layout, to the end of v.
+func (v *Vector) Append(other *Vector) {
+	if other.Nulls != nil {
+		v.Nulls = extend(v.nullsSoFar(), other.Nulls)
+	} else if v.Nulls != nil {
+		v.Nulls = extend(v.Nulls, make([]bool, other.Len))
+	}
+	switch v.Type.Layout() {
+	case LayoutBools:
+		v.Bools = extend(v.Bools, other.Bools)
+	case LayoutInts:
+		v.Ints = extend(v.Ints, other.Ints)
+	case LayoutFloats:
+		v.Floats = extend(v.Floats, other.Floats)
+	case LayoutWides:
+		v.Wides = extend(v.Wides, other.Wides)
+	case LayoutBytes:
+		other = other.Plain()
+		first := other.Offsets[0]
+		shift := len(v.Bytes) - first
+		v.Bytes = extend(v.Bytes, other.Bytes[first:other.Offsets[other.Len]])
+		v.Offsets = extend(v.Offsets, other.Offsets[1:])
+		for i := v.Len + 1; i < len(v.Offsets); i++ {
+			v.Offsets[i] += shift
+		}
+	}
+	v.Len += other.Len
+}
+
+// extend is append that doubles: the built-in grows large slices by a quarter, which copies each value five times.
+func extend[T any](values, more []T) []T {
+	if len(values)+len(more) > cap(values) {
+		values = slices.Grow(values, max(len(values), len(more)))
+	}
+	return append(values, more...)
+}
+
+func (v *Vector) nullsSoFar() []bool {
+	if v.Nulls == nil {
+		return make([]bool, v.Len, v.Len+1)
+	}
+	return v.Nulls
+}
+
+// AppendNull adds one null row.
+func (v *Vector) AppendNull() {
+	v.Nulls = append(v.nullsSoFar(), true)
+	switch v.Type.Layout() {
+	case LayoutBools:
+		v.Bools = append(v.Bools, false)
+	case LayoutInts:
+		v.Ints = append(v.Ints, 0)
+	case LayoutFloats:
+		v.Floats = append(v.Floats, 0)
+	case LayoutWides:
+		v.Wides = append(v.Wides, Wide{})
+	case LayoutBytes:
+		v.Offsets = append(v.Offsets, len(v.Bytes))
+	}
+	v.Len++
+}
+
+// AppendBytes adds one row to a text or bytes vector.
+func (v *Vector) AppendBytes(value []byte) {
+	v.Bytes = append(v.Bytes, value...)
+	v.Offsets = append(v.Offsets, len(v.Bytes))
+	v.appended()
+}
+
+// appended counts a value that was just added to one of the slices.
+func (v *Vector) appended() {
+	if v.Nulls != nil {
+		v.Nulls = append(v.Nulls, false)
+	}
+	v.Len++
+}

@@ -1,0 +1,188 @@
+package vec
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/bitutil"
+	"github.com/apache/arrow/go/v17/arrow/decimal128"
+	"github.com/apache/arrow/go/v17/arrow/memory"
+)
+
+var arrowTypes = map[Type]arrow.DataType{
+	Boolean:     arrow.FixedWidthTypes.Boolean,
+	Int:         arrow.PrimitiveTypes.Int64,
+	Double:      arrow.PrimitiveTypes.Float64,
+	Text:        arrow.BinaryTypes.String,
+	Bytes:       arrow.BinaryTypes.Binary,
+	Date:        arrow.FixedWidthTypes.Date32,
+	Timestamp:   &arrow.TimestampType{Unit: arrow.Microsecond},
+	TimestampTZ: &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"},
+}
+
+// Arrow returns the type that this one has in saved results and in the client's records.
+func (t Type) Arrow() arrow.DataType {
+	if t.Kind == KindDecimal {
+		return &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
+	}
+	return arrowTypes[t]
+}
+
+// Arrow returns the schema in Arrow's terms. Every column is nullable.
+func (s Schema) Arrow() *arrow.Schema {
+	fields := make([]arrow.Field, len(s))
+	for i, f := range s {
+		fields[i] = arrow.Field{Name: f.Name, Type: f.Type.Arrow(), Nullable: true}
+	}
+	return arrow.NewSchema(fields, nil)
+}
+
+// SchemaFromArrow is the inverse of Schema.Arrow.
+func SchemaFromArrow(schema *arrow.Schema) (Schema, error) {
+	out := make(Schema, schema.NumFields())
+	for i, f := range schema.Fields() {
+		out[i].Name = f.Name
+		if d, ok := f.Type.(*arrow.Decimal128Type); ok {
+			out[i].Type = Decimal(int(d.Precision), int(d.Scale))
+		}
+		for t, candidate := range arrowTypes {
+			if arrow.TypeEqual(candidate, f.Type) {
+				out[i].Type = t
+			}
+		}
+		if !out[i].Type.Known() {
+			return nil, fmt.Errorf("column %q has the unsupported Arrow type %s", f.Name, f.Type)
+		}
+	}
+	return out, nil
+}
+
+// ToArrow returns a batch that has all of its columns as a record. The two may share memory.
+func ToArrow(schema *arrow.Schema, b *Batch) (arrow.Record, error) {
+	cols := make([]arrow.Array, len(b.Cols))
+	for i, v := range b.Cols {
+		buffers, err := v.Plain().arrowBuffers()
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", schema.Field(i).Name, err)
+		}
+		validity, nulls := v.arrowValidity()
+		all := []*memory.Buffer{validity}
+		for _, buffer := range buffers {
+			all = append(all, memory.NewBufferBytes(buffer))
+		}
+		cols[i] = array.MakeFromData(array.NewData(schema.Field(i).Type, v.Len, all, nil, nulls, 0))
+	}
+	return array.NewRecord(schema, cols, int64(b.Rows)), nil
+}
+
+func (v *Vector) arrowValidity() (*memory.Buffer, int) {
+	if v.Nulls == nil {
+		return nil, 0
+	}
+	bits := packBits(v.Nulls, false)
+	return memory.NewBufferBytes(bits), v.Len - bitutil.CountSetBits(bits, 0, v.Len)
+}
+
+func packBits(values []bool, set bool) []byte {
+	bits := make([]byte, (len(values)+7)/8)
+	for i, value := range values {
+		if value == set {
+			bits[i>>3] |= 1 << (i & 7)
+		}
+	}
+	return bits
+}
+
+func (v *Vector) arrowBuffers() ([][]byte, error) {
+	switch v.Type.Kind {
+	case KindBoolean:
+		return [][]byte{packBits(v.Bools, true)}, nil
+	case KindDouble:
+		return [][]byte{arrow.GetBytes(v.Floats)}, nil
+	case KindDate:
+		return [][]byte{arrow.GetBytes(convert[int32](v.Ints, 0))}, nil
+	case KindDecimal:
+		wides := v.Wides
+		if v.Type.Layout() == LayoutInts {
+			wides = make([]Wide, v.Len)
+			for i, value := range v.Ints {
+				wides[i] = decimal128.FromI64(value)
+			}
+		}
+		return [][]byte{arrow.GetBytes(wides)}, nil
+	case KindText, KindBytes:
+		first, last := v.Offsets[0], v.Offsets[v.Len]
+		if last-first > math.MaxInt32 {
+			return nil, fmt.Errorf("%d rows hold more than the 2 GiB that one batch can", v.Len)
+		}
+		return [][]byte{arrow.GetBytes(convert[int32](v.Offsets, first)), v.Bytes[first:last]}, nil
+	default:
+		return [][]byte{arrow.GetBytes(v.Ints)}, nil
+	}
+}
+
+func convert[To, From ~int | ~int32 | ~int64](values []From, less From) []To {
+	out := make([]To, len(values))
+	for i, value := range values {
+		out[i] = To(value - less)
+	}
+	return out
+}
+
+// FromArrow returns the wanted columns of a record whose schema is schema.Arrow(). The two may share memory, so the
+// record must come from the Go allocator.
+func FromArrow(schema Schema, record arrow.Record, wanted Columns) *Batch {
+	b := &Batch{Cols: make([]*Vector, len(schema)), Rows: int(record.NumRows())}
+	for i, f := range schema {
+		if wanted[i] {
+			b.Cols[i] = fromArray(f.Type, record.Column(i))
+		}
+	}
+	return b
+}
+
+func fromArray(t Type, a arrow.Array) *Vector {
+	if a.Len() == 0 {
+		return New(t, 0)
+	}
+	v := &Vector{Type: t, Len: a.Len()}
+	if a.NullN() > 0 {
+		v.Nulls = unpackBits(a.NullBitmapBytes(), a.Data().Offset(), v.Len, false)
+	}
+	switch t.Kind {
+	case KindBoolean:
+		v.Bools = unpackBits(a.Data().Buffers()[1].Bytes(), a.Data().Offset(), v.Len, true)
+	case KindDouble:
+		v.Floats = arrow.GetValues[float64](a.Data(), 1)
+	case KindDate:
+		v.Ints = convert[int64](arrow.GetValues[int32](a.Data(), 1), 0)
+	case KindDecimal:
+		wides := arrow.GetValues[Wide](a.Data(), 1)
+		if t.Layout() == LayoutWides {
+			v.Wides = wides
+			break
+		}
+		v.Ints = make([]int64, v.Len)
+		for i, value := range wides {
+			v.Ints[i] = int64(value.LowBits())
+		}
+	case KindText, KindBytes:
+		v.Offsets = convert[int](arrow.GetOffsets[int32](a.Data(), 1), 0)
+		if data := a.Data().Buffers()[2]; data != nil {
+			v.Bytes = data.Bytes()
+		}
+	default:
+		v.Ints = arrow.GetValues[int64](a.Data(), 1)
+	}
+	return v
+}
+
+func unpackBits(bits []byte, offset, n int, set bool) []bool {
+	out := make([]bool, n)
+	for i := range out {
+		out[i] = bitutil.BitIsSet(bits, offset+i) == set
+	}
+	return out
+}

@@ -1,0 +1,87 @@
+package vec
+
+import "slices"
+
+// Gather returns the given rows, in that order. Coded text stays coded.
+func (v *Vector) Gather(rows []int32) *Vector {
+	out := &Vector{Type: v.Type, Len: len(rows)}
+	if v.Nulls != nil {
+		out.Nulls = gather(v.Nulls, rows)
+	}
+	switch v.Type.Layout() {
+	case LayoutBools:
+		out.Bools = gather(v.Bools, rows)
+	case LayoutInts:
+		out.Ints = gather(v.Ints, rows)
+	case LayoutFloats:
+		out.Floats = gather(v.Floats, rows)
+	case LayoutWides:
+		out.Wides = gather(v.Wides, rows)
+	case LayoutBytes:
+		if v.Codes != nil {
+			out.Codes, out.Offsets, out.Bytes = gather(v.Codes, rows), v.Offsets, v.Bytes
+		} else {
+			out.Offsets, out.Bytes = gatherBytes(v.Offsets, v.Bytes, rows)
+		}
+	}
+	return out
+}
+
+func gather[T any](values []T, rows []int32) []T {
+	out := make([]T, len(rows))
+	for i, row := range rows {
+		out[i] = values[row]
+	}
+	return out
+}
+
+func gatherBytes(offsets []int, data []byte, rows []int32) ([]int, []byte) {
+	starts, total := make([]int, len(rows)+1), 0
+	for i, row := range rows {
+		total += offsets[row+1] - offsets[row]
+		starts[i+1] = total
+	}
+	out := make([]byte, total)
+	for i, row := range rows {
+		copy(out[starts[i]:], data[offsets[row]:offsets[row+1]])
+	}
+	return starts, out
+}
+
+// Ref names one row among several vectors or batches.
+type Ref struct{ Part, Row int32 }
+
+// Interleave returns the referenced rows of several vectors of type t as one plain vector.
+func Interleave(t Type, parts []*Vector, refs []Ref) *Vector {
+	out := New(t, len(refs))
+	switch t.Layout() {
+	case LayoutBools:
+		for i, r := range refs {
+			out.Bools[i] = parts[r.Part].Bools[r.Row]
+		}
+	case LayoutInts:
+		for i, r := range refs {
+			out.Ints[i] = parts[r.Part].Ints[r.Row]
+		}
+	case LayoutFloats:
+		for i, r := range refs {
+			out.Floats[i] = parts[r.Part].Floats[r.Row]
+		}
+	case LayoutWides:
+		for i, r := range refs {
+			out.Wides[i] = parts[r.Part].Wides[r.Row]
+		}
+	case LayoutBytes:
+		for i, r := range refs {
+			out.Bytes = append(out.Bytes, parts[r.Part].At(int(r.Row))...)
+			out.Offsets[i+1] = len(out.Bytes)
+		}
+	}
+	if slices.ContainsFunc(refs, func(r Ref) bool { return parts[r.Part].IsNull(int(r.Row)) }) {
+		out.Nulls = make([]bool, len(refs))
+		for i, r := range refs {
+			out.Nulls[i] = parts[r.Part].IsNull(int(r.Row))
+		}
+	}
+	return out
+}

@@ -1,0 +1,80 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// Table describes what a port gives.
+type Table struct {
+	Schema vec.Schema
+	// Ordered says that every row has its own place in an order.
+	Ordered bool
+}
+
+// Binder gives an operator what it needs to check its settings.
+type Binder struct {
+	// Context ends when compiling is cancelled.
+	Context context.Context
+	// Inputs are in the order of the operator's Arity.
+	Inputs []Table
+	Params map[string]expr.Constant
+	// Now is the run's one instant.
+	Now time.Time
+	// Memory is for facts about files, such as an inferred schema. A key must hold all that its value depends on.
+	Memory source.Memory
+	// Lines gives the line of each setting that the workflow holds.
+	Lines map[string]Line
+	// Report takes a problem that keeps the workflow from running.
+	Report func(at Line, problem error)
+}
+
+// Errorf reports a problem.
+func (b *Binder) Errorf(at Line, format string, args ...any) {
+	b.Report(at, fmt.Errorf(format, args...))
+}
+
+// Column resolves a name in a schema, or reports why it cannot.
+func (b *Binder) Column(schema vec.Schema, c Column) (index int, ok bool) {
+	index, err := schema.Find(c.Name)
+	if err != nil {
+		b.Report(c.Line, err)
+	}
+	return index, err == nil
+}
+
+// Scope returns what an expression over the schema can see.
+func (b *Binder) Scope(schema vec.Schema) expr.Scope {
+	return expr.Scope{Schema: schema, Params: b.Params, Now: b.Now}
+}
+
+// Expr checks an expression over a schema. It returns nil after a problem.
+func (b *Binder) Expr(schema vec.Schema, e Expr) *expr.Bound {
+	bound, err := expr.Bind(e.Tree, b.Scope(schema))
+	b.Check(e.Line, err)
+	return bound
+}
+
+// Condition is Expr for an expression that must be true or false.
+func (b *Binder) Condition(schema vec.Schema, e Expr) *expr.Bound {
+	bound, err := expr.BindCondition(e.Tree, b.Scope(schema))
+	b.Check(e.Line, err)
+	return bound
+}
+
+// Check reports an error, each part of a joined one apart, unless it only follows from a problem reported before.
+func (b *Binder) Check(at Line, err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			b.Check(at, part)
+		}
+	} else if err != nil && !errors.Is(err, expr.ErrUnknownType) {
+		b.Report(at, err)
+	}
+}

@@ -1,0 +1,62 @@
+package operator
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/suggest"
+)
+
+// Arity says which keys name an operator's inputs.
+type Arity uint8
+
+// The arities.
+const (
+	NoInput    Arity = iota
+	OneInput         // input
+	TwoInputs        // left, right
+	ManyInputs       // inputs
+)
+
+// Definition describes an operator type.
+type Definition struct {
+	Type string
+	// Version is part of every key. Raise it whenever the same settings and inputs could give other rows.
+	Version int
+	Arity   Arity
+	// Outputs names the operator's output ports, which are those of its last step.
+	Outputs []string
+	// New returns a pointer to the settings struct, holding its defaults.
+	New func() Settings
+}
+
+// Out is the Outputs of an operator with a single output port.
+var Out = []string{"out"}
+
+// Registry holds the operator types that workflows may use.
+type Registry struct{ byType map[string]Definition }
+
+// NewRegistry returns a registry of the given types. It panics if two share a name.
+func NewRegistry(definitions ...Definition) *Registry {
+	r := &Registry{byType: map[string]Definition{}}
+	for _, d := range definitions {
+		if _, taken := r.byType[d.Type]; taken {
+			panic(fmt.Sprintf("operator type %q is defined twice", d.Type))
+		}
+		r.byType[d.Type] = d
+	}
+	return r
+}
+
+// Types returns the types' names, sorted.
+func (r *Registry) Types() []string { return slices.Sorted(maps.Keys(r.byType)) }
+
+// Lookup returns a type's definition.
+func (r *Registry) Lookup(name string) (Definition, error) {
+	d, ok := r.byType[name]
+	if !ok {
+		return d, suggest.Unknown("operator type", name, r.Types())
+	}
+	return d, nil
+}

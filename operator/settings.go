@@ -1,0 +1,70 @@
+package operator
+
+import (
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/source"
+)
+
+// Settings is a pointer to a struct whose fields are an operator type's settings.
+//
+// Each field has a tag such as `setting:"where"` or `setting:"where,required"`, and every field is part of the key.
+// A field is a string, bool, int64, float64, vec.Type or one of the types in this file; or a pointer to one, which is
+// nil when the setting is absent; or a slice of them, which also takes a lone value. A slice of Entry is a mapping.
+type Settings interface {
+	// Bind checks the settings and returns the operator's steps in order. After reporting a problem it should still
+	// return steps if it knows their schemas, so that the operators below are checked too; those steps never run.
+	Bind(b *Binder) []Step
+}
+
+// Line is a line of the workflow file, or 0 for the operator's own. It is never part of a key.
+type Line int
+
+// Column is the name of an input column.
+type Column struct {
+	Name string
+	Line Line
+}
+
+// Expr is a parsed expression.
+type Expr struct {
+	Tree *expr.Node
+	Line Line
+}
+
+// SortKey is a parsed `expression [asc|desc] [nulls first|last]`.
+type SortKey struct {
+	expr.Order
+	Line Line
+}
+
+// Entry is one `name: value` of a mapping. A mapping keeps its order, and its names are distinct.
+type Entry[T any] struct {
+	Name  string
+	Value T
+	Line  Line
+}
+
+// ColumnPairs is a mapping between column names. It also takes a list, in which a name stands for both sides.
+type ColumnPairs []Entry[string]
+
+// Cell is a scalar exactly as it was written.
+type Cell struct {
+	Text string
+	Null bool
+	Line Line
+}
+
+// Files is a file, a glob or a list of them. The key holds the files' contents and order, and not their paths.
+type Files struct {
+	Patterns []string
+	Line     Line
+	// List is filled in before Bind, and is never empty there. The runtime verifies it after the step's last read.
+	List []source.File
+}
+
+// Target is a file that the operator writes.
+type Target struct {
+	// Name is the path as written, and Path is absolute.
+	Name, Path string
+	Line       Line
+}

@@ -1,0 +1,70 @@
+package operator
+
+import "github.com/reprise-flow/reprise/internal/vec"
+
+// Step is a physical operator.
+type Step struct {
+	// Phase tells an operator's steps apart. It is empty when there is one.
+	Phase   string
+	Inputs  []Input
+	Outputs []Output
+	// MaxWorkers is the most workers that the step can use, or 0 for any number.
+	MaxWorkers int
+	// Uses returns, per input, the columns needed to give the wanted columns of each output. Nil means all of them.
+	Uses func(wanted []vec.Columns) []vec.Columns
+	// Start is called once each time that the step runs. What its closure holds is shared by the step's workers.
+	Start func(env Env) Factory
+}
+
+// PreviousStep is the From of an input that reads the only output of the operator's step before.
+const PreviousStep = -1
+
+// Input is one link into a step.
+type Input struct {
+	// Port is the input port's name. Several links may share one.
+	Port string
+	// From is an index into Binder.Inputs, or PreviousStep.
+	From int
+	Need Need
+	// Keys are the columns of NeedKeys.
+	Keys []int
+	// First says that this link is read to its end before any other. Its port of origin must be blocking.
+	First bool
+}
+
+// In is the Inputs of a step that takes the operator's one input, divided among workers in any way.
+func In() []Input { return []Input{{Port: "in"}} }
+
+// Need says how a link's rows must be divided among a step's workers.
+type Need uint8
+
+// The needs.
+const (
+	NeedAny  Need = iota
+	NeedKeys      // rows with equal Keys meet at one worker; order is lost
+	NeedAll       // every worker sees every row
+)
+
+// Output is an output port.
+type Output struct {
+	Port string
+	Table
+	// Blocking says that the port is silent until the step has read everything.
+	Blocking bool
+	// Dear says that the rows cost enough to make that they are saved by default.
+	Dear bool
+}
+
+// Gives is the Outputs of a step with one pipelined port.
+func Gives(t Table) []Output { return []Output{{Port: "out", Table: t}} }
+
+// Env is what all workers of a running step are told.
+type Env struct {
+	Workers int
+	// BatchRows is the most rows that a batch should have.
+	BatchRows int
+	// Wanted marks, per output, the columns that batches must have. Others may be nil.
+	Wanted []vec.Columns
+	// TempDir is a folder for spill files.
+	TempDir string
+}
