@@ -1,0 +1,47 @@
+package region
+
+import (
+	"cmp"
+
+	"github.com/reprise-flow/reprise/operator"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// Allocation holds each step's worker count and each link's partitioning. Both are zero for what is skipped.
+type Allocation struct {
+	Workers      []int
+	Partitioning []pb.Partitioning
+}
+
+func allocate(p *Plan, retained []bool, status []LinkStatus, workers int) Allocation {
+	a := Allocation{Workers: make([]int, len(p.Steps)), Partitioning: make([]pb.Partitioning, len(p.Links))}
+	for i, step := range p.Steps {
+		if retained[i] {
+			asked := cmp.Or(step.Workers, workers)
+			a.Workers[i] = min(asked, cmp.Or(step.MaxWorkers, asked))
+		}
+	}
+	for i, l := range p.Links {
+		if status[i] != Skipped {
+			// Nothing is assumed of how a stored result was divided, so a cache read is a materialized link here.
+			aligned := status[i] == Pipelined && a.Workers[l.From.Step] == a.Workers[l.To]
+			a.Partitioning[i] = partitioning(l.Need, a.Workers[l.To], aligned)
+		}
+	}
+	return a
+}
+
+func partitioning(need operator.Need, receivers int, aligned bool) pb.Partitioning {
+	switch {
+	case need == operator.NeedAll:
+		return pb.Partitioning_PARTITIONING_BROADCAST
+	case receivers == 1:
+		return pb.Partitioning_PARTITIONING_SINGLE
+	case need == operator.NeedKeys:
+		return pb.Partitioning_PARTITIONING_HASH
+	case aligned:
+		return pb.Partitioning_PARTITIONING_ONE_TO_ONE
+	default:
+		return pb.Partitioning_PARTITIONING_ROUND_ROBIN
+	}
+}

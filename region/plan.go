@@ -1,0 +1,84 @@
+package region
+
+import "github.com/reprise-flow/reprise/operator"
+
+// Plan is the shape of a compiled workflow. Steps and links are known by their indexes, and every link leads from a
+// lower step to a higher one.
+type Plan struct {
+	Steps []Step
+	Links []Link
+	// Warehouse is the id of the run's warehouse.
+	Warehouse string
+	// Loop says that the plan holds a loop.
+	Loop bool
+}
+
+// Step is a physical operator.
+type Step struct {
+	ID      string
+	Outputs []Output
+	// Workers is the count that the workflow asks for, and MaxWorkers the most that the step can use. Zero is unset.
+	Workers, MaxWorkers int
+}
+
+// Output is an output port.
+type Output struct {
+	Blocking bool
+	// Viewed says that the port's operator is viewed. Inner says that the port lies between the operator's own steps.
+	Viewed, Inner bool
+	// Copy is NotStored, or why the port is saved even when the run does not need that: ByDefault or OnRequest.
+	Copy Purpose
+	// Home is the folder that holds this port's results in this workflow.
+	Home string
+	// Bytes is the port's size in an earlier run, or 0 if unknown.
+	Bytes int64
+}
+
+// Port names an output port.
+type Port struct{ Step, Output int }
+
+// Link joins an output port to a step's input port.
+type Link struct {
+	From  Port
+	To    int
+	Input string
+	Need  operator.Need
+}
+
+// Result is a saved result of a port.
+type Result struct {
+	Port                Port
+	Warehouse, Location string
+	Rows                int64
+}
+
+// Purpose says why a run stores a port. Each includes the claims of those before it.
+type Purpose uint8
+
+// The purposes.
+const (
+	NotStored Purpose = iota
+	// ByDefault is a copy that a limit may cut short and a write error only warns about.
+	ByDefault
+	// OnRequest is a copy that the workflow asks for: a limit does not cut it short.
+	OnRequest
+	// ForRegion is a port that a later region reads.
+	ForRegion
+	// ForUser is a required output.
+	ForUser
+)
+
+func (p *Plan) output(port Port) Output { return p.Steps[port.Step].Outputs[port.Output] }
+
+func (p *Plan) has(port Port) bool {
+	return port.Step >= 0 && port.Step < len(p.Steps) && port.Output >= 0 && port.Output < len(p.Steps[port.Step].Outputs)
+}
+
+// Ports returns a step's output ports.
+func (p *Plan) Ports(step int) []Port {
+	ports := make([]Port, len(p.Steps[step].Outputs))
+	for i := range ports {
+		ports[i] = Port{step, i}
+	}
+	return ports
+}

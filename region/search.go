@@ -1,0 +1,243 @@
+package region
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/graph"
+)
+
+// exactStates is how many sets of ports the search tries before it settles for the best so far, which is never worse
+// than the greedy answer.
+const exactStates = 1024
+
+// search finds the cheapest links to materialize so that the regions can be put in order.
+//
+// Think of each step as having a start time. A blocking link says "earlier than", a pipelined link "at the same time",
+// and a link that may be cut "no later than". These can all hold unless there is a circle: a walk that takes a blocking
+// link forwards and comes back, following any link forwards and pipelined links backwards. Only cutting a link that
+// the circle takes backwards breaks it, so the search branches on those alone. A bridge lies on no circle, and after
+// one cut no circle takes that chain backwards, so neither a bridge nor a second link of a chain is ever tried.
+//
+// A port is stored once however many links read it, so the search pays for ports, and then joins again every link that
+// it did not have to cut.
+type search struct {
+	edges   []edge
+	in, out [][]int // edges by step
+	ports   []candidate
+
+	states   int
+	best     []int
+	bestCost int64
+}
+
+// edge is a link of the retained part.
+type edge struct {
+	link, from, to, port int
+	blocking, cuttable   bool
+}
+
+// candidate is an output port that the search may store.
+type candidate struct {
+	cost  int64
+	edges []int
+	// barred says that the port is not worth trying: another of its chain is as cheap, or a sibling branch tried it.
+	barred bool
+}
+
+// materialize returns the status of every link, with those that must be materialized marked so.
+func materialize(sk *Skeleton) []LinkStatus {
+	s := newSearch(sk)
+	if s.circle() != nil {
+		s.choose()
+	}
+	links := slices.Clone(sk.Links)
+	for _, e := range s.edges {
+		if e.blocking || e.cuttable {
+			links[e.link] = Materialized
+		}
+	}
+	return links
+}
+
+func newSearch(sk *Skeleton) *search {
+	p := sk.Plan
+	s := &search{in: make([][]int, len(p.Steps)), out: make([][]int, len(p.Steps))}
+	cost, numbers := costs(sk), map[Port]int{}
+	for i, l := range p.Links {
+		if sk.Links[i] != Pipelined {
+			continue
+		}
+		port, known := numbers[l.From]
+		if !known {
+			port, numbers[l.From] = len(s.ports), len(s.ports)
+			s.ports = append(s.ports, candidate{cost: cost(l.From)})
+		}
+		e := len(s.edges)
+		s.edges = append(s.edges, edge{link: i, from: l.From.Step, to: l.To, port: port, blocking: p.output(l.From).Blocking})
+		s.ports[port].edges = append(s.ports[port].edges, e)
+		s.out[l.From.Step], s.in[l.To] = append(s.out[l.From.Step], e), append(s.in[l.To], e)
+	}
+	return s
+}
+
+// costs returns the price of materializing a port: nothing if it is stored anyway, else its bytes in an earlier run.
+// A port without statistics counts as the largest with them, so with none at all the price is the count of ports.
+func costs(sk *Skeleton) func(Port) int64 {
+	largest := int64(1)
+	for _, step := range sk.Plan.Steps {
+		for _, out := range step.Outputs {
+			largest = max(largest, out.Bytes)
+		}
+	}
+	return func(port Port) int64 {
+		out := sk.Plan.output(port)
+		if out.Blocking || sk.purpose(port) != NotStored {
+			return 0
+		}
+		return cmp.Or(out.Bytes, largest)
+	}
+}
+
+func (s *search) choose() {
+	for port, c := range s.ports {
+		s.pay(port, c.cost == 0)
+	}
+	s.barChains()
+	s.greedy()
+	s.branch(nil, 0)
+	for _, port := range s.best {
+		s.pay(port, true)
+	}
+	for i := range s.edges {
+		if e := &s.edges[i]; e.cuttable {
+			e.cuttable = false
+			e.cuttable = s.circle() != nil
+		}
+	}
+}
+
+func (s *search) pay(port int, paid bool) {
+	for _, e := range s.ports[port].edges {
+		s.edges[e].cuttable = paid
+	}
+}
+
+// barChains leaves each chain its cheapest port, and its first, which may serve other chains too.
+func (s *search) barChains() {
+	inner := func(step int) bool { return len(s.in[step]) == 1 && len(s.out[step]) == 1 }
+	for _, first := range s.edges {
+		if inner(first.from) {
+			continue
+		}
+		cheapest := first.port
+		for e := first; inner(e.to); {
+			e = s.edges[s.out[e.to][0]]
+			if s.ports[e.port].cost >= s.ports[cheapest].cost {
+				s.ports[e.port].barred = true
+				continue
+			}
+			if cheapest != first.port {
+				s.ports[cheapest].barred = true
+			}
+			cheapest = e.port
+		}
+	}
+}
+
+// greedy sets the first answer: it breaks each circle at its cheapest port.
+func (s *search) greedy() {
+	for circle := s.circle(); circle != nil; circle = s.circle() {
+		port := s.options(circle)[0]
+		s.pay(port, true)
+		s.best, s.bestCost = append(s.best, port), s.bestCost+s.ports[port].cost
+	}
+	for _, port := range s.best {
+		s.pay(port, false)
+	}
+}
+
+// branch tries every way to break the remaining circles that could beat the best answer.
+func (s *search) branch(paid []int, cost int64) {
+	s.states++
+	circle := s.circle()
+	if circle == nil {
+		s.best, s.bestCost = slices.Clone(paid), cost
+		return
+	}
+	options := s.options(circle)
+	for _, port := range options {
+		total := cost + s.ports[port].cost
+		if total >= s.bestCost || s.states >= exactStates {
+			break
+		}
+		s.pay(port, true)
+		s.branch(append(paid, port), total)
+		s.pay(port, false)
+		s.ports[port].barred = true
+	}
+	for _, port := range options {
+		s.ports[port].barred = false
+	}
+}
+
+// options returns the ports worth trying among some edges, cheapest first.
+func (s *search) options(edges []int) []int {
+	var ports []int
+	for _, e := range edges {
+		if port := s.edges[e].port; !s.ports[port].barred {
+			ports = append(ports, port)
+		}
+	}
+	slices.SortFunc(ports, func(a, b int) int { return cmp.Or(cmp.Compare(s.ports[a].cost, s.ports[b].cost), a-b) })
+	return slices.Compact(ports)
+}
+
+// circle returns the edges that a short circle takes backwards, or nil if there is no circle.
+func (s *search) circle() []int {
+	next := make([][]int, len(s.out))
+	for _, e := range s.edges {
+		next[e.from] = append(next[e.from], e.to)
+		if !e.blocking && !e.cuttable {
+			next[e.to] = append(next[e.to], e.from)
+		}
+	}
+	component, _ := graph.Components(next)
+	for _, e := range s.edges {
+		if e.blocking && component[e.from] == component[e.to] {
+			return s.wayBack(e)
+		}
+	}
+	return nil
+}
+
+// wayBack finds a shortest walk from the end of a blocking edge to its start, which must exist.
+func (s *search) wayBack(blocking edge) []int {
+	cameBy := map[int]int{blocking.to: -1}
+	queue := []int{blocking.to}
+	reach := func(step, by int) {
+		if _, seen := cameBy[step]; !seen {
+			cameBy[step], queue = by, append(queue, step)
+		}
+	}
+	for ; queue[0] != blocking.from; queue = queue[1:] {
+		for _, e := range s.out[queue[0]] {
+			reach(s.edges[e].to, e)
+		}
+		for _, e := range s.in[queue[0]] {
+			if !s.edges[e].blocking && !s.edges[e].cuttable {
+				reach(s.edges[e].from, e)
+			}
+		}
+	}
+	var backwards []int
+	for step := blocking.from; step != blocking.to; {
+		by := cameBy[step]
+		if e := s.edges[by]; e.from == step {
+			backwards, step = append(backwards, by), e.to
+		} else {
+			step = e.from
+		}
+	}
+	return backwards
+}

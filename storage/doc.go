@@ -1,0 +1,7 @@
+// Package storage owns what outlives a run: the warehouse, a folder of results as Arrow IPC files with manifests, and
+// the catalog, SQL tables that say what each result is. It knows nothing of plans.
+//
+// A result is complete or absent: its files are written first, then its manifest, then its catalog row. Every byte
+// read is checked against a checksum before it is parsed. A result that is missing or fails a check gives an error
+// that wraps ErrDamaged; any other error may pass, and is no reason to drop the result.
+package storage

@@ -1,0 +1,73 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+)
+
+// Entry is a row of operator_port_cache: a saved result that a later run may reuse.
+type Entry struct {
+	Key, Port, Canonical, Location string
+	Rows, Bytes                    int64
+	// Compute is how long the port and all of its ancestors took.
+	Compute       time.Duration
+	Run           string
+	Written, Used time.Time
+}
+
+const selectEntries = `SELECT port_key, port_name, canonical, location, row_count, byte_count, compute_nanos, run_id,
+	written_at, used_at FROM operator_port_cache WHERE ` + inLedger
+
+func scanEntry(rows *sql.Rows, e *Entry) error {
+	var written, used int64
+	err := rows.Scan(&e.Key, &e.Port, &e.Canonical, &e.Location, &e.Rows, &e.Bytes, &e.Compute, &e.Run, &written, &used)
+	e.Written, e.Used = time.Unix(0, written), time.Unix(0, used)
+	return err
+}
+
+// keyList passes any number of keys as the one argument $3, which listedKeys reads.
+func keyList(keys []string) string {
+	text, _ := json.Marshal(append([]string{}, keys...))
+	return string(text)
+}
+
+const listedKeys = "SELECT value FROM json_each($3)"
+
+// Entries returns all of the workflow's saved results, by port and then newest first.
+func (l Ledger) Entries(ctx context.Context) ([]Entry, error) {
+	return query(ctx, l, scanEntry, selectEntries+" ORDER BY port_name, used_at DESC, port_key")
+}
+
+// Lookup returns the saved results that have the given keys.
+func (l Ledger) Lookup(ctx context.Context, keys []string) ([]Entry, error) {
+	return query(ctx, l, scanEntry, selectEntries+" AND port_key IN ("+listedKeys+")", keyList(keys))
+}
+
+// AtOrBelow returns the saved results that have the given keys or were made from them, by any version of the workflow.
+func (l Ledger) AtOrBelow(ctx context.Context, keys []string) ([]Entry, error) {
+	return query(ctx, l, scanEntry, `WITH RECURSIVE below (key) AS (`+listedKeys+`
+		UNION SELECT port_key FROM port_lineage JOIN below ON input_key = below.key WHERE `+inLedger+`)
+		`+selectEntries+" AND port_key IN (SELECT key FROM below)", keyList(keys))
+}
+
+// Save enters a result whose manifest has been written. It replaces any other with the same key.
+func Save(e Entry) Change {
+	return Change{`INSERT INTO operator_port_cache VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11)
+		ON CONFLICT (warehouse_id, workflow, port_key) DO UPDATE SET
+		port_name = $4, canonical = $5, location = $6, row_count = $7, byte_count = $8, compute_nanos = $9, run_id = $10,
+		written_at = $11, used_at = $11`,
+		[]any{e.Key, e.Port, e.Canonical, e.Location, e.Rows, e.Bytes, int64(e.Compute), e.Run, e.Written.UnixNano()}}
+}
+
+// Touch records that a result was matched, and its port's name at that time.
+func Touch(key, port string, at time.Time) Change {
+	return Change{"UPDATE operator_port_cache SET port_name = $4, used_at = $5 WHERE " + inLedger + " AND port_key = $3",
+		[]any{key, port, at.UnixNano()}}
+}
+
+// Forget removes a key's row, unless a newer copy has taken the place of the one at location.
+func Forget(key, location string) Change {
+	return Change{"DELETE FROM operator_port_cache WHERE " + inLedger + " AND port_key = $3 AND location = $4", []any{key, location}}
+}
