@@ -1,0 +1,76 @@
+package answer
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// tolerance is the relative error allowed in a double. DuckDB's sums depend on the order of the rows.
+const tolerance = 1e-12
+
+// Table is a right answer.
+type Table struct {
+	Columns []Column
+	Rows    [][]Cell
+}
+
+// Column is a name and a type, as DuckDB spells it. The type decides how cells are compared.
+type Column struct{ Name, Type string }
+
+// Cell is a value as text, or null.
+type Cell struct {
+	Text string
+	Null bool
+}
+
+func (c Cell) String() string {
+	if c.Null {
+		return "null"
+	}
+	return strconv.Quote(c.Text)
+}
+
+// Check returns an error unless CSV with a header has the table's columns and rows.
+func (t Table) Check(csv string) error {
+	lines, err := parseCSV(csv)
+	if err != nil {
+		return err
+	}
+	header, rows := lines[0], lines[1:]
+	if !slices.EqualFunc(header, t.Columns, func(got Cell, want Column) bool { return got.Text == want.Name }) {
+		return fmt.Errorf("got the columns %v, want %v", header, t.Columns)
+	}
+	if len(rows) != len(t.Rows) {
+		return fmt.Errorf("got %d rows, want %d", len(rows), len(t.Rows))
+	}
+	for r, row := range rows {
+		for i, c := range t.Columns {
+			if want := t.Rows[r][i]; !c.equal(row[i], want) {
+				return fmt.Errorf("row %d, column %s: got %v, want %v", r+1, c.Name, row[i], want)
+			}
+		}
+	}
+	return nil
+}
+
+func (c Column) equal(got, want Cell) bool {
+	switch {
+	case got == want:
+		return true
+	case got.Null || want.Null:
+		return false
+	case c.Type == "DOUBLE":
+		a, errA := strconv.ParseFloat(got.Text, 64)
+		b, errB := strconv.ParseFloat(want.Text, 64)
+		return errA == nil && errB == nil && (a == b || math.Abs(a/b-1) <= tolerance)
+	case strings.HasPrefix(c.Type, "DECIMAL") || strings.Contains(c.Type, "INT"):
+		a, okA := new(big.Rat).SetString(got.Text)
+		b, okB := new(big.Rat).SetString(want.Text)
+		return okA && okB && a.Cmp(b) == 0
+	}
+	return false
+}

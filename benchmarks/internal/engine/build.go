@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+)
+
+// Engines is Reprise and DuckDB, built and set to the same files and threads.
+type Engines struct {
+	reprise, duckdb string
+	data            string
+	threads         int
+}
+
+// Build compiles both programs into the folder bin. They will read the tables in the folder data.
+func Build(ctx context.Context, bin, data string, threads int) (*Engines, error) {
+	e := &Engines{threads: threads}
+	var err error
+	if e.data, err = filepath.Abs(data); err != nil {
+		return nil, err
+	}
+	if e.reprise, err = build(ctx, bin, "..", "reprise", "CGO_ENABLED=0"); err != nil {
+		return nil, err
+	}
+	e.duckdb, err = build(ctx, bin, ".", "duckdb", "CGO_ENABLED=1")
+	return e, err
+}
+
+// Generate writes TPC-H into the new folder data, with a program that it compiles into the folder bin.
+func Generate(ctx context.Context, bin, data string, scale int) error {
+	program, err := build(ctx, bin, ".", "generate", "CGO_ENABLED=1")
+	if err == nil {
+		_, _, err = execute(ctx, "", nil, program, "-scale", fmt.Sprint(scale), data)
+	}
+	return err
+}
+
+// build compiles cmd/NAME of the module in a folder.
+func build(ctx context.Context, bin, module, name, cgo string) (string, error) {
+	program, err := filepath.Abs(filepath.Join(bin, name))
+	if err == nil {
+		_, _, err = execute(ctx, module, []string{cgo}, "go", "build", "-o", program, "./cmd/"+name)
+	}
+	return program, err
+}
+
+func (e *Engines) run(ctx context.Context, program string, args ...string) ([]byte, Cost, error) {
+	return execute(ctx, "", []string{fmt.Sprint("GOMAXPROCS=", e.threads)}, program, args...)
+}

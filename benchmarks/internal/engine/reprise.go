@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/reprise-flow/reprise/benchmarks/internal/answer"
+)
+
+// Workflow is a workflow file whose last operator is named result, with a warehouse to run it on.
+type Workflow struct {
+	engines         *Engines
+	path, warehouse string
+	settings        []string
+}
+
+// Workflow returns a workflow that runs as it is written.
+func (e *Engines) Workflow(path, warehouse string) Workflow {
+	return Workflow{engines: e, path: path, warehouse: warehouse}
+}
+
+// Query returns a workflow whose parameter data is set to the folder of tables.
+func (e *Engines) Query(path, warehouse string) Workflow {
+	w := e.Workflow(path, warehouse)
+	w.settings = []string{"--set", "data=" + e.data}
+	return w
+}
+
+// Run runs the workflow and then, unmeasured, checks the result that it stored.
+func (w Workflow) Run(ctx context.Context, want answer.Table) (Cost, error) {
+	_, cost, err := w.run(ctx)
+	if err != nil {
+		return cost, err
+	}
+	return cost, w.check(ctx, want)
+}
+
+// Rerun is Run for a workflow that has run before. It is an error if a worker starts.
+func (w Workflow) Rerun(ctx context.Context, want answer.Table) (Cost, error) {
+	out, cost, err := w.run(ctx, "--json")
+	if err != nil {
+		return cost, err
+	}
+	var report struct {
+		Workers *int `json:"workers_started"`
+	}
+	if err := json.Unmarshal(out, &report); err != nil || report.Workers == nil {
+		return cost, fmt.Errorf("%s: no workers_started in the report %.200q", w.path, out)
+	}
+	if *report.Workers != 0 {
+		return cost, fmt.Errorf("%s started %d workers, though nothing had changed", w.path, *report.Workers)
+	}
+	return cost, w.check(ctx, want)
+}
+
+func (w Workflow) run(ctx context.Context, flags ...string) ([]byte, Cost, error) {
+	args := []string{"run", w.path, "--warehouse", w.warehouse, "--workers", fmt.Sprint(w.engines.threads)}
+	return w.engines.run(ctx, w.engines.reprise, slices.Concat(args, w.settings, flags)...)
+}
+
+func (w Workflow) check(ctx context.Context, want answer.Table) error {
+	csv, _, err := w.engines.run(ctx, w.engines.reprise, "show", w.path, "result", "--warehouse", w.warehouse, "--format", "csv")
+	if err != nil {
+		return err
+	}
+	if err := want.Check(string(csv)); err != nil {
+		return fmt.Errorf("%s gave a wrong answer: %w", w.path, err)
+	}
+	return nil
+}

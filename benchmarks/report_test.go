@@ -1,0 +1,35 @@
+package main
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
+)
+
+func TestTargetsAreHeldToMedians(t *testing.T) {
+	took := func(seconds time.Duration) engine.Cost { return engine.Cost{Wall: seconds * time.Second} }
+	for _, c := range []struct {
+		first, unchanged time.Duration
+		ratio, missed    string
+	}{
+		{30, 4, "3.00×", ""},
+		{31, 4, "3.10×", "missed targets: q01 first run"},
+		{10, 5, "1.00×", "missed targets: q01 unchanged"},
+	} {
+		m := medians([]round{
+			{duckdb: took(10), first: took(99), yardstick: took(1), unchanged: took(c.unchanged)},
+			{duckdb: took(99), first: took(1), yardstick: took(5), unchanged: took(99)},
+			{duckdb: took(1), first: took(c.first), yardstick: took(99), unchanged: took(1)},
+		})
+		var out strings.Builder
+		missed := ""
+		if err := report(&out, []figure{m.firstRun("q01"), m.unchangedRun("q01")}); err != nil {
+			missed = err.Error()
+		}
+		if table := out.String(); missed != c.missed || !strings.Contains(table, c.ratio) || strings.Contains(table, "MISSED") != (missed != "") {
+			t.Errorf("got %q, want %q, after\n%s", missed, c.missed, table)
+		}
+	}
+}

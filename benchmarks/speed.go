@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"slices"
+	"time"
+
+	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
+)
+
+const (
+	// firstRunFactor is how many times DuckDB's time a run on an empty warehouse may take.
+	firstRunFactor = 3
+	// yardstick is the query whose time in DuckDB an unchanged run must beat.
+	yardstick query = "q06"
+)
+
+// round is one run of each kind, back to back, so that a slow spell of the machine falls on both engines.
+type round struct{ duckdb, first, yardstick, unchanged engine.Cost }
+
+// measureQueries gives the first runs of all queries, and then the unchanged runs.
+func (b bench) measureQueries(ctx context.Context, queries []query) ([]figure, error) {
+	var firsts, unchanged []figure
+	for _, q := range queries {
+		log.Print("running ", q)
+		rounds := make([]round, 1+b.runs)
+		for i := range rounds {
+			var err error
+			if rounds[i], err = b.round(ctx, q); err != nil {
+				return nil, err
+			}
+		}
+		m := medians(rounds[1:]) // the first warms the page cache
+		firsts, unchanged = append(firsts, m.firstRun(q)), append(unchanged, m.unchangedRun(q))
+	}
+	return append(firsts, unchanged...), nil
+}
+
+func (b bench) round(ctx context.Context, q query) (round, error) {
+	want, cost, err := b.DuckDB(ctx, q.sql())
+	r := round{duckdb: cost, yardstick: cost}
+	if err != nil {
+		return r, err
+	}
+	warehouse, err := b.warehouse()
+	if err != nil {
+		return r, err
+	}
+	w := b.Query(q.workflow(), warehouse)
+	if r.first, err = w.Run(ctx, want); err != nil {
+		return r, err
+	}
+	if q != yardstick {
+		if _, r.yardstick, err = b.DuckDB(ctx, yardstick.sql()); err != nil {
+			return r, err
+		}
+	}
+	r.unchanged, err = w.Rerun(ctx, want)
+	return r, err
+}
+
+func (r round) firstRun(q query) figure {
+	return compare(string(q)+" first run", r.first, r.duckdb,
+		fmt.Sprintf("≤ %d× DuckDB", firstRunFactor), r.first.Wall <= firstRunFactor*r.duckdb.Wall)
+}
+
+func (r round) unchangedRun(q query) figure {
+	return compare(string(q)+" unchanged", r.unchanged, r.yardstick,
+		"< DuckDB's "+string(yardstick), r.unchanged.Wall < r.yardstick.Wall)
+}
+
+func compare(name string, reprise, duckdb engine.Cost, target string, met bool) figure {
+	spell := func(c engine.Cost) string { return fmt.Sprintf("%.3f s (%.2f CPU)", c.Wall.Seconds(), c.CPU.Seconds()) }
+	return figure{
+		name: name, reprise: spell(reprise), duckdb: spell(duckdb),
+		ratio: fmt.Sprintf("%.2f×", reprise.Wall.Seconds()/duckdb.Wall.Seconds()), target: target, met: met,
+	}
+}
+
+func medians(rounds []round) round {
+	of := func(pick func(round) engine.Cost) engine.Cost {
+		var wall, cpu []time.Duration
+		for _, r := range rounds {
+			wall, cpu = append(wall, pick(r).Wall), append(cpu, pick(r).CPU)
+		}
+		return engine.Cost{Wall: median(wall), CPU: median(cpu)}
+	}
+	return round{
+		duckdb:    of(func(r round) engine.Cost { return r.duckdb }),
+		first:     of(func(r round) engine.Cost { return r.first }),
+		yardstick: of(func(r round) engine.Cost { return r.yardstick }),
+		unchanged: of(func(r round) engine.Cost { return r.unchanged }),
+	}
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
+}
