@@ -1,0 +1,98 @@
+package csv
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// convert makes a vector of one column of a grid. Only a type that the user declared can fail to fit.
+func (o *Output) convert(g *grid, nulls *nullSet) (*vec.Vector, error) {
+	v := vec.New(o.Type, g.rows)
+	var misfit int
+	switch {
+	case o.Type.Layout() == vec.LayoutBytes:
+		misfit = o.convertText(v, g, nulls)
+	case o.Type == vec.Boolean:
+		misfit = parseColumn(v, v.Bools, g, o.Column, nulls, parseBoolean)
+	case o.Type == vec.Int:
+		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.parseInt)
+	case o.Type == vec.Double:
+		misfit = parseColumn(v, v.Floats, g, o.Column, nulls, o.parseDouble)
+	case o.Temporal():
+		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.parseTime)
+	case o.Type.Layout() == vec.LayoutWides:
+		misfit = parseColumn(v, v.Wides, g, o.Column, nulls, o.parseWide)
+	default:
+		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.parseNarrow)
+	}
+	if misfit >= 0 {
+		return nil, g.errorf(g.offset(misfit, o.Column), "%.80q in column %q %s, or list it in `nulls`",
+			g.text(misfit, o.Column), o.Name, o.complaint())
+	}
+	return v, nil
+}
+
+func (r *Reading) complaint() string {
+	switch {
+	case r.Pattern != "":
+		return fmt.Sprintf("is not a valid %s in the format %q; change `formats`", r.Type, r.Pattern)
+	case r.Temporal():
+		return fmt.Sprintf("is not a valid %s; change `types` or set `formats`", r.Type)
+	case r.Type.Numeric():
+		return fmt.Sprintf("is not a valid %s; change `types` or `decimal`", r.Type)
+	}
+	return fmt.Sprintf("is not a valid %s; change `types`", r.Type)
+}
+
+func setNull(v *vec.Vector, row int) {
+	if v.Nulls == nil {
+		v.Nulls = make([]bool, v.Len)
+	}
+	v.Nulls[row] = true
+}
+
+// parseColumn fills v's values, and returns the first row that does not parse, or -1.
+func parseColumn[T any](v *vec.Vector, values []T, g *grid, column int, nulls *nullSet, parse func([]byte) (T, bool)) int {
+	for row := range values {
+		text, ok := g.text(row, column), false
+		if !nulls.blank(text) {
+			if values[row], ok = parse(text); ok {
+				continue
+			}
+			text = bytes.TrimSpace(text) // Quotes may hold padding too.
+		}
+		if nulls.blank(text) {
+			setNull(v, row)
+		} else if values[row], ok = parse(text); !ok {
+			return row
+		}
+	}
+	return -1
+}
+
+// convertText is parseColumn for text and bytes.
+func (o *Output) convertText(v *vec.Vector, g *grid, nulls *nullSet) int {
+	size := 0
+	for row := range g.rows {
+		size += len(g.text(row, o.Column))
+	}
+	out := make([]byte, 0, size)
+	for row := range g.rows {
+		c, start := g.cells[row*g.Width+o.Column], len(out)
+		if out = c.appendText(out, g.data); c.absent() || nulls.everywhere && nulls.has(out[start:]) {
+			setNull(v, row)
+			out = out[:start]
+		} else if o.Type.Kind == vec.KindBytes {
+			value, ok := vec.ParseBytes(out[start:])
+			if !ok {
+				return row
+			}
+			out = append(out[:start], value...)
+		}
+		v.Offsets[row+1] = len(out)
+	}
+	v.Bytes = out
+	return -1
+}

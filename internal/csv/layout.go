@@ -1,0 +1,129 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"unicode/utf8"
+)
+
+const (
+	usualDelimiters = ",;\t|"
+	// sepLine starts the line with which a file tells Excel its delimiter.
+	sepLine = "sep="
+	// headSize is how much of a file's text is searched for its header.
+	headSize = 1 << 20
+)
+
+// Layout is what the start of a file says about the rest.
+type Layout struct {
+	Shape
+	// Header has each column's name as it is written, so some may be empty or equal. A file of no rows has none.
+	Header []string
+	// Start is the offset of the first row of data in the text, and Line is its line.
+	Start, Line int64
+}
+
+// readLayout returns the layout and the text from its Start on.
+func readLayout(t *textStream, o *Options) (Layout, io.Reader, error) {
+	l := Layout{Line: 1}
+	delimiter, skip := readSepLine(t)
+	if o.Skip != nil {
+		skip = max(skip, *o.Skip)
+	}
+	var err error
+	if l.Start, err = t.skipLines(skip); errors.Is(err, io.EOF) {
+		return l, t, nil
+	} else if err != nil {
+		return l, nil, err
+	}
+	ahead, err := io.ReadAll(io.LimitReader(t, headSize))
+	if err != nil {
+		return l, nil, err
+	}
+	head, cut := chunk{data: ahead, line: 1 + skip}, len(ahead) == headSize
+	if cut {
+		head.data = ahead[:afterLastBreak(ahead, 0, len(bytes.TrimSuffix(ahead, []byte{'\r'})), 0)]
+	}
+	if err := t.check(head); err != nil {
+		return l, nil, err
+	}
+	s, err := chooseSample(head, cmp.Or(o.Delimiter, delimiter), o)
+	switch {
+	case err != nil:
+		return l, nil, err
+	case len(s.rows) == 0 && cut:
+		return l, nil, head.errorf(0, "the first row does not end within the limit of %d MiB. %s", headSize>>20, quoteAdvice)
+	case len(s.rows) == 0:
+		return l, t, s.err
+	}
+	start, err := l.takeHeader(s, o)
+	l.Start, l.Line = l.Start+int64(start), head.lineAt(start)
+	return l, io.MultiReader(bytes.NewReader(ahead[start:]), t), err
+}
+
+// readSepLine returns the delimiter that the first line declares, if it does, and the number of such lines.
+func readSepLine(t *textStream) (delimiter rune, lines int64) {
+	head, _ := t.Peek(len(sepLine) + utf8.UTFMax + 1)
+	if end := bytes.IndexAny(head, "\r\n"); end >= 0 {
+		if rest, ok := bytes.CutPrefix(head[:end], []byte(sepLine)); ok {
+			if delimiter, err := ParseDelimiter(string(rest)); err == nil {
+				return delimiter, 1
+			}
+		}
+	}
+	return 0, 0
+}
+
+// chooseSample divides the head by the delimiter that fits it best, unless one is given.
+func chooseSample(head chunk, given rune, o *Options) (*sample, error) {
+	if given != 0 {
+		return takeSample(head, given, o), nil
+	}
+	var samples []*sample
+	for _, delimiter := range usualDelimiters {
+		s := takeSample(head, delimiter, o)
+		if delimiter != ',' || o.Decimal != ',' || !o.NoHeader && s.fit(o) > 0 {
+			samples = append(samples, s)
+		}
+	}
+	slices.SortStableFunc(samples, func(a, b *sample) int {
+		return cmp.Or(cmp.Compare(b.fit(o), a.fit(o)), cmp.Compare(a.header, b.header))
+	})
+	best, next := samples[0], samples[1]
+	if best.fit(o) == 0 {
+		// Either there is one column, or a delimiter divides most rows and so must not be passed over in silence.
+		if i := slices.IndexFunc(samples, func(s *sample) bool { return s.usualLength() > 1 }); i >= 0 {
+			return samples[i], nil
+		}
+	}
+	if next.fit(o) == 1 && next.header == best.header {
+		return nil, head.errorf(best.rows[best.header].start, "both %q and %q divide the rows evenly; set `delimiter`",
+			string(best.delimiter), string(next.delimiter))
+	}
+	return best, nil
+}
+
+// takeHeader sets the shape and the names, and returns the offset of the data in the sample.
+func (l *Layout) takeHeader(s *sample, o *Options) (int, error) {
+	header, first := s.rows[s.header], s.rows[0]
+	if text := s.data[first.start:first.end]; bytes.Count(text, []byte{0}) > len(text)/4 {
+		return 0, s.errorf(first.start, "the row holds NUL bytes; if this is text, set `encoding`, such as utf-16le")
+	}
+	if s.doubtful {
+		line := s.lineAt(header.start)
+		return 0, s.errorf(first.start, "the header could be this line or line %d; set `skip: %d` to start there, "+
+			"or `skip: %d` to start here", line, line-1, s.lineAt(first.start)-1)
+	}
+	l.Shape = s.shape(o)
+	l.Header = make([]string, l.Width)
+	if o.NoHeader {
+		return 0, nil
+	}
+	for i, c := range header.cells {
+		l.Header[i] = string(c.appendText(nil, s.data))
+	}
+	return header.end, nil
+}

@@ -1,0 +1,106 @@
+package csv
+
+import "bytes"
+
+// traits is a set of things that cells can look like. Surveys store it, so a change needs a new SurveyVersion.
+type traits uint32
+
+const (
+	word traits = 1 << iota // nothing but text
+	boolean
+
+	whole         // 12
+	point         // 1.5 or 1,234.5
+	comma         // 1,5 or 1.234,5
+	pointOrGroup  // 1.234
+	commaOrGroup  // 1,234
+	groupedCommas // 1,234,567
+	groupedPoints // 1.234.567
+	groupedSpaces // 1 234
+	floating      // 1e+16, nan or inf
+	codeLike      // 1E5, which may be a number or a code
+	plus          // a whole number with a plus sign, which may be a telephone's
+	minus
+	large   // an int that a double may not hold
+	fragile // a number that neither an int nor a double would give back
+
+	date
+	localTime
+	zonedTime
+	dayFirst    // 31/12/2026
+	monthFirst  // 12/31/2026
+	eitherFirst // 03/04/2026
+
+	// marked is a cell that is not absent, but null unless the column is text.
+	marked
+
+	numbers = whole | point | comma | pointOrGroup | commaOrGroup | groupedCommas | groupedPoints | groupedSpaces |
+		floating | codeLike | plus | minus | large | fragile
+	times = date | localTime | zonedTime | dayFirst | monthFirst | eitherFirst
+	// unclear are the traits that can make a column ambiguous.
+	unclear = comma | pointOrGroup | commaOrGroup | eitherFirst
+)
+
+func (t traits) has(some traits) bool { return t&some != 0 }
+
+// only reports whether there are values, and all are within a family.
+func (t traits) only(family traits) bool { return t.has(family) && !t.has(^(family | marked)) }
+
+// classify returns the traits of a cell that is not empty.
+func classify(text []byte) traits {
+	if t := classifyShortNumber(text); t != 0 {
+		return t
+	}
+	if t := classifyTime(text); t != 0 {
+		return t
+	}
+	if _, ok := parseTrueOrFalse(text); ok {
+		return boolean
+	}
+	return classifyNumber(text)
+}
+
+func parseTrueOrFalse(text []byte) (value, ok bool) {
+	value = len(text) == len("true") && bytes.EqualFold(text, []byte("true"))
+	return value, value || len(text) == len("false") && bytes.EqualFold(text, []byte("false"))
+}
+
+// Profile sums up a column's cells, as far as the first that can only be text.
+type Profile struct {
+	Traits traits `json:"t,omitempty"`
+	// Line and Example are those of the first cell that could be read in two ways.
+	Line    int64  `json:"l,omitempty"`
+	Example string `json:"e,omitempty"`
+}
+
+// Empty reports whether no cell has anything in it.
+func (p Profile) Empty() bool { return p.Traits == 0 }
+
+// observe adds one column of a grid.
+func (p *Profile) observe(g *grid, column int, nulls *nullSet) {
+	for row := 0; row < g.rows && !p.Traits.has(word); row++ {
+		text := g.text(row, column)
+		if nulls.blank(text) {
+			if len(text) > 0 {
+				p.Traits |= marked
+			}
+			continue
+		}
+		t := classify(text)
+		if t.has(unclear) && !p.Traits.has(unclear) {
+			p.Line, p.Example = g.lineAt(g.offset(row, column)), string(text[:min(len(text), 40)])
+		}
+		p.Traits |= t
+	}
+}
+
+// add merges the profile of the cells that come next.
+func (p *Profile) add(next Profile) {
+	if p.Traits.has(word) {
+		return
+	}
+	if !p.Traits.has(unclear) {
+		p.Line, p.Example = next.Line, next.Example
+	}
+	p.Traits |= next.Traits
+}

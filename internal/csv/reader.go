@@ -1,0 +1,85 @@
+package csv
+
+import (
+	"io"
+	"math"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// A batch ends early at about this many bytes of text, or cells.
+const (
+	batchBytes = 1 << 20
+	batchCells = 1 << 17
+)
+
+// Output is one column of a Reader's batches.
+type Output struct {
+	Reading
+	// Column is the place in the file, or -1 for a column of nulls.
+	Column int
+}
+
+// Reader makes batches of one part of a file.
+type Reader struct {
+	chunks  chunker
+	grid    *grid
+	nulls   *nullSet
+	outputs []*Output
+	maxRows int
+}
+
+// NewReader reads a part of a file that was examined with the same options. A nil output is left out of the batches.
+func NewReader(file io.ReaderAt, s *Survey, part Part, o *Options, outputs []*Output, maxRows int) (*Reader, error) {
+	r := &Reader{grid: newGrid(s.Shape, o), nulls: o.nullSet(), outputs: outputs}
+	r.maxRows = max(1, min(maxRows, batchCells/max(s.Width, len(outputs))))
+	r.chunks = chunker{dialect: r.grid.dialect, line: part.Line}
+	if part.Size > 0 {
+		// With room to spare, the chunker meets the end and has nothing to cut.
+		r.chunks.text, r.chunks.size = io.NewSectionReader(file, part.Offset, int64(part.Size)), part.Size+1
+		return r, nil
+	}
+	text, err := openText(io.NewSectionReader(file, 0, math.MaxInt64), o.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	r.chunks.text, r.chunks.size = text, min(o.partSize(), batchBytes)
+	_, err = io.CopyN(io.Discard, text, s.Start)
+	return r, err
+}
+
+// Next returns the next rows, or nil after the last. A batch is empty if it covers only blank lines.
+func (r *Reader) Next() (*vec.Batch, error) {
+	g := r.grid
+	if g.done() {
+		r.Close()
+		var err error
+		if g.chunk, err = r.chunks.next(); err != nil || len(g.data) == 0 {
+			return nil, err
+		}
+	}
+	if err := g.fill(r.maxRows, batchBytes); err != nil {
+		return nil, err
+	}
+	b := &vec.Batch{Cols: make([]*vec.Vector, len(r.outputs)), Rows: g.rows}
+	for i, out := range r.outputs {
+		var err error
+		switch {
+		case out == nil:
+		case out.Column < 0:
+			b.Cols[i] = vec.AllNull(out.Type, g.rows)
+		default:
+			b.Cols[i], err = out.convert(g, r.nulls)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return b, nil
+}
+
+// Close gives up the reader's buffer.
+func (r *Reader) Close() {
+	r.grid.release()
+	r.grid.chunk, r.grid.at = chunk{}, 0
+}

@@ -1,0 +1,165 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
+
+const quoteAdvice = "If quotes are ordinary characters in this file, set `quotes: false`"
+
+// dialect says how text divides into cells.
+type dialect struct {
+	delimiter []byte
+	literal   bool
+}
+
+func newDialect(delimiter rune, o *Options) dialect {
+	return dialect{delimiter: []byte(string(delimiter)), literal: o.Literal}
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\t' }
+func isBreak(c byte) bool { return c == '\n' || c == '\r' }
+
+// pads reports whether a byte beside a cell is no part of it.
+func (d *dialect) pads(c byte) bool { return isSpace(c) && c != d.delimiter[0] }
+
+// cell is a range of a chunk, without padding or the quotes around it.
+type cell struct {
+	from, to int32
+	// escaped says that the range holds doubled quotes.
+	quoted, escaped bool
+}
+
+// absent reports whether the cell has nothing at all, not even quotes.
+func (c cell) absent() bool { return c.from == c.to && !c.quoted }
+
+func (c cell) appendText(dst, data []byte) []byte {
+	text := data[c.from:c.to]
+	for c.escaped {
+		quote := bytes.IndexByte(text, '"')
+		if quote < 0 {
+			break
+		}
+		dst, text = append(dst, text[:quote+1]...), text[quote+2:]
+	}
+	return append(dst, text...)
+}
+
+// splitter divides a chunk into rows of cells. A quote is special only at the start of a cell.
+type splitter struct {
+	dialect
+	chunk
+	at int
+}
+
+func (s *splitter) done() bool { return s.at >= len(s.data) }
+
+// appendRow appends the cells of the next row, of which there is at least one.
+func (s *splitter) appendRow(cells []cell) ([]cell, error) {
+	data, at, first, long := s.data, s.at, s.delimiter[0], len(s.delimiter) > 1
+	for {
+		for at < len(data) && data[at] <= ' ' && s.pads(data[at]) {
+			at++
+		}
+		if at < len(data) && data[at] == '"' && !s.literal {
+			c, next, err := s.quotedCell(at)
+			if err != nil {
+				return cells, err
+			}
+			cells, at = append(cells, c), next
+		} else {
+			from := at
+			at = indexStop(data, at, first)
+			for long && !s.endsCell(at) {
+				at = indexStop(data, at+1, first)
+			}
+			to := at
+			for to > from && data[to-1] <= ' ' && s.pads(data[to-1]) {
+				to--
+			}
+			cells = append(cells, cell{from: int32(from), to: int32(to)})
+		}
+		if at < len(data) && data[at] == first {
+			at += len(s.delimiter)
+			continue
+		}
+		if at+1 < len(data) && data[at] == '\r' && data[at+1] == '\n' {
+			at++
+		}
+		s.at = min(at+1, len(data))
+		return cells, nil
+	}
+}
+
+func (s *splitter) endsCell(at int) bool {
+	if at == len(s.data) || isBreak(s.data[at]) {
+		return true
+	}
+	return s.data[at] == s.delimiter[0] && (len(s.delimiter) == 1 || bytes.HasPrefix(s.data[at:], s.delimiter))
+}
+
+// quotedCell returns the cell that a quote opens, and the offset of what ends it.
+func (s *splitter) quotedCell(open int) (c cell, end int, err error) {
+	closing, escaped := closingQuote(s.data, open+1)
+	if closing < 0 {
+		return c, 0, s.errorf(open, "a quote is never closed. %s", quoteAdvice)
+	}
+	for end = closing + 1; end < len(s.data) && s.pads(s.data[end]); {
+		end++
+	}
+	if !s.endsCell(end) {
+		return c, 0, s.errorf(open, "text follows the quoted cell %.40q; check `delimiter`, and write a quote inside "+
+			"quotes twice. %s", s.data[open+1:closing], quoteAdvice)
+	}
+	return cell{from: int32(open + 1), to: int32(closing), quoted: true, escaped: escaped}, end, nil
+}
+
+// closingQuote returns the offset of the first quote from at on that is not doubled, or -1.
+func closingQuote(data []byte, at int) (closing int, escaped bool) {
+	for {
+		at = indexQuote(data, at)
+		if at < 0 || at+1 == len(data) || data[at+1] != '"' {
+			return at, escaped
+		}
+		at, escaped = at+2, true
+	}
+}
+
+const (
+	lowBits  = 0x0101010101010101
+	highBits = 0x8080808080808080
+)
+
+// matches sets the high bit of the lowest byte of word that equals c, and of none below it.
+func matches(word uint64, c byte) uint64 {
+	word ^= lowBits * uint64(c)
+	return (word - lowBits) &^ word & highBits
+}
+
+// indexStop returns the offset of the first delimiter or line break from at on, or the length. Most cells are short,
+// so eight bytes at a time beat a call of bytes.IndexByte.
+func indexStop(data []byte, at int, delimiter byte) int {
+	for ; at+8 <= len(data); at += 8 {
+		word := binary.LittleEndian.Uint64(data[at:])
+		if found := matches(word, delimiter) | matches(word, '\n') | matches(word, '\r'); found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	for at < len(data) && data[at] != delimiter && !isBreak(data[at]) {
+		at++
+	}
+	return at
+}
+
+func indexQuote(data []byte, at int) int {
+	if at+8 <= len(data) {
+		if found := matches(binary.LittleEndian.Uint64(data[at:]), '"'); found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	if i := bytes.IndexByte(data[at:], '"'); i >= 0 {
+		return at + i
+	}
+	return -1
+}

@@ -1,0 +1,136 @@
+package csv
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	byteOrderMark = "\uFEFF"
+	gzipMagic     = "\x1f\x8b"
+	readAhead     = 64 << 10
+)
+
+// CheckEncoding returns an error unless name is empty or names an encoding.
+func CheckEncoding(name string) error {
+	_, err := findEncoding(name)
+	return err
+}
+
+// findEncoding gives encoding.Nop for UTF-8, whose decoder would hide invalid bytes.
+func findEncoding(name string) (encoding.Encoding, error) {
+	found, err := htmlindex.Get(name)
+	if err != nil {
+		found, err = htmlindex.Get(strings.ReplaceAll(strings.TrimSuffix(name, "-sig"), "-", ""))
+	}
+	switch {
+	case name == "" || found == unicode.UTF8:
+		return encoding.Nop, nil
+	case err != nil:
+		return nil, fmt.Errorf("unknown encoding %q; use a name such as utf-8, windows-1252, utf-16le or shift_jis", name)
+	}
+	return found, nil
+}
+
+// textStream is a file's content as UTF-8 that has yet to be checked.
+type textStream struct {
+	*bufio.Reader
+	// decoded says that the file is in another encoding, whose decoder gives U+FFFD for invalid bytes.
+	decoded bool
+	// start is where the text begins in the file, or -1 if the file does not hold it byte for byte.
+	start int64
+}
+
+func openText(file io.Reader, encodingName string) (*textStream, error) {
+	fallback, err := findEncoding(encodingName)
+	if err != nil {
+		return nil, err
+	}
+	raw := bufio.NewReaderSize(file, readAhead)
+	packed := startsWith(raw, gzipMagic)
+	if packed {
+		unpacked, err := gzip.NewReader(raw)
+		if err != nil {
+			return nil, damaged(err)
+		}
+		raw = bufio.NewReaderSize(gzipStream{unpacked}, readAhead)
+	}
+	t := &textStream{decoded: fallback != encoding.Nop || startsWith(raw, "\xff\xfe") || startsWith(raw, "\xfe\xff")}
+	if startsWith(raw, byteOrderMark) {
+		t.decoded, t.start = false, int64(len(byteOrderMark))
+	}
+	if packed || t.decoded {
+		t.start = -1
+	}
+	t.Reader = bufio.NewReader(transform.NewReader(raw, unicode.BOMOverride(fallback.NewDecoder())))
+	return t, nil
+}
+
+// startsWith leaves a failure to the next read.
+func startsWith(r *bufio.Reader, prefix string) bool {
+	head, _ := r.Peek(len(prefix))
+	return string(head) == prefix
+}
+
+// gzipStream says where its errors come from.
+type gzipStream struct{ *gzip.Reader }
+
+func (g gzipStream) Read(p []byte) (int, error) {
+	n, err := g.Reader.Read(p)
+	if err != nil && err != io.EOF {
+		err = damaged(err)
+	}
+	return n, err
+}
+
+func damaged(err error) error { return fmt.Errorf("the gzip data is damaged or cut short: %w", err) }
+
+// check returns an error if a chunk stands for bytes that are invalid in the file's encoding.
+func (t *textStream) check(c chunk) error {
+	if !t.decoded && utf8.Valid(c.data) {
+		return nil
+	}
+	at, what := 0, "not valid in the file's encoding"
+	if t.decoded {
+		if at = bytes.Index(c.data, []byte(string(utf8.RuneError))); at < 0 {
+			return nil
+		}
+	} else {
+		at, what = firstInvalid(c.data), "not UTF-8"
+	}
+	return c.errorf(at, "some bytes are %s; set `encoding` to the one that it was saved in, such as windows-1252", what)
+}
+
+func firstInvalid(data []byte) int {
+	for at := 0; ; {
+		r, size := utf8.DecodeRune(data[at:])
+		if r == utf8.RuneError && size <= 1 {
+			return at
+		}
+		at += size
+	}
+}
+
+// skipLines discards lines whatever they hold, and returns their size.
+func (t *textStream) skipLines(lines int64) (size int64, err error) {
+	for ; lines > 0; size++ {
+		c, err := t.ReadByte()
+		if err != nil {
+			return size, err
+		}
+		if c == '\n' || c == '\r' && !startsWith(t.Reader, "\n") {
+			lines--
+		}
+	}
+	return size, nil
+}

@@ -1,0 +1,129 @@
+package csvfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/reprise-flow/reprise/internal/source"
+)
+
+const maxLinks = 40
+
+var (
+	errLinks   = errors.New("its symbolic links lead in a circle")
+	errFolder  = errors.New("it is a folder; name a file in it")
+	errSpecial = errors.New("it is a device, pipe or socket, and only a regular file can be replaced whole")
+)
+
+// inspectTarget returns the path that symbolic links lead to, and the file there if there is one.
+func inspectTarget(path string) (resolved string, existing fs.FileInfo, err error) {
+	for range maxLinks {
+		existing, err = os.Stat(path)
+		switch {
+		case err == nil && existing.IsDir():
+			return "", nil, errFolder
+		case err == nil && !existing.Mode().IsRegular():
+			return "", nil, errSpecial
+		case err == nil:
+			return source.Resolve(path), existing, nil
+		case !errors.Is(err, fs.ErrNotExist):
+			return "", nil, err
+		}
+		// This may be a link to a file that is yet to be made.
+		path = source.Resolve(path)
+		link, isLink := readLink(path)
+		if !isLink {
+			return path, nil, nil
+		}
+		path = link
+	}
+	return "", nil, errLinks
+}
+
+func readLink(path string) (string, bool) {
+	link, err := os.Readlink(path)
+	if !filepath.IsAbs(link) {
+		link = filepath.Dir(path) + string(filepath.Separator) + link // Join would resolve ".." before links.
+	}
+	return link, err == nil
+}
+
+// draft is a hidden file that takes its target's place when it is whole.
+type draft struct {
+	*os.File
+	target    string
+	committed bool
+}
+
+func newDraft(path string) (*draft, error) {
+	target, existing, err := inspectTarget(path)
+	if err != nil {
+		return nil, err
+	}
+	dir, mode := filepath.Dir(target), fs.FileMode(0o666)
+	if err := makeFolder(dir); err != nil {
+		return nil, err
+	}
+	if existing != nil {
+		mode = existing.Mode().Perm()
+	}
+	file, err := os.OpenFile(filepath.Join(dir, ".reprise-"+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return nil, err
+	}
+	if existing != nil {
+		// This undoes the umask. A file system that refuses has no permissions to keep.
+		_ = file.Chmod(mode)
+	}
+	return &draft{File: file, target: target}, nil
+}
+
+// commit makes the content durable before the name, and the name before it returns.
+func (d *draft) commit() error {
+	if err := errors.Join(d.Sync(), d.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(d.Name(), d.target); err != nil {
+		return err
+	}
+	d.committed = true
+	return syncFolder(filepath.Dir(d.target))
+}
+
+// discard removes a draft that was not committed.
+func (d *draft) discard() {
+	if !d.committed {
+		_ = d.Close()
+		_ = os.Remove(d.Name())
+	}
+}
+
+// makeFolder is os.MkdirAll that makes each new name durable.
+func makeFolder(dir string) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return err
+	}
+	if err := makeFolder(parent); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncFolder(parent)
+}
+
+func syncFolder(dir string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
