@@ -1,0 +1,51 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// Bound is an expression that has been checked against a schema. Many goroutines may use it at once.
+type Bound struct {
+	root    *term
+	columns []int
+}
+
+func newBound(root *term) *Bound {
+	b := &Bound{root: root}
+	for todo := []*term{root}; len(todo) > 0; {
+		t := todo[len(todo)-1]
+		todo = append(todo[:len(todo)-1], t.args...)
+		if c, ok := t.op.(column); ok && c != subject {
+			b.columns = append(b.columns, int(c))
+		}
+	}
+	return b
+}
+
+// Type returns the type of the result.
+func (b *Bound) Type() vec.Type { return b.root.typ }
+
+// Mark marks the columns that the expression reads.
+func (b *Bound) Mark(used vec.Columns) {
+	for _, c := range b.columns {
+		used[c] = true
+	}
+}
+
+// Constant reports whether the expression reads no column.
+func (b *Bound) Constant() bool { return len(b.columns) == 0 }
+
+// Eval returns the value for each row, as an immutable vector. The batch needs only the columns that Mark marks.
+func (b *Bound) Eval(batch *vec.Batch) (*vec.Vector, error) {
+	if c, ok := b.root.op.(column); ok && batch.Cols[c] != nil {
+		return batch.Cols[c], nil
+	}
+	return b.root.eval(frame{batch: batch})
+}
+
+// Select returns the rows for which a condition is true, in ascending order. It reuses scratch, which may be nil.
+func (b *Bound) Select(batch *vec.Batch, scratch []int32) ([]int32, error) {
+	return b.root.pick(frame{batch: batch}, slices.Grow(scratch[:0], batch.Rows)[:batch.Rows])
+}

@@ -1,0 +1,125 @@
+package expr
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/reprise-flow/reprise/internal/expr/wide"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// Cast converts a vector as SQL's CAST does. It returns v itself if v has that type.
+func Cast(v *vec.Vector, to vec.Type) (*vec.Vector, error) {
+	if v.Type == to {
+		return v, nil
+	}
+	t, err := cast(&term{typ: v.Type, op: column(0)}, to)
+	if err != nil {
+		return nil, err
+	}
+	return t.eval(frame{batch: &vec.Batch{Cols: []*vec.Vector{v}, Rows: v.Len}})
+}
+
+func cast(t *term, to vec.Type) (*term, error) {
+	from := t.typ
+	countable := func(t vec.Type) bool { return t.Numeric() || t == vec.Boolean }
+	if from == to || from == vec.Text || to == vec.Text || t.isNull() ||
+		countable(from) && countable(to) || temporal(from) && temporal(to) {
+		return convert(t, to), nil
+	}
+	return nil, fmt.Errorf("cannot cast %s to %s", from, to)
+}
+
+// convert is cast for types that are known to allow it. Its result is no longer a literal.
+func convert(t *term, to vec.Type) *term {
+	from := t.typ
+	var fill loop
+	switch {
+	case t.isNull():
+		return null(to)
+	case from == to:
+		plain := *t
+		plain.adapts, plain.small = false, false
+		return &plain
+	case to == vec.Text:
+		return apply(to, total(format), t)
+	case from == vec.Text && to == vec.Bytes:
+		return apply(to, parseBytes{}, t)
+	case from == vec.Text:
+		fill = parseLoop(to)
+	case to == vec.Boolean:
+		return apply(to, total((less | greater).fill), t, constant(vec.New(from, 1)))
+	case from == vec.Boolean:
+		return convert(apply(vec.Int, total(countBools), t), to)
+	case to == vec.Double:
+		return apply(to, total(exactToFloats), t)
+	case from == vec.Double:
+		fill = floatsToExact
+	case from == vec.Date:
+		fill = scaleInts(1, vec.MicrosPerDay)
+	case to == vec.Date:
+		return apply(to, total(timestampsToDates), t)
+	case temporal(from), from.Layout() == to.Layout() && from.Scale == to.Scale && wholeDigits(from) <= wholeDigits(to):
+		return apply(to, view(func(v *vec.Vector) *vec.Vector {
+			retyped := *v
+			retyped.Type = to
+			return &retyped
+		}), t)
+	default:
+		change := int(to.Scale) - int(from.Scale)
+		fill = rescale(from, to, max(-change, 0), max(change, 0))
+	}
+	return apply(to, castKernel(fill, to), t)
+}
+
+func castKernel(fill loop, to vec.Type) *kernel {
+	return &kernel{loop: fill, explain: func(args []*vec.Vector, row int) error {
+		if args[0].Type == vec.Text {
+			return fmt.Errorf("cannot cast %s to %s", show(args[0], row), to)
+		}
+		return fmt.Errorf("overflow: cannot cast %s to %s", show(args[0], row), to)
+	}}
+}
+
+func countBools(out *vec.Vector, args []*vec.Vector) {
+	for i, x := range args[0].Bools {
+		out.Ints[i] = int64(bit(x))
+	}
+}
+
+func exactToFloats(out *vec.Vector, args []*vec.Vector) {
+	// Within these limits both numbers are doubles, so one division rounds correctly.
+	const exactPowers = 22
+	plain := bounds{-1 << 53, 1 << 53}
+	v, scale := args[0], int(args[0].Type.Scale)
+	unit := math.Pow10(scale)
+	for i, x := range v.Ints {
+		if plain.holds(x) {
+			out.Floats[i] = float64(x) / unit
+		} else {
+			out.Floats[i] = wide.Float(wide.From(x), scale)
+		}
+	}
+	for i, w := range v.Wides {
+		if x, ok := wide.Int(w); ok && plain.holds(x) && scale <= exactPowers {
+			out.Floats[i] = float64(x) / unit
+		} else {
+			out.Floats[i] = wide.Float(w, scale)
+		}
+	}
+}
+
+// floatsToExact rounds a half to even for an int, but away from zero for a decimal.
+func floatsToExact(out *vec.Vector, args []*vec.Vector, from int) int {
+	unit := wide.Float(wide.Pow10(int(out.Type.Scale)), 0)
+	for i := from; i < out.Len; i++ {
+		x := float64(args[0].Floats[i] * unit)
+		if out.Type == vec.Int {
+			x = math.RoundToEven(x)
+		}
+		if w, ok := wide.FromFloat(x); !ok || !store(out, i, w) {
+			return i
+		}
+	}
+	return out.Len
+}

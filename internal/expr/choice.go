@@ -1,0 +1,139 @@
+package expr
+
+import "github.com/reprise-flow/reprise/internal/vec"
+
+// firstTrue is CASE. Its arguments are pairs of a condition and a result, and then the result for all other rows.
+type firstTrue struct{}
+
+// firstValue is coalesce.
+type firstValue struct{}
+
+func choose(args []*term) (*term, error) {
+	var results []*term
+	for i := 1; i < len(args); i += 2 {
+		results = append(results, args[i])
+	}
+	results = append(results, args[len(args)-1])
+	typ, small, err := unify(results)
+	if err != nil {
+		return nil, err
+	}
+	var kept []*term
+	otherwise, settled := results[len(results)-1], false
+	for i, result := range results[:len(results)-1] {
+		when, err := condition(args[2*i])
+		switch {
+		case err != nil:
+			return nil, err
+		case settled:
+		case when.value == nil:
+			kept = append(kept, when, result)
+		case when.isValue() && when.value.Bools[0]:
+			otherwise, settled = result, true
+		}
+	}
+	t := apply(typ, firstTrue{}, append(kept, otherwise)...)
+	t.small = small
+	return t, nil
+}
+
+func chooseByValue(operand *term, args []*term) (*term, error) {
+	return sharing(operand, func(operand *term) (_ *term, err error) {
+		for i := 0; i < len(args)-1; i += 2 {
+			if args[i], err = compare("=", operand, args[i]); err != nil {
+				return nil, err
+			}
+		}
+		return choose(args)
+	})
+}
+
+func coalesce(_ Scope, args []*term) (*term, error) {
+	typ, small, err := unify(args)
+	if err != nil {
+		return nil, err
+	}
+	reachable := 1
+	for reachable < len(args) && !args[reachable-1].isValue() {
+		reachable++
+	}
+	t := apply(typ, firstValue{}, args[:reachable]...)
+	t.small = small
+	return t, nil
+}
+
+func (firstTrue) eval(t *term, f frame) (*vec.Vector, error) {
+	m, open, scratch := newMosaic(f), f.positions(), make([]int32, f.len())
+	for args := t.args; len(open) > 0; args = args[2:] {
+		if len(args) == 1 {
+			_, err := m.place(args[0], open)
+			return m.finish(t.typ, err)
+		}
+		hits, err := args[0].pick(f.narrow(open), scratch)
+		if len(hits) > 0 {
+			_, err = m.place(args[1], hits)
+		}
+		if err != nil {
+			return nil, err
+		}
+		open = without(open, hits)
+	}
+	return m.finish(t.typ, nil)
+}
+
+func (firstValue) eval(t *term, f frame) (*vec.Vector, error) {
+	m, open := newMosaic(f), f.positions()
+	for _, arg := range t.args {
+		v, err := m.place(arg, open)
+		if err != nil || v.Nulls == nil {
+			return m.finish(t.typ, err)
+		}
+		kept, within := 0, mask(v)
+		for i, row := range open {
+			open[kept] = row
+			kept += bit(v.Nulls[i&within])
+		}
+		if open = open[:kept]; kept == 0 {
+			break
+		}
+	}
+	return m.finish(t.typ, nil)
+}
+
+// mosaic puts a result together from branches that each cover some rows of a frame.
+type mosaic struct {
+	frame
+	parts []*vec.Vector
+	// refs has an element for each row of the batch.
+	refs []vec.Ref
+}
+
+func newMosaic(f frame) *mosaic { return &mosaic{frame: f, refs: make([]vec.Ref, f.batch.Rows)} }
+
+// place computes a branch as an operand, and makes it the result for those rows.
+func (m *mosaic) place(branch *term, rows []int32) (*vec.Vector, error) {
+	v, err := branch.operand(m.narrow(rows))
+	if err != nil {
+		return nil, err
+	}
+	part, within := int32(len(m.parts)), mask(v)
+	for i, row := range rows {
+		m.refs[row] = vec.Ref{Part: part, Row: int32(i & within)}
+	}
+	m.parts = append(m.parts, v)
+	return v, nil
+}
+
+// finish returns the result, unless the last branch failed.
+func (m *mosaic) finish(typ vec.Type, err error) (*vec.Vector, error) {
+	if err != nil {
+		return nil, err
+	}
+	if len(m.parts) == 1 && m.parts[0].Len == m.len() {
+		return m.parts[0], nil
+	}
+	for i, row := range m.rows {
+		m.refs[i] = m.refs[row]
+	}
+	return vec.Interleave(typ, m.parts, m.refs[:m.len()]), nil
+}

@@ -1,0 +1,136 @@
+package expr
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// The digits that an int counts as beside a decimal.
+const (
+	intDigits   = 19
+	smallDigits = 10
+)
+
+func temporal(t vec.Type) bool { return t == vec.Date || t == vec.Timestamp || t == vec.TimestampTZ }
+
+// exact reports whether values of the type are integers with a scale.
+func exact(t vec.Type) bool { return t == vec.Int || t.Kind == vec.KindDecimal }
+
+func asDecimal(t vec.Type) vec.Type {
+	if t == vec.Int {
+		return vec.Decimal(intDigits, 0)
+	}
+	return t
+}
+
+// wholeDigits returns how many digits an int or decimal can have before the point.
+func wholeDigits(t vec.Type) int { return int(asDecimal(t).Precision - t.Scale) }
+
+// CommonType returns the type that a and b both convert to, if there is one. No digit after the point is lost, so
+// where two decimals would need more than 38 digits together, converting a large value fails.
+func CommonType(a, b vec.Type) (vec.Type, bool) {
+	switch {
+	case a == b:
+		return a, true
+	case exact(a) && exact(b):
+		scale := int(max(a.Scale, b.Scale))
+		return vec.Decimal(min(max(wholeDigits(a), wholeDigits(b))+scale, vec.MaxDigits), scale), true
+	case a.Numeric() && b.Numeric():
+		return vec.Double, true
+	case temporal(a) && temporal(b):
+		return vec.Type{Kind: max(a.Kind, b.Kind)}, true
+	}
+	return vec.Type{}, false
+}
+
+func literal(v *vec.Vector) *term {
+	t := constant(v)
+	t.adapts, t.small = v.Type == vec.Text, t.fitsSmall()
+	return t
+}
+
+func (t *term) fitsSmall() bool {
+	return t.typ == vec.Int && t.isValue() && t.value.Ints[0] == int64(int32(t.value.Ints[0]))
+}
+
+func textLiteral(text string) *term {
+	v := vec.New(vec.Text, 0)
+	v.AppendBytes([]byte(text))
+	return literal(v)
+}
+
+func nullLiteral() *term {
+	t := null(vec.Int)
+	t.adapts = true
+	return t
+}
+
+// typeBeside returns the type that t counts as next to another type.
+func (t *term) typeBeside(other vec.Type) vec.Type {
+	if t.small && other.Kind == vec.KindDecimal {
+		return vec.Decimal(smallDigits, 0)
+	}
+	return t.typ
+}
+
+// adapt gives NULL or a string literal the wanted type, and leaves other terms as they are.
+func adapt(t *term, to vec.Type) *term {
+	if t.adapts {
+		return convert(t, to)
+	}
+	return t
+}
+
+// adaptPair adapts the operands of a comparison or of arithmetic to each other.
+func adaptPair(a, b *term) (*term, *term) {
+	if a.adapts && (!b.adapts || a.isNull()) {
+		return adaptOperand(a, b.typ), b
+	}
+	return a, adaptOperand(b, a.typ)
+}
+
+// adaptOperand is adapt, except that text beside an exact number is the number that it spells, and is not rounded.
+func adaptOperand(t *term, beside vec.Type) *term {
+	if t.adapts && t.isValue() && exact(beside) {
+		if c, err := NumberConstant(strings.TrimSpace(t.value.String(0))); err == nil {
+			return literal(c.Value)
+		}
+	}
+	return adapt(t, beside)
+}
+
+// require checks that t has the wanted type, or adapts to it. role says what t is, for the error.
+func require(t *term, want vec.Type, role string) (*term, error) {
+	if t = adapt(t, want); t.typ != want {
+		return nil, fmt.Errorf("%s must be %s, not %s", role, want, t.typ)
+	}
+	return t, nil
+}
+
+func condition(t *term) (*term, error) { return require(t, vec.Boolean, "a condition") }
+
+// unify converts the alternative results of CASE or coalesce to one type, in place. It returns the type and whether
+// they are all small.
+func unify(terms []*term) (common vec.Type, small bool, err error) {
+	var sofar *term
+	for _, t := range terms {
+		switch {
+		case sofar == nil, sofar.adapts && (sofar.isNull() || !t.adapts):
+			sofar = t
+		case !t.adapts:
+			typ, ok := CommonType(sofar.typeBeside(t.typ), t.typeBeside(sofar.typ))
+			if !ok {
+				return common, false, fmt.Errorf("cannot mix %s and %s; cast one of them", sofar.typ, t.typ)
+			}
+			sofar = &term{typ: typ, small: sofar.small && t.small}
+		}
+	}
+	small = sofar.small
+	for i, t := range terms {
+		small = small && (t.small || t.isNull())
+		terms[i] = convert(t, sofar.typ)
+	}
+	return sofar.typ, small, nil
+}

@@ -1,0 +1,63 @@
+package expr
+
+import (
+	"math"
+	"time"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// maxDays is how far from 1970 a date can be, so that every instant of it is a timestamp of 64 bits.
+const maxDays = math.MaxInt64/vec.MicrosPerDay - 1
+
+// dateArithmetic is + or - with an operand that is a date or timestamp, and none that is an interval.
+func dateArithmetic(op string, a, b *term) (*term, error) {
+	if op == "-" {
+		a = adapt(a, b.typ)
+		if b.isValue() && b.typ == vec.Text {
+			b = adaptToDateOrDays(b)
+		}
+	}
+	a, b = adapt(a, vec.Int), adapt(b, vec.Int)
+	switch {
+	case a.typ == vec.Date && b.typ == vec.Int, op == "+" && a.typ == vec.Int && b.typ == vec.Date:
+		return calculate(op, vec.Date, a, b), nil
+	case op == "-" && a.typ == vec.Date && b.typ == vec.Date:
+		return calculate(op, vec.Int, a, b), nil
+	}
+	return nil, noOperator(op, a, b)
+}
+
+// adaptToDateOrDays reads a literal that is subtracted from a date as whichever it spells.
+func adaptToDateOrDays(t *term) *term {
+	if days := adapt(t, vec.Int); days.failure == nil {
+		return days
+	}
+	return adapt(t, vec.Date)
+}
+
+// splitDay returns the date of a timestamp and the microseconds since its midnight.
+func splitDay(micros int64) (days, rest int64) {
+	days, rest = micros/vec.MicrosPerDay, micros%vec.MicrosPerDay
+	return days + rest>>63, rest + rest>>63&vec.MicrosPerDay
+}
+
+func timestampsToDates(out *vec.Vector, args []*vec.Vector) {
+	for i, x := range args[0].Ints {
+		out.Ints[i], _ = splitDay(x)
+	}
+}
+
+// addMonths moves a timestamp to the same day of another month, or to that month's last day.
+func addMonths(micros, months int64) (int64, bool) {
+	// More months than this leave the range from anywhere in it, and could overflow below.
+	const most = maxDays / 14
+	if months < -most || months > most {
+		return 0, false
+	}
+	days, rest := splitDay(micros)
+	year, month, day := time.Unix(days*vec.SecondsPerDay, 0).UTC().Date()
+	last := time.Date(year, month+time.Month(months)+1, 0, 0, 0, 0, 0, time.UTC)
+	days = last.Unix()/vec.SecondsPerDay - int64(max(last.Day()-day, 0))
+	return days*vec.MicrosPerDay + rest, -maxDays <= days && days <= maxDays
+}

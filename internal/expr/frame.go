@@ -1,0 +1,86 @@
+package expr
+
+import "github.com/reprise-flow/reprise/internal/vec"
+
+// frame is the rows of a batch that reach a term. The term's result has one value for each of them.
+type frame struct {
+	batch *vec.Batch
+	// rows are ascending positions in the batch, or nil for all of them.
+	rows []int32
+	// subject is the operand of the nearest enclosing share. It has a value for each row of the batch.
+	subject *vec.Vector
+}
+
+func (f frame) len() int {
+	if f.rows == nil {
+		return f.batch.Rows
+	}
+	return len(f.rows)
+}
+
+// narrow returns the frame of some of f's rows.
+func (f frame) narrow(rows []int32) frame {
+	switch len(rows) {
+	case f.len():
+	case 0:
+		f.rows = []int32{}
+	default:
+		f.rows = rows
+	}
+	return f
+}
+
+// positions returns the rows in a slice that the caller may change.
+func (f frame) positions() []int32 {
+	rows := make([]int32, f.len())
+	if copy(rows, f.rows) == 0 {
+		for i := range rows {
+			rows[i] = int32(i)
+		}
+	}
+	return rows
+}
+
+// take returns the frame's rows of a vector that covers the whole batch.
+func (f frame) take(v *vec.Vector) *vec.Vector {
+	if f.rows == nil {
+		return v
+	}
+	return v.Gather(f.rows)
+}
+
+// keep writes to out the rows for which a boolean result is true. out may be f.rows.
+func (f frame) keep(v *vec.Vector, out []int32) []int32 {
+	kept, nulls := 0, v.Nulls
+	for i, value := range v.Bools[:v.Len] {
+		row, hit := int32(i), bit(value)
+		if f.rows != nil {
+			row = f.rows[i]
+		}
+		if nulls != nil {
+			hit &^= bit(nulls[i])
+		}
+		out[kept] = row
+		kept += hit
+	}
+	return out[:kept]
+}
+
+// without removes some of an ascending list's rows from it, in place.
+func without(rows, some []int32) []int32 {
+	kept, seen, i := 0, 0, 0
+	for ; seen < len(some); i++ {
+		found := bit(rows[i] == some[seen])
+		rows[kept] = rows[i]
+		kept, seen = kept+1-found, seen+found
+	}
+	return append(rows[:kept], rows[i:]...)
+}
+
+// bit compiles to no branch.
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,85 @@
+package expr
+
+import (
+	"math"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/expr/wide"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// in is a lookup among the constant items, or else an equality with each other item in turn.
+func in(operand *term, items []*term) (*term, error) {
+	if operand.typ.Numeric() && slices.ContainsFunc(items, func(t *term) bool { return t.typ == vec.Double }) {
+		operand = convert(operand, vec.Double)
+	}
+	return sharing(operand, func(operand *term) (*term, error) {
+		var tests []*term
+		var values []*vec.Vector
+		for _, item := range items {
+			if operand.value == nil {
+				item = adaptOperand(item, operand.typ)
+			}
+			common, err := comparedAs(operand, item)
+			if err == nil && common == vec.Double {
+				item = convert(item, common)
+			}
+			if err == nil && operand.value == nil && item.isValue() && common != vec.Boolean && (common == vec.Double) == (operand.typ == vec.Double) {
+				values = append(values, item.value)
+				continue
+			}
+			test, err := compare("=", operand, item)
+			if err != nil {
+				return nil, err
+			}
+			tests = append(tests, test)
+		}
+		if values != nil {
+			tests = slices.Insert(tests, 0, apply(vec.Boolean, total(lookup(operand.typ, values)), operand))
+		}
+		return connect(true, tests)
+	})
+}
+
+// lookup returns a loop that asks whether values of type t equal one of some constants.
+func lookup(t vec.Type, constants []*vec.Vector) func(*vec.Vector, []*vec.Vector) {
+	switch t.Layout() {
+	case vec.LayoutBytes:
+		texts := map[string]bool{}
+		for _, c := range constants {
+			texts[string(c.At(0))] = true
+		}
+		return func(out *vec.Vector, args []*vec.Vector) {
+			for i := range out.Bools {
+				out.Bools[i] = texts[string(args[0].At(i))]
+			}
+		}
+	case vec.LayoutFloats:
+		floats, hasNaN := map[float64]bool{}, false
+		for _, c := range constants {
+			floats[c.Floats[0]], hasNaN = true, hasNaN || math.IsNaN(c.Floats[0])
+		}
+		return func(out *vec.Vector, args []*vec.Vector) {
+			for i, x := range args[0].Floats {
+				out.Bools[i] = floats[x] || hasNaN && math.IsNaN(x)
+			}
+		}
+	}
+	ints, wides := map[int64]bool{}, map[vec.Wide]bool{}
+	for _, c := range constants {
+		units, over := locate(c, t)
+		if narrow, fits := wide.Int(units); over == 0 && t.Layout() == vec.LayoutWides {
+			wides[units] = true
+		} else if over == 0 && fits {
+			ints[narrow] = true
+		}
+	}
+	return func(out *vec.Vector, args []*vec.Vector) {
+		for i, x := range args[0].Ints {
+			out.Bools[i] = ints[x]
+		}
+		for i, x := range args[0].Wides {
+			out.Bools[i] = wides[x]
+		}
+	}
+}

@@ -1,0 +1,35 @@
+package expr
+
+// Order is one key of a sort.
+type Order struct {
+	Tree                   *Node
+	Descending, NullsFirst bool
+}
+
+// ParseOrder reads `expression [asc|desc] [nulls first|last]`. Nulls come last by default, in both directions.
+func ParseOrder(text string) (Order, error) {
+	p := newParser(text)
+	o := Order{Tree: p.expression(levelOr)}
+	o.Descending = !p.accept("asc") && p.accept("desc")
+	if p.accept("nulls") {
+		if o.NullsFirst = p.accept("first"); !o.NullsFirst && !p.accept("last") {
+			p.expected("FIRST or LAST")
+		}
+	}
+	if err := p.finish("ASC, DESC, NULLS FIRST, NULLS LAST"); err != nil {
+		return Order{}, err
+	}
+	return o, nil
+}
+
+// String returns the key in canonical form, which leaves out the defaults.
+func (o Order) String() string {
+	text := o.Tree.String()
+	if o.Descending {
+		text += " desc"
+	}
+	if o.NullsFirst {
+		text += " nulls first"
+	}
+	return text
+}

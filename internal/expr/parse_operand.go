@@ -1,0 +1,164 @@
+package expr
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+var leafForms = map[tokenKind]form{
+	tokenQuoted: formColumn, tokenString: formString, tokenNumber: formNumber, tokenParam: formParam,
+}
+
+// phraseTypes are the types whose names take several words.
+var phraseTypes = [][]string{
+	{"double", "precision"}, {"character", "varying"},
+	{"timestamp", "with", "time", "zone"}, {"timestamp", "without", "time", "zone"},
+}
+
+func (p *parser) operand() *Node {
+	t := p.peek(0)
+	if f, ok := leafForms[t.kind]; ok {
+		p.next()
+		return &Node{form: f, text: t.text, quoted: t.kind == tokenQuoted}
+	}
+	switch {
+	case t.kind == tokenWord:
+		return p.word(t, p.peek(1))
+	case p.accept("("):
+		n := p.expression(levelOr)
+		p.expect(")")
+		return n
+	}
+	p.expected("a value")
+	return &Node{}
+}
+
+// word reads an operand that starts with the word t. Most words are special only because of what follows them.
+func (p *parser) word(t, after token) *Node {
+	switch {
+	case p.accept("true"), p.accept("false"), p.accept("null"), p.accept("current_date"), p.accept("current_timestamp"):
+		return &Node{form: formKeyword, text: t.key}
+	case p.accept("case"):
+		return p.choice()
+	case reserved[t.key]:
+		p.fail(t, fmt.Errorf("expected a value, found the keyword %s; a column of that name is written %q", strings.ToUpper(t.key), t.text))
+		return &Node{}
+	case p.accept("cast", "("):
+		operand := p.expression(levelOr)
+		p.expect("as")
+		n := p.cast(operand, p.typeName())
+		p.expect(")")
+		return n
+	case t.key == "interval" && p.atInterval():
+		return p.interval()
+	case p.accept(t.key, "("):
+		return p.call(t.key)
+	case after.kind == tokenString && isType(t.key), t.key == "timestamp" && (after.key == "with" || after.key == "without"):
+		to := p.typeName()
+		if p.peek(0).kind != tokenString {
+			p.expected("text in single quotes")
+		}
+		return p.cast(p.operand(), to)
+	}
+	return &Node{form: formColumn, text: p.next().text}
+}
+
+func isType(name string) bool {
+	_, err := vec.ParseType(name)
+	return err == nil
+}
+
+func (p *parser) cast(operand *Node, to vec.Type) *Node {
+	n := p.node(formCast, "", operand)
+	n.to = to
+	return n
+}
+
+func (p *parser) typeName() vec.Type {
+	first, name := p.peek(0), ""
+	if first.kind != tokenWord {
+		p.expected("a type")
+	}
+	for _, words := range phraseTypes {
+		if name == "" && p.accept(words...) {
+			name = strings.Join(words, " ")
+		}
+	}
+	if name == "" {
+		name = p.next().text
+	}
+	if p.accept("(") {
+		var sizes []string
+		for more := true; more; more = p.accept(",") {
+			if p.peek(0).kind != tokenNumber {
+				p.expected("a number")
+			}
+			sizes = append(sizes, p.next().text)
+		}
+		p.expect(")")
+		name += "(" + strings.Join(sizes, ",") + ")"
+	}
+	t, err := vec.ParseType(name)
+	if err != nil {
+		p.fail(first, err)
+	}
+	return t
+}
+
+func (p *parser) call(name string) *Node {
+	if p.accept(")") || name == "count" && p.accept("*", ")") {
+		return p.node(formCall, name)
+	}
+	distinct := p.accept("distinct")
+	n := p.node(formCall, name, p.items()...)
+	n.distinct = distinct
+	return n
+}
+
+// choice reads what follows CASE.
+func (p *parser) choice() *Node {
+	f, args := formCase, []*Node(nil)
+	if p.peek(0).key != "when" {
+		f, args = formCaseOf, append(args, p.expression(levelOr))
+	}
+	p.expect("when")
+	for more := true; more; more = p.accept("when") {
+		args = append(args, p.expression(levelOr))
+		p.expect("then")
+		args = append(args, p.expression(levelOr))
+	}
+	otherwise := &Node{form: formKeyword, text: "null"}
+	if p.accept("else") {
+		otherwise = p.expression(levelOr)
+	}
+	p.expect("end")
+	return p.node(f, "", append(args, otherwise)...)
+}
+
+// atInterval tells an interval from a column that is called so.
+func (p *parser) atInterval() bool {
+	after := p.peek(1)
+	if after.key == "-" {
+		return p.peek(2).kind == tokenNumber && unitName(p.peek(3).key) != ""
+	}
+	return after.key == "(" || after.kind == tokenString || after.kind == tokenNumber || after.kind == tokenParam
+}
+
+func (p *parser) interval() *Node {
+	p.next()
+	var count *Node
+	if p.accept("-") {
+		count = p.node(formSign, "-", p.operand())
+	} else {
+		count = p.operand()
+	}
+	unit := unitName(p.peek(0).key)
+	if unit != "" {
+		p.next()
+	} else if count.form != formString {
+		p.expected("a unit such as DAY or MONTH")
+	}
+	return p.node(formInterval, unit, count)
+}

@@ -1,0 +1,119 @@
+package expr
+
+import (
+	"fmt"
+	"strings"
+)
+
+// These limits bound the stack of everything that walks a tree.
+const (
+	maxDepth      = 1000
+	maxArithmetic = 100_000
+)
+
+var errTooDeep = fmt.Errorf("the expression is nested more than %d levels deep", maxDepth)
+
+// Parse reads an expression.
+func Parse(text string) (*Node, error) {
+	p := newParser(text)
+	n := p.expression(levelOr)
+	if err := p.finish("an operator"); err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
+// parser is a cursor over tokens. It keeps its first error, and from then on sees only the end of the text, so its
+// methods unwind without checks. The nodes that they return then mean nothing, but are never nil.
+type parser struct {
+	source string
+	// tokens are those not yet read. The last, a tokenEnd, always stays.
+	tokens            []token
+	depth, arithmetic int
+	err               error
+}
+
+func newParser(source string) *parser {
+	tokens, err := lex(source)
+	if err != nil {
+		tokens = []token{{}}
+	}
+	return &parser{source: source, tokens: tokens, err: err}
+}
+
+func (p *parser) peek(ahead int) token { return p.tokens[min(ahead, len(p.tokens)-1)] }
+
+func (p *parser) next() token {
+	t := p.tokens[0]
+	if t.kind != tokenEnd {
+		p.tokens = p.tokens[1:]
+	}
+	return t
+}
+
+// accept reads the given words or symbols, if all of them come next.
+func (p *parser) accept(keys ...string) bool {
+	for i, key := range keys {
+		if p.peek(i).key != key {
+			return false
+		}
+	}
+	p.tokens = p.tokens[len(keys):]
+	return true
+}
+
+func (p *parser) expect(key string) {
+	if !p.accept(key) {
+		p.expected(strings.ToUpper(key))
+	}
+}
+
+func (p *parser) fail(at token, problem error) {
+	if p.err == nil {
+		p.err = syntaxError(p.source, at.start, problem)
+	}
+	p.tokens = p.tokens[len(p.tokens)-1:]
+}
+
+func (p *parser) expected(what string) {
+	t, found := p.peek(0), "the end"
+	if t.kind != tokenEnd {
+		found = brief(p.source[t.start:t.end])
+	}
+	p.fail(t, fmt.Errorf("expected %s, found %s", what, found))
+}
+
+// finish returns the first error, which is a failure to find what if any text is left.
+func (p *parser) finish(what string) error {
+	if p.peek(0).kind != tokenEnd {
+		p.expected(what + " or the end")
+	}
+	return p.err
+}
+
+// node makes a node. It takes the operands of a list of the same operator as its own.
+func (p *parser) node(f form, text string, args ...*Node) *Node {
+	n := &Node{form: f, text: text}
+	for i, arg := range args {
+		height := arg.height + 1
+		switch {
+		case f == formList && arg.form == f && arg.text == text:
+			if height--; i == 0 {
+				n.args = arg.args
+			} else {
+				n.args = append(n.args, arg.args...)
+			}
+		case f == formArithmetic && i == 0 && arg.level() == n.level():
+			height--
+			fallthrough
+		default:
+			n.args = append(n.args, arg)
+		}
+		n.height = max(n.height, height)
+	}
+	// The brackets of a leaf such as now() are a level too.
+	if n.height >= maxDepth {
+		p.fail(p.peek(0), errTooDeep)
+	}
+	return n
+}

@@ -1,0 +1,109 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// term is a node of a bound expression: a constant, or an operation on other terms.
+type term struct {
+	typ vec.Type
+	// value is the one row of a constant, which has no op.
+	value *vec.Vector
+	op    operation
+	args  []*term
+	// adapts marks NULL or a string literal, which takes its type from what stands beside it.
+	adapts bool
+	// small marks an int that is a literal of up to 32 bits, and so has fewer digits beside a decimal.
+	small bool
+	// failure is the error of a constant at or below the term. It waits here in case its branch is unreachable.
+	failure error
+}
+
+// operation computes a term for a frame that has at least one row.
+type operation interface {
+	eval(t *term, f frame) (*vec.Vector, error)
+}
+
+// picker is an operation that finds the rows for which it is true without computing a vector. See term.pick.
+type picker interface {
+	pick(t *term, f frame, out []int32) ([]int32, error)
+}
+
+func constant(v *vec.Vector) *term { return &term{typ: v.Type, value: v} }
+
+func integer(t vec.Type, value int64) *term {
+	return constant(&vec.Vector{Type: t, Len: 1, Ints: []int64{value}})
+}
+
+func boolean(value bool) *term {
+	return constant(&vec.Vector{Type: vec.Boolean, Len: 1, Bools: []bool{value}})
+}
+
+func null(t vec.Type) *term { return constant(vec.AllNull(t, 1)) }
+
+func (t *term) isNull() bool { return t.value != nil && t.value.IsNull(0) }
+
+// isValue reports whether the term is a constant other than null.
+func (t *term) isValue() bool { return t.value != nil && !t.value.IsNull(0) }
+
+// apply makes a term, which is a constant if all of its arguments are.
+func apply(typ vec.Type, op operation, args ...*term) *term {
+	t := &term{typ: typ, op: op, args: args}
+	for _, arg := range args {
+		if arg.failure != nil {
+			t.failure = arg.failure
+			return t
+		}
+	}
+	if slices.ContainsFunc(args, func(arg *term) bool { return arg.value == nil }) {
+		return t
+	}
+	v, err := t.eval(frame{batch: &vec.Batch{Rows: 1}})
+	if err != nil {
+		t.failure = err
+		return t
+	}
+	return constant(v)
+}
+
+// eval returns a value for each row of the frame.
+func (t *term) eval(f frame) (*vec.Vector, error) {
+	switch n := f.len(); {
+	case n == 0:
+		return vec.New(t.typ, 0), nil
+	case t.value == nil:
+		return t.op.eval(t, f)
+	case t.typ.Layout() == vec.LayoutBytes && n > 1:
+		coded := *t.value
+		coded.Codes = []int32{0}
+		return coded.Gather(make([]int32, n)), nil
+	default:
+		return t.value.Gather(make([]int32, n)), nil
+	}
+}
+
+// operand is eval, except that it leaves a constant as one row. Index the result through mask.
+func (t *term) operand(f frame) (*vec.Vector, error) {
+	if t.value != nil {
+		return t.value, nil
+	}
+	return t.eval(f)
+}
+
+// mask returns m such that row i of an operand is at i&m.
+func mask(v *vec.Vector) int { return -bit(v.Len > 1) }
+
+// pick writes to out the rows of the frame for which a condition is true. out has room for all of them, and may be
+// f.rows.
+func (t *term) pick(f frame, out []int32) ([]int32, error) {
+	if p, ok := t.op.(picker); ok && f.len() > 0 {
+		return p.pick(t, f, out)
+	}
+	v, err := t.eval(f)
+	if err != nil {
+		return nil, err
+	}
+	return f.keep(v, out), nil
+}
