@@ -83,7 +83,7 @@ func decodeHalves(values encoding.Values, from, to int) (*vec.Vector, error) {
 	return v, nil
 }
 
-func convert[To int64 | float64, From int32 | uint32 | float32](values []From) []To {
+func convert[To, From int32 | uint32 | int64 | float32 | float64](values []From) []To {
 	out := make([]To, len(values))
 	for i, value := range values {
 		out[i] = To(value)

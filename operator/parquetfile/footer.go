@@ -10,6 +10,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/reprise-flow/reprise/internal/source"
 )
@@ -33,8 +34,9 @@ type footer struct {
 
 // leaf says where a supported field's chunk is in each row group, and how to decode it.
 type leaf struct {
-	index  int
-	decode decoder
+	element *format.SchemaElement
+	index   int
+	decode  decoder
 }
 
 func readFooter(from source.File) (_ *footer, err error) {
@@ -48,15 +50,18 @@ func readFooter(from source.File) (_ *footer, err error) {
 		return nil, err
 	}
 	f := &footer{}
-	f.file, err = parquet.OpenFile(handle, from.Size, parquet.SkipMagicBytes(true),
-		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readBufferSize))
-	if err != nil {
+	if f.file, err = parse(handle, from.Size); err != nil {
 		return nil, damaged("%w", err)
 	}
 	if err := f.listFields(); err != nil {
 		return nil, err
 	}
 	return f, f.countRows()
+}
+
+func parse(r io.ReaderAt, size int64) (*parquet.File, error) {
+	return parquet.OpenFile(r, size, parquet.SkipMagicBytes(true),
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readBufferSize))
 }
 
 // checkFrame checks both ends of a file, and walks its footer without decoding it. parquet-go allocates whatever
@@ -102,7 +107,7 @@ func (f *footer) listFields() error {
 			described.Unsupported = err.Error()
 		}
 		f.Fields = append(f.Fields, described)
-		f.leaves = append(f.leaves, leaf{index: c.Index(), decode: decode})
+		f.leaves = append(f.leaves, leaf{element: &elements[0], index: c.Index(), decode: decode})
 		elements = elements[treeSize(c):]
 	}
 	return nil

@@ -18,7 +18,7 @@ func TestColumnsAreMatchedByName(t *testing.T) {
 	mustRead(t, paths).expect(t, "a int: 1, 2, 3", "b text: one, two, NULL", "empty text: NULL, NULL, NULL", "A int: NULL, NULL, 30")
 	mustRead(t, paths, "b").expect(t, "b text: one, two, NULL")
 
-	_, err := read(t, paths, "emtpy", "b", "B")
+	_, err := read(t, paths, "empti", "b", "B")
 	expectError(t, err, `did you mean "empty"`, `"b" is listed twice`)
 }
 

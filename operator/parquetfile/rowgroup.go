@@ -6,10 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding"
-	"github.com/parquet-go/parquet-go/format"
-
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -55,44 +51,19 @@ func (g *rowGroup) open(shared *sharedFooter) (err error) {
 				return errors.Unwrap(err)
 			}
 		}
-		l, groups := parsed.leaves[index], parsed.file.Metadata().RowGroups
-		metadata := &groups[g.at.group].Columns[l.index].MetaData
-		if err := checkCodec(metadata.Codec, groups[0].Columns[l.index].MetaData.Codec); err != nil {
+		l := parsed.leaves[index]
+		pages, decode, err := parsed.pages(g.handle, g.at.group, l)
+		if err != nil {
 			return g.locate(i, err)
 		}
-		size += metadata.TotalUncompressedSize
 		if parsed.Fields[index].Type != c.typ {
-			l.decode = widening(l.decode, c)
+			decode = widening(decode, c)
 		}
-		stored := parsed.file.RowGroups()[g.at.group].ColumnChunks()[l.index].(*parquet.FileColumnChunk)
-		g.chunks[i] = &chunk{pages: stored.PagesFrom(g.handle), typ: c.typ, decode: l.decode}
+		g.chunks[i] = &chunk{pages: pages, typ: c.typ, decode: decode}
+		size += parsed.file.Metadata().RowGroups[g.at.group].Columns[l.index].MetaData.TotalUncompressedSize
 	}
 	g.batchRows = min(g.batchRows, max(1, batchBytes/max(1, size/g.left)))
 	return nil
-}
-
-// checkCodec refuses what parquet-go cannot decompress. It uses a column's first codec for all row groups.
-func checkCodec(codec, first format.CompressionCodec) error {
-	switch {
-	case codec == format.LZO || codec == format.Lz4:
-		return fmt.Errorf("the deprecated %s compression is not supported", codec)
-	case codec != first:
-		return fmt.Errorf("compression changes from %s to %s within the column, which is not supported", first, codec)
-	}
-	return nil
-}
-
-func widening(decode decoder, c *column) decoder {
-	return func(values encoding.Values, from, to int) (*vec.Vector, error) {
-		v, err := decode(values, from, to)
-		if err != nil {
-			return nil, err
-		}
-		if v, err = widen(v, c.typ); err != nil {
-			return nil, fmt.Errorf("%w, and the column is %s in %s", err, c.typ, c.typedBy.Name)
-		}
-		return v, nil
-	}
 }
 
 func (g *rowGroup) Next() (*vec.Batch, error) {

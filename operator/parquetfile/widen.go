@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
+	"github.com/parquet-go/parquet-go/encoding"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -34,6 +35,20 @@ func wholeDigits(t vec.Type) int {
 		return intDigits
 	}
 	return int(t.Precision - t.Scale)
+}
+
+// widening makes the decoder of one file give the type of a column of several.
+func widening(decode decoder, c *column) decoder {
+	return func(values encoding.Values, from, to int) (*vec.Vector, error) {
+		v, err := decode(values, from, to)
+		if err != nil {
+			return nil, err
+		}
+		if v, err = widen(v, c.typ); err != nil {
+			return nil, fmt.Errorf("%w, and the column is %s in %s", err, c.typ, c.typedBy.Name)
+		}
+		return v, nil
+	}
 }
 
 // widen converts a newly decoded vector, whose memory it may reuse, to a type that came from widest.
