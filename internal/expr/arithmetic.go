@@ -42,7 +42,10 @@ func arithmetic(op string, a, b *term) (*term, error) {
 		}
 	}
 	small := a.small && b.small
-	a, b = convert(a, operandType(op, a.typ, typ)), convert(b, operandType(op, b.typ, typ))
+	if op == "*" && typ.Layout() == vec.LayoutWides && a.typ.Layout() == vec.LayoutInts && b.typ.Layout() == vec.LayoutInts {
+		return apply(typ, total(multiplyIntoWides), a, b), nil
+	}
+	a, b = align(op, a, typ), align(op, b, typ)
 	if op == "//" || op == "%" && typ != vec.Double {
 		b = apply(b.typ, view(nullIfZero), b)
 	}
@@ -86,12 +89,15 @@ func decimalResult(op string, a, b vec.Type) (vec.Type, error) {
 	return vec.Decimal(min(digits, most), scale), nil
 }
 
-// operandType returns what an operand converts to. A factor keeps its scale, and takes only the product's layout.
-func operandType(op string, operand, result vec.Type) vec.Type {
+// align gives an operand the layout of the result and, unless it is a factor, the scale.
+func align(op string, operand *term, result vec.Type) *term {
 	if op == "*" && result.Kind == vec.KindDecimal {
-		result.Scale = operand.Scale
+		result.Scale = operand.typ.Scale
 	}
-	return result
+	if operand.typ.Layout() == result.Layout() && operand.typ.Scale == result.Scale {
+		return operand
+	}
+	return convert(operand, result)
 }
 
 // calculate applies an operator to operands that have the result's layout.

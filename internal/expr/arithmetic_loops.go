@@ -64,9 +64,18 @@ func subtractInts(out *vec.Vector, args []*vec.Vector, from int) int {
 	return out.Len
 }
 
+// multiply spells out wide.Product, so as to be small enough to inline.
 func multiply(x, y int64) (int64, bool) {
 	high, low := bits.Mul64(uint64(x), uint64(y))
 	return int64(low), int64(high)-x>>63&y-y>>63&x == int64(low)>>63
+}
+
+func multiplyIntoWides(out *vec.Vector, args []*vec.Vector) {
+	a, b, ma, mb := intPair(args)
+	products := out.Wides
+	for i := range products {
+		products[i] = wide.Product(a[i&ma], b[i&mb])
+	}
 }
 
 func multiplyInts(out *vec.Vector, args []*vec.Vector, from int) int {

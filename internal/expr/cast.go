@@ -32,7 +32,7 @@ func cast(t *term, to vec.Type) (*term, error) {
 
 // convert is cast for types that are known to allow it. Its result is no longer a literal.
 func convert(t *term, to vec.Type) *term {
-	from := t.typ
+	from, change := t.typ, int(to.Scale)-int(t.typ.Scale)
 	var fill loop
 	switch {
 	case t.isNull():
@@ -59,14 +59,16 @@ func convert(t *term, to vec.Type) *term {
 		fill = scaleInts(1, vec.MicrosPerDay)
 	case to == vec.Date:
 		return apply(to, total(timestampsToDates), t)
-	case temporal(from), from.Layout() == to.Layout() && from.Scale == to.Scale && wholeDigits(from) <= wholeDigits(to):
+	case temporal(from), from.Layout() == to.Layout() && change == 0 && wholeDigits(from) <= wholeDigits(to):
 		return apply(to, view(func(v *vec.Vector) *vec.Vector {
 			retyped := *v
 			retyped.Type = to
 			return &retyped
 		}), t)
+	case from.Layout() == vec.LayoutInts && to.Layout() == vec.LayoutWides && wholeDigits(from) <= wholeDigits(to) &&
+		0 <= change && change <= vec.NarrowDigits:
+		return apply(to, total(multiplyIntoWides), t, integer(vec.Int, pow10(change)))
 	default:
-		change := int(to.Scale) - int(from.Scale)
 		fill = rescale(from, to, max(-change, 0), max(change, 0))
 	}
 	return apply(to, castKernel(fill, to), t)

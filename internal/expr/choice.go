@@ -63,11 +63,11 @@ func coalesce(_ Scope, args []*term) (*term, error) {
 }
 
 func (firstTrue) eval(t *term, f frame) (*vec.Vector, error) {
-	m, open, scratch := newMosaic(f), f.positions(), make([]int32, f.len())
+	m, open, scratch := newMosaic(t.typ, f), f.positions(), make([]int32, f.len())
 	for args := t.args; len(open) > 0; args = args[2:] {
 		if len(args) == 1 {
 			_, err := m.place(args[0], open)
-			return m.finish(t.typ, err)
+			return m.finish(err)
 		}
 		hits, err := args[0].pick(f.narrow(open), scratch)
 		if len(hits) > 0 {
@@ -78,15 +78,15 @@ func (firstTrue) eval(t *term, f frame) (*vec.Vector, error) {
 		}
 		open = without(open, hits)
 	}
-	return m.finish(t.typ, nil)
+	return m.finish(nil)
 }
 
 func (firstValue) eval(t *term, f frame) (*vec.Vector, error) {
-	m, open := newMosaic(f), f.positions()
+	m, open := newMosaic(t.typ, f), f.positions()
 	for _, arg := range t.args {
 		v, err := m.place(arg, open)
 		if err != nil || v.Nulls == nil {
-			return m.finish(t.typ, err)
+			return m.finish(err)
 		}
 		kept, within := 0, mask(v)
 		for i, row := range open {
@@ -97,43 +97,5 @@ func (firstValue) eval(t *term, f frame) (*vec.Vector, error) {
 			break
 		}
 	}
-	return m.finish(t.typ, nil)
-}
-
-// mosaic puts a result together from branches that each cover some rows of a frame.
-type mosaic struct {
-	frame
-	parts []*vec.Vector
-	// refs has an element for each row of the batch.
-	refs []vec.Ref
-}
-
-func newMosaic(f frame) *mosaic { return &mosaic{frame: f, refs: make([]vec.Ref, f.batch.Rows)} }
-
-// place computes a branch as an operand, and makes it the result for those rows.
-func (m *mosaic) place(branch *term, rows []int32) (*vec.Vector, error) {
-	v, err := branch.operand(m.narrow(rows))
-	if err != nil {
-		return nil, err
-	}
-	part, within := int32(len(m.parts)), mask(v)
-	for i, row := range rows {
-		m.refs[row] = vec.Ref{Part: part, Row: int32(i & within)}
-	}
-	m.parts = append(m.parts, v)
-	return v, nil
-}
-
-// finish returns the result, unless the last branch failed.
-func (m *mosaic) finish(typ vec.Type, err error) (*vec.Vector, error) {
-	if err != nil {
-		return nil, err
-	}
-	if len(m.parts) == 1 && m.parts[0].Len == m.len() {
-		return m.parts[0], nil
-	}
-	for i, row := range m.rows {
-		m.refs[i] = m.refs[row]
-	}
-	return vec.Interleave(typ, m.parts, m.refs[:m.len()]), nil
+	return m.finish(nil)
 }

@@ -82,6 +82,7 @@ func between(operand, low, high *term) (*term, error) {
 }
 
 // fill compares two operands of one layout. Only wide ones may differ in scale, and then the first has the smaller.
+// Otherwise, the first is a constant only if both are.
 func (r relation) fill(out *vec.Vector, args []*vec.Vector) {
 	results, a, b, ma, mb := out.Bools, args[0], args[1], mask(args[0]), mask(args[1])
 	switch a.Type.Layout() {
@@ -97,6 +98,12 @@ func (r relation) fill(out *vec.Vector, args []*vec.Vector) {
 		}
 	case vec.LayoutFloats:
 		xs, ys := a.Floats, b.Floats
+		if y := ys[0]; mb == 0 && !math.IsNaN(y) {
+			for i, x := range xs[:len(results)] {
+				results[i] = r.accepts(1 - bit(x <= y) - bit(x < y))
+			}
+			return
+		}
 		for i := range results {
 			x, y := xs[i&ma], ys[i&mb]
 			results[i] = r.accepts(bit(x > y) - bit(x < y) + bit(math.IsNaN(x)) - bit(math.IsNaN(y)))

@@ -51,19 +51,32 @@ func (f frame) take(v *vec.Vector) *vec.Vector {
 
 // keep writes to out the rows for which a boolean result is true. out may be f.rows.
 func (f frame) keep(v *vec.Vector, out []int32) []int32 {
-	kept, nulls := 0, v.Nulls
-	for i, value := range v.Bools[:v.Len] {
-		row, hit := int32(i), bit(value)
-		if f.rows != nil {
-			row = f.rows[i]
+	kept := 0
+	if f.rows == nil {
+		for i, value := range v.Bools {
+			out[kept] = int32(i)
+			kept += bit(value)
 		}
-		if nulls != nil {
-			hit &^= bit(nulls[i])
-		}
+		return dropNulls(out[:kept], v.Nulls)
+	}
+	for i, row := range f.rows {
 		out[kept] = row
-		kept += hit
+		kept += bit(v.Bools[i]) &^ bit(v.IsNull(i))
 	}
 	return out[:kept]
+}
+
+// dropNulls removes the null rows from a list, in place.
+func dropNulls(rows []int32, nulls []bool) []int32 {
+	if nulls == nil {
+		return rows
+	}
+	kept := 0
+	for _, row := range rows {
+		rows[kept] = row
+		kept += 1 - bit(nulls[row])
+	}
+	return rows[:kept]
 }
 
 // without removes some of an ascending list's rows from it, in place.

@@ -1,12 +1,16 @@
 package expr
 
 import (
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/expr/wide"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
+
+// shortList is how many passes over a batch cost about as much as one through a map (BenchmarkSelect/list).
+const shortList = 8
 
 // in is a lookup among the constant items, or else an equality with each other item in turn.
 func in(operand *term, items []*term) (*term, error) {
@@ -18,15 +22,10 @@ func in(operand *term, items []*term) (*term, error) {
 		var values []*vec.Vector
 		for _, item := range items {
 			if operand.value == nil {
-				item = adaptOperand(item, operand.typ)
-			}
-			common, err := comparedAs(operand, item)
-			if err == nil && common == vec.Double {
-				item = convert(item, common)
-			}
-			if err == nil && operand.value == nil && item.isValue() && common != vec.Boolean && (common == vec.Double) == (operand.typ == vec.Double) {
-				values = append(values, item.value)
-				continue
+				if value := listable(operand.typ, item); value != nil {
+					values = append(values, value)
+					continue
+				}
 			}
 			test, err := compare("=", operand, item)
 			if err != nil {
@@ -39,6 +38,21 @@ func in(operand *term, items []*term) (*term, error) {
 		}
 		return connect(true, tests)
 	})
+}
+
+// listable returns the value of an item that lookup can take for an operand of type t, or else nil.
+func listable(t vec.Type, item *term) *vec.Vector {
+	item = adaptOperand(item, t)
+	common, ok := CommonType(t, item.typ)
+	switch {
+	case !ok || !item.isValue() || t == vec.Boolean:
+		return nil
+	case t == vec.Double:
+		return convert(item, t).value
+	case common == vec.Double:
+		return nil
+	}
+	return item.value
 }
 
 // lookup returns a loop that asks whether values of type t equal one of some constants.
@@ -74,6 +88,14 @@ func lookup(t vec.Type, constants []*vec.Vector) func(*vec.Vector, []*vec.Vector
 			ints[narrow] = true
 		}
 	}
+	if t.Layout() == vec.LayoutInts && len(ints) <= shortList {
+		list := slices.Collect(maps.Keys(ints))
+		return func(out *vec.Vector, args []*vec.Vector) {
+			for _, item := range list {
+				markEqual(out.Bools, args[0].Ints, item)
+			}
+		}
+	}
 	return func(out *vec.Vector, args []*vec.Vector) {
 		for i, x := range args[0].Ints {
 			out.Bools[i] = ints[x]
@@ -81,5 +103,11 @@ func lookup(t vec.Type, constants []*vec.Vector) func(*vec.Vector, []*vec.Vector
 		for i, x := range args[0].Wides {
 			out.Bools[i] = wides[x]
 		}
+	}
+}
+
+func markEqual(marks []bool, values []int64, item int64) {
+	for i, x := range values[:len(marks)] {
+		marks[i] = bit(marks[i])|bit(x == item) != 0
 	}
 }

@@ -13,7 +13,7 @@ type kernel struct {
 // nulls: if it stops at a null row, it is called again with the next.
 //
 // Each argument has out.Len rows, or one that stands for all of them; see mask. out has its nulls, which it may share,
-// and room for its values, which is not cleared. Text has offsets only, and a loop that makes text never stops.
+// and room for its values, whose numbers are not cleared. Text has offsets only, and a loop that makes text never stops.
 type loop func(out *vec.Vector, args []*vec.Vector, from int) int
 
 // total makes a kernel of a function that has a result for every row.

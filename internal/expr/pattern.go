@@ -86,6 +86,9 @@ func (s segment) cutThrough(text []byte) ([]byte, bool) {
 		if start < 0 {
 			return nil, false
 		}
+		if len(s) == 1 {
+			return text[start+len(s[0]):], true
+		}
 		if rest, ok := s.cutPrefix(text[start:]); ok || start == len(text) {
 			return rest, ok
 		}

@@ -166,15 +166,3 @@ func (b bounds) pickAmong(values []int64, rows, out []int32) []int32 {
 	}
 	return out[:kept]
 }
-
-func dropNulls(rows []int32, nulls []bool) []int32 {
-	if nulls == nil {
-		return rows
-	}
-	kept := 0
-	for _, row := range rows {
-		rows[kept] = row
-		kept += 1 - bit(nulls[row])
-	}
-	return rows[:kept]
-}

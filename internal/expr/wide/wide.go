@@ -67,6 +67,12 @@ func Mul(a, b vec.Wide) (vec.Wide, bool) {
 	return magnitude{high, low}.signed(a.HighBits() ^ b.HighBits()), y.high|over|carry|high>>63 == 0
 }
 
+// Product returns x × y, which always fits.
+func Product(x, y int64) vec.Wide {
+	high, low := bits.Mul64(uint64(x), uint64(y))
+	return decimal128.New(int64(high)-x>>63&y-y>>63&x, low)
+}
+
 // QuoRem returns a / b, rounded towards zero, and the remainder, which has the sign of a.
 func QuoRem(a, b vec.Wide) (quotient, remainder vec.Wide) {
 	q, r := magnitudeOf(a).divide(magnitudeOf(b))

@@ -1,0 +1,153 @@
+package expr
+
+import (
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// canonical pins the text that goes into cache keys.
+const canonical = `
+	A+b  *2 -- note => A + b * 2
+	((a + b)) + /* one /* two */ */ c => a + b + c
+	a + (b + c) => a + (b + c)
+	(a - b) * -c // 2 % 3 => (a - b) * -c // 2 % 3
+	- -1 => -(-1)
+	1-(-1) => 1 - -1
+	-1::text => -cast(1 as text)
+	1_000 + 1E3 + .50 => 1000 + 1e3 + .50
+	a != b => a <> b
+	(a = b) = c => (a = b) = c
+	a AND (b AND c) Or NOT (d or e) => a and b and c or not (d or e)
+	a = not b => a = (not b)
+	not a = b IS NOT NULL => not (a = b) is not null
+	a || (b || c) || 1 + 2 => a || b || c || 1 + 2
+	a NOT BETWEEN 1 AND 2 AND b NOT IN (1,(2)) => a not between 1 and 2 and b not in (1, 2)
+	a NOT ILIKE 'it''s' ESCAPE '!' => a not ilike 'it''s' escape '!'
+	CASE WHEN a THEN 1 ELSE NULL END => case when a then 1 end
+	case a when 1 then 2 when 3 then 4 else 5 end => case a when 1 then 2 when 3 then 4 else 5 end
+	a::NUMERIC(10, 2)::double precision => cast(cast(a as decimal(10,2)) as double)
+	'2024-01-01'::date => date '2024-01-01'
+	TIMESTAMP WITH TIME ZONE '2024-01-01' => timestamptz '2024-01-01'
+	d - INTERVAL 90 DAYS + interval $n day + interval '1 day' => d - interval 90 day + interval ($n) day + interval '1 day'
+	d + interval -1 month => d + interval (-1) month
+	COUNT() + Count(*) + SUM(DISTINCT x) => count(*) + count(*) + sum(distinct x)
+	"a" + "Unit ""Price""" + "end" + "1" + größe + 名前 => a + "Unit ""Price""" + "end" + "1" + größe + 名前
+	count + date + year + value + timestamp + desc + cast + escape + interval - 1 => count + date + year + value + timestamp + desc + cast + escape + interval - 1
+	"null" = NULL or "current_date" = CURRENT_DATE => "null" = null or "current_date" = current_date`
+
+func checkRoundTrip(t *testing.T, n *Node) {
+	t.Helper()
+	again, err := Parse(n.String())
+	if err != nil {
+		t.Fatalf("%s: %v", brief(n.String()), err)
+	}
+	for _, tree := range []*Node{n, again} {
+		tree.walk(func(n *Node) { n.quoted = false })
+	}
+	if !reflect.DeepEqual(n, again) {
+		t.Fatalf("%s reads as another tree, %s", n, again)
+	}
+}
+
+func TestCanonicalText(t *testing.T) {
+	eachCase(canonical, func(text, want string) {
+		n := must(Parse(text))
+		if n.String() != want {
+			t.Errorf("%s prints as %s, want %s", text, n, want)
+		}
+		checkRoundTrip(t, n)
+	})
+}
+
+func TestSyntaxErrors(t *testing.T) {
+	eachCase(`
+		/**/ => at character 5: expected a value, found the end
+		é == 1 => at character 3: SQL compares with =
+		a && b => as AND
+		!a => as NOT
+		${days} > 1 => write a parameter as $name
+		$ => a parameter's name
+		Unit Price > 1 => at character 6: expected an operator or the end, found Price
+		'abc => at character 1: this ' is never closed
+		a /* b => no closing */
+		x = "" => empty text is ''
+		a.b => unexpected '.'
+		2nd => 2nd is not a number
+		(a => expected ), found the end
+		a in () => expected a value, found )
+		f(a b) => expected a comma or )
+		a < b < c => do not chain
+		a not b => expected IN, BETWEEN, LIKE or ILIKE
+		a is 1 => expected NULL, TRUE or FALSE
+		case when a then b => expected END
+		End - start => a column of that name is written "End"
+		a::integr => at character 4: unknown type "integr"
+		a::decimal(40) => needs a precision
+		a + interval 1 => expected a unit`,
+		func(text, want string) {
+			_, err := Parse(text)
+			wantError(t, text, err, want)
+		})
+}
+
+func TestLimits(t *testing.T) {
+	for _, wrap := range [][2]string{{"(", ")"}, {"not ", ""}, {"- ", ""}, {"", "::int"}, {"f(", ")"}, {"a - (", ")"}, {"", " is null"}} {
+		nest := func(n int) string { return strings.Repeat(wrap[0], n) + "a" + strings.Repeat(wrap[1], n) }
+		checkRoundTrip(t, must(Parse(nest(maxDepth-1))))
+		for _, n := range []int{maxDepth + 1, 20 * maxDepth} {
+			_, err := Parse(nest(n))
+			wantError(t, nest(n), err, "more than 1000 levels")
+		}
+	}
+	_, err := Parse("1" + strings.Repeat("+1", maxArithmetic+1))
+	wantError(t, "a long sum", err, "more than 100000 arithmetic operators")
+}
+
+func TestParamsAndVolatile(t *testing.T) {
+	if got := must(Parse("$b + round($a, $b) || '$c'")).Params(); !slices.Equal(got, []string{"a", "b"}) {
+		t.Errorf("parameters are %v", got)
+	}
+	for text, want := range map[string]bool{"a < NOW()": true, "current_date - 1": true, `now + "current_date" + round(1)`: false} {
+		if must(Parse(text)).Volatile() != want {
+			t.Errorf("%s: volatile is not %t", text, want)
+		}
+	}
+}
+
+func TestParseOrder(t *testing.T) {
+	eachCase(`
+		a + 1 ASC NULLS LAST => a + 1
+		desc desc => desc desc
+		nulls nulls first => nulls nulls first
+		(a) DESC nulls FIRST => a desc nulls first`,
+		func(text, want string) {
+			if got := must(ParseOrder(text)).String(); got != want {
+				t.Errorf("%s prints as %s", text, got)
+			}
+		})
+	for text, want := range map[string]string{"a descending": "expected ASC, DESC", "a nulls": "expected FIRST or LAST"} {
+		_, err := ParseOrder(text)
+		wantError(t, text, err, want)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	eachCase(canonical, func(text, _ string) { f.Add(text) })
+	eachCase(string(must(os.ReadFile("testdata/duckdb.txt"))), func(text, _ string) { f.Add(text) })
+	s, b := oneRow()
+	f.Fuzz(func(t *testing.T, text string) {
+		n, err := Parse(text)
+		if err != nil {
+			return
+		}
+		checkRoundTrip(t, n)
+		if bound, err := Bind(n, s); err == nil {
+			if v, err := bound.Eval(b); err == nil && (v.Type != bound.Type() || v.Len != b.Rows) {
+				t.Errorf("%s gave %d rows of %s", n, v.Len, v.Type)
+			}
+		}
+	})
+}
