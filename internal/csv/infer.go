@@ -168,7 +168,8 @@ func (e *evidence) unclearDate(column string) error {
 	}
 	pattern := func(first, second string) string { return first + divider + second + divider + "%Y" + clock }
 	return fmt.Errorf("%s, line %d: column %q has dates such as %s, and none shows whether the day or the month comes "+
-		"first; set `formats: {%q: %q}`, or %q", e.file, e.Line, column, e.Example, column, pattern("%d", "%m"), pattern("%m", "%d"))
+		"first; set `formats: {%q: %q}`, or %q", e.file, e.Line, column, e.Example,
+		column, pattern("%d", "%m"), pattern("%m", "%d"))
 }
 
 func (e *evidence) unclearNumber(column string) error {

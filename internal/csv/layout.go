@@ -113,9 +113,12 @@ func (l *Layout) takeHeader(s *sample, o *Options) (int, error) {
 		return 0, s.errorf(first.start, "the row holds NUL bytes; if this is text, set `encoding`, such as utf-16le")
 	}
 	if s.doubtful {
-		line := s.lineAt(header.start)
+		line, also := s.lineAt(header.start), ""
+		if len(first.cells) == 1 {
+			also = " with a `delimiter` that the cells do not hold"
+		}
 		return 0, s.errorf(first.start, "the header could be this line or line %d; set `skip: %d` to start there, "+
-			"or `skip: %d` to start here", line, line-1, s.lineAt(first.start)-1)
+			"or `skip: %d`%s to start here", line, line-1, s.lineAt(first.start)-1, also)
 	}
 	l.Shape = s.shape(o)
 	l.Header = make([]string, l.Width)

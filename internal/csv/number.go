@@ -86,6 +86,25 @@ func classifyShortNumber(text []byte) traits {
 	return t | comma
 }
 
+// classifyLongFraction is the fast path for doubles printed in full. It returns 0 for what it does not know.
+func classifyLongFraction(text []byte) traits {
+	if len(text) <= safeDigits {
+		return 0
+	}
+	t := point
+	if text[0] == '-' {
+		t, text = point|minus, text[1:]
+	}
+	n := countDigits(text)
+	if n == 0 || n+1 >= len(text) || text[n] != '.' || countDigits(text[n+1:]) != len(text)-n-1 {
+		return 0
+	}
+	if text[0] == '0' && n > 1 || !doubleKeeps(text, text) {
+		t |= fragile
+	}
+	return t
+}
+
 func classifyNumber(text []byte) traits {
 	switch string(text) {
 	case "nan", "NaN", "inf", "-inf", "Inf", "-Inf", "Infinity", "-Infinity":

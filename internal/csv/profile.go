@@ -33,6 +33,8 @@ const (
 
 	// marked is a cell that is not absent, but null unless the column is text.
 	marked
+	// padded has spaces inside its quotes, so it is text unless a type is declared.
+	padded
 
 	numbers = whole | point | comma | pointOrGroup | commaOrGroup | groupedCommas | groupedPoints | groupedSpaces |
 		floating | codeLike | plus | minus | large | fragile
@@ -51,6 +53,9 @@ func classify(text []byte) traits {
 	if t := classifyShortNumber(text); t != 0 {
 		return t
 	}
+	if t := classifyLongFraction(text); t != 0 {
+		return t
+	}
 	if t := classifyTime(text); t != 0 {
 		return t
 	}
@@ -58,6 +63,13 @@ func classify(text []byte) traits {
 		return boolean
 	}
 	return classifyNumber(text)
+}
+
+func classifyPadded(text []byte, nulls *nullSet) traits {
+	if text = bytes.TrimSpace(text); nulls.blank(text) {
+		return padded
+	}
+	return padded | classify(text)
 }
 
 func parseTrueOrFalse(text []byte) (value, ok bool) {
@@ -87,6 +99,9 @@ func (p *Profile) observe(g *grid, column int, nulls *nullSet) {
 			continue
 		}
 		t := classify(text)
+		if t == word {
+			t = classifyPadded(text, nulls)
+		}
 		if t.has(unclear) && !p.Traits.has(unclear) {
 			p.Line, p.Example = g.lineAt(g.offset(row, column)), string(text[:min(len(text), 40)])
 		}

@@ -68,25 +68,43 @@ func (s *sample) findHeader() {
 		}
 	}
 	at := slices.IndexFunc(s.rows, func(r sampleRow) bool { return r.filled >= full })
-	if at == 0 || at > maxTitleRows {
-		return
+	switch {
+	case full < 2 || at > maxTitleRows:
+	case at > 0:
+		s.weighHeader(at)
+	default:
+		// The first row is full, but a second heading after a gap puts it in doubt.
+		for at = 1; at < min(len(s.rows), maxTitleRows) && !s.doubtful; at++ {
+			if s.apart(at) && s.count(s.rows[at].cells, word) == full && s.typedBelow(at) {
+				s.header, s.doubtful = at, true
+			}
+		}
 	}
+}
+
+// weighHeader decides between the first row and a fuller one further down.
+func (s *sample) weighHeader(at int) {
 	row, above := s.rows[at], s.rows[:at]
 	words := s.count(row.cells, word)
+	allWords := words == row.filled
 	lone := !slices.ContainsFunc(above, func(r sampleRow) bool { return r.filled > 1 })
-	leftAligned := lone && filled(above[0].cells[:1]) == 1
-	heads := words == row.filled && s.typedBelow(at)
-	// A blank line sets the table apart only if the table itself is not double-spaced.
-	apart := row.afterBlank && (at+1 == len(s.rows) || !s.rows[at+1].afterBlank)
+	title := lone && filled(above[0].cells[:1]) == 1
+	comments := !slices.ContainsFunc(above, func(r sampleRow) bool { return s.data[r.start] != '#' || len(r.cells) > 1 })
 	switch {
-	case apart && words > 0:
-		oneTitle := at == 1 && 2*above[0].filled <= full && words == row.filled
+	case s.apart(at) && words > 0:
+		oneTitle := at == 1 && 2*above[0].filled <= row.filled && allWords
 		s.header, s.doubtful = at, !lone && !oneTitle
-	case heads && leftAligned:
-		s.header = at
-	case heads && above[0].filled < full-1, leftAligned && words == row.filled && full > 2:
+	case !allWords:
+	case title:
+		s.header, s.doubtful = at, !comments && !s.typedBelow(at)
+	case above[0].filled < row.filled-1 && s.typedBelow(at):
 		s.header, s.doubtful = at, true
 	}
+}
+
+// apart reports whether a blank line is above a row, in a table that is not double-spaced.
+func (s *sample) apart(at int) bool {
+	return s.rows[at].afterBlank && (at+1 == len(s.rows) || !s.rows[at+1].afterBlank)
 }
 
 // count returns how many cells have one of the traits.

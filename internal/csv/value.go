@@ -29,14 +29,16 @@ func (r *Reading) parseDouble(text []byte) (float64, bool) {
 	if n, ok := scanShortNumber(text); ok && (n.mark == 0 || n.mark == r.mark) {
 		return n.double(), true
 	}
+	if r.mark == '.' || bytes.IndexByte(text, '.') < 0 {
+		if value, ok := vec.ParseDouble(text); ok {
+			return value, true
+		}
+	}
 	var room [numberRoom]byte
 	if plain, ok := appendPlainNumber(room[:0], text, r.mark); ok {
 		return vec.ParseDouble(plain)
 	}
-	if r.mark == ',' && bytes.IndexByte(text, '.') >= 0 {
-		return 0, false
-	}
-	return vec.ParseDouble(text)
+	return 0, false
 }
 
 func (r *Reading) parseNarrow(text []byte) (int64, bool) {
