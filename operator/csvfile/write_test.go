@@ -1,0 +1,171 @@
+package csvfile
+
+import (
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+func startWriter(t *testing.T, path string, schema vec.Schema, change func(*writeSettings)) (operator.Processor, error) {
+	s := Write.New().(*writeSettings)
+	if s.Path = (operator.Target{Name: "out.csv", Path: path, Line: 10}); change != nil {
+		change(s)
+	}
+	b, problems := binder(t.Context(), nil)
+	b.Inputs = []operator.Table{{Schema: schema, Ordered: true}}
+	return s.Bind(b)[0].Start(operator.Env{Workers: 1, TempDir: t.TempDir()})(&host{}), *problems
+}
+
+// settle returns a function that takes the outcome of a call, and resumes the processor while it asks for that.
+func settle(t *testing.T, p operator.Processor) func(operator.State, error) {
+	return func(state operator.State, err error) {
+		t.Helper()
+		for err == nil && state == operator.More {
+			state, err = p.Resume()
+		}
+		must(t, err)
+	}
+}
+
+// writeTo sends a table in three batches, the first one last.
+func writeTo(t *testing.T, path string, r result, change func(*writeSettings)) {
+	t.Helper()
+	p, err := startWriter(t, path, r.schema, change)
+	must(t, err)
+	defer p.Close()
+	for _, i := range []int{2, 1, 0} {
+		b := r.Slice(r.Rows*i/3, r.Rows*(i+1)/3)
+		b.Span = vec.Whole().Part(i, i == 2)
+		settle(t, p)(p.Push(0, b))
+	}
+	settle(t, p)(p.End(0))
+}
+
+func written(t *testing.T, r result, change func(*writeSettings)) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "new", "folder", "out.csv")
+	writeTo(t, path, r, change)
+	return path
+}
+
+func tableOf(t *testing.T, content string) result {
+	t.Helper()
+	r, err := usual.read(t, holding(t, content))
+	must(t, err)
+	return r
+}
+
+func wantContent(t *testing.T, path, want string) {
+	t.Helper()
+	got, err := os.ReadFile(path)
+	if must(t, err); string(got) != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestWrittenText(t *testing.T) {
+	for _, content := range []string{
+		"zip,id,n\n00501,12345678901234567890,9007199254740993\n\"\",,\n\" a\",\"b,\"\"c\"\"\n\",1\n",
+		"a\n\n\"x;y\"\n\"\"\n\n",
+		"\"a;b\",c\n",
+		"\"sep=x\"\n1\n",
+	} {
+		wantContent(t, written(t, tableOf(t, content), nil), content)
+	}
+	path := written(t, tableOf(t, "a,b\n1.5,x\n"), func(s *writeSettings) { s.Delimiter, s.Header = ".", false })
+	wantContent(t, path, "\"1.5\".x\n")
+
+	path += ".gz"
+	writeTo(t, path, tableOf(t, "a\n1\n"), nil)
+	wantTable(t, reading(t, path), "a int / 1")
+	if got, _ := os.ReadFile(path); !strings.HasPrefix(string(got), "\x1f\x8b") {
+		t.Errorf("got %q, want gzip", got)
+	}
+}
+
+func TestRandomTablesReadBackEqual(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	types := []vec.Type{vec.Text, vec.Text, vec.Int, vec.Double, vec.Boolean, vec.Date, vec.Timestamp, vec.TimestampTZ}
+	pieces := []string{"x", "é", ",", ";", "\t", "|", " ", `"`, "\n", "\r", "\uFEFF", "\uFFFD"}
+	text := func() (s string) {
+		for range random.IntN(4) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		return s
+	}
+	for range 150 {
+		r := result{Batch: &vec.Batch{Rows: 1 + random.IntN(12)}}
+		for i := range 1 + random.IntN(3) {
+			v := vec.New(types[random.IntN(len(types))], r.Rows)
+			v.Nulls = make([]bool, r.Rows)
+			for row := range r.Rows {
+				v.Nulls[row] = row > 0 && random.IntN(4) == 0
+				switch v.Type {
+				case vec.Text:
+					v.Bytes = append(v.Bytes, text()...)
+					v.Offsets[row+1] = len(v.Bytes)
+				case vec.Double:
+					v.Floats[row] = math.Float64frombits(random.Uint64())
+				case vec.Boolean:
+					v.Bools[row] = random.IntN(2) == 0
+				case vec.Date:
+					v.Ints[row] = random.Int64N(1_000_000) - 500_000
+				default:
+					v.Ints[row] = random.Int64N(1<<56) - 1<<55
+				}
+			}
+			name := text() + string(rune('a'+i)) + text()
+			r.schema, r.Cols = append(r.schema, vec.Field{Name: name, Type: v.Type}), append(r.Cols, v)
+		}
+		s := reading(t, written(t, r, func(s *writeSettings) { s.Delimiter = string(",;\t|"[random.IntN(4)]) }))
+		s.KeepEmptyRows = new(true)
+		wantTable(t, s, r.String())
+	}
+}
+
+func TestUnfinishedWriteLeavesNoTrace(t *testing.T) {
+	path := written(t, tableOf(t, "old\n1\n"), nil)
+	large := tableOf(t, "a\n"+strings.Repeat("x", flushSize)+"\n")
+	large.Span = vec.Whole()
+	p, err := startWriter(t, path, large.schema, nil)
+	must(t, err)
+	settle(t, p)(p.Push(0, large.Batch))
+	during, _ := os.ReadDir(filepath.Dir(path))
+	p.Close()
+	after, _ := os.ReadDir(filepath.Dir(path))
+	if len(during) != 2 || during[0].Name()[0] != '.' || len(after) != 1 {
+		t.Errorf("the folder held %v, and then %v", during, after)
+	}
+	wantContent(t, path, "old\n1\n")
+}
+
+func TestTargets(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs symbolic links and permissions")
+	}
+	dir := t.TempDir()
+	link, file, circle := filepath.Join(dir, "link"), filepath.Join(dir, "sub", "file"), filepath.Join(dir, "circle")
+	must(t, os.Symlink("sub/file", link))
+	writeTo(t, link, tableOf(t, "a\n1\n"), nil)
+	must(t, os.Chmod(file, 0o660))
+	writeTo(t, link, tableOf(t, "a\n2\n"), nil)
+	wantContent(t, file, "a\n2\n")
+	if info, err := os.Stat(file); err != nil || info.Mode() != 0o660 {
+		t.Errorf("got %v and %v", info, err)
+	}
+
+	must(t, os.Symlink("circle", circle))
+	for path, want := range map[string]string{
+		dir: "it is a folder", os.DevNull: "it is a device", filepath.Join(file, "x"): "not a directory", circle: "too many levels",
+	} {
+		_, err := startWriter(t, path, nil, nil)
+		wantError(t, err, "@10 cannot write out.csv: "+want)
+	}
+}
