@@ -41,12 +41,12 @@ func arithmetic(op string, a, b *term) (*term, error) {
 			return nil, err
 		}
 	}
-	small := a.small && b.small
+	small, zeroGivesNull := a.small && b.small, op == "//" || op == "%" && exact(a.typ) && exact(b.typ)
 	if op == "*" && typ.Layout() == vec.LayoutWides && a.typ.Layout() == vec.LayoutInts && b.typ.Layout() == vec.LayoutInts {
 		return apply(typ, total(multiplyIntoWides), a, b), nil
 	}
 	a, b = align(op, a, typ), align(op, b, typ)
-	if op == "//" || op == "%" && typ != vec.Double {
+	if zeroGivesNull {
 		b = apply(b.typ, view(nullIfZero), b)
 	}
 	t := calculate(op, typ, a, b)

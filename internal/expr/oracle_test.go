@@ -230,7 +230,7 @@ func (o *oracle) combine(n *Node, t vec.Type, args []any) any {
 	}
 	if t == vec.Double {
 		x, y := toFloat(a), toFloat(b)
-		if n.text == "//" && y == 0 {
+		if y == 0 && (n.text == "//" || n.text == "%" && exact(o.typeOf(n.args[0])) && exact(o.typeOf(n.args[1]))) {
 			return nil
 		}
 		return map[string]float64{"+": x + y, "-": x - y, "*": x * y, "/": x / y, "//": x / y, "%": math.Mod(x, y)}[n.text]
