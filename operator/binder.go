@@ -49,6 +49,20 @@ func (b *Binder) Column(schema vec.Schema, c Column) (index int, ok bool) {
 	return index, err == nil
 }
 
+// Columns resolves a list of names, none of which may appear twice. It is not ok after any problem.
+func (b *Binder) Columns(schema vec.Schema, columns []Column) (indexes []int, ok bool) {
+	seen := schema.None()
+	for _, c := range columns {
+		index, found := b.Column(schema, c)
+		if found && seen[index] {
+			b.Errorf(c.Line, "column %q is named twice", c.Name)
+		} else if found {
+			seen[index], indexes = true, append(indexes, index)
+		}
+	}
+	return indexes, len(indexes) == len(columns)
+}
+
 // Scope returns what an expression over the schema can see.
 func (b *Binder) Scope(schema vec.Schema) expr.Scope {
 	return expr.Scope{Schema: schema, Params: b.Params, Now: b.Now}

@@ -74,3 +74,24 @@ func (s *scan) Close() {
 		s.current = nil
 	}
 }
+
+// Stretch is the Unit that makes rows [from, to) of some table, a batch at a time.
+func Stretch(from, to int64, batchRows int, rows func(from, to int64) *vec.Batch) Unit {
+	return &stretch{from, to, int64(batchRows), rows}
+}
+
+type stretch struct {
+	from, to, batchRows int64
+	rows                func(from, to int64) *vec.Batch
+}
+
+func (s *stretch) Next() (*vec.Batch, error) {
+	if s.from == s.to {
+		return nil, nil
+	}
+	from := s.from
+	s.from += min(s.batchRows, s.to-from)
+	return s.rows(from, s.from), nil
+}
+
+func (s *stretch) Close() {}

@@ -1,0 +1,156 @@
+// Package exactsum adds doubles without rounding, so that the total does not depend on their order or on how they were
+// divided among workers. Only reading the total rounds, once and correctly. Nothing here fails.
+package exactsum
+
+import (
+	"encoding/binary"
+	"math"
+	"math/big"
+)
+
+// A double is an integer times 2^-1074. A Sum holds that integer in limbs of 32 bits, each in an int64, so that carries
+// can wait. Ordinary data touches a few neighbouring limbs, which the Sum holds in itself; the rest allocates them all.
+const (
+	limbBits    = 32
+	limbMask    = 1<<limbBits - 1
+	windowLimbs = 6
+	allLimbs    = 72
+	lowestPower = -1074
+	// carryEvery is how many additions a limb takes before it could overflow.
+	carryEvery = 1 << 30
+)
+
+const (
+	sawNaN = 1 << iota
+	sawPlusInf
+	sawMinusInf
+)
+
+// Sum is an exact sum of doubles. The zero value is 0.
+type Sum struct {
+	window [windowLimbs]int64
+	all    *[allLimbs]int64
+	adds   uint32
+	// base is the limb that window[0] stands for. It is chosen at the first addition.
+	base    uint8
+	special uint8
+}
+
+// Add adds a value.
+func (s *Sum) Add(f float64) {
+	bits := math.Float64bits(f)
+	exponent, mantissa := bits>>52&0x7ff, bits&(1<<52-1)
+	switch {
+	case exponent == 0x7ff:
+		s.addSpecial(f)
+		return
+	case exponent > 0:
+		exponent, mantissa = exponent-1, mantissa|1<<52
+	case mantissa == 0:
+		return
+	}
+	limb, shift, sign := int(exponent/limbBits), exponent%limbBits, int64(bits)>>63|1
+	s.count(max(limb-2, 0))
+	limbs, low := s.reach(limb, 3), mantissa<<shift
+	limbs[0] += sign * int64(low&limbMask)
+	limbs[1] += sign * int64(low>>limbBits)
+	limbs[2] += sign * int64(mantissa>>(64-shift))
+}
+
+func (s *Sum) addSpecial(f float64) {
+	switch {
+	case f > 0:
+		s.special |= sawPlusInf
+	case f < 0:
+		s.special |= sawMinusInf
+	default:
+		s.special |= sawNaN
+	}
+}
+
+// count notes one more addition, which places the window if it is the first.
+func (s *Sum) count(base int) {
+	if s.adds == 0 {
+		s.base = uint8(base)
+	}
+	if s.adds++; s.adds >= carryEvery {
+		s.carry()
+	}
+}
+
+func (s *Sum) carry() {
+	all := s.reach(0, allLimbs)
+	for i := range allLimbs - 1 {
+		all[i], all[i+1] = all[i]&limbMask, all[i+1]+all[i]>>limbBits
+	}
+	s.adds = 1
+}
+
+// reach returns n limbs from a given one on.
+func (s *Sum) reach(limb, n int) []int64 {
+	if s.all == nil {
+		if at := limb - int(s.base); at >= 0 && at+n <= windowLimbs {
+			return s.window[at : at+n]
+		}
+		s.all = new([allLimbs]int64)
+		copy(s.all[s.base:], s.window[:])
+	}
+	return s.all[limb : limb+n]
+}
+
+func (s *Sum) limbs() (base int, limbs []int64) {
+	if s.all != nil {
+		return 0, s.all[:]
+	}
+	return int(s.base), s.window[:]
+}
+
+// AppendState appends what Merge takes.
+func (s *Sum) AppendState(dst []byte) []byte {
+	base, limbs := s.limbs()
+	dst = append(dst, s.special, byte(base))
+	for _, limb := range limbs {
+		dst = binary.AppendVarint(dst, limb)
+	}
+	return dst
+}
+
+// Merge adds the sum that AppendState described.
+func (s *Sum) Merge(state []byte) {
+	s.special |= state[0]
+	base := int(state[1])
+	for limb, rest := base, state[2:]; len(rest) > 0; limb++ {
+		value, size := binary.Varint(rest)
+		if rest = rest[size:]; value == 0 {
+			continue
+		}
+		s.count(base)
+		if small := value > -1<<limbBits && value < 1<<limbBits; small {
+			s.reach(limb, 1)[0] += value
+		} else {
+			limbs := s.reach(limb, 2)
+			limbs[0], limbs[1] = limbs[0]+value&limbMask, limbs[1]+value>>limbBits
+		}
+	}
+}
+
+// Value returns the double nearest to the sum.
+func (s *Sum) Value() float64 {
+	switch s.special {
+	case 0:
+	case sawPlusInf:
+		return math.Inf(1)
+	case sawMinusInf:
+		return math.Inf(-1)
+	default:
+		return math.NaN()
+	}
+	base, limbs := s.limbs()
+	var total, limb big.Int
+	for i := len(limbs) - 1; i >= 0; i-- {
+		total.Add(total.Lsh(&total, limbBits), limb.SetInt64(limbs[i]))
+	}
+	var exact big.Float
+	value, _ := exact.SetMantExp(exact.SetInt(&total), lowestPower+base*limbBits).Float64()
+	return value
+}

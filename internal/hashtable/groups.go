@@ -1,0 +1,145 @@
+package hashtable
+
+import (
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// Groups gives each distinct key a number, counting from 0. Nulls are one key, as are -0 and 0.
+type Groups struct {
+	// Keys holds each group's key. Rows that are there never change, so slices of it may be handed on.
+	Keys []*vec.Vector
+	Len  int
+
+	// A slot is 0, or the high half of a hash above a group's number plus one.
+	slots  []uint64
+	hashes []uint64
+	hash   func(cols []*vec.Vector, n int) []uint64
+
+	ids, fresh, rows, wrong []int32
+	condenser
+}
+
+const (
+	tagBits    = ^uint64(1<<32 - 1)
+	firstSlots = 64
+)
+
+// NewGroups returns an empty table for keys of these types.
+func NewGroups(types []vec.Type) *Groups {
+	g := &Groups{slots: make([]uint64, firstSlots), hash: new(vec.Hasher).Hash}
+	for _, t := range types {
+		g.Keys = append(g.Keys, vec.New(t, 0))
+	}
+	return g
+}
+
+// Assign returns the group of each of n rows, and adds the groups that are new. The slice is valid until the next call.
+func (g *Groups) Assign(cols []*vec.Vector, n int) ([]int32, error) {
+	if g.Len+n > maxRows {
+		return nil, ErrFull
+	}
+	codes, firsts, few := g.condense(cols, n)
+	if !few {
+		return g.assign(cols, n), nil
+	}
+	ids := g.assign(gatherAll(cols, firsts), len(firsts))
+	for i, code := range codes {
+		codes[i] = ids[code]
+	}
+	return codes, nil
+}
+
+func gatherAll(cols []*vec.Vector, rows []int32) []*vec.Vector {
+	out := make([]*vec.Vector, len(cols))
+	for i, col := range cols {
+		out[i] = col.Gather(rows)
+	}
+	return out
+}
+
+// assign first trusts the hashes, then checks the keys a column at a time, and last redoes the rows that were wrong.
+func (g *Groups) assign(cols []*vec.Vector, n int) []int32 {
+	g.reserve(g.Len + n)
+	hashes := g.hash(cols, n)
+	g.ids, g.fresh = vec.Resize(g.ids, n), g.fresh[:0]
+	slots, mask := g.slots, uint64(len(g.slots)-1)
+	for i, hash := range hashes {
+		at := hash & mask
+		for slots[at] != 0 && (slots[at]^hash)&tagBits != 0 {
+			at = (at + 1) & mask
+		}
+		if slots[at] == 0 {
+			g.occupy(at, hash)
+			g.fresh = append(g.fresh, int32(i))
+		}
+		g.ids[i] = int32(slots[at]) - 1
+	}
+	g.appendKeys(cols, g.fresh)
+
+	g.rows, g.wrong = vec.Sequence(g.rows, n), g.wrong[:0]
+	for c, col := range cols {
+		g.wrong = vec.Mismatches(g.wrong, col, g.rows, g.Keys[c], g.ids)
+	}
+	for _, row := range g.wrong {
+		g.ids[row] = g.assignRow(cols, row, hashes[row])
+	}
+	return g.ids
+}
+
+func (g *Groups) assignRow(cols []*vec.Vector, row int32, hash uint64) int32 {
+	rows, mask := []int32{row}, uint64(len(g.slots)-1)
+	at := hash & mask
+	for ; g.slots[at] != 0; at = (at + 1) & mask {
+		ids := []int32{int32(g.slots[at]) - 1}
+		same := g.hashes[ids[0]] == hash
+		for c := 0; same && c < len(cols); c++ {
+			same = vec.Mismatches(nil, cols[c], rows, g.Keys[c], ids) == nil
+		}
+		if same {
+			return ids[0]
+		}
+	}
+	g.occupy(at, hash)
+	g.appendKeys(cols, rows)
+	return int32(g.Len - 1)
+}
+
+func (g *Groups) occupy(at, hash uint64) {
+	g.Len++
+	g.slots[at], g.hashes = hash&tagBits|uint64(g.Len), append(g.hashes, hash)
+}
+
+func (g *Groups) appendKeys(cols []*vec.Vector, rows []int32) {
+	if len(rows) == 0 {
+		return
+	}
+	for c, keys := range gatherAll(cols, rows) {
+		// Which of -0 and 0 came first must not show.
+		for i, f := range keys.Floats {
+			keys.Floats[i] = vec.KeyFloat(f)
+		}
+		g.Keys[c].Append(keys)
+	}
+}
+
+// reserve keeps the table at most half full with this many groups.
+func (g *Groups) reserve(groups int) {
+	size := len(g.slots)
+	for size < 2*groups {
+		size *= 2
+	}
+	if size == len(g.slots) {
+		return
+	}
+	g.slots, g.hashes = make([]uint64, size), slices.Grow(g.hashes, size/2-g.Len)
+	mask := uint64(size - 1)
+	for id, hash := range g.hashes {
+		at := hash & mask
+		for g.slots[at] != 0 {
+			at = (at + 1) & mask
+		}
+		g.slots[at] = hash&tagBits | uint64(id+1)
+	}
+}

@@ -1,0 +1,111 @@
+package hashtable
+
+import (
+	"math/bits"
+	"slices"
+	"sync/atomic"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// Index finds the rows of a join's table that have a key. A key with a null matches nothing.
+type Index struct {
+	keys []*vec.Vector
+	// A head is a 32-bit filter of its chain's hashes above the chain's first row plus one. Most keys without a match
+	// are turned away by the filter, without a look at the chain.
+	heads []uint64
+	links []link
+}
+
+type link struct {
+	tag  uint32
+	next int32 // a row plus one, or 0
+}
+
+// NewIndex returns an index over n rows, all of which must be inserted before it is probed.
+func NewIndex(keys []*vec.Vector, n int) (*Index, error) {
+	if n > maxRows {
+		return nil, ErrFull
+	}
+	return &Index{keys: keys, heads: make([]uint64, 1<<bits.Len(uint(n))), links: make([]link, n)}, nil
+}
+
+func filterBits(hash uint64) uint64 { return 1<<(32+hash>>59) | 1<<(32+hash>>54&31) }
+
+// Insert adds the rows that begin at from and have these hashes. Several goroutines may insert different rows at once.
+func (x *Index) Insert(from int, hashes []uint64) {
+	mask := uint64(len(x.heads) - 1)
+	nullable := slices.DeleteFunc(slices.Clone(x.keys), func(v *vec.Vector) bool { return v.Nulls == nil })
+rows:
+	for i, hash := range hashes {
+		row := from + i
+		for _, key := range nullable {
+			if key.Nulls[row] {
+				continue rows
+			}
+		}
+		for head := &x.heads[hash&mask]; ; {
+			old := atomic.LoadUint64(head)
+			x.links[row] = link{tag: uint32(hash >> 32), next: int32(old)}
+			if atomic.CompareAndSwapUint64(head, old, old&tagBits|filterBits(hash)|uint64(row+1)) {
+				break
+			}
+		}
+	}
+}
+
+// Cursor walks the matches of one batch, a bounded number at a time.
+type Cursor struct {
+	index  *Index
+	keys   []*vec.Vector
+	hashes []uint64
+	// rows have passed the filter, and chains[i] is where the walk for rows[i] stands. Those before at are finished.
+	rows, chains []int32
+	at           int
+
+	left, right, wrong []int32
+}
+
+// Start begins on a batch with these keys and hashes, which must stay unchanged until it is done.
+func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
+	rows, chains := vec.Resize(c.rows, len(hashes)), vec.Resize(c.chains, len(hashes))
+	heads, mask, n := index.heads, uint64(len(index.heads)-1), 0
+	for i, hash := range hashes {
+		head, wanted := heads[hash&mask], filterBits(hash)
+		rows[n], chains[n] = int32(i), int32(head)
+		n += vec.Bit(head&wanted == wanted)
+	}
+	c.index, c.keys, c.hashes, c.rows, c.chains, c.at = index, keys, hashes, rows[:n], chains[:n], 0
+}
+
+// Done reports whether every match has been returned.
+func (c *Cursor) Done() bool { return c.at == len(c.rows) }
+
+// Next returns up to limit pairs of a row of the batch and a row of the table, valid until the next call.
+func (c *Cursor) Next(limit int) (left, right []int32) {
+	left, right = c.left[:0], c.right[:0]
+	for links := c.index.links; !c.Done() && len(left) < limit; {
+		row, chain := c.rows[c.at], c.chains[c.at]
+		for tag := uint32(c.hashes[row] >> 32); chain != 0 && len(left) < limit; chain = links[chain-1].next {
+			if links[chain-1].tag == tag {
+				left, right = append(left, row), append(right, chain-1)
+			}
+		}
+		if c.chains[c.at] = chain; chain == 0 {
+			c.at++
+		}
+	}
+	c.left, c.right, c.wrong = left, right, c.wrong[:0]
+
+	for k, key := range c.keys {
+		c.wrong = vec.Mismatches(c.wrong, key, left, c.index.keys[k], right)
+	}
+	if len(c.wrong) == 0 {
+		return left, right
+	}
+	for _, pair := range c.wrong {
+		left[pair], right[pair] = -1, -1
+	}
+	dropped := func(row int32) bool { return row < 0 }
+	return slices.DeleteFunc(left, dropped), slices.DeleteFunc(right, dropped)
+}

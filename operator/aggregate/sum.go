@@ -1,0 +1,164 @@
+package aggregate
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"math/bits"
+
+	"github.com/apache/arrow/go/v17/arrow/decimal128"
+
+	"github.com/reprise-flow/reprise/internal/exactsum"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// total is a count, and a sum in 192 bits. No input can overflow that, so whether the finished sum fits its type does
+// not depend on the order of the rows.
+type total struct {
+	low, middle, high uint64
+	count             int64
+}
+
+func (t *total) add(low, middle, high uint64, count int64) {
+	var carry uint64
+	t.low, carry = bits.Add64(t.low, low, 0)
+	t.middle, carry = bits.Add64(t.middle, middle, carry)
+	t.high, _ = bits.Add64(t.high, high, carry)
+	t.count += count
+}
+
+func (t *total) wide() (value vec.Wide, fits bool) {
+	return decimal128.New(int64(t.middle), t.low), int64(t.high) == int64(t.middle)>>63
+}
+
+func (t *total) narrow() (value int64, fits bool) {
+	sign := uint64(int64(t.low) >> 63)
+	return int64(t.low), t.middle == sign && t.high == sign
+}
+
+// mean returns the double nearest to the sum, as a decimal of the scale, divided by the count.
+func (t *total) mean(scale int) float64 {
+	const exact = 1 << 53
+	divisor := float64(t.count) * math.Pow10(scale)
+	if sum, fits := t.narrow(); fits && -exact < sum && sum < exact && divisor < exact {
+		return float64(sum) / divisor
+	}
+	sum := big.NewInt(int64(t.high))
+	for _, word := range []uint64{t.middle, t.low} {
+		sum.Add(sum.Lsh(sum, 64), new(big.Int).SetUint64(word))
+	}
+	count := new(big.Int).Mul(big.NewInt(t.count), decimal128.GetScaleMultiplier(scale).BigInt())
+	mean, _ := new(big.Rat).SetFrac(sum, count).Float64()
+	return mean
+}
+
+// integerSum is sum and avg of ints and decimals. It gives a double for avg.
+type integerSum struct {
+	gives  vec.Type
+	scale  int
+	totals []total
+}
+
+func (s *integerSum) grow(groups int) { s.totals = grown(s.totals, groups) }
+
+func (s *integerSum) stateTypes() []vec.Type { return []vec.Type{vec.Int, vec.Int, vec.Int, vec.Int} }
+
+func (s *integerSum) add(ids []int32, values *vec.Vector) {
+	totals := s.totals
+	for i, value := range values.Ints {
+		sign := uint64(value >> 63)
+		totals[ids[i]].add(uint64(value), sign, sign, 1)
+	}
+	for i, value := range values.Wides {
+		totals[ids[i]].add(value.LowBits(), uint64(value.HighBits()), uint64(value.HighBits()>>63), 1)
+	}
+}
+
+func (s *integerSum) state(from, to int) []*vec.Vector {
+	n := to - from
+	low, middle, high, count := vec.New(vec.Int, n), vec.New(vec.Int, n), vec.New(vec.Int, n), vec.New(vec.Int, n)
+	for i, t := range s.totals[from:to] {
+		low.Ints[i], middle.Ints[i], high.Ints[i], count.Ints[i] = int64(t.low), int64(t.middle), int64(t.high), t.count
+	}
+	return []*vec.Vector{low, middle, high, count}
+}
+
+func (s *integerSum) merge(ids []int32, state []*vec.Vector) {
+	low, middle, high, count := state[0].Ints, state[1].Ints, state[2].Ints, state[3].Ints
+	for i, id := range ids {
+		s.totals[id].add(uint64(low[i]), uint64(middle[i]), uint64(high[i]), count[i])
+	}
+}
+
+func (s *integerSum) result(from, to int) (*vec.Vector, error) {
+	out := vec.New(s.gives, to-from)
+	for i, t := range s.totals[from:to] {
+		fits := true
+		switch {
+		case t.count == 0:
+			setNull(out, i)
+		case s.gives == vec.Double:
+			out.Floats[i] = t.mean(s.scale)
+		case s.gives == vec.Int:
+			if out.Ints[i], fits = t.narrow(); !fits {
+				return nil, fmt.Errorf("overflow: a sum does not fit in int; cast its argument to decimal(%d,0)", vec.MaxDigits)
+			}
+		default:
+			largest := decimal128.GetMaxValue(vec.MaxDigits)
+			out.Wides[i], fits = t.wide()
+			if !fits || out.Wides[i].Greater(largest) || out.Wides[i].Less(largest.Negate()) {
+				return nil, fmt.Errorf("overflow: a sum does not fit in %s", s.gives)
+			}
+		}
+	}
+	return out, nil
+}
+
+// floatSum is sum and avg of doubles.
+type floatSum struct {
+	average bool
+	counter counter
+	sums    []exactsum.Sum
+}
+
+func (s *floatSum) grow(groups int) {
+	s.counter.grow(groups)
+	s.sums = grown(s.sums, groups)
+}
+
+func (s *floatSum) stateTypes() []vec.Type { return []vec.Type{vec.Int, vec.Bytes} }
+
+func (s *floatSum) add(ids []int32, values *vec.Vector) {
+	s.counter.add(ids, nil)
+	for i, value := range values.Floats {
+		s.sums[ids[i]].Add(value)
+	}
+}
+
+func (s *floatSum) state(from, to int) []*vec.Vector {
+	sums := vec.New(vec.Bytes, to-from)
+	for i := range sums.Len {
+		sums.Bytes = s.sums[from+i].AppendState(sums.Bytes)
+		sums.Offsets[i+1] = len(sums.Bytes)
+	}
+	return append(s.counter.state(from, to), sums)
+}
+
+func (s *floatSum) merge(ids []int32, state []*vec.Vector) {
+	s.counter.merge(ids, state)
+	for i, id := range ids {
+		s.sums[id].Merge(state[1].At(i))
+	}
+}
+
+func (s *floatSum) result(from, to int) (*vec.Vector, error) {
+	out := vec.New(vec.Double, to-from)
+	for i, count := range s.counter.counts[from:to] {
+		if out.Floats[i] = s.sums[from+i].Value(); count == 0 {
+			setNull(out, i)
+		} else if s.average {
+			out.Floats[i] /= float64(count)
+		}
+	}
+	return out, nil
+}

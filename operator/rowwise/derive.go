@@ -1,0 +1,77 @@
+package rowwise
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// Derive adds or replaces columns. Later ones see earlier ones.
+var Derive = operator.Definition{
+	Type: "derive", Version: 1, Arity: operator.OneInput, Outputs: operator.Out,
+	New: func() operator.Settings { return &deriveSettings{} },
+}
+
+type deriveSettings struct {
+	Columns []operator.Entry[operator.Expr] `setting:"columns,required"`
+}
+
+type assignment struct {
+	column int
+	value  *expr.Bound
+}
+
+func (s *deriveSettings) Bind(b *operator.Binder) []operator.Step {
+	in := b.Inputs[0]
+	schema := in.Schema
+	var all []assignment
+	for _, c := range s.Columns {
+		a, f := assignment{schema.Index(c.Name), b.Expr(schema, c.Value)}, vec.Field{Name: c.Name}
+		if a.value != nil {
+			f.Type = a.value.Type()
+		}
+		if schema = slices.Clone(schema); a.column < 0 {
+			a.column, schema = len(schema), append(schema, f)
+		}
+		schema[a.column], all = f, append(all, a)
+	}
+	return []operator.Step{{
+		Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: schema, Ordered: in.Ordered}),
+		Uses: func(wanted []vec.Columns) []vec.Columns {
+			_, used := live(all, wanted[0])
+			return []vec.Columns{used[:len(in.Schema)]}
+		},
+		Start: func(env operator.Env) operator.Factory {
+			needed, _ := live(all, env.Wanted[0])
+			return func(host operator.Host) operator.Processor {
+				return operator.Each(func(_ int, batch *vec.Batch) (err error) {
+					out := &vec.Batch{Cols: make([]*vec.Vector, len(schema)), Rows: batch.Rows, Span: batch.Span}
+					copy(out.Cols, batch.Cols)
+					for _, a := range needed {
+						if out.Cols[a.column], err = a.value.Eval(out); err != nil {
+							return fmt.Errorf("column %s: %w", schema[a.column].Name, err)
+						}
+					}
+					host.Emit(0, out)
+					return nil
+				})
+			}
+		},
+	}}
+}
+
+// live returns the assignments that the wanted columns depend on, and the columns that must be there before the first.
+func live(all []assignment, wanted vec.Columns) (needed []assignment, used vec.Columns) {
+	used = slices.Clone(wanted)
+	for _, a := range slices.Backward(all) {
+		if used[a.column] {
+			used[a.column], needed = false, append(needed, a)
+			a.value.Mark(used)
+		}
+	}
+	slices.Reverse(needed)
+	return needed, used
+}

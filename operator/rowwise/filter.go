@@ -1,0 +1,58 @@
+package rowwise
+
+import (
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// Filter keeps the rows for which a condition is true.
+var Filter = operator.Definition{
+	Type: "filter", Version: 1, Arity: operator.OneInput, Outputs: operator.Out,
+	New: func() operator.Settings { return &filterSettings{} },
+}
+
+type filterSettings struct {
+	Where operator.Expr `setting:"where,required"`
+}
+
+func (s *filterSettings) Bind(b *operator.Binder) []operator.Step {
+	in := b.Inputs[0]
+	where := b.Condition(in.Schema, s.Where)
+	return []operator.Step{{
+		Inputs: operator.In(), Outputs: operator.Gives(in), Uses: passing(in.Schema, where),
+		Start: func(env operator.Env) operator.Factory {
+			return func(host operator.Host) operator.Processor {
+				var rows []int32
+				return operator.Each(func(_ int, batch *vec.Batch) (err error) {
+					if rows, err = where.Select(batch, rows); err == nil {
+						host.Emit(0, narrow(batch, rows, env.Wanted[0]))
+					}
+					return err
+				})
+			}
+		},
+	}}
+}
+
+// passing is the Uses of a step whose outputs have its input's columns, and which reads those of a condition, if any.
+func passing(schema vec.Schema, where *expr.Bound) func([]vec.Columns) []vec.Columns {
+	return func(wanted []vec.Columns) []vec.Columns {
+		used := schema.None()
+		for _, columns := range wanted {
+			used.Add(columns)
+		}
+		if where != nil {
+			where.Mark(used)
+		}
+		return []vec.Columns{used}
+	}
+}
+
+// narrow returns the wanted columns of some rows, which are in ascending order.
+func narrow(batch *vec.Batch, rows []int32, wanted vec.Columns) *vec.Batch {
+	if len(rows) == batch.Rows {
+		return batch.Keep(wanted)
+	}
+	return batch.Keep(wanted).Gather(rows)
+}

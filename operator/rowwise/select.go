@@ -1,0 +1,101 @@
+package rowwise
+
+import (
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// Select picks, drops, reorders and renames columns.
+var Select = operator.Definition{
+	Type: "select", Version: 1, Arity: operator.OneInput, Outputs: operator.Out,
+	New: func() operator.Settings { return &selectSettings{} },
+}
+
+type selectSettings struct {
+	Columns []operator.Column        `setting:"columns"`
+	Drop    []operator.Column        `setting:"drop"`
+	Rename  []operator.Entry[string] `setting:"rename"`
+}
+
+func (s *selectSettings) Bind(b *operator.Binder) []operator.Step {
+	in := b.Inputs[0]
+	picked, ok := s.pick(b, in.Schema)
+	if !ok {
+		return nil
+	}
+	schema, ok := s.name(b, in.Schema, picked)
+	if !ok {
+		return nil
+	}
+	return []operator.Step{{
+		Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: schema, Ordered: in.Ordered}),
+		Uses: func(wanted []vec.Columns) []vec.Columns {
+			used := in.Schema.None()
+			for i, column := range picked {
+				used[column] = wanted[0][i]
+			}
+			return []vec.Columns{used}
+		},
+		Start: func(operator.Env) operator.Factory {
+			return func(host operator.Host) operator.Processor {
+				return operator.Each(func(_ int, batch *vec.Batch) error {
+					host.Emit(0, &vec.Batch{Cols: batch.Pick(picked), Rows: batch.Rows, Span: batch.Span})
+					return nil
+				})
+			}
+		},
+	}}
+}
+
+func (s *selectSettings) pick(b *operator.Binder, in vec.Schema) (picked []int, ok bool) {
+	switch {
+	case s.Columns != nil && s.Drop != nil:
+		b.Errorf(b.Lines["drop"], "select takes `columns` or `drop`, not both")
+		return nil, false
+	case s.Columns == nil && s.Drop == nil && s.Rename == nil:
+		b.Errorf(0, "select needs `columns`, `drop` or `rename`")
+		return nil, false
+	case s.Columns != nil:
+		picked, ok = b.Columns(in, s.Columns)
+	default:
+		var dropped []int
+		dropped, ok = b.Columns(in, s.Drop)
+		for column := range in {
+			if !slices.Contains(dropped, column) {
+				picked = append(picked, column)
+			}
+		}
+	}
+	if ok && len(picked) == 0 {
+		b.Errorf(0, "no column is left")
+		return nil, false
+	}
+	return picked, ok
+}
+
+func (s *selectSettings) name(b *operator.Binder, in vec.Schema, picked []int) (vec.Schema, bool) {
+	kept := make(vec.Schema, len(picked))
+	for i, column := range picked {
+		kept[i] = in[column]
+	}
+	var old []operator.Column
+	for _, r := range s.Rename {
+		old = append(old, operator.Column{Name: r.Name, Line: r.Line})
+	}
+	renamed, ok := b.Columns(kept, old)
+	if !ok {
+		return nil, false
+	}
+	for i, column := range renamed {
+		kept[column].Name = s.Rename[i].Value
+	}
+	for i, f := range kept {
+		if kept.Index(f.Name) != i {
+			b.Errorf(b.Lines["rename"], "two columns would be named %q", f.Name)
+			return nil, false
+		}
+	}
+	return kept, true
+}

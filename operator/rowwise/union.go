@@ -1,0 +1,96 @@
+package rowwise
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// Union puts its inputs one after another. Columns are matched by name, and are null where an input lacks them.
+var Union = operator.Definition{
+	Type: "union", Version: 1, Arity: operator.ManyInputs, Outputs: operator.Out,
+	New: func() operator.Settings { return &unionSettings{} },
+}
+
+type unionSettings struct{}
+
+// union knows, for each column of each input, the output column that it becomes.
+type union struct {
+	schema  vec.Schema
+	targets [][]int
+}
+
+func (*unionSettings) Bind(b *operator.Binder) []operator.Step {
+	u, ordered := &union{}, true
+	var inputs []operator.Input
+	for i, in := range b.Inputs {
+		inputs, ordered = append(inputs, operator.Input{Port: "in", From: i}), ordered && in.Ordered
+		u.add(b, in.Schema)
+	}
+	return []operator.Step{{
+		Inputs: inputs, Outputs: operator.Gives(operator.Table{Schema: u.schema, Ordered: ordered}), Uses: u.uses,
+		Start: func(env operator.Env) operator.Factory {
+			return func(host operator.Host) operator.Processor {
+				return operator.Each(func(input int, batch *vec.Batch) error {
+					out, err := u.convert(input, batch, env.Wanted[0])
+					if err == nil {
+						host.Emit(0, out)
+					}
+					return err
+				})
+			}
+		},
+	}}
+}
+
+func (u *union) add(b *operator.Binder, in vec.Schema) {
+	earlier := u.schema[:len(u.schema):len(u.schema)]
+	var targets []int
+	for _, f := range in {
+		// Another case of the name will do, unless this input has that spelling too or has used that column up.
+		target, err := earlier.Find(f.Name)
+		if err != nil || slices.Contains(targets, target) || earlier[target].Name != f.Name && in.Index(earlier[target].Name) >= 0 {
+			targets, u.schema = append(targets, len(u.schema)), append(u.schema, f)
+			continue
+		}
+		targets = append(targets, target)
+		before := u.schema[target].Type
+		common, ok := expr.CommonType(before, f.Type)
+		if !ok && before.Known() && f.Type.Known() {
+			b.Errorf(b.Lines["inputs"], "column %q is %s in input %d and %s before it; cast one of them in a derive", f.Name, f.Type, len(u.targets)+1, before)
+		}
+		u.schema[target].Type = common
+	}
+	u.targets = append(u.targets, targets)
+}
+
+func (u *union) uses(wanted []vec.Columns) []vec.Columns {
+	used := make([]vec.Columns, len(u.targets))
+	for input, targets := range u.targets {
+		for _, target := range targets {
+			used[input] = append(used[input], wanted[0][target])
+		}
+	}
+	return used
+}
+
+func (u *union) convert(input int, batch *vec.Batch, wanted vec.Columns) (out *vec.Batch, err error) {
+	out = &vec.Batch{Cols: make([]*vec.Vector, len(u.schema)), Rows: batch.Rows, Span: batch.Span.Within(input, len(u.targets))}
+	for column, target := range u.targets[input] {
+		if !wanted[target] {
+			continue
+		}
+		if out.Cols[target], err = expr.Cast(batch.Cols[column], u.schema[target].Type); err != nil {
+			return nil, fmt.Errorf("column %s: %w", u.schema[target].Name, err)
+		}
+	}
+	for target, f := range u.schema {
+		if wanted[target] && out.Cols[target] == nil {
+			out.Cols[target] = vec.AllNull(f.Type, batch.Rows)
+		}
+	}
+	return out, nil
+}

@@ -1,0 +1,88 @@
+package workflow
+
+import (
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// Settings are an operator's keys and values, exactly those of a workflow file. A value is a string, number, bool,
+// slice, map or Mapping.
+type Settings map[string]any
+
+// Mapping is a YAML mapping that keeps its order, for settings such as `columns`. A Go map is taken in name order.
+type Mapping []Pair
+
+// Pair is one entry of a Mapping.
+type Pair struct {
+	Name  string
+	Value any
+}
+
+// MarshalYAML implements yaml.Marshaler.
+func (m Mapping) MarshalYAML() (any, error) {
+	node := &yaml.Node{Kind: yaml.MappingNode}
+	for _, pair := range m {
+		var name, value yaml.Node
+		name.SetString(pair.Name)
+		if err := value.Encode(pair.Value); err != nil {
+			return nil, err
+		}
+		node.Content = append(node.Content, &name, &value)
+	}
+	return node, nil
+}
+
+// Builder builds a workflow in Go. The result has the same keys as the same workflow in a file.
+type Builder struct {
+	name              string
+	params, operators Mapping
+}
+
+// New starts a workflow. Its results are kept under the name.
+func New(name string) *Builder { return &Builder{name: name} }
+
+// Param declares a parameter. Its default is a string, number, bool, time.Time or slice.
+func (b *Builder) Param(name string, value any) *Builder {
+	switch v := value.(type) {
+	case float64:
+		// YAML's encoder would write 1.0 as 1, and so make it an int.
+		if text := strconv.FormatFloat(v, 'g', -1, 64); !strings.Contains(text, "e") && v == math.Trunc(v) {
+			value = &yaml.Node{Kind: yaml.ScalarNode, Value: text + ".0"}
+		}
+	case time.Time:
+		value = v.UTC().Truncate(time.Microsecond)
+	}
+	b.params = append(b.params, Pair{name, value})
+	return b
+}
+
+// Add adds an operator of a type. Its inputs are among its settings, as in a file.
+func (b *Builder) Add(name, operatorType string, settings Settings) *Builder {
+	keys := Mapping{{"type", operatorType}}
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		keys = append(keys, Pair{key, settings[key]})
+	}
+	b.operators = append(b.operators, Pair{name, keys})
+	return b
+}
+
+// Build returns the workflow. Its relative paths start from the folder dir.
+func (b *Builder) Build(dir string) (*Workflow, error) {
+	text, err := yaml.Marshal(Mapping{{"name", b.name}, {"params", b.params}, {"operators", b.operators}})
+	if err != nil {
+		return nil, pb.Invalidf("workflow %s: %v", b.name, err)
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	return &Workflow{&pb.Document{Text: text, Dir: []byte(dir)}}, nil
+}

@@ -1,0 +1,187 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/operator"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// Options are what compiling depends on besides the workflow and its files.
+type Options struct {
+	Registry *operator.Registry
+	Memory   source.Memory
+	// Set replaces the defaults of parameters.
+	Set map[string]string
+	// Until keeps only these operators and their ancestors.
+	Until []string
+	// Now is the value of now().
+	Now time.Time
+}
+
+// Compile checks a workflow, fingerprints its sources, and returns its steps and keys.
+func Compile(ctx context.Context, document *pb.Document, o Options) (*Plan, error) {
+	p := newParser(document)
+	top := p.top()
+	if top == nil {
+		return nil, p.problems.err()
+	}
+	c := &compiler{parser: p, options: o, plan: &Plan{Name: p.name(top)}, last: map[*declared]int{}, files: map[string]source.File{}}
+	p.readParams(top, o.Set)
+	c.constants = p.constants()
+	all := p.operators(top, o.Registry)
+	c.plan.Operators = namesOf(all)
+	p.checkTargets(all)
+
+	for _, d := range p.until(p.resolve(all), o.Until) {
+		c.bind(ctx, d)
+		if err := cmp.Or(ctx.Err(), c.changed); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.problems.err(); err != nil {
+		return nil, err
+	}
+	return c.plan, nil
+}
+
+type compiler struct {
+	*parser
+	options   Options
+	constants map[string]expr.Constant
+	plan      *Plan
+	// last gives the last step of each operator whose schema is known.
+	last  map[*declared]int
+	files map[string]source.File
+	// changed is set when a source changes while it is looked at, which is no fault of the workflow.
+	changed error
+}
+
+func (c *compiler) report(d *declared, at operator.Line, problem error) {
+	if errors.Is(problem, source.ErrChanged) {
+		c.changed = fmt.Errorf("%s: %w", c.where(d), problem)
+	}
+	c.problems.add(cmp.Or(int(at), d.line), d.name, problem)
+}
+
+func (c *compiler) where(d *declared) string {
+	if c.problems.file == "" {
+		return "operator " + d.name
+	}
+	return fmt.Sprintf("%s:%d: operator %s", c.problems.file, d.line, d.name)
+}
+
+// bind adds an operator's steps to the plan. After a problem above it, an operator is passed over in silence.
+func (c *compiler) bind(ctx context.Context, d *declared) {
+	if d.broken {
+		return
+	}
+	binder := &operator.Binder{
+		Context: ctx, Params: c.constants, Now: c.options.Now, Memory: c.options.Memory, Lines: d.lines,
+		Report: func(at operator.Line, problem error) { c.report(d, at, problem) },
+	}
+	for _, ref := range d.inputs {
+		last, known := c.last[ref.from]
+		if !known {
+			return
+		}
+		binder.Inputs = append(binder.Inputs, c.plan.Steps[last].Outputs[ref.output].Table)
+	}
+	sources, ok := c.fingerprint(ctx, d)
+	if !ok {
+		return
+	}
+	steps := d.settings.Bind(binder)
+	settings := describeSettings(d, c.constants)
+	for i, bound := range steps {
+		step := c.newStep(d, bound, settings.volatile)
+		step.Sources = sources
+		c.connect(d, step, settings.recipe, i < len(steps)-1)
+		c.last[d] = len(c.plan.Steps)
+		c.plan.Steps = append(c.plan.Steps, step)
+	}
+}
+
+// fingerprint fills in the operator's Files settings, and returns all of their files.
+func (c *compiler) fingerprint(ctx context.Context, d *declared) (all []source.File, ok bool) {
+	dir, before := string(c.document.GetDir()), c.problems.count
+	for _, files := range settingsOfType[operator.Files](d) {
+		for _, pattern := range files.Patterns {
+			names, err := source.Expand(dir, pattern)
+			for i := 0; i < len(names) && err == nil; i++ {
+				path := source.Absolute(dir, names[i])
+				f, known := c.files[path]
+				if !known {
+					f, err = source.Fingerprint(ctx, path, names[i], c.options.Memory)
+				}
+				if err == nil {
+					c.files[path], files.List = f, append(files.List, f)
+				}
+			}
+			if err != nil {
+				c.report(d, files.Line, err)
+			}
+		}
+		all = append(all, files.List...)
+	}
+	return all, c.problems.count == before
+}
+
+func (c *compiler) newStep(d *declared, bound operator.Step, usesNow bool) *Step {
+	step := &Step{Step: bound, ID: d.name, Operator: d.name, Where: c.where(d), View: d.common.View, Save: d.common.Save}
+	if bound.Phase != "" {
+		step.ID += "/" + bound.Phase
+	}
+	if d.common.Workers != nil {
+		step.Workers = int(*d.common.Workers)
+	}
+	if d.common.Volatile {
+		step.Volatile, step.Because = d.name, "is marked volatile"
+	} else if usesNow {
+		step.Volatile, step.Because = d.name, "uses now()"
+	}
+	for _, target := range settingsOfType[operator.Target](d) {
+		step.Targets = append(step.Targets, *target)
+	}
+	return step
+}
+
+// connect adds the links into what will be the plan's next step, and gives its ports their keys.
+func (c *compiler) connect(d *declared, step *Step, settings Recipe, inner bool) {
+	recipe := slices.Clone(settings)
+	for i, input := range step.Inputs {
+		link := Link{From: len(c.plan.Steps) - 1, To: len(c.plan.Steps), Input: i}
+		if input.From != operator.PreviousStep {
+			ref := d.inputs[input.From]
+			link.From, link.Output = c.last[ref.from], ref.output
+		}
+		step.Links, c.plan.Links = append(step.Links, len(c.plan.Links)), append(c.plan.Links, link)
+		from := c.plan.Steps[link.From]
+		if step.Volatile == "" {
+			step.Volatile, step.Because = from.Volatile, from.Because
+		}
+		origin := from.Ports[link.Output]
+		recipe = append(recipe, Ingredient{Kind: kindInput, Name: strconv.Itoa(i), Value: origin.Key, Note: cmp.Or(origin.Alias, origin.Name)})
+	}
+	for _, out := range step.Outputs {
+		port := Port{
+			Name:   step.ID + "." + out.Port,
+			Recipe: append(slices.Clip(recipe), Ingredient{Kind: kindPort, Name: step.Phase, Value: out.Port}),
+		}
+		if !inner {
+			port.Alias = d.name + "." + out.Port
+		}
+		if step.Volatile == "" {
+			port.Key = port.Recipe.Key()
+		}
+		step.Ports = append(step.Ports, port)
+	}
+}

@@ -1,0 +1,199 @@
+package workflow
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// field is one setting of a settings struct.
+type field struct {
+	name     string
+	required bool
+	value    reflect.Value
+}
+
+// fieldsOf lists the settings of a pointer to a struct. A field without a tag could change rows without changing the
+// key, so it is a programming error.
+func fieldsOf(settings any) []field {
+	v := reflect.ValueOf(settings).Elem()
+	fields := make([]field, v.NumField())
+	for i := range fields {
+		name, option, _ := strings.Cut(v.Type().Field(i).Tag.Get("setting"), ",")
+		if name == "" {
+			panic(fmt.Sprintf("field %s of %s has no setting tag", v.Type().Field(i).Name, v.Type()))
+		}
+		fields[i] = field{name, option == "required", v.Field(i)}
+	}
+	return fields
+}
+
+func (p *parser) decodeFields(fields []field, keys entries, d *declared) {
+	for _, f := range fields {
+		if e, ok := keys.get(f.name); ok {
+			p.decodeSetting(e, f.value)
+		} else if f.required {
+			p.errorf(d.line, "%s needs `%s`", d.definition.Type, f.name)
+		}
+	}
+}
+
+func (p *parser) decodeSetting(e entry, into reflect.Value) {
+	n := e.value
+	if isNull(n) && n.Value == "" {
+		p.errorf(e.line, "%s has no value", e.name)
+		return
+	}
+	if !holdsExpressions(into.Type()) {
+		n = p.substitute(n, true)
+	}
+	if n != nil {
+		p.decode(n, e.name, into)
+	}
+}
+
+// holdsExpressions reports whether `$name` is for the expression parser, so that a value is never read as SQL.
+func holdsExpressions(t reflect.Type) bool {
+	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
+	if isEntry(t) {
+		return holdsExpressions(t.Field(entryValue).Type)
+	}
+	return t == reflect.TypeFor[operator.Expr]() || t == reflect.TypeFor[operator.SortKey]()
+}
+
+// The fields of an operator.Entry.
+const (
+	entryName = iota
+	entryValue
+	entryLine
+)
+
+func isEntry(t reflect.Type) bool {
+	return t.PkgPath() == reflect.TypeFor[operator.Line]().PkgPath() && strings.HasPrefix(t.Name(), "Entry[")
+}
+
+func (p *parser) decode(n *yaml.Node, what string, into reflect.Value) {
+	if !holdsExpressions(into.Type()) {
+		n = p.substitute(n, false)
+	}
+	line := operator.Line(n.Line)
+	switch v := into.Addr().Interface().(type) {
+	case *operator.Files:
+		v.Line = line
+		for _, item := range p.list(n) {
+			v.Patterns = append(v.Patterns, p.path(p.substitute(item, false), what))
+		}
+		if len(v.Patterns) == 0 {
+			p.errorf(n.Line, "%s is empty", what)
+		}
+	case *operator.Target:
+		name := p.path(n, what)
+		*v = operator.Target{Name: name, Path: source.Absolute(string(p.document.GetDir()), name), Line: line}
+	case *operator.Cell:
+		if *v = (operator.Cell{Null: isNull(n), Line: line}); !v.Null {
+			v.Text, _ = p.scalar(n, "a cell of "+what)
+		}
+	case *operator.ColumnPairs:
+		p.decodePairs(n, what, v)
+	default:
+		p.decodeByKind(n, what, into)
+	}
+}
+
+func (p *parser) decodePairs(n *yaml.Node, what string, pairs *operator.ColumnPairs) {
+	for _, item := range p.list(n) {
+		var some []operator.Entry[string]
+		if item.Kind == yaml.MappingNode {
+			p.decode(item, what, reflect.ValueOf(&some).Elem())
+		} else if name, ok := p.scalar(p.substitute(item, false), what); ok {
+			some = append(some, operator.Entry[string]{Name: name, Value: name, Line: operator.Line(item.Line)})
+		}
+		*pairs = append(*pairs, some...)
+	}
+}
+
+func (p *parser) decodeByKind(n *yaml.Node, what string, into reflect.Value) {
+	switch t := into.Type(); {
+	case t.Kind() == reflect.Pointer:
+		into.Set(reflect.New(t.Elem()))
+		p.decode(n, what, into.Elem())
+	case t.Kind() == reflect.Slice && isEntry(t.Elem()):
+		es := p.mapping(n, what)
+		into.Set(reflect.MakeSlice(t, len(es), len(es)))
+		for i, e := range es {
+			into.Index(i).Field(entryName).SetString(e.name)
+			into.Index(i).Field(entryLine).SetInt(int64(e.line))
+			p.decode(e.value, what+"."+e.name, into.Index(i).Field(entryValue))
+		}
+	case t.Kind() == reflect.Slice:
+		items := p.list(n)
+		into.Set(reflect.MakeSlice(t, len(items), len(items)))
+		for i, item := range items {
+			p.decode(item, what, into.Index(i))
+		}
+	default:
+		if text, ok := p.scalar(n, what); ok {
+			if err := decodeScalar(text, operator.Line(n.Line), into); err != nil {
+				p.errorf(n.Line, "%s: %w%s", what, err, quotingHint(n, t))
+			}
+		}
+	}
+}
+
+func decodeScalar(text string, line operator.Line, into reflect.Value) (err error) {
+	number, ok, wanted := []byte(strings.ReplaceAll(text, "_", "")), true, ""
+	switch v := into.Addr().Interface().(type) {
+	case *string:
+		*v = text
+	case *bool:
+		*v, ok = vec.ParseBoolean([]byte(text))
+		wanted = "true or false"
+	case *int64:
+		value, exact, valid := vec.ParseDecimal(number, vec.Decimal(vec.MaxDigits, 0))
+		*v, wanted = int64(value.LowBits()), "a whole number"
+		ok = valid && exact && value.HighBits() == *v>>63
+	case *float64:
+		*v, ok = vec.ParseDouble(number)
+		ok, wanted = ok && !math.IsNaN(*v) && !math.IsInf(*v, 0), "a number"
+	case *vec.Type:
+		*v, err = vec.ParseType(text)
+	case *operator.Column:
+		*v = operator.Column{Name: text, Line: line}
+	case *operator.Expr:
+		v.Line = line
+		v.Tree, err = expr.Parse(text)
+	case *operator.SortKey:
+		v.Line = line
+		v.Order, err = expr.ParseOrder(text)
+	default:
+		panic(fmt.Sprintf("a setting cannot have the type %s", into.Type()))
+	}
+	if !ok {
+		return fmt.Errorf("%q is not %s", text, wanted)
+	}
+	return err
+}
+
+// quotingHint names the ways in which YAML changes an expression before the parser sees it.
+func quotingHint(n *yaml.Node, t reflect.Type) string {
+	switch {
+	case !holdsExpressions(t):
+	case n.Style == 0 && strings.Count(n.Value, "(") > strings.Count(n.Value, ")"):
+		return " (inside {…} or […], YAML ends a value at a comma unless it is in quotes)"
+	case n.Style == 0 && n.LineComment != "":
+		return " (YAML takes ` #` as the start of a comment unless the whole value is in quotes)"
+	case n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && !strings.ContainsAny(n.Value, `'"()<>=`):
+		return fmt.Sprintf(` (YAML takes off the outer quotes; write '"%s"' for a column, or "'%[1]s'" for text)`, n.Value)
+	}
+	return ""
+}

@@ -1,0 +1,130 @@
+package workflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Changes says in plain words how an operator's own settings and files differ from those of an earlier recipe.
+func (r Recipe) Changes(earlier Recipe, operator string) []string {
+	var changes []string
+	for _, now := range r {
+		before, existed := earlier.find(now)
+		switch {
+		case existed && before.Value == now.Value:
+		case now.Kind == kindVersion && existed:
+			return []string{"this version of Reprise computes " + operator + " differently"}
+		case now.Kind == kindParam && existed:
+			changes = append(changes, fmt.Sprintf("%s changed from %s to %s (in %s of %s)", now.Name, brief(before.Value), brief(now.Value), now.Note, operator))
+		case now.Kind == kindSetting && existed:
+			was, is := contrast(before.Value, now.Value)
+			change := fmt.Sprintf("%s of %s changed from `%s` to `%s`", now.Name, operator, was, is)
+			if now.Name == "type" {
+				return []string{change}
+			}
+			changes = append(changes, change)
+		case now.Kind == kindSetting && !earlier.hasParent(now):
+			changes = append(changes, fmt.Sprintf("%s of %s is now `%s`", now.Name, operator, brief(now.Value)))
+		}
+	}
+	for _, before := range earlier.only(kindSetting) {
+		if _, exists := r.find(before); !exists && !strings.Contains(before.Name, ".") {
+			changes = append(changes, fmt.Sprintf("%s of %s was removed", before.Name, operator))
+		}
+	}
+	return append(changes, fileChanges(earlier.only(kindFile), r.only(kindFile))...)
+}
+
+// InputChange returns the index of the first input whose key differs from an earlier recipe's, or -1. If the step read
+// another port there before, or had other inputs, rewired says so.
+func (r Recipe) InputChange(earlier Recipe) (input int, rewired string) {
+	before, now := earlier.only(kindInput), r.only(kindInput)
+	if len(before) != len(now) {
+		return 0, fmt.Sprintf("it has %d inputs in place of %d", len(now), len(before))
+	}
+	for i := range now {
+		if now[i].Value == before[i].Value {
+			continue
+		}
+		if now[i].Note != before[i].Note {
+			rewired = fmt.Sprintf("it reads %s in place of %s", now[i].Note, before[i].Note)
+		}
+		return i, rewired
+	}
+	return -1, ""
+}
+
+func fileChanges(before, now Recipe) []string {
+	if slices.EqualFunc(before, now, func(a, b Ingredient) bool { return a.Value == b.Value }) {
+		return nil
+	}
+	hashes := map[string]string{}
+	for _, f := range before {
+		hashes[f.Note] = f.Value
+	}
+	var changes []string
+	kept := map[string]bool{}
+	for _, f := range now {
+		kept[f.Note] = true
+		if hash, known := hashes[f.Note]; !known {
+			changes = append(changes, "file "+f.Note+" was added")
+		} else if hash != f.Value {
+			changes = append(changes, "the content of "+f.Note+" changed")
+		}
+	}
+	for _, f := range before {
+		if !kept[f.Note] {
+			changes = append(changes, "file "+f.Note+" was removed")
+		}
+	}
+	if changes == nil {
+		return []string{"the order or number of its files changed"}
+	}
+	return changes
+}
+
+func (r Recipe) only(kind IngredientKind) Recipe {
+	return slices.DeleteFunc(slices.Clone(r), func(i Ingredient) bool { return i.Kind != kind })
+}
+
+func (r Recipe) find(like Ingredient) (Ingredient, bool) {
+	if like.Kind != kindFile && like.Kind != kindInput {
+		for _, i := range r {
+			if i.Kind == like.Kind && i.Name == like.Name {
+				return i, true
+			}
+		}
+	}
+	return Ingredient{}, false
+}
+
+// hasParent reports whether the ingredient is an entry of a mapping that the recipe has. The mapping's own change
+// then tells that the entry is new.
+func (r Recipe) hasParent(entry Ingredient) bool {
+	name, _, isEntry := strings.Cut(entry.Name, ".")
+	_, found := r.find(Ingredient{Kind: kindSetting, Name: name})
+	return isEntry && found
+}
+
+// shown is how many characters of a value a reason quotes.
+const shown = 80
+
+func brief(value string) string {
+	if runes := []rune(value); len(runes) > shown {
+		return string(runes[:shown]) + "…"
+	}
+	return value
+}
+
+// contrast shortens two values so that the place where they differ still shows.
+func contrast(a, b string) (string, string) {
+	x, y, same := []rune(a), []rune(b), 0
+	for same < min(len(x), len(y)) && x[same] == y[same] {
+		same++
+	}
+	if cut := same - shown/2; cut > 0 && max(len(x), len(y)) > shown {
+		a, b = "…"+string(x[cut:]), "…"+string(y[cut:])
+	}
+	return brief(a), brief(b)
+}

@@ -1,0 +1,176 @@
+package workflow
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/reprise-flow/reprise/internal/suggest"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// MaxWorkers is the most workers that a step may have.
+const MaxWorkers = 256
+
+// declared is an operator as the file states it.
+type declared struct {
+	name       string
+	line       int
+	definition operator.Definition
+	inputs     []reference
+	common     common
+	settings   operator.Settings
+	lines      map[string]operator.Line
+	// broken says that a problem keeps the operator from being bound.
+	broken bool
+}
+
+// common holds the settings that every operator takes. None of them changes rows, so none is in the key.
+type common struct {
+	View        bool   `setting:"view"`
+	Save        *bool  `setting:"save"`
+	Volatile    bool   `setting:"volatile"`
+	Workers     *int64 `setting:"workers"`
+	Description string `setting:"description"`
+}
+
+// reference is an input, written NAME or NAME.PORT. Resolving it fills in from and output.
+type reference struct {
+	text   string
+	line   int
+	from   *declared
+	output int
+}
+
+var inputKeys = map[operator.Arity][]string{
+	operator.OneInput: {"input"}, operator.TwoInputs: {"left", "right"}, operator.ManyInputs: {"inputs"},
+}
+
+// top returns the file's top-level entries.
+func (p *parser) top() entries {
+	root := p.root()
+	if root == nil {
+		return nil
+	}
+	top := p.mapping(root, "a workflow")
+	p.checkKeys(top, []string{"name", "description", "params", "operators"})
+	if _, ok := top.get("operators"); !ok && (top != nil || p.problems.count == 0) {
+		p.errorf(root.Line, "the workflow has no `operators`")
+	}
+	return top
+}
+
+func (p *parser) checkKeys(es entries, valid []string) {
+	for _, e := range es {
+		// Keys that begin with x- are the user's own, such as a place for anchors.
+		if !slices.Contains(valid, e.name) && !strings.HasPrefix(e.name, "x-") {
+			p.errorf(e.line, "%w", suggest.Unknown("key", e.name, valid))
+		}
+	}
+}
+
+// name returns the workflow's name, or "" after a problem.
+func (p *parser) name(top entries) string {
+	if top == nil {
+		return ""
+	}
+	name := stem(string(p.document.GetFile()))
+	e, stated := top.get("name")
+	if stated {
+		var ok bool
+		if name, ok = p.scalar(e.value, "name"); !ok {
+			return ""
+		}
+	}
+	if name == "" {
+		p.errorf(e.line, "the workflow needs a `name`")
+	}
+	return name
+}
+
+func (p *parser) operators(top entries, registry *operator.Registry) []*declared {
+	listed, ok := top.get("operators")
+	if !ok {
+		return nil
+	}
+	if len(listed.value.Content) == 0 {
+		p.errorf(listed.line, "`operators` must hold at least one operator")
+		return nil
+	}
+	var all []*declared
+	for _, e := range p.mapping(listed.value, "operators") {
+		p.operator = e.name
+		d := &declared{name: e.name, line: e.line, lines: map[string]operator.Line{}}
+		if e.name == "" || strings.ContainsAny(e.name, "./") || strings.ContainsFunc(e.name, unicode.IsControl) {
+			p.errorf(e.line, "an operator's name must not be empty, or hold a dot, a slash or a control character")
+		}
+		d.broken = !p.declare(d, e, registry)
+		all = append(all, d)
+	}
+	p.operator = ""
+	return all
+}
+
+// declare reads one operator, and reports whether it is whole enough to be bound.
+func (p *parser) declare(d *declared, e entry, registry *operator.Registry) bool {
+	keys := p.mapping(e.value, "an operator")
+	kind, ok := keys.get("type")
+	if !ok {
+		if e.value.Content != nil {
+			p.errorf(e.line, "it has no `type`; the types are %s", strings.Join(registry.Types(), ", "))
+		}
+		return false
+	}
+	typeName, ok := p.scalar(kind.value, "type")
+	if !ok {
+		return false
+	}
+	var err error
+	if d.definition, err = registry.Lookup(typeName); err != nil {
+		p.errorf(kind.line, "%w", err)
+		return false
+	}
+	d.settings = d.definition.New()
+	for _, key := range keys {
+		d.lines[key.name] = operator.Line(key.line)
+	}
+
+	own, shared := fieldsOf(d.settings), fieldsOf(&d.common)
+	valid := slices.Clone(inputKeys[d.definition.Arity])
+	for _, f := range slices.Concat(own, shared) {
+		valid = append(valid, f.name)
+	}
+	p.checkKeys(keys, append(valid, "type"))
+	p.decodeFields(shared, keys, d)
+	if w := d.common.Workers; w != nil && (*w < 1 || *w > MaxWorkers) {
+		p.errorf(int(d.lines["workers"]), "workers must be from 1 to %d", MaxWorkers)
+	}
+
+	before := p.problems.count
+	p.readInputs(d, keys)
+	p.decodeFields(own, keys, d)
+	return p.problems.count == before
+}
+
+func (p *parser) readInputs(d *declared, keys entries) {
+	for _, key := range inputKeys[d.definition.Arity] {
+		e, ok := keys.get(key)
+		if !ok {
+			p.errorf(d.line, "%s needs `%s`", d.definition.Type, key)
+			continue
+		}
+		var names []operator.Column
+		if d.definition.Arity != operator.ManyInputs {
+			names = make([]operator.Column, 1)
+			p.decodeSetting(e, reflect.ValueOf(&names[0]).Elem())
+		} else if p.decodeSetting(e, reflect.ValueOf(&names).Elem()); len(names) == 0 {
+			p.errorf(e.line, "inputs is empty")
+		}
+		for _, name := range names {
+			if name.Line != 0 {
+				d.inputs = append(d.inputs, reference{text: name.Name, line: int(name.Line)})
+			}
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package workflow
+
+import (
+	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// Plan is a compiled workflow. It is immutable.
+type Plan struct {
+	Name string
+	// Steps come after the steps that they read.
+	Steps []*Step
+	Links []Link
+	// Operators names all of the workflow's operators, also those that Options.Until left out.
+	Operators []string
+}
+
+// Step is a physical operator with its place in the plan.
+type Step struct {
+	operator.Step
+	// ID is the operator's name, or NAME/PHASE.
+	ID, Operator string
+	// Where names the operator's file and line, for errors.
+	Where string
+	// Links holds the link of each of Inputs, and Ports the key of each of Outputs.
+	Links []int
+	Ports []Port
+	// Workers is the operator's `workers`, or 0.
+	Workers int
+	View    bool
+	// Save is the operator's `save`, or nil.
+	Save *bool
+	// Volatile names the volatile operator that the step is at or below, and Because says what makes it so.
+	Volatile, Because string
+	// Sources are the files that the step reads, and Targets those that it writes.
+	Sources []source.File
+	Targets []operator.Target
+}
+
+// Port is an output port.
+type Port struct {
+	// Name is ID.PORT. Alias is NAME.PORT, or "" between an operator's own steps.
+	Name, Alias string
+	Recipe      Recipe
+	// Key is "" at or below a volatile operator.
+	Key string
+}
+
+// Link joins output port Output of step From to input Input of step To.
+type Link struct{ From, Output, To, Input int }
+
+// Origin returns the port that a link comes from.
+func (p *Plan) Origin(link int) Port {
+	l := p.Links[link]
+	return p.Steps[l.From].Ports[l.Output]
+}
+
+// Table returns what crosses a link.
+func (p *Plan) Table(link int) operator.Table {
+	l := p.Links[link]
+	return p.Steps[l.From].Outputs[l.Output].Table
+}

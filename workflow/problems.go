@@ -1,0 +1,57 @@
+package workflow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// maxProblems is how many problems are kept. More would only bury the first.
+const maxProblems = 200
+
+// problems collects what is wrong with a workflow.
+type problems struct {
+	file  string
+	list  []*pb.Problem
+	count int
+}
+
+// add records a problem. The line is 0 and the operator "" where there is none.
+func (p *problems) add(line int, operator string, problem error) {
+	if p.count++; p.count > maxProblems {
+		return
+	}
+	if p.file == "" {
+		line = 0 // the text of a workflow built in Go is not the user's
+	}
+	p.list = append(p.list, &pb.Problem{
+		File: pb.Clean(p.file), Line: int32(line), Operator: pb.Clean(operator), Message: pb.Clean(problem.Error()),
+	})
+}
+
+func (p *problems) err() error {
+	if p.count == 0 {
+		return nil
+	}
+	slices.SortStableFunc(p.list, func(a, b *pb.Problem) int { return cmp.Compare(a.Line, b.Line) })
+	var lines []string
+	for _, problem := range p.list {
+		text := problem.Message
+		if problem.Operator != "" {
+			text = fmt.Sprintf("operator %s: %s", problem.Operator, text)
+		}
+		if problem.Line > 0 {
+			text = fmt.Sprintf("%s:%d: %s", problem.File, problem.Line, text)
+		} else if problem.File != "" {
+			text = problem.File + ": " + text
+		}
+		lines = append(lines, text)
+	}
+	if p.count > maxProblems {
+		lines = append(lines, fmt.Sprintf("and %d more problems", p.count-maxProblems))
+	}
+	return &pb.Failure{Kind: pb.FailureKind_FAILURE_KIND_INVALID, Message: strings.Join(lines, "\n"), Problems: p.list}
+}

@@ -1,0 +1,154 @@
+package workflow
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// keyFormat changes whenever a recipe is spelled differently, or the meaning of an expression changes.
+const keyFormat = "1"
+
+// Recipe is all that a port's rows depend on.
+type Recipe []Ingredient
+
+// Ingredient is one field of a recipe.
+type Ingredient struct {
+	Kind  IngredientKind `json:"kind"`
+	Name  string         `json:"name"`
+	Value string         `json:"value"`
+	// Note is for explanations and is not in the key: a file's name, an input's name, or where a parameter is used.
+	Note string `json:"note,omitempty"`
+}
+
+// IngredientKind keeps the names of different kinds of ingredient apart.
+type IngredientKind string
+
+const (
+	kindVersion IngredientKind = "version"
+	kindSetting IngredientKind = "setting"
+	kindParam   IngredientKind = "param"
+	kindFile    IngredientKind = "file"
+	kindInput   IngredientKind = "input"
+	kindPort    IngredientKind = "port"
+)
+
+// Canonical returns the text that the key is the hash of. Each part has its length in front, so no two recipes share one.
+func (r Recipe) Canonical() string {
+	var text strings.Builder
+	for _, i := range r {
+		fmt.Fprintf(&text, "%s %d:%s %d:%s\n", i.Kind, len(i.Name), i.Name, len(i.Value), i.Value)
+	}
+	return text.String()
+}
+
+// Key returns the SHA-256 of the canonical text, in hexadecimal.
+func (r Recipe) Key() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(r.Canonical()))) }
+
+// settingsRecipe gathers what an operator's own settings add to a recipe. It walks every field, so none can be forgotten.
+type settingsRecipe struct {
+	recipe   Recipe
+	params   map[string]expr.Constant
+	usedIn   map[string]string
+	used     []string
+	volatile bool
+}
+
+func describeSettings(d *declared, params map[string]expr.Constant) *settingsRecipe {
+	s := &settingsRecipe{params: params, usedIn: map[string]string{}, recipe: Recipe{
+		{Kind: kindVersion, Name: "key format", Value: keyFormat},
+		{Kind: kindSetting, Name: "type", Value: d.definition.Type},
+		{Kind: kindVersion, Name: "behaviour", Value: strconv.Itoa(d.definition.Version)},
+	}}
+	for _, f := range fieldsOf(d.settings) {
+		s.add(f.name, f.value)
+	}
+	slices.Sort(s.used)
+	for _, name := range s.used {
+		if value, ok := params[name]; ok {
+			s.recipe = append(s.recipe, Ingredient{Kind: kindParam, Name: name, Value: value.String(), Note: s.usedIn[name]})
+		}
+	}
+	return s
+}
+
+func (s *settingsRecipe) add(name string, v reflect.Value) {
+	if files, ok := v.Interface().(operator.Files); ok {
+		for _, f := range files.List {
+			s.recipe = append(s.recipe, Ingredient{Kind: kindFile, Name: name, Value: f.Hash, Note: f.Name})
+		}
+		return
+	}
+	if (v.Kind() == reflect.Pointer || v.Kind() == reflect.Slice) && v.IsNil() {
+		return
+	}
+	if v.Kind() != reflect.Slice || !isEntry(v.Type().Elem()) {
+		s.recipe = append(s.recipe, Ingredient{Kind: kindSetting, Name: name, Value: s.spell(name, v)})
+		return
+	}
+	// A mapping is its names in order, and then each entry apart, so that a reason can name the one that changed.
+	names := make([]string, v.Len())
+	for i := range names {
+		names[i] = quoteOdd(v.Index(i).Field(entryName).String())
+	}
+	s.recipe = append(s.recipe, Ingredient{Kind: kindSetting, Name: name, Value: "[" + strings.Join(names, ", ") + "]"})
+	for i, entry := range names {
+		s.add(name+"."+entry, v.Index(i).Field(entryValue))
+	}
+}
+
+// spell returns a value as readable text that no other value of its type shares.
+func (s *settingsRecipe) spell(setting string, v reflect.Value) string {
+	switch value := v.Interface().(type) {
+	case string:
+		return quoteOdd(value)
+	case bool, int64, float64, vec.Type:
+		return fmt.Sprint(value)
+	case operator.Column:
+		return quoteOdd(value.Name)
+	case operator.Target:
+		return quoteOdd(value.Name)
+	case operator.Cell:
+		if value.Null {
+			return "(null)"
+		}
+		return quoteOdd(value.Text)
+	case operator.Expr:
+		s.uses(setting, value.Tree)
+		return value.Tree.String()
+	case operator.SortKey:
+		s.uses(setting, value.Tree)
+		return value.String()
+	}
+	if v.Kind() == reflect.Pointer {
+		return s.spell(setting, v.Elem())
+	}
+	items := make([]string, v.Len())
+	for i := range items {
+		items[i] = s.spell(setting, v.Index(i))
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+func (s *settingsRecipe) uses(setting string, tree *expr.Node) {
+	s.volatile = s.volatile || tree.Volatile()
+	for _, name := range tree.Params() {
+		if s.usedIn[name] == "" {
+			s.usedIn[name], s.used = setting, append(s.used, name)
+		}
+	}
+}
+
+func quoteOdd(text string) string {
+	if paramName.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}

@@ -1,0 +1,66 @@
+package workflow
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// maxSize is the most bytes that a workflow's text may have.
+const maxSize = 16 << 20
+
+// Workflow is a workflow's text and the folder that its paths start from. It is checked when it is planned or run.
+type Workflow struct{ document *pb.Document }
+
+// Load reads a workflow file.
+func Load(file string) (*Workflow, error) {
+	text, err := readAtMost(file, maxSize+1)
+	if err != nil {
+		return nil, pb.Invalidf("cannot read the workflow %s: %v", file, errors.Unwrap(err))
+	}
+	dir, err := filepath.Abs(filepath.Dir(file))
+	if err != nil {
+		return nil, err
+	}
+	return &Workflow{&pb.Document{Text: text, File: []byte(file), Dir: []byte(dir)}}, nil
+}
+
+func readAtMost(file string, size int64) ([]byte, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, size))
+}
+
+// Document returns the workflow as it travels to a node.
+func (w *Workflow) Document() *pb.Document { return w.document }
+
+// Name returns the name that a workflow's results are kept under. Other problems of the workflow do not matter here.
+func Name(document *pb.Document) (string, error) {
+	p := newParser(document)
+	name := p.name(p.top())
+	if name == "" {
+		return "", p.problems.err()
+	}
+	return name, nil
+}
+
+// Digest stands for a workflow's exact text.
+func Digest(document *pb.Document) string {
+	return fmt.Sprintf("%x", sha256.Sum256(document.GetText()))
+}
+
+func stem(file string) string {
+	if file == "" {
+		return ""
+	}
+	return pb.Clean(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+}
