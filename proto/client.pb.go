@@ -142,6 +142,8 @@ const (
 	// The workflow or the request is wrong, and nothing ran.
 	FailureKind_FAILURE_KIND_INVALID FailureKind = 1
 	FailureKind_FAILURE_KIND_FAILED  FailureKind = 2
+	// A run did not store the port that was asked for. The step is its operator.
+	FailureKind_FAILURE_KIND_NOT_STORED FailureKind = 3
 )
 
 // Enum value maps for FailureKind.
@@ -150,11 +152,13 @@ var (
 		0: "FAILURE_KIND_UNSPECIFIED",
 		1: "FAILURE_KIND_INVALID",
 		2: "FAILURE_KIND_FAILED",
+		3: "FAILURE_KIND_NOT_STORED",
 	}
 	FailureKind_value = map[string]int32{
 		"FAILURE_KIND_UNSPECIFIED": 0,
 		"FAILURE_KIND_INVALID":     1,
 		"FAILURE_KIND_FAILED":      2,
+		"FAILURE_KIND_NOT_STORED":  3,
 	}
 )
 
@@ -1393,11 +1397,12 @@ const file_client_proto_rawDesc = "" +
 	"\x12STEP_STATE_RUNNING\x10\x01\x12\x13\n" +
 	"\x0fSTEP_STATE_DONE\x10\x02\x12\x15\n" +
 	"\x11STEP_STATE_FAILED\x10\x03\x12\x16\n" +
-	"\x12STEP_STATE_STOPPED\x10\x04*^\n" +
+	"\x12STEP_STATE_STOPPED\x10\x04*{\n" +
 	"\vFailureKind\x12\x1c\n" +
 	"\x18FAILURE_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14FAILURE_KIND_INVALID\x10\x01\x12\x17\n" +
-	"\x13FAILURE_KIND_FAILED\x10\x02B'Z%github.com/reprise-flow/reprise/protob\x06proto3"
+	"\x13FAILURE_KIND_FAILED\x10\x02\x12\x1b\n" +
+	"\x17FAILURE_KIND_NOT_STORED\x10\x03B'Z%github.com/reprise-flow/reprise/protob\x06proto3"
 
 var (
 	file_client_proto_rawDescOnce sync.Once

@@ -99,7 +99,11 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 	if !ok {
 		return
 	}
-	steps := d.settings.Bind(binder)
+	var steps []operator.Step
+	binder.Check(0, operator.Guard(func() error {
+		steps = d.settings.Bind(binder)
+		return nil
+	}))
 	settings := describeSettings(d, c.constants)
 	for i, bound := range steps {
 		step := c.newStep(d, bound, settings.volatile)

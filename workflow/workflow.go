@@ -64,3 +64,15 @@ func stem(file string) string {
 	}
 	return pb.Clean(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 }
+
+// Operators returns the names of a workflow's operators, as far as they can be read.
+func Operators(document *pb.Document) []string {
+	p := newParser(document)
+	var names []string
+	if listed, ok := p.top().get("operators"); ok {
+		for _, e := range p.mapping(listed.value, "operators") {
+			names = append(names, e.name)
+		}
+	}
+	return names
+}

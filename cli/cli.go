@@ -1,0 +1,127 @@
+// Package cli is the reprise command line. It uses package client as any program would.
+//
+// Results go to standard output; progress, warnings and errors go to standard error. The exit code is 0 for success,
+// 1 for a failure, 2 for a bad workflow or usage, and 130 for an interrupt.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/display"
+)
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// Main runs the command line of this process, and returns its exit code. The first interrupt cancels the command, and
+// a second ends the process at once.
+func Main() int {
+	tuneCollector()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+}
+
+// Run runs one command, and returns its exit code.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: stdout, stderr: stderr}
+	root := a.root()
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if !a.began {
+		a.complain("error: ", err.Error())
+		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
+		return exitUsage
+	}
+	if ctx.Err() != nil || errors.Is(err, client.ErrCancelled) {
+		fmt.Fprintln(stderr, "Interrupted. Results that had finished are kept.")
+		return exitInterrupted
+	}
+	return a.fail(err)
+}
+
+// app holds what all commands share.
+type app struct {
+	stdout, stderr     io.Writer
+	json               bool
+	warehouse, catalog string
+	// began says that the arguments were accepted, and printed that a JSON document has been written.
+	began, printed bool
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use: "reprise", Short: "Run a data workflow, edit it, and run only what changed",
+		Version: version(), SilenceUsage: true, SilenceErrors: true,
+	}
+	root.SetVersionTemplate("reprise {{.Version}}\n")
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.json, "json", false, "print JSON")
+	flags.StringVar(&a.warehouse, "warehouse", "", "`folder` for saved results (default $REPRISE_WAREHOUSE, else .reprise beside FILE)")
+	flags.StringVar(&a.catalog, "catalog", "", "SQLite `file` that lists them (default $REPRISE_CATALOG, else one in the warehouse)")
+	root.AddCommand(a.runCommand(), a.planCommand(), a.showCommand(), a.cacheCommand(), a.versionCommand())
+	return root
+}
+
+func (a *app) fail(err error) int {
+	failure := cmp.Or(client.AsError(err), &client.Error{Kind: client.RunFailed, Message: err.Error()})
+	if a.json && !a.printed {
+		_ = a.printJSON(map[string]*client.Error{"error": failure})
+	}
+	if len(failure.Problems) > 0 {
+		a.complain("", failure.Message)
+	} else {
+		a.complain("error: ", failure.Message)
+	}
+	if failure.Kind == client.Invalid {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// complain writes a message, which may hold users' text, to standard error.
+func (a *app) complain(prefix, message string) {
+	for line := range strings.Lines(prefix + message) {
+		fmt.Fprintln(a.stderr, display.Safe(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+	}
+}
+
+func (a *app) warn(warnings []string) {
+	for _, warning := range warnings {
+		a.complain("warning: ", warning)
+	}
+}
+
+func (a *app) printJSON(document any) error {
+	a.printed = true
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}
+
+func usagef(format string, args ...any) error {
+	return &client.Error{Kind: client.Invalid, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/display"
+)
+
+// headRows is how many rows of each required output a run prints.
+const headRows = 10
+
+// runFlags are the flags that run and plan share.
+type runFlags struct {
+	options client.Options
+	set     []string
+}
+
+func (f *runFlags) addTo(command *cobra.Command) *cobra.Command {
+	flags := command.Flags()
+	flags.StringArrayVar(&f.set, "set", nil, "give a parameter a value, as `NAME=VALUE`")
+	flags.StringArrayVar(&f.options.Until, "until", nil, "only the operator `NAME` and its ancestors")
+	flags.StringArrayVar(&f.options.Force, "force", nil, "run the operator `NAME`, and all below it, again")
+	flags.BoolVar(&f.options.NoCache, "no-cache", false, "reuse nothing, and save nothing for later runs")
+	flags.IntVar(&f.options.Workers, "workers", 0, "`N` workers for each step (default one per core)")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if flags.Changed("workers") && f.options.Workers < 1 {
+			return fmt.Errorf("--workers must be at least 1")
+		}
+		f.options.Set = map[string]string{}
+		for _, setting := range f.set {
+			name, value, ok := strings.Cut(setting, "=")
+			if !ok {
+				return fmt.Errorf("--set %s: write NAME=VALUE", setting)
+			}
+			f.options.Set[strings.TrimSpace(name)] = value
+		}
+		return nil
+	}
+	return command
+}
+
+func (a *app) planCommand() *cobra.Command {
+	var f runFlags
+	return f.addTo(&cobra.Command{
+		Use: "plan FILE", Short: "Print what a run would do, and why, without running anything", Args: takes,
+		Example: "  reprise plan sales.yaml --set top=3",
+		RunE: a.onWorkflow(func(ctx context.Context, s *session) error {
+			report, err := s.client.Plan(ctx, s.workflow, f.options)
+			if err != nil {
+				return err
+			}
+			if a.warn(report.Warnings); a.json {
+				return a.printJSON(report)
+			}
+			_, err = fmt.Fprint(a.stdout, summary(report))
+			return err
+		}),
+	})
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var f runFlags
+	return f.addTo(&cobra.Command{
+		Use: "run FILE", Short: "Run a workflow, and reuse what earlier runs saved", Args: takes,
+		Example: "  reprise run sales.yaml --set top=3",
+		RunE:    a.onWorkflow(func(ctx context.Context, s *session) error { return s.run(ctx, f.options) }),
+	})
+}
+
+func (s *session) run(ctx context.Context, options client.Options) error {
+	report, err := s.follow(ctx, options)
+	if report == nil {
+		return err
+	}
+	s.warn(report.Warnings)
+	if s.json {
+		return cmp.Or(err, s.printJSON(report))
+	}
+	if err == nil {
+		err = s.printHeads(ctx, report)
+	}
+	_, unwritten := fmt.Fprint(s.stdout, summary(report))
+	return cmp.Or(err, unwritten)
+}
+
+// follow runs the workflow to its end, with live progress on a terminal.
+func (s *session) follow(ctx context.Context, options client.Options) (last *client.Report, err error) {
+	live := newProgress(s.stderr)
+	defer live.draw(nil)
+	live.draw([]string{"Checking the workflow and its sources…"})
+	run, err := s.client.Submit(ctx, s.workflow, options)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, run.Cancel)()
+	for report, failure := range run.Follow(context.WithoutCancel(ctx)) {
+		if last, err = report, failure; report != nil && report.State == client.Running {
+			live.show(report)
+		}
+	}
+	return last, err
+}
+
+func (s *session) printHeads(ctx context.Context, report *client.Report) error {
+	for _, step := range report.Steps {
+		for _, out := range step.Outputs {
+			if !out.Required {
+				continue
+			}
+			result, err := s.client.Result(ctx, s.workflow, report.Run, out.Name)
+			if err != nil {
+				return err
+			}
+			name := strings.TrimSuffix(out.Name, ".out")
+			fmt.Fprintf(s.stdout, "%s: %s\n", display.Safe(name), count(result.Rows, "row"))
+			err = s.printTable(result, headRows, name)
+			if result.Release(); err != nil {
+				return err
+			}
+			fmt.Fprintln(s.stdout)
+		}
+	}
+	return nil
+}

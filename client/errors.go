@@ -1,0 +1,72 @@
+package client
+
+import (
+	"errors"
+
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// ErrCancelled is the error of a run that was cancelled.
+var ErrCancelled = errors.New("the run was cancelled")
+
+// ErrorKind says what sort of thing went wrong.
+type ErrorKind string
+
+// The kinds.
+const (
+	// Invalid means that the workflow or the request is wrong, and nothing ran.
+	Invalid ErrorKind = "invalid"
+	// RunFailed means that a run could not go on.
+	RunFailed ErrorKind = "failed"
+	// NotStored means that a run did not store the port that was asked for.
+	NotStored ErrorKind = "not_stored"
+)
+
+// Error is a failure that a node reported.
+type Error struct {
+	Kind    ErrorKind `json:"kind"`
+	Message string    `json:"message"`
+	// Step is the step that failed or the operator that was not stored, if there is one.
+	Step string `json:"step,omitempty"`
+	// Problems holds all that is wrong with an invalid workflow.
+	Problems []Problem `json:"problems,omitempty"`
+}
+
+// Problem is one mistake in a workflow. A workflow built in Go has no file and no lines.
+type Problem struct {
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Operator string `json:"operator"`
+	Message  string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// AsError returns the *Error that err is or stands for, as the errors of package workflow do. Else it returns nil.
+func AsError(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	f, ok := errors.AsType[*pb.Failure](err)
+	if !ok || f == nil {
+		return nil
+	}
+	e := &Error{Kind: RunFailed, Message: f.Message, Step: f.Step}
+	switch f.Kind {
+	case pb.FailureKind_FAILURE_KIND_INVALID:
+		e.Kind = Invalid
+	case pb.FailureKind_FAILURE_KIND_NOT_STORED:
+		e.Kind = NotStored
+	}
+	for _, p := range f.Problems {
+		e.Problems = append(e.Problems, Problem{p.File, int(p.Line), p.Operator, p.Message})
+	}
+	return e
+}
+
+func convert(err error) error {
+	if e := AsError(err); e != nil {
+		return e
+	}
+	return err
+}

@@ -1,0 +1,158 @@
+package client
+
+import (
+	"time"
+
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// State is how far a run or a step has come. It is empty in a plan, and for a step that has not started.
+type State string
+
+// The states. A step is Cancelled when it was stopped because its run ended.
+const (
+	Running   State = "running"
+	Completed State = "completed"
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
+)
+
+// Status says whether a step runs.
+type Status string
+
+// The statuses.
+const (
+	Retained Status = "retained"
+	Skipped  Status = "skipped"
+)
+
+// Report is a plan and, for a run, its progress. Encoded as JSON, it is what the commands print with --json.
+type Report struct {
+	Workflow string `json:"workflow"`
+	// Progress is nil in a plan.
+	*Progress
+	Steps []Step `json:"steps"`
+	Links []Link `json:"links"`
+	// Levels holds the regions that may run together. The skipped ones, if there are any, come first.
+	Levels [][]Region `json:"levels"`
+	// TimeSaved is how long the skipped steps took when they last ran.
+	TimeSaved Seconds  `json:"seconds_saved"`
+	Warnings  []string `json:"warnings"`
+}
+
+// Progress is what only a run knows.
+type Progress struct {
+	Run            string  `json:"run"`
+	State          State   `json:"state"`
+	WorkersStarted int     `json:"workers_started"`
+	Elapsed        Seconds `json:"seconds"`
+	Error          *Error  `json:"error,omitempty"`
+}
+
+// Seconds is a length of time.
+type Seconds float64
+
+// Duration converts it.
+func (s Seconds) Duration() time.Duration { return time.Duration(s * Seconds(time.Second)) }
+
+func seconds(nanos int64) Seconds {
+	return Seconds(time.Duration(nanos).Round(time.Microsecond).Seconds())
+}
+
+// Step is a physical operator. Its ID is its operator's name, or NAME/PHASE where there are several.
+type Step struct {
+	ID       string `json:"id"`
+	Operator string `json:"operator"`
+	Status   Status `json:"status"`
+	Reason   string `json:"reason"`
+	Workers  int    `json:"workers"`
+	// Nodes is nil in a plan.
+	Nodes   []string `json:"nodes,omitzero"`
+	Outputs []Output `json:"outputs"`
+	// Writes names the files that the step writes.
+	Writes []string `json:"writes,omitempty"`
+	State  State    `json:"state,omitempty"`
+	// Busy is the mean time that the step's workers spent on it.
+	Busy Seconds `json:"seconds,omitempty"`
+}
+
+// Output is an output port.
+type Output struct {
+	// Port is ID.PORT. Name is NAME.PORT, which Result takes; it is empty between an operator's own steps.
+	Port string `json:"port"`
+	Name string `json:"name,omitempty"`
+	// Required says that the run must store the port, and Saved that it had a usable saved result when planned.
+	Required bool `json:"required"`
+	Saved    bool `json:"saved"`
+	// Rows counts what has come out so far, or what the saved result holds. It is nil where neither is known.
+	Rows *int64 `json:"rows,omitempty"`
+}
+
+// Link joins an output port to an input port. Its status is pipelined, materialized, cache_read or skipped.
+type Link struct {
+	From   string `json:"from"`
+	To     string `json:"to"`
+	Status string `json:"status"`
+}
+
+// Region is a set of steps that run, or are skipped, together.
+type Region struct {
+	ID      int      `json:"id"`
+	Skipped bool     `json:"skipped"`
+	Steps   []string `json:"steps"`
+}
+
+var (
+	runStates = map[pb.RunState]State{
+		pb.RunState_RUN_STATE_RUNNING: Running, pb.RunState_RUN_STATE_COMPLETED: Completed,
+		pb.RunState_RUN_STATE_FAILED: Failed, pb.RunState_RUN_STATE_CANCELLED: Cancelled,
+	}
+	stepStates = map[pb.StepState]State{
+		pb.StepState_STEP_STATE_RUNNING: Running, pb.StepState_STEP_STATE_DONE: Completed,
+		pb.StepState_STEP_STATE_FAILED: Failed, pb.StepState_STEP_STATE_STOPPED: Cancelled,
+	}
+)
+
+func newReport(m *pb.Report) *Report {
+	r := &Report{Workflow: m.Workflow, Links: []Link{}, TimeSaved: seconds(m.SavedNanos), Warnings: append([]string{}, m.Warnings...)}
+	if m.Run != "" {
+		r.Progress = &Progress{
+			Run: m.Run, State: runStates[m.State], WorkersStarted: int(m.WorkersStarted), Elapsed: seconds(m.ElapsedNanos), Error: AsError(m.Failure),
+		}
+	}
+	for _, s := range m.Steps {
+		r.Steps = append(r.Steps, newStep(s, r.Progress != nil))
+	}
+	for _, l := range m.Links {
+		r.Links = append(r.Links, Link{l.From, l.To, l.Status})
+	}
+	for _, level := range m.Levels {
+		var regions []Region
+		for _, region := range level.Regions {
+			regions = append(regions, Region{int(region.Id), region.Skipped, region.Steps})
+		}
+		r.Levels = append(r.Levels, regions)
+	}
+	return r
+}
+
+func newStep(m *pb.StepReport, inRun bool) Step {
+	s := Step{
+		ID: m.Id, Operator: m.Operator, Status: Retained, Reason: m.Reason, Workers: int(m.Workers), Outputs: []Output{},
+		Writes: m.Writes, State: stepStates[m.State], Busy: seconds(m.BusyNanos),
+	}
+	if m.Skipped {
+		s.Status = Skipped
+	}
+	if inRun {
+		s.Nodes = append([]string{}, m.Nodes...)
+	}
+	for _, out := range m.Outputs {
+		o := Output{Port: out.Port, Name: out.Alias, Required: out.Required, Saved: out.Saved}
+		if out.Saved || inRun && !m.Skipped {
+			o.Rows = new(out.Rows)
+		}
+		s.Outputs = append(s.Outputs, o)
+	}
+	return s
+}

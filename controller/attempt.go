@@ -1,0 +1,135 @@
+package controller
+
+import (
+	"slices"
+	"time"
+
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/region"
+)
+
+type regionState uint8
+
+const (
+	waiting regionState = iota
+	running
+	ended
+)
+
+// attempt is how far one blueprint has been carried out.
+type attempt struct {
+	*blueprint
+	regions []regionState
+	running int
+	steps   []stepRun
+}
+
+type stepRun struct {
+	// busy is summed over the workers, and finished counts them.
+	busy     time.Duration
+	finished int
+	cutShort bool
+	ports    []portRun
+}
+
+type portRun struct {
+	rows, bytes int64
+	// shares counts the workers whose share is whole, and parts holds their files until the port is committed.
+	shares int
+	parts  []*pb.Part
+	warned bool
+	// location is set once the port has a complete result, and listed if that is in the catalog.
+	location string
+	listed   bool
+}
+
+// newAttempt begins with level 0: the skip regions' saved locations are registered, and no worker starts for them.
+func newAttempt(b *blueprint) *attempt {
+	a := &attempt{blueprint: b, regions: make([]regionState, len(b.schedule.Regions)), steps: make([]stepRun, len(b.plan.Steps))}
+	for i, step := range b.plan.Steps {
+		a.steps[i].ports = make([]portRun, len(step.Ports))
+	}
+	for _, r := range b.schedule.Regions {
+		if r.Skipped {
+			a.regions[r.ID] = ended
+		}
+		for _, result := range r.Provides {
+			*a.port(result.Port) = portRun{rows: result.Rows, location: result.Location, listed: true}
+		}
+	}
+	return a
+}
+
+func (a *attempt) port(p region.Port) *portRun { return &a.steps[p.Step].ports[p.Output] }
+
+func (a *attempt) progress(e *pb.StepProgress) {
+	s := &a.steps[e.Step]
+	s.busy, s.cutShort = s.busy+time.Duration(e.BusyNanos), s.cutShort || e.CutShort
+	if e.Done {
+		s.finished++
+	}
+	for i := range s.ports {
+		s.ports[i].rows, s.ports[i].bytes = s.ports[i].rows+e.Rows[i], s.ports[i].bytes+e.Bytes[i]
+	}
+}
+
+// finished reports whether all of a step's workers have, which holds at once for a skipped step.
+func (a *attempt) finished(step int) bool { return a.steps[step].finished == a.schedule.Workers[step] }
+
+func (a *attempt) regionComplete(id int) bool {
+	for _, step := range a.schedule.Regions[id].Steps {
+		for _, port := range a.schedule.Plan.Ports(step) {
+			if !optional(a.schedule.Stores[port]) && a.port(port).location == "" {
+				return false
+			}
+		}
+		if !a.finished(step) {
+			return false
+		}
+	}
+	return true
+}
+
+func (a *attempt) complete() bool {
+	return !slices.ContainsFunc(a.schedule.Regions, func(r region.Region) bool { return !a.regionComplete(r.ID) })
+}
+
+// leftovers returns the locations that nothing will read again, and forgets them: all that are incomplete, and those
+// outside the catalog unless they are this run's answer.
+func (a *attempt) leftovers(planningAgain bool) []string {
+	var locations []string
+	for step := range a.steps {
+		for _, port := range a.schedule.Plan.Ports(step) {
+			store, stored := a.schedule.Stores[port]
+			p := a.port(port)
+			answer := p.location != "" && store.Purpose == region.ForUser && !planningAgain
+			if stored && a.regions[a.schedule.RegionOf[step]] != waiting && !p.listed && !answer {
+				locations, p.location = append(locations, store.Location), ""
+			}
+		}
+	}
+	return locations
+}
+
+// took returns how long a step took, as the mean over its workers: in this run, or else when it last ran.
+func (a *attempt) took(step int) time.Duration {
+	if !a.schedule.Retained[step] {
+		return a.timings[step]
+	}
+	return a.steps[step].busy / time.Duration(a.schedule.Workers[step])
+}
+
+// cost returns how long a step and all of its ancestors took.
+func (a *attempt) cost(step int) time.Duration {
+	var total time.Duration
+	above := map[int]bool{step: true}
+	for i := step; i >= 0; i-- {
+		if above[i] {
+			total += a.took(i)
+			for _, link := range a.plan.Steps[i].Links {
+				above[a.plan.Links[link].From] = true
+			}
+		}
+	}
+	return total
+}

@@ -1,0 +1,179 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/reprise-flow/reprise/internal/suggest"
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/region"
+	"github.com/reprise-flow/reprise/storage"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+// planner takes a request to a blueprint: compile, look up, skeleton, schedule. It is used by one goroutine at a time.
+type planner struct {
+	Config
+	request   *pb.RunRequest
+	started   time.Time
+	workers   int
+	batchRows int32
+	// run is the run's id, or "" for a plan alone, which changes no result and no history.
+	run string
+
+	// The rest is set by the first call of draw.
+	plan   *workflow.Plan
+	ledger storage.Ledger
+	facts  facts
+	sizes  map[string]int64
+	// taken counts the locations given out in each home, so that two ports with one key, or two attempts, never share.
+	taken map[string]int
+}
+
+// damage is a stored input that a region could not read.
+type damage struct{ location string }
+
+// draw plans the run, at first or again after damage.
+func (p *planner) draw(ctx context.Context, damaged *damage) (*blueprint, error) {
+	if p.plan == nil {
+		if err := p.prepare(ctx); err != nil {
+			return nil, err
+		}
+	}
+	b := &blueprint{plan: p.plan}
+	skeleton, err := p.lookUp(ctx, b, damaged)
+	if err != nil {
+		return nil, err
+	}
+	b.schedule = region.NewSchedule(skeleton, region.Options{Workers: p.workers, Locate: func(port region.Port) string {
+		home := skeleton.Plan.Steps[port.Step].Outputs[port.Output].Home
+		if p.taken[home]++; p.taken[home] > 1 {
+			return fmt.Sprintf("%s/%s.%d", home, p.run, p.taken[home])
+		}
+		return home + "/" + p.run
+	}})
+	b.reasons = p.facts.explain(p.plan, skeleton)
+	if b.timings, err = p.timings(ctx); err != nil || p.run == "" {
+		return b, err
+	}
+	return b, p.ledger.Apply(ctx, p.beginning(b)...)
+}
+
+func (p *planner) prepare(ctx context.Context) error {
+	plan, err := workflow.Compile(ctx, p.request.Document, workflow.Options{
+		Registry: p.Registry, Memory: p.Catalog, Set: p.request.Set, Until: p.request.Until, Now: p.started,
+	})
+	if err != nil {
+		return err
+	}
+	p.plan, p.ledger, p.sizes, p.taken = plan, p.Catalog.Ledger(plan.Name), map[string]int64{}, map[string]int{}
+	p.facts = facts{noCache: p.request.NoCache, recipes: map[string]workflow.Recipe{}, damaged: map[string]bool{}}
+	pasts, err := p.ledger.Pasts(ctx)
+	if err != nil {
+		return err
+	}
+	for _, past := range pasts {
+		var recipe workflow.Recipe
+		if json.Unmarshal([]byte(past.Recipe), &recipe) == nil {
+			p.facts.recipes[past.Port] = recipe
+		}
+		p.sizes[past.Port] = past.Bytes
+	}
+	return p.force(ctx)
+}
+
+// force marks the steps at and below the forced operators. A run first evicts all that was ever made from them.
+func (p *planner) force(ctx context.Context) error {
+	for _, name := range p.request.Force {
+		if !slices.Contains(p.plan.Operators, name) {
+			return pb.Invalidf("--force: %v", suggest.Unknown("operator", name, p.plan.Operators))
+		}
+		if !slices.ContainsFunc(p.plan.Steps, func(s *workflow.Step) bool { return s.Operator == name }) {
+			return pb.Invalidf("--force %s: --until leaves that operator out of the run", name)
+		}
+	}
+	p.facts.forced = make([]string, len(p.plan.Steps))
+	var keys []string
+	for i, step := range p.plan.Steps {
+		if slices.Contains(p.request.Force, step.Operator) {
+			p.facts.forced[i] = step.Operator
+		}
+		for _, link := range step.Links {
+			p.facts.forced[i] = cmp.Or(p.facts.forced[i], p.facts.forced[p.plan.Links[link].From])
+		}
+		for _, port := range step.Ports {
+			if p.facts.forced[i] != "" && port.Key != "" {
+				keys = append(keys, port.Key)
+			}
+		}
+	}
+	if p.run == "" || keys == nil {
+		return nil
+	}
+	entries, err := p.ledger.AtOrBelow(ctx, keys)
+	if err != nil {
+		return err
+	}
+	return p.evict(ctx, p.plan.Name, entries)
+}
+
+// key returns the key that a port's result is matched and saved under in this run, or "".
+func (p *planner) key(port region.Port) string {
+	if p.request.NoCache {
+		return ""
+	}
+	return p.plan.Steps[port.Step].Ports[port.Output].Key
+}
+
+func (p *planner) keys() []string {
+	var keys []string
+	for _, step := range p.plan.Steps {
+		for _, port := range step.Ports {
+			keys = append(keys, port.Key)
+		}
+	}
+	return keys
+}
+
+// timings returns how long each step took when it last ran with the same key.
+func (p *planner) timings(ctx context.Context) ([]time.Duration, error) {
+	known, err := p.ledger.Timings(ctx, p.keys())
+	byKey := map[string]time.Duration{}
+	for _, t := range known {
+		byKey[t.Key] = t.Busy
+	}
+	timings := make([]time.Duration, len(p.plan.Steps))
+	for i, step := range p.plan.Steps {
+		if len(step.Ports) > 0 {
+			timings[i] = byKey[step.Ports[0].Key]
+		}
+	}
+	return timings, err
+}
+
+// beginning returns what the catalog must know before the run saves anything.
+func (p *planner) beginning(b *blueprint) []storage.Change {
+	var changes []storage.Change
+	for i, step := range p.plan.Steps {
+		for output, port := range step.Ports {
+			if !slices.Equal(port.Recipe, p.facts.recipes[port.Name]) {
+				recipe, _ := json.Marshal(port.Recipe)
+				changes = append(changes, storage.NoteRecipe(port.Name, string(recipe)))
+			}
+			at := region.Port{Step: i, Output: output}
+			if b.schedule.Saved(at) {
+				changes = append(changes, storage.Touch(port.Key, port.Name, p.started))
+			}
+			for _, link := range step.Links {
+				if b.schedule.Retained[i] && p.key(at) != "" {
+					changes = append(changes, storage.NoteLineage(p.plan.Origin(link).Key, port.Key))
+				}
+			}
+		}
+	}
+	return changes
+}

@@ -1,0 +1,109 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reprise-flow/reprise/internal/suggest"
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/storage"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+// Read opens a port's result in one of a workflow's runs. The caller closes it.
+func (s *Service) Read(ctx context.Context, request *pb.ReadRequest) (*pb.ResultInfo, *storage.Result, error) {
+	name, err := workflow.Name(request.Document)
+	if err != nil {
+		return nil, nil, err
+	}
+	ledger := s.Catalog.Ledger(name)
+	run, err := ledger.Run(ctx, request.Run)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case run == nil && request.Run != "":
+		return nil, nil, pb.Invalidf("workflow %s has no run %q in this warehouse", name, request.Run)
+	case run == nil:
+		return nil, nil, fmt.Errorf("workflow %s has not run in this warehouse yet", name)
+	}
+	step, port, err := findPort(run.Report, request)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	location := port.Location
+	if location == "" && run.Report.State == pb.RunState_RUN_STATE_RUNNING {
+		// The record of a live or killed run is from its start, and the catalog knows what it has finished since.
+		entries, err := ledger.Lookup(ctx, []string{port.Key})
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(entries) > 0 {
+			location = entries[0].Location
+		}
+	}
+	if location == "" {
+		return nil, nil, notStored(run.Report, step, port)
+	}
+	result, err := s.Warehouse.Open(location)
+	if errors.Is(err, storage.ErrDamaged) {
+		err = fmt.Errorf("the result of %s was evicted or is %w; run the workflow again", port.Alias, err)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	info := &pb.ResultInfo{Run: run.Report.Run, Port: port.Alias, Rows: result.Rows}
+	if run.Digest != workflow.Digest(request.Document) {
+		info.Warnings = append(info.Warnings, "the workflow file has changed since run "+info.Run)
+	}
+	return info, result, nil
+}
+
+func findPort(report *pb.Report, request *pb.ReadRequest) (*pb.StepReport, *pb.PortReport, error) {
+	name, _, _ := strings.Cut(request.Port, ".")
+	var step *pb.StepReport
+	var operators []string
+	for _, s := range report.Steps {
+		if operators = append(operators, s.Operator); s.Operator == name {
+			step = s // the last of an operator's steps has its ports
+		}
+	}
+	switch {
+	case step == nil && slices.Contains(workflow.Operators(request.Document), name):
+		return nil, nil, unstored(name, fmt.Sprintf("%s was not part of run %s", name, report.Run))
+	case step == nil:
+		return nil, nil, pb.Invalidf("%v", suggest.Unknown("operator", name, slices.Compact(operators)))
+	case len(step.Outputs) == 0:
+		return nil, nil, pb.Invalidf("%s has no output port; it writes %s", name, strings.Join(step.Writes, ", "))
+	}
+	var aliases []string
+	for _, port := range step.Outputs {
+		if port.Alias == request.Port || request.Port == name && len(step.Outputs) == 1 {
+			return step, port, nil
+		}
+		aliases = append(aliases, port.Alias)
+	}
+	if request.Port == name {
+		return nil, nil, pb.Invalidf("%s has several ports; name %s", name, strings.Join(aliases, " or "))
+	}
+	return nil, nil, pb.Invalidf("%v", suggest.Unknown("port", request.Port, aliases))
+}
+
+func notStored(report *pb.Report, step *pb.StepReport, port *pb.PortReport) error {
+	if !port.Required {
+		return unstored(step.Operator, fmt.Sprintf("%s was not stored in run %s", port.Alias, report.Run))
+	}
+	outcome := map[pb.RunState]string{pb.RunState_RUN_STATE_FAILED: "failed", pb.RunState_RUN_STATE_CANCELLED: "was cancelled"}
+	return fmt.Errorf("%s has no result: run %s %s", port.Alias, report.Run, cmp.Or(outcome[report.State], "has not finished"))
+}
+
+func unstored(operator, what string) error {
+	return &pb.Failure{
+		Kind: pb.FailureKind_FAILURE_KIND_NOT_STORED, Step: operator,
+		Message: fmt.Sprintf("%s; set `view: true` on %s and run again, or run with --until %[2]s", what, operator),
+	}
+}

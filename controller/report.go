@@ -1,0 +1,50 @@
+package controller
+
+import (
+	"slices"
+
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/region"
+)
+
+// report returns the run as it stands, but for the elapsed time.
+func (m *machine) report() *pb.Report {
+	r := &pb.Report{}
+	if m.current != nil {
+		r = m.current.blueprint.report()
+		for i, step := range r.Steps {
+			m.reportStep(i, step)
+		}
+	}
+	r.Run, r.State, r.WorkersStarted, r.Warnings = m.run, m.state, m.workersStarted, slices.Clone(m.warnings)
+	if m.state == pb.RunState_RUN_STATE_FAILED {
+		r.Failure = m.failure
+	}
+	return r
+}
+
+func (m *machine) reportStep(index int, r *pb.StepReport) {
+	a := m.current
+	for output, out := range r.Outputs {
+		port := region.Port{Step: index, Output: output}
+		out.Rows, out.Location = a.port(port).rows, a.port(port).location
+		if _, stored := a.schedule.Stores[port]; !stored {
+			out.Location = a.schedule.Usable[port].Location
+		}
+	}
+	state := a.regions[a.schedule.RegionOf[index]]
+	if r.Skipped || state == waiting {
+		return
+	}
+	r.Nodes, r.BusyNanos = []string{m.node}, int64(a.took(index))
+	switch {
+	case m.failure.GetStep() == r.Id:
+		r.State = pb.StepState_STEP_STATE_FAILED
+	case a.finished(index):
+		r.State = pb.StepState_STEP_STATE_DONE
+	case state == running:
+		r.State = pb.StepState_STEP_STATE_RUNNING
+	default:
+		r.State = pb.StepState_STEP_STATE_STOPPED
+	}
+}

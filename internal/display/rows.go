@@ -1,0 +1,111 @@
+package display
+
+import (
+	"bufio"
+	"errors"
+	"io"
+
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+
+	"github.com/reprise-flow/reprise/internal/csv"
+	"github.com/reprise-flow/reprise/internal/suggest"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// Format writes rows in one format.
+type Format func(w io.Writer, schema vec.Schema) (encoder, error)
+
+type encoder interface {
+	write(b *vec.Batch) error
+	close() error
+}
+
+// Formats names the formats.
+var Formats = []string{"table", "csv", "jsonl", "arrow", "parquet"}
+
+// FormatNamed returns a format by name.
+func FormatNamed(name string) (Format, error) {
+	format, ok := map[string]Format{"table": Table, "csv": newCSV, "jsonl": newJSON, "arrow": newArrow, "parquet": newParquet}[name]
+	if !ok {
+		return nil, suggest.Unknown("format", name, Formats)
+	}
+	return format, nil
+}
+
+// Write writes the first limit rows of a result.
+func (f Format) Write(w io.Writer, records array.RecordReader, limit int64) error {
+	schema, err := vec.SchemaFromArrow(records.Schema())
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(w)
+	e, err := f(buffered, schema)
+	if err != nil {
+		return err
+	}
+	for limit > 0 && records.Next() {
+		b := vec.FromArrow(schema, records.Record(), schema.All())
+		b = b.Slice(0, int(min(int64(b.Rows), limit)))
+		if err := e.write(b); err != nil {
+			return err
+		}
+		limit -= int64(b.Rows)
+	}
+	if err := records.Err(); err != nil {
+		return err
+	}
+	return errors.Join(e.close(), buffered.Flush())
+}
+
+// lines is the encoder of a text format.
+type lines struct {
+	w       io.Writer
+	scratch []byte
+	append  func(dst []byte, b *vec.Batch) []byte
+}
+
+func (l *lines) write(b *vec.Batch) error {
+	l.scratch = l.append(l.scratch[:0], b)
+	_, err := l.w.Write(l.scratch)
+	return err
+}
+
+func (l *lines) close() error { return nil }
+
+func newCSV(w io.Writer, schema vec.Schema) (encoder, error) {
+	_, err := w.Write(csv.AppendHeader(nil, schema.Names(), ','))
+	return &lines{w: w, append: func(dst []byte, b *vec.Batch) []byte { return csv.AppendRows(dst, b, ',') }}, err
+}
+
+// arrowFile writes the IPC file format, as saved results have it.
+type arrowFile struct {
+	io.Writer
+	offset int64
+	schema vec.Schema
+	ipc    *ipc.FileWriter
+}
+
+func newArrow(w io.Writer, schema vec.Schema) (_ encoder, err error) {
+	a := &arrowFile{Writer: w, schema: schema}
+	a.ipc, err = ipc.NewFileWriter(a, ipc.WithSchema(schema.Arrow()))
+	return a, err
+}
+
+func (a *arrowFile) Write(data []byte) (int, error) {
+	a.offset += int64(len(data))
+	return a.Writer.Write(data)
+}
+
+// Seek tells the offset, which is all that the IPC writer uses it for.
+func (a *arrowFile) Seek(int64, int) (int64, error) { return a.offset, nil }
+
+func (a *arrowFile) write(b *vec.Batch) error {
+	record, err := vec.ToArrow(a.schema.Arrow(), b)
+	if err != nil {
+		return err
+	}
+	return a.ipc.Write(record)
+}
+
+func (a *arrowFile) close() error { return a.ipc.Close() }

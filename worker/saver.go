@@ -1,0 +1,126 @@
+package worker
+
+import (
+	"fmt"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/storage"
+)
+
+// joinBytes is the size from which a batch is worth a block of its own, however few rows it has.
+const joinBytes = 1 << 20
+
+// saver writes one worker's share of a stored port. It joins small batches that follow each other.
+type saver struct {
+	warehouse *storage.Warehouse
+	task      *pb.OutputTask
+	index     int
+	schema    vec.Schema
+	batchRows int
+
+	part    *storage.PartWriter
+	pending *vec.Batch
+	// dropped says that the share will not be whole, and warning why an optional copy is not.
+	dropped bool
+	warning string
+}
+
+func (s *saver) add(batch *vec.Batch) error {
+	if s.dropped {
+		return nil
+	}
+	return s.check(s.join(batch))
+}
+
+func (s *saver) large(batch *vec.Batch) bool {
+	return 2*batch.Rows >= s.batchRows || batch.Size() >= joinBytes
+}
+
+func (s *saver) join(batch *vec.Batch) error {
+	if s.pending != nil && (s.large(batch) || !follows(s.pending.Span, batch.Span)) {
+		if err := s.flush(); err != nil {
+			return err
+		}
+	}
+	if s.large(batch) {
+		return s.write(batch)
+	}
+	if s.pending == nil {
+		s.pending = vec.Empty(s.schema, s.schema.All())
+		s.pending.Span = batch.Span
+	}
+	s.pending.Append(batch)
+	if s.pending.Span.To = batch.Span.To; s.large(s.pending) {
+		return s.flush()
+	}
+	return nil
+}
+
+func follows(a, b vec.Span) bool {
+	if a.Ordered() {
+		return b.Ordered() && a.To.Compare(b.From) == 0
+	}
+	return !b.Ordered() && a.From.Compare(b.From) == 0
+}
+
+func (s *saver) flush() error {
+	batch := s.pending
+	if s.pending = nil; batch == nil || batch.Rows == 0 {
+		return nil
+	}
+	return s.write(batch)
+}
+
+func (s *saver) open() (err error) {
+	if s.part == nil {
+		s.part, err = s.warehouse.CreatePart(s.task.Location, s.index, s.schema)
+	}
+	return err
+}
+
+func (s *saver) write(batch *vec.Batch) error {
+	if err := s.open(); err != nil {
+		return err
+	}
+	return s.part.Write(batch)
+}
+
+// finish closes the share, and returns its file, if it has one.
+func (s *saver) finish() (*pb.Part, error) {
+	if s.dropped {
+		return nil, nil
+	}
+	err := s.flush()
+	if err == nil && s.index == 0 {
+		err = s.open() // even a result without rows has a file, which holds its schema
+	}
+	var part *pb.Part
+	if err == nil && s.part != nil {
+		if part, err = s.part.Close(s.task.Sync); err == nil {
+			s.part = nil
+			return part, nil
+		}
+	}
+	return nil, s.check(err)
+}
+
+// check drops the share after an error, which for an optional copy is only a warning.
+func (s *saver) check(err error) error {
+	if err == nil {
+		return nil
+	}
+	s.drop()
+	if !s.task.Optional {
+		return fmt.Errorf("storing its result: %w", err)
+	}
+	s.warning = pb.Clean(err.Error())
+	return nil
+}
+
+func (s *saver) drop() {
+	if s.part != nil {
+		s.part.Abandon()
+	}
+	s.dropped, s.part, s.pending = true, nil, nil
+}

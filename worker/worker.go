@@ -1,0 +1,290 @@
+package worker
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reprise-flow/reprise/actor"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// Messages that a worker gets from its crew or from itself.
+type (
+	begin struct{} // every worker of the region has been spawned
+	tick  struct{} // do one piece of work
+	wake  struct{} // what the processor waited for may have happened
+)
+
+// worker is the actor that hosts one partition of a step.
+//
+// It drives its processor until that is done, satisfied, or cut short because every limit below has its rows. In the
+// last two cases it tells its senders so and discards what still comes. Either way it ends its outputs only after all
+// of its inputs have ended, so nothing is complete before the sources above it have been verified.
+type worker struct {
+	crew    *crew
+	stage   *stage
+	index   int
+	self    *actor.PID
+	inlets  []*inlet
+	outlets []*outlet
+	inletOf map[int32]*inlet
+	routeOf map[int32]*route
+
+	processor operator.Processor
+	state     operator.State
+	emitErr   error
+	turn      int
+
+	ticking, woken, cutShort, over bool
+	meter                          meter
+}
+
+func (w *worker) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case *data:
+		in := w.inletOf[m.id]
+		if in.queue = append(in.queue, m); w.state == operator.Satisfied {
+			w.discard(in)
+		}
+	case *pb.EndOfStream:
+		w.inletOf[m.Channel].open--
+	case *pb.Credit:
+		r := w.routeOf[m.Channel]
+		r.credit[m.Channel-r.firstChannel] += int(m.Bytes)
+	case *pb.Enough:
+		w.routeOf[m.Channel].closed = true
+	case wake:
+		w.woken = true
+	case begin:
+	case tick:
+		w.ticking = false
+		w.work(ctx)
+	case *actor.Stopping:
+		w.release()
+		return
+	default:
+		return
+	}
+	if !w.ticking && w.next() != nil {
+		w.ticking = true
+		ctx.Send(w.self, tick{})
+	}
+}
+
+// next returns the piece of work that is due, or nil if the worker must wait for a message.
+func (w *worker) next() func() error {
+	switch {
+	case w.over:
+		return nil
+	case w.processor == nil:
+		return w.create
+	case w.state == operator.Satisfied:
+		if slices.ContainsFunc(w.inlets, func(in *inlet) bool { return in.open > 0 }) {
+			return nil
+		}
+		return w.finish
+	case w.state == operator.Ready && !slices.ContainsFunc(w.inlets, func(in *inlet) bool { return !in.ended }):
+		return w.finish
+	case w.unwanted():
+		return w.cut
+	case !w.hasRoom():
+		return nil
+	case w.state == operator.More, w.state == operator.Waiting && w.woken:
+		return w.resume
+	case w.state == operator.Ready && w.nextInlet() >= 0:
+		return w.feed
+	}
+	return nil
+}
+
+func (w *worker) work(ctx actor.Context) {
+	piece := w.next()
+	if piece == nil {
+		return
+	}
+	w.meter.begin()
+	err := operator.Guard(piece)
+	w.meter.end(w.state == operator.Waiting)
+	if err != nil {
+		w.over = true
+		ctx.Send(w.crew.self, failed{w.stage, err})
+	}
+	if w.over {
+		ctx.Stop(w.self)
+	} else if w.meter.due() {
+		w.report(false)
+	}
+}
+
+func (w *worker) create() error {
+	if len(w.inlets) == 0 {
+		w.state = operator.More
+	}
+	w.processor = w.stage.start()(w)
+	return nil
+}
+
+func (w *worker) resume() error {
+	w.woken = false
+	return w.settle(w.processor.Resume())
+}
+
+// nextInlet returns the input whose turn it is, or -1.
+func (w *worker) nextInlet() int {
+	if i := slices.IndexFunc(w.inlets, func(in *inlet) bool { return in.first && !in.ended }); i >= 0 {
+		if w.inlets[i].pending() {
+			return i
+		}
+		return -1
+	}
+	for offset := range w.inlets {
+		if i := (w.turn + offset) % len(w.inlets); w.inlets[i].pending() {
+			return i
+		}
+	}
+	return -1
+}
+
+func (w *worker) feed() error {
+	i := w.nextInlet()
+	in := w.inlets[i]
+	if w.turn = i + 1; len(in.queue) == 0 {
+		in.ended = true
+		return w.settle(w.processor.End(i))
+	}
+	d := in.pop()
+	defer w.repay(d)
+	return w.settle(w.processor.Push(i, d.batch))
+}
+
+func (w *worker) repay(d *data) {
+	w.crew.system.Send(d.sender.self, &pb.Credit{Channel: d.id, Bytes: int64(d.cost)})
+}
+
+func (w *worker) discard(in *inlet) {
+	for len(in.queue) > 0 {
+		w.repay(in.pop())
+	}
+}
+
+// settle takes the outcome of a call to the processor.
+func (w *worker) settle(state operator.State, err error) error {
+	if err = cmp.Or(err, w.emitErr); err != nil {
+		return err
+	}
+	if w.state = state; state == operator.Satisfied {
+		for _, in := range w.inlets {
+			w.discard(in)
+			for _, c := range in.channels {
+				w.crew.system.Send(c.sender.self, &pb.Enough{Channel: c.id})
+			}
+		}
+	}
+	return nil
+}
+
+func (w *worker) hasRoom() bool {
+	for _, out := range w.outlets {
+		for _, r := range out.routes {
+			if !r.hasRoom() {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// unwanted reports whether the worker has consumers, all of which have had enough, and no port that must be whole.
+func (w *worker) unwanted() bool {
+	consumers := 0
+	for _, out := range w.outlets {
+		if out.saver != nil && out.saver.task.Whole || slices.ContainsFunc(out.routes, func(r *route) bool { return !r.closed }) {
+			return false
+		}
+		consumers += len(out.routes)
+	}
+	return consumers > 0
+}
+
+func (w *worker) cut() error {
+	w.cutShort = true
+	w.dropShares()
+	return w.settle(operator.Satisfied, nil)
+}
+
+func (w *worker) dropShares() {
+	for _, out := range w.outlets {
+		if out.saver != nil {
+			out.saver.drop()
+		}
+	}
+}
+
+func (w *worker) finish() error {
+	w.over = true
+	// Nothing below is complete until every worker has ended, so the last one can vouch for them all.
+	if w.stage.reading.Add(-1) == 0 {
+		if err := w.stage.verifySources(w.crew.context); err != nil {
+			return err
+		}
+	}
+	var written []*pb.PortWritten
+	for i, out := range w.outlets {
+		if out.saver == nil {
+			continue
+		}
+		part, err := out.saver.finish()
+		if err != nil {
+			return err
+		}
+		written = append(written, &pb.PortWritten{
+			Ref: w.crew.order.Ref, Step: w.stage.task.Step, Output: int32(i),
+			Part: part, Whole: !out.saver.dropped, Warning: out.saver.warning,
+		})
+	}
+	w.report(true)
+	for _, m := range written {
+		w.crew.system.Send(w.crew.self, m)
+	}
+	for _, out := range w.outlets {
+		for _, r := range out.routes {
+			r.end()
+		}
+	}
+	return nil
+}
+
+func (w *worker) report(done bool) {
+	if w.stage.task == nil {
+		return
+	}
+	m := &pb.StepProgress{Ref: w.crew.order.Ref, Step: w.stage.task.Step, BusyNanos: int64(w.meter.take()), Done: done, CutShort: w.cutShort}
+	for _, out := range w.outlets {
+		m.Rows, m.Bytes = append(m.Rows, out.rows), append(m.Bytes, out.bytes)
+		out.rows, out.bytes = 0, 0
+	}
+	w.crew.system.Send(w.crew.self, m)
+}
+
+// release undoes whatever is unfinished, and lets go of the worker's memory while the rest of the region runs.
+func (w *worker) release() {
+	w.over = true
+	w.dropShares()
+	if w.processor != nil {
+		w.processor.Close()
+		w.processor = nil
+	}
+}
+
+// Index implements operator.Host.
+func (w *worker) Index() int { return w.index }
+
+// Emit implements operator.Host.
+func (w *worker) Emit(output int, batch *vec.Batch) {
+	w.emitErr = cmp.Or(w.emitErr, w.outlets[output].emit(w, batch))
+}
+
+// Wake implements operator.Host.
+func (w *worker) Wake() { w.crew.system.Send(w.self, wake{}) }
