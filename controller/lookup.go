@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -25,16 +24,18 @@ func (p *planner) lookUp(ctx context.Context, b *blueprint, damaged *damage) (*r
 				continue
 			}
 			// A required output is the run's answer, and no step will read it. After damage, more is likely.
-			switch err := p.check(ctx, r.Location, skeleton.Required[r.Port] || damaged != nil); {
-			case err == nil && (damaged == nil || damaged.location != r.Location):
-				sound[r.Location] = true
-			case err != nil && !errors.Is(err, storage.ErrDamaged):
-				return nil, err
-			default:
-				matched = slices.DeleteFunc(matched, func(other region.Result) bool { return other.Location == r.Location })
-				if err := p.drop(ctx, b, r, cmp.Or(err, storage.ErrDamaged)); err != nil {
+			if damaged == nil || damaged.location != r.Location {
+				err := p.check(ctx, r.Location, skeleton.Required[r.Port] || damaged != nil)
+				if sound[r.Location] = err == nil; err == nil {
+					continue
+				} else if !errors.Is(err, storage.ErrDamaged) {
 					return nil, err
 				}
+				b.warnf("the saved result of %s is %v; it is computed again", b.port(r.Port).Name, err)
+			}
+			matched = slices.DeleteFunc(matched, func(other region.Result) bool { return other.Location == r.Location })
+			if err := p.drop(ctx, b.port(r.Port).Key, r.Location); err != nil {
+				return nil, err
 			}
 		}
 		if len(matched) == before {
@@ -81,19 +82,13 @@ func (p *planner) check(ctx context.Context, location string, everyBatch bool) e
 	return nil
 }
 
-func (p *planner) drop(ctx context.Context, b *blueprint, r region.Result, cause error) error {
-	port := b.port(r.Port)
-	if p.facts.damaged[port.Key] {
+func (p *planner) drop(ctx context.Context, key, location string) error {
+	if p.facts.damaged[key] = true; p.run == "" {
 		return nil
 	}
-	p.facts.damaged[port.Key] = true
-	b.warnf("the saved result of %s is %v; it is computed again", port.Name, cause)
-	if p.run == "" {
-		return nil
-	}
-	if err := p.ledger.Apply(ctx, storage.Forget(port.Key, r.Location)); err != nil {
+	if err := p.ledger.Apply(ctx, storage.Forget(key, location)); err != nil {
 		return err
 	}
-	_ = p.Warehouse.Remove(r.Location) // without its row, what is left only takes space
+	_ = p.Warehouse.Remove(location) // without its row, what is left only takes space
 	return nil
 }

@@ -239,8 +239,12 @@ func (m *machine) regionFailed(e *pb.RegionFailed) {
 		m.fail(e.Failure)
 		return
 	}
-	m.stopRegions()
-	m.damaged = &damage{e.DamagedLocation}
+	if a := m.current; !m.stopping() {
+		m.stopRegions()
+		m.damaged = &damage{e.DamagedLocation}
+		port := a.plan.Origin(slices.Index(a.schedule.Reads, e.DamagedLocation))
+		m.warnf("the result of %s was missing or damaged when it was read; it is computed again", port.Name)
+	}
 }
 
 func (m *machine) regionEnded(id int) {

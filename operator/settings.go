@@ -7,7 +7,8 @@ import (
 
 // Settings is a pointer to a struct whose fields are an operator type's settings.
 //
-// Each field has a tag such as `setting:"where"` or `setting:"where,required"`, and every field is part of the key.
+// Each field has a tag such as `setting:"where"` or `setting:"where,required"`, and is part of the key. The tag
+// `setting:"-"` marks a field that is no setting, and that must not affect the rows.
 // A field is a string, bool, int64, float64, vec.Type or one of the types in this file; or a pointer to one, which is
 // nil when the setting is absent; or a slice of them, which also takes a lone value. A slice of Entry is a mapping.
 type Settings interface {

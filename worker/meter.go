@@ -2,14 +2,11 @@ package worker
 
 import "time"
 
-// reportEvery is the least time between a worker's progress messages.
-const reportEvery = 50 * time.Millisecond
-
 // meter adds up the time that a worker spends working, or waiting for something other than input and credit.
 type meter struct {
-	busy            time.Duration
-	since, reported time.Time
-	running         bool
+	busy    time.Duration
+	since   time.Time
+	running bool
 }
 
 func (m *meter) begin() {
@@ -24,11 +21,9 @@ func (m *meter) end(waiting bool) {
 	m.busy, m.since, m.running = m.busy+now.Sub(m.since), now, waiting
 }
 
-func (m *meter) due() bool { return m.since.Sub(m.reported) >= reportEvery }
-
 // take returns the busy time since it was last called.
 func (m *meter) take() time.Duration {
 	busy := m.busy
-	m.busy, m.reported = 0, m.since
+	m.busy = 0
 	return busy
 }

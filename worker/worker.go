@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -10,11 +11,15 @@ import (
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
+// reportEvery is the least time between a worker's progress messages.
+const reportEvery = 50 * time.Millisecond
+
 // Messages that a worker gets from its crew or from itself.
 type (
 	begin struct{} // every worker of the region has been spawned
 	tick  struct{} // do one piece of work
 	wake  struct{} // what the processor waited for may have happened
+	tell  struct{} // report progress
 )
 
 // worker is the actor that hosts one partition of a step.
@@ -38,7 +43,9 @@ type worker struct {
 	turn      int
 
 	ticking, woken, cutShort, over bool
-	meter                          meter
+
+	meter   meter
+	telling *time.Timer
 }
 
 func (w *worker) Receive(ctx actor.Context) {
@@ -57,6 +64,10 @@ func (w *worker) Receive(ctx actor.Context) {
 		w.routeOf[m.Channel].closed = true
 	case wake:
 		w.woken = true
+	case tell:
+		if w.telling = nil; !w.over {
+			w.report(false)
+		}
 	case begin:
 	case tick:
 		w.ticking = false
@@ -113,8 +124,8 @@ func (w *worker) work(ctx actor.Context) {
 	}
 	if w.over {
 		ctx.Stop(w.self)
-	} else if w.meter.due() {
-		w.report(false)
+	} else if w.telling == nil {
+		w.telling = time.AfterFunc(reportEvery, func() { w.crew.system.Send(w.self, tell{}) })
 	}
 }
 
@@ -270,7 +281,12 @@ func (w *worker) report(done bool) {
 
 // release undoes whatever is unfinished, and lets go of the worker's memory while the rest of the region runs.
 func (w *worker) release() {
-	w.over = true
+	if !w.over {
+		w.report(false)
+	}
+	if w.over = true; w.telling != nil {
+		w.telling.Stop()
+	}
 	w.dropShares()
 	if w.processor != nil {
 		w.processor.Close()

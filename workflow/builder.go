@@ -51,6 +51,7 @@ type Builder struct {
 func New(name string) *Builder { return &Builder{name: name} }
 
 // Param declares a parameter. Its default is a string, number, bool, time.Time or slice.
+// A time is a date if it is midnight in UTC, and else a timestamptz.
 func (b *Builder) Param(name string, value any) *Builder {
 	switch v := value.(type) {
 	case float64:
@@ -59,7 +60,9 @@ func (b *Builder) Param(name string, value any) *Builder {
 			value = &yaml.Node{Kind: yaml.ScalarNode, Value: text + ".0"}
 		}
 	case time.Time:
-		value = v.UTC().Truncate(time.Microsecond)
+		if value = v.UTC().Truncate(time.Microsecond); v.Equal(time.Date(v.Year(), v.Month(), v.Day(), 0, 0, 0, 0, time.UTC)) {
+			value = &yaml.Node{Kind: yaml.ScalarNode, Value: v.Format(time.DateOnly)}
+		}
 	}
 	b.params = append(b.params, Pair{name, value})
 	return b

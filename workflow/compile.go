@@ -104,6 +104,9 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 		steps = d.settings.Bind(binder)
 		return nil
 	}))
+	if len(steps) == 0 && c.problems.count == 0 {
+		binder.Errorf(0, "its type gave no step to run")
+	}
 	settings := describeSettings(d, c.constants)
 	for i, bound := range steps {
 		step := c.newStep(d, bound, settings.volatile)

@@ -25,13 +25,15 @@ type field struct {
 // key, so it is a programming error.
 func fieldsOf(settings any) []field {
 	v := reflect.ValueOf(settings).Elem()
-	fields := make([]field, v.NumField())
-	for i := range fields {
+	var fields []field
+	for i := range v.NumField() {
 		name, option, _ := strings.Cut(v.Type().Field(i).Tag.Get("setting"), ",")
 		if name == "" {
 			panic(fmt.Sprintf("field %s of %s has no setting tag", v.Type().Field(i).Name, v.Type()))
 		}
-		fields[i] = field{name, option == "required", v.Field(i)}
+		if name != "-" {
+			fields = append(fields, field{name, option == "required", v.Field(i)})
+		}
 	}
 	return fields
 }
@@ -100,7 +102,7 @@ func (p *parser) decode(n *yaml.Node, what string, into reflect.Value) {
 		name := p.path(n, what)
 		*v = operator.Target{Name: name, Path: source.Absolute(string(p.document.GetDir()), name), Line: line}
 	case *operator.Cell:
-		if *v = (operator.Cell{Null: isNull(n), Line: line}); !v.Null {
+		if *v = (operator.Cell{Text: n.Value, Null: isNull(n), Line: line}); !v.Null {
 			v.Text, _ = p.scalar(n, "a cell of "+what)
 		}
 	case *operator.ColumnPairs:

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -117,7 +119,7 @@ func (p *parser) declare(d *declared, e entry, registry *operator.Registry) bool
 	keys := p.mapping(e.value, "an operator")
 	kind, ok := keys.get("type")
 	if !ok {
-		if e.value.Content != nil {
+		if e.value.Kind == yaml.MappingNode {
 			p.errorf(e.line, "it has no `type`; the types are %s", strings.Join(registry.Types(), ", "))
 		}
 		return false

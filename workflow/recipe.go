@@ -117,7 +117,7 @@ func (s *settingsRecipe) spell(setting string, v reflect.Value) string {
 		return quoteOdd(value.Name)
 	case operator.Cell:
 		if value.Null {
-			return "(null)"
+			return "(" + value.Text + ")" // to `nulls`, the way that a null is spelled matters
 		}
 		return quoteOdd(value.Text)
 	case operator.Expr:

@@ -53,7 +53,10 @@ type stamp struct {
 
 // Fingerprint hashes a file's content, unless memory has the hash for a file with the same stamp.
 func Fingerprint(ctx context.Context, path, name string, memory Memory) (File, error) {
-	began := time.Now()
+	return fingerprint(ctx, path, name, memory, time.Now())
+}
+
+func fingerprint(ctx context.Context, path, name string, memory Memory, began time.Time) (File, error) {
 	s, err := stampOf(path)
 	if err != nil {
 		return File{}, fmt.Errorf("cannot read %s: %w", name, err)

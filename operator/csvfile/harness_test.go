@@ -15,18 +15,12 @@ import (
 	"testing"
 
 	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
 
-type memory map[string][]byte
-
-func (m memory) Recall(_ context.Context, key string) ([]byte, bool) {
-	value, ok := m[key]
-	return value, ok
-}
-
-func (m memory) Remember(_ context.Context, key string, value []byte) { m[key] = value }
+type memory = testkit.Memory
 
 // binder joins its problems, each after its line, into the error that it returns a pointer to.
 func binder(ctx context.Context, m memory) (*operator.Binder, *error) {

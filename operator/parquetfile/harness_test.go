@@ -13,18 +13,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
 
-type memory map[string][]byte
-
-func (m memory) Recall(_ context.Context, key string) ([]byte, bool) {
-	value, ok := m[key]
-	return value, ok
-}
-
-func (m memory) Remember(_ context.Context, key string, value []byte) { m[key] = value }
+type memory = testkit.Memory
 
 func settingsFor(t testing.TB, paths []string, columns ...string) *readSettings {
 	t.Helper()

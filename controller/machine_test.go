@@ -1,0 +1,193 @@
+package controller
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/builtin"
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/storage"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+// Regions 0 and 1 sort a and b, and region 2 reads both.
+const twoSorts = `
+name: flow
+operators:
+  a: {type: range, count: 9, save: true}
+  x: {type: sort, input: a, by: i}
+  b: {type: range, count: 8}
+  y: {type: sort, input: b, by: i}
+  u: {type: union, inputs: [x, y]}`
+
+func drawn(t *testing.T) *blueprint {
+	t.Helper()
+	warehouse, err := storage.OpenWarehouse(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	catalog, err := storage.OpenCatalog(t.Context(), warehouse.Path(storage.CatalogName), warehouse.ID())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer catalog.Close()
+	service := NewService(Config{Warehouse: warehouse, Catalog: catalog, Registry: operator.NewRegistry(builtin.Definitions()...), Workers: 2})
+	p, _ := service.newPlanner(&pb.RunRequest{Document: &pb.Document{Text: []byte(twoSorts)}})
+	p.run = "run"
+	b, err := p.draw(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+// script plays the actor's part: it feeds a machine, answers its commits, and keeps its effects as text.
+type script struct {
+	*machine
+	b          *blueprint
+	log        []string
+	commitFail map[string]error
+}
+
+func newScript(b *blueprint) *script {
+	s := &script{machine: newMachine("run", "node", 1), b: b}
+	s.note(s.start())
+	return s
+}
+
+func (s *script) send(events ...any) {
+	for _, event := range events {
+		s.note(s.handle(event))
+	}
+}
+
+func (s *script) note(effects []any) {
+	for _, effect := range effects {
+		switch e := effect.(type) {
+		case makePlan:
+			s.log = append(s.log, "plan")
+		case abortPlan:
+			s.log = append(s.log, "abort")
+		case *pb.StartRegion:
+			s.log = append(s.log, fmt.Sprint("start ", e.Ref.Region))
+		case *pb.StopRegion:
+			s.log = append(s.log, fmt.Sprint("stop ", e.Ref.Region))
+		case commit:
+			id := s.b.plan.Steps[e.port.Step].ID
+			s.log = append(s.log, "commit "+id)
+			s.send(committed{port: e.port, listed: true, err: s.commitFail[id]})
+		case discard:
+			i := slices.IndexFunc(s.b.plan.Steps, func(step *workflow.Step) bool { return step.Ports[0].Key == path.Base(path.Dir(e.location)) })
+			s.log = append(s.log, "discard "+s.b.plan.Steps[i].ID)
+		case finish:
+			s.log = append(s.log, strings.ToLower(strings.TrimPrefix(s.state.String(), "RUN_STATE_")))
+		}
+	}
+}
+
+// work returns all that a region's workers say when nothing goes wrong.
+func (s *script) work(id int) (events []any) {
+	for _, task := range s.b.tasks(s.b.schedule.Regions[id]) {
+		for range task.Workers {
+			events = append(events, &pb.StepProgress{Ref: s.ref(id), Step: task.Step, Rows: []int64{1}, Bytes: []int64{1}, Done: true})
+			if task.Outputs[0].Location != "" {
+				events = append(events, &pb.PortWritten{Ref: s.ref(id), Step: task.Step, Whole: true})
+			}
+		}
+	}
+	return append(events, s.ended(id))
+}
+
+func (s *script) ended(id int) any { return &pb.RegionEnded{Ref: s.ref(id)} }
+
+func (s *script) failed(id int, damaged string) any {
+	return &pb.RegionFailed{Ref: s.ref(id), Failure: &pb.Failure{Message: "fault"}, DamagedLocation: damaged}
+}
+
+func TestScripts(t *testing.T) {
+	b, cancel := drawn(t), &pb.CancelRun{}
+	const begun, sorted = "plan, start 0, start 1, ", "plan, start 0, start 1, commit a, commit x, commit y, start 2, "
+	finishAll := func(s *script) {
+		s.send(slices.Concat([]any{planned{blueprint: b}}, s.work(0), s.work(1), s.work(2))...)
+	}
+	for want, play := range map[string]func(*script){
+		sorted + "commit u, completed": finishAll,
+		"plan, failed":                 func(s *script) { s.send(planned{err: errors.New("bad")}) },
+		"plan, abort, cancelled":       func(s *script) { s.send(cancel, planned{blueprint: b}) },
+		begun + "stop 0, stop 1, commit a, commit x, discard y, cancelled": func(s *script) {
+			s.send(planned{blueprint: b}, cancel, cancel, s.failed(1, ""), s.ended(1))
+			s.send(s.work(0)...)
+		},
+		begun + "stop 1, discard a, discard x, discard y, failed": func(s *script) { // workers vanish without a word
+			s.send(planned{blueprint: b}, s.ended(0), s.ended(0), s.ended(1))
+		},
+		sorted + "commit u, discard a, completed": func(s *script) {
+			s.commitFail = map[string]error{"a": errors.New("full")}
+			finishAll(s)
+		},
+		begun + "commit a, commit x, stop 0, stop 1, commit y, discard x, failed": func(s *script) {
+			s.commitFail = map[string]error{"x": errors.New("full")}
+			s.send(slices.Concat([]any{planned{blueprint: b}}, s.work(0), s.work(1))...)
+		},
+		sorted + "stop 2, discard u, plan, start 0, start 1": func(s *script) { // what the first attempt still says is ignored
+			late := s.work(0)
+			s.send(slices.Concat([]any{planned{blueprint: b}}, s.work(0), s.work(1))...)
+			s.send(s.failed(2, b.schedule.Reads[2]), s.ended(2))
+			s.send(slices.Concat(late, []any{planned{blueprint: b}}, late)...)
+		},
+	} {
+		s := newScript(b)
+		if play(s); strings.Join(s.log, ", ") != want {
+			t.Errorf("got  %s\nwant %s", strings.Join(s.log, ", "), want)
+		}
+	}
+}
+
+// Wherever a cancellation or a fault falls, the run ends once, after its regions, and each result is kept or discarded.
+func TestEveryHistoryEnds(t *testing.T) {
+	b, outcomes := drawn(t), map[string]bool{}
+	for seed := range uint64(2000) {
+		random, s := rand.New(rand.NewPCG(seed, 0)), newScript(b)
+		var queues [][]any
+		for read := 0; s.state == pb.RunState_RUN_STATE_RUNNING; {
+			for ; read < len(s.log); read++ {
+				var id int
+				if _, err := fmt.Sscanf(s.log[read], "start %d", &id); err == nil {
+					events := s.work(id)
+					if fault := random.IntN(6); fault < 2 {
+						events = append(events[:random.IntN(len(events))], s.failed(id, []string{"", b.schedule.Reads[2]}[fault]), s.ended(id))
+					}
+					queues = append(queues, events)
+				} else if s.log[read] == "plan" {
+					queues = append(queues, []any{planned{blueprint: b}})
+				}
+			}
+			if len(queues) == 0 {
+				t.Fatalf("seed %d hangs after %v", seed, s.log)
+			}
+			if i := random.IntN(len(queues)); random.IntN(60) == 0 {
+				s.send(&pb.CancelRun{})
+			} else if s.send(queues[i][0]); len(queues[i]) == 1 {
+				queues = slices.Delete(queues, i, i+1)
+			} else {
+				queues[i] = queues[i][1:]
+			}
+		}
+		history := strings.Join(s.log, ", ")
+		for id, step := range []string{"x", "y", "u"} {
+			if strings.Count(history, fmt.Sprint("start ", id)) != strings.Count(history, "commit "+step)+strings.Count(history, "discard "+step) || len(queues) > 0 {
+				t.Fatalf("seed %d: %s", seed, history)
+			}
+		}
+		outcomes[s.log[len(s.log)-1]] = true
+	}
+	if len(outcomes) != 3 {
+		t.Errorf("runs ended as %v", outcomes)
+	}
+}

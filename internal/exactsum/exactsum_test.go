@@ -1,0 +1,46 @@
+package exactsum
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"testing"
+)
+
+func TestSumIsExactHoweverItIsDivided(t *testing.T) {
+	for seed := range uint64(500) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		lowest, spread := random.IntN(2100)-1080, []int{1, 40, 200, 2100}[seed%4]
+		exact, parts := new(big.Float).SetPrec(4000), make([]Sum, 1+random.IntN(5))
+		for range random.IntN(100) {
+			value := math.Ldexp(random.Float64()*2-1, min(lowest+random.IntN(spread), 1024))
+			part := &parts[random.IntN(len(parts))]
+			if part.adds > 0 && random.IntN(50) == 0 {
+				part.adds = carryEvery - 1
+			}
+			part.Add(value)
+			exact.Add(exact, big.NewFloat(value))
+		}
+		var total Sum
+		for _, part := range parts {
+			total.Merge(part.AppendState(nil))
+		}
+		if want, _ := exact.Float64(); total.Value() != want {
+			t.Fatalf("seed %d: got %g, want %g", seed, total.Value(), want)
+		}
+	}
+}
+
+func TestSpecialValues(t *testing.T) {
+	inf, nan, most := math.Inf(1), math.NaN(), math.MaxFloat64
+	for _, c := range [][]float64{{1, inf, inf}, {-inf, 1, -inf}, {inf, -inf, nan}, {nan, 1, nan}, {most, most, inf}, {most, most, -most, most}} {
+		var sum, merged Sum
+		for _, value := range c[:len(c)-1] {
+			sum.Add(value)
+		}
+		merged.Merge(sum.AppendState(nil))
+		if got, want := merged.Value(), c[len(c)-1]; math.Float64bits(got) != math.Float64bits(want) {
+			t.Errorf("%v gave %g", c, got)
+		}
+	}
+}

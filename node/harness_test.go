@@ -1,0 +1,252 @@
+package node_test
+
+import (
+	"context"
+	"database/sql"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/display"
+	"github.com/reprise-flow/reprise/node"
+	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// project is a folder with a workflow, its files and its warehouse, and a node on it.
+type project struct {
+	*testing.T
+	dir    string
+	node   *node.Node
+	client *client.Client
+	flow   *workflow.Workflow
+	hooks  *hooks
+}
+
+func newProject(t *testing.T, operators string) *project {
+	t.Helper()
+	p := &project{T: t, dir: filepath.Join(t.TempDir(), "project"), hooks: &hooks{}}
+	p.start()
+	if operators != "" {
+		p.edit(operators)
+	}
+	return p
+}
+
+func (p *project) start() {
+	p.Helper()
+	n, err := node.Start(p.Context(), node.Config{Warehouse: p.path(".reprise"), Operators: []operator.Definition{p.hooks.definition()}})
+	p.must(err)
+	p.node, p.client = n, n.Client()
+	p.Cleanup(func() { p.must(n.Close()) })
+}
+
+func (p *project) must(err error) {
+	p.Helper()
+	if err != nil {
+		p.Fatal(err)
+	}
+}
+
+func (p *project) path(name string) string { return filepath.Join(p.dir, name) }
+
+func (p *project) write(name, content string) {
+	p.Helper()
+	p.must(os.MkdirAll(filepath.Dir(p.path(name)), 0o777))
+	p.must(os.WriteFile(p.path(name), []byte(content), 0o666))
+}
+
+func (p *project) read(name string) string {
+	p.Helper()
+	content, err := os.ReadFile(p.path(name))
+	p.must(err)
+	return string(content)
+}
+
+// edit writes the workflow, with one operator to a line from line 2 on. Its last line may declare parameters.
+func (p *project) edit(operators string) {
+	p.Helper()
+	text := "operators:\n"
+	for line := range strings.Lines(strings.TrimSpace(operators)) {
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "params:") {
+			text += "  "
+		}
+		text += line + "\n"
+	}
+	p.write("flow.yaml", text)
+	p.load()
+}
+
+func (p *project) load() {
+	p.Helper()
+	var err error
+	p.flow, err = workflow.Load(p.path("flow.yaml"))
+	p.must(err)
+}
+
+// change replaces text in the workflow.
+func (p *project) change(oldNew ...string) {
+	p.Helper()
+	before := p.read("flow.yaml")
+	after := strings.NewReplacer(oldNew...).Replace(before)
+	if after == before {
+		p.Fatalf("the workflow has no %q", oldNew[0])
+	}
+	p.write("flow.yaml", after)
+	p.load()
+}
+
+func (p *project) try(o client.Options) (*client.Report, error) {
+	return p.client.Run(p.Context(), p.flow, o)
+}
+
+func (p *project) runWith(o client.Options) *client.Report {
+	p.Helper()
+	report, err := p.try(o)
+	p.must(err)
+	return report
+}
+
+func (p *project) run() *client.Report {
+	p.Helper()
+	return p.runWith(client.Options{Workers: 3})
+}
+
+func (p *project) plan(o client.Options) *client.Report {
+	p.Helper()
+	report, err := p.client.Plan(p.Context(), p.flow, o)
+	p.must(err)
+	return report
+}
+
+// csv returns a port's result in the latest run.
+func (p *project) csv(port string) string {
+	p.Helper()
+	result, err := p.client.Result(p.Context(), p.flow, "", port)
+	p.must(err)
+	defer result.Release()
+	format, err := display.FormatNamed("csv")
+	p.must(err)
+	var text strings.Builder
+	p.must(format.Write(&text, result, math.MaxInt64))
+	return text.String()
+}
+
+// wantRows checks a result's header and rows, which are divided by spaces.
+func (p *project) wantRows(port, want string) {
+	p.Helper()
+	if got := strings.ReplaceAll(strings.TrimSuffix(p.csv(port), "\n"), "\n", " "); got != want {
+		p.Errorf("%s is %.300q, want %.300q", port, got, want)
+	}
+}
+
+// wantSet is wantRows for unordered rows, which are given sorted as text.
+func (p *project) wantSet(port, want string) {
+	p.Helper()
+	lines := strings.Split(strings.TrimSuffix(p.csv(port), "\n"), "\n")
+	if slices.Sort(lines[1:]); strings.Join(lines, " ") != want {
+		p.Errorf("%s is %.300q, want %.300q", port, strings.Join(lines, " "), want)
+	}
+}
+
+// wantRan checks which steps were retained.
+func (p *project) wantRan(report *client.Report, want string) {
+	p.Helper()
+	var ran []string
+	for _, step := range report.Steps {
+		if step.Status == client.Retained {
+			ran = append(ran, step.ID)
+		}
+	}
+	if got := strings.Join(ran, " "); got != want {
+		p.Errorf("ran %q, want %q", got, want)
+	}
+	if report.Progress != nil && (report.WorkersStarted == 0) != (want == "") {
+		p.Errorf("%d workers started for %q", report.WorkersStarted, want)
+	}
+}
+
+func (p *project) wantIn(text string, parts ...string) {
+	p.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			p.Errorf("%q lacks %q", text, part)
+		}
+	}
+}
+
+func (p *project) wantError(err error, kind client.ErrorKind, parts ...string) {
+	p.Helper()
+	failure := client.AsError(err)
+	if failure == nil || failure.Kind != kind {
+		p.Fatalf("got the error %v, want one of the kind %s", err, kind)
+	}
+	p.wantIn(failure.Message, parts...)
+}
+
+func (p *project) step(report *client.Report, id string) client.Step {
+	p.Helper()
+	i := slices.IndexFunc(report.Steps, func(s client.Step) bool { return s.ID == id })
+	if i < 0 {
+		p.Fatalf("no step %s", id)
+	}
+	return report.Steps[i]
+}
+
+func (p *project) saved() []client.SavedResult {
+	p.Helper()
+	results, err := p.client.Saved(context.WithoutCancel(p.Context()), p.flow)
+	p.must(err)
+	return results
+}
+
+// wantSaved checks which ports have saved results, and that the warehouse holds nothing that is incomplete.
+func (p *project) wantSaved(want string) {
+	p.Helper()
+	var ports []string
+	for _, r := range p.saved() {
+		ports = append(ports, r.Port)
+	}
+	if got := strings.Join(ports, " "); got != want {
+		p.Errorf("saved %q, want %q", got, want)
+	}
+	locations, err := fs.Glob(os.DirFS(p.path(".reprise")), "*/*/*")
+	p.must(err)
+	for _, location := range locations {
+		if _, err := os.Stat(p.path(".reprise/" + location + "/manifest.json")); err != nil {
+			p.Errorf("%s was left incomplete", location)
+		}
+	}
+}
+
+// keepOnly loses the saved results of all but some ports, so that a run finds exactly those.
+func (p *project) keepOnly(ports ...string) {
+	p.Helper()
+	db := p.catalog()
+	for _, r := range p.saved() {
+		if !slices.Contains(ports, r.Port) {
+			_, err := db.Exec("DELETE FROM operator_port_cache WHERE port_key = ?", r.Key)
+			p.must(err)
+		}
+	}
+	if kept := p.saved(); len(kept) != len(ports) {
+		p.Fatalf("%d results are saved, want those of %v", len(kept), ports)
+	}
+}
+
+func (p *project) catalog() *sql.DB {
+	p.Helper()
+	db, err := sql.Open("sqlite", p.path(".reprise/catalog.db"))
+	p.must(err)
+	p.Cleanup(func() { p.must(db.Close()) })
+	return db
+}

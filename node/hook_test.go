@@ -1,0 +1,81 @@
+package node_test
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// hooks is the operator type `hook`, which passes rows on and lets a test act in the middle of a run.
+type hooks struct {
+	// onBatch is called for each batch, by any worker.
+	onBatch func() error
+	// gate, if it is not nil, holds every batch until it is closed. Meanwhile the workers stay responsive.
+	gate chan struct{}
+	// rows counts the rows that have passed.
+	rows atomic.Int64
+}
+
+// once returns an onBatch that acts on the first batch alone.
+func once(act func()) func() error {
+	act = sync.OnceFunc(act)
+	return func() error { act(); return nil }
+}
+
+type hookSettings struct {
+	hooks *hooks `setting:"-"`
+}
+
+func (h *hooks) definition() operator.Definition {
+	return operator.Definition{Type: "hook", Arity: operator.OneInput, Outputs: operator.Out, New: func() operator.Settings {
+		return &hookSettings{h}
+	}}
+}
+
+func (s *hookSettings) Bind(b *operator.Binder) []operator.Step {
+	return []operator.Step{{
+		Inputs: operator.In(), Outputs: operator.Gives(b.Inputs[0]),
+		Start: func(operator.Env) operator.Factory {
+			return func(host operator.Host) operator.Processor {
+				return &hooked{hooks: s.hooks, host: host, closed: make(chan struct{})}
+			}
+		},
+	}}
+}
+
+type hooked struct {
+	operator.Base
+	*hooks
+	host   operator.Host
+	batch  *vec.Batch
+	closed chan struct{}
+}
+
+func (h *hooked) Push(_ int, batch *vec.Batch) (operator.State, error) {
+	if h.batch = batch; h.onBatch != nil {
+		if err := h.onBatch(); err != nil {
+			return operator.Ready, err
+		}
+	}
+	if h.gate == nil {
+		return h.Resume()
+	}
+	go func(gate <-chan struct{}) {
+		select {
+		case <-gate:
+			h.host.Wake()
+		case <-h.closed:
+		}
+	}(h.gate)
+	return operator.Waiting, nil
+}
+
+func (h *hooked) Resume() (operator.State, error) {
+	h.rows.Add(int64(h.batch.Rows))
+	h.host.Emit(0, h.batch)
+	return operator.Ready, nil
+}
+
+func (h *hooked) Close() { close(h.closed) }

@@ -1,0 +1,143 @@
+package workflow_test
+
+import (
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/reprise-flow/reprise/internal/testkit"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+// edits gives, for each operator type, valid settings and other values for each one. A change may bring others along,
+// after a semicolon, where the setting is not valid alone; all variants of a type must then still differ.
+var edits = map[string]struct{ base, changes string }{
+	"read_csv": {"path: a.csv", `path: b.csv | path: [a.csv, b.csv] | path: [b.csv, a.csv] | columns: [a, b] | columns: [b, a] |
+		types: {a: text} | types: {a: double} | types: {b: text} | formats: {a: "%Y"} | delimiter: ";" | header: false | skip: 0 | skip: 1 |
+		nulls: [] | nulls: [x] | nulls: [null] | nulls: [NULL] | decimal: "." | encoding: latin1 | quotes: false | null_padding: true | keep_empty_rows: true`},
+	"read_parquet": {"path: a.parquet", "path: b.parquet | columns: [A]"},
+	"values": {"columns: {a: text}; rows: [[x], [y]]", `columns: {b: text} | columns: {a: bytes} | rows: [[y], [x]] | rows: ["x], [y"] |
+		rows: [[null]] | rows: [["null"]] | rows: [["(null)"]] | rows: [[""]]`},
+	"range":    {"count: 1", "count: 2"},
+	"filter":   {"input: in; where: a > 1", "where: a >= 1 | where: a > 1.0 | where: (a + 1) * 2 > 1 | where: a + 1 * 2 > 1 | input: other"},
+	"derive":   {"input: in; columns: {x: a, y: b}", `columns: {y: b, x: a} | columns: {x: b, y: a} | columns: {x: "'a'", y: b}`},
+	"select":   {"input: in; rename: {a: x}", "rename: {a: y} | columns: [a, b] | columns: [b, a] | drop: b"},
+	"split":    {"input: in", "where: a > 1 | where: a > 2 | fraction: 0.5 | fraction: 0.50001 | seed: 1; fraction: 0.5"},
+	"throttle": {"input: in; rows_per_second: 1", "rows_per_second: 2"},
+	"union":    {"inputs: [in, other]", "inputs: [other, in] | inputs: [in, other, other]"},
+	"join": {"left: in; right: other; keys: a; suffix: _r",
+		"keys: b | keys: {a: b} | keys: {b: a} | keys: [a, b] | kind: left | where: b > 1 | suffix: _s | left: other; right: in"},
+	"aggregate": {"input: in; columns: {n: sum(a)}", "group_by: a | group_by: [a, b] | group_by: [b, a] | columns: {n: sum(distinct a)} | columns: {m: sum(a)}"},
+	"sort":      {"input: in; by: a", "by: a desc | by: a nulls first | by: [a, b] | by: [b, a]"},
+	"limit":     {"input: in; count: 1", "count: 2 | offset: 1"},
+}
+
+func settingsOf(list string) map[string]string {
+	settings := map[string]string{}
+	for setting := range strings.SplitSeq(list, "; ") {
+		name, value, _ := strings.Cut(strings.TrimSpace(setting), ": ")
+		settings[name] = value
+	}
+	return settings
+}
+
+func TestEverySettingIsInTheKey(t *testing.T) {
+	dir := folder(t)
+	for i, name := range []string{"a.parquet", "b.parquet"} {
+		must(t, parquet.WriteFile(filepath.Join(dir, name), []struct{ A, B int64 }{{1, int64(i)}}))
+	}
+	seen := map[string]string{}
+	for _, kind := range registry.Types() {
+		definition, err := registry.Lookup(kind)
+		if must(t, err); len(definition.Outputs) == 0 {
+			continue // a writer has no key, and always runs
+		}
+		edited := map[string]string{}
+		for _, change := range append(strings.Split(edits[kind].changes, "|"), edits[kind].base) {
+			settings := settingsOf(edits[kind].base)
+			maps.Copy(settings, settingsOf(change))
+			text := "operators:\n  in: {type: read_csv, path: a.csv}\n  other: {type: read_csv, path: b.csv}\n  x:\n    type: " + kind
+			for name, value := range settings {
+				text += "\n    " + name + ": " + value
+			}
+			plan, err := compile(t, dir, text)
+			if change != edits[kind].base {
+				maps.Copy(edited, settingsOf(change))
+			} else if kind == "split" {
+				continue // it has no one required setting
+			}
+			if err != nil {
+				t.Fatalf("%s with %s: %v", kind, change, err)
+			}
+			for _, port := range plan.Steps[len(plan.Steps)-1].Ports {
+				if other, same := seen[port.Key]; same {
+					t.Errorf("%s with %s has the key of %s", kind, change, other)
+				}
+				seen[port.Key] = kind + " with " + change
+			}
+		}
+		for field := range reflect.TypeOf(definition.New()).Elem().Fields() {
+			if name, _, _ := strings.Cut(field.Tag.Get("setting"), ","); edited[name] == "" {
+				t.Errorf("no edit changes %s of %s", field.Name, kind)
+			}
+		}
+	}
+}
+
+func keysOf(plan *workflow.Plan) (keys []string) {
+	for _, step := range plan.Steps {
+		for _, port := range step.Ports {
+			keys = append(keys, port.Key)
+		}
+	}
+	return keys
+}
+
+// If this changes, every saved result stops matching. That is safe, but must be meant.
+func TestCanonicalTextIsPinned(t *testing.T) {
+	plan, err := compile(t, folder(t), "params: {n: 2}\noperators:\n  in: {type: read_csv, path: a.csv}\n  f: {type: filter, input: in, where: a>$n}")
+	must(t, err)
+	const source = "4a06ea5dfebbc1c0a6ecc602c52787793de050a1483ffa3b82755316bcdd9d12"
+	want := "version 10:key format 1:1\nsetting 4:type 6:filter\nversion 9:behaviour 1:1\nsetting 5:where 6:a > $n\nparam 1:n 1:2\n" +
+		"input 1:0 64:" + source + "\nport 0: 3:out\n"
+	if got := plan.Steps[1].Ports[0].Recipe.Canonical(); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestEditingTheLeftSideKeepsTheBuild(t *testing.T) {
+	const text = "operators:\n  l: {type: range, count: 1}\n  r: {type: range, count: 5}\n  j: {type: join, left: l, right: r, keys: i}"
+	before, err := compile(t, "", text)
+	must(t, err)
+	after, err := compile(t, "", strings.Replace(text, "count: 1", "count: 2", 1))
+	if must(t, err); keysOf(before)[2] != keysOf(after)[2] || keysOf(before)[3] == keysOf(after)[3] {
+		t.Errorf("the keys went from %v to %v", keysOf(before), keysOf(after))
+	}
+}
+
+func TestBuiltWorkflowHasTheKeysOfTheFile(t *testing.T) {
+	dir := folder(t)
+	file, err := compile(t, dir, `
+params: {ratio: 1.0, day: 2024-01-02, code: "007", file: a}
+operators:
+  in: {type: read_csv, path: "${file}.csv", types: {b: text, a: int}}
+  d: {type: derive, input: in, columns: {z: a * $ratio, y: $day + 1, x: $code, w: "'a: #b'"}}
+  v: {type: values, columns: {t: text}, rows: [[null], ["null"], ["1.50"]]}`)
+	must(t, err)
+	w, err := workflow.New("built").Param("ratio", 1.0).Param("day", time.Date(2024, 1, 2, 0, 0, 0, 0, time.UTC)).Param("code", "007").
+		Add("in", "read_csv", workflow.Settings{"path": "a.csv", "types": workflow.Mapping{{Name: "b", Value: "text"}, {Name: "a", Value: "int"}}}).
+		Add("d", "derive", workflow.Settings{"input": "in", "columns": workflow.Mapping{{Name: "z", Value: "a * $ratio"}, {Name: "y", Value: "$day + 1"}, {Name: "x", Value: "$code"}, {Name: "w", Value: "'a: #b'"}}}).
+		Add("v", "values", workflow.Settings{"columns": map[string]string{"t": "text"}, "rows": [][]any{{nil}, {"null"}, {"1.50"}}}).
+		Build(dir)
+	must(t, err)
+	built, err := workflow.Compile(t.Context(), w.Document(), workflow.Options{Registry: registry, Memory: testkit.Memory{}})
+	if must(t, err); !slices.Equal(keysOf(built), keysOf(file)) {
+		t.Errorf("the keys differ for\n%s", w.Document().Text)
+	}
+}
