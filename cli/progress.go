@@ -32,9 +32,10 @@ func (p *progress) show(report *client.Report) {
 		if step.Status == client.Retained {
 			retained++
 		}
-		if step.State == client.Completed {
+		switch step.State {
+		case client.Completed:
 			finished++
-		} else if step.State == client.Running {
+		case client.Running:
 			grid.Add("running", step.ID, rows(step))
 		}
 	}

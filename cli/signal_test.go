@@ -43,7 +43,7 @@ operators:
 			if err := process.Process.Signal(signal); err != nil {
 				t.Fatal(err)
 			}
-			if <-ended; process.ProcessState.ExitCode() != code || code > 0 && !strings.Contains(out.String(), `"state": "cancelled"`) {
+			if err := <-ended; err == nil || process.ProcessState.ExitCode() != code || code > 0 && !strings.Contains(out.String(), `"state": "cancelled"`) {
 				t.Errorf("exit %d, want %d, after\n%s", process.ProcessState.ExitCode(), code, &out)
 			}
 			if _, err := os.Stat("out.csv"); err == nil {

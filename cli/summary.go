@@ -88,12 +88,12 @@ func summary(report *client.Report) string {
 	}
 
 	all, skipped := count(int64(len(report.Steps)), "step"), int64(len(report.Steps))-retained
-	total := fmt.Sprintf("Would run %d of %s.", retained, all)
+	total := fmt.Sprintf("Would run %s of %s.", humanize.Comma(retained), all)
 	if report.Progress != nil {
-		total = fmt.Sprintf("Ran %d of %s in %s.", finished, all, duration(report.Elapsed))
+		total = fmt.Sprintf("Ran %s of %s in %s.", humanize.Comma(finished), all, duration(report.Elapsed))
 	}
 	if skipped > 0 && report.TimeSaved.Duration() >= time.Millisecond {
-		total += fmt.Sprintf(" Skipping %d %s about %s.", skipped, tense(report, "would save", "saved"), duration(report.TimeSaved))
+		total += fmt.Sprintf(" Skipping %s %s about %s.", humanize.Comma(skipped), tense(report, "would save", "saved"), duration(report.TimeSaved))
 	}
 	return grid.String() + "\n" + total + "\n"
 }

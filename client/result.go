@@ -28,7 +28,11 @@ type Result struct {
 
 // Result opens the result of a port, NAME or NAME.PORT, in one of a workflow's runs, or in its latest if run is "".
 func (c *Client) Result(ctx context.Context, w *workflow.Workflow, run, port string) (*Result, error) {
-	info, records, err := c.service.Read(ctx, &pb.ReadRequest{Document: w.Document(), Run: run, Port: port})
+	name, err := w.Name()
+	if err != nil {
+		return nil, convert(err)
+	}
+	info, records, err := c.service.Read(ctx, &pb.ReadRequest{Document: w.Document(), Workflow: name, Run: run, Port: port})
 	if err != nil {
 		return nil, convert(err)
 	}

@@ -16,10 +16,7 @@ import (
 
 // Read opens a port's result in one of a workflow's runs. The caller closes it.
 func (s *Service) Read(ctx context.Context, request *pb.ReadRequest) (*pb.ResultInfo, *storage.Result, error) {
-	name, err := workflow.Name(request.Document)
-	if err != nil {
-		return nil, nil, err
-	}
+	name := request.Workflow
 	ledger := s.Catalog.Ledger(name)
 	run, err := ledger.Run(ctx, request.Run)
 	switch {

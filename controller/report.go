@@ -11,7 +11,7 @@ import (
 func (m *machine) report() *pb.Report {
 	r := &pb.Report{}
 	if m.current != nil {
-		r = m.current.blueprint.report()
+		r = m.current.report()
 		for i, step := range r.Steps {
 			m.reportStep(i, step)
 		}

@@ -14,20 +14,19 @@ const total = `
 	in: {type: read_csv, path: data/*.csv}
 	sum: {type: aggregate, input: in, columns: {n: sum(n)}}`
 
-func (p *project) setTime(name string, at time.Time) {
+// backdate gives data/a.csv one fixed mtime, long ago.
+func (p *project) backdate() {
 	p.Helper()
-	p.must(os.Chtimes(p.path(name), at, at))
+	p.must(os.Chtimes(p.path("data/a.csv"), time.Time{}, time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)))
 }
-
-var longAgo = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func TestDigitChangedInPlace(t *testing.T) {
 	p := newProject(t, total)
 	p.write("data/a.csv", "n\n1\n2\n")
-	p.setTime("data/a.csv", longAgo)
+	p.backdate()
 	p.run()
 	p.write("data/a.csv", "n\n1\n7\n")
-	p.setTime("data/a.csv", longAgo)
+	p.backdate()
 	p.wantIn(p.step(p.run(), "in").Reason, "the content of data/a.csv changed")
 	p.wantRows("sum", "n 8")
 }
@@ -37,7 +36,7 @@ func TestGlobGainsAndLosesFiles(t *testing.T) {
 	p.write("data/b.csv", "n\n1\n")
 	p.run()
 	p.write("data/a.csv", "n\n10\n")
-	p.setTime("data/a.csv", longAgo)
+	p.backdate()
 	p.wantIn(p.step(p.run(), "in").Reason, "data/a.csv was added")
 	p.wantRows("in", "n 10 1")
 	p.wantRows("sum", "n 11")
@@ -75,7 +74,7 @@ func TestTouchAndMove(t *testing.T) {
 	p := newProject(t, total)
 	p.write("data/a.csv", "n\n1\n2\n")
 	p.run()
-	p.setTime("data/a.csv", longAgo)
+	p.backdate()
 	p.wantRan(p.run(), "")
 
 	p.must(p.node.Close())

@@ -996,7 +996,9 @@ type ReadRequest struct {
 	// Empty for the latest run.
 	Run string `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
 	// NAME or NAME.PORT
-	Port          string `protobuf:"bytes,3,opt,name=port,proto3" json:"port,omitempty"`
+	Port string `protobuf:"bytes,3,opt,name=port,proto3" json:"port,omitempty"`
+	// The document's name, so that reading many ports parses it once.
+	Workflow      string `protobuf:"bytes,4,opt,name=workflow,proto3" json:"workflow,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1048,6 +1050,13 @@ func (x *ReadRequest) GetRun() string {
 func (x *ReadRequest) GetPort() string {
 	if x != nil {
 		return x.Port
+	}
+	return ""
+}
+
+func (x *ReadRequest) GetWorkflow() string {
+	if x != nil {
+		return x.Workflow
 	}
 	return ""
 }
@@ -1362,11 +1371,12 @@ const file_client_proto_rawDesc = "" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\x05R\x04line\x12\x1a\n" +
 	"\boperator\x18\x03 \x01(\tR\boperator\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage\"e\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage\"\x81\x01\n" +
 	"\vReadRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x12\n" +
-	"\x04port\x18\x03 \x01(\tR\x04port\"b\n" +
+	"\x04port\x18\x03 \x01(\tR\x04port\x12\x1a\n" +
+	"\bworkflow\x18\x04 \x01(\tR\bworkflow\"b\n" +
 	"\n" +
 	"ResultInfo\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +

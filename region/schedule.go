@@ -169,9 +169,10 @@ func (s *Schedule) locate(locate func(Port) string) {
 
 	s.Reads = make([]string, len(s.Plan.Links))
 	for i, l := range s.Plan.Links {
-		if s.Status[i] == Materialized {
+		switch s.Status[i] {
+		case Materialized:
 			s.Reads[i] = s.Stores[l.From].Location
-		} else if s.Status[i] == CacheRead {
+		case CacheRead:
 			s.Reads[i] = s.Usable[l.From].Location
 		}
 	}

@@ -87,5 +87,5 @@ func (b *Builder) Build(dir string) (*Workflow, error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
-	return &Workflow{&pb.Document{Text: text, Dir: []byte(dir)}}, nil
+	return newWorkflow(&pb.Document{Text: text, Dir: []byte(dir)}), nil
 }

@@ -44,7 +44,7 @@ func compile(t testing.TB, dir, text string, set ...string) (*workflow.Plan, err
 }
 
 func TestEveryProblemIsReportedAtOnce(t *testing.T) {
-	_, err := compile(t, folder(t), `nmae: x
+	_, err := compile(t, folder(t), `naem: x
 params: {days: 3}
 operators:
   in: {type: read_csv, path: a.csv, colums: [a]}
@@ -68,7 +68,7 @@ operators:
 	failure, _ := errors.AsType[*pb.Failure](err)
 	want := []string{
 		`flow.yaml: --set: unknown parameter "dayz"; did you mean "days"?`,
-		`flow.yaml:1: unknown key "nmae"; did you mean "name"?`,
+		`flow.yaml:1: unknown key "naem"; did you mean "name"?`,
 		`flow.yaml:4: operator in: unknown key "colums"; did you mean "columns"?`,
 		`flow.yaml:8: operator one: unknown column "aa"; did you mean "a"?`,
 		`flow.yaml:8: operator one: unknown parameter "day"; did you mean "days"?`,
@@ -138,7 +138,11 @@ func TestProblems(t *testing.T) {
 		"x: {type: write_csv, input: t, path: a2.csv}":                  "is an input of in",
 		"x: {type: write_csv, input: t, path: flow.yaml}":               "the workflow file itself",
 		"x: {type: range, count: 1}\n---\nname: two":                    "a second YAML document",
-		"x:\n\ttype: range":                                             ":6: not valid YAML",
+		"x:\n\ttype: range":                                             ":6: not valid YAML: indent with spaces",
+		"x:\u00a0{type: range, count: 1}\n  y: 1":                       ":5: not valid YAML: replace the no-break space",
+		"x: 1\n```":  ":6: not valid YAML: take out the Markdown fence",
+		"x: caf\xe9": ":5: not valid UTF-8",
+		`x: {type: filter, input: in, where: "a" > 1}`: "put '…' around a value",
 
 		"x: {type: write_csv, input: t, path: o.csv}\n  y: {type: write_csv, input: t, path: d/../o.csv}": "also written by x",
 		"x: {type: write_csv, input: t, path: o.csv}\n  y: {type: limit, input: x, count: 1}":             "has no output",
@@ -153,6 +157,13 @@ func TestProblems(t *testing.T) {
 		if _, err := compile(t, dir, text); err == nil || !strings.HasPrefix(err.Error(), "flow.yaml:1: ") {
 			t.Errorf("%q gave %v", text, err)
 		}
+	}
+}
+
+func TestJSONEscapes(t *testing.T) {
+	plan, err := compile(t, "", "\uFEFF{\n\t"+`"operators":{"v":{"type":"values","columns":{"t":"text"},"rows":["\/\ud83d\ude00\\/`+"\u0085"+`"]}}}`)
+	if must(t, err); !strings.Contains(plan.Steps[0].Ports[0].Recipe.Canonical(), `[["/😀\\/\u0085"]]`) {
+		t.Errorf("got %s", plan.Steps[0].Ports[0].Recipe.Canonical())
 	}
 }
 

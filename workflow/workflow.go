@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	pb "github.com/reprise-flow/reprise/proto"
 )
@@ -16,7 +17,17 @@ import (
 const maxSize = 16 << 20
 
 // Workflow is a workflow's text and the folder that its paths start from. It is checked when it is planned or run.
-type Workflow struct{ document *pb.Document }
+type Workflow struct {
+	document *pb.Document
+	name     func() (string, error)
+}
+
+func newWorkflow(document *pb.Document) *Workflow {
+	return &Workflow{document, sync.OnceValues(func() (string, error) { return Name(document) })}
+}
+
+// Name returns the name that the workflow's results are kept under.
+func (w *Workflow) Name() (string, error) { return w.name() }
 
 // Load reads a workflow file.
 func Load(file string) (*Workflow, error) {
@@ -28,7 +39,7 @@ func Load(file string) (*Workflow, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Workflow{&pb.Document{Text: text, File: []byte(file), Dir: []byte(dir)}}, nil
+	return newWorkflow(&pb.Document{Text: text, File: []byte(file), Dir: []byte(dir)}), nil
 }
 
 func readAtMost(file string, size int64) ([]byte, error) {

@@ -1,14 +1,9 @@
 package workflow
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -45,54 +40,6 @@ func newParser(document *pb.Document) *parser {
 
 func (p *parser) errorf(line int, format string, args ...any) {
 	p.problems.add(line, p.operator, fmt.Errorf(format, args...))
-}
-
-var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
-// root returns the text's one document, or nil after a problem.
-func (p *parser) root() *yaml.Node {
-	text := p.document.GetText()
-	if len(text) > maxSize {
-		p.errorf(0, "a workflow may have at most %d MiB", maxSize>>20)
-		return nil
-	}
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var next yaml.Node
-		switch err := decoder.Decode(&next); {
-		case errors.Is(err, io.EOF):
-			if root == nil {
-				p.errorf(1, "the workflow is empty; it needs `operators`")
-			}
-			return root
-		case err != nil:
-			p.syntax(err)
-			return nil
-		case len(next.Content) == 0 || isNull(next.Content[0]):
-		case root != nil:
-			p.errorf(next.Line, "a second YAML document begins here; a file holds one workflow")
-			return nil
-		default:
-			root = next.Content[0]
-		}
-	}
-}
-
-func (p *parser) syntax(err error) {
-	line, message := 0, err.Error()
-	if m := syntaxError.FindStringSubmatch(message); m != nil {
-		line, _ = strconv.Atoi(m[1])
-		message = message[len(m[0]):]
-	}
-	switch {
-	case strings.Contains(message, "UTF-8"):
-		message += "; save the file as UTF-8"
-	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "tab character"):
-		message += "; indent with spaces, not tabs, and put quotes around a value that begins with % @ or `"
-	case strings.Contains(message, "did not find expected"), strings.Contains(message, "not allowed in this context"):
-		message += `; check the indentation from here on, and put '…' around a value that begins with a quote or *, holds ": ", or holds ${…} inside {…} or […]`
-	}
-	p.errorf(line, "not valid YAML: %s", message)
 }
 
 // follow resolves an alias, and counts the node against maxExpanded.

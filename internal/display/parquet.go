@@ -24,14 +24,14 @@ func (g inOrder) Fields() []parquet.Field {
 	return fields
 }
 
-type parquetFile struct{ writer *parquet.Writer }
+type parquetFile struct{ writer *parquet.GenericWriter[any] }
 
 func newParquet(w io.Writer, schema vec.Schema) (encoder, error) {
 	group := inOrder{parquet.Group{}, schema}
 	for _, f := range schema {
 		group.Group[f.Name] = parquet.Optional(parquetType(f.Type))
 	}
-	return parquetFile{parquet.NewWriter(w, parquet.NewSchema("result", group),
+	return parquetFile{parquet.NewGenericWriter[any](w, parquet.NewSchema("result", group),
 		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowGroupRows))}, nil
 }
 

@@ -15,7 +15,7 @@ const (
 	compared = 200
 )
 
-// Unknown returns an error such as `unknown column "nmae"; did you mean "name"?`.
+// Unknown returns an error such as `unknown column "naem"; did you mean "name"?`.
 // When no name is close, it also lists the valid ones.
 func Unknown(kind, name string, valid []string) error {
 	if len(valid) == 0 {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/reprise-flow/reprise/internal/suggest"
 )
 
@@ -31,14 +33,15 @@ func (s Schema) Index(name string) int {
 	return slices.IndexFunc(s, func(f Field) bool { return f.Name == name })
 }
 
-// Find resolves a name that a user wrote: exactly, else without regard to case if only one column matches.
+// Find resolves a name that a user wrote: exactly, else without regard to case, or to how an accent is
+// encoded, if only one column matches.
 func (s Schema) Find(name string) (int, error) {
 	if i := s.Index(name); i >= 0 {
 		return i, nil
 	}
-	found := -1
+	found, composed := -1, norm.NFC.String(name)
 	for i, f := range s {
-		if !strings.EqualFold(f.Name, name) {
+		if !strings.EqualFold(norm.NFC.String(f.Name), composed) {
 			continue
 		}
 		if found >= 0 {

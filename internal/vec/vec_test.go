@@ -118,8 +118,8 @@ func TestSpansTile(t *testing.T) {
 }
 
 func TestFindPrefersExactNames(t *testing.T) {
-	s := vec.Schema{{Name: "ab"}, {Name: "AB"}, {Name: "Cd"}}
-	for name, want := range map[string]int{"AB": 1, "cd": 2, "Ab": -1, "x": -1} {
+	s := vec.Schema{{Name: "ab"}, {Name: "AB"}, {Name: "Cd"}, {Name: "\u00e9"}}
+	for name, want := range map[string]int{"AB": 1, "cd": 2, "e\u0301": 3, "Ab": -1, "x": -1} {
 		if got, err := s.Find(name); got != want || (err != nil) != (want < 0) {
 			t.Errorf("%s gave %d, %v", name, got, err)
 		}

@@ -93,7 +93,7 @@ func (s *integerSum) merge(ids []int32, state []*vec.Vector) {
 func (s *integerSum) result(from, to int) (*vec.Vector, error) {
 	out := vec.New(s.gives, to-from)
 	for i, t := range s.totals[from:to] {
-		fits := true
+		var fits bool
 		switch {
 		case t.count == 0:
 			setNull(out, i)
