@@ -145,8 +145,8 @@ func (l Ledger) args(own ...any) []any { return append([]any{l.catalog.warehouse
 const inLedger = "warehouse_id = $1 AND workflow = $2"
 
 // query returns what scan makes of each row.
-func query[T any](ctx context.Context, l Ledger, scan func(*sql.Rows, *T) error, statement string, args ...any) ([]T, error) {
-	rows, err := l.catalog.db.QueryContext(ctx, statement, l.args(args...)...)
+func query[T any](ctx context.Context, c *Catalog, scan func(*sql.Rows, *T) error, statement string, args []any) ([]T, error) {
+	rows, err := c.db.QueryContext(ctx, statement, args...)
 	if err != nil {
 		return nil, fmt.Errorf("reading the catalog: %w", err)
 	}

@@ -37,19 +37,19 @@ const listedKeys = "SELECT value FROM json_each($3)"
 
 // Entries returns all of the workflow's saved results, by port and then newest first.
 func (l Ledger) Entries(ctx context.Context) ([]Entry, error) {
-	return query(ctx, l, scanEntry, selectEntries+" ORDER BY port_name, used_at DESC, port_key")
+	return query(ctx, l.catalog, scanEntry, selectEntries+" ORDER BY port_name, used_at DESC, port_key", l.args())
 }
 
 // Lookup returns the saved results that have the given keys.
 func (l Ledger) Lookup(ctx context.Context, keys []string) ([]Entry, error) {
-	return query(ctx, l, scanEntry, selectEntries+" AND port_key IN ("+listedKeys+")", keyList(keys))
+	return query(ctx, l.catalog, scanEntry, selectEntries+" AND port_key IN ("+listedKeys+")", l.args(keyList(keys)))
 }
 
 // AtOrBelow returns the saved results that have the given keys or were made from them, by any version of the workflow.
 func (l Ledger) AtOrBelow(ctx context.Context, keys []string) ([]Entry, error) {
-	return query(ctx, l, scanEntry, `WITH RECURSIVE below (key) AS (`+listedKeys+`
+	return query(ctx, l.catalog, scanEntry, `WITH RECURSIVE below (key) AS (`+listedKeys+`
 		UNION SELECT port_key FROM port_lineage JOIN below ON input_key = below.key WHERE `+inLedger+`)
-		`+selectEntries+" AND port_key IN (SELECT key FROM below)", keyList(keys))
+		`+selectEntries+" AND port_key IN (SELECT key FROM below)", l.args(keyList(keys)))
 }
 
 // Save enters a result whose manifest has been written. It replaces any other with the same key.

@@ -3,12 +3,7 @@ package storage
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"time"
-
-	"google.golang.org/protobuf/proto"
-
-	pb "github.com/reprise-flow/reprise/proto"
 )
 
 // Past is what earlier runs left about a port of some name.
@@ -21,7 +16,7 @@ type Past struct {
 // Pasts returns what is known of each of the workflow's ports.
 func (l Ledger) Pasts(ctx context.Context) ([]Past, error) {
 	scan := func(rows *sql.Rows, p *Past) error { return rows.Scan(&p.Port, &p.Recipe, &p.Bytes) }
-	return query(ctx, l, scan, "SELECT port_name, recipe, byte_count FROM port_history WHERE "+inLedger)
+	return query(ctx, l.catalog, scan, "SELECT port_name, recipe, byte_count FROM port_history WHERE "+inLedger, l.args())
 }
 
 // NoteRecipe records what a port is made from.
@@ -49,48 +44,11 @@ type Timing struct {
 // Timings returns those that are known among the given keys.
 func (l Ledger) Timings(ctx context.Context, keys []string) ([]Timing, error) {
 	scan := func(rows *sql.Rows, t *Timing) error { return rows.Scan(&t.Key, &t.Busy) }
-	return query(ctx, l, scan, "SELECT port_key, busy_nanos FROM port_timing WHERE "+inLedger+" AND port_key IN ("+listedKeys+")", keyList(keys))
+	return query(ctx, l.catalog, scan, "SELECT port_key, busy_nanos FROM port_timing WHERE "+inLedger+" AND port_key IN ("+listedKeys+")", l.args(keyList(keys)))
 }
 
 // NoteTiming records a timing.
 func NoteTiming(t Timing) Change {
 	return Change{`INSERT INTO port_timing VALUES ($1, $2, $3, $4)
 		ON CONFLICT (warehouse_id, workflow, port_key) DO UPDATE SET busy_nanos = $4`, []any{t.Key, int64(t.Busy)}}
-}
-
-// Run is the record of a run.
-type Run struct {
-	Started time.Time
-	// Digest stands for the workflow's text.
-	Digest string
-	Report *pb.Report
-}
-
-// NoteRun records a run, or replaces its report.
-func NoteRun(r Run) (Change, error) {
-	report, err := proto.Marshal(r.Report)
-	return Change{"INSERT INTO runs VALUES ($3, $1, $2, $4, $5, $6) ON CONFLICT (id) DO UPDATE SET report = $6",
-		[]any{r.Report.GetRun(), r.Started.UnixNano(), r.Digest, report}}, err
-}
-
-// Run returns the workflow's run with this id, or its latest if id is "". It returns nil if there is none.
-func (l Ledger) Run(ctx context.Context, id string) (*Run, error) {
-	scan := func(rows *sql.Rows, r *Run) error {
-		var started int64
-		var report []byte
-		if err := rows.Scan(&started, &r.Digest, &report); err != nil {
-			return err
-		}
-		r.Started, r.Report = time.Unix(0, started), &pb.Report{}
-		if err := proto.Unmarshal(report, r.Report); err != nil {
-			return fmt.Errorf("a run's report: %w", err)
-		}
-		return nil
-	}
-	runs, err := query(ctx, l, scan, "SELECT started_at, digest, report FROM runs WHERE "+inLedger+
-		" AND $3 IN ('', id) ORDER BY started_at DESC LIMIT 1", id)
-	if len(runs) == 0 {
-		return nil, err
-	}
-	return &runs[0], err
 }

@@ -161,3 +161,6 @@ func writeFile(name string, content []byte, sync bool) error {
 	}
 	return errors.Join(err, f.Close())
 }
+
+// String returns the warehouse's root.
+func (w *Warehouse) String() string { return w.root }

@@ -43,15 +43,18 @@ CREATE TABLE port_timing (
     PRIMARY KEY (warehouse_id, workflow, port_key)
 );
 
--- The report is a reprise.v1.Report in protobuf's binary form. The digest is that of the workflow's text.
+-- The report is a reprise.v1.Report in protobuf's binary form, and the state is its RunState.
+-- The digest is that of the workflow's text.
 CREATE TABLE runs (
     id           TEXT   NOT NULL PRIMARY KEY,
     warehouse_id TEXT   NOT NULL,
     workflow     TEXT   NOT NULL,
     started_at   BIGINT NOT NULL,
     digest       TEXT   NOT NULL,
-    report       BLOB   NOT NULL
+    report       BLOB   NOT NULL,
+    state        BIGINT NOT NULL
 );
+CREATE INDEX runs_by_state ON runs (warehouse_id, state);
 CREATE INDEX runs_by_workflow ON runs (warehouse_id, workflow, started_at);
 
 -- Fingerprints of source files, and what readers inferred from their content. Any row may be dropped.

@@ -1,0 +1,79 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// Run is the record of a run.
+type Run struct {
+	Started time.Time
+	// Digest stands for the workflow's text.
+	Digest string
+	Report *pb.Report
+}
+
+// NoteRun records a run, or replaces its report.
+func NoteRun(r Run) (Change, error) {
+	report, err := proto.Marshal(r.Report)
+	return Change{"INSERT INTO runs VALUES ($3, $1, $2, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET report = $6, state = $7",
+		[]any{r.Report.GetRun(), r.Started.UnixNano(), r.Digest, report, int64(r.Report.GetState())}}, err
+}
+
+const (
+	selectRuns  = "SELECT started_at, digest, report FROM runs WHERE "
+	newestFirst = " ORDER BY started_at DESC, id DESC"
+)
+
+func scanRun(rows *sql.Rows, r *Run) error {
+	var started int64
+	var report []byte
+	if err := rows.Scan(&started, &r.Digest, &report); err != nil {
+		return err
+	}
+	r.Started, r.Report = time.Unix(0, started), &pb.Report{}
+	if err := proto.Unmarshal(report, r.Report); err != nil {
+		return fmt.Errorf("a run's report: %w", err)
+	}
+	return nil
+}
+
+func firstRun(runs []Run, err error) (*Run, error) {
+	if len(runs) == 0 {
+		return nil, err
+	}
+	return &runs[0], err
+}
+
+// Run returns the workflow's run with this id, or its latest if id is "". It returns nil if there is none.
+func (l Ledger) Run(ctx context.Context, id string) (*Run, error) {
+	if id == "" {
+		return firstRun(l.Runs(ctx, 1))
+	}
+	return firstRun(query(ctx, l.catalog, scanRun, selectRuns+inLedger+" AND id = $3", l.args(id)))
+}
+
+// Runs returns the workflow's latest runs, newest first. A limit below 1 is no limit.
+func (l Ledger) Runs(ctx context.Context, limit int) ([]Run, error) {
+	if limit < 1 {
+		return query(ctx, l.catalog, scanRun, selectRuns+inLedger+newestFirst, l.args())
+	}
+	return query(ctx, l.catalog, scanRun, selectRuns+inLedger+newestFirst+" LIMIT $3", l.args(int64(limit)))
+}
+
+// Run returns the run with this id, of any workflow in the warehouse. It returns nil if there is none.
+func (c *Catalog) Run(ctx context.Context, id string) (*Run, error) {
+	return firstRun(query(ctx, c, scanRun, selectRuns+"warehouse_id = $1 AND id = $2", []any{c.warehouse, id}))
+}
+
+// Unfinished returns the warehouse's runs that were last noted as running, newest first.
+func (c *Catalog) Unfinished(ctx context.Context) ([]Run, error) {
+	return query(ctx, c, scanRun, selectRuns+"warehouse_id = $1 AND state = $2"+newestFirst,
+		[]any{c.warehouse, int64(pb.RunState_RUN_STATE_RUNNING)})
+}
