@@ -1,6 +1,112 @@
 package storage
 
-import "strings"
+import (
+	"context"
+	"errors"
+	"os"
+	"path"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/reprise-flow/reprise/internal/s3"
+)
 
 // IsS3 reports whether a warehouse is named by an s3:// URL.
-func IsS3(warehouse string) bool { return strings.HasPrefix(warehouse, "s3://") }
+func IsS3(warehouse string) bool { return s3.IsURL(warehouse) }
+
+// bucket is the store under an S3 prefix. What the server has accepted is durable, so sync means nothing here.
+// Package s3 puts a time limit on each request.
+type bucket struct{ root s3.Object }
+
+func (b bucket) object(name string) s3.Object { return b.root.WithKey(path.Join(b.root.Key, name)) }
+
+func (b bucket) prefix(dir string) s3.Object { return b.root.WithKey(b.object(dir).Key + "/") }
+
+func (b bucket) path(name string) string { return strings.TrimSuffix(b.object(name).String(), "/") }
+
+func (bucket) tempDir() string { return os.TempDir() }
+
+func (b bucket) establish(marker []byte) error {
+	return b.object(markerName).PutIfAbsent(context.Background(), marker)
+}
+
+func (b bucket) read(name string) ([]byte, error) {
+	return b.object(name).ReadAll(context.Background())
+}
+
+func (b bucket) write(name string, content []byte, _ bool) error {
+	return b.object(name).Put(context.Background(), content)
+}
+
+func (b bucket) create(name string) (sink, error) {
+	object := b.object(name)
+	return &upload{Upload: object.Upload(), object: object}, nil
+}
+
+func (b bucket) open(name string, size int64) (blob, error) {
+	return download{b.object(name), size}, nil
+}
+
+func (b bucket) folders(dir string) (names []string, err error) {
+	keys, err := b.prefix(dir).List(context.Background(), false)
+	for _, key := range keys {
+		if strings.HasSuffix(key, "/") && key != b.prefix(dir).Key {
+			names = append(names, path.Base(key))
+		}
+	}
+	return names, err
+}
+
+func (b bucket) exists(name string) (bool, error) {
+	_, err := b.object(name).Stat(context.Background())
+	return err == nil, unlessAbsent(err)
+}
+
+func (b bucket) remove(name string) error { return b.object(name).Delete(context.Background()) }
+
+func (b bucket) removeAll(location string) error {
+	group, ctx := errgroup.WithContext(context.Background())
+	group.SetLimit(filesAtOnce)
+	b.prefix(location).AbortUploads(ctx)
+	keys, err := b.prefix(location).List(ctx, true)
+	for _, key := range keys {
+		group.Go(func() error { return b.root.WithKey(key).Delete(ctx) })
+	}
+	return errors.Join(err, group.Wait())
+}
+
+// upload is a bucket's sink.
+type upload struct {
+	*s3.Upload
+	object   s3.Object
+	finished bool
+}
+
+func (u *upload) finish(bool) error {
+	err := u.Commit()
+	u.finished = u.finished || err == nil
+	return err
+}
+
+func (u *upload) abandon() {
+	if u.Abort(); u.finished {
+		_ = u.object.Delete(context.Background())
+	}
+}
+
+// download is a bucket's blob.
+type download struct {
+	object s3.Object
+	size   int64
+}
+
+func (d download) fill(into []byte, offset int64) error {
+	err := d.object.ReadRange(context.Background(), into, offset, s3.Info{Size: d.size})
+	if errors.Is(err, s3.ErrResized) {
+		return damaged("%s does not have its %d bytes", path.Base(d.object.Key), d.size)
+	}
+	return err
+}
+
+func (download) close() {}

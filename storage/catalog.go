@@ -2,55 +2,43 @@ package storage
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
-	"path/filepath"
 	"strings"
-	"time"
-
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // CatalogName is the default catalog's file in the warehouse.
 const CatalogName = "catalog.db"
 
-// lockWait is how long a statement waits for another process's transaction.
-const lockWait = 30 * time.Second
-
-// Migration n, counted from 1 in name order, takes a catalog from version n-1 to n. A released one is never edited.
-//
-//go:embed migrations/*.sql
-var migrations embed.FS
-
 // Catalog is the SQL tables that describe one warehouse. Several processes may have it open.
 type Catalog struct {
 	db        *sql.DB
+	dialect   dialect
 	warehouse string
 }
 
-// OpenCatalog opens or creates a SQLite catalog, and brings its tables up to date.
-func OpenCatalog(ctx context.Context, file, warehouseID string) (*Catalog, error) {
-	abs, err := filepath.Abs(file)
-	if err != nil {
-		return nil, err
+// OpenCatalog opens a catalog and brings its tables up to date. The address is a PostgreSQL URL, or a SQLite file,
+// which is made if there is none.
+func OpenCatalog(ctx context.Context, address, warehouseID string) (*Catalog, error) {
+	c, name := &Catalog{warehouse: warehouseID}, address
+	var err error
+	switch scheme, _, isURL := strings.Cut(address, "://"); {
+	case IsPostgres(address):
+		c.dialect = postgresDialect{}
+		c.db, name, err = openPostgres(address)
+	case isURL:
+		err = fmt.Errorf("it must be a local file or a postgres:// URL, not %s://", scheme)
+	default:
+		c.dialect = sqliteDialect{}
+		c.db, err = openSQLite(address)
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(NORMAL)"},
-	}.Encode()}
-	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot open the catalog: %w", err)
 	}
-	db.SetMaxOpenConns(1)
-	c := &Catalog{db: db, warehouse: warehouseID}
-	if err := c.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the catalog %s: %w", file, err), db.Close())
+	if err := migrate(ctx, c.db, c.dialect); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the catalog %s: %w", name, err), c.Close())
 	}
 	return c, nil
 }
@@ -58,76 +46,22 @@ func OpenCatalog(ctx context.Context, file, warehouseID string) (*Catalog, error
 // Close releases the database.
 func (c *Catalog) Close() error { return c.db.Close() }
 
-func (c *Catalog) migrate(ctx context.Context) error {
-	names, err := fs.Glob(migrations, "migrations/*.sql")
-	if err != nil {
-		return err
-	}
-	if version, err := readVersion(c.db.QueryRowContext(ctx, "PRAGMA user_version"), len(names)); err != nil || version == len(names) {
-		return err
-	}
-	if err := c.useWriteAheadLog(ctx); err != nil {
-		return err
-	}
-	return c.transact(ctx, func(tx *sql.Tx) error {
-		version, err := readVersion(tx.QueryRowContext(ctx, "PRAGMA user_version"), len(names))
-		if err != nil {
-			return err
-		}
-		for _, name := range names[version:] {
-			script, err := migrations.ReadFile(name)
-			if err == nil {
-				_, err = tx.ExecContext(ctx, string(script))
-			}
-			if err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
-		}
-		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA user_version = %d", len(names)))
-		return err
-	})
-}
-
-func readVersion(row *sql.Row, newest int) (version int, err error) {
-	if err = row.Scan(&version); err == nil && version > newest {
-		err = fmt.Errorf("it was written by a newer version (format %d)", version)
-	}
-	return version, err
-}
-
-// useWriteAheadLog waits by itself: SQLite does not apply the busy time-out when two processes switch at once.
-func (c *Catalog) useWriteAheadLog(ctx context.Context) error {
-	for deadline := time.Now().Add(lockWait); ; time.Sleep(5 * time.Millisecond) {
-		_, err := c.db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
-		failure, ok := errors.AsType[*sqlite.Error](err)
-		if !ok || failure.Code()&0xff != sqlite3.SQLITE_BUSY || time.Now().After(deadline) {
-			return err
-		}
-	}
-}
-
-func (c *Catalog) transact(ctx context.Context, work func(*sql.Tx) error) error {
-	tx, err := c.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := work(tx); err != nil {
-		_ = tx.Rollback()
-		return err
-	}
-	return tx.Commit()
+// factName is short enough for an index, however long the key is.
+func factName(key string) []byte {
+	sum := sha256.Sum256([]byte(key))
+	return sum[:]
 }
 
 // Recall returns a remembered fact about a source.
 func (c *Catalog) Recall(ctx context.Context, key string) (value []byte, ok bool) {
-	err := c.db.QueryRowContext(ctx, "SELECT value FROM source_facts WHERE name = $1", []byte(key)).Scan(&value)
+	err := c.db.QueryRowContext(ctx, "SELECT value FROM source_facts WHERE name = $1", factName(key)).Scan(&value)
 	return value, err == nil
 }
 
 // Remember keeps a fact about a source. If that fails, the fact is only worked out again next time.
 func (c *Catalog) Remember(ctx context.Context, key string, value []byte) {
 	_, _ = c.db.ExecContext(ctx,
-		"INSERT INTO source_facts VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value", []byte(key), value)
+		"INSERT INTO source_facts VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value", factName(key), value)
 }
 
 // Ledger is the part of a catalog that belongs to one workflow.
@@ -146,7 +80,7 @@ const inLedger = "warehouse_id = $1 AND workflow = $2"
 
 // query returns what scan makes of each row.
 func query[T any](ctx context.Context, c *Catalog, scan func(*sql.Rows, *T) error, statement string, args []any) ([]T, error) {
-	rows, err := c.db.QueryContext(ctx, statement, args...)
+	rows, err := c.db.QueryContext(ctx, statement, c.dialect.bind(args)...)
 	if err != nil {
 		return nil, fmt.Errorf("reading the catalog: %w", err)
 	}
@@ -170,7 +104,8 @@ type Change struct {
 
 // Apply makes all of the changes, or none.
 func (l Ledger) Apply(ctx context.Context, changes ...Change) error {
-	err := l.catalog.transact(ctx, func(tx *sql.Tx) error {
+	d := l.catalog.dialect
+	err := transact(ctx, l.catalog.db, d, l.catalog.warehouse+"/"+l.workflow, func(tx *sql.Tx) error {
 		prepared := map[string]*sql.Stmt{} // the transaction closes them
 		for _, c := range changes {
 			if prepared[c.statement] == nil {
@@ -180,7 +115,7 @@ func (l Ledger) Apply(ctx context.Context, changes ...Change) error {
 				}
 				prepared[c.statement] = statement
 			}
-			if _, err := prepared[c.statement].ExecContext(ctx, l.args(c.args...)...); err != nil {
+			if _, err := prepared[c.statement].ExecContext(ctx, d.bind(l.args(c.args...))...); err != nil {
 				return err
 			}
 		}

@@ -3,7 +3,6 @@ package storage
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"time"
 )
 
@@ -27,13 +26,8 @@ func scanEntry(rows *sql.Rows, e *Entry) error {
 	return err
 }
 
-// keyList passes any number of keys as the one argument $3, which listedKeys reads.
-func keyList(keys []string) string {
-	text, _ := json.Marshal(append([]string{}, keys...))
-	return string(text)
-}
-
-const listedKeys = "SELECT value FROM json_each($3)"
+// listedKeys is a query for each of the keys that are passed as the one argument $3.
+func (l Ledger) listedKeys() string { return l.catalog.dialect.listedKeys() }
 
 // Entries returns all of the workflow's saved results, by port and then newest first.
 func (l Ledger) Entries(ctx context.Context) ([]Entry, error) {
@@ -42,14 +36,14 @@ func (l Ledger) Entries(ctx context.Context) ([]Entry, error) {
 
 // Lookup returns the saved results that have the given keys.
 func (l Ledger) Lookup(ctx context.Context, keys []string) ([]Entry, error) {
-	return query(ctx, l.catalog, scanEntry, selectEntries+" AND port_key IN ("+listedKeys+")", l.args(keyList(keys)))
+	return query(ctx, l.catalog, scanEntry, selectEntries+" AND port_key IN ("+l.listedKeys()+")", l.args(keys))
 }
 
 // AtOrBelow returns the saved results that have the given keys or were made from them, by any version of the workflow.
 func (l Ledger) AtOrBelow(ctx context.Context, keys []string) ([]Entry, error) {
-	return query(ctx, l.catalog, scanEntry, `WITH RECURSIVE below (key) AS (`+listedKeys+`
+	return query(ctx, l.catalog, scanEntry, `WITH RECURSIVE below (key) AS (`+l.listedKeys()+`
 		UNION SELECT port_key FROM port_lineage JOIN below ON input_key = below.key WHERE `+inLedger+`)
-		`+selectEntries+" AND port_key IN (SELECT key FROM below)", l.args(keyList(keys)))
+		`+selectEntries+" AND port_key IN (SELECT key FROM below) ORDER BY port_key", l.args(keys))
 }
 
 // Save enters a result whose manifest has been written. It replaces any other with the same key.

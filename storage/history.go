@@ -44,7 +44,7 @@ type Timing struct {
 // Timings returns those that are known among the given keys.
 func (l Ledger) Timings(ctx context.Context, keys []string) ([]Timing, error) {
 	scan := func(rows *sql.Rows, t *Timing) error { return rows.Scan(&t.Key, &t.Busy) }
-	return query(ctx, l.catalog, scan, "SELECT port_key, busy_nanos FROM port_timing WHERE "+inLedger+" AND port_key IN ("+listedKeys+")", l.args(keyList(keys)))
+	return query(ctx, l.catalog, scan, "SELECT port_key, busy_nanos FROM port_timing WHERE "+inLedger+" AND port_key IN ("+l.listedKeys()+")", l.args(keys))
 }
 
 // NoteTiming records a timing.

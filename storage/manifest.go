@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"runtime"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -83,32 +81,10 @@ func (w *Warehouse) Commit(location string, schema vec.Schema, parts []*pb.Part,
 	if err != nil {
 		return nil, err
 	}
-	name := w.Path(location, manifestName)
-	if err := writeFile(name+".draft", text, sync); err != nil {
+	if err := w.store.write(path.Join(location, manifestName), text, sync); err != nil {
 		return nil, err
-	}
-	if err := os.Rename(name+".draft", name); err != nil {
-		return nil, err
-	}
-	if sync {
-		return m, w.syncFolders(location)
 	}
 	return m, nil
-}
-
-func (w *Warehouse) syncFolders(location string) error {
-	if runtime.GOOS == "windows" {
-		return nil // a folder cannot be synced there
-	}
-	for dir := location; ; dir = path.Dir(dir) {
-		f, err := os.Open(w.Path(dir))
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(f.Sync(), f.Close()); err != nil || dir == "." {
-			return err
-		}
-	}
 }
 
 func newManifest(location string, schema vec.Schema, parts []*pb.Part) *Manifest {
@@ -145,7 +121,7 @@ func (w *Warehouse) Manifest(location string) (*Manifest, error) {
 	if !validLocation.MatchString(location) {
 		return nil, damaged("%q is not a result's location", location)
 	}
-	text, err := os.ReadFile(w.Path(location, manifestName))
+	text, err := w.store.read(path.Join(location, manifestName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, damaged("it has no manifest")
 	} else if err != nil {

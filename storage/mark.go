@@ -2,10 +2,7 @@ package storage
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"regexp"
 	"strings"
 )
@@ -15,10 +12,10 @@ var validMark = regexp.MustCompile(`^\.mark-[a-z2-7]{26,64}$`)
 // Mark writes a small file with a random name. Whoever Sees it has this very warehouse, and not a copy with its id.
 func (w *Warehouse) Mark() (name string, remove func(), err error) {
 	name = ".mark-" + strings.ToLower(rand.Text())
-	if err := writeFile(w.Path(name), []byte(w.id), true); err != nil {
+	if err := w.store.write(name, []byte(w.id), true); err != nil {
 		return "", nil, fmt.Errorf("cannot write to the warehouse %s: %w", w, err)
 	}
-	return name, func() { _ = os.Remove(w.Path(name)) }, nil
+	return name, func() { _ = w.store.remove(name) }, nil
 }
 
 // Sees reports whether the warehouse holds a mark.
@@ -26,9 +23,5 @@ func (w *Warehouse) Sees(name string) (bool, error) {
 	if !validMark.MatchString(name) {
 		return false, fmt.Errorf("%.80q is not the name of a mark", name)
 	}
-	_, err := os.ReadFile(w.Path(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
+	return w.store.exists(name)
 }

@@ -3,9 +3,8 @@ package storage
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
-	"os"
+	"path"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
@@ -25,7 +24,7 @@ const (
 
 // PartWriter writes one worker's file of a result. It must be closed or abandoned.
 type PartWriter struct {
-	file   *os.File
+	file   sink
 	schema *arrow.Schema
 	ipc    *ipc.FileWriter
 	sums   summer
@@ -42,11 +41,8 @@ func (w *Warehouse) CreatePart(location string, index int, schema vec.Schema) (*
 	}
 	p.part.Head = int64(magicSize + stream.Len() - endSize)
 
-	err := w.makeLocation(location)
-	if err != nil {
-		return nil, err
-	}
-	if p.file, err = os.OpenFile(w.Path(location, p.part.Name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	var err error
+	if p.file, err = w.store.create(path.Join(location, p.part.Name)); err != nil {
 		return nil, err
 	}
 	p.sums = summer{out: bufio.NewWriterSize(p.file, writeBuffer), head: p.part.Head, frame: xxh3.New(), block: xxh3.New()}
@@ -79,12 +75,12 @@ func (p *PartWriter) Write(b *vec.Batch) error {
 func (p *PartWriter) Close(sync bool) (*pb.Part, error) {
 	tail := max(p.sums.offset, p.part.Head)
 	p.sums.block = p.sums.frame
-	err := p.ipc.Close()
-	if err = p.cause(err); err == nil && sync {
-		err = p.file.Sync()
+	if err := p.cause(p.ipc.Close()); err != nil {
+		p.Abandon()
+		return p.part, err
 	}
 	p.part.Size, p.part.Tail, p.part.Checksum = p.sums.offset, p.sums.offset-tail, p.sums.frame.Sum64()
-	return p.part, errors.Join(err, p.file.Close())
+	return p.part, p.file.finish(sync)
 }
 
 // cause flushes, and prefers the file's own error, which the buffer remembers, to the library's account of it.
@@ -96,10 +92,7 @@ func (p *PartWriter) cause(err error) error {
 }
 
 // Abandon gives up the file and frees its space.
-func (p *PartWriter) Abandon() {
-	_ = p.file.Close()
-	_ = os.Remove(p.file.Name())
-}
+func (p *PartWriter) Abandon() { p.file.abandon() }
 
 // summer passes bytes on, adding the first head of them to one checksum and the rest to another.
 type summer struct {

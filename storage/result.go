@@ -6,21 +6,25 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
+	"path"
 	"slices"
 	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
+// filesAtOnce is how many files are opened or deleted at a time, to overlap the round trips to a server.
+const filesAtOnce = 16
+
 // Result is a complete result, open for reading by any number of goroutines.
 type Result struct {
 	*Manifest
-	files []*os.File
+	files []blob
 	// schemaMessage begins each file's stream.
 	schemaMessage []byte
 }
@@ -31,46 +35,44 @@ func (w *Warehouse) Open(location string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Manifest: m}
-	for _, f := range m.Files {
-		if err := r.open(w.Path(location, f.Name), f); err != nil {
-			r.Close()
-			return nil, err
-		}
+	r := &Result{Manifest: m, files: make([]blob, len(m.Files))}
+	var group errgroup.Group
+	group.SetLimit(filesAtOnce)
+	for i := range m.Files {
+		group.Go(func() error { return r.open(w.store, i) })
+	}
+	if err := group.Wait(); err != nil {
+		r.Close()
+		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Result) open(name string, f File) error {
-	file, err := os.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return damaged("%s is gone", f.Name)
-	} else if err != nil {
-		return err
-	}
-	r.files = append(r.files, file)
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	if info.Size() != f.Size {
-		return damaged("%s has %d bytes in place of %d", f.Name, info.Size(), f.Size)
+func (r *Result) open(s store, i int) (err error) {
+	f := r.Files[i]
+	if r.files[i], err = s.open(path.Join(r.Location, f.Name), f.Size); err != nil {
+		return f.blame(err)
 	}
 	frame := make([]byte, f.Head+f.Tail)
-	if err := errors.Join(readAt(file, frame[:f.Head], 0), readAt(file, frame[f.Head:], f.Size-f.Tail)); err != nil {
-		return err
+	if err = r.files[i].fill(frame[:f.Head], 0); err == nil {
+		err = r.files[i].fill(frame[f.Head:], f.Size-f.Tail)
+	}
+	if err != nil {
+		return f.blame(err)
 	}
 	if xxh3.Hash(frame) != f.Checksum {
 		return damaged("%s fails its checksum", f.Name)
 	}
-	r.schemaMessage = frame[magicSize:f.Head]
+	if i == 0 {
+		r.schemaMessage = frame[magicSize:f.Head]
+	}
 	return nil
 }
 
-func readAt(file *os.File, into []byte, offset int64) error {
-	_, err := file.ReadAt(into, offset)
-	if errors.Is(err, io.EOF) {
-		return damaged("a file was cut short")
+// blame makes a file's absence damage to its result.
+func (f File) blame(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return damaged("%s is gone", f.Name)
 	}
 	return err
 }
@@ -83,8 +85,8 @@ func (r *Result) withBlock(i int, use func([]byte) error) error {
 	b, buffer := r.Batches[i], scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
 	*buffer = slices.Grow((*buffer)[:0], int(b.Length))[:b.Length]
-	if err := readAt(r.files[b.File], *buffer, b.Offset); err != nil {
-		return err
+	if err := r.files[b.File].fill(*buffer, b.Offset); err != nil {
+		return r.Files[b.File].blame(err)
 	}
 	if xxh3.Hash(*buffer) != b.Checksum {
 		return damaged("a batch in %s fails its checksum", r.Files[b.File].Name)
@@ -136,6 +138,8 @@ func (r *Result) Batch(i int, wanted vec.Columns) (*vec.Batch, error) {
 // Close releases the files.
 func (r *Result) Close() {
 	for _, f := range r.files {
-		_ = f.Close()
+		if f != nil {
+			f.close()
+		}
 	}
 }

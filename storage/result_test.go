@@ -1,14 +1,17 @@
 package storage
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"math/rand/v2"
-	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -28,10 +31,9 @@ var (
 )
 
 // stored writes batches of an ordered port, last first, to two files.
-func stored(t *testing.T, count int) (*Warehouse, []*vec.Batch) {
+func stored(t *testing.T, root string, count int) (*Warehouse, []*vec.Batch) {
 	t.Helper()
-	w, err := OpenWarehouse(t.TempDir())
-	must(t, err)
+	w := openWarehouse(t, root)
 	random, schema := rand.New(rand.NewPCG(1, 2)), testkit.AwkwardSchema()
 	batches := make([]*vec.Batch, count)
 	var parts []*pb.Part
@@ -47,7 +49,7 @@ func stored(t *testing.T, count int) (*Warehouse, []*vec.Batch) {
 		must(t, err)
 		parts = append(parts, part)
 	}
-	_, err = w.Commit(someLocation, schema, parts, true)
+	_, err := w.Commit(someLocation, schema, parts, true)
 	must(t, err)
 	return w, batches
 }
@@ -68,72 +70,152 @@ func readAll(w *Warehouse) ([]*vec.Batch, error) {
 }
 
 func TestResultComesBackInOrder(t *testing.T) {
-	for _, count := range []int{1, 5} {
-		w, want := stored(t, count)
-		got, err := readAll(w)
-		if must(t, err); !slices.Equal(testkit.Rows(got...), testkit.Rows(want...)) {
-			t.Errorf("got %q", testkit.Rows(got...))
-		}
-		var at vec.Position
-		for _, b := range got {
-			if b.Span.From.Compare(at) != 0 {
-				t.Errorf("%v does not follow %v", b.Span, at)
+	eachWarehouse(t, func(t *testing.T, root string) {
+		for count, name := range map[int]string{1: "/one", 5: "/five"} {
+			w, want := stored(t, root+name, count)
+			got, err := readAll(openWarehouse(t, root+name))
+			if must(t, err); !slices.Equal(testkit.Rows(got...), testkit.Rows(want...)) {
+				t.Errorf("got %q", testkit.Rows(got...))
 			}
-			at = b.Span.To
-		}
+			var at vec.Position
+			for _, b := range got {
+				if b.Span.From.Compare(at) != 0 {
+					t.Errorf("%v does not follow %v", b.Span, at)
+				}
+				at = b.Span.To
+			}
 
-		file, err := os.Open(w.Path(someLocation, "part-001.arrow"))
-		must(t, err)
-		plain, err := ipc.NewFileReader(file)
-		if must(t, err); plain.NumRecords() != count/2 || at.Compare(vec.End) != 0 {
-			t.Errorf("a plain reader finds %d batches, and the last ends at %v", plain.NumRecords(), at)
+			file, err := w.store.read(someLocation + "/part-001.arrow")
+			must(t, err)
+			plain, err := ipc.NewFileReader(bytes.NewReader(file))
+			if must(t, err); plain.NumRecords() != count/2 || at.Compare(vec.End) != 0 {
+				t.Errorf("a plain reader finds %d batches, and the last ends at %v", plain.NumRecords(), at)
+			}
 		}
-		must(t, file.Close())
-	}
+	})
+}
+
+func TestSeveralWriteOneLargeResult(t *testing.T) {
+	const writers, rows = 3, 1 << 18 // A batch takes 2 MiB, so the last file outgrows a part of an upload.
+	eachWarehouse(t, func(t *testing.T, root string) {
+		schema, parts := vec.Schema{{Name: "n", Type: vec.Int}}, make([]*pb.Part, writers)
+		column := testkit.Vector(vec.Int, slices.Repeat([]string{"1", "2", "3", "4"}, rows/4)...)
+		var group errgroup.Group
+		for i := range parts {
+			w := openWarehouse(t, root)
+			group.Go(func() error {
+				writer, err := w.CreatePart(someLocation, i, schema)
+				for n := 0; n < 3*i && err == nil; n++ {
+					err = writer.Write(&vec.Batch{Rows: rows, Cols: []*vec.Vector{column}})
+				}
+				if err == nil {
+					parts[i], err = writer.Close(false)
+				}
+				return err
+			})
+		}
+		must(t, group.Wait())
+		w := openWarehouse(t, root)
+		if _, err := readAll(w); !errors.Is(err, ErrDamaged) {
+			t.Errorf("a result without a manifest gave %v", err)
+		}
+		_, err := w.Commit(someLocation, schema, parts, false)
+		must(t, err)
+		got, err := readAll(w)
+		if must(t, err); len(got) != 9 || got[8].Cols[0].String(rows-1) != "4" {
+			t.Errorf("got %d batches", len(got))
+		}
+	})
 }
 
 func TestAnyDamageIsNoticed(t *testing.T) {
-	w, _ := stored(t, 2)
-	for _, name := range []string{"part-000.arrow", manifestName} {
-		file := w.Path(someLocation, name)
-		whole, err := os.ReadFile(file)
-		must(t, err)
-		for i := range whole {
-			flipped := slices.Clone(whole)
-			flipped[i] ^= 1 << (i % 5) // not the bit that changes a letter's case, which JSON's keys ignore
-			for _, content := range [][]byte{flipped, whole[:i]} {
-				must(t, os.WriteFile(file, content, 0o666))
-				if _, err := readAll(w); !errors.Is(err, ErrDamaged) {
-					t.Fatalf("%s, damaged at byte %d of %d, gave %v", name, i, len(content), err)
-				}
+	eachWarehouse(t, func(t *testing.T, root string) {
+		w, _ := stored(t, root, 2)
+		stride := 1
+		if IsS3(root) {
+			stride = 97 // Each try takes several requests.
+		}
+		wantDamage := func(what string) {
+			t.Helper()
+			if _, err := readAll(w); !errors.Is(err, ErrDamaged) {
+				t.Fatalf("%s gave %v", what, err)
 			}
 		}
-		must(t, os.WriteFile(file, whole, 0o666))
-	}
-	other := Home("flow", someKey) + "/other"
-	must(t, os.Rename(w.Path(someLocation), w.Path(other)))
-	for _, location := range []string{someLocation, other, "../x/y"} {
-		if _, err := w.Open(location); !errors.Is(err, ErrDamaged) {
-			t.Errorf("%s gave %v", location, err)
+		for _, name := range []string{"part-000.arrow", manifestName} {
+			file := path.Join(someLocation, name)
+			whole, err := w.store.read(file)
+			must(t, err)
+			for i := 0; i < len(whole); i += stride {
+				flipped := slices.Clone(whole)
+				flipped[i] ^= 1 << (i % 5) // not the bit that changes a letter's case, which JSON's keys ignore
+				for _, content := range [][]byte{flipped, whole[:i]} {
+					must(t, w.store.write(file, content, false))
+					wantDamage(fmt.Sprintf("%s, damaged at byte %d of %d,", name, i, len(content)))
+				}
+			}
+			must(t, w.store.write(file, append(whole, '!'), false))
+			wantDamage("a longer " + name)
+			must(t, w.store.remove(file))
+			wantDamage("a missing " + name)
+			must(t, w.store.write(file, whole, false))
 		}
-	}
+		_, err := readAll(w)
+		must(t, err)
+
+		other := Home("flow", someKey) + "/other"
+		for _, name := range []string{"/part-000.arrow", "/part-001.arrow", "/" + manifestName} {
+			content, err := w.store.read(someLocation + name)
+			must(t, err)
+			put(t, w, other+name, content)
+		}
+		for _, location := range []string{other, "../x/y"} {
+			if _, err := w.Open(location); !errors.Is(err, ErrDamaged) {
+				t.Errorf("%s gave %v", location, err)
+			}
+		}
+	})
 }
 
 func TestRemoveStaysInTheLayout(t *testing.T) {
-	w, _ := stored(t, 1)
-	must(t, os.MkdirAll(w.Path("flow/notes/keep"), 0o777))
-	for _, location := range []string{"", ".", "flow", "flow/notes/keep", Home("flow", someKey) + "/..", "../" + someKey + "/run"} {
-		if w.Remove(location) == nil {
-			t.Errorf("%q was accepted", location)
+	eachWarehouse(t, func(t *testing.T, root string) {
+		w, _ := stored(t, root, 1)
+		put(t, w, "flow/notes/keep/file", nil)
+		for _, location := range []string{"", ".", "flow", "flow/notes/keep", Home("flow", someKey) + "/..", "../" + someKey + "/run"} {
+			if w.Remove(location) == nil {
+				t.Errorf("%q was accepted", location)
+			}
 		}
-	}
-	live, err := w.CreatePart(Home("flow", someKey)+"/live", 0, testkit.AwkwardSchema())
-	must(t, err)
-	defer live.Abandon()
-	must(t, w.RemoveComplete(Home("flow", someKey)))
-	if left, _ := os.ReadDir(w.Path(Home("flow", someKey))); len(left) != 1 || left[0].Name() != "live" {
-		t.Errorf("%v is left, want only what is being written", left)
-	}
+		// The name of the complete result is a prefix of this one's.
+		live := someLocation + ".2/part-000.arrow"
+		put(t, w, live, []byte("rows"))
+		must(t, w.RemoveComplete(Home("flow", someKey)))
+		must(t, w.RemoveComplete(Home("unknown", "")))
+		must(t, w.Remove(someLocation))
+		for name, want := range map[string]bool{
+			live: true, "flow/notes/keep/file": true, someLocation + "/part-000.arrow": false, someLocation + "/" + manifestName: false,
+		} {
+			if got, err := w.store.exists(name); got != want || err != nil {
+				t.Errorf("%s exists: %t, %v", name, got, err)
+			}
+		}
+	})
+}
+
+func TestAbandonedPartIsGone(t *testing.T) {
+	eachWarehouse(t, func(t *testing.T, root string) {
+		w := openWarehouse(t, root)
+		for _, closed := range []bool{false, true} {
+			writer, err := w.CreatePart(someLocation, 0, testkit.AwkwardSchema())
+			if must(t, err); closed {
+				_, err = writer.Close(false)
+				must(t, err)
+			}
+			writer.Abandon()
+			if exists, err := w.store.exists(someLocation + "/part-000.arrow"); exists || err != nil {
+				t.Errorf("closed %t: it exists: %t, %v", closed, exists, err)
+			}
+		}
+	})
 }
 
 func TestEveryWorkflowHasItsOwnFolder(t *testing.T) {

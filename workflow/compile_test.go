@@ -117,7 +117,7 @@ func TestProblems(t *testing.T) {
 		"x: {type: read_csv, path: c.csv}":                              "no such file",
 		"x: {type: read_csv, path: '*.tsv'}":                            "no file matches *.tsv",
 		"x: {type: read_csv, path: '${list}.csv'}":                      "is a list",
-		"x: {type: read_csv, path: 's3://bucket/a.csv'}":                "only local files",
+		"x: {type: read_csv, path: 'gs://bucket/a.csv'}":                "gs:// is not supported",
 		"x: {type: select, input: in, columns: a, drop: b}":             "not both",
 		"x: {type: select, input: in, drop: $list}":                     "no column is left",
 		"x: {type: select, input: in, rename: {a: b}}":                  `two columns would be named "b"`,

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -201,8 +202,9 @@ func (p *parser) path(n *yaml.Node, what string) string {
 			return found
 		})
 	}
-	if strings.Contains(text, "://") {
-		p.errorf(n.Line, "%s: only local files are supported", text)
+	if err := source.CheckPath(text); err != nil {
+		p.errorf(n.Line, "%s: %w", what, err)
+		return ""
 	} else if ok && text == "" {
 		p.errorf(n.Line, "%s is empty", what)
 	}

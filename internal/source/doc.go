@@ -1,3 +1,3 @@
-// Package source finds the files that a reader names and fingerprints them, so that a key stands for their content
-// and a change during a run is noticed. Every error names the file.
+// Package source finds the files and S3 objects that a reader names, fingerprints them and opens them, so that a key
+// stands for their content and a change during a run is noticed. Errors name the file, except those of a Handle.
 package source

@@ -14,6 +14,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/reprise-flow/reprise/internal/s3"
 )
 
 const (
@@ -35,12 +37,13 @@ type Memory interface {
 
 // File is one fingerprinted input file.
 type File struct {
-	// Path is absolute. Name is the path as messages show it.
+	// Path is absolute, or an s3:// URL. Name is the path as messages show it.
 	Path, Name string
 	Size       int64
 	// Hash stands for the content alone.
 	Hash string
 
+	// These are zero for an object, and for a File that was fingerprinted elsewhere and built from the fields above.
 	stamp   stamp
 	settled bool
 }
@@ -51,8 +54,12 @@ type stamp struct {
 	inode                   uint64
 }
 
-// Fingerprint hashes a file's content, unless memory has the hash for a file with the same stamp.
+// Fingerprint hashes a file's content, unless memory has the hash for a file with the same stamp. An S3 object is
+// not read: its ETag and size stand for its content.
 func Fingerprint(ctx context.Context, path, name string, memory Memory) (File, error) {
+	if s3.IsURL(path) {
+		return fingerprintObject(ctx, path, name)
+	}
 	return fingerprint(ctx, path, name, memory, time.Now())
 }
 
@@ -83,6 +90,9 @@ func fingerprint(ctx context.Context, path, name string, memory Memory, began ti
 
 // Verify returns an error that wraps ErrChanged unless all that was read of the file so far is what was fingerprinted.
 func (f File) Verify(ctx context.Context) error {
+	if s3.IsURL(f.Path) {
+		return f.verifyObject(ctx)
+	}
 	if err := f.checkStamp(); err != nil || f.settled {
 		return err
 	}
@@ -93,8 +103,9 @@ func (f File) Verify(ctx context.Context) error {
 	return err
 }
 
+// checkStamp compares only the size if the file has no stamp.
 func (f File) checkStamp() error {
-	if s, err := stampOf(f.Path); err != nil || s != f.stamp {
+	if s, err := stampOf(f.Path); err != nil || s.size != f.Size || f.stamp != (stamp{}) && s != f.stamp {
 		return f.changed()
 	}
 	return nil

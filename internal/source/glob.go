@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,11 +12,30 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/reprise-flow/reprise/internal/s3"
 	"github.com/reprise-flow/reprise/internal/suggest"
 )
 
-// Absolute resolves a path that a workflow in dir names.
+// wildcards are the characters that make a path a glob.
+const wildcards = "*?[{"
+
+// CheckPath refuses a malformed s3:// URL, and a URL of any other scheme.
+func CheckPath(path string) error {
+	if s3.IsURL(path) {
+		_, err := s3.Parse(path)
+		return err
+	}
+	if scheme, _, isURL := strings.Cut(path, "://"); isURL {
+		return fmt.Errorf("%s:// is not supported; a path is a local file or an s3:// URL", scheme)
+	}
+	return nil
+}
+
+// Absolute resolves a path that a workflow in dir names. An s3:// URL stays as it is.
 func Absolute(dir, path string) string {
+	if s3.IsURL(path) {
+		return path
+	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
@@ -25,6 +45,9 @@ func Absolute(dir, path string) string {
 // Expand returns the files that a path or glob names, in name order and spelled as the pattern is, so relative to
 // dir if the pattern is. A file whose name looks like a glob is taken as it is. Wildcards skip hidden files.
 func Expand(dir, pattern string) ([]string, error) {
+	if s3.IsURL(pattern) {
+		return expandObjects(context.Background(), pattern)
+	}
 	path := Absolute(dir, pattern)
 	info, err := os.Stat(path)
 	switch {
@@ -34,7 +57,7 @@ func Expand(dir, pattern string) ([]string, error) {
 		return nil, fmt.Errorf("%s is not a regular file, so it cannot be fingerprinted", pattern)
 	case err == nil:
 		return []string{pattern}, nil
-	case !strings.ContainsAny(pattern, "*?[{"):
+	case !strings.ContainsAny(pattern, wildcards):
 		return nil, missing(pattern, path, err)
 	}
 
@@ -76,6 +99,9 @@ func Covers(dir, pattern, path string) bool {
 	if Same(Absolute(dir, pattern), path) {
 		return true
 	}
+	if s3.IsURL(pattern) || s3.IsURL(path) {
+		return coversObject(pattern, path)
+	}
 	base, glob := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
 	rest, err := filepath.Rel(Resolve(Absolute(dir, base)), Resolve(path))
 	if err != nil || !filepath.IsLocal(rest) {
@@ -87,6 +113,9 @@ func Covers(dir, pattern, path string) bool {
 
 // Same reports whether two absolute paths lead to one file, which need not exist yet.
 func Same(a, b string) bool {
+	if s3.IsURL(a) || s3.IsURL(b) {
+		return a == b
+	}
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	if errA == nil && errB == nil {

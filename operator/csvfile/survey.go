@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
+	"io"
 
 	"golang.org/x/sync/errgroup"
 
@@ -72,12 +72,12 @@ func (f *file) examine(ctx context.Context, o *csv.Options) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	opened, err := os.Open(f.Path)
+	opened, err := f.Open(ctx)
 	if err != nil {
 		return f.blame(ctx, err)
 	}
 	defer opened.Close()
-	if f.survey, err = csv.Examine(ctx, opened, o); err != nil {
+	if f.survey, err = csv.Examine(ctx, io.NewSectionReader(opened.Stretch(0, f.Size), 0, f.Size), o); err != nil {
 		return f.blame(ctx, err)
 	}
 	return f.Verify(ctx)

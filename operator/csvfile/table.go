@@ -1,10 +1,11 @@
 package csvfile
 
 import (
+	"cmp"
 	"context"
-	"os"
 
 	"github.com/reprise-flow/reprise/internal/csv"
+	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -59,13 +60,15 @@ func (t *table) open(env operator.Env, index, part int) (operator.Unit, error) {
 		}
 	}
 	f := &t.files[index]
-	opened, err := os.Open(f.Path)
+	opened, err := f.Open(context.Background())
 	if err != nil {
 		return nil, f.blame(context.Background(), err)
 	}
-	reader, err := csv.NewReader(opened, f.survey, f.survey.Parts[part], t.options, outputs, env.BatchRows)
+	p := f.survey.Parts[part]
+	text := opened.Stretch(p.Offset, cmp.Or(int64(p.Size), f.Size)) // A part without a size is the whole file.
+	reader, err := csv.NewReader(text, f.survey, p, t.options, outputs, env.BatchRows)
 	if err != nil {
-		_ = opened.Close()
+		opened.Close()
 		return nil, f.blame(context.Background(), err)
 	}
 	return &unit{file: f, opened: opened, reader: reader}, nil
@@ -74,7 +77,7 @@ func (t *table) open(env operator.Env, index, part int) (operator.Unit, error) {
 // unit reads one part of a file.
 type unit struct {
 	file   *file
-	opened *os.File
+	opened source.Handle
 	reader *csv.Reader
 }
 
@@ -88,5 +91,5 @@ func (u *unit) Next() (*vec.Batch, error) {
 
 func (u *unit) Close() {
 	u.reader.Close()
-	_ = u.opened.Close()
+	u.opened.Close()
 }

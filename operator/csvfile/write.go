@@ -31,7 +31,7 @@ func (s *writeSettings) Bind(b *operator.Binder) []operator.Step {
 	delimiter, _ := bindDelimiter(b, s.Delimiter)
 	if strings.HasSuffix(s.Path.Name, "/") {
 		b.Report(s.Path.Line, cannotWrite(s.Path, errFolder))
-	} else if _, _, err := inspectTarget(s.Path.Path); err != nil {
+	} else if err := checkTarget(s.Path.Path); err != nil {
 		b.Report(s.Path.Line, cannotWrite(s.Path, err))
 	}
 	names := b.Inputs[0].Schema.Names()
@@ -70,7 +70,7 @@ type writer struct {
 
 	text []byte
 	// draft is nil until the first flush. Text goes to out, which is the draft or packs for it.
-	draft *draft
+	draft output
 	out   io.Writer
 }
 
@@ -108,7 +108,7 @@ func (w *writer) Resume() (operator.State, error) {
 
 func (w *writer) flush() (err error) {
 	if w.draft == nil {
-		if w.draft, err = newDraft(w.target.Path); err != nil {
+		if w.draft, err = newOutput(w.target.Path); err != nil {
 			return err
 		}
 		if w.out = w.draft; strings.HasSuffix(strings.ToLower(w.target.Path), ".gz") {

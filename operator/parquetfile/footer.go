@@ -1,11 +1,12 @@
 package parquetfile
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
@@ -22,6 +23,8 @@ const (
 	trailerSize = 8
 	// readBufferSize serves page headers and small pages. Larger pages are read past the buffer, without a copy.
 	readBufferSize = 16 << 10
+	// tailSize is how much of an object's end is fetched at once, in the hope that it holds the footer.
+	tailSize = 64 << 10
 )
 
 // footer is a file's parsed metadata. It holds no open file, and workers share it.
@@ -39,18 +42,22 @@ type leaf struct {
 	decode  decoder
 }
 
-func readFooter(from source.File) (_ *footer, err error) {
+func readFooter(ctx context.Context, from source.File) (_ *footer, err error) {
 	defer catch(&err)
-	handle, err := os.Open(from.Path)
+	handle, err := from.Open(ctx)
 	if err != nil {
-		return nil, errors.Unwrap(err)
+		return nil, err
 	}
 	defer handle.Close()
-	if err := checkFrame(handle, from.Size); err != nil {
+	tail := handle.Stretch(max(0, from.Size-tailSize), tailSize)
+	if err := checkFrame(tail, from.Size); err != nil {
 		return nil, err
 	}
 	f := &footer{}
-	if f.file, err = parse(handle, from.Size); err != nil {
+	f.file, err = parse(tail, from.Size)
+	if system, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, system.Err
+	} else if err != nil {
 		return nil, damaged("%w", err)
 	}
 	if err := f.listFields(); err != nil {

@@ -68,7 +68,7 @@ func outlineFile(ctx context.Context, from source.File, memory source.Memory) (*
 			return f, nil
 		}
 	}
-	parsed, err := readFooter(from)
+	parsed, err := readFooter(ctx, from)
 	if err != nil {
 		return nil, blame(ctx, from, err)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -13,16 +12,17 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// pages opens one chunk, to be read through r, and returns the decoder of its values.
+// pages opens one chunk, to be read through the handle, and returns the decoder of its values.
 //
 // parquet-go misreads two kinds of chunk, so each is described to it anew, as the only one of a file:
 //   - It decompresses every chunk of a column with the first one's codec.
 //   - DuckDB packs the deltas of an INT32 column in up to 33 bits, and parquet-go gives wrong values for those without
 //     an error. Decoded as INT64, the low halves are right.
-func (f *footer) pages(r io.ReaderAt, group int, l leaf) (_ *parquet.FilePages, _ decoder, err error) {
+func (f *footer) pages(handle source.Handle, group int, l leaf) (_ *parquet.FilePages, _ decoder, err error) {
 	defer catch(&err)
 	metadata := f.file.Metadata()
 	stored := metadata.RowGroups[group].Columns[l.index].MetaData
@@ -44,6 +44,11 @@ func (f *footer) pages(r io.ReaderAt, group int, l leaf) (_ *parquet.FilePages, 
 		}
 		group, index = 0, 0
 	}
+	start := stored.DataPageOffset
+	if stored.DictionaryPageOffset != 0 {
+		start = stored.DictionaryPageOffset
+	}
+	r := handle.Stretch(start, stored.TotalCompressedSize)
 	return from.RowGroups()[group].ColumnChunks()[index].(*parquet.FileColumnChunk).PagesFrom(r), decode, nil
 }
 

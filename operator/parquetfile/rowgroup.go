@@ -2,10 +2,9 @@ package parquetfile
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 
+	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -23,7 +22,7 @@ type rowGroup struct {
 	batchRows int64
 	left      int64
 	// handle is nil if no column is read from the file, and so is the chunk of each column that is not.
-	handle *os.File
+	handle source.Handle
 	chunks []*chunk
 }
 
@@ -47,8 +46,8 @@ func (g *rowGroup) open(shared *sharedFooter) (err error) {
 			if parsed, err = shared.take(g.file); err != nil {
 				return err
 			}
-			if g.handle, err = os.Open(g.file.Path); err != nil {
-				return errors.Unwrap(err)
+			if g.handle, err = g.file.Open(context.Background()); err != nil {
+				return err
 			}
 		}
 		l := parsed.leaves[index]

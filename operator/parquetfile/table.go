@@ -64,7 +64,7 @@ func (s *sharedFooter) take(f *file) (*footer, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.parsed == nil {
-		parsed, err := readFooter(f.File)
+		parsed, err := readFooter(context.Background(), f.File)
 		if err != nil {
 			return nil, err
 		}

@@ -58,6 +58,7 @@ CREATE INDEX runs_by_state ON runs (warehouse_id, state);
 CREATE INDEX runs_by_workflow ON runs (warehouse_id, workflow, started_at);
 
 -- Fingerprints of source files, and what readers inferred from their content. Any row may be dropped.
+-- The name is the SHA-256 of what the fact is about.
 CREATE TABLE source_facts (
     name  BLOB NOT NULL PRIMARY KEY,
     value BLOB NOT NULL

@@ -1,0 +1,86 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+func openSQLite(file string) (*sql.DB, error) {
+	abs, err := filepath.Abs(file)
+	if err != nil {
+		return nil, err
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(NORMAL)"},
+	}.Encode()}
+	db, err := sql.Open("sqlite", address.String())
+	if err == nil {
+		db.SetMaxOpenConns(1)
+	}
+	return db, err
+}
+
+type sqliteDialect struct{}
+
+func (d sqliteDialect) migrate(ctx context.Context, db *sql.DB, scripts []string) error {
+	if version, err := readVersion(db.QueryRowContext(ctx, "PRAGMA user_version"), len(scripts)); err != nil || version == len(scripts) {
+		return err
+	}
+	if err := useWriteAheadLog(ctx, db); err != nil {
+		return err
+	}
+	return transact(ctx, db, d, "", func(tx *sql.Tx) error {
+		version, err := readVersion(tx.QueryRowContext(ctx, "PRAGMA user_version"), len(scripts))
+		if err != nil {
+			return err
+		}
+		for ; version < len(scripts); version++ {
+			if _, err := tx.ExecContext(ctx, scripts[version]); err != nil {
+				return fmt.Errorf("migration %d: %w", version+1, err)
+			}
+		}
+		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA user_version = %d", version))
+		return err
+	})
+}
+
+// useWriteAheadLog waits by itself: SQLite does not apply the busy time-out when two processes switch at once.
+func useWriteAheadLog(ctx context.Context, db *sql.DB) error {
+	for deadline := time.Now().Add(lockWait); ; time.Sleep(5 * time.Millisecond) {
+		_, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+		failure, ok := errors.AsType[*sqlite.Error](err)
+		if !ok || failure.Code()&0xff != sqlite3.SQLITE_BUSY || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+// begin locks the whole file, whatever the scope.
+func (sqliteDialect) begin(ctx context.Context, db *sql.DB, _ string) (*sql.Tx, error) {
+	return db.BeginTx(ctx, nil)
+}
+
+func (sqliteDialect) bind(args []any) []any {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if keys, ok := arg.([]string); ok {
+			text, _ := json.Marshal(append([]string{}, keys...))
+			args[i] = string(text)
+		}
+	}
+	return args
+}
+
+func (sqliteDialect) listedKeys() string { return "SELECT value FROM json_each($3)" }

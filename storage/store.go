@@ -1,0 +1,54 @@
+package storage
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+)
+
+// store is where a warehouse keeps its files. Names have slashes and are relative to its root. An error wraps
+// fs.ErrNotExist only if the file is surely absent.
+type store interface {
+	// path returns a file's absolute path or URL.
+	path(name string) string
+	// tempDir returns a local folder.
+	tempDir() string
+
+	// establish makes the root and writes the marker, unless another process does so first.
+	establish(marker []byte) error
+	read(name string) ([]byte, error)
+	// write makes a small file appear whole. With sync, it and its folders are durable on return.
+	write(name string, content []byte, sync bool) error
+	create(name string) (sink, error)
+	// open returns a file to read at offsets. If it has another size, either this or each read fails with ErrDamaged.
+	open(name string, size int64) (blob, error)
+
+	// folders returns the names of the folders directly in one, which need not exist.
+	folders(dir string) ([]string, error)
+	exists(name string) (bool, error)
+	// remove deletes a file, and removeAll a location. Neither need exist.
+	remove(name string) error
+	removeAll(location string) error
+}
+
+// sink is a file being written. It must be finished or abandoned.
+type sink interface {
+	io.Writer
+	finish(sync bool) error
+	// abandon frees the file's space, even after finish.
+	abandon()
+}
+
+// blob is a file open for reading by any number of goroutines.
+type blob interface {
+	// fill reads all of into.
+	fill(into []byte, offset int64) error
+	close()
+}
+
+func unlessAbsent(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
