@@ -1,4 +1,4 @@
-// Package actor sets up Proto.Actor for a node, with the library's traps closed. It knows nothing of plans.
+// Package actor sets up Proto.Actor, its remoting, and membership for a node, with the libraries' traps closed. It knows nothing of plans.
 //
 // An actor that panics is stopped and its watchers are told; it is never restarted with empty state. Mailboxes are
 // unbounded, so senders of data must hold credit.
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	protoactor "github.com/asynkron/protoactor-go/actor"
+	"github.com/asynkron/protoactor-go/remote"
 )
 
 // The library's types that other packages name.
@@ -32,9 +33,11 @@ type System struct {
 	system *protoactor.ActorSystem
 	root   *protoactor.RootContext
 	stop   protoactor.SupervisorStrategy
+	log    *slog.Logger
+	remote *remote.Remote
 }
 
-// NewSystem returns a system that opens no socket. Only an actor's panic is logged.
+// NewSystem returns a system that opens no socket until Connect. Only an actor's panic is logged.
 func NewSystem(log *slog.Logger) *System {
 	system := protoactor.NewActorSystem(
 		protoactor.WithLoggerFactory(func(*protoactor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }),
@@ -45,7 +48,7 @@ func NewSystem(log *slog.Logger) *System {
 		log.Error("an actor panicked", "reason", reason)
 		return protoactor.StopDirective
 	})
-	return &System{system: system, root: system.Root.Copy().WithGuardian(stop), stop: stop}
+	return &System{system: system, root: system.Root.Copy().WithGuardian(stop), stop: stop, log: log}
 }
 
 func (s *System) props(a Actor) *protoactor.Props {
@@ -54,6 +57,11 @@ func (s *System) props(a Actor) *protoactor.Props {
 
 // Spawn starts an actor that has no parent.
 func (s *System) Spawn(a Actor) *PID { return s.root.Spawn(s.props(a)) }
+
+// SpawnNamed is Spawn for an actor that other members find with At.
+func (s *System) SpawnNamed(a Actor, name string) (*PID, error) {
+	return s.root.SpawnNamed(s.props(a), name)
+}
 
 // SpawnChild starts an actor that stops with its parent.
 func (s *System) SpawnChild(parent Context, a Actor) *PID { return parent.Spawn(s.props(a)) }
@@ -65,4 +73,9 @@ func (s *System) Send(to *PID, message any) { s.root.Send(to, message) }
 func (s *System) Stop(pid *PID) error { return s.root.StopFuture(pid).Wait() }
 
 // Close ends the system. Its actors must have stopped.
-func (s *System) Close() { s.system.Shutdown() }
+func (s *System) Close() {
+	if s.remote != nil {
+		s.remote.Shutdown(false) // the graceful way can take 20 s, and panics beside a send
+	}
+	s.system.Shutdown()
+}

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -55,7 +54,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return exitUsage
 	}
-	if ctx.Err() != nil || errors.Is(err, client.ErrCancelled) {
+	if ctx.Err() != nil {
 		fmt.Fprintln(stderr, "Interrupted. Results that had finished are kept.")
 		return exitInterrupted
 	}
@@ -64,9 +63,10 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // app holds what all commands share.
 type app struct {
-	stdout, stderr     io.Writer
-	json               bool
-	warehouse, catalog string
+	stdout, stderr      io.Writer
+	json                bool
+	warehouse, catalog  string
+	cluster, secretFile string
 	// began says that the arguments were accepted, and printed that a JSON document has been written.
 	began, printed bool
 }
@@ -79,9 +79,14 @@ func (a *app) root() *cobra.Command {
 	root.SetVersionTemplate("reprise {{.Version}}\n")
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print JSON")
-	flags.StringVar(&a.warehouse, "warehouse", "", "`folder` for saved results (default $REPRISE_WAREHOUSE, else .reprise beside FILE)")
-	flags.StringVar(&a.catalog, "catalog", "", "SQLite `file` that lists them (default $REPRISE_CATALOG, else one in the warehouse)")
-	root.AddCommand(a.runCommand(), a.planCommand(), a.showCommand(), a.cacheCommand(), a.versionCommand())
+	flags.StringVar(&a.warehouse, "warehouse", "", "`folder` or s3:// prefix for saved results (default $REPRISE_WAREHOUSE, else .reprise beside FILE)")
+	flags.StringVar(&a.catalog, "catalog", "", "SQLite `file` or postgres:// URL that lists them (default $REPRISE_CATALOG, else one in the warehouse)")
+	flags.StringVar(&a.cluster, "cluster", "", "use the node at `HOST:PORT` (default $REPRISE_CLUSTER, else run in this process)")
+	flags.StringVar(&a.secretFile, "secret-file", "", "`file` with the cluster's secret (default $REPRISE_SECRET, $REPRISE_SECRET_FILE, else in the config folder)")
+	root.AddCommand(
+		a.runCommand(), a.planCommand(), a.showCommand(), a.cacheCommand(), a.runsCommand(), a.statusCommand(), a.waitCommand(),
+		a.cancelCommand(), a.nodeCommand(), a.nodesCommand(), a.certificateCommand(), a.versionCommand(),
+	)
 	return root
 }
 

@@ -29,6 +29,7 @@ func newShell(t *testing.T, workflow string) shell {
 	t.Chdir(t.TempDir())
 	t.Setenv("REPRISE_WAREHOUSE", "")
 	t.Setenv("REPRISE_CATALOG", "")
+	t.Setenv("REPRISE_CLUSTER", "")
 	s := shell{t}
 	s.write("f.yaml", workflow)
 	return s
@@ -71,7 +72,7 @@ func (s shell) decode(text string) (document any) {
 		}
 		object, _ := value.(map[string]any)
 		for key, item := range object {
-			if scrub(item); strings.Contains(key, "seconds") {
+			if scrub(item); strings.Contains(key, "seconds") || key == "started" {
 				delete(object, key)
 			} else if key == "run" && item != "" {
 				object[key] = "ID"
@@ -108,7 +109,7 @@ func TestJSONReport(t *testing.T) {
 		"outputs": [{"port": "late.out", "name": "late.out", "required": true, "saved": false`
 	for _, c := range [][2]string{
 		{"plan", `{"steps": [` + orders + `}, ` + filter + `}]}],` + shape},
-		{"run", `{"run": "ID", "state": "completed", "workers_started": 2,
+		{"run", `{"run": "ID", "state": "completed", "workers_started": 2, "restarts": 0,
 			"steps": [` + orders + `, "nodes": []}, ` + filter + `, "rows": 1}], "nodes": ["local"], "state": "completed"}],` + shape},
 	} {
 		if diff := cmp.Diff(s.decode(c[1]), s.decode(s.run(c[0]+" f.yaml --set days=5 --workers 2 --json", 0))); diff != "" {
@@ -130,6 +131,9 @@ func TestEditAndRunAgain(t *testing.T) {
 	s.run("show f.yaml late", 0, "warning: the workflow file has changed", "2026-01-05")
 	s.run("run f.yaml", 0, "late: 1 row\n", "days changed from 3 to 7")
 	s.run("show f.yaml late --limit 1 --run "+first.Run, 0, "… and 1 more row; for all: reprise show f.yaml late --run "+first.Run+" --format csv\n")
+	s.run("runs f.yaml", 0, first.Run+"  completed")
+	s.run("status "+first.Run, 0, "of late-orders: completed", "Ran 2 of 2 steps")
+	s.run("wait "+first.Run+" --json", 0, `"state": "completed"`)
 	s.run("run f.yaml --force orders", 0, "Ran 2 of 2 steps")
 	s.run("run f.yaml --no-cache", 0, "Ran 2 of 2 steps")
 	s.run("run f.yaml --until orders", 0, "orders: 3 rows", "Ran 0 of 1 step ")
@@ -178,7 +182,8 @@ func TestExitCodes(t *testing.T) {
 		"rnu": "Did you mean", "cache lst": "unknown command", "run f.yaml --wrokers 2": "unknown flag",
 		"run f.yaml --workers 0": "at least 1", "run f.yaml --workers 9999": "from 1 to 256", "run f.yaml --set a": "NAME=VALUE",
 		"run f.yaml --set a=1": `unknown parameter "a"`, "run f.yaml --until n": `did you mean`, "run f.yaml --force n": "--force",
-		"run f.yaml --force m --until a": "leaves that operator out", "run f.yaml --warehouse s3://b/p": "local folder",
+		"run f.yaml --force m --until a": "leaves that operator out",
+		"run f.yaml --detach":            "\n  reprise node\n", "cancel 1": "needs a node", "nodes": "needs a node", "status 1": "no run",
 		"show f.yaml m": "m.match or m.rest", "show f.yaml m.mach": `did you mean "m.match"`, "show f.yaml z": "unknown operator",
 		"show f.yaml m.rest --format cvs": `did you mean "csv"`, "show f.yaml m.rest --run 1": "no run", "cache evict f.yaml z": "unknown operator",
 	} {
@@ -228,5 +233,12 @@ func TestShowFormats(t *testing.T) {
 	s.write("back.yaml", "operators: {v: {type: read_parquet, path: v.parquet}}")
 	if s.run("run back.yaml", 0); s.run("show back.yaml v --format csv", 0) != csv {
 		t.Error("the Parquet file reads back differently")
+	}
+}
+
+func TestSuggestionsHoldNoPassword(t *testing.T) {
+	s := &session{app: &app{catalog: "postgres://me:hush@db/x?password=hush&sslmode=require"}, file: "my flow.yaml"}
+	if got, want := s.suggestion("show", "a"), "reprise show 'my flow.yaml' a --catalog 'postgres://me@db/x?sslmode=require'"; got != want {
+		t.Errorf("got %s", got)
 	}
 }

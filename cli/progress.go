@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -25,6 +26,17 @@ func newProgress(w io.Writer) *progress {
 	return &progress{}
 }
 
+// follow shows a run until it ends, and returns what client.Run.Wait would.
+func (p *progress) follow(ctx context.Context, run *client.Run) (last *client.Report, err error) {
+	defer p.draw(nil)
+	for report, failure := range run.Follow(ctx) {
+		if last, err = report, failure; report != nil && report.State == client.Running {
+			p.show(report)
+		}
+	}
+	return last, err
+}
+
 func (p *progress) show(report *client.Report) {
 	grid := display.Grid{Right: []bool{2: true}}
 	var retained, finished int64
@@ -41,6 +53,9 @@ func (p *progress) show(report *client.Report) {
 	}
 	head := fmt.Sprintf("%s: %d of %s done, %d skipped, %s", display.Safe(report.Workflow),
 		finished, count(retained, "step"), int64(len(report.Steps))-retained, duration(report.Elapsed))
+	if report.Queued {
+		head = display.Safe(report.Workflow) + ": waiting for other runs to end"
+	}
 	p.draw(append([]string{head}, grid.Lines()...))
 }
 

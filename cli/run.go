@@ -27,7 +27,7 @@ func (f *runFlags) addTo(command *cobra.Command) *cobra.Command {
 	flags.StringArrayVar(&f.options.Until, "until", nil, "only the operator `NAME` and its ancestors")
 	flags.StringArrayVar(&f.options.Force, "force", nil, "run the operator `NAME`, and all below it, again")
 	flags.BoolVar(&f.options.NoCache, "no-cache", false, "reuse nothing, and save nothing for later runs")
-	flags.IntVar(&f.options.Workers, "workers", 0, "`N` workers for each step (default one per core)")
+	flags.IntVar(&f.options.Workers, "workers", 0, "`N` workers for each step (default one per core in the cluster)")
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if flags.Changed("workers") && f.options.Workers < 1 {
 			return fmt.Errorf("--workers must be at least 1")
@@ -66,11 +66,35 @@ func (a *app) planCommand() *cobra.Command {
 
 func (a *app) runCommand() *cobra.Command {
 	var f runFlags
-	return f.addTo(&cobra.Command{
+	var detach bool
+	command := f.addTo(&cobra.Command{
 		Use: "run FILE", Short: "Run a workflow, and reuse what earlier runs saved", Args: takes,
 		Example: "  reprise run sales.yaml --set top=3",
-		RunE:    a.onWorkflow(func(ctx context.Context, s *session) error { return s.run(ctx, f.options) }),
+		RunE: func(command *cobra.Command, args []string) error {
+			do := (*session).run
+			if detach {
+				if err := a.needCluster("--detach"); err != nil {
+					return err
+				}
+				do = (*session).detach
+			}
+			return a.onWorkflow(func(ctx context.Context, s *session) error { return do(s, ctx, f.options) })(command, args)
+		},
 	})
+	command.Flags().BoolVar(&detach, "detach", false, "print the run's id and return; needs --cluster")
+	return command
+}
+
+func (s *session) detach(ctx context.Context, options client.Options) error {
+	run, err := s.client.Submit(ctx, s.workflow, options)
+	if err != nil {
+		return err
+	}
+	if s.json {
+		return s.printJSON(map[string]string{"run": run.ID})
+	}
+	_, err = fmt.Fprintln(s.stdout, run.ID)
+	return err
 }
 
 func (s *session) run(ctx context.Context, options client.Options) error {
@@ -90,7 +114,7 @@ func (s *session) run(ctx context.Context, options client.Options) error {
 }
 
 // follow runs the workflow to its end, with live progress on a terminal.
-func (s *session) follow(ctx context.Context, options client.Options) (last *client.Report, err error) {
+func (s *session) follow(ctx context.Context, options client.Options) (*client.Report, error) {
 	live := newProgress(s.stderr)
 	defer live.draw(nil)
 	live.draw([]string{"Checking the workflow and its sources…"})
@@ -98,13 +122,8 @@ func (s *session) follow(ctx context.Context, options client.Options) (last *cli
 	if err != nil {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, run.Cancel)()
-	for report, failure := range run.Follow(context.WithoutCancel(ctx)) {
-		if last, err = report, failure; report != nil && report.State == client.Running {
-			live.show(report)
-		}
-	}
-	return last, err
+	defer run.CancelWith(ctx)()
+	return live.follow(context.WithoutCancel(ctx), run)
 }
 
 func (s *session) printHeads(ctx context.Context, report *client.Report) error {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,41 +18,85 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-// session is a command's workflow and the node that serves it.
+// session is a command's client, of a cluster or of a node in this process, and its workflow, if it has one.
 type session struct {
 	*app
 	client   *client.Client
 	file     string
 	workflow *workflow.Workflow
-	// rest holds the arguments after FILE.
+	// rest holds the arguments, less FILE.
 	rest []string
 }
 
+type (
+	action func(ctx context.Context, s *session) error
+	runE   = func(*cobra.Command, []string) error
+)
+
 // onWorkflow returns the RunE of a command whose first argument is a workflow file.
-func (a *app) onWorkflow(do func(ctx context.Context, s *session) error) func(*cobra.Command, []string) error {
+func (a *app) onWorkflow(do action) runE {
 	return func(command *cobra.Command, args []string) error {
 		a.began = true
 		w, err := workflow.Load(args[0])
 		if err != nil {
 			return err
 		}
-		config := node.Config{
-			Warehouse: cmp.Or(a.warehouse, os.Getenv("REPRISE_WAREHOUSE"), filepath.Join(filepath.Dir(args[0]), node.DefaultWarehouse)),
-			Catalog:   cmp.Or(a.catalog, os.Getenv("REPRISE_CATALOG")),
+		return (&session{app: a, file: args[0], workflow: w, rest: args[1:]}).with(command.Context(), do)
+	}
+}
+
+// onRun returns the RunE of a command that needs no workflow.
+func (a *app) onRun(do action) runE {
+	return func(command *cobra.Command, args []string) error {
+		a.began = true
+		return (&session{app: a, rest: args}).with(command.Context(), do)
+	}
+}
+
+// onCluster is onRun for what needs a node that listens.
+func (a *app) onCluster(what string, do action) runE {
+	return func(command *cobra.Command, args []string) error {
+		if err := a.needCluster(what); err != nil {
+			return err
 		}
-		if strings.Contains(config.Warehouse+config.Catalog, "://") {
-			return usagef("the warehouse must be a local folder, and the catalog a SQLite file")
+		return a.onRun(do)(command, args)
+	}
+}
+
+func (a *app) needCluster(what string) error {
+	if a.began = true; a.address() != "" {
+		return nil
+	}
+	return usagef("%s needs a node. Start one with\n  reprise node\nand then add --cluster %s", what, defaultListen)
+}
+
+func (a *app) address() string { return cmp.Or(a.cluster, os.Getenv("REPRISE_CLUSTER")) }
+
+func (a *app) storage() (warehouse, catalog string) {
+	return cmp.Or(a.warehouse, os.Getenv("REPRISE_WAREHOUSE")), cmp.Or(a.catalog, os.Getenv("REPRISE_CATALOG"))
+}
+
+func (s *session) with(ctx context.Context, do action) (err error) {
+	var opened io.Closer
+	if s.address() != "" {
+		if s.client, err = client.Dial(ctx, s.address(), client.DialOptions{SecretFile: s.secretFile}); err != nil {
+			return err
 		}
-		n, err := node.Start(command.Context(), config)
+		opened = s.client
+	} else {
+		config := node.Config{Dir: filepath.Dir(s.file)}
+		config.Warehouse, config.Catalog = s.storage()
+		n, err := node.Start(ctx, config)
 		if err != nil {
 			return err
 		}
-		err = do(command.Context(), &session{app: a, client: n.Client(), file: args[0], workflow: w, rest: args[1:]})
-		if closing := n.Close(); closing != nil {
-			a.warn([]string{closing.Error()})
-		}
-		return err
+		s.client, opened = n.Client(), n
 	}
+	err = do(ctx, s)
+	if closing := opened.Close(); closing != nil {
+		s.warn([]string{closing.Error()})
+	}
+	return err
 }
 
 // takes checks a command's arguments against the names in its Use line. A name in brackets may repeat or be absent.
@@ -72,11 +118,29 @@ func takes(command *cobra.Command, args []string) error {
 // suggestion returns a command on the same workflow and warehouse that can be pasted.
 func (s *session) suggestion(command string, args ...string) string {
 	words := append([]string{"reprise", command, s.file}, args...)
-	if s.warehouse != "" {
-		words = append(words, "--warehouse", s.warehouse)
-	}
-	if s.catalog != "" {
-		words = append(words, "--catalog", s.catalog)
+	flags := [][2]string{{"--warehouse", s.warehouse}, {"--catalog", withoutPassword(s.catalog)}, {"--cluster", s.cluster}, {"--secret-file", s.secretFile}}
+	for _, flag := range flags {
+		if flag[1] != "" {
+			words = append(words, flag[:]...)
+		}
 	}
 	return shellescape.QuoteCommand(words)
+}
+
+// withoutPassword keeps a database's password off the screen. A pasted command then takes it from PGPASSWORD.
+func withoutPassword(catalog string) string {
+	u, err := url.Parse(catalog)
+	if !strings.Contains(catalog, "://") {
+		return catalog
+	} else if err != nil {
+		return ""
+	}
+	if u.User != nil {
+		u.User = url.User(u.User.Username())
+	}
+	query := u.Query()
+	query.Del("password")
+	query.Del("sslpassword")
+	u.RawQuery = query.Encode()
+	return u.String()
 }

@@ -5,42 +5,43 @@ import (
 	"maps"
 	"math"
 
-	"github.com/apache/arrow/go/v17/arrow"
-
+	"github.com/reprise-flow/reprise/internal/rpc"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-// Service is what a client needs of a node.
+// Service is what a client needs of a node: the service of proto/client.proto, in its process or over the network.
 type Service interface {
-	Plan(ctx context.Context, request *pb.RunRequest) (*pb.Report, error)
-	// Submit returns once the run has been planned.
-	Submit(ctx context.Context, request *pb.RunRequest) (Feed, error)
-	Read(ctx context.Context, request *pb.ReadRequest) (*pb.ResultInfo, Records, error)
-	Saved(ctx context.Context, document *pb.Document) ([]*pb.SavedResult, error)
-	Evict(ctx context.Context, request *pb.EvictRequest) ([]*pb.SavedResult, error)
-}
-
-// Feed is a node's side of one run.
-type Feed interface {
-	// Next waits for a report other than seen. After the run has ended it returns the last at once.
-	Next(ctx context.Context, seen *pb.Report) (*pb.Report, error)
-	Cancel()
+	Plan(context.Context, *pb.RunRequest) (*pb.Report, error)
+	Submit(context.Context, *pb.RunRequest) (*pb.Report, error)
+	Follow(context.Context, *pb.FollowRequest) (*pb.Report, error)
+	Cancel(context.Context, *pb.CancelRequest) (*pb.Nothing, error)
+	Runs(context.Context, *pb.RunsRequest) (*pb.RunList, error)
+	Nodes(context.Context, *pb.Nothing) (*pb.NodeList, error)
+	Read(context.Context, *pb.ReadRequest) (*pb.ResultInfo, Records, error)
+	Saved(context.Context, *pb.Document) (*pb.SavedList, error)
+	Evict(context.Context, *pb.EvictRequest) (*pb.SavedList, error)
 }
 
 // Records is a node's side of one result.
-type Records interface {
-	Schema() *arrow.Schema
-	// Next returns the next record in the port's order, or nil after the last.
-	Next() (arrow.Record, error)
-	Close()
-}
+type Records = rpc.Records
 
 // Client runs workflows on a node. It is safe for concurrent use.
-type Client struct{ service Service }
+type Client struct {
+	service Service
+	close   func() error
+}
 
 // New returns a client of a service.
-func New(service Service) *Client { return &Client{service} }
+func New(service Service) *Client { return &Client{service: service} }
+
+// Close releases the connection of a client from Dial. Its runs go on.
+func (c *Client) Close() error {
+	if c.close == nil {
+		return nil
+	}
+	return c.close()
+}
 
 // Options are the choices for one run or plan. The zero value is a plain run.
 type Options struct {
@@ -52,7 +53,7 @@ type Options struct {
 	Force []string
 	// NoCache matches nothing, and stores only what the run itself needs, under no key.
 	NoCache bool
-	// Workers is the count for each step that has no `workers` of its own. Zero means one per core.
+	// Workers is the count for each step that has no `workers` of its own. Zero means one per core in the cluster.
 	Workers int
 	// BatchRows is the most rows in a batch. Zero means 8,192. It changes speed and memory, never rows.
 	BatchRows int
@@ -77,16 +78,15 @@ func (c *Client) Plan(ctx context.Context, w *workflow.Workflow, o Options) (*Re
 
 // Submit starts a run, and returns once it has been planned. From then on the run does not depend on ctx.
 func (c *Client) Submit(ctx context.Context, w *workflow.Workflow, o Options) (*Run, error) {
-	feed, err := c.service.Submit(ctx, o.request(w))
+	first, err := c.service.Submit(ctx, o.request(w))
 	if err != nil {
 		return nil, convert(err)
 	}
-	first, err := feed.Next(context.WithoutCancel(ctx), nil)
-	if err != nil {
-		return nil, convert(err)
-	}
-	return &Run{ID: first.Run, client: c, workflow: w, feed: feed}, nil
+	return &Run{ID: first.Run, client: c, workflow: w, first: first}, nil
 }
+
+// Attach returns the run with an id, whoever submitted it. Its methods fail if there is none.
+func (c *Client) Attach(id string) *Run { return &Run{ID: id, client: c} }
 
 // Run submits a workflow and waits for its end. If ctx ends first, the run is cancelled. A run that was planned has a
 // report even when it fails.
@@ -95,6 +95,6 @@ func (c *Client) Run(ctx context.Context, w *workflow.Workflow, o Options) (*Rep
 	if err != nil {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, run.Cancel)()
+	defer run.CancelWith(ctx)()
 	return run.Wait(context.WithoutCancel(ctx))
 }

@@ -20,6 +20,8 @@ const (
 	RunFailed ErrorKind = "failed"
 	// NotStored means that a run did not store the port that was asked for.
 	NotStored ErrorKind = "not_stored"
+	// Unavailable means that a node cannot be reached, has another secret, or has no room in its queue.
+	Unavailable ErrorKind = "unavailable"
 )
 
 // Error is a failure that a node reported.
@@ -57,6 +59,8 @@ func AsError(err error) *Error {
 		e.Kind = Invalid
 	case pb.FailureKind_FAILURE_KIND_NOT_STORED:
 		e.Kind = NotStored
+	case pb.FailureKind_FAILURE_KIND_UNAVAILABLE:
+		e.Kind = Unavailable
 	}
 	for _, p := range f.Problems {
 		e.Problems = append(e.Problems, Problem{p.File, int(p.Line), p.Operator, p.Message})

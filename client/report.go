@@ -42,11 +42,16 @@ type Report struct {
 
 // Progress is what only a run knows.
 type Progress struct {
-	Run            string  `json:"run"`
-	State          State   `json:"state"`
-	WorkersStarted int     `json:"workers_started"`
-	Elapsed        Seconds `json:"seconds"`
-	Error          *Error  `json:"error,omitempty"`
+	Run            string    `json:"run"`
+	State          State     `json:"state"`
+	WorkersStarted int       `json:"workers_started"`
+	Elapsed        Seconds   `json:"seconds"`
+	Started        time.Time `json:"started"`
+	// Queued says that the run waits for others to end.
+	Queued bool `json:"queued,omitempty"`
+	// Restarts counts how often a region started again after a node was lost.
+	Restarts int    `json:"restarts"`
+	Error    *Error `json:"error,omitempty"`
 }
 
 // Seconds is a length of time.
@@ -118,6 +123,7 @@ func newReport(m *pb.Report) *Report {
 	if m.Run != "" {
 		r.Progress = &Progress{
 			Run: m.Run, State: runStates[m.State], WorkersStarted: int(m.WorkersStarted), Elapsed: seconds(m.ElapsedNanos), Error: AsError(m.Failure),
+			Started: time.Unix(0, m.StartedUnixNanos).UTC(), Queued: m.Queued, Restarts: int(m.Restarts),
 		}
 	}
 	for _, s := range m.Steps {

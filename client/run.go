@@ -2,33 +2,51 @@ package client
 
 import (
 	"context"
+	"errors"
 	"iter"
+	"time"
 
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/workflow"
 )
 
+// A follower outlasts a break in its connection of about patience.
+const (
+	patience   = 3 * time.Second
+	retryAfter = 200 * time.Millisecond
+)
+
 // Run is a submitted run.
 type Run struct {
-	ID       string
-	client   *Client
+	ID     string
+	client *Client
+	// These are nil for a run from Attach.
 	workflow *workflow.Workflow
-	feed     Feed
+	first    *pb.Report
+}
+
+// Status returns the run's report as it stands, whatever its state.
+func (r *Run) Status(ctx context.Context) (*Report, error) {
+	report, err := r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID})
+	if err != nil {
+		return nil, convert(err)
+	}
+	return newReport(report), nil
 }
 
 // Follow yields the run's report as it changes, up to twenty times a second. The last pair is what Wait returns.
 // Leaving the loop, or the end of ctx, does not stop the run.
 func (r *Run) Follow(ctx context.Context) iter.Seq2[*Report, error] {
 	return func(yield func(*Report, error) bool) {
-		var latest *pb.Report
+		var seen int64
 		for {
-			var err error
-			if latest, err = r.feed.Next(ctx, latest); err != nil {
-				yield(nil, convert(err))
+			latest, err := r.next(ctx, seen)
+			if err != nil {
+				yield(nil, err)
 				return
 			}
 			report := newReport(latest)
-			if latest.Failure != nil {
+			if seen = latest.Version; latest.Failure != nil {
 				err = convert(latest.Failure)
 			} else if report.State == Cancelled {
 				err = ErrCancelled
@@ -40,7 +58,34 @@ func (r *Run) Follow(ctx context.Context) iter.Seq2[*Report, error] {
 	}
 }
 
-// Wait returns the run's last report, with an error unless the run completed. If ctx ends first, there is no report.
+func (r *Run) next(ctx context.Context, seen int64) (*pb.Report, error) {
+	if r.first != nil && r.first.State != pb.RunState_RUN_STATE_RUNNING {
+		return r.first, nil
+	}
+	var broke time.Time
+	for {
+		report, err := r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID, Seen: seen})
+		failure := AsError(err)
+		if failure == nil || failure.Kind != Unavailable || r.first == nil && seen == 0 {
+			return report, convert(err)
+		}
+		if broke.IsZero() {
+			broke = time.Now()
+		} else if time.Since(broke) > patience {
+			failure.Message = "lost the node while following run " + r.ID + ": " + failure.Message +
+				". If it controlled the run, the run has failed; submit it again, and what had finished is reused"
+			return nil, failure
+		}
+		select {
+		case <-time.After(retryAfter):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// Wait returns the run's last report, with an error unless the run completed. If ctx ends first, or the node is lost,
+// there is no report.
 func (r *Run) Wait(ctx context.Context) (report *Report, err error) {
 	for next, failure := range r.Follow(ctx) {
 		report, err = next, failure
@@ -49,9 +94,20 @@ func (r *Run) Wait(ctx context.Context) (report *Report, err error) {
 }
 
 // Cancel asks the run to stop; Wait tells when it has. Results that had finished stay saved.
-func (r *Run) Cancel() { r.feed.Cancel() }
+func (r *Run) Cancel(ctx context.Context) error {
+	_, err := r.client.service.Cancel(ctx, &pb.CancelRequest{Run: r.ID})
+	return convert(err)
+}
 
-// Result opens the result of a port, NAME or NAME.PORT, in this run.
+// CancelWith cancels the run when ctx ends, unless stop is called first.
+func (r *Run) CancelWith(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, func() { _ = r.Cancel(context.WithoutCancel(ctx)) }) // a follower hears of a lost node too
+}
+
+// Result opens the result of a port, NAME or NAME.PORT, in this run. For a run from Attach, use Client.Result.
 func (r *Run) Result(ctx context.Context, port string) (*Result, error) {
+	if r.workflow == nil {
+		return nil, errors.New("an attached run does not know its workflow; use Client.Result")
+	}
 	return r.client.Result(ctx, r.workflow, r.ID, port)
 }

@@ -34,12 +34,12 @@ func (c *Client) Evict(ctx context.Context, w *workflow.Workflow, operators ...s
 	return newSavedResults(c.service.Evict(ctx, &pb.EvictRequest{Document: w.Document(), Operators: operators}))
 }
 
-func newSavedResults(messages []*pb.SavedResult, err error) ([]SavedResult, error) {
+func newSavedResults(list *pb.SavedList, err error) ([]SavedResult, error) {
 	if err != nil {
 		return nil, convert(err)
 	}
-	results := make([]SavedResult, len(messages))
-	for i, m := range messages {
+	results := make([]SavedResult, len(list.Results))
+	for i, m := range list.Results {
 		results[i] = SavedResult{
 			Port: m.Port, Key: m.Key, Rows: m.Rows, Bytes: m.Bytes, Files: []string{}, Run: m.Run, Compute: seconds(m.ComputeNanos),
 			Written: time.Unix(0, m.WrittenUnixNanos).UTC(), Used: time.Unix(0, m.UsedUnixNanos).UTC(),

@@ -19,12 +19,24 @@ const (
 // attempt is how far one blueprint has been carried out.
 type attempt struct {
 	*blueprint
-	regions []regionState
+	regions []regionRun
 	running int
 	steps   []stepRun
 }
 
+type regionRun struct {
+	state regionState
+	// ref names its latest start, and crews holds the members whose share of that has not ended.
+	ref   *pb.RegionRef
+	crews map[string]bool
+	// lost is why that start cannot finish, or "".
+	lost     string
+	restarts int
+}
+
 type stepRun struct {
+	workers int
+	nodes   []string
 	// busy is summed over the workers, and finished counts them.
 	busy     time.Duration
 	finished int
@@ -38,6 +50,8 @@ type portRun struct {
 	shares int
 	parts  []*pb.Part
 	warned bool
+	// written is where this run stores the port.
+	written string
 	// location is set once the port has a complete result, and listed if that is in the catalog.
 	location string
 	listed   bool
@@ -45,13 +59,13 @@ type portRun struct {
 
 // newAttempt begins with level 0: the skip regions' saved locations are registered, and no worker starts for them.
 func newAttempt(b *blueprint) *attempt {
-	a := &attempt{blueprint: b, regions: make([]regionState, len(b.schedule.Regions)), steps: make([]stepRun, len(b.plan.Steps))}
+	a := &attempt{blueprint: b, regions: make([]regionRun, len(b.schedule.Regions)), steps: make([]stepRun, len(b.plan.Steps))}
 	for i, step := range b.plan.Steps {
-		a.steps[i].ports = make([]portRun, len(step.Ports))
+		a.steps[i] = stepRun{workers: b.schedule.Workers[i], ports: make([]portRun, len(step.Ports))}
 	}
 	for _, r := range b.schedule.Regions {
 		if r.Skipped {
-			a.regions[r.ID] = ended
+			a.regions[r.ID].state = ended
 		}
 		for _, result := range r.Provides {
 			*a.port(result.Port) = portRun{rows: result.Rows, location: result.Location, listed: true}
@@ -61,6 +75,12 @@ func newAttempt(b *blueprint) *attempt {
 }
 
 func (a *attempt) port(p region.Port) *portRun { return &a.steps[p.Step].ports[p.Output] }
+
+// isRunning reports whether a message is about a region's present start.
+func (a *attempt) isRunning(ref *pb.RegionRef) bool {
+	id := int(ref.GetRegion())
+	return id < len(a.regions) && a.regions[id].state == running && a.regions[id].ref.Attempt == ref.GetAttempt()
+}
 
 func (a *attempt) progress(e *pb.StepProgress) {
 	s := &a.steps[e.Step]
@@ -74,7 +94,7 @@ func (a *attempt) progress(e *pb.StepProgress) {
 }
 
 // finished reports whether all of a step's workers have, which holds at once for a skipped step.
-func (a *attempt) finished(step int) bool { return a.steps[step].finished == a.schedule.Workers[step] }
+func (a *attempt) finished(step int) bool { return a.steps[step].finished == a.steps[step].workers }
 
 func (a *attempt) regionComplete(id int) bool {
 	for _, step := range a.schedule.Regions[id].Steps {
@@ -100,12 +120,27 @@ func (a *attempt) leftovers(planningAgain bool) []string {
 	var locations []string
 	for step := range a.steps {
 		for _, port := range a.schedule.Plan.Ports(step) {
-			store, stored := a.schedule.Stores[port]
 			p := a.port(port)
-			answer := p.location != "" && store.Purpose == region.ForUser && !planningAgain
-			if stored && a.regions[a.schedule.RegionOf[step]] != waiting && !p.listed && !answer {
-				locations, p.location = append(locations, store.Location), ""
+			answer := p.location != "" && a.schedule.Stores[port].Purpose == region.ForUser && !planningAgain
+			if p.written != "" && !p.listed && !answer {
+				locations, p.location = append(locations, p.written), ""
 			}
+		}
+	}
+	return locations
+}
+
+// rewind makes a region wait again, and returns the locations that it left incomplete. Complete ports stay.
+func (a *attempt) rewind(id int) (locations []string) {
+	a.regions[id] = regionRun{restarts: a.regions[id].restarts + 1}
+	for _, step := range a.schedule.Regions[id].Steps {
+		ports := a.steps[step].ports
+		a.steps[step] = stepRun{workers: a.steps[step].workers, ports: ports}
+		for i, p := range ports {
+			if p.location == "" && p.written != "" {
+				locations = append(locations, p.written)
+			}
+			ports[i] = portRun{written: p.location, location: p.location, listed: p.listed}
 		}
 	}
 	return locations
@@ -116,7 +151,7 @@ func (a *attempt) took(step int) time.Duration {
 	if !a.schedule.Retained[step] {
 		return a.timings[step]
 	}
-	return a.steps[step].busy / time.Duration(a.schedule.Workers[step])
+	return a.steps[step].busy / time.Duration(a.steps[step].workers)
 }
 
 // cost returns how long a step and all of its ancestors took.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
 	"github.com/reprise-flow/reprise/workflow"
@@ -25,56 +24,6 @@ func (b *blueprint) port(p region.Port) workflow.Port { return b.plan.Steps[p.St
 
 func (b *blueprint) warnf(format string, args ...any) {
 	b.warnings = append(b.warnings, pb.Clean(fmt.Sprintf(format, args...)))
-}
-
-// tasks describes a region to its workers. Columns are pruned from its last step to its first, between stored ports.
-func (b *blueprint) tasks(r region.Region) []*pb.StepTask {
-	s := b.schedule
-	tasks, wanted := make([]*pb.StepTask, len(r.Steps)), map[region.Port]vec.Columns{}
-	want := func(port region.Port) vec.Columns {
-		if wanted[port] == nil {
-			wanted[port] = b.plan.Steps[port.Step].Outputs[port.Output].Schema.None()
-		}
-		return wanted[port]
-	}
-	for i, index := range slices.Backward(r.Steps) {
-		step, task := b.plan.Steps[index], &pb.StepTask{Step: int32(index), Workers: int32(s.Workers[index])}
-		var outputs []vec.Columns
-		for _, port := range s.Plan.Ports(index) {
-			store, stored := s.Stores[port]
-			columns := want(port)
-			if stored {
-				columns = step.Outputs[port.Output].Schema.All()
-			}
-			outputs = append(outputs, columns)
-			task.Outputs = append(task.Outputs, &pb.OutputTask{
-				Columns: columns, Location: store.Location, Optional: optional(store),
-				Whole: store.Purpose >= region.OnRequest, Sync: store.Purpose == region.ForUser,
-			})
-		}
-		for input, used := range b.uses(step, outputs) {
-			link := step.Links[input]
-			if s.Status[link] == region.Pipelined {
-				want(s.Plan.Links[link].From).Add(used)
-			}
-			task.Inputs = append(task.Inputs, &pb.InputTask{Partitioning: s.Partitioning[link], Location: s.Reads[link], Columns: used})
-		}
-		tasks[i] = task
-	}
-	return tasks
-}
-
-func optional(store region.Store) bool { return store.Purpose < region.ForRegion }
-
-func (b *blueprint) uses(step *workflow.Step, wanted []vec.Columns) []vec.Columns {
-	if step.Uses != nil {
-		return step.Uses(wanted)
-	}
-	all := make([]vec.Columns, len(step.Links))
-	for input, link := range step.Links {
-		all[input] = b.plan.Table(link).Schema.All()
-	}
-	return all
 }
 
 // report returns what is known before anything runs.

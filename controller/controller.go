@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/reprise-flow/reprise/actor"
@@ -15,53 +16,86 @@ import (
 // publishEvery is the least time between two reports of progress.
 const publishEvery = 50 * time.Millisecond
 
-// publishDue tells the controller that followers have waited long enough.
-type publishDue struct{}
+// Messages from a controller's timers.
+type (
+	publishDue struct{}
+	roundDue   struct{}
+)
 
 // controller is the actor around a machine. It carries out the effects and feeds back what came of them.
 type controller struct {
 	*planner
+	service *Service
 	machine *machine
-	host    *actor.PID
-	run     *Run
-	leave   func()
+	courier courier
+	run     *run
 
-	abort context.CancelFunc
-	timer *time.Timer
-	last  *pb.Report
+	abort              context.CancelFunc
+	publishing, rounds *time.Timer
+	version            int64
+	// last is the run's last report, once it has ended, and recorded says that the catalog has it.
+	last     *pb.Report
+	recorded bool
 }
 
 func (c *controller) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started:
+		c.courier = courier{self: c.machine.self.Id, send: func(to *pb.Member, message any) { ctx.Request(c.Cluster.Host(to), message) }}
 		c.carryOut(ctx, c.machine.start())
 	case planned:
-		if m.err == nil {
-			c.run.plan.Store(m.blueprint.plan)
-		}
-		c.carryOut(ctx, c.machine.handle(m))
-		if c.last == nil {
-			report := c.report()
-			_ = c.record(report) // so that even a run that is killed is the latest; the end tries again and warns
-			c.run.publish(report)
-		}
-	case *pb.StepProgress, *pb.PortWritten, *pb.RegionFailed, *pb.RegionEnded, *pb.CancelRun:
-		c.carryOut(ctx, c.machine.handle(m))
-		if self := ctx.Self(); c.timer == nil {
-			c.timer = time.AfterFunc(publishEvery, func() { c.System.Send(self, publishDue{}) })
+		c.planned(ctx, m)
+	case admitted, *pb.CancelRun:
+		c.feed(ctx, m)
+	case *pb.RegionNews:
+		c.feed(ctx, c.courier.receive(m)...)
+	case roundDue:
+		c.rounds = nil
+		for _, lost := range c.courier.round(c.Cluster.Members()) {
+			c.System.Disconnect(lost.member)
+			c.feed(ctx, lost)
 		}
 	case publishDue:
-		if c.timer = nil; c.machine.current != nil && c.last == nil {
+		if c.publishing = nil; c.machine.current != nil && c.last == nil {
 			c.run.publish(c.report())
 		}
 	case *actor.Stopping:
-		c.stopping(ctx)
+		c.stopping()
+	}
+	if c.rounds == nil && c.last == nil && c.courier.remote() {
+		c.rounds = c.after(ctx.Self(), roundEvery, roundDue{})
+	}
+}
+
+func (c *controller) after(self *actor.PID, wait time.Duration, message any) *time.Timer {
+	return time.AfterFunc(wait, func() { c.System.Send(self, message) })
+}
+
+func (c *controller) feed(ctx actor.Context, events ...any) {
+	for _, event := range events {
+		c.machine.members = c.Cluster.Members()
+		if c.carryOut(ctx, c.machine.handle(event)); c.publishing == nil {
+			c.publishing = c.after(ctx.Self(), publishEvery, publishDue{})
+		}
+	}
+}
+
+func (c *controller) planned(ctx actor.Context, e planned) {
+	if e.err == nil {
+		c.run.plan.Store(e.blueprint.plan)
+		c.Log.Info("run is planned", "run", c.run.id, "workflow", e.blueprint.plan.Name)
+	}
+	if c.feed(ctx, e); c.last == nil {
+		report := c.report()
+		_ = c.record(report) // so that even a run that is killed is the latest; the end tries again and warns
+		c.run.publish(report)
 	}
 }
 
 func (c *controller) report() *pb.Report {
+	c.version++
 	report := c.machine.report()
-	report.ElapsedNanos = int64(time.Since(c.started))
+	report.Version, report.StartedUnixNanos, report.ElapsedNanos = c.version, c.started.UnixNano(), int64(time.Since(c.started))
 	return report
 }
 
@@ -72,8 +106,13 @@ func (c *controller) carryOut(ctx actor.Context, effects []any) {
 			c.makePlan(ctx.Self(), e)
 		case abortPlan:
 			c.abort()
-		case *pb.StartRegion, *pb.StopRegion:
-			ctx.Request(c.host, e)
+		case *pb.StartRegion:
+			c.courier.start(e, c.machine.current.plan.Job)
+		case *pb.StopRegion:
+			c.courier.stop(e)
+		case restart:
+			c.service.countRestart()
+			c.Log.Warn("region restarts", "run", c.run.id, "region", e.region, "cause", e.cause)
 		case commit:
 			effects = append(effects, c.machine.handle(c.commit(e))...)
 		case discard:
@@ -98,14 +137,14 @@ func (c *controller) makePlan(self *actor.PID, e makePlan) {
 
 func (c *controller) commit(e commit) committed {
 	a := c.machine.current
-	store, port := a.schedule.Stores[e.port], a.blueprint.port(e.port)
+	location, port := a.port(e.port).written, a.blueprint.port(e.port)
 	schema := a.plan.Steps[e.port.Step].Outputs[e.port.Output].Schema
-	manifest, err := c.Warehouse.Commit(store.Location, schema, e.parts, store.Purpose == region.ForUser)
+	manifest, err := c.Warehouse.Commit(location, schema, e.parts, a.schedule.Stores[e.port].Purpose == region.ForUser)
 	if err != nil || c.key(e.port) == "" {
 		return committed{port: e.port, err: err}
 	}
 	err = c.ledger.Apply(context.Background(), storage.Save(storage.Entry{
-		Key: port.Key, Port: port.Name, Canonical: port.Recipe.Canonical(), Location: store.Location,
+		Key: port.Key, Port: port.Name, Canonical: port.Recipe.Canonical(), Location: location,
 		Rows: manifest.Rows, Bytes: manifest.Bytes(), Compute: a.cost(e.port.Step), Run: c.planner.run, Written: time.Now(),
 	}))
 	return committed{port: e.port, listed: err == nil, warning: err}
@@ -115,8 +154,10 @@ func (c *controller) finish() {
 	c.last = c.report()
 	a := c.machine.current
 	if a == nil {
+		c.recorded = true // a run that was never planned has no id that anyone knows
 		return
 	}
+	c.Log.Info("run has ended", "run", c.run.id, "state", strings.ToLower(strings.TrimPrefix(c.last.State.String(), "RUN_STATE_")), "error", c.last.Failure.GetMessage())
 	var statistics []storage.Change
 	for i, step := range a.plan.Steps {
 		if !a.schedule.Retained[i] || !a.finished(i) || a.steps[i].cutShort {
@@ -129,7 +170,8 @@ func (c *controller) finish() {
 			}
 		}
 	}
-	if err := c.record(c.last, statistics...); err != nil {
+	err := c.record(c.last, statistics...)
+	if c.recorded = err == nil; err != nil {
 		c.last.Warnings = append(c.last.Warnings, pb.Clean("the run was not recorded: "+err.Error()))
 	}
 }
@@ -143,17 +185,21 @@ func (c *controller) record(report *pb.Report, more ...storage.Change) error {
 }
 
 // stopping publishes the last report. If the machine has not finished, the actor has panicked.
-func (c *controller) stopping(ctx actor.Context) {
-	if c.timer != nil {
-		c.timer.Stop()
+func (c *controller) stopping() {
+	for _, timer := range []*time.Timer{c.publishing, c.rounds} {
+		if timer != nil {
+			timer.Stop()
+		}
 	}
 	if c.last == nil {
-		c.carryOut(ctx, c.machine.handle(&pb.CancelRun{}))
+		for _, link := range c.courier.crews {
+			c.courier.stop(&pb.StopRegion{Ref: link.order.Ref})
+		}
 		c.last = &pb.Report{
 			Run: c.planner.run, State: pb.RunState_RUN_STATE_FAILED, Failure: pb.FailureOf(errors.New("the run's controller crashed")),
 		}
 	}
-	c.leave()
+	c.service.leave(c.run, c.last, c.recorded)
 	c.run.publish(c.last)
 	close(c.run.done)
 }

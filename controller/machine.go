@@ -1,10 +1,8 @@
 package controller
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
@@ -13,11 +11,14 @@ import (
 const (
 	// maxRegions is how many regions of one run may hold memory at once.
 	maxRegions = 8
-	// maxAttempts is how often a run plans. The second plan checks all that it will read, so only fresh damage needs more.
-	maxAttempts = 4
+	// maxPlans is how often a run plans. The second plan checks all that it will read, so only fresh damage needs more.
+	maxPlans = 4
+	// maxRestarts is how often a region starts again after a loss. The last time it runs on the controller's node alone,
+	// where there is nothing left to lose.
+	maxRestarts = 4
 )
 
-// Events, besides the workers' messages and CancelRun.
+// Events, besides the crews' messages and CancelRun.
 type (
 	// planned answers makePlan.
 	planned struct {
@@ -31,7 +32,17 @@ type (
 		listed       bool
 		err, warning error
 	}
+	// admitted says that the run's turn in the queue has come.
+	admitted struct{}
+	// crewLost stands for the RegionEnded that a member will not send.
+	crewLost struct {
+		ref    *pb.RegionRef
+		member *pb.Member
+		cause  string
+	}
 )
+
+func (e crewLost) GetRef() *pb.RegionRef { return e.ref }
 
 // Effects, besides StartRegion and StopRegion.
 type (
@@ -44,32 +55,48 @@ type (
 		parts []*pb.Part
 	}
 	discard struct{ location string }
+	// restart only tells that a region is about to start again.
+	restart struct {
+		region int
+		cause  string
+	}
 	// finish is the last effect.
 	finish struct{}
 )
 
 // machine decides what a run does next. It does no I/O and has no clock.
 type machine struct {
-	run, node string
+	run       string
 	batchRows int32
+	// workers is the count that the request asks for, or 0.
+	workers int
+	// members is kept up to date by the caller. Those in shunned have been lost once, and get no more work.
+	self    *pb.Member
+	members []*pb.Member
+	shunned map[string]bool
 
-	state   pb.RunState
-	attempt int32
+	state              pb.RunState
+	admitted, planning bool
+	plans              int
 	// current is nil until the run is first planned.
-	current  *attempt
-	planning bool
+	current *attempt
 	// Once any of these is set, no region starts, and the running ones are stopped.
 	failure   *pb.Failure
 	cancelled bool
 	damaged   *damage
 
-	workersStarted int32
-	warnings       []string
-	effects        []any
+	starts, restarts, workersStarted int32
+	// ranBefore marks the steps that finished under an earlier plan of this run.
+	ranBefore map[int]bool
+	warnings  []string
+	effects   []any
 }
 
-func newMachine(run, node string, batchRows int32) *machine {
-	return &machine{run: run, node: node, batchRows: batchRows, state: pb.RunState_RUN_STATE_RUNNING}
+func newMachine(p *planner, self *pb.Member) *machine {
+	return &machine{
+		run: p.run, batchRows: p.batchRows, workers: int(p.request.Workers), self: self,
+		state: pb.RunState_RUN_STATE_RUNNING, shunned: map[string]bool{}, ranBefore: map[int]bool{},
+	}
 }
 
 // start returns the first effects.
@@ -83,13 +110,16 @@ func (m *machine) handle(event any) []any {
 	if m.state != pb.RunState_RUN_STATE_RUNNING {
 		return nil
 	}
-	if e, ok := event.(interface{ GetRef() *pb.RegionRef }); ok && (m.planning || e.GetRef().Attempt != m.attempt) {
+	if e, ok := event.(interface{ GetRef() *pb.RegionRef }); ok && (m.current == nil || !m.current.isRunning(e.GetRef())) {
 		return nil
 	}
 	m.effects = nil
 	switch e := event.(type) {
 	case planned:
 		m.planned(e)
+	case admitted:
+		m.admitted = true
+		m.advance()
 	case *pb.StepProgress:
 		m.current.progress(e)
 	case *pb.PortWritten:
@@ -99,30 +129,38 @@ func (m *machine) handle(event any) []any {
 	case *pb.RegionFailed:
 		m.regionFailed(e)
 	case *pb.RegionEnded:
-		m.regionEnded(int(e.Ref.Region))
+		m.crewEnded(int(e.Ref.Region), e.Member)
+	case crewLost:
+		m.shunned[e.member.Id] = true
+		m.regionLost(e.ref, e.cause)
+		m.crewEnded(int(e.ref.Region), e.member.Id)
 	case *pb.CancelRun:
-		m.stopRegions()
-		if m.cancelled = true; m.planning {
-			m.effects = append(m.effects, abortPlan{})
-		}
+		m.cancel(e.Failure)
 	}
 	return m.effects
 }
 
 func (m *machine) stopping() bool { return m.failure != nil || m.cancelled || m.damaged != nil }
 
-func (m *machine) ref(id int) *pb.RegionRef {
-	return &pb.RegionRef{Run: m.run, Attempt: m.attempt, Region: int32(id)}
+func (m *machine) cancel(failure *pb.Failure) {
+	if m.fail(failure); m.planning {
+		m.effects = append(m.effects, abortPlan{})
+	}
+	m.cancelled = true
+	m.advance()
 }
 
 func (m *machine) planned(e planned) {
-	m.planning = false
+	m.planning, m.plans = false, m.plans+1
 	if e.err != nil {
-		if !m.cancelled {
-			m.failure = pb.FailureOf(e.err)
-		}
+		m.fail(pb.FailureOf(e.err))
 		m.end()
 		return
+	}
+	if m.current != nil {
+		for step, retained := range m.current.schedule.Retained {
+			m.ranBefore[step] = m.ranBefore[step] || retained && m.current.finished(step)
+		}
 	}
 	m.current, m.warnings = newAttempt(e.blueprint), append(m.warnings, e.blueprint.warnings...)
 	m.advance()
@@ -131,32 +169,48 @@ func (m *machine) planned(e planned) {
 // advance starts the regions whose inputs are all there or, when none is running or can start, ends the attempt.
 func (m *machine) advance() {
 	a := m.current
+	if m.planning {
+		return
+	}
 	for _, r := range a.schedule.Regions {
 		if m.stopping() || a.running == maxRegions {
 			break
 		}
-		if a.regions[r.ID] == waiting && !slices.ContainsFunc(r.After, func(id int) bool { return a.regions[id] != ended }) {
-			a.regions[r.ID], a.running = running, a.running+1
-			order := &pb.StartRegion{Ref: m.ref(r.ID), Steps: a.tasks(r), BatchRows: m.batchRows}
-			for _, task := range order.Steps {
-				m.workersStarted += task.Workers
+		if a.regions[r.ID].state == waiting && !slices.ContainsFunc(r.After, func(id int) bool { return a.regions[id].state != ended }) {
+			if !m.admitted {
+				return
 			}
-			m.effects = append(m.effects, order)
+			m.startRegion(r)
 		}
 	}
 	if a.running > 0 {
 		return
 	}
 	again := m.damaged != nil && m.failure == nil && !m.cancelled
-	for _, location := range a.leftovers(again) {
-		m.effects = append(m.effects, discard{location})
-	}
+	m.discard(a.leftovers(again))
 	if !again {
 		m.end()
 		return
 	}
 	m.effects = append(m.effects, makePlan{m.damaged})
-	m.attempt, m.planning, m.damaged = m.attempt+1, true, nil
+	m.planning, m.damaged = true, nil
+}
+
+func (m *machine) discard(locations []string) {
+	for _, location := range locations {
+		m.effects = append(m.effects, discard{location})
+	}
+}
+
+func (m *machine) startRegion(r region.Region) {
+	alone := m.current.regions[r.ID].restarts == maxRestarts
+	placer := newPlacer(m.self, without(m.members, func(id string) bool { return alone || id == m.self.Id || m.shunned[id] }))
+	order := m.current.start(r, &pb.RegionRef{Run: m.run, Attempt: m.starts, Region: int32(r.ID)}, placer, m.workers)
+	order.BatchRows, m.starts = m.batchRows, m.starts+1
+	for _, task := range order.Steps {
+		m.workersStarted += int32(len(task.Places))
+	}
+	m.effects = append(m.effects, order)
 }
 
 func (m *machine) end() {
@@ -176,9 +230,9 @@ func (m *machine) stopRegions() {
 	if m.stopping() || m.current == nil {
 		return
 	}
-	for id, state := range m.current.regions {
-		if state == running {
-			m.effects = append(m.effects, &pb.StopRegion{Ref: m.ref(id)})
+	for _, r := range m.current.regions {
+		if r.state == running {
+			m.effects = append(m.effects, &pb.StopRegion{Ref: r.ref})
 		}
 	}
 }
@@ -194,67 +248,4 @@ func (m *machine) warnf(format string, args ...any) {
 	if warning := pb.Clean(fmt.Sprintf(format, args...)); !slices.Contains(m.warnings, warning) {
 		m.warnings = append(m.warnings, warning)
 	}
-}
-
-func (m *machine) portWritten(e *pb.PortWritten) {
-	a, port := m.current, region.Port{Step: int(e.Step), Output: int(e.Output)}
-	p := a.port(port)
-	if e.Warning != "" && !p.warned {
-		p.warned = true
-		m.warnf("%s was not saved: %s", a.blueprint.port(port).Name, e.Warning)
-	}
-	if !e.Whole {
-		return
-	}
-	if e.Part != nil {
-		p.parts = append(p.parts, e.Part)
-	}
-	if p.shares++; p.shares == a.schedule.Workers[port.Step] {
-		slices.SortFunc(p.parts, func(x, y *pb.Part) int { return strings.Compare(x.Name, y.Name) })
-		m.effects, p.parts = append(m.effects, commit{port, p.parts}), nil
-	}
-}
-
-func (m *machine) committed(e committed) {
-	a := m.current
-	store, name := a.schedule.Stores[e.port], a.blueprint.port(e.port).Name
-	switch {
-	case e.err == nil:
-		p := a.port(e.port)
-		if p.location, p.listed = store.Location, e.listed; e.warning != nil {
-			m.warnf("%s cannot be reused: %v", name, e.warning)
-		}
-	case optional(store):
-		m.warnf("%s was not saved: %v", name, e.err)
-	default:
-		step := a.plan.Steps[e.port.Step]
-		failure := pb.FailureOf(fmt.Errorf("%s: storing its result: %w", step.Where, e.err))
-		failure.Step = step.ID
-		m.fail(failure)
-	}
-}
-
-func (m *machine) regionFailed(e *pb.RegionFailed) {
-	if e.DamagedLocation == "" || m.attempt+1 == maxAttempts {
-		m.fail(e.Failure)
-		return
-	}
-	if a := m.current; !m.stopping() {
-		m.stopRegions()
-		m.damaged = &damage{e.DamagedLocation}
-		port := a.plan.Origin(slices.Index(a.schedule.Reads, e.DamagedLocation))
-		m.warnf("the result of %s was missing or damaged when it was read; it is computed again", port.Name)
-	}
-}
-
-func (m *machine) regionEnded(id int) {
-	a := m.current
-	if a.regions[id] != running {
-		return
-	}
-	a.regions[id], a.running = ended, a.running-1
-	if !m.stopping() && !a.regionComplete(id) {
-		m.fail(pb.FailureOf(errors.New("a worker stopped before it had finished")))
-	}
-	m.advance()
 }

@@ -26,6 +26,13 @@ operators:
   y: {type: sort, input: b, by: i}
   u: {type: union, inputs: [x, y]}`
 
+var here, there = &pb.Member{Id: "here", Name: "here", Cores: 2}, &pb.Member{Id: "there", Name: "there", Cores: 1}
+
+type alone struct{ Cluster }
+
+func (alone) Self() *pb.Member      { return here }
+func (alone) Members() []*pb.Member { return nil }
+
 func drawn(t *testing.T) *blueprint {
 	t.Helper()
 	warehouse, err := storage.OpenWarehouse(t.TempDir())
@@ -37,7 +44,7 @@ func drawn(t *testing.T) *blueprint {
 		t.Fatal(err)
 	}
 	defer catalog.Close()
-	service := NewService(Config{Warehouse: warehouse, Catalog: catalog, Registry: operator.NewRegistry(builtin.Definitions()...), Workers: 2})
+	service := NewService(Config{Warehouse: warehouse, Catalog: catalog, Registry: operator.NewRegistry(builtin.Definitions()...), Cluster: alone{}})
 	p, _ := service.newPlanner(&pb.RunRequest{Document: &pb.Document{Text: []byte(twoSorts)}})
 	p.run = "run"
 	b, err := p.draw(t.Context(), nil)
@@ -53,11 +60,14 @@ type script struct {
 	b          *blueprint
 	log        []string
 	commitFail map[string]error
+	// orders holds each region's latest.
+	orders map[int]*pb.StartRegion
 }
 
 func newScript(b *blueprint) *script {
-	s := &script{machine: newMachine("run", "node", 1), b: b}
+	s := &script{machine: newMachine(&planner{request: &pb.RunRequest{}}, here), b: b, orders: map[int]*pb.StartRegion{}}
 	s.note(s.start())
+	s.send(admitted{})
 	return s
 }
 
@@ -75,7 +85,9 @@ func (s *script) note(effects []any) {
 		case abortPlan:
 			s.log = append(s.log, "abort")
 		case *pb.StartRegion:
-			s.log = append(s.log, fmt.Sprint("start ", e.Ref.Region))
+			s.log, s.orders[int(e.Ref.Region)] = append(s.log, fmt.Sprint("start ", e.Ref.Region)), e
+		case restart:
+			s.log = append(s.log, "restart")
 		case *pb.StopRegion:
 			s.log = append(s.log, fmt.Sprint("stop ", e.Ref.Region))
 		case commit:
@@ -93,18 +105,35 @@ func (s *script) note(effects []any) {
 
 // work returns all that a region's workers say when nothing goes wrong.
 func (s *script) work(id int) (events []any) {
-	for _, task := range s.b.tasks(s.b.schedule.Regions[id]) {
-		for range task.Workers {
+	for _, task := range s.orders[id].Steps {
+		for range task.Places {
 			events = append(events, &pb.StepProgress{Ref: s.ref(id), Step: task.Step, Rows: []int64{1}, Bytes: []int64{1}, Done: true})
 			if task.Outputs[0].Location != "" {
 				events = append(events, &pb.PortWritten{Ref: s.ref(id), Step: task.Step, Whole: true})
 			}
 		}
 	}
-	return append(events, s.ended(id))
+	return append(events, s.ended(id)...)
 }
 
-func (s *script) ended(id int) any { return &pb.RegionEnded{Ref: s.ref(id)} }
+func (s *script) ref(id int) *pb.RegionRef { return s.orders[id].Ref }
+
+func (s *script) finishRegions(ids ...int) {
+	for _, id := range ids {
+		s.send(s.work(id)...)
+	}
+}
+
+func (s *script) ended(id int) (events []any) {
+	for _, member := range s.orders[id].Members {
+		events = append(events, &pb.RegionEnded{Ref: s.ref(id), Member: member.Id})
+	}
+	return events
+}
+
+func (s *script) broken(id int) any {
+	return &pb.RegionFailed{Ref: s.ref(id), Failure: &pb.Failure{Message: "a stream broke"}, Lost: true}
+}
 
 func (s *script) failed(id int, damaged string) any {
 	return &pb.RegionFailed{Ref: s.ref(id), Failure: &pb.Failure{Message: "fault"}, DamagedLocation: damaged}
@@ -114,18 +143,43 @@ func TestScripts(t *testing.T) {
 	b, cancel := drawn(t), &pb.CancelRun{}
 	const begun, sorted = "plan, start 0, start 1, ", "plan, start 0, start 1, commit a, commit x, commit y, start 2, "
 	finishAll := func(s *script) {
-		s.send(slices.Concat([]any{planned{blueprint: b}}, s.work(0), s.work(1), s.work(2))...)
+		s.send(planned{blueprint: b})
+		s.finishRegions(0, 1, 2)
 	}
 	for want, play := range map[string]func(*script){
 		sorted + "commit u, completed": finishAll,
-		"plan, failed":                 func(s *script) { s.send(planned{err: errors.New("bad")}) },
-		"plan, abort, cancelled":       func(s *script) { s.send(cancel, planned{blueprint: b}) },
+		"plan, cancelled": func(s *script) { // in the queue
+			s.admitted = false
+			s.send(planned{blueprint: b}, cancel)
+		},
+		begun + "commit y, commit a, stop 0, restart, discard x, start 0, commit x, start 2, commit u, completed": func(s *script) {
+			s.members = []*pb.Member{here, there}
+			s.send(planned{blueprint: b})
+			s.finishRegions(1)
+			first := s.work(0)
+			s.send(first[:6]...) // a's three workers finish
+			s.send(s.broken(0), s.ended(0)[0], crewLost{s.ref(0), there, "gone"})
+			s.send(first...)
+			if again := s.orders[0]; len(again.Members) != 1 || again.Steps[0].Outputs[0].Location != "" || !strings.HasSuffix(again.Steps[1].Outputs[0].Location, "/run.r1") {
+				t.Errorf("the second order is %v", again)
+			}
+			s.finishRegions(0, 2)
+		},
+		begun + "stop 0, stop 0, stop 1, discard a, discard x, discard y, failed": func(s *script) { // an error breaks streams too
+			s.members = []*pb.Member{here, there}
+			s.send(planned{blueprint: b})
+			s.send(slices.Concat([]any{s.broken(0), s.failed(0, "")}, s.ended(0), s.ended(1))...)
+		},
+		"plan, failed":           func(s *script) { s.send(planned{err: errors.New("bad")}) },
+		"plan, abort, cancelled": func(s *script) { s.send(cancel, planned{blueprint: b}) },
 		begun + "stop 0, stop 1, commit a, commit x, discard y, cancelled": func(s *script) {
-			s.send(planned{blueprint: b}, cancel, cancel, s.failed(1, ""), s.ended(1))
+			s.send(planned{blueprint: b}, cancel, cancel)
+			s.send(s.failed(1, ""), s.ended(1)[0])
 			s.send(s.work(0)...)
 		},
 		begun + "stop 1, discard a, discard x, discard y, failed": func(s *script) { // workers vanish without a word
-			s.send(planned{blueprint: b}, s.ended(0), s.ended(0), s.ended(1))
+			s.send(planned{blueprint: b})
+			s.send(slices.Concat(s.ended(0), s.ended(0), s.ended(1))...)
 		},
 		sorted + "commit u, discard a, completed": func(s *script) {
 			s.commitFail = map[string]error{"a": errors.New("full")}
@@ -133,12 +187,14 @@ func TestScripts(t *testing.T) {
 		},
 		begun + "commit a, commit x, stop 0, stop 1, commit y, discard x, failed": func(s *script) {
 			s.commitFail = map[string]error{"x": errors.New("full")}
-			s.send(slices.Concat([]any{planned{blueprint: b}}, s.work(0), s.work(1))...)
+			s.send(planned{blueprint: b})
+			s.finishRegions(0, 1)
 		},
 		sorted + "stop 2, discard u, plan, start 0, start 1": func(s *script) { // what the first attempt still says is ignored
+			s.send(planned{blueprint: b})
+			s.finishRegions(0, 1)
 			late := s.work(0)
-			s.send(slices.Concat([]any{planned{blueprint: b}}, s.work(0), s.work(1))...)
-			s.send(s.failed(2, b.schedule.Reads[2]), s.ended(2))
+			s.send(s.failed(2, b.schedule.Reads[2]), s.ended(2)[0])
 			s.send(slices.Concat(late, []any{planned{blueprint: b}}, late)...)
 		},
 	} {
@@ -154,14 +210,21 @@ func TestEveryHistoryEnds(t *testing.T) {
 	b, outcomes := drawn(t), map[string]bool{}
 	for seed := range uint64(2000) {
 		random, s := rand.New(rand.NewPCG(seed, 0)), newScript(b)
+		s.members = []*pb.Member{here, there}
 		var queues [][]any
+		var stored [3]int
 		for read := 0; s.state == pb.RunState_RUN_STATE_RUNNING; {
 			for ; read < len(s.log); read++ {
 				var id int
 				if _, err := fmt.Sscanf(s.log[read], "start %d", &id); err == nil {
 					events := s.work(id)
-					if fault := random.IntN(6); fault < 2 {
-						events = append(events[:random.IntN(len(events))], s.failed(id, []string{"", b.schedule.Reads[2]}[fault]), s.ended(id))
+					if steps := s.orders[id].Steps; steps[len(steps)-1].Outputs[0].Location != "" {
+						stored[id]++
+					}
+					faults := []any{s.failed(id, ""), s.failed(id, b.schedule.Reads[2]), s.broken(id), s.broken(id), s.broken(id)}
+					if fault := random.IntN(12); fault < len(faults) {
+						cut := random.IntN(len(events) - len(s.ended(id)) + 1)
+						events = slices.Concat(events[:cut], faults[fault:fault+1], s.ended(id))
 					}
 					queues = append(queues, events)
 				} else if s.log[read] == "plan" {
@@ -181,7 +244,7 @@ func TestEveryHistoryEnds(t *testing.T) {
 		}
 		history := strings.Join(s.log, ", ")
 		for id, step := range []string{"x", "y", "u"} {
-			if strings.Count(history, fmt.Sprint("start ", id)) != strings.Count(history, "commit "+step)+strings.Count(history, "discard "+step) || len(queues) > 0 {
+			if stored[id] != strings.Count(history, "commit "+step)+strings.Count(history, "discard "+step) || len(queues) > 0 {
 				t.Fatalf("seed %d: %s", seed, history)
 			}
 		}

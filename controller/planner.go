@@ -30,6 +30,8 @@ type planner struct {
 	ledger storage.Ledger
 	facts  facts
 	sizes  map[string]int64
+	// doomed holds what a plan must not match, because a run would evict it first.
+	doomed []storage.Entry
 	// taken counts the locations given out in each home, so that two ports with one key, or two attempts, never share.
 	taken map[string]int
 }
@@ -64,9 +66,11 @@ func (p *planner) draw(ctx context.Context, damaged *damage) (*blueprint, error)
 }
 
 func (p *planner) prepare(ctx context.Context) error {
-	plan, err := workflow.Compile(ctx, p.request.Document, workflow.Options{
-		Registry: p.Registry, Memory: p.Catalog, Set: p.request.Set, Until: p.request.Until, Now: p.started,
-	})
+	options := workflow.Options{Registry: p.Registry, Memory: p.Catalog, Set: p.request.Set, Until: p.request.Until, Now: p.started}
+	if self := p.Cluster.Self(); self.Address != "" {
+		options.Node = self.Name
+	}
+	plan, err := workflow.Compile(ctx, p.request.Document, options)
 	if err != nil {
 		return err
 	}
@@ -111,11 +115,12 @@ func (p *planner) force(ctx context.Context) error {
 			}
 		}
 	}
-	if p.run == "" || keys == nil {
+	if keys == nil {
 		return nil
 	}
 	entries, err := p.ledger.AtOrBelow(ctx, keys)
-	if err != nil {
+	if err != nil || p.run == "" {
+		p.doomed = entries
 		return err
 	}
 	return p.evict(ctx, p.plan.Name, entries)

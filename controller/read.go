@@ -33,8 +33,8 @@ func (s *Service) Read(ctx context.Context, request *pb.ReadRequest) (*pb.Result
 	}
 
 	location := port.Location
-	if location == "" && run.Report.State == pb.RunState_RUN_STATE_RUNNING {
-		// The record of a live or killed run is from its start, and the catalog knows what it has finished since.
+	if location == "" && run.Report.State != pb.RunState_RUN_STATE_COMPLETED {
+		// The record of a live, killed or orphaned run is from its start, and the catalog knows what it finished since.
 		entries, err := ledger.Lookup(ctx, []string{port.Key})
 		if err != nil {
 			return nil, nil, err

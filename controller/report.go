@@ -13,10 +13,17 @@ func (m *machine) report() *pb.Report {
 	if m.current != nil {
 		r = m.current.report()
 		for i, step := range r.Steps {
-			m.reportStep(i, step)
+			if m.reportStep(i, step); step.Skipped && m.ranBefore[i] {
+				step.State, step.Reason = pb.StepState_STEP_STATE_DONE, "it had finished when the run planned again"
+				r.SavedNanos -= int64(m.current.timings[i])
+			}
 		}
 	}
 	r.Run, r.State, r.WorkersStarted, r.Warnings = m.run, m.state, m.workersStarted, slices.Clone(m.warnings)
+	r.Queued, r.Restarts = !m.admitted && m.state == pb.RunState_RUN_STATE_RUNNING, m.restarts
+	if m.self.Address != "" {
+		r.Controller = m.self
+	}
 	if m.state == pb.RunState_RUN_STATE_FAILED {
 		r.Failure = m.failure
 	}
@@ -32,11 +39,11 @@ func (m *machine) reportStep(index int, r *pb.StepReport) {
 			out.Location = a.schedule.Usable[port].Location
 		}
 	}
-	state := a.regions[a.schedule.RegionOf[index]]
+	state := a.regions[a.schedule.RegionOf[index]].state
 	if r.Skipped || state == waiting {
 		return
 	}
-	r.Nodes, r.BusyNanos = []string{m.node}, int64(a.took(index))
+	r.Workers, r.Nodes, r.BusyNanos = int32(a.steps[index].workers), a.steps[index].nodes, int64(a.took(index))
 	switch {
 	case m.failure.GetStep() == r.Id:
 		r.State = pb.StepState_STEP_STATE_FAILED

@@ -10,26 +10,26 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-// Run is how the world outside the actors sees a run. A slow follower misses reports and never holds the run back.
-type Run struct {
-	system *actor.System
-	pid    *actor.PID
-	plan   atomic.Pointer[workflow.Plan]
-	done   chan struct{}
+// run is how the world outside the actors sees a live run. A slow follower misses reports and never holds the run back.
+type run struct {
+	id   string
+	pid  *actor.PID
+	plan atomic.Pointer[workflow.Plan]
+	done chan struct{}
 
 	mutex   sync.Mutex
 	latest  *pb.Report
 	changed chan struct{}
 }
 
-// Next waits for a report other than seen, and returns the latest. Once the run has ended it returns the last at once.
-// A report is never changed.
-func (r *Run) Next(ctx context.Context, seen *pb.Report) (*pb.Report, error) {
+// next waits for a report later than the version seen. Once the run has ended it returns the last at once. A report is
+// never changed.
+func (r *run) next(ctx context.Context, seen int64) (*pb.Report, error) {
 	for {
 		r.mutex.Lock()
 		latest, changed := r.latest, r.changed
 		r.mutex.Unlock()
-		if latest != nil && (latest != seen || latest.State != pb.RunState_RUN_STATE_RUNNING) {
+		if latest != nil && (latest.Version > seen || latest.State != pb.RunState_RUN_STATE_RUNNING) {
 			return latest, nil
 		}
 		select {
@@ -40,10 +40,7 @@ func (r *Run) Next(ctx context.Context, seen *pb.Report) (*pb.Report, error) {
 	}
 }
 
-// Cancel asks the run to stop, and does not wait.
-func (r *Run) Cancel() { r.system.Send(r.pid, &pb.CancelRun{}) }
-
-func (r *Run) publish(report *pb.Report) {
+func (r *run) publish(report *pb.Report) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	close(r.changed)

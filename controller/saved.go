@@ -15,7 +15,7 @@ import (
 )
 
 // Saved lists a workflow's saved results.
-func (s *Service) Saved(ctx context.Context, document *pb.Document) ([]*pb.SavedResult, error) {
+func (s *Service) Saved(ctx context.Context, document *pb.Document) (*pb.SavedList, error) {
 	name, err := workflow.Name(document)
 	if err != nil {
 		return nil, err
@@ -24,7 +24,7 @@ func (s *Service) Saved(ctx context.Context, document *pb.Document) ([]*pb.Saved
 	return s.describe(entries), err
 }
 
-func (s *Service) describe(entries []storage.Entry) []*pb.SavedResult {
+func (s *Service) describe(entries []storage.Entry) *pb.SavedList {
 	results := make([]*pb.SavedResult, len(entries))
 	for i, e := range entries {
 		results[i] = &pb.SavedResult{
@@ -37,11 +37,11 @@ func (s *Service) describe(entries []storage.Entry) []*pb.SavedResult {
 			}
 		}
 	}
-	return results
+	return &pb.SavedList{Results: results}
 }
 
 // Evict removes saved results, and returns them.
-func (s *Service) Evict(ctx context.Context, request *pb.EvictRequest) ([]*pb.SavedResult, error) {
+func (s *Service) Evict(ctx context.Context, request *pb.EvictRequest) (*pb.SavedList, error) {
 	name, err := workflow.Name(request.Document)
 	if err != nil {
 		return nil, err

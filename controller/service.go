@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
+	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,7 +20,22 @@ import (
 const (
 	defaultBatchRows = 8192
 	maxBatchRows     = 1 << 20
+	// A node lets one run work for each core in the cluster, and at least leastWorking. Up to maxQueued more wait.
+	leastWorking = 4
+	maxQueued    = 256
 )
+
+// Cluster is what a controller knows of the nodes.
+type Cluster interface {
+	// Self has no address if the node is inside a client's process.
+	Self() *pb.Member
+	// Members includes Self.
+	Members() []*pb.Member
+	// Host returns the actor that spawns a member's workers.
+	Host(m *pb.Member) *actor.PID
+	// Answers asks the member's address whether that very start of a node is still there.
+	Answers(ctx context.Context, m *pb.Member) bool
+}
 
 // Config is what a node gives its controllers.
 type Config struct {
@@ -27,21 +43,44 @@ type Config struct {
 	Warehouse *storage.Warehouse
 	Catalog   *storage.Catalog
 	Registry  *operator.Registry
-	// Node is the node's name, and Workers the count for requests that name none.
-	Node    string
-	Workers int
+	Cluster   Cluster
+	Log       *slog.Logger
 }
 
-// Service starts a node's controllers, and answers questions about earlier runs and saved results.
+// Service starts a node's controllers, and answers questions about runs and saved results.
 type Service struct {
 	Config
-	mutex  sync.Mutex
-	live   map[string]*Run
-	closed bool
+	mutex sync.Mutex
+	// live holds the runs in the order of their submission. The first working of them have been admitted.
+	live    []*run
+	working int
+	// unrecorded holds the last reports that the catalog could not take.
+	unrecorded []*pb.Report
+	counts     Counts
+	closed     bool
+}
+
+// Counts describes a node's runs.
+type Counts struct {
+	Live, Queued, Restarts int
+	Ended                  [pb.RunState_RUN_STATE_CANCELLED + 1]int
 }
 
 // NewService returns a service with no runs.
-func NewService(c Config) *Service { return &Service{Config: c, live: map[string]*Run{}} }
+func NewService(c Config) *Service { return &Service{Config: c} }
+
+// Counts returns the present counts.
+func (s *Service) Counts() Counts {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.counts.Live, s.counts.Queued = len(s.live), len(s.live)-s.working
+	return s.counts
+}
+
+func (s *Service) cores() int {
+	self := s.Cluster.Self()
+	return len(newPlacer(self, without(s.Cluster.Members(), func(id string) bool { return id == self.Id })).slots)
+}
 
 func (s *Service) newPlanner(request *pb.RunRequest) (*planner, error) {
 	if request.Workers < 0 || request.Workers > workflow.MaxWorkers {
@@ -52,7 +91,7 @@ func (s *Service) newPlanner(request *pb.RunRequest) (*planner, error) {
 	}
 	return &planner{
 		Config: s.Config, request: request, started: time.Now(),
-		workers:   cmp.Or(int(request.Workers), min(s.Workers, workflow.MaxWorkers)),
+		workers:   cmp.Or(int(request.Workers), min(s.cores(), workflow.MaxWorkers)),
 		batchRows: cmp.Or(request.BatchRows, defaultBatchRows),
 	}, nil
 }
@@ -70,65 +109,100 @@ func (s *Service) Plan(ctx context.Context, request *pb.RunRequest) (*pb.Report,
 	return b.report(), nil
 }
 
-// Submit starts a run whose workers host spawns, and returns once it is planned. If ctx ends first, it is cancelled.
-func (s *Service) Submit(ctx context.Context, request *pb.RunRequest, host *actor.PID) (*Run, error) {
+// Submit starts a run, and returns its report once it is planned. If ctx ends before that, the run is cancelled.
+func (s *Service) Submit(ctx context.Context, request *pb.RunRequest) (*pb.Report, error) {
 	p, err := s.newPlanner(request)
 	if err != nil {
 		return nil, err
 	}
 	p.run = p.started.UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:8])
-	run := &Run{system: s.System, changed: make(chan struct{}), done: make(chan struct{})}
-	c := &controller{planner: p, host: host, run: run, machine: newMachine(p.run, s.Node, p.batchRows)}
-	c.leave = func() {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		delete(s.live, p.run)
-	}
-
-	s.mutex.Lock()
-	if s.closed {
-		s.mutex.Unlock()
-		return nil, errors.New("the node is closed")
-	}
-	s.live[p.run], run.pid = run, s.System.Spawn(c)
-	s.mutex.Unlock()
-
-	first, err := run.Next(ctx, nil)
-	if err != nil {
-		run.Cancel()
-		<-run.done
+	r := &run{id: p.run, changed: make(chan struct{}), done: make(chan struct{})}
+	if err := s.enter(r, &controller{planner: p, service: s, run: r, machine: newMachine(p, s.Cluster.Self())}); err != nil {
 		return nil, err
 	}
-	if len(first.Steps) == 0 {
-		if first.Failure != nil {
-			return nil, first.Failure
-		}
-		return nil, context.Canceled
+	first, err := r.next(ctx, 0)
+	switch {
+	case err != nil:
+		s.System.Send(r.pid, &pb.CancelRun{})
+		<-r.done
+		return nil, err
+	case len(first.Steps) > 0:
+		return first, nil
+	case first.Failure != nil:
+		return nil, first.Failure
 	}
-	return run, nil
+	return nil, context.Canceled
+}
+
+func (s *Service) enter(r *run, c *controller) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.closed {
+		return pb.Unavailablef("the node is shutting down")
+	}
+	if len(s.live)-s.working >= maxQueued {
+		return pb.Unavailablef("%d runs are waiting already; submit this one later", maxQueued)
+	}
+	r.pid, s.live = s.System.Spawn(c), append(s.live, r)
+	s.admit()
+	return nil
+}
+
+func (s *Service) admit() {
+	for limit := min(len(s.live), max(s.cores(), leastWorking)); s.working < limit; s.working++ {
+		s.System.Send(s.live[s.working].pid, admitted{})
+	}
+}
+
+// leave is called when a run's last report is in the catalog or, if it is not recorded, will never be.
+func (s *Service) leave(r *run, last *pb.Report, recorded bool) {
+	const kept = 16
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	i := slices.Index(s.live, r)
+	if s.live = slices.Delete(s.live, i, i+1); i < s.working {
+		s.working--
+	}
+	if !recorded {
+		s.unrecorded = append(s.unrecorded[max(len(s.unrecorded)-kept, 0):], last)
+	}
+	s.counts.Ended[last.State]++
+	s.admit()
+}
+
+func (s *Service) countRestart() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.counts.Restarts++
+}
+
+func (s *Service) find(id string) *run {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if i := slices.IndexFunc(s.live, func(r *run) bool { return r.id == id }); i >= 0 {
+		return s.live[i]
+	}
+	return nil
 }
 
 // PlanOf returns the compiled plan of a live run that has been planned.
-func (s *Service) PlanOf(run string) *workflow.Plan {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if r := s.live[run]; r != nil {
+func (s *Service) PlanOf(id string) *workflow.Plan {
+	if r := s.find(id); r != nil {
 		return r.plan.Load()
 	}
 	return nil
 }
 
-// Close cancels the live runs, and waits until they have ended.
-func (s *Service) Close() {
+// Close ends the live runs, as cancelled or, given a cause, as failed, and waits until they have ended.
+func (s *Service) Close(cause *pb.Failure) {
 	s.mutex.Lock()
 	s.closed = true
-	var runs []*Run
-	for _, run := range s.live {
-		run.Cancel()
-		runs = append(runs, run)
-	}
+	live := slices.Clone(s.live)
 	s.mutex.Unlock()
-	for _, run := range runs {
-		<-run.done
+	for _, r := range live {
+		s.System.Send(r.pid, &pb.CancelRun{Failure: cause})
+	}
+	for _, r := range live {
+		<-r.done
 	}
 }

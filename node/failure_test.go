@@ -81,10 +81,11 @@ func TestCancelKeepsFinishedResults(t *testing.T) {
 			p := newProject(t, held)
 			run := p.hold()
 			if how == "cancel" {
-				run.Cancel()
+				p.must(run.Cancel(t.Context()))
 			} else {
 				p.must(p.node.Close())
 				p.start()
+				run = p.client.Attach(run.ID)
 			}
 			if report, err := run.Wait(t.Context()); !errors.Is(err, client.ErrCancelled) || report.State != client.Cancelled {
 				t.Fatalf("got %v", err)
@@ -130,12 +131,13 @@ func TestProgressAndCredit(t *testing.T) {
 	}
 }
 
+func flip(file string) error {
+	content, err := os.ReadFile(file)
+	content[len(content)*3/4] ^= 1
+	return errors.Join(err, os.WriteFile(file, content, 0o666))
+}
+
 func TestDamageHeals(t *testing.T) {
-	flip := func(file string) error {
-		content, err := os.ReadFile(file)
-		content[len(content)*3/4] ^= 1
-		return errors.Join(err, os.WriteFile(file, content, 0o666))
-	}
 	for name, damage := range map[string]func(string) error{
 		"flipped": flip, "cut": func(file string) error { return os.Truncate(file, 4096) }, "deleted": os.Remove,
 	} {
@@ -159,6 +161,20 @@ func TestDamageHeals(t *testing.T) {
 	}
 }
 
+func TestAnswerIsVerifiedBesideTwinThatIsOnlyRead(t *testing.T) {
+	p := newProject(t, `
+		a: {type: range, count: 1000000}
+		head: {type: limit, input: a, count: 1}
+		b: {type: range, count: 1000000}`)
+	p.runWith(client.Options{Workers: 1})
+	p.must(flip(p.saved()[0].Files[0]))
+	p.change("count: 1}", "count: 2}")
+	p.wantIn(strings.Join(p.runWith(client.Options{Workers: 1}).Warnings, "\n"), "damaged")
+	if rows := strings.Count(p.csv("b"), "\n") - 1; rows != 1000000 {
+		t.Errorf("got %d rows", rows)
+	}
+}
+
 func TestEvictionDuringRunHeals(t *testing.T) {
 	p := newProject(t, `
 		a: {type: range, count: 3, save: true}
@@ -173,6 +189,7 @@ func TestEvictionDuringRunHeals(t *testing.T) {
 	report, err := run.Wait(t.Context())
 	p.must(err)
 	p.wantRan(report, "a j/probe")
+	p.wantIn(p.step(report, "h").Reason, "had finished when the run planned again")
 	p.wantIn(strings.Join(report.Warnings, "\n"), "a.out")
 	p.wantSet("j", "i 0 1")
 }
@@ -194,6 +211,33 @@ func TestUnwritableResult(t *testing.T) {
 	block(saved[1])
 	_, err := p.try(client.Options{})
 	p.wantError(err, client.RunFailed, "operator b: storing its result", "not a directory")
+}
+
+func TestRunsWaitInABoundedQueue(t *testing.T) {
+	p := newProject(t, "a: {type: range, count: 1}\nh: {type: hook, input: a}")
+	p.hooks.gate = make(chan struct{})
+	var runs []*client.Run
+	for {
+		run, err := p.client.Submit(t.Context(), p.flow, client.Options{NoCache: true})
+		if err != nil {
+			p.wantError(err, client.Unavailable, "256 runs are waiting")
+			break
+		}
+		runs = append(runs, run)
+	}
+	working := len(runs) - 256
+	for i, queued := range map[int]bool{working - 1: false, working: true} {
+		if report, err := runs[i].Status(t.Context()); err != nil || report.Queued != queued || (report.WorkersStarted == 0) != queued {
+			t.Errorf("run %d of %d: %+v, %v", i, len(runs), report.Progress, err)
+		}
+	}
+	p.must(runs[working].Cancel(t.Context()))
+	close(p.hooks.gate)
+	for i, run := range runs {
+		if _, err := run.Wait(t.Context()); (err != nil) != (i == working) {
+			t.Errorf("run %d: %v", i, err)
+		}
+	}
 }
 
 func TestManyRunsAtOnce(t *testing.T) {

@@ -1,70 +1,171 @@
-// Package node assembles a node inside the calling process: a warehouse, a catalog, and the actors that run workflows.
-// It opens no socket. Start fails when the warehouse or the catalog cannot be opened.
+// Package node assembles a node: a warehouse, a catalog, and the actors that run workflows. A node is either embedded
+// in a program, with no socket open, or listens as a member of a cluster.
+//
+// Start fails when the warehouse or the catalog cannot be opened, or when the cluster refuses the node.
 package node
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/controller"
 	"github.com/reprise-flow/reprise/operator"
 	"github.com/reprise-flow/reprise/operator/builtin"
+	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
 	"github.com/reprise-flow/reprise/worker"
+	"github.com/reprise-flow/reprise/workflow"
 )
 
-// DefaultWarehouse is the warehouse's folder when none is named.
-const DefaultWarehouse = ".reprise"
+const (
+	// DefaultWarehouse is the warehouse's folder when none is named.
+	DefaultWarehouse = ".reprise"
+	hostName         = "host"
+)
 
-// Config describes a node. The zero value keeps results in DefaultWarehouse in the current folder.
+// Config describes a node. The zero value is an embedded one that keeps results in DefaultWarehouse.
 type Config struct {
-	// Warehouse is the folder for results. It is made if it does not exist.
+	// Dir is the folder that holds DefaultWarehouse. The default is the current one.
+	Dir string
+	// Warehouse is a folder, which is made if it does not exist, or an s3:// prefix.
 	Warehouse string
-	// Catalog is the SQLite file that lists them, by default in the warehouse.
+	// Catalog is a SQLite file or a postgres:// URL. The default is a file in the warehouse or, if that is on S3, in
+	// DefaultWarehouse.
 	Catalog string
-	// Operators are types to offer beside the built-in ones.
+	// Operators are types to offer beside the built-in ones. All nodes of a cluster need the same.
 	Operators []operator.Definition
-	// Log gets internal errors. Nil means slog.Default.
+	// Log gets a listening node's events, and any node's internal errors. Nil means slog.Default.
 	Log *slog.Logger
+
+	// Listen is the HOST:PORT to serve at; port 0 picks one. It makes the node a member of a cluster, of which a process
+	// may hold only one. The fields below need it.
+	Listen string
+	// Advertise is the address at which others reach the node, if that is not Listen.
+	Advertise string
+	// Join is the address of any member. Without it the node begins a cluster.
+	Join string
+	// Name is for people. The default is the advertised address.
+	Name string
+	// Secret and SecretFile are as in client.DialOptions. A node without Join makes the file if it is missing.
+	Secret, SecretFile string
 }
 
 // Node runs workflows. Any number of nodes, in one process or several, may share a warehouse.
 type Node struct {
-	service service
-	close   func() error
+	config    Config
+	self      *pb.Member
+	warehouse *storage.Warehouse
+	system    *actor.System
+	host      *actor.PID
+	// controllers is nil on a node without a catalog, and member on an embedded one.
+	controllers *controller.Service
+	member      *member
+
+	undo  []func() error
+	close func() error
 }
 
 // Start starts a node, which must be closed.
 func Start(ctx context.Context, c Config) (*Node, error) {
-	warehouse, err := storage.OpenWarehouse(cmp.Or(c.Warehouse, DefaultWarehouse))
-	if err != nil {
-		return nil, err
-	}
-	catalog, err := storage.OpenCatalog(ctx, cmp.Or(c.Catalog, warehouse.Path(storage.CatalogName)), warehouse.ID())
-	if err != nil {
-		return nil, err
-	}
-	system := actor.NewSystem(cmp.Or(c.Log, slog.Default()))
-	controllers := controller.NewService(controller.Config{
-		System: system, Warehouse: warehouse, Catalog: catalog, Node: "local", Workers: runtime.GOMAXPROCS(0),
-		Registry: operator.NewRegistry(append(builtin.Definitions(), c.Operators...)...),
+	c.Log = cmp.Or(c.Log, slog.Default())
+	n := &Node{config: c}
+	n.close = sync.OnceValue(func() (err error) {
+		for _, undo := range slices.Backward(n.undo) {
+			err = errors.Join(err, undo())
+		}
+		return err
 	})
-	host := system.Spawn(worker.NewHost(system, warehouse, controllers.PlanOf))
-	return &Node{service: service{controllers, host}, close: sync.OnceValue(func() error {
-		controllers.Close()
-		defer system.Close()
-		return errors.Join(system.Stop(host), catalog.Close())
-	})}, nil
+	if err := n.start(ctx); err != nil {
+		_ = n.close()
+		return nil, err
+	}
+	return n, nil
+}
+
+// onClose adds a step to Close, which takes them in reverse.
+func (n *Node) onClose(undo func()) {
+	n.undo = append(n.undo, func() error {
+		undo()
+		return nil
+	})
+}
+
+func (n *Node) start(ctx context.Context) (err error) {
+	c := n.config
+	if n.warehouse, err = storage.OpenWarehouse(cmp.Or(c.Warehouse, filepath.Join(c.Dir, DefaultWarehouse))); err != nil {
+		return err
+	}
+	n.self = &pb.Member{
+		Id: rand.Text(), Name: "local", Cores: int32(runtime.GOMAXPROCS(0)), Controls: true,
+		WarehouseId: n.warehouse.ID(), StartedUnixNanos: time.Now().UnixNano(),
+	}
+	n.system = actor.NewSystem(c.Log)
+	n.onClose(n.system.Close)
+	workers := worker.Config{
+		System: n.system, Warehouse: n.warehouse, Self: n.self, Registry: operator.NewRegistry(append(builtin.Definitions(), c.Operators...)...),
+		Plans: func(run string) *workflow.Plan { return n.controllers.PlanOf(run) },
+	}
+	log := slog.New(slog.DiscardHandler)
+	if c.Listen != "" {
+		if err := n.listen(ctx); err != nil {
+			return err
+		}
+		log, workers.Exchange = c.Log, n.member.exchange
+	}
+
+	if n.self.Controls {
+		catalog, err := n.openCatalog(ctx)
+		if err != nil {
+			return err
+		}
+		n.undo = append(n.undo, catalog.Close)
+		n.controllers = controller.NewService(controller.Config{
+			System: n.system, Warehouse: n.warehouse, Catalog: catalog, Registry: workers.Registry, Cluster: cluster{n}, Log: log,
+		})
+	}
+	if n.host, err = n.system.SpawnNamed(worker.NewHost(workers), hostName); err != nil {
+		return err
+	}
+	n.undo = append(n.undo, func() error { return n.system.Stop(n.host) })
+	if n.member != nil {
+		return n.serve()
+	}
+	n.onClose(func() { n.controllers.Close(nil) })
+	return nil
+}
+
+func (n *Node) openCatalog(ctx context.Context) (*storage.Catalog, error) {
+	catalog := cmp.Or(n.config.Catalog, n.warehouse.Path(storage.CatalogName))
+	if n.config.Catalog == "" && storage.IsS3(n.config.Warehouse) {
+		local, err := storage.OpenWarehouse(filepath.Join(n.config.Dir, DefaultWarehouse))
+		if err != nil {
+			return nil, err
+		}
+		catalog = local.Path(storage.CatalogName)
+	}
+	return storage.OpenCatalog(ctx, catalog, n.warehouse.ID())
 }
 
 // Client returns a client of this node.
-func (n *Node) Client() *client.Client { return client.New(n.service) }
+func (n *Node) Client() *client.Client { return client.New(service{n}) }
 
-// Close cancels the node's runs, waits for them to end, and releases the catalog.
+// Address returns the address that the node is bound to, or "" if it is embedded.
+func (n *Node) Address() string {
+	if n.member == nil {
+		return ""
+	}
+	return n.member.port.Addr().String()
+}
+
+// Close ends the runs that the node controls, leaves the cluster, and releases the catalog.
 func (n *Node) Close() error { return n.close() }

@@ -2,32 +2,103 @@ package node
 
 import (
 	"context"
+	"errors"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
-	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/controller"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
 )
 
-// service is the client.Service of a node in the client's own process.
-type service struct {
-	*controller.Service
-	host *actor.PID
-}
+// service is a node's client.Service. It passes on what another node must answer.
+type service struct{ *Node }
 
-func (s service) Submit(ctx context.Context, request *pb.RunRequest) (client.Feed, error) {
-	run, err := s.Service.Submit(ctx, request, s.host)
-	if err != nil {
-		return nil, err
+// controlling returns the service of this node's controllers or, if it has none, of the oldest member that has.
+func (s service) controlling() (client.Service, error) {
+	if s.controllers != nil {
+		return local{s.controllers, s}, nil
 	}
-	return run, nil
+	for _, m := range s.member.membership.Members() {
+		if m.Controls {
+			return s.member.remote(m.Address)
+		}
+	}
+	return nil, pb.Unavailablef("the node that controls this cluster's runs is down; start it again")
 }
 
-func (s service) Read(ctx context.Context, request *pb.ReadRequest) (*pb.ResultInfo, client.Records, error) {
-	info, result, err := s.Service.Read(ctx, request)
+func pass[In, Out any](ctx context.Context, s service, method func(client.Service, context.Context, In) (Out, error), in In) (out Out, err error) {
+	to, err := s.controlling()
+	if err != nil {
+		return out, err
+	}
+	out, err = method(to, ctx, in)
+	elsewhere, ok := errors.AsType[controller.Elsewhere](err)
+	if !ok {
+		return out, err
+	}
+	if s.member == nil || elsewhere.Controller.Address == s.self.Address {
+		return out, pb.Invalidf("%v", err)
+	}
+	if to, err = s.member.remote(elsewhere.Controller.Address); err != nil {
+		return out, err
+	}
+	return method(to, ctx, in)
+}
+
+func (s service) Plan(ctx context.Context, in *pb.RunRequest) (*pb.Report, error) {
+	return pass(ctx, s, client.Service.Plan, in)
+}
+
+func (s service) Submit(ctx context.Context, in *pb.RunRequest) (*pb.Report, error) {
+	return pass(ctx, s, client.Service.Submit, in)
+}
+
+func (s service) Follow(ctx context.Context, in *pb.FollowRequest) (*pb.Report, error) {
+	return pass(ctx, s, client.Service.Follow, in)
+}
+
+func (s service) Cancel(ctx context.Context, in *pb.CancelRequest) (*pb.Nothing, error) {
+	return pass(ctx, s, client.Service.Cancel, in)
+}
+
+func (s service) Runs(ctx context.Context, in *pb.RunsRequest) (*pb.RunList, error) {
+	return pass(ctx, s, client.Service.Runs, in)
+}
+
+func (s service) Saved(ctx context.Context, in *pb.Document) (*pb.SavedList, error) {
+	return pass(ctx, s, client.Service.Saved, in)
+}
+
+func (s service) Evict(ctx context.Context, in *pb.EvictRequest) (*pb.SavedList, error) {
+	return pass(ctx, s, client.Service.Evict, in)
+}
+
+func (s service) Nodes(context.Context, *pb.Nothing) (*pb.NodeList, error) {
+	return &pb.NodeList{Nodes: cluster(s).Members()}, nil
+}
+
+func (s service) Read(ctx context.Context, in *pb.ReadRequest) (*pb.ResultInfo, client.Records, error) {
+	to, err := s.controlling()
+	if err != nil {
+		return nil, nil, err
+	}
+	return to.Read(ctx, in)
+}
+
+// local is the client.Service of the node's own controllers.
+type local struct {
+	*controller.Service
+	node service
+}
+
+func (l local) Nodes(ctx context.Context, in *pb.Nothing) (*pb.NodeList, error) {
+	return l.node.Nodes(ctx, in)
+}
+
+func (l local) Read(ctx context.Context, request *pb.ReadRequest) (*pb.ResultInfo, client.Records, error) {
+	info, result, err := l.Service.Read(ctx, request)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -2,7 +2,7 @@ package operator
 
 import "sync"
 
-// Barrier lets the workers of a step wait for each other between two stages of shared work. The zero value is ready.
+// Barrier lets the workers of a step on one node wait for each other between two stages of shared work. The zero value is ready.
 type Barrier struct {
 	mutex   sync.Mutex
 	arrived map[int]Host

@@ -7,7 +7,7 @@ type Factory func(host Host) Processor
 
 // Host is a processor's worker.
 type Host interface {
-	// Index numbers the step's workers from 0.
+	// Index numbers the step's workers on this node from 0.
 	Index() int
 	// Emit sends a batch out of an output port. On an ordered port the spans must tile, so an emptied batch is
 	// emitted too. Emit may be called only during Push, End and Resume.

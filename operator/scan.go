@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"sync/atomic"
-
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -16,9 +14,9 @@ type Unit interface {
 // Scan runs an ordered source that consists of units 0 to units-1. Workers take them in turn, so open is called from
 // several goroutines.
 func Scan(env Env, schema vec.Schema, units int, open func(unit int) (Unit, error)) Factory {
-	var taken atomic.Int64
+	take := env.Share.Turns()
 	return func(host Host) Processor {
-		return &scan{host: host, empty: vec.Empty(schema, env.Wanted[0]), units: units, open: open, taken: &taken}
+		return &scan{host: host, empty: vec.Empty(schema, env.Wanted[0]), units: units, open: open, take: take}
 	}
 }
 
@@ -28,7 +26,7 @@ type scan struct {
 	empty *vec.Batch
 	units int
 	open  func(unit int) (Unit, error)
-	taken *atomic.Int64
+	take  func() int
 
 	current Unit
 	span    vec.Span
@@ -37,7 +35,7 @@ type scan struct {
 
 func (s *scan) Resume() (State, error) {
 	if s.current == nil {
-		unit := int(s.taken.Add(1) - 1)
+		unit := s.take()
 		if unit >= s.units {
 			if unit == 0 {
 				s.emit(s.empty, vec.Whole())

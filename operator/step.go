@@ -1,6 +1,10 @@
 package operator
 
-import "github.com/reprise-flow/reprise/internal/vec"
+import (
+	"sync/atomic"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
 
 // Step is a physical operator.
 type Step struct {
@@ -10,9 +14,11 @@ type Step struct {
 	Outputs []Output
 	// MaxWorkers is the most workers that the step can use, or 0 for any number.
 	MaxWorkers int
+	// Together keeps the step's workers on one node, so that all of them share one closure of Start.
+	Together bool
 	// Uses returns, per input, the columns needed to give the wanted columns of each output. Nil means all of them.
 	Uses func(wanted []vec.Columns) []vec.Columns
-	// Start is called once each time that the step runs. What its closure holds is shared by the step's workers.
+	// Start is called once on each node that runs the step. What its closure holds is shared by the workers there.
 	Start func(env Env) Factory
 }
 
@@ -58,13 +64,33 @@ type Output struct {
 // Gives is the Outputs of a step with one pipelined port.
 func Gives(t Table) []Output { return []Output{{Port: "out", Table: t}} }
 
-// Env is what all workers of a running step are told.
+// Env is what the workers of a running step on one node are told.
 type Env struct {
+	// Workers counts those on this node.
 	Workers int
+	Share   Share
 	// BatchRows is the most rows that a batch should have.
 	BatchRows int
 	// Wanted marks, per output, the columns that batches must have. Others may be nil.
 	Wanted []vec.Columns
 	// TempDir is a folder for spill files.
 	TempDir string
+}
+
+// Share is one node's part of some numbered work: the units whose number, modulo Of, is in Places. The zero value is all.
+type Share struct {
+	Places []int
+	Of     int
+}
+
+// Turns returns a function that gives the share's next unit, in ascending order, to whichever goroutine calls it.
+func (s Share) Turns() func() int {
+	var taken atomic.Int64
+	return func() int {
+		turn := int(taken.Add(1) - 1)
+		if s.Of == 0 {
+			return turn
+		}
+		return turn/len(s.Places)*s.Of + s.Places[turn%len(s.Places)]
+	}
 }

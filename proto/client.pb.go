@@ -144,6 +144,8 @@ const (
 	FailureKind_FAILURE_KIND_FAILED  FailureKind = 2
 	// A run did not store the port that was asked for. The step is its operator.
 	FailureKind_FAILURE_KIND_NOT_STORED FailureKind = 3
+	// A node cannot be reached, does not accept the secret, or has no room.
+	FailureKind_FAILURE_KIND_UNAVAILABLE FailureKind = 4
 )
 
 // Enum value maps for FailureKind.
@@ -153,12 +155,14 @@ var (
 		1: "FAILURE_KIND_INVALID",
 		2: "FAILURE_KIND_FAILED",
 		3: "FAILURE_KIND_NOT_STORED",
+		4: "FAILURE_KIND_UNAVAILABLE",
 	}
 	FailureKind_value = map[string]int32{
 		"FAILURE_KIND_UNSPECIFIED": 0,
 		"FAILURE_KIND_INVALID":     1,
 		"FAILURE_KIND_FAILED":      2,
 		"FAILURE_KIND_NOT_STORED":  3,
+		"FAILURE_KIND_UNAVAILABLE": 4,
 	}
 )
 
@@ -189,6 +193,594 @@ func (FailureKind) EnumDescriptor() ([]byte, []int) {
 	return file_client_proto_rawDescGZIP(), []int{2}
 }
 
+type Nothing struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Nothing) Reset() {
+	*x = Nothing{}
+	mi := &file_client_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Nothing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Nothing) ProtoMessage() {}
+
+func (x *Nothing) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Nothing.ProtoReflect.Descriptor instead.
+func (*Nothing) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{0}
+}
+
+// Member is one start of a node.
+type Member struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The id differs with every start, also under one name.
+	Id      string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name    string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Address string `protobuf:"bytes,3,opt,name=address,proto3" json:"address,omitempty"`
+	Cores   int32  `protobuf:"varint,4,opt,name=cores,proto3" json:"cores,omitempty"`
+	// The node has a catalog, and so hosts controllers.
+	Controls         bool   `protobuf:"varint,5,opt,name=controls,proto3" json:"controls,omitempty"`
+	WarehouseId      string `protobuf:"bytes,6,opt,name=warehouse_id,json=warehouseId,proto3" json:"warehouse_id,omitempty"`
+	StartedUnixNanos int64  `protobuf:"varint,7,opt,name=started_unix_nanos,json=startedUnixNanos,proto3" json:"started_unix_nanos,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Member) Reset() {
+	*x = Member{}
+	mi := &file_client_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Member) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Member) ProtoMessage() {}
+
+func (x *Member) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Member.ProtoReflect.Descriptor instead.
+func (*Member) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Member) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Member) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Member) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+func (x *Member) GetCores() int32 {
+	if x != nil {
+		return x.Cores
+	}
+	return 0
+}
+
+func (x *Member) GetControls() bool {
+	if x != nil {
+		return x.Controls
+	}
+	return false
+}
+
+func (x *Member) GetWarehouseId() string {
+	if x != nil {
+		return x.WarehouseId
+	}
+	return ""
+}
+
+func (x *Member) GetStartedUnixNanos() int64 {
+	if x != nil {
+		return x.StartedUnixNanos
+	}
+	return 0
+}
+
+type NodeList struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Nodes         []*Member              `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NodeList) Reset() {
+	*x = NodeList{}
+	mi := &file_client_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeList) ProtoMessage() {}
+
+func (x *NodeList) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeList.ProtoReflect.Descriptor instead.
+func (*NodeList) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *NodeList) GetNodes() []*Member {
+	if x != nil {
+		return x.Nodes
+	}
+	return nil
+}
+
+type Greeting struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name of a mark that the greeter has just put in its warehouse, or empty.
+	Mark          string `protobuf:"bytes,1,opt,name=mark,proto3" json:"mark,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Greeting) Reset() {
+	*x = Greeting{}
+	mi := &file_client_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Greeting) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Greeting) ProtoMessage() {}
+
+func (x *Greeting) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Greeting.ProtoReflect.Descriptor instead.
+func (*Greeting) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Greeting) GetMark() string {
+	if x != nil {
+		return x.Mark
+	}
+	return ""
+}
+
+type Welcome struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Member   *Member                `protobuf:"bytes,1,opt,name=member,proto3" json:"member,omitempty"`
+	Protocol int32                  `protobuf:"varint,2,opt,name=protocol,proto3" json:"protocol,omitempty"`
+	// These answer a greeting with a mark.
+	SeesMark             bool   `protobuf:"varint,3,opt,name=sees_mark,json=seesMark,proto3" json:"sees_mark,omitempty"`
+	Warehouse            []byte `protobuf:"bytes,4,opt,name=warehouse,proto3" json:"warehouse,omitempty"`
+	ClusterHasController bool   `protobuf:"varint,5,opt,name=cluster_has_controller,json=clusterHasController,proto3" json:"cluster_has_controller,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
+}
+
+func (x *Welcome) Reset() {
+	*x = Welcome{}
+	mi := &file_client_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Welcome) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Welcome) ProtoMessage() {}
+
+func (x *Welcome) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
+func (*Welcome) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Welcome) GetMember() *Member {
+	if x != nil {
+		return x.Member
+	}
+	return nil
+}
+
+func (x *Welcome) GetProtocol() int32 {
+	if x != nil {
+		return x.Protocol
+	}
+	return 0
+}
+
+func (x *Welcome) GetSeesMark() bool {
+	if x != nil {
+		return x.SeesMark
+	}
+	return false
+}
+
+func (x *Welcome) GetWarehouse() []byte {
+	if x != nil {
+		return x.Warehouse
+	}
+	return nil
+}
+
+func (x *Welcome) GetClusterHasController() bool {
+	if x != nil {
+		return x.ClusterHasController
+	}
+	return false
+}
+
+type FollowRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Run   string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	// The version of the last report seen, or 0.
+	Seen          int64 `protobuf:"varint,2,opt,name=seen,proto3" json:"seen,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FollowRequest) Reset() {
+	*x = FollowRequest{}
+	mi := &file_client_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FollowRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FollowRequest) ProtoMessage() {}
+
+func (x *FollowRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FollowRequest.ProtoReflect.Descriptor instead.
+func (*FollowRequest) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *FollowRequest) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *FollowRequest) GetSeen() int64 {
+	if x != nil {
+		return x.Seen
+	}
+	return 0
+}
+
+type CancelRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Run           string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelRequest) Reset() {
+	*x = CancelRequest{}
+	mi := &file_client_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelRequest) ProtoMessage() {}
+
+func (x *CancelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
+func (*CancelRequest) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *CancelRequest) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+type RunsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Workflow      string                 `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
+	Limit         int32                  `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunsRequest) Reset() {
+	*x = RunsRequest{}
+	mi := &file_client_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunsRequest) ProtoMessage() {}
+
+func (x *RunsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunsRequest.ProtoReflect.Descriptor instead.
+func (*RunsRequest) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *RunsRequest) GetWorkflow() string {
+	if x != nil {
+		return x.Workflow
+	}
+	return ""
+}
+
+func (x *RunsRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type RunList struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Newest first.
+	Runs          []*Report `protobuf:"bytes,1,rep,name=runs,proto3" json:"runs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunList) Reset() {
+	*x = RunList{}
+	mi := &file_client_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunList) ProtoMessage() {}
+
+func (x *RunList) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunList.ProtoReflect.Descriptor instead.
+func (*RunList) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *RunList) GetRuns() []*Report {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
+type SavedList struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Results       []*SavedResult         `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SavedList) Reset() {
+	*x = SavedList{}
+	mi := &file_client_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SavedList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SavedList) ProtoMessage() {}
+
+func (x *SavedList) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SavedList.ProtoReflect.Descriptor instead.
+func (*SavedList) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *SavedList) GetResults() []*SavedResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+// ResultChunk is one Arrow IPC stream. A result's first chunk has the info and the schema alone, and each later one a record.
+type ResultChunk struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Info          *ResultInfo            `protobuf:"bytes,1,opt,name=info,proto3" json:"info,omitempty"`
+	Arrow         []byte                 `protobuf:"bytes,2,opt,name=arrow,proto3" json:"arrow,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResultChunk) Reset() {
+	*x = ResultChunk{}
+	mi := &file_client_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResultChunk) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResultChunk) ProtoMessage() {}
+
+func (x *ResultChunk) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResultChunk.ProtoReflect.Descriptor instead.
+func (*ResultChunk) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ResultChunk) GetInfo() *ResultInfo {
+	if x != nil {
+		return x.Info
+	}
+	return nil
+}
+
+func (x *ResultChunk) GetArrow() []byte {
+	if x != nil {
+		return x.Arrow
+	}
+	return nil
+}
+
 // Document is a workflow as text. Paths are bytes because they need not be UTF-8.
 type Document struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -203,7 +795,7 @@ type Document struct {
 
 func (x *Document) Reset() {
 	*x = Document{}
-	mi := &file_client_proto_msgTypes[0]
+	mi := &file_client_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -215,7 +807,7 @@ func (x *Document) String() string {
 func (*Document) ProtoMessage() {}
 
 func (x *Document) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[0]
+	mi := &file_client_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -228,7 +820,7 @@ func (x *Document) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Document.ProtoReflect.Descriptor instead.
 func (*Document) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{0}
+	return file_client_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Document) GetText() []byte {
@@ -270,7 +862,7 @@ type RunRequest struct {
 
 func (x *RunRequest) Reset() {
 	*x = RunRequest{}
-	mi := &file_client_proto_msgTypes[1]
+	mi := &file_client_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -282,7 +874,7 @@ func (x *RunRequest) String() string {
 func (*RunRequest) ProtoMessage() {}
 
 func (x *RunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[1]
+	mi := &file_client_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -295,7 +887,7 @@ func (x *RunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunRequest.ProtoReflect.Descriptor instead.
 func (*RunRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{1}
+	return file_client_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RunRequest) GetDocument() *Document {
@@ -361,14 +953,23 @@ type Report struct {
 	Failure        *Failure               `protobuf:"bytes,9,opt,name=failure,proto3" json:"failure,omitempty"`
 	ElapsedNanos   int64                  `protobuf:"varint,10,opt,name=elapsed_nanos,json=elapsedNanos,proto3" json:"elapsed_nanos,omitempty"`
 	// The compute time that the skipped steps took when they last ran.
-	SavedNanos    int64 `protobuf:"varint,11,opt,name=saved_nanos,json=savedNanos,proto3" json:"saved_nanos,omitempty"`
+	SavedNanos int64 `protobuf:"varint,11,opt,name=saved_nanos,json=savedNanos,proto3" json:"saved_nanos,omitempty"`
+	// Counts a run's reports from 1.
+	Version          int64 `protobuf:"varint,12,opt,name=version,proto3" json:"version,omitempty"`
+	StartedUnixNanos int64 `protobuf:"varint,13,opt,name=started_unix_nanos,json=startedUnixNanos,proto3" json:"started_unix_nanos,omitempty"`
+	// The run waits for others to end.
+	Queued bool `protobuf:"varint,14,opt,name=queued,proto3" json:"queued,omitempty"`
+	// How often a region started again after a node was lost.
+	Restarts int32 `protobuf:"varint,15,opt,name=restarts,proto3" json:"restarts,omitempty"`
+	// The node that controls the run. Absent if that is inside a client's process.
+	Controller    *Member `protobuf:"bytes,16,opt,name=controller,proto3" json:"controller,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_client_proto_msgTypes[2]
+	mi := &file_client_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -380,7 +981,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[2]
+	mi := &file_client_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -393,7 +994,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{2}
+	return file_client_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Report) GetWorkflow() string {
@@ -473,6 +1074,41 @@ func (x *Report) GetSavedNanos() int64 {
 	return 0
 }
 
+func (x *Report) GetVersion() int64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Report) GetStartedUnixNanos() int64 {
+	if x != nil {
+		return x.StartedUnixNanos
+	}
+	return 0
+}
+
+func (x *Report) GetQueued() bool {
+	if x != nil {
+		return x.Queued
+	}
+	return false
+}
+
+func (x *Report) GetRestarts() int32 {
+	if x != nil {
+		return x.Restarts
+	}
+	return 0
+}
+
+func (x *Report) GetController() *Member {
+	if x != nil {
+		return x.Controller
+	}
+	return nil
+}
+
 type StepReport struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Id        string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -492,7 +1128,7 @@ type StepReport struct {
 
 func (x *StepReport) Reset() {
 	*x = StepReport{}
-	mi := &file_client_proto_msgTypes[3]
+	mi := &file_client_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -504,7 +1140,7 @@ func (x *StepReport) String() string {
 func (*StepReport) ProtoMessage() {}
 
 func (x *StepReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[3]
+	mi := &file_client_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -517,7 +1153,7 @@ func (x *StepReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepReport.ProtoReflect.Descriptor instead.
 func (*StepReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{3}
+	return file_client_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StepReport) GetId() string {
@@ -609,7 +1245,7 @@ type PortReport struct {
 
 func (x *PortReport) Reset() {
 	*x = PortReport{}
-	mi := &file_client_proto_msgTypes[4]
+	mi := &file_client_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -621,7 +1257,7 @@ func (x *PortReport) String() string {
 func (*PortReport) ProtoMessage() {}
 
 func (x *PortReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[4]
+	mi := &file_client_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -634,7 +1270,7 @@ func (x *PortReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortReport.ProtoReflect.Descriptor instead.
 func (*PortReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{4}
+	return file_client_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *PortReport) GetPort() string {
@@ -697,7 +1333,7 @@ type LinkReport struct {
 
 func (x *LinkReport) Reset() {
 	*x = LinkReport{}
-	mi := &file_client_proto_msgTypes[5]
+	mi := &file_client_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -709,7 +1345,7 @@ func (x *LinkReport) String() string {
 func (*LinkReport) ProtoMessage() {}
 
 func (x *LinkReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[5]
+	mi := &file_client_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -722,7 +1358,7 @@ func (x *LinkReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkReport.ProtoReflect.Descriptor instead.
 func (*LinkReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{5}
+	return file_client_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *LinkReport) GetFrom() string {
@@ -755,7 +1391,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_client_proto_msgTypes[6]
+	mi := &file_client_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -767,7 +1403,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[6]
+	mi := &file_client_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -780,7 +1416,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{6}
+	return file_client_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Level) GetRegions() []*RegionReport {
@@ -801,7 +1437,7 @@ type RegionReport struct {
 
 func (x *RegionReport) Reset() {
 	*x = RegionReport{}
-	mi := &file_client_proto_msgTypes[7]
+	mi := &file_client_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +1449,7 @@ func (x *RegionReport) String() string {
 func (*RegionReport) ProtoMessage() {}
 
 func (x *RegionReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[7]
+	mi := &file_client_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +1462,7 @@ func (x *RegionReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionReport.ProtoReflect.Descriptor instead.
 func (*RegionReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{7}
+	return file_client_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RegionReport) GetId() int32 {
@@ -865,7 +1501,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_client_proto_msgTypes[8]
+	mi := &file_client_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -877,7 +1513,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[8]
+	mi := &file_client_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -890,7 +1526,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{8}
+	return file_client_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Failure) GetKind() FailureKind {
@@ -933,7 +1569,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_client_proto_msgTypes[9]
+	mi := &file_client_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -945,7 +1581,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[9]
+	mi := &file_client_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -958,7 +1594,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{9}
+	return file_client_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Problem) GetFile() string {
@@ -1005,7 +1641,7 @@ type ReadRequest struct {
 
 func (x *ReadRequest) Reset() {
 	*x = ReadRequest{}
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_client_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1017,7 +1653,7 @@ func (x *ReadRequest) String() string {
 func (*ReadRequest) ProtoMessage() {}
 
 func (x *ReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_client_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1030,7 +1666,7 @@ func (x *ReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
 func (*ReadRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{10}
+	return file_client_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ReadRequest) GetDocument() *Document {
@@ -1074,7 +1710,7 @@ type ResultInfo struct {
 
 func (x *ResultInfo) Reset() {
 	*x = ResultInfo{}
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1086,7 +1722,7 @@ func (x *ResultInfo) String() string {
 func (*ResultInfo) ProtoMessage() {}
 
 func (x *ResultInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1099,7 +1735,7 @@ func (x *ResultInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultInfo.ProtoReflect.Descriptor instead.
 func (*ResultInfo) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{11}
+	return file_client_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ResultInfo) GetRun() string {
@@ -1141,7 +1777,7 @@ type EvictRequest struct {
 
 func (x *EvictRequest) Reset() {
 	*x = EvictRequest{}
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1789,7 @@ func (x *EvictRequest) String() string {
 func (*EvictRequest) ProtoMessage() {}
 
 func (x *EvictRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1802,7 @@ func (x *EvictRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvictRequest.ProtoReflect.Descriptor instead.
 func (*EvictRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{12}
+	return file_client_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *EvictRequest) GetDocument() *Document {
@@ -1200,7 +1836,7 @@ type SavedResult struct {
 
 func (x *SavedResult) Reset() {
 	*x = SavedResult{}
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1212,7 +1848,7 @@ func (x *SavedResult) String() string {
 func (*SavedResult) ProtoMessage() {}
 
 func (x *SavedResult) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1225,7 +1861,7 @@ func (x *SavedResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedResult.ProtoReflect.Descriptor instead.
 func (*SavedResult) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{13}
+	return file_client_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *SavedResult) GetPort() string {
@@ -1296,7 +1932,41 @@ var File_client_proto protoreflect.FileDescriptor
 const file_client_proto_rawDesc = "" +
 	"\n" +
 	"\fclient.proto\x12\n" +
-	"reprise.v1\"D\n" +
+	"reprise.v1\"\t\n" +
+	"\aNothing\"\xc9\x01\n" +
+	"\x06Member\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
+	"\aaddress\x18\x03 \x01(\tR\aaddress\x12\x14\n" +
+	"\x05cores\x18\x04 \x01(\x05R\x05cores\x12\x1a\n" +
+	"\bcontrols\x18\x05 \x01(\bR\bcontrols\x12!\n" +
+	"\fwarehouse_id\x18\x06 \x01(\tR\vwarehouseId\x12,\n" +
+	"\x12started_unix_nanos\x18\a \x01(\x03R\x10startedUnixNanos\"4\n" +
+	"\bNodeList\x12(\n" +
+	"\x05nodes\x18\x01 \x03(\v2\x12.reprise.v1.MemberR\x05nodes\"\x1e\n" +
+	"\bGreeting\x12\x12\n" +
+	"\x04mark\x18\x01 \x01(\tR\x04mark\"\xc2\x01\n" +
+	"\aWelcome\x12*\n" +
+	"\x06member\x18\x01 \x01(\v2\x12.reprise.v1.MemberR\x06member\x12\x1a\n" +
+	"\bprotocol\x18\x02 \x01(\x05R\bprotocol\x12\x1b\n" +
+	"\tsees_mark\x18\x03 \x01(\bR\bseesMark\x12\x1c\n" +
+	"\twarehouse\x18\x04 \x01(\fR\twarehouse\x124\n" +
+	"\x16cluster_has_controller\x18\x05 \x01(\bR\x14clusterHasController\"5\n" +
+	"\rFollowRequest\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
+	"\x04seen\x18\x02 \x01(\x03R\x04seen\"!\n" +
+	"\rCancelRequest\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\"?\n" +
+	"\vRunsRequest\x12\x1a\n" +
+	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x14\n" +
+	"\x05limit\x18\x02 \x01(\x05R\x05limit\"1\n" +
+	"\aRunList\x12&\n" +
+	"\x04runs\x18\x01 \x03(\v2\x12.reprise.v1.ReportR\x04runs\">\n" +
+	"\tSavedList\x121\n" +
+	"\aresults\x18\x01 \x03(\v2\x17.reprise.v1.SavedResultR\aresults\"O\n" +
+	"\vResultChunk\x12*\n" +
+	"\x04info\x18\x01 \x01(\v2\x16.reprise.v1.ResultInfoR\x04info\x12\x14\n" +
+	"\x05arrow\x18\x02 \x01(\fR\x05arrow\"D\n" +
 	"\bDocument\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\fR\x04text\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\fR\x04file\x12\x10\n" +
@@ -1313,7 +1983,7 @@ const file_client_proto_rawDesc = "" +
 	"batch_rows\x18\a \x01(\x05R\tbatchRows\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa3\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd3\x04\n" +
 	"\x06Report\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12*\n" +
@@ -1327,7 +1997,14 @@ const file_client_proto_rawDesc = "" +
 	"\relapsed_nanos\x18\n" +
 	" \x01(\x03R\felapsedNanos\x12\x1f\n" +
 	"\vsaved_nanos\x18\v \x01(\x03R\n" +
-	"savedNanos\"\xb0\x02\n" +
+	"savedNanos\x12\x18\n" +
+	"\aversion\x18\f \x01(\x03R\aversion\x12,\n" +
+	"\x12started_unix_nanos\x18\r \x01(\x03R\x10startedUnixNanos\x12\x16\n" +
+	"\x06queued\x18\x0e \x01(\bR\x06queued\x12\x1a\n" +
+	"\brestarts\x18\x0f \x01(\x05R\brestarts\x122\n" +
+	"\n" +
+	"controller\x18\x10 \x01(\v2\x12.reprise.v1.MemberR\n" +
+	"controller\"\xb0\x02\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -1407,12 +2084,24 @@ const file_client_proto_rawDesc = "" +
 	"\x12STEP_STATE_RUNNING\x10\x01\x12\x13\n" +
 	"\x0fSTEP_STATE_DONE\x10\x02\x12\x15\n" +
 	"\x11STEP_STATE_FAILED\x10\x03\x12\x16\n" +
-	"\x12STEP_STATE_STOPPED\x10\x04*{\n" +
+	"\x12STEP_STATE_STOPPED\x10\x04*\x99\x01\n" +
 	"\vFailureKind\x12\x1c\n" +
 	"\x18FAILURE_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14FAILURE_KIND_INVALID\x10\x01\x12\x17\n" +
 	"\x13FAILURE_KIND_FAILED\x10\x02\x12\x1b\n" +
-	"\x17FAILURE_KIND_NOT_STORED\x10\x03B'Z%github.com/reprise-flow/reprise/protob\x06proto3"
+	"\x17FAILURE_KIND_NOT_STORED\x10\x03\x12\x1c\n" +
+	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\xb0\x04\n" +
+	"\aReprise\x122\n" +
+	"\x04Plan\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x124\n" +
+	"\x06Submit\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x127\n" +
+	"\x06Follow\x12\x19.reprise.v1.FollowRequest\x1a\x12.reprise.v1.Report\x128\n" +
+	"\x06Cancel\x12\x19.reprise.v1.CancelRequest\x1a\x13.reprise.v1.Nothing\x124\n" +
+	"\x04Runs\x12\x17.reprise.v1.RunsRequest\x1a\x13.reprise.v1.RunList\x122\n" +
+	"\x05Nodes\x12\x13.reprise.v1.Nothing\x1a\x14.reprise.v1.NodeList\x12:\n" +
+	"\x04Read\x12\x17.reprise.v1.ReadRequest\x1a\x17.reprise.v1.ResultChunk0\x01\x124\n" +
+	"\x05Saved\x12\x14.reprise.v1.Document\x1a\x15.reprise.v1.SavedList\x128\n" +
+	"\x05Evict\x12\x18.reprise.v1.EvictRequest\x1a\x15.reprise.v1.SavedList\x122\n" +
+	"\x05Greet\x12\x14.reprise.v1.Greeting\x1a\x13.reprise.v1.WelcomeB'Z%github.com/reprise-flow/reprise/protob\x06proto3"
 
 var (
 	file_client_proto_rawDescOnce sync.Once
@@ -1427,47 +2116,84 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_client_proto_goTypes = []any{
-	(RunState)(0),        // 0: reprise.v1.RunState
-	(StepState)(0),       // 1: reprise.v1.StepState
-	(FailureKind)(0),     // 2: reprise.v1.FailureKind
-	(*Document)(nil),     // 3: reprise.v1.Document
-	(*RunRequest)(nil),   // 4: reprise.v1.RunRequest
-	(*Report)(nil),       // 5: reprise.v1.Report
-	(*StepReport)(nil),   // 6: reprise.v1.StepReport
-	(*PortReport)(nil),   // 7: reprise.v1.PortReport
-	(*LinkReport)(nil),   // 8: reprise.v1.LinkReport
-	(*Level)(nil),        // 9: reprise.v1.Level
-	(*RegionReport)(nil), // 10: reprise.v1.RegionReport
-	(*Failure)(nil),      // 11: reprise.v1.Failure
-	(*Problem)(nil),      // 12: reprise.v1.Problem
-	(*ReadRequest)(nil),  // 13: reprise.v1.ReadRequest
-	(*ResultInfo)(nil),   // 14: reprise.v1.ResultInfo
-	(*EvictRequest)(nil), // 15: reprise.v1.EvictRequest
-	(*SavedResult)(nil),  // 16: reprise.v1.SavedResult
-	nil,                  // 17: reprise.v1.RunRequest.SetEntry
+	(RunState)(0),         // 0: reprise.v1.RunState
+	(StepState)(0),        // 1: reprise.v1.StepState
+	(FailureKind)(0),      // 2: reprise.v1.FailureKind
+	(*Nothing)(nil),       // 3: reprise.v1.Nothing
+	(*Member)(nil),        // 4: reprise.v1.Member
+	(*NodeList)(nil),      // 5: reprise.v1.NodeList
+	(*Greeting)(nil),      // 6: reprise.v1.Greeting
+	(*Welcome)(nil),       // 7: reprise.v1.Welcome
+	(*FollowRequest)(nil), // 8: reprise.v1.FollowRequest
+	(*CancelRequest)(nil), // 9: reprise.v1.CancelRequest
+	(*RunsRequest)(nil),   // 10: reprise.v1.RunsRequest
+	(*RunList)(nil),       // 11: reprise.v1.RunList
+	(*SavedList)(nil),     // 12: reprise.v1.SavedList
+	(*ResultChunk)(nil),   // 13: reprise.v1.ResultChunk
+	(*Document)(nil),      // 14: reprise.v1.Document
+	(*RunRequest)(nil),    // 15: reprise.v1.RunRequest
+	(*Report)(nil),        // 16: reprise.v1.Report
+	(*StepReport)(nil),    // 17: reprise.v1.StepReport
+	(*PortReport)(nil),    // 18: reprise.v1.PortReport
+	(*LinkReport)(nil),    // 19: reprise.v1.LinkReport
+	(*Level)(nil),         // 20: reprise.v1.Level
+	(*RegionReport)(nil),  // 21: reprise.v1.RegionReport
+	(*Failure)(nil),       // 22: reprise.v1.Failure
+	(*Problem)(nil),       // 23: reprise.v1.Problem
+	(*ReadRequest)(nil),   // 24: reprise.v1.ReadRequest
+	(*ResultInfo)(nil),    // 25: reprise.v1.ResultInfo
+	(*EvictRequest)(nil),  // 26: reprise.v1.EvictRequest
+	(*SavedResult)(nil),   // 27: reprise.v1.SavedResult
+	nil,                   // 28: reprise.v1.RunRequest.SetEntry
 }
 var file_client_proto_depIdxs = []int32{
-	3,  // 0: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
-	17, // 1: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
-	0,  // 2: reprise.v1.Report.state:type_name -> reprise.v1.RunState
-	6,  // 3: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
-	8,  // 4: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
-	9,  // 5: reprise.v1.Report.levels:type_name -> reprise.v1.Level
-	11, // 6: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
-	7,  // 7: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
-	1,  // 8: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
-	10, // 9: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
-	2,  // 10: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
-	12, // 11: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
-	3,  // 12: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
-	3,  // 13: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	4,  // 0: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
+	4,  // 1: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
+	16, // 2: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
+	27, // 3: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
+	25, // 4: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
+	14, // 5: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
+	28, // 6: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
+	0,  // 7: reprise.v1.Report.state:type_name -> reprise.v1.RunState
+	17, // 8: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
+	19, // 9: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
+	20, // 10: reprise.v1.Report.levels:type_name -> reprise.v1.Level
+	22, // 11: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
+	4,  // 12: reprise.v1.Report.controller:type_name -> reprise.v1.Member
+	18, // 13: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
+	1,  // 14: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
+	21, // 15: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
+	2,  // 16: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
+	23, // 17: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
+	14, // 18: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
+	14, // 19: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
+	15, // 20: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	15, // 21: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	8,  // 22: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	9,  // 23: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.CancelRequest
+	10, // 24: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	3,  // 25: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	24, // 26: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	14, // 27: reprise.v1.Reprise.Saved:input_type -> reprise.v1.Document
+	26, // 28: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	6,  // 29: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	16, // 30: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	16, // 31: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	16, // 32: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	3,  // 33: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	11, // 34: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	5,  // 35: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	13, // 36: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	12, // 37: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	12, // 38: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	7,  // 39: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	30, // [30:40] is the sub-list for method output_type
+	20, // [20:30] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }
@@ -1481,9 +2207,9 @@ func file_client_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   15,
+			NumMessages:   26,
 			NumExtensions: 0,
-			NumServices:   0,
+			NumServices:   1,
 		},
 		GoTypes:           file_client_proto_goTypes,
 		DependencyIndexes: file_client_proto_depIdxs,

@@ -83,10 +83,11 @@ func (Partitioning) EnumDescriptor() ([]byte, []int) {
 
 // RegionRef names one attempt at one region. A message of an older attempt is ignored.
 type RegionRef struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Run           string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
-	Attempt       int32                  `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
-	Region        int32                  `protobuf:"varint,3,opt,name=region,proto3" json:"region,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Run   string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	// Unique within the run.
+	Attempt       int32 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Region        int32 `protobuf:"varint,3,opt,name=region,proto3" json:"region,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -142,13 +143,15 @@ func (x *RegionRef) GetRegion() int32 {
 	return 0
 }
 
-// StartRegion asks a host to spawn a region's workers. The host answers the sender with any number of StepProgress,
-// PortWritten and RegionFailed messages, and then with one RegionEnded.
+// StartRegion asks each of the members' hosts to spawn its share of a region's workers.
 type StartRegion struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Ref           *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
-	Steps         []*StepTask            `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
-	BatchRows     int32                  `protobuf:"varint,3,opt,name=batch_rows,json=batchRows,proto3" json:"batch_rows,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Ref       *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	Steps     []*StepTask            `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
+	BatchRows int32                  `protobuf:"varint,3,opt,name=batch_rows,json=batchRows,proto3" json:"batch_rows,omitempty"`
+	Members   []*Member              `protobuf:"bytes,4,rep,name=members,proto3" json:"members,omitempty"`
+	// For a host on another node than the controller's.
+	Job           *Job `protobuf:"bytes,5,opt,name=job,proto3" json:"job,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -204,6 +207,244 @@ func (x *StartRegion) GetBatchRows() int32 {
 	return 0
 }
 
+func (x *StartRegion) GetMembers() []*Member {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+func (x *StartRegion) GetJob() *Job {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+// Job lets another node compile the same plan without looking at any source.
+type Job struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Document     *Document              `protobuf:"bytes,1,opt,name=document,proto3" json:"document,omitempty"`
+	Set          map[string]string      `protobuf:"bytes,2,rep,name=set,proto3" json:"set,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Until        []string               `protobuf:"bytes,3,rep,name=until,proto3" json:"until,omitempty"`
+	NowUnixNanos int64                  `protobuf:"varint,4,opt,name=now_unix_nanos,json=nowUnixNanos,proto3" json:"now_unix_nanos,omitempty"`
+	Files        []*SourceFile          `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
+	Facts        []*Fact                `protobuf:"bytes,6,rep,name=facts,proto3" json:"facts,omitempty"`
+	// Stands for all of the plan's recipes.
+	Digest        []byte `protobuf:"bytes,7,opt,name=digest,proto3" json:"digest,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Job) Reset() {
+	*x = Job{}
+	mi := &file_control_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Job) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Job) ProtoMessage() {}
+
+func (x *Job) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Job.ProtoReflect.Descriptor instead.
+func (*Job) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Job) GetDocument() *Document {
+	if x != nil {
+		return x.Document
+	}
+	return nil
+}
+
+func (x *Job) GetSet() map[string]string {
+	if x != nil {
+		return x.Set
+	}
+	return nil
+}
+
+func (x *Job) GetUntil() []string {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *Job) GetNowUnixNanos() int64 {
+	if x != nil {
+		return x.NowUnixNanos
+	}
+	return 0
+}
+
+func (x *Job) GetFiles() []*SourceFile {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Job) GetFacts() []*Fact {
+	if x != nil {
+		return x.Facts
+	}
+	return nil
+}
+
+func (x *Job) GetDigest() []byte {
+	if x != nil {
+		return x.Digest
+	}
+	return nil
+}
+
+// SourceFile is one of the files that a pattern names.
+type SourceFile struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Pattern       []byte                 `protobuf:"bytes,1,opt,name=pattern,proto3" json:"pattern,omitempty"`
+	Path          []byte                 `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
+	Name          []byte                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Size          int64                  `protobuf:"varint,4,opt,name=size,proto3" json:"size,omitempty"`
+	Hash          string                 `protobuf:"bytes,5,opt,name=hash,proto3" json:"hash,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SourceFile) Reset() {
+	*x = SourceFile{}
+	mi := &file_control_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SourceFile) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SourceFile) ProtoMessage() {}
+
+func (x *SourceFile) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SourceFile.ProtoReflect.Descriptor instead.
+func (*SourceFile) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *SourceFile) GetPattern() []byte {
+	if x != nil {
+		return x.Pattern
+	}
+	return nil
+}
+
+func (x *SourceFile) GetPath() []byte {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+func (x *SourceFile) GetName() []byte {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *SourceFile) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *SourceFile) GetHash() string {
+	if x != nil {
+		return x.Hash
+	}
+	return ""
+}
+
+// Fact is something that a reader worked out from a file's content.
+type Fact struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           []byte                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Value         []byte                 `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fact) Reset() {
+	*x = Fact{}
+	mi := &file_control_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fact) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fact) ProtoMessage() {}
+
+func (x *Fact) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fact.ProtoReflect.Descriptor instead.
+func (*Fact) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Fact) GetKey() []byte {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *Fact) GetValue() []byte {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
 // StopRegion asks a host to stop a region's workers where they are.
 type StopRegion struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -214,7 +455,7 @@ type StopRegion struct {
 
 func (x *StopRegion) Reset() {
 	*x = StopRegion{}
-	mi := &file_control_proto_msgTypes[2]
+	mi := &file_control_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -226,7 +467,7 @@ func (x *StopRegion) String() string {
 func (*StopRegion) ProtoMessage() {}
 
 func (x *StopRegion) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[2]
+	mi := &file_control_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -239,7 +480,7 @@ func (x *StopRegion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRegion.ProtoReflect.Descriptor instead.
 func (*StopRegion) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{2}
+	return file_control_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *StopRegion) GetRef() *RegionRef {
@@ -249,12 +490,251 @@ func (x *StopRegion) GetRef() *RegionRef {
 	return nil
 }
 
+// Lease lets a remote host go on with a region, and acknowledges its news.
+type Lease struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Ref           *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	Received      int64                  `protobuf:"varint,2,opt,name=received,proto3" json:"received,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Lease) Reset() {
+	*x = Lease{}
+	mi := &file_control_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Lease) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Lease) ProtoMessage() {}
+
+func (x *Lease) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Lease.ProtoReflect.Descriptor instead.
+func (*Lease) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Lease) GetRef() *RegionRef {
+	if x != nil {
+		return x.Ref
+	}
+	return nil
+}
+
+func (x *Lease) GetReceived() int64 {
+	if x != nil {
+		return x.Received
+	}
+	return 0
+}
+
+// RegionNews is what a host says about its share of a region. Without items it only says that the host lives.
+type RegionNews struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Ref    *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	Member string                 `protobuf:"bytes,2,opt,name=member,proto3" json:"member,omitempty"`
+	// How many items came before these.
+	First         int64       `protobuf:"varint,3,opt,name=first,proto3" json:"first,omitempty"`
+	Items         []*NewsItem `protobuf:"bytes,4,rep,name=items,proto3" json:"items,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RegionNews) Reset() {
+	*x = RegionNews{}
+	mi := &file_control_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RegionNews) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RegionNews) ProtoMessage() {}
+
+func (x *RegionNews) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RegionNews.ProtoReflect.Descriptor instead.
+func (*RegionNews) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *RegionNews) GetRef() *RegionRef {
+	if x != nil {
+		return x.Ref
+	}
+	return nil
+}
+
+func (x *RegionNews) GetMember() string {
+	if x != nil {
+		return x.Member
+	}
+	return ""
+}
+
+func (x *RegionNews) GetFirst() int64 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *RegionNews) GetItems() []*NewsItem {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+// NewsItem is one event. The last is always `ended`.
+type NewsItem struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Event:
+	//
+	//	*NewsItem_Progress
+	//	*NewsItem_Written
+	//	*NewsItem_Failed
+	//	*NewsItem_Ended
+	Event         isNewsItem_Event `protobuf_oneof:"event"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NewsItem) Reset() {
+	*x = NewsItem{}
+	mi := &file_control_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NewsItem) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NewsItem) ProtoMessage() {}
+
+func (x *NewsItem) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NewsItem.ProtoReflect.Descriptor instead.
+func (*NewsItem) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *NewsItem) GetEvent() isNewsItem_Event {
+	if x != nil {
+		return x.Event
+	}
+	return nil
+}
+
+func (x *NewsItem) GetProgress() *StepProgress {
+	if x != nil {
+		if x, ok := x.Event.(*NewsItem_Progress); ok {
+			return x.Progress
+		}
+	}
+	return nil
+}
+
+func (x *NewsItem) GetWritten() *PortWritten {
+	if x != nil {
+		if x, ok := x.Event.(*NewsItem_Written); ok {
+			return x.Written
+		}
+	}
+	return nil
+}
+
+func (x *NewsItem) GetFailed() *RegionFailed {
+	if x != nil {
+		if x, ok := x.Event.(*NewsItem_Failed); ok {
+			return x.Failed
+		}
+	}
+	return nil
+}
+
+func (x *NewsItem) GetEnded() *RegionEnded {
+	if x != nil {
+		if x, ok := x.Event.(*NewsItem_Ended); ok {
+			return x.Ended
+		}
+	}
+	return nil
+}
+
+type isNewsItem_Event interface {
+	isNewsItem_Event()
+}
+
+type NewsItem_Progress struct {
+	Progress *StepProgress `protobuf:"bytes,1,opt,name=progress,proto3,oneof"`
+}
+
+type NewsItem_Written struct {
+	Written *PortWritten `protobuf:"bytes,2,opt,name=written,proto3,oneof"`
+}
+
+type NewsItem_Failed struct {
+	Failed *RegionFailed `protobuf:"bytes,3,opt,name=failed,proto3,oneof"`
+}
+
+type NewsItem_Ended struct {
+	Ended *RegionEnded `protobuf:"bytes,4,opt,name=ended,proto3,oneof"`
+}
+
+func (*NewsItem_Progress) isNewsItem_Event() {}
+
+func (*NewsItem_Written) isNewsItem_Event() {}
+
+func (*NewsItem_Failed) isNewsItem_Event() {}
+
+func (*NewsItem_Ended) isNewsItem_Event() {}
+
 // StepTask is one step of a region.
 type StepTask struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The step's index in the run's compiled plan.
-	Step    int32 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
-	Workers int32 `protobuf:"varint,2,opt,name=workers,proto3" json:"workers,omitempty"`
+	Step int32 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
+	// For each worker, its index in StartRegion.members.
+	Places []int32 `protobuf:"varint,2,rep,packed,name=places,proto3" json:"places,omitempty"`
 	// One for each of the step's inputs, in order.
 	Inputs        []*InputTask  `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	Outputs       []*OutputTask `protobuf:"bytes,4,rep,name=outputs,proto3" json:"outputs,omitempty"`
@@ -264,7 +744,7 @@ type StepTask struct {
 
 func (x *StepTask) Reset() {
 	*x = StepTask{}
-	mi := &file_control_proto_msgTypes[3]
+	mi := &file_control_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -276,7 +756,7 @@ func (x *StepTask) String() string {
 func (*StepTask) ProtoMessage() {}
 
 func (x *StepTask) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[3]
+	mi := &file_control_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -289,7 +769,7 @@ func (x *StepTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepTask.ProtoReflect.Descriptor instead.
 func (*StepTask) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{3}
+	return file_control_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *StepTask) GetStep() int32 {
@@ -299,11 +779,11 @@ func (x *StepTask) GetStep() int32 {
 	return 0
 }
 
-func (x *StepTask) GetWorkers() int32 {
+func (x *StepTask) GetPlaces() []int32 {
 	if x != nil {
-		return x.Workers
+		return x.Places
 	}
-	return 0
+	return nil
 }
 
 func (x *StepTask) GetInputs() []*InputTask {
@@ -333,7 +813,7 @@ type InputTask struct {
 
 func (x *InputTask) Reset() {
 	*x = InputTask{}
-	mi := &file_control_proto_msgTypes[4]
+	mi := &file_control_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -345,7 +825,7 @@ func (x *InputTask) String() string {
 func (*InputTask) ProtoMessage() {}
 
 func (x *InputTask) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[4]
+	mi := &file_control_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -358,7 +838,7 @@ func (x *InputTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InputTask.ProtoReflect.Descriptor instead.
 func (*InputTask) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{4}
+	return file_control_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *InputTask) GetPartitioning() Partitioning {
@@ -400,7 +880,7 @@ type OutputTask struct {
 
 func (x *OutputTask) Reset() {
 	*x = OutputTask{}
-	mi := &file_control_proto_msgTypes[5]
+	mi := &file_control_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -412,7 +892,7 @@ func (x *OutputTask) String() string {
 func (*OutputTask) ProtoMessage() {}
 
 func (x *OutputTask) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[5]
+	mi := &file_control_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -425,7 +905,7 @@ func (x *OutputTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputTask.ProtoReflect.Descriptor instead.
 func (*OutputTask) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{5}
+	return file_control_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *OutputTask) GetColumns() []bool {
@@ -482,7 +962,7 @@ type StepProgress struct {
 
 func (x *StepProgress) Reset() {
 	*x = StepProgress{}
-	mi := &file_control_proto_msgTypes[6]
+	mi := &file_control_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -494,7 +974,7 @@ func (x *StepProgress) String() string {
 func (*StepProgress) ProtoMessage() {}
 
 func (x *StepProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[6]
+	mi := &file_control_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -507,7 +987,7 @@ func (x *StepProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepProgress.ProtoReflect.Descriptor instead.
 func (*StepProgress) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{6}
+	return file_control_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *StepProgress) GetRef() *RegionRef {
@@ -576,7 +1056,7 @@ type PortWritten struct {
 
 func (x *PortWritten) Reset() {
 	*x = PortWritten{}
-	mi := &file_control_proto_msgTypes[7]
+	mi := &file_control_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -588,7 +1068,7 @@ func (x *PortWritten) String() string {
 func (*PortWritten) ProtoMessage() {}
 
 func (x *PortWritten) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[7]
+	mi := &file_control_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -601,7 +1081,7 @@ func (x *PortWritten) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortWritten.ProtoReflect.Descriptor instead.
 func (*PortWritten) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{7}
+	return file_control_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *PortWritten) GetRef() *RegionRef {
@@ -662,7 +1142,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_control_proto_msgTypes[8]
+	mi := &file_control_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -674,7 +1154,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[8]
+	mi := &file_control_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -687,7 +1167,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{8}
+	return file_control_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Part) GetName() string {
@@ -748,7 +1228,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_control_proto_msgTypes[9]
+	mi := &file_control_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -760,7 +1240,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[9]
+	mi := &file_control_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -773,7 +1253,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{9}
+	return file_control_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Block) GetOffset() int64 {
@@ -824,13 +1304,15 @@ type RegionFailed struct {
 	Failure *Failure               `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
 	// The stored input that was missing or damaged, if that was the cause.
 	DamagedLocation string `protobuf:"bytes,3,opt,name=damaged_location,json=damagedLocation,proto3" json:"damaged_location,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The cause was a broken link to another node, so another attempt may succeed.
+	Lost          bool `protobuf:"varint,4,opt,name=lost,proto3" json:"lost,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RegionFailed) Reset() {
 	*x = RegionFailed{}
-	mi := &file_control_proto_msgTypes[10]
+	mi := &file_control_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -842,7 +1324,7 @@ func (x *RegionFailed) String() string {
 func (*RegionFailed) ProtoMessage() {}
 
 func (x *RegionFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[10]
+	mi := &file_control_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -855,7 +1337,7 @@ func (x *RegionFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionFailed.ProtoReflect.Descriptor instead.
 func (*RegionFailed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{10}
+	return file_control_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *RegionFailed) GetRef() *RegionRef {
@@ -879,17 +1361,25 @@ func (x *RegionFailed) GetDamagedLocation() string {
 	return ""
 }
 
-// RegionEnded says that every worker of the region has stopped and released its files.
+func (x *RegionFailed) GetLost() bool {
+	if x != nil {
+		return x.Lost
+	}
+	return false
+}
+
+// RegionEnded says that a member's workers of the region have all stopped and released their files.
 type RegionEnded struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Ref           *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	Member        string                 `protobuf:"bytes,2,opt,name=member,proto3" json:"member,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RegionEnded) Reset() {
 	*x = RegionEnded{}
-	mi := &file_control_proto_msgTypes[11]
+	mi := &file_control_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -901,7 +1391,7 @@ func (x *RegionEnded) String() string {
 func (*RegionEnded) ProtoMessage() {}
 
 func (x *RegionEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[11]
+	mi := &file_control_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -914,7 +1404,7 @@ func (x *RegionEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionEnded.ProtoReflect.Descriptor instead.
 func (*RegionEnded) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{11}
+	return file_control_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *RegionEnded) GetRef() *RegionRef {
@@ -922,6 +1412,13 @@ func (x *RegionEnded) GetRef() *RegionRef {
 		return x.Ref
 	}
 	return nil
+}
+
+func (x *RegionEnded) GetMember() string {
+	if x != nil {
+		return x.Member
+	}
+	return ""
 }
 
 // Credit returns bytes to the sender on a channel, once the receiver has used them.
@@ -935,7 +1432,7 @@ type Credit struct {
 
 func (x *Credit) Reset() {
 	*x = Credit{}
-	mi := &file_control_proto_msgTypes[12]
+	mi := &file_control_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -947,7 +1444,7 @@ func (x *Credit) String() string {
 func (*Credit) ProtoMessage() {}
 
 func (x *Credit) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[12]
+	mi := &file_control_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -960,7 +1457,7 @@ func (x *Credit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credit.ProtoReflect.Descriptor instead.
 func (*Credit) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{12}
+	return file_control_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Credit) GetChannel() int32 {
@@ -987,7 +1484,7 @@ type Enough struct {
 
 func (x *Enough) Reset() {
 	*x = Enough{}
-	mi := &file_control_proto_msgTypes[13]
+	mi := &file_control_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -999,7 +1496,7 @@ func (x *Enough) String() string {
 func (*Enough) ProtoMessage() {}
 
 func (x *Enough) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[13]
+	mi := &file_control_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1012,7 +1509,7 @@ func (x *Enough) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enough.ProtoReflect.Descriptor instead.
 func (*Enough) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{13}
+	return file_control_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Enough) GetChannel() int32 {
@@ -1032,7 +1529,7 @@ type EndOfStream struct {
 
 func (x *EndOfStream) Reset() {
 	*x = EndOfStream{}
-	mi := &file_control_proto_msgTypes[14]
+	mi := &file_control_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1044,7 +1541,7 @@ func (x *EndOfStream) String() string {
 func (*EndOfStream) ProtoMessage() {}
 
 func (x *EndOfStream) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[14]
+	mi := &file_control_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1057,7 +1554,7 @@ func (x *EndOfStream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndOfStream.ProtoReflect.Descriptor instead.
 func (*EndOfStream) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{14}
+	return file_control_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *EndOfStream) GetChannel() int32 {
@@ -1069,14 +1566,16 @@ func (x *EndOfStream) GetChannel() int32 {
 
 // CancelRun asks a controller to end its run.
 type CancelRun struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// If set, the run counts as failed with this cause.
+	Failure       *Failure `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CancelRun) Reset() {
 	*x = CancelRun{}
-	mi := &file_control_proto_msgTypes[15]
+	mi := &file_control_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1088,7 +1587,7 @@ func (x *CancelRun) String() string {
 func (*CancelRun) ProtoMessage() {}
 
 func (x *CancelRun) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[15]
+	mi := &file_control_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1101,7 +1600,251 @@ func (x *CancelRun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRun.ProtoReflect.Descriptor instead.
 func (*CancelRun) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{15}
+	return file_control_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *CancelRun) GetFailure() *Failure {
+	if x != nil {
+		return x.Failure
+	}
+	return nil
+}
+
+// Frame is the metadata of one message on the Arrow Flight stream from one node's share of a region to another's.
+type Frame struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts a stream's frames from 0. A gap ends the attempt.
+	Sequence int64 `protobuf:"varint,1,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	// Types that are valid to be assigned to Content:
+	//
+	//	*Frame_Ref
+	//	*Frame_Batch
+	//	*Frame_Credit
+	//	*Frame_Enough
+	//	*Frame_End
+	//	*Frame_Bye
+	Content       isFrame_Content `protobuf_oneof:"content"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Frame) Reset() {
+	*x = Frame{}
+	mi := &file_control_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Frame) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Frame) ProtoMessage() {}
+
+func (x *Frame) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Frame.ProtoReflect.Descriptor instead.
+func (*Frame) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Frame) GetSequence() int64 {
+	if x != nil {
+		return x.Sequence
+	}
+	return 0
+}
+
+func (x *Frame) GetContent() isFrame_Content {
+	if x != nil {
+		return x.Content
+	}
+	return nil
+}
+
+func (x *Frame) GetRef() *RegionRef {
+	if x != nil {
+		if x, ok := x.Content.(*Frame_Ref); ok {
+			return x.Ref
+		}
+	}
+	return nil
+}
+
+func (x *Frame) GetBatch() *BatchHeader {
+	if x != nil {
+		if x, ok := x.Content.(*Frame_Batch); ok {
+			return x.Batch
+		}
+	}
+	return nil
+}
+
+func (x *Frame) GetCredit() *Credit {
+	if x != nil {
+		if x, ok := x.Content.(*Frame_Credit); ok {
+			return x.Credit
+		}
+	}
+	return nil
+}
+
+func (x *Frame) GetEnough() *Enough {
+	if x != nil {
+		if x, ok := x.Content.(*Frame_Enough); ok {
+			return x.Enough
+		}
+	}
+	return nil
+}
+
+func (x *Frame) GetEnd() *EndOfStream {
+	if x != nil {
+		if x, ok := x.Content.(*Frame_End); ok {
+			return x.End
+		}
+	}
+	return nil
+}
+
+func (x *Frame) GetBye() *Nothing {
+	if x != nil {
+		if x, ok := x.Content.(*Frame_Bye); ok {
+			return x.Bye
+		}
+	}
+	return nil
+}
+
+type isFrame_Content interface {
+	isFrame_Content()
+}
+
+type Frame_Ref struct {
+	// The first frame.
+	Ref *RegionRef `protobuf:"bytes,2,opt,name=ref,proto3,oneof"`
+}
+
+type Frame_Batch struct {
+	Batch *BatchHeader `protobuf:"bytes,3,opt,name=batch,proto3,oneof"`
+}
+
+type Frame_Credit struct {
+	Credit *Credit `protobuf:"bytes,4,opt,name=credit,proto3,oneof"`
+}
+
+type Frame_Enough struct {
+	Enough *Enough `protobuf:"bytes,5,opt,name=enough,proto3,oneof"`
+}
+
+type Frame_End struct {
+	End *EndOfStream `protobuf:"bytes,6,opt,name=end,proto3,oneof"`
+}
+
+type Frame_Bye struct {
+	// The last frame.
+	Bye *Nothing `protobuf:"bytes,7,opt,name=bye,proto3,oneof"`
+}
+
+func (*Frame_Ref) isFrame_Content() {}
+
+func (*Frame_Batch) isFrame_Content() {}
+
+func (*Frame_Credit) isFrame_Content() {}
+
+func (*Frame_Enough) isFrame_Content() {}
+
+func (*Frame_End) isFrame_Content() {}
+
+func (*Frame_Bye) isFrame_Content() {}
+
+// BatchHeader describes the batch whose columns are the message's body, as an Arrow IPC stream.
+type BatchHeader struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Channel int32                  `protobuf:"varint,1,opt,name=channel,proto3" json:"channel,omitempty"`
+	Cost    int64                  `protobuf:"varint,2,opt,name=cost,proto3" json:"cost,omitempty"`
+	// Which of the port's columns the body has.
+	Columns []bool   `protobuf:"varint,3,rep,packed,name=columns,proto3" json:"columns,omitempty"`
+	From    []uint64 `protobuf:"varint,4,rep,packed,name=from,proto3" json:"from,omitempty"`
+	// Empty for unordered rows.
+	To            []uint64 `protobuf:"varint,5,rep,packed,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BatchHeader) Reset() {
+	*x = BatchHeader{}
+	mi := &file_control_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BatchHeader) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BatchHeader) ProtoMessage() {}
+
+func (x *BatchHeader) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BatchHeader.ProtoReflect.Descriptor instead.
+func (*BatchHeader) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *BatchHeader) GetChannel() int32 {
+	if x != nil {
+		return x.Channel
+	}
+	return 0
+}
+
+func (x *BatchHeader) GetCost() int64 {
+	if x != nil {
+		return x.Cost
+	}
+	return 0
+}
+
+func (x *BatchHeader) GetColumns() []bool {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *BatchHeader) GetFrom() []uint64 {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *BatchHeader) GetTo() []uint64 {
+	if x != nil {
+		return x.To
+	}
+	return nil
 }
 
 var File_control_proto protoreflect.FileDescriptor
@@ -1113,18 +1856,56 @@ const file_control_proto_rawDesc = "" +
 	"\tRegionRef\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x05R\aattempt\x12\x16\n" +
-	"\x06region\x18\x03 \x01(\x05R\x06region\"\x81\x01\n" +
+	"\x06region\x18\x03 \x01(\x05R\x06region\"\xd2\x01\n" +
 	"\vStartRegion\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12*\n" +
 	"\x05steps\x18\x02 \x03(\v2\x14.reprise.v1.StepTaskR\x05steps\x12\x1d\n" +
 	"\n" +
-	"batch_rows\x18\x03 \x01(\x05R\tbatchRows\"5\n" +
+	"batch_rows\x18\x03 \x01(\x05R\tbatchRows\x12,\n" +
+	"\amembers\x18\x04 \x03(\v2\x12.reprise.v1.MemberR\amembers\x12!\n" +
+	"\x03job\x18\x05 \x01(\v2\x0f.reprise.v1.JobR\x03job\"\xc5\x02\n" +
+	"\x03Job\x120\n" +
+	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12*\n" +
+	"\x03set\x18\x02 \x03(\v2\x18.reprise.v1.Job.SetEntryR\x03set\x12\x14\n" +
+	"\x05until\x18\x03 \x03(\tR\x05until\x12$\n" +
+	"\x0enow_unix_nanos\x18\x04 \x01(\x03R\fnowUnixNanos\x12,\n" +
+	"\x05files\x18\x05 \x03(\v2\x16.reprise.v1.SourceFileR\x05files\x12&\n" +
+	"\x05facts\x18\x06 \x03(\v2\x10.reprise.v1.FactR\x05facts\x12\x16\n" +
+	"\x06digest\x18\a \x01(\fR\x06digest\x1a6\n" +
+	"\bSetEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"v\n" +
+	"\n" +
+	"SourceFile\x12\x18\n" +
+	"\apattern\x18\x01 \x01(\fR\apattern\x12\x12\n" +
+	"\x04path\x18\x02 \x01(\fR\x04path\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\fR\x04name\x12\x12\n" +
+	"\x04size\x18\x04 \x01(\x03R\x04size\x12\x12\n" +
+	"\x04hash\x18\x05 \x01(\tR\x04hash\".\n" +
+	"\x04Fact\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\fR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value\"5\n" +
 	"\n" +
 	"StopRegion\x12'\n" +
-	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\"\x99\x01\n" +
+	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\"L\n" +
+	"\x05Lease\x12'\n" +
+	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x1a\n" +
+	"\breceived\x18\x02 \x01(\x03R\breceived\"\x8f\x01\n" +
+	"\n" +
+	"RegionNews\x12'\n" +
+	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
+	"\x06member\x18\x02 \x01(\tR\x06member\x12\x14\n" +
+	"\x05first\x18\x03 \x01(\x03R\x05first\x12*\n" +
+	"\x05items\x18\x04 \x03(\v2\x14.reprise.v1.NewsItemR\x05items\"\xe5\x01\n" +
+	"\bNewsItem\x126\n" +
+	"\bprogress\x18\x01 \x01(\v2\x18.reprise.v1.StepProgressH\x00R\bprogress\x123\n" +
+	"\awritten\x18\x02 \x01(\v2\x17.reprise.v1.PortWrittenH\x00R\awritten\x122\n" +
+	"\x06failed\x18\x03 \x01(\v2\x18.reprise.v1.RegionFailedH\x00R\x06failed\x12/\n" +
+	"\x05ended\x18\x04 \x01(\v2\x17.reprise.v1.RegionEndedH\x00R\x05endedB\a\n" +
+	"\x05event\"\x97\x01\n" +
 	"\bStepTask\x12\x12\n" +
-	"\x04step\x18\x01 \x01(\x05R\x04step\x12\x18\n" +
-	"\aworkers\x18\x02 \x01(\x05R\aworkers\x12-\n" +
+	"\x04step\x18\x01 \x01(\x05R\x04step\x12\x16\n" +
+	"\x06places\x18\x02 \x03(\x05R\x06places\x12-\n" +
 	"\x06inputs\x18\x03 \x03(\v2\x15.reprise.v1.InputTaskR\x06inputs\x120\n" +
 	"\aoutputs\x18\x04 \x03(\v2\x16.reprise.v1.OutputTaskR\aoutputs\"\x7f\n" +
 	"\tInputTask\x12<\n" +
@@ -1167,21 +1948,39 @@ const file_control_proto_rawDesc = "" +
 	"\x04rows\x18\x03 \x01(\x03R\x04rows\x12\x1a\n" +
 	"\bchecksum\x18\x04 \x01(\x06R\bchecksum\x12\x1a\n" +
 	"\bposition\x18\x05 \x03(\x04R\bposition\x12\x18\n" +
-	"\aordered\x18\x06 \x01(\bR\aordered\"\x91\x01\n" +
+	"\aordered\x18\x06 \x01(\bR\aordered\"\xa5\x01\n" +
 	"\fRegionFailed\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12-\n" +
 	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\x12)\n" +
-	"\x10damaged_location\x18\x03 \x01(\tR\x0fdamagedLocation\"6\n" +
+	"\x10damaged_location\x18\x03 \x01(\tR\x0fdamagedLocation\x12\x12\n" +
+	"\x04lost\x18\x04 \x01(\bR\x04lost\"N\n" +
 	"\vRegionEnded\x12'\n" +
-	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\"8\n" +
+	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
+	"\x06member\x18\x02 \x01(\tR\x06member\"8\n" +
 	"\x06Credit\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\x05R\achannel\x12\x14\n" +
 	"\x05bytes\x18\x02 \x01(\x03R\x05bytes\"\"\n" +
 	"\x06Enough\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\x05R\achannel\"'\n" +
 	"\vEndOfStream\x12\x18\n" +
-	"\achannel\x18\x01 \x01(\x05R\achannel\"\v\n" +
-	"\tCancelRun*\xb3\x01\n" +
+	"\achannel\x18\x01 \x01(\x05R\achannel\":\n" +
+	"\tCancelRun\x12-\n" +
+	"\afailure\x18\x01 \x01(\v2\x13.reprise.v1.FailureR\afailure\"\xbc\x02\n" +
+	"\x05Frame\x12\x1a\n" +
+	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12)\n" +
+	"\x03ref\x18\x02 \x01(\v2\x15.reprise.v1.RegionRefH\x00R\x03ref\x12/\n" +
+	"\x05batch\x18\x03 \x01(\v2\x17.reprise.v1.BatchHeaderH\x00R\x05batch\x12,\n" +
+	"\x06credit\x18\x04 \x01(\v2\x12.reprise.v1.CreditH\x00R\x06credit\x12,\n" +
+	"\x06enough\x18\x05 \x01(\v2\x12.reprise.v1.EnoughH\x00R\x06enough\x12+\n" +
+	"\x03end\x18\x06 \x01(\v2\x17.reprise.v1.EndOfStreamH\x00R\x03end\x12'\n" +
+	"\x03bye\x18\a \x01(\v2\x13.reprise.v1.NothingH\x00R\x03byeB\t\n" +
+	"\acontent\"y\n" +
+	"\vBatchHeader\x12\x18\n" +
+	"\achannel\x18\x01 \x01(\x05R\achannel\x12\x12\n" +
+	"\x04cost\x18\x02 \x01(\x03R\x04cost\x12\x18\n" +
+	"\acolumns\x18\x03 \x03(\bR\acolumns\x12\x12\n" +
+	"\x04from\x18\x04 \x03(\x04R\x04from\x12\x0e\n" +
+	"\x02to\x18\x05 \x03(\x04R\x02to*\xb3\x01\n" +
 	"\fPartitioning\x12\x1c\n" +
 	"\x18PARTITIONING_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17PARTITIONING_ONE_TO_ONE\x10\x01\x12\x1c\n" +
@@ -1203,46 +2002,78 @@ func file_control_proto_rawDescGZIP() []byte {
 }
 
 var file_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_control_proto_goTypes = []any{
 	(Partitioning)(0),    // 0: reprise.v1.Partitioning
 	(*RegionRef)(nil),    // 1: reprise.v1.RegionRef
 	(*StartRegion)(nil),  // 2: reprise.v1.StartRegion
-	(*StopRegion)(nil),   // 3: reprise.v1.StopRegion
-	(*StepTask)(nil),     // 4: reprise.v1.StepTask
-	(*InputTask)(nil),    // 5: reprise.v1.InputTask
-	(*OutputTask)(nil),   // 6: reprise.v1.OutputTask
-	(*StepProgress)(nil), // 7: reprise.v1.StepProgress
-	(*PortWritten)(nil),  // 8: reprise.v1.PortWritten
-	(*Part)(nil),         // 9: reprise.v1.Part
-	(*Block)(nil),        // 10: reprise.v1.Block
-	(*RegionFailed)(nil), // 11: reprise.v1.RegionFailed
-	(*RegionEnded)(nil),  // 12: reprise.v1.RegionEnded
-	(*Credit)(nil),       // 13: reprise.v1.Credit
-	(*Enough)(nil),       // 14: reprise.v1.Enough
-	(*EndOfStream)(nil),  // 15: reprise.v1.EndOfStream
-	(*CancelRun)(nil),    // 16: reprise.v1.CancelRun
-	(*Failure)(nil),      // 17: reprise.v1.Failure
+	(*Job)(nil),          // 3: reprise.v1.Job
+	(*SourceFile)(nil),   // 4: reprise.v1.SourceFile
+	(*Fact)(nil),         // 5: reprise.v1.Fact
+	(*StopRegion)(nil),   // 6: reprise.v1.StopRegion
+	(*Lease)(nil),        // 7: reprise.v1.Lease
+	(*RegionNews)(nil),   // 8: reprise.v1.RegionNews
+	(*NewsItem)(nil),     // 9: reprise.v1.NewsItem
+	(*StepTask)(nil),     // 10: reprise.v1.StepTask
+	(*InputTask)(nil),    // 11: reprise.v1.InputTask
+	(*OutputTask)(nil),   // 12: reprise.v1.OutputTask
+	(*StepProgress)(nil), // 13: reprise.v1.StepProgress
+	(*PortWritten)(nil),  // 14: reprise.v1.PortWritten
+	(*Part)(nil),         // 15: reprise.v1.Part
+	(*Block)(nil),        // 16: reprise.v1.Block
+	(*RegionFailed)(nil), // 17: reprise.v1.RegionFailed
+	(*RegionEnded)(nil),  // 18: reprise.v1.RegionEnded
+	(*Credit)(nil),       // 19: reprise.v1.Credit
+	(*Enough)(nil),       // 20: reprise.v1.Enough
+	(*EndOfStream)(nil),  // 21: reprise.v1.EndOfStream
+	(*CancelRun)(nil),    // 22: reprise.v1.CancelRun
+	(*Frame)(nil),        // 23: reprise.v1.Frame
+	(*BatchHeader)(nil),  // 24: reprise.v1.BatchHeader
+	nil,                  // 25: reprise.v1.Job.SetEntry
+	(*Member)(nil),       // 26: reprise.v1.Member
+	(*Document)(nil),     // 27: reprise.v1.Document
+	(*Failure)(nil),      // 28: reprise.v1.Failure
+	(*Nothing)(nil),      // 29: reprise.v1.Nothing
 }
 var file_control_proto_depIdxs = []int32{
 	1,  // 0: reprise.v1.StartRegion.ref:type_name -> reprise.v1.RegionRef
-	4,  // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
-	1,  // 2: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
-	5,  // 3: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
-	6,  // 4: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
-	0,  // 5: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
-	1,  // 6: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
-	1,  // 7: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
-	9,  // 8: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
-	10, // 9: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
-	1,  // 10: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
-	17, // 11: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
-	1,  // 12: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	10, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
+	26, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
+	3,  // 3: reprise.v1.StartRegion.job:type_name -> reprise.v1.Job
+	27, // 4: reprise.v1.Job.document:type_name -> reprise.v1.Document
+	25, // 5: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
+	4,  // 6: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
+	5,  // 7: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
+	1,  // 8: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
+	1,  // 9: reprise.v1.Lease.ref:type_name -> reprise.v1.RegionRef
+	1,  // 10: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
+	9,  // 11: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
+	13, // 12: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
+	14, // 13: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
+	17, // 14: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
+	18, // 15: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
+	11, // 16: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
+	12, // 17: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
+	0,  // 18: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
+	1,  // 19: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
+	1,  // 20: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
+	15, // 21: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
+	16, // 22: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	1,  // 23: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
+	28, // 24: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
+	1,  // 25: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
+	28, // 26: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
+	1,  // 27: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
+	24, // 28: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
+	19, // 29: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
+	20, // 30: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
+	21, // 31: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
+	29, // 32: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_control_proto_init() }
@@ -1251,13 +2082,27 @@ func file_control_proto_init() {
 		return
 	}
 	file_client_proto_init()
+	file_control_proto_msgTypes[8].OneofWrappers = []any{
+		(*NewsItem_Progress)(nil),
+		(*NewsItem_Written)(nil),
+		(*NewsItem_Failed)(nil),
+		(*NewsItem_Ended)(nil),
+	}
+	file_control_proto_msgTypes[22].OneofWrappers = []any{
+		(*Frame_Ref)(nil),
+		(*Frame_Batch)(nil),
+		(*Frame_Credit)(nil),
+		(*Frame_Enough)(nil),
+		(*Frame_End)(nil),
+		(*Frame_Bye)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_control_proto_rawDesc), len(file_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   16,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

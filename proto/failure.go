@@ -14,6 +14,11 @@ func Invalidf(format string, args ...any) *Failure {
 	return &Failure{Kind: FailureKind_FAILURE_KIND_INVALID, Message: Clean(fmt.Sprintf(format, args...))}
 }
 
+// Unavailablef returns the failure of a node that cannot serve a request now.
+func Unavailablef(format string, args ...any) *Failure {
+	return &Failure{Kind: FailureKind_FAILURE_KIND_UNAVAILABLE, Message: Clean(fmt.Sprintf(format, args...))}
+}
+
 // FailureOf returns the Failure that err holds, or a new one of the kind FAILED.
 func FailureOf(err error) *Failure {
 	if f, ok := errors.AsType[*Failure](err); ok {

@@ -13,7 +13,9 @@ type Allocation struct {
 	Partitioning []pb.Partitioning
 }
 
-func allocate(p *Plan, retained []bool, status []LinkStatus, workers int) Allocation {
+// Allocate returns the allocation in which steps that ask for no count have so many workers.
+func (s *Schedule) Allocate(workers int) Allocation {
+	p, retained, status := s.Plan, s.Retained, s.Status
 	a := Allocation{Workers: make([]int, len(p.Steps)), Partitioning: make([]pb.Partitioning, len(p.Links))}
 	for i, step := range p.Steps {
 		if retained[i] {

@@ -56,7 +56,7 @@ func NewSchedule(sk *Skeleton, o Options) *Schedule {
 	s := &Schedule{Skeleton: sk, Status: materialize(sk), RegionOf: make([]int, len(sk.Plan.Steps))}
 	s.group()
 	s.locate(o.Locate)
-	s.Allocation = allocate(sk.Plan, sk.Retained, s.Status, o.Workers)
+	s.Allocation = s.Allocate(o.Workers)
 	return s
 }
 

@@ -12,77 +12,167 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-// crew is the parent of a region's workers. Their reports pass through it, so the controller gets them in order.
+// crew is the parent of a region's workers on one node. It ends when they have, and when its streams to and from the
+// region's other crews have ended too, so that none of those is cut off.
 type crew struct {
-	system     *actor.System
-	warehouse  *storage.Warehouse
-	plan       *workflow.Plan
-	order      *pb.StartRegion
-	controller *actor.PID
+	Config
+	host    *actor.PID
+	hashes  source.Memory
+	compile func() (*workflow.Plan, error)
+	order   *pb.StartRegion
 
 	// These are set before any worker starts, and only read afterwards.
 	self     *actor.PID
+	plan     *workflow.Plan
 	stages   []*stage
-	channels int32
-	context  context.Context
+	channels []channel
+	// peers has an element for each of the order's members, and nil for this one.
+	peers   []*peer
+	context context.Context
 
-	cancel   context.CancelFunc
-	opened   []*storage.Result
-	alive    int
-	stopping bool
+	cancel         context.CancelFunc
+	opened         []*storage.Result
+	alive, streams int
+	stopping       bool
 }
 
-// failed is a worker's last message after an error.
-type failed struct {
-	stage *stage
-	err   error
-}
-
-// drained follows the last message of the crew's last worker.
-type drained struct{}
+type (
+	// failed is a worker's last message after an error.
+	failed struct {
+		stage *stage
+		err   error
+	}
+	// lost says that a link to another node broke.
+	lost struct{ err error }
+	// workerGone stands in the mailbox behind a worker's last message.
+	workerGone struct{}
+	// streamDone says that a stream to or from a peer has ended as it should.
+	streamDone struct{}
+)
 
 func (c *crew) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started:
 		c.start(ctx)
-	case *pb.StepProgress, *pb.PortWritten:
-		ctx.Send(c.controller, m)
 	case failed:
 		c.fail(ctx, m)
+	case lost:
+		if !c.stopping {
+			c.stop(ctx)
+			c.report(&pb.RegionFailed{Failure: pb.FailureOf(c.located(m.err)), Lost: true})
+		}
 	case *pb.StopRegion:
 		c.stop(ctx)
 	case *actor.Terminated:
-		// This notice overtakes what the worker sent last, so the crew ends only after it has been through its mailbox.
-		if c.alive--; c.alive == 0 {
-			ctx.Send(c.self, drained{})
+		ctx.Send(c.self, workerGone{})
+	case workerGone:
+		if c.alive--; c.alive == 0 && !c.stopping {
+			c.sayBye()
 		}
-	case drained:
-		ctx.Stop(c.self)
+	case streamDone:
+		c.streams--
 	case *actor.Stopping:
 		c.cancel()
 		for _, result := range c.opened {
 			result.Close()
 		}
+		return
+	default:
+		return
+	}
+	if c.alive == 0 && (c.streams == 0 || c.stopping) {
+		ctx.Stop(c.self)
 	}
 }
 
 func (c *crew) start(ctx actor.Context) {
 	c.self = ctx.Self()
 	c.context, c.cancel = context.WithCancel(context.Background())
+	c.peers = make([]*peer, len(c.order.Members))
+	for i, member := range c.order.Members {
+		if member.Id != c.Self.Id {
+			c.peers[i], c.streams = newPeer(member, c.order.Ref), c.streams+2
+		}
+	}
+	var err error
+	if c.plan, err = c.compile(); err != nil {
+		c.stop(ctx)
+		c.report(&pb.RegionFailed{Failure: pb.FailureOf(c.located(err))})
+		return
+	}
 	if problem := c.wire(); problem != nil {
 		c.fail(ctx, *problem)
-		ctx.Stop(c.self)
 		return
 	}
 	for _, s := range c.stages {
-		for _, w := range s.workers {
-			w.self = c.system.SpawnChild(ctx, w)
+		for _, w := range s.local {
+			w.self = c.System.SpawnChild(ctx, w)
 			c.alive++
 		}
 	}
 	for _, pid := range ctx.Children() {
 		ctx.Send(pid, begin{})
 	}
+	if c.streams > 0 {
+		c.openStreams()
+	}
+}
+
+func (c *crew) openStreams() {
+	c.Exchange.open(c)
+	for _, p := range c.peers {
+		if p == nil {
+			continue
+		}
+		go func() {
+			err := p.run(c.context, c.Exchange)
+			if err != nil {
+				err = fmt.Errorf("sending to node %s: %w", p.member.Name, err)
+			}
+			c.streamEnded(err)
+		}()
+	}
+}
+
+func (c *crew) streamEnded(err error) {
+	if err != nil {
+		c.System.Send(c.self, lost{fmt.Errorf("a data stream broke: %w", err)})
+	} else {
+		c.System.Send(c.self, streamDone{})
+	}
+}
+
+func (c *crew) sayBye() {
+	for _, p := range c.peers {
+		if p != nil {
+			p.post(bye{})
+		}
+	}
+}
+
+// send posts a message to a worker of the region, on whichever node it is.
+func (c *crew) send(to *worker, message any) {
+	if p := c.peers[to.place]; p != nil {
+		p.post(message)
+	} else {
+		c.System.Send(to.self, message)
+	}
+}
+
+// tell passes an item to the controller, by way of the host.
+func (c *crew) tell(item *pb.NewsItem) { c.System.Send(c.host, news{c.order.Ref, item}) }
+
+func (c *crew) report(failure *pb.RegionFailed) {
+	failure.Ref = c.order.Ref
+	c.tell(&pb.NewsItem{Event: &pb.NewsItem_Failed{Failed: failure}})
+}
+
+// located names the node in an error, if it is one of a cluster's.
+func (c *crew) located(err error) error {
+	if c.Exchange == nil {
+		return err
+	}
+	return fmt.Errorf("on node %s: %w", c.Self.Name, err)
 }
 
 func (c *crew) stop(ctx actor.Context) {
@@ -108,10 +198,10 @@ func (c *crew) fail(ctx actor.Context, f failed) {
 		}
 	}
 	step := f.stage.step
-	report := &pb.RegionFailed{Ref: c.order.Ref, Failure: pb.FailureOf(fmt.Errorf("%s: %w", step.Where, f.err))}
-	report.Failure.Step = step.ID
+	failure := &pb.RegionFailed{Failure: pb.FailureOf(fmt.Errorf("%s: %w", step.Where, c.located(f.err)))}
+	failure.Failure.Step = step.ID
 	if errors.Is(f.err, storage.ErrDamaged) {
-		report.DamagedLocation = f.stage.reads
+		failure.DamagedLocation = f.stage.reads
 	}
-	ctx.Send(c.controller, report)
+	c.report(failure)
 }

@@ -1,47 +1,224 @@
 package worker
 
 import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
 	"github.com/reprise-flow/reprise/actor"
+	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/operator"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-// Host is the actor through which a node's workers are spawned.
-type Host struct {
-	system    *actor.System
-	warehouse *storage.Warehouse
-	plans     func(run string) *workflow.Plan
-	crews     map[string]hosted // by the crew's actor id
+const (
+	// beatEvery is how often a host repeats itself to a remote controller.
+	beatEvery = 500 * time.Millisecond
+	// leaseTime is how long a crew goes on without a word from a remote controller, whose node is still a member.
+	leaseTime = 15 * time.Second
+)
+
+// Config is what a node gives its workers.
+type Config struct {
+	System    *actor.System
+	Warehouse *storage.Warehouse
+	Registry  *operator.Registry
+	Self      *pb.Member
+	// Plans gives the compiled plan of a run whose controller is on this node.
+	Plans func(run string) *workflow.Plan
+	// Exchange is nil on a node that is alone.
+	Exchange *Exchange
 }
 
+// MemberLeft tells a host to stop what it runs for a member's controllers.
+type MemberLeft struct{ Member *pb.Member }
+
+// Host is the actor through which a node's workers are spawned. It does no I/O, so it always answers.
+type Host struct {
+	Config
+	// hashes remembers the fingerprints of the sources that this node reads for others.
+	hashes  source.Memory
+	hosted  map[attemptID]*hosted
+	byCrew  map[string]*hosted
+	beating *time.Timer
+}
+
+type attemptID struct {
+	run     string
+	attempt int32
+}
+
+func idOf(ref *pb.RegionRef) attemptID { return attemptID{ref.GetRun(), ref.GetAttempt()} }
+
+// hosted is this node's share of one attempt at a region. For a remote controller it is kept until its lease runs out,
+// also after the crew has ended, so that a late copy of the order starts nothing.
 type hosted struct {
 	ref              *pb.RegionRef
 	crew, controller *actor.PID
+	remote           bool
+	plan             func() (*workflow.Plan, error)
+	renewed          time.Time
+	// unacknowledged follows the first acknowledged items of the news.
+	acknowledged   int64
+	unacknowledged []*pb.NewsItem
 }
 
-// NewHost returns a host. The function plans gives the compiled plan of a live run.
-func NewHost(system *actor.System, warehouse *storage.Warehouse, plans func(run string) *workflow.Plan) *Host {
-	return &Host{system: system, warehouse: warehouse, plans: plans, crews: map[string]hosted{}}
+type (
+	beat struct{}
+	// news is an item from a crew.
+	news struct {
+		ref  *pb.RegionRef
+		item *pb.NewsItem
+	}
+	// crewEnded stands in the mailbox behind the crew's last news.
+	crewEnded struct{ *hosted }
+)
+
+// NewHost returns a host.
+func NewHost(c Config) *Host {
+	return &Host{Config: c, hashes: &recent{}, hosted: map[attemptID]*hosted{}, byCrew: map[string]*hosted{}}
 }
 
 // Receive implements actor.Actor.
 func (h *Host) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *pb.StartRegion:
-		c := &crew{system: h.system, warehouse: h.warehouse, plan: h.plans(m.Ref.Run), order: m, controller: ctx.Sender()}
-		pid := h.system.SpawnChild(ctx, c)
-		h.crews[pid.Id] = hosted{m.Ref, pid, ctx.Sender()}
+		h.start(ctx, m)
 	case *pb.StopRegion:
-		for _, r := range h.crews {
-			if r.ref.Run == m.Ref.Run && r.ref.Attempt == m.Ref.Attempt && r.ref.Region == m.Ref.Region {
-				ctx.Send(r.crew, m)
-			}
+		h.stop(ctx, m)
+	case *pb.Lease:
+		if r := h.hosted[idOf(m.Ref)]; r != nil {
+			done := min(max(m.Received-r.acknowledged, 0), int64(len(r.unacknowledged)))
+			r.renewed, r.acknowledged, r.unacknowledged = time.Now(), r.acknowledged+done, r.unacknowledged[done:]
+		}
+	case news:
+		if r := h.hosted[idOf(m.ref)]; r != nil {
+			h.tell(ctx, r, m.item)
 		}
 	case *actor.Terminated:
-		if r, ok := h.crews[m.Who.Id]; ok {
-			delete(h.crews, m.Who.Id)
-			ctx.Send(r.controller, &pb.RegionEnded{Ref: r.ref})
+		if r := h.byCrew[m.Who.Id]; r != nil {
+			delete(h.byCrew, m.Who.Id)
+			ctx.Send(ctx.Self(), crewEnded{r})
 		}
+	case crewEnded:
+		h.ended(ctx, m.hosted)
+	case MemberLeft:
+		for _, r := range h.hosted {
+			if r.controller.Address == actor.At(m.Member, "").Address {
+				h.abandon(ctx, r)
+			}
+		}
+	case beat:
+		h.beat(ctx)
+	case *actor.Stopping:
+		if h.beating != nil {
+			h.beating.Stop()
+		}
+	}
+}
+
+// admit returns the record of an attempt, and makes one if this is the first word of it.
+func (h *Host) admit(ctx actor.Context, ref *pb.RegionRef) (r *hosted, fresh bool) {
+	if r = h.hosted[idOf(ref)]; r != nil || ref == nil || ctx.Sender() == nil {
+		return r, false
+	}
+	r = &hosted{ref: ref, controller: ctx.Sender(), remote: ctx.Sender().Address != ctx.Self().Address, renewed: time.Now()}
+	if h.hosted[idOf(ref)] = r; r.remote {
+		h.scheduleBeat(ctx.Self())
+	}
+	return r, true
+}
+
+func (h *Host) start(ctx actor.Context, order *pb.StartRegion) {
+	r, fresh := h.admit(ctx, order.Ref)
+	if !fresh {
+		return
+	}
+	r.plan = h.planOf(order)
+	r.crew = h.System.SpawnChild(ctx, &crew{Config: h.Config, host: ctx.Self(), hashes: h.hashes, compile: r.plan, order: order})
+	if h.byCrew[r.crew.Id] = r; r.remote {
+		h.repeat(ctx, r)
+	}
+}
+
+func (h *Host) planOf(order *pb.StartRegion) func() (*workflow.Plan, error) {
+	if order.Job == nil {
+		return func() (*workflow.Plan, error) { return h.Plans(order.Ref.Run), nil }
+	}
+	for id, other := range h.hosted {
+		if id.run == order.Ref.Run && other.plan != nil {
+			return other.plan
+		}
+	}
+	job := order.Job
+	return sync.OnceValues(func() (*workflow.Plan, error) { return workflow.CompileJob(context.Background(), job, h.Registry) })
+}
+
+func (h *Host) stop(ctx actor.Context, m *pb.StopRegion) {
+	if h.hosted[idOf(m.Ref)] == nil && ctx.Sender().GetAddress() == ctx.Self().Address {
+		return // it has ended, and its controller has been told
+	}
+	switch r, fresh := h.admit(ctx, m.Ref); {
+	case fresh: // the order to start was lost
+		h.ended(ctx, r)
+	case r != nil && r.crew != nil:
+		ctx.Send(r.crew, m)
+	}
+}
+
+func (h *Host) ended(ctx actor.Context, r *hosted) {
+	h.tell(ctx, r, &pb.NewsItem{Event: &pb.NewsItem_Ended{Ended: &pb.RegionEnded{Ref: r.ref, Member: h.Self.Id}}})
+	if r.crew = nil; !r.remote {
+		delete(h.hosted, idOf(r.ref))
+	}
+}
+
+// abandon stops a crew whose controller seems gone. Should that be alive after all, it tries the region again.
+func (h *Host) abandon(ctx actor.Context, r *hosted) {
+	if r.crew != nil {
+		ctx.Send(r.crew, lost{errors.New("it lost touch with the run's controller")})
+	}
+}
+
+func (h *Host) tell(ctx actor.Context, r *hosted, item *pb.NewsItem) {
+	ctx.Send(r.controller, &pb.RegionNews{
+		Ref: r.ref, Member: h.Self.Id, First: r.acknowledged + int64(len(r.unacknowledged)), Items: []*pb.NewsItem{item},
+	})
+	if r.remote {
+		r.unacknowledged = append(r.unacknowledged, item)
+	} else {
+		r.acknowledged++
+	}
+}
+
+func (h *Host) repeat(ctx actor.Context, r *hosted) {
+	ctx.Send(r.controller, &pb.RegionNews{Ref: r.ref, Member: h.Self.Id, First: r.acknowledged, Items: r.unacknowledged})
+}
+
+func (h *Host) scheduleBeat(self *actor.PID) {
+	if h.beating == nil {
+		h.beating = time.AfterFunc(beatEvery, func() { h.System.Send(self, beat{}) })
+	}
+}
+
+func (h *Host) beat(ctx actor.Context) {
+	h.beating = nil
+	for id, r := range h.hosted {
+		expired := time.Since(r.renewed) > leaseTime
+		switch {
+		case !r.remote:
+			continue
+		case expired && r.crew == nil:
+			delete(h.hosted, id)
+			continue
+		case expired:
+			h.abandon(ctx, r)
+		case r.crew != nil || len(r.unacknowledged) > 0:
+			h.repeat(ctx, r)
+		}
+		h.scheduleBeat(ctx.Self())
 	}
 }

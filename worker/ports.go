@@ -31,13 +31,13 @@ type outlet struct {
 	rows, bytes int64
 }
 
-func (out *outlet) emit(from *worker, batch *vec.Batch) error {
+func (out *outlet) emit(batch *vec.Batch) error {
 	if batch.Rows == 0 && !batch.Span.Ordered() {
 		return nil
 	}
 	out.rows, out.bytes = out.rows+int64(batch.Rows), out.bytes+int64(fullSize(batch))
 	for _, r := range out.routes {
-		r.send(from, batch)
+		r.send(batch)
 	}
 	if out.saver == nil {
 		return nil

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"fmt"
-	"sync/atomic"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
@@ -10,10 +9,10 @@ import (
 )
 
 // readStored streams a stored result. Its readers take the batches in turn, so each is read once.
-func readStored(result *storage.Result, ordered bool, columns vec.Columns) operator.Factory {
-	var taken atomic.Int64
+func readStored(result *storage.Result, share operator.Share, ordered bool, columns vec.Columns) operator.Factory {
+	take := share.Turns()
 	return func(host operator.Host) operator.Processor {
-		return &storedReader{host: host, result: result, ordered: ordered, columns: columns, taken: &taken}
+		return &storedReader{host: host, result: result, ordered: ordered, columns: columns, take: take}
 	}
 }
 
@@ -23,11 +22,11 @@ type storedReader struct {
 	result  *storage.Result
 	ordered bool
 	columns vec.Columns
-	taken   *atomic.Int64
+	take    func() int
 }
 
 func (r *storedReader) Resume() (operator.State, error) {
-	i := int(r.taken.Add(1) - 1)
+	i := r.take()
 	if i >= len(r.result.Batches) {
 		if i == 0 && r.ordered {
 			empty := vec.Empty(r.result.Schema, r.columns)

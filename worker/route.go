@@ -3,7 +3,6 @@ package worker
 import (
 	"slices"
 
-	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 )
@@ -26,18 +25,18 @@ type data struct {
 
 // channel carries one link's batches from one worker to another, in order.
 type channel struct {
-	id     int32
-	sender *worker
+	id               int32
+	sender, receiver *worker
 }
 
 // route is one worker's end of one link: a channel to each worker that it may send to.
 type route struct {
-	system       *actor.System
+	crew         *crew
 	partitioning pb.Partitioning
 	columns      vec.Columns
 	keys         []int
-	receivers    []*worker
-	firstChannel int32
+	// channels have consecutive ids, and credit has an element for each.
+	channels []channel
 
 	credit []int
 	turn   int
@@ -55,31 +54,31 @@ func (r *route) hasRoom() bool {
 	return r.closed || slices.Min(r.credit) > 0
 }
 
-func (r *route) send(from *worker, batch *vec.Batch) {
+func (r *route) send(batch *vec.Batch) {
 	if r.closed {
 		return
 	}
 	batch = batch.Keep(r.columns)
 	switch r.partitioning {
 	case pb.Partitioning_PARTITIONING_HASH:
-		r.scatter(from, batch)
+		r.scatter(batch)
 	case pb.Partitioning_PARTITIONING_BROADCAST:
-		for receiver := range r.receivers {
-			r.post(from, receiver, batch)
+		for receiver := range r.channels {
+			r.post(receiver, batch)
 		}
 	default:
 		// A receiver that is behind loses its turn.
-		for range r.receivers {
-			if r.turn = (r.turn + 1) % len(r.receivers); r.credit[r.turn] > 0 {
+		for range r.channels {
+			if r.turn = (r.turn + 1) % len(r.channels); r.credit[r.turn] > 0 {
 				break
 			}
 		}
-		r.post(from, r.turn, batch)
+		r.post(r.turn, batch)
 	}
 }
 
-func (r *route) scatter(from *worker, batch *vec.Batch) {
-	r.shares = vec.Resize(r.shares, len(r.receivers))
+func (r *route) scatter(batch *vec.Batch) {
+	r.shares = vec.Resize(r.shares, len(r.channels))
 	for row, hash := range r.hasher.Hash(batch.Pick(r.keys), batch.Rows) {
 		receiver := vec.Partition(hash, len(r.shares))
 		r.shares[receiver] = append(r.shares[receiver], int32(row))
@@ -88,19 +87,19 @@ func (r *route) scatter(from *worker, batch *vec.Batch) {
 		if r.shares[receiver] = rows[:0]; len(rows) > 0 {
 			share := batch.Gather(rows)
 			share.Span = vec.Span{}
-			r.post(from, receiver, share)
+			r.post(receiver, share)
 		}
 	}
 }
 
-func (r *route) post(from *worker, receiver int, batch *vec.Batch) {
+func (r *route) post(receiver int, batch *vec.Batch) {
 	cost := batch.Size() + batchOverhead
 	r.credit[receiver] -= cost
-	r.system.Send(r.receivers[receiver].self, &data{channel{r.firstChannel + int32(receiver), from}, batch, cost})
+	r.crew.send(r.channels[receiver].receiver, &data{r.channels[receiver], batch, cost})
 }
 
 func (r *route) end() {
-	for i, receiver := range r.receivers {
-		r.system.Send(receiver.self, &pb.EndOfStream{Channel: r.firstChannel + int32(i)})
+	for _, ch := range r.channels {
+		r.crew.send(ch.receiver, &pb.EndOfStream{Channel: ch.id})
 	}
 }

@@ -1,13 +1,12 @@
 package worker
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/operator"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
@@ -21,19 +20,13 @@ type stage struct {
 	task  *pb.StepTask
 	reads string
 
-	workers []*worker
-	// start makes what the workers share. It is operator code, so the first worker to need it calls it.
-	start   func() operator.Factory
+	// Every crew lays out all workers in the same way, and spawns the local ones.
+	workers, local []*worker
+	share          operator.Share
+	// start makes what the local workers share. It may take long or fail, so the first of them to need it calls it.
+	start   func() (operator.Factory, error)
+	sources atomic.Pointer[[]source.File]
 	reading atomic.Int32
-}
-
-func (s *stage) verifySources(ctx context.Context) error {
-	for _, f := range s.step.Sources {
-		if err := f.Verify(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // wire makes the region's workers and the channels among them.
@@ -48,7 +41,7 @@ func (c *crew) wire() *failed {
 			if in.Location != "" {
 				from, output = &stage{step: s.step, reads: in.Location}, 0
 				if err := c.addReaders(from, s, input); err != nil {
-					return &failed{from, err}
+					return &failed{from, fmt.Errorf("its stored input: %w", err)}
 				}
 			}
 			c.connect(from, output, s, input)
@@ -59,19 +52,25 @@ func (c *crew) wire() *failed {
 
 func (c *crew) stepStage(task *pb.StepTask) *stage {
 	s := &stage{step: c.plan.Steps[task.Step], task: task}
-	env := operator.Env{Workers: int(task.Workers), BatchRows: int(c.order.BatchRows), TempDir: c.warehouse.TempDir()}
+	c.staff(s, task.Places, len(task.Outputs))
+	env := operator.Env{Workers: len(s.local), Share: s.share, BatchRows: int(c.order.BatchRows), TempDir: c.Warehouse.TempDir()}
 	for _, out := range task.Outputs {
 		env.Wanted = append(env.Wanted, out.Columns)
 	}
-	c.staff(s, env.Workers, len(task.Outputs), func() operator.Factory { return s.step.Start(env) })
-	for _, w := range s.workers {
+	s.start = sync.OnceValues(func() (operator.Factory, error) {
+		if err := c.adoptSources(s); err != nil {
+			return nil, err
+		}
+		return s.step.Start(env), nil
+	})
+	for number, w := range s.workers {
 		for _, in := range s.step.Inputs {
 			w.inlets = append(w.inlets, &inlet{first: in.First})
 		}
 		for i, out := range task.Outputs {
 			if out.Location != "" {
 				w.outlets[i].saver = &saver{
-					warehouse: c.warehouse, task: out, index: w.index, schema: s.step.Outputs[i].Schema, batchRows: env.BatchRows,
+					warehouse: c.Warehouse, task: out, index: number, schema: s.step.Outputs[i].Schema, batchRows: env.BatchRows,
 				}
 			}
 		}
@@ -79,54 +78,64 @@ func (c *crew) stepStage(task *pb.StepTask) *stage {
 	return s
 }
 
-// addReaders opens a stored input. Its readers then feed the step as the workers of a step in the region would.
+// addReaders puts a reader of a stored input beside each of a step's workers. They feed the step as the workers of a
+// step in the region would, and between them read each batch once, or once on each node if all workers need it.
 func (c *crew) addReaders(readers, to *stage, input int) error {
-	table := c.plan.Table(to.step.Links[input])
-	result, err := c.warehouse.Open(readers.reads)
+	if c.staff(readers, to.task.Places, 1); len(readers.local) == 0 {
+		return nil
+	}
+	result, err := c.Warehouse.Open(readers.reads)
 	if err != nil {
-		return fmt.Errorf("its stored input: %w", err)
+		return err
 	}
 	c.opened = append(c.opened, result)
+	table, in := c.plan.Table(to.step.Links[input]), to.task.Inputs[input]
 	if !slices.Equal(result.Schema, table.Schema) {
-		return fmt.Errorf("its stored input: %w: it has other columns than the plan", storage.ErrDamaged)
+		return fmt.Errorf("%w: it has other columns than the plan", storage.ErrDamaged)
 	}
-	columns := vec.Columns(to.task.Inputs[input].Columns)
-	count := max(1, min(len(to.workers), len(result.Batches)))
-	c.staff(readers, count, 1, func() operator.Factory { return readStored(result, table.Ordered, columns) })
+	if in.Partitioning == pb.Partitioning_PARTITIONING_BROADCAST {
+		readers.share = operator.Share{}
+	}
+	factory := readStored(result, readers.share, table.Ordered, in.Columns)
+	readers.start = func() (operator.Factory, error) { return factory, nil }
 	return nil
 }
 
-func (c *crew) staff(s *stage, workers, outputs int, start func() operator.Factory) {
-	s.start = sync.OnceValue(start)
-	s.reading.Store(int32(workers))
-	for index := range workers {
-		w := &worker{crew: c, stage: s, index: index, routeOf: map[int32]*route{}, inletOf: map[int32]*inlet{}}
+func (c *crew) staff(s *stage, places []int32, outputs int) {
+	s.share.Of = len(places)
+	for number, place := range places {
+		w := &worker{crew: c, stage: s, place: place, index: len(s.local), routeOf: map[int32]*route{}, inletOf: map[int32]*inlet{}}
 		for range outputs {
 			w.outlets = append(w.outlets, &outlet{})
 		}
-		s.workers = append(s.workers, w)
+		if s.workers = append(s.workers, w); c.peers[place] == nil {
+			s.local, s.share.Places = append(s.local, w), append(s.share.Places, number)
+		}
 	}
+	s.reading.Store(int32(len(s.local)))
 	c.stages = append(c.stages, s)
 }
 
 func (c *crew) connect(from *stage, output int, to *stage, input int) {
 	in := to.task.Inputs[input]
-	for _, sender := range from.workers {
+	for number, sender := range from.workers {
 		receivers := to.workers
 		if in.Partitioning == pb.Partitioning_PARTITIONING_ONE_TO_ONE {
-			receivers = receivers[sender.index : sender.index+1]
+			receivers = receivers[number : number+1]
+		} else if from.task == nil && in.Partitioning != pb.Partitioning_PARTITIONING_HASH {
+			// Every node has readers of its own, so what they read need not travel.
+			receivers = slices.DeleteFunc(slices.Clone(receivers), func(w *worker) bool { return w.place != sender.place })
 		}
 		r := &route{
-			system: c.system, partitioning: in.Partitioning, columns: in.Columns, keys: to.step.Inputs[input].Keys,
-			receivers: receivers, firstChannel: c.channels, turn: sender.index,
+			crew: c, partitioning: in.Partitioning, columns: in.Columns, keys: to.step.Inputs[input].Keys, turn: number,
 			credit: slices.Repeat([]int{max(routeCredit/len(receivers), leastCredit)}, len(receivers)),
 		}
 		sender.outlets[output].routes = append(sender.outlets[output].routes, r)
 		for _, receiver := range receivers {
-			inlet := receiver.inlets[input]
-			sender.routeOf[c.channels], receiver.inletOf[c.channels] = r, inlet
-			inlet.channels, inlet.open = append(inlet.channels, channel{c.channels, sender}), inlet.open+1
-			c.channels++
+			ch, inlet := channel{int32(len(c.channels)), sender, receiver}, receiver.inlets[input]
+			c.channels, r.channels = append(c.channels, ch), append(r.channels, ch)
+			sender.routeOf[ch.id], receiver.inletOf[ch.id] = r, inlet
+			inlet.channels, inlet.open = append(inlet.channels, ch), inlet.open+1
 		}
 	}
 }

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -28,8 +29,10 @@ type (
 // last two cases it tells its senders so and discards what still comes. Either way it ends its outputs only after all
 // of its inputs have ended, so nothing is complete before the sources above it have been verified.
 type worker struct {
-	crew    *crew
-	stage   *stage
+	crew  *crew
+	stage *stage
+	// place is the worker's member among the order's, and index its number among the step's workers there.
+	place   int32
 	index   int
 	self    *actor.PID
 	inlets  []*inlet
@@ -59,7 +62,7 @@ func (w *worker) Receive(ctx actor.Context) {
 		w.inletOf[m.Channel].open--
 	case *pb.Credit:
 		r := w.routeOf[m.Channel]
-		r.credit[m.Channel-r.firstChannel] += int(m.Bytes)
+		r.credit[m.Channel-r.channels[0].id] += int(m.Bytes)
 	case *pb.Enough:
 		w.routeOf[m.Channel].closed = true
 	case wake:
@@ -125,7 +128,7 @@ func (w *worker) work(ctx actor.Context) {
 	if w.over {
 		ctx.Stop(w.self)
 	} else if w.telling == nil {
-		w.telling = time.AfterFunc(reportEvery, func() { w.crew.system.Send(w.self, tell{}) })
+		w.telling = time.AfterFunc(reportEvery, func() { w.crew.System.Send(w.self, tell{}) })
 	}
 }
 
@@ -133,8 +136,11 @@ func (w *worker) create() error {
 	if len(w.inlets) == 0 {
 		w.state = operator.More
 	}
-	w.processor = w.stage.start()(w)
-	return nil
+	factory, err := w.stage.start()
+	if err == nil {
+		w.processor = factory(w)
+	}
+	return err
 }
 
 func (w *worker) resume() error {
@@ -171,7 +177,7 @@ func (w *worker) feed() error {
 }
 
 func (w *worker) repay(d *data) {
-	w.crew.system.Send(d.sender.self, &pb.Credit{Channel: d.id, Bytes: int64(d.cost)})
+	w.crew.send(d.sender, &pb.Credit{Channel: d.id, Bytes: int64(d.cost)})
 }
 
 func (w *worker) discard(in *inlet) {
@@ -189,7 +195,7 @@ func (w *worker) settle(state operator.State, err error) error {
 		for _, in := range w.inlets {
 			w.discard(in)
 			for _, c := range in.channels {
-				w.crew.system.Send(c.sender.self, &pb.Enough{Channel: c.id})
+				w.crew.send(c.sender, &pb.Enough{Channel: c.id})
 			}
 		}
 	}
@@ -235,7 +241,7 @@ func (w *worker) dropShares() {
 
 func (w *worker) finish() error {
 	w.over = true
-	// Nothing below is complete until every worker has ended, so the last one can vouch for them all.
+	// Nothing below is complete until every worker has ended, so the last one on each node can vouch for those there.
 	if w.stage.reading.Add(-1) == 0 {
 		if err := w.stage.verifySources(w.crew.context); err != nil {
 			return err
@@ -257,7 +263,7 @@ func (w *worker) finish() error {
 	}
 	w.report(true)
 	for _, m := range written {
-		w.crew.system.Send(w.crew.self, m)
+		w.crew.tell(&pb.NewsItem{Event: &pb.NewsItem_Written{Written: m}})
 	}
 	for _, out := range w.outlets {
 		for _, r := range out.routes {
@@ -276,13 +282,15 @@ func (w *worker) report(done bool) {
 		m.Rows, m.Bytes = append(m.Rows, out.rows), append(m.Bytes, out.bytes)
 		out.rows, out.bytes = 0, 0
 	}
-	w.crew.system.Send(w.crew.self, m)
+	w.crew.tell(&pb.NewsItem{Event: &pb.NewsItem_Progress{Progress: m}})
 }
 
 // release undoes whatever is unfinished, and lets go of the worker's memory while the rest of the region runs.
 func (w *worker) release() {
 	if !w.over {
 		w.report(false)
+		// The crew ignores this if it stopped the worker. Otherwise the steps below would wait for ever.
+		w.crew.System.Send(w.crew.self, failed{w.stage, errors.New("a worker stopped before it had finished")})
 	}
 	if w.over = true; w.telling != nil {
 		w.telling.Stop()
@@ -299,8 +307,8 @@ func (w *worker) Index() int { return w.index }
 
 // Emit implements operator.Host.
 func (w *worker) Emit(output int, batch *vec.Batch) {
-	w.emitErr = cmp.Or(w.emitErr, w.outlets[output].emit(w, batch))
+	w.emitErr = cmp.Or(w.emitErr, w.outlets[output].emit(batch))
 }
 
 // Wake implements operator.Host.
-func (w *worker) Wake() { w.crew.system.Send(w.self, wake{}) }
+func (w *worker) Wake() { w.crew.System.Send(w.self, wake{}) }

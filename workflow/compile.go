@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -25,6 +26,11 @@ type Options struct {
 	Until []string
 	// Now is the value of now().
 	Now time.Time
+	// Node names the node that looks for the sources, if that is not the user's own process.
+	Node string
+
+	// files, if it is not nil, gives each pattern's files in place of the file system.
+	files map[string][]source.File
 }
 
 // Compile checks a workflow, fingerprints its sources, and returns its steps and keys.
@@ -34,12 +40,16 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*Plan, erro
 	if top == nil {
 		return nil, p.problems.err()
 	}
-	c := &compiler{parser: p, options: o, plan: &Plan{Name: p.name(top)}, last: map[*declared]int{}, files: map[string]source.File{}}
+	c := &compiler{parser: p, options: o, plan: &Plan{Name: p.name(top)}, last: map[*declared]int{}, found: map[string][]source.File{}}
+	c.facts = &facts{behind: o.Memory, known: map[string][]byte{}}
+	maps.Copy(c.found, o.files)
 	p.readParams(top, o.Set)
 	c.constants = p.constants()
 	all := p.operators(top, o.Registry)
 	c.plan.Operators = namesOf(all)
-	p.checkTargets(all)
+	if o.files == nil {
+		p.checkTargets(all)
+	}
 
 	for _, d := range p.until(p.resolve(all), o.Until) {
 		c.bind(ctx, d)
@@ -50,6 +60,7 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*Plan, erro
 	if err := p.problems.err(); err != nil {
 		return nil, err
 	}
+	c.plan.Job = c.job()
 	return c.plan, nil
 }
 
@@ -59,8 +70,10 @@ type compiler struct {
 	constants map[string]expr.Constant
 	plan      *Plan
 	// last gives the last step of each operator whose schema is known.
-	last  map[*declared]int
-	files map[string]source.File
+	last map[*declared]int
+	// found holds the files of each pattern, and facts what readers know of them.
+	found map[string][]source.File
+	facts *facts
 	// changed is set when a source changes while it is looked at, which is no fault of the workflow.
 	changed error
 }
@@ -85,7 +98,7 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 		return
 	}
 	binder := &operator.Binder{
-		Context: ctx, Params: c.constants, Now: c.options.Now, Memory: c.options.Memory, Lines: d.lines,
+		Context: ctx, Params: c.constants, Now: c.options.Now, Memory: c.facts, Lines: d.lines,
 		Report: func(at operator.Line, problem error) { c.report(d, at, problem) },
 	}
 	for _, ref := range d.inputs {
@@ -119,27 +132,37 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 
 // fingerprint fills in the operator's Files settings, and returns all of their files.
 func (c *compiler) fingerprint(ctx context.Context, d *declared) (all []source.File, ok bool) {
-	dir, before := string(c.document.GetDir()), c.problems.count
+	before := c.problems.count
 	for _, files := range settingsOfType[operator.Files](d) {
 		for _, pattern := range files.Patterns {
-			names, err := source.Expand(dir, pattern)
-			for i := 0; i < len(names) && err == nil; i++ {
-				path := source.Absolute(dir, names[i])
-				f, known := c.files[path]
-				if !known {
-					f, err = source.Fingerprint(ctx, path, names[i], c.options.Memory)
-				}
-				if err == nil {
-					c.files[path], files.List = f, append(files.List, f)
-				}
+			found, err := c.find(ctx, pattern)
+			if err != nil && c.options.Node != "" {
+				err = fmt.Errorf("on node %s: %w", c.options.Node, err)
 			}
-			if err != nil {
+			if files.List = append(files.List, found...); err != nil {
 				c.report(d, files.Line, err)
 			}
 		}
 		all = append(all, files.List...)
 	}
 	return all, c.problems.count == before
+}
+
+func (c *compiler) find(ctx context.Context, pattern string) ([]source.File, error) {
+	if found, known := c.found[pattern]; known {
+		return found, nil
+	}
+	dir := string(c.document.GetDir())
+	names, err := source.Expand(dir, pattern)
+	found := make([]source.File, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		found[i], err = source.Fingerprint(ctx, source.Absolute(dir, names[i]), names[i], c.options.Memory)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.found[pattern] = found
+	return found, nil
 }
 
 func (c *compiler) newStep(d *declared, bound operator.Step, usesNow bool) *Step {

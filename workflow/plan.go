@@ -3,6 +3,7 @@ package workflow
 import (
 	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/operator"
+	pb "github.com/reprise-flow/reprise/proto"
 )
 
 // Plan is a compiled workflow. It is immutable.
@@ -13,6 +14,8 @@ type Plan struct {
 	Links []Link
 	// Operators names all of the workflow's operators, also those that Options.Until left out.
 	Operators []string
+	// Job is what another node needs to compile the same plan.
+	Job *pb.Job
 }
 
 // Step is a physical operator with its place in the plan.

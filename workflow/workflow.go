@@ -87,3 +87,13 @@ func Operators(document *pb.Document) []string {
 	}
 	return names
 }
+
+// CheckNamed refuses a workflow that leaves its name to its file. On a cluster, users share results by that name.
+func CheckNamed(document *pb.Document) error {
+	p := newParser(document)
+	top := p.top()
+	if _, named := top.get("name"); top == nil || named {
+		return nil // compiling reports any other problem
+	}
+	return pb.Invalidf("%s has no `name`; on a cluster, results and history are shared by that name, so add one", document.GetFile())
+}

@@ -2,12 +2,9 @@ package reorder
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-
-	"github.com/apache/arrow/go/v17/arrow/ipc"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -36,20 +33,9 @@ func (s *spillFile) write(batch *vec.Batch, at *extent) error {
 		// Where an open file can lose its name, not even a crash leaves it behind.
 		s.file, s.unlinked = file, os.Remove(file.Name()) == nil
 	}
-	var schema vec.Schema
-	dense := &vec.Batch{Rows: batch.Rows}
-	for _, col := range batch.Cols {
-		if at.present = append(at.present, col != nil); col != nil {
-			schema, dense.Cols = append(schema, vec.Field{Type: col.Type}), append(dense.Cols, col)
-		}
-	}
-	record, err := vec.ToArrow(schema.Arrow(), dense)
-	if err != nil {
-		return err
-	}
 	s.scratch.Reset()
-	w := ipc.NewWriter(&s.scratch, ipc.WithSchema(record.Schema()))
-	if err = errors.Join(w.Write(record), w.Close()); err == nil {
+	var err error
+	if at.present, err = batch.Encode(&s.scratch); err == nil {
 		_, err = s.file.Write(s.scratch.Bytes())
 	}
 	if err != nil {
@@ -61,24 +47,9 @@ func (s *spillFile) write(batch *vec.Batch, at *extent) error {
 }
 
 func (s *spillFile) read(at extent, span vec.Span) (*vec.Batch, error) {
-	r, err := ipc.NewReader(io.NewSectionReader(s.file, at.offset, at.length))
+	batch, err := vec.Decode(io.NewSectionReader(s.file, at.offset, at.length), at.present, span)
 	if err != nil {
 		return nil, fmt.Errorf("reading spilled rows: %w", err)
-	}
-	record, err := r.Read()
-	if err != nil {
-		return nil, fmt.Errorf("reading spilled rows: %w", err)
-	}
-	schema, err := vec.SchemaFromArrow(record.Schema())
-	if err != nil {
-		return nil, err
-	}
-	dense := vec.FromArrow(schema, record, schema.All())
-	batch := &vec.Batch{Cols: make([]*vec.Vector, len(at.present)), Rows: dense.Rows, Span: span}
-	for i, present := range at.present {
-		if present {
-			batch.Cols[i], dense.Cols = dense.Cols[0], dense.Cols[1:]
-		}
 	}
 	return batch, nil
 }

@@ -30,7 +30,7 @@ func (s *sortSettings) Bind(b *operator.Binder) []operator.Step {
 		}
 	}
 	return []operator.Step{{
-		Inputs:  operator.In(),
+		Inputs: operator.In(), Together: true,
 		Outputs: []operator.Output{{Port: "out", Table: operator.Table{Schema: schema, Ordered: true}, Blocking: true}},
 		Start: func(env operator.Env) operator.Factory {
 			shared := newSorting(env, schema)

@@ -31,7 +31,7 @@ func (s *throttleSettings) Bind(b *operator.Binder) []operator.Step {
 	}
 	in := b.Inputs[0]
 	return []operator.Step{{
-		Inputs: operator.In(), Outputs: operator.Gives(in), Uses: passing(in.Schema, nil),
+		Inputs: operator.In(), Outputs: operator.Gives(in), Uses: passing(in.Schema, nil), Together: true,
 		Start: func(env operator.Env) operator.Factory {
 			shared := &pace{rate: s.RowsPerSecond}
 			piece := int(max(1, min(s.RowsPerSecond*pieceTime.Seconds(), float64(env.BatchRows))))

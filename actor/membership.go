@@ -1,0 +1,172 @@
+package actor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/memberlist"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/reprise-flow/reprise/internal/transport"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// With these, a small cluster gives up on a dead or frozen node after about three seconds.
+const (
+	probeEvery  = 500 * time.Millisecond
+	probeWait   = 200 * time.Millisecond
+	streamWait  = 2 * time.Second
+	syncEvery   = 3 * time.Second
+	rejoinEvery = time.Second
+	leaveWait   = time.Second
+)
+
+// Membership knows which nodes are alive.
+type Membership struct {
+	self     *pb.Member
+	meta     []byte
+	onChange func(m *pb.Member, alive bool)
+	list     *memberlist.Memberlist
+	left     chan struct{}
+
+	mutex sync.Mutex
+	byID  map[string]*pb.Member
+	// anchors are addresses to look for while no member has them: the seeds, and every node that hosted controllers.
+	// That mends a cluster after a partition, or after its first node was started again.
+	anchors map[string]bool
+}
+
+// StartMembership makes a cluster of one. The function onChange must return quickly.
+func StartMembership(self *pb.Member, keys *transport.Keys, port *transport.Port, log *slog.Logger, onChange func(*pb.Member, bool)) (*Membership, error) {
+	m := &Membership{self: self, onChange: onChange, left: make(chan struct{}), byID: map[string]*pb.Member{}, anchors: map[string]bool{}}
+	var err error
+	if m.meta, err = proto.Marshal(self); err != nil || len(m.meta) > memberlist.MetaMaxSize { // the library would panic
+		return nil, pb.Invalidf("the node's name and address must be text of at most 300 bytes")
+	}
+	advertised, err := net.ResolveUDPAddr("udp", self.Address)
+	if err != nil {
+		return nil, pb.Invalidf("cannot advertise %s: %v", self.Address, err)
+	}
+	d, c := delegate{m}, memberlist.DefaultLANConfig()
+	c.Name, c.SecretKey, c.Transport = self.Id, keys.Gossip, newGossipTransport(keys, port, advertised)
+	c.Delegate, c.Events, c.Alive = d, d, d
+	c.ProbeInterval, c.ProbeTimeout, c.TCPTimeout, c.PushPullInterval = probeEvery, probeWait, streamWait, syncEvery
+	c.SuspicionMaxTimeoutMult, c.AwarenessMaxMultiplier = 2, 4
+	c.Logger = slog.NewLogLogger(log.Handler(), slog.LevelDebug)
+	if m.list, err = memberlist.Create(c); err != nil {
+		return nil, err
+	}
+	go m.rejoin()
+	return m, nil
+}
+
+// Join joins the cluster of a peer. It then greets every member itself, so that all know it when it returns.
+func (m *Membership) Join(peer string) error {
+	if _, err := m.list.Join([]string{peer}); err != nil {
+		return fmt.Errorf("cannot join %s: %w", peer, err)
+	}
+	m.mutex.Lock()
+	m.anchors[peer] = true
+	m.mutex.Unlock()
+	var group sync.WaitGroup
+	for _, other := range m.Members() {
+		if other.Id != m.self.Id && other.Address != peer {
+			group.Go(func() { _, _ = m.list.Join([]string{other.Address}) }) // gossip tells one that is missed
+		}
+	}
+	group.Wait()
+	return nil
+}
+
+func (m *Membership) rejoin() {
+	ticker := time.NewTicker(rejoinEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-m.left:
+			return
+		case <-ticker.C:
+		}
+		m.mutex.Lock()
+		missing := maps.Clone(m.anchors)
+		for _, member := range m.byID {
+			delete(missing, member.Address)
+		}
+		m.mutex.Unlock()
+		_, _ = m.list.Join(slices.Collect(maps.Keys(missing)))
+	}
+}
+
+// Self returns this node.
+func (m *Membership) Self() *pb.Member { return m.self }
+
+// Members returns the live members, oldest first. Of several starts at one address, only the last counts.
+func (m *Membership) Members() []*pb.Member {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	latest := map[string]*pb.Member{}
+	for _, member := range m.byID {
+		if member.StartedUnixNanos >= latest[member.Address].GetStartedUnixNanos() {
+			latest[member.Address] = member
+		}
+	}
+	latest[m.self.Address] = m.self
+	return slices.SortedFunc(maps.Values(latest), func(a, b *pb.Member) int {
+		return cmp.Or(cmp.Compare(a.StartedUnixNanos, b.StartedUnixNanos), cmp.Compare(a.Id, b.Id))
+	})
+}
+
+// Leave tells the others, if they can be reached in time, and stops.
+func (m *Membership) Leave() {
+	close(m.left)
+	_ = m.list.Leave(leaveWait)
+	_ = m.list.Shutdown()
+}
+
+// delegate is a Membership as memberlist sees it.
+type delegate struct{ *Membership }
+
+func (d delegate) NodeMeta(int) []byte           { return d.meta }
+func (delegate) NotifyMsg([]byte)                {}
+func (delegate) GetBroadcasts(int, int) [][]byte { return nil }
+func (delegate) LocalState(bool) []byte          { return nil }
+func (delegate) MergeRemoteState([]byte, bool)   {}
+func (delegate) NotifyUpdate(*memberlist.Node)   {}
+
+func memberOf(n *memberlist.Node) *pb.Member {
+	var member pb.Member
+	_ = proto.Unmarshal(n.Meta, &member) // what cannot be read has no warehouse, and is refused
+	return &member
+}
+
+// NotifyAlive keeps out another cluster that has the same secret and has come up at an old address.
+func (d delegate) NotifyAlive(n *memberlist.Node) error {
+	if memberOf(n).WarehouseId != d.self.WarehouseId {
+		return errors.New("it has another warehouse")
+	}
+	return nil
+}
+
+func (d delegate) NotifyJoin(n *memberlist.Node) {
+	member := memberOf(n)
+	d.mutex.Lock()
+	if d.byID[n.Name] = member; member.Controls {
+		d.anchors[member.Address] = true
+	}
+	d.mutex.Unlock()
+	d.onChange(member, true)
+}
+
+func (d delegate) NotifyLeave(n *memberlist.Node) {
+	d.mutex.Lock()
+	delete(d.byID, n.Name)
+	d.mutex.Unlock()
+	d.onChange(memberOf(n), false)
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/display"
+)
+
+func (a *app) runsCommand() *cobra.Command {
+	var limit int
+	command := &cobra.Command{
+		Use: "runs FILE", Short: "List a workflow's latest runs", Args: takes,
+		Example: "  reprise runs sales.yaml",
+		RunE: a.onWorkflow(func(ctx context.Context, s *session) error {
+			reports, err := s.client.Runs(ctx, s.workflow, limit)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.printJSON(reports)
+			}
+			grid := display.Grid{Right: []bool{3: true, 4: true}}
+			grid.Add("RUN", "STATE", "STARTED", "TOOK", "SAVED")
+			for _, r := range reports {
+				grid.Add(r.Run, state(r), humanize.Time(r.Started), duration(r.Elapsed), duration(r.TimeSaved))
+			}
+			_, err = fmt.Fprint(a.stdout, grid.String())
+			return err
+		}),
+	}
+	command.Flags().IntVar(&limit, "limit", 20, "at most `N` runs, up to 1000")
+	return command
+}
+
+func state(r *client.Report) string {
+	if r.Queued {
+		return "queued"
+	}
+	return string(r.State)
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "status RUN", Short: "Print a run's report as it stands", Args: takes,
+		Example: "  reprise status 20260301-093000-k3v7q2xa --cluster " + defaultListen,
+		RunE: a.onRun(func(ctx context.Context, s *session) error {
+			report, err := s.client.Attach(s.rest[0]).Status(ctx)
+			if err != nil {
+				return err
+			}
+			return s.printRun(report, true)
+		}),
+	}
+}
+
+func (a *app) waitCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "wait RUN", Short: "Follow a run to its end, and exit as `run` would", Args: takes,
+		Example: "  reprise wait 20260301-093000-k3v7q2xa --cluster " + defaultListen,
+		RunE: a.onRun(func(ctx context.Context, s *session) error {
+			live := newProgress(s.stderr)
+			report, err := live.follow(ctx, s.client.Attach(s.rest[0]))
+			if report == nil {
+				return err
+			}
+			return cmp.Or(err, s.printRun(report, false))
+		}),
+	}
+}
+
+func (a *app) cancelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "cancel RUN", Short: "Stop a run on a node, and wait until it has stopped", Args: takes,
+		Example: "  reprise cancel 20260301-093000-k3v7q2xa --cluster " + defaultListen,
+		RunE: a.onCluster("cancel", func(ctx context.Context, s *session) error {
+			run := s.client.Attach(s.rest[0])
+			if err := run.Cancel(ctx); err != nil {
+				return err
+			}
+			report, err := run.Wait(ctx)
+			if report == nil {
+				return errors.Join(err, ctx.Err())
+			}
+			return s.printRun(report, true)
+		}),
+	}
+}
+
+// printRun prints the report of a run that this command did not start.
+func (s *session) printRun(report *client.Report, withError bool) error {
+	if s.warn(report.Warnings); s.json {
+		return s.printJSON(report)
+	}
+	text := fmt.Sprintf("Run %s of %s: %s\n", report.Run, display.Safe(report.Workflow), state(report))
+	if withError && report.Error != nil {
+		text += display.Safe(report.Error.Message) + "\n"
+	}
+	_, err := fmt.Fprint(s.stdout, text, "\n", summary(report))
+	return err
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-flow/reprise/internal/display"
+	"github.com/reprise-flow/reprise/internal/transport"
+	"github.com/reprise-flow/reprise/node"
+)
+
+const defaultListen = "127.0.0.1:7450"
+
+func (a *app) nodeCommand() *cobra.Command {
+	var c node.Config
+	command := &cobra.Command{
+		Use: "node", Short: "Serve as a node of a cluster", Args: takes,
+		Example: "  reprise node\n  reprise node --listen 127.0.0.1:7451 --join " + defaultListen,
+		RunE: func(command *cobra.Command, _ []string) error {
+			a.began = true
+			c.Warehouse, c.Catalog = a.storage()
+			c.Listen, c.SecretFile, c.Log = cmp.Or(c.Listen, defaultListen), a.secretFile, slog.New(slog.NewJSONHandler(a.stderr, nil))
+			n, err := node.Start(command.Context(), c)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(a.stdout, "listening on", n.Address())
+			<-command.Context().Done()
+			return n.Close()
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&c.Listen, "listen", defaultListen, "the `HOST:PORT` to serve at; port 0 picks one")
+	flags.StringVar(&c.Join, "join", "", "the `HOST:PORT` of any member; without it, begin a cluster")
+	flags.StringVar(&c.Advertise, "advertise", "", "the `HOST:PORT` at which others reach this node (default --listen)")
+	flags.StringVar(&c.Name, "name", "", "the node's `NAME` in reports (default its address)")
+	return command
+}
+
+func (a *app) nodesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "nodes", Short: "List a cluster's live members", Args: takes,
+		Example: "  reprise nodes --cluster " + defaultListen,
+		RunE: a.onCluster("nodes", func(ctx context.Context, s *session) error {
+			nodes, err := s.client.Nodes(ctx)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.printJSON(nodes)
+			}
+			grid := display.Grid{Right: []bool{2: true}}
+			grid.Add("NAME", "ADDRESS", "CORES", "CONTROLS RUNS", "STARTED")
+			for _, n := range nodes {
+				grid.Add(n.Name, n.Address, strconv.Itoa(n.Cores), map[bool]string{true: "yes", false: "no"}[n.Controls], humanize.Time(n.Started))
+			}
+			_, err = fmt.Fprint(a.stdout, grid.String())
+			return err
+		}),
+	}
+}
+
+func (a *app) certificateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "certificate", Short: "Print the TLS certificate and key with which other tools can reach a node", Args: takes,
+		Example: "  (umask 077; reprise certificate > reprise.pem)",
+		RunE: func(*cobra.Command, []string) error {
+			a.began = true
+			keys, err := transport.LoadKeys("", a.secretFile, false)
+			if err != nil {
+				return err
+			}
+			pem, err := keys.PEM()
+			if err == nil {
+				_, err = a.stdout.Write(pem)
+			}
+			return err
+		},
+	}
+}

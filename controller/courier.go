@@ -1,0 +1,126 @@
+package controller
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+const (
+	// roundEvery is how often a controller repeats itself to remote hosts.
+	roundEvery = 500 * time.Millisecond
+	// silentRounds is how many rounds a remote host may let pass. Counting rounds, and not time, keeps a controller that
+	// was itself held up from blaming others.
+	silentRounds = 12
+)
+
+// courier turns lossy messages to and from hosts into what the machine needs: each crew's events once and in order,
+// ending in RegionEnded or crewLost. Like the machine it does no I/O, beyond calling send.
+type courier struct {
+	self  string
+	send  func(to *pb.Member, message any)
+	crews []*crewLink
+}
+
+// crewLink is the state of the exchange with one member about one attempt at a region.
+type crewLink struct {
+	member *pb.Member
+	order  *pb.StartRegion
+	// received counts the items of news, and silence the rounds since any news came.
+	received        int64
+	silence         int
+	heard, stopping bool
+}
+
+// start sends an order to each of its members. The job goes to those that lack the plan.
+func (c *courier) start(order *pb.StartRegion, job *pb.Job) {
+	shipped := &pb.StartRegion{Ref: order.Ref, Steps: order.Steps, BatchRows: order.BatchRows, Members: order.Members, Job: job}
+	for _, member := range order.Members {
+		link := &crewLink{member: member, order: shipped}
+		if member.Id == c.self {
+			link.order = order
+		}
+		c.crews = append(c.crews, link)
+		c.send(member, link.order)
+	}
+}
+
+func (c *courier) stop(order *pb.StopRegion) {
+	for _, link := range c.crews {
+		if link.order.Ref.Attempt == order.Ref.Attempt {
+			link.stopping = true
+			c.send(link.member, order)
+		}
+	}
+}
+
+// remote reports whether any crew is on another node, so that rounds are needed.
+func (c *courier) remote() bool {
+	return slices.ContainsFunc(c.crews, func(link *crewLink) bool { return link.member.Id != c.self })
+}
+
+// receive returns the events in some news that are next in order. What follows a gap is dropped, and will come again.
+func (c *courier) receive(news *pb.RegionNews) (events []any) {
+	i := slices.IndexFunc(c.crews, func(link *crewLink) bool {
+		return link.member.Id == news.Member && link.order.Ref.Attempt == news.Ref.GetAttempt()
+	})
+	if i < 0 {
+		return nil
+	}
+	link := c.crews[i]
+	link.heard, link.silence = true, 0
+	for n, item := range news.Items {
+		if news.First+int64(n) != link.received {
+			continue
+		}
+		link.received++
+		switch e := item.Event.(type) {
+		case *pb.NewsItem_Progress:
+			events = append(events, e.Progress)
+		case *pb.NewsItem_Written:
+			events = append(events, e.Written)
+		case *pb.NewsItem_Failed:
+			events = append(events, e.Failed)
+		case *pb.NewsItem_Ended:
+			c.crews = slices.Delete(c.crews, i, i+1)
+			c.renew(link)
+			return append(events, e.Ended)
+		}
+	}
+	return events
+}
+
+func (c *courier) renew(link *crewLink) {
+	if link.member.Id != c.self {
+		c.send(link.member, &pb.Lease{Ref: link.order.Ref, Received: link.received})
+	}
+}
+
+// round repeats what remote hosts may have missed, and gives up on those that are silent or no longer members.
+func (c *courier) round(members []*pb.Member) (lost []crewLost) {
+	c.crews = slices.DeleteFunc(c.crews, func(link *crewLink) bool {
+		if link.member.Id == c.self {
+			return false
+		}
+		cause := ""
+		if link.silence++; !slices.ContainsFunc(members, func(m *pb.Member) bool { return m.Id == link.member.Id }) {
+			cause = "left the cluster"
+		} else if link.silence > silentRounds {
+			cause = "stopped answering"
+		}
+		switch {
+		case cause != "":
+			lost = append(lost, crewLost{link.order.Ref, link.member, fmt.Sprintf("node %s %s", link.member.Name, cause)})
+			return true
+		case link.stopping:
+			c.send(link.member, &pb.StopRegion{Ref: link.order.Ref})
+		case !link.heard:
+			c.send(link.member, link.order)
+		}
+		c.renew(link)
+		return false
+	})
+	return lost
+}

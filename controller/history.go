@@ -1,0 +1,131 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/storage"
+)
+
+const (
+	defaultRuns = 20
+	maxRuns     = 1000
+)
+
+// Elsewhere is the error for a live run that another node controls.
+type Elsewhere struct{ Controller *pb.Member }
+
+func (e Elsewhere) Error() string {
+	return fmt.Sprintf("the run is live on node %s; add --cluster %s", e.Controller.Name, e.Controller.Address)
+}
+
+// Follow returns a run's report once it is later than the version seen, or the run has ended.
+func (s *Service) Follow(ctx context.Context, request *pb.FollowRequest) (*pb.Report, error) {
+	if r := s.find(request.Run); r != nil {
+		return r.next(ctx, request.Seen)
+	}
+	report, err := s.recorded(ctx, request.Run)
+	if err != nil || report.State != pb.RunState_RUN_STATE_RUNNING || report.Controller == nil && request.Seen == 0 {
+		return report, err
+	}
+	return nil, notHere(report)
+}
+
+// Cancel asks a run to stop, and does not wait. It does nothing to a run that has ended.
+func (s *Service) Cancel(ctx context.Context, request *pb.CancelRequest) (*pb.Nothing, error) {
+	if r := s.find(request.Run); r != nil {
+		s.System.Send(r.pid, &pb.CancelRun{})
+		return &pb.Nothing{}, nil
+	}
+	report, err := s.recorded(ctx, request.Run)
+	if err == nil && report.State == pb.RunState_RUN_STATE_RUNNING {
+		err = notHere(report)
+	}
+	return &pb.Nothing{}, err
+}
+
+func notHere(report *pb.Report) error {
+	if report.Controller != nil {
+		return Elsewhere{report.Controller}
+	}
+	return pb.Invalidf("run %s was not started on a node, so it cannot be followed from here; it is still running, or was killed", report.Run)
+}
+
+// recorded returns the report of a run that is not live on this node.
+func (s *Service) recorded(ctx context.Context, id string) (*pb.Report, error) {
+	s.mutex.Lock()
+	kept := slices.Clone(s.unrecorded)
+	s.mutex.Unlock()
+	if i := slices.IndexFunc(kept, func(r *pb.Report) bool { return r.Run == id }); i >= 0 {
+		return kept[i], nil
+	}
+	record, err := s.Catalog.Run(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if record == nil {
+		return nil, pb.Invalidf("there is no run %q in this warehouse", id)
+	}
+	return s.failIfOrphaned(ctx, *record)
+}
+
+// Runs lists a workflow's runs.
+func (s *Service) Runs(ctx context.Context, request *pb.RunsRequest) (*pb.RunList, error) {
+	records, err := s.Catalog.Ledger(request.Workflow).Runs(ctx, int(min(cmp.Or(max(request.Limit, 0), defaultRuns), maxRuns)))
+	list := &pb.RunList{}
+	for i := 0; i < len(records) && err == nil; i++ {
+		var report *pb.Report
+		if r := s.find(records[i].Report.Run); r != nil {
+			report, err = r.next(ctx, 0)
+		} else {
+			report, err = s.failIfOrphaned(ctx, records[i])
+		}
+		list.Runs = append(list.Runs, report)
+	}
+	return list, err
+}
+
+// FailOrphans records as failed every unfinished run whose controller's node is gone.
+func (s *Service) FailOrphans(ctx context.Context) error {
+	records, err := s.Catalog.Unfinished(ctx)
+	for _, record := range records {
+		_, failure := s.failIfOrphaned(ctx, record)
+		err = errors.Join(err, failure)
+	}
+	return err
+}
+
+// failIfOrphaned returns a record's report, after failing the run if its node does not answer. Should that node only
+// have been cut off, its own last report replaces this one.
+func (s *Service) failIfOrphaned(ctx context.Context, record storage.Run) (*pb.Report, error) {
+	owner := record.Report.Controller
+	if record.Report.State != pb.RunState_RUN_STATE_RUNNING || owner == nil || owner.Id == s.Cluster.Self().Id || s.Cluster.Answers(ctx, owner) {
+		return record.Report, nil
+	}
+	// The node may have recorded the end of the run just before it left.
+	latest, err := s.Catalog.Run(ctx, record.Report.Run)
+	if err != nil || latest == nil {
+		return record.Report, err
+	}
+	report := latest.Report
+	if report.State != pb.RunState_RUN_STATE_RUNNING {
+		return report, nil
+	}
+	report.State, report.Queued, report.Version = pb.RunState_RUN_STATE_FAILED, false, report.Version+1
+	report.Failure = pb.FailureOf(fmt.Errorf("node %s, which controlled the run, was lost; submit it again, and what had finished is reused", owner.Name))
+	for _, step := range report.Steps {
+		if step.State == pb.StepState_STEP_STATE_RUNNING {
+			step.State = pb.StepState_STEP_STATE_STOPPED
+		}
+	}
+	s.Log.Warn("run is orphaned", "run", report.Run, "controller", owner.Name)
+	change, err := storage.NoteRun(*latest)
+	if err != nil {
+		return nil, err
+	}
+	return report, s.Catalog.Ledger(report.Workflow).Apply(ctx, change)
+}

@@ -1,0 +1,97 @@
+package controller
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/region"
+)
+
+// This file holds what the machine makes of its crews' outcomes.
+
+func (m *machine) portWritten(e *pb.PortWritten) {
+	a, port := m.current, region.Port{Step: int(e.Step), Output: int(e.Output)}
+	p := a.port(port)
+	if e.Warning != "" && !p.warned {
+		p.warned = true
+		m.warnf("%s was not saved: %s", a.blueprint.port(port).Name, e.Warning)
+	}
+	if !e.Whole {
+		return
+	}
+	if e.Part != nil {
+		p.parts = append(p.parts, e.Part)
+	}
+	if p.shares++; p.shares == a.steps[port.Step].workers {
+		slices.SortFunc(p.parts, func(x, y *pb.Part) int { return strings.Compare(x.Name, y.Name) })
+		m.effects, p.parts = append(m.effects, commit{port, p.parts}), nil
+	}
+}
+
+func (m *machine) committed(e committed) {
+	a := m.current
+	name := a.blueprint.port(e.port).Name
+	switch {
+	case e.err == nil:
+		p := a.port(e.port)
+		if p.location, p.listed = p.written, e.listed; e.warning != nil {
+			m.warnf("%s cannot be reused: %v", name, e.warning)
+		}
+	case optional(a.schedule.Stores[e.port]):
+		m.warnf("%s was not saved: %v", name, e.err)
+	default:
+		step := a.plan.Steps[e.port.Step]
+		failure := pb.FailureOf(fmt.Errorf("%s: storing its result: %w", step.Where, e.err))
+		failure.Step = step.ID
+		m.fail(failure)
+	}
+}
+
+func (m *machine) regionFailed(e *pb.RegionFailed) {
+	switch a := m.current; {
+	case e.Lost:
+		m.regionLost(e.Ref, e.Failure.GetMessage())
+	case e.DamagedLocation == "" || m.plans == maxPlans:
+		m.fail(e.Failure)
+	case !m.stopping():
+		m.stopRegions()
+		m.damaged = &damage{e.DamagedLocation}
+		for link := range a.plan.Links {
+			if a.reads(link) == e.DamagedLocation {
+				m.warnf("the result of %s was missing or damaged when it was read; it is computed again", a.plan.Origin(link).Name)
+			}
+		}
+	}
+}
+
+// regionLost stops the rest of a region. It starts again only when all of its crews have ended or been given up. By
+// then a dead node is known to be dead, and an operator's error, which also breaks streams, has been heard.
+func (m *machine) regionLost(ref *pb.RegionRef, cause string) {
+	r := &m.current.regions[ref.Region]
+	if r.lost == "" && !m.stopping() {
+		m.effects = append(m.effects, &pb.StopRegion{Ref: ref})
+	}
+	r.lost = cause // the last cause is the best, since a node is given up after its streams have broken
+}
+
+func (m *machine) crewEnded(id int, member string) {
+	a := m.current
+	r := &a.regions[id]
+	if delete(r.crews, member); len(r.crews) > 0 {
+		return
+	}
+	r.state, a.running = ended, a.running-1
+	switch {
+	case m.stopping() || a.regionComplete(id):
+	case r.lost == "" || r.restarts == maxRestarts:
+		m.fail(pb.FailureOf(errors.New("a worker stopped before it had finished")))
+	default:
+		m.warnf("region %d started again: %s", id, r.lost)
+		m.effects, m.restarts = append(m.effects, restart{id, r.lost}), m.restarts+1
+		m.discard(a.rewind(id))
+	}
+	m.advance()
+}

@@ -1,0 +1,72 @@
+package transport
+
+import (
+	"context"
+	"log/slog"
+	"math"
+	"net"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/status"
+)
+
+const (
+	// pingAfter is gRPC's least idle time before a client's ping. With pingWait, it bounds how long a frozen peer
+	// holds a call.
+	pingAfter = 10 * time.Second
+	pingWait  = 5 * time.Second
+	// window is each stream's flow control. Batches are held back by credit, and should not be by this too.
+	window = 4 << 20
+)
+
+// DialOptions make gRPC reach one of a node's services. The function address turns gRPC's target into the node's.
+// The connection that gRPC gets is already secured, so gRPC itself adds nothing.
+func (k *Keys) DialOptions(protocol string, address func(target string) string) []grpc.DialOption {
+	return []grpc.DialOption{
+		grpc.WithContextDialer(func(ctx context.Context, target string) (net.Conn, error) {
+			return k.Dial(ctx, address(target), protocol)
+		}),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithAuthority(ServerName),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingAfter, Timeout: pingWait}),
+		grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 500 * time.Millisecond},
+			MinConnectTimeout: ConnectTimeout,
+		}),
+		grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+	}
+}
+
+// Connect returns a gRPC connection to one of a node's services. It is made when it is first used.
+func (k *Keys) Connect(address, protocol string) (*grpc.ClientConn, error) {
+	return grpc.NewClient("passthrough:///"+ServerName, k.DialOptions(protocol, func(string) string { return address })...)
+}
+
+// ServerOptions make a server refuse messages past a size, notice frozen peers, and outlive a handler's panic.
+func ServerOptions(maxMessage int, log *slog.Logger) []grpc.ServerOption {
+	survive := func(method string, err *error) {
+		if cause := recover(); cause != nil {
+			log.Error("a request made its handler panic", "method", method, "cause", cause)
+			*err = status.Error(codes.Internal, "the node could not handle the request")
+		}
+	}
+	return []grpc.ServerOption{
+		grpc.MaxRecvMsgSize(maxMessage), grpc.InitialWindowSize(window), grpc.InitialConnWindowSize(window),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingAfter, Timeout: pingWait}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingWait, PermitWithoutStream: true}),
+		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (_ any, err error) {
+			defer survive(info.FullMethod, &err)
+			return handle(ctx, request)
+		}),
+		grpc.ChainStreamInterceptor(func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) (err error) {
+			defer survive(info.FullMethod, &err)
+			return handle(server, stream)
+		}),
+	}
+}

@@ -1,0 +1,142 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/apache/arrow/go/v17/arrow/flight"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/reprise-flow/reprise/internal/transport"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// Exchange is a node's Arrow Flight service. For each attempt at a region, each member's crew has one DoPut stream to
+// each of the others, on a connection of its own. It carries batches and their ends one way, and the credit for what
+// goes the other way. Credit bounds what arrives, so the receiving side never waits.
+type Exchange struct {
+	flight.BaseFlightServer
+	keys *transport.Keys
+	// Sent counts the bytes of batches that this node has sent to others.
+	Sent atomic.Int64
+
+	mutex   sync.Mutex
+	crews   map[attemptID]*crew
+	changed chan struct{}
+}
+
+// NewExchange returns an exchange with no streams.
+func NewExchange(keys *transport.Keys) *Exchange {
+	return &Exchange{keys: keys, crews: map[attemptID]*crew{}, changed: make(chan struct{})}
+}
+
+// open lets streams reach a crew, until its context ends.
+func (e *Exchange) open(c *crew) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	id := idOf(c.order.Ref)
+	close(e.changed)
+	e.crews[id], e.changed = c, make(chan struct{})
+	context.AfterFunc(c.context, func() {
+		e.mutex.Lock()
+		defer e.mutex.Unlock()
+		delete(e.crews, id)
+	})
+}
+
+// await waits for a crew, since another node may have got its order first. If it never comes, the controller stops the
+// sender, which ends ctx.
+func (e *Exchange) await(ctx context.Context, id attemptID) (*crew, error) {
+	for {
+		e.mutex.Lock()
+		c, changed := e.crews[id], e.changed
+		e.mutex.Unlock()
+		if c != nil {
+			return c, nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// DoPut receives one stream.
+func (e *Exchange) DoPut(stream flight.FlightService_DoPutServer) error {
+	first, _, err := receiveFrame(stream, 0)
+	if err != nil {
+		return err
+	}
+	if first.GetRef() == nil {
+		return errors.New("the stream names no region")
+	}
+	c, err := e.await(stream.Context(), idOf(first.GetRef()))
+	if err != nil {
+		return err
+	}
+	// Only returning from the handler interrupts a receive, so that happens beside it.
+	outcome := make(chan error, 1)
+	go func() { outcome <- operator.Guard(func() error { return c.receive(stream) }) }()
+	select {
+	case err = <-outcome:
+		c.streamEnded(err)
+	case <-c.context.Done():
+		select {
+		case err = <-outcome:
+		default:
+			err = errors.New("the region has stopped on the receiving node")
+		}
+	}
+	return err
+}
+
+func receiveFrame(stream flight.FlightService_DoPutServer, sequence int64) (*pb.Frame, []byte, error) {
+	message, err := stream.Recv()
+	if err != nil {
+		return nil, nil, err
+	}
+	var frame pb.Frame
+	if err := proto.Unmarshal(message.AppMetadata, &frame); err != nil {
+		return nil, nil, err
+	}
+	if frame.Sequence != sequence {
+		return nil, nil, fmt.Errorf("frame %d came in place of %d", frame.Sequence, sequence)
+	}
+	return &frame, message.DataBody, nil
+}
+
+// receive hands each frame of a stream to the worker at this end of its channel, up to the sender's goodbye.
+func (c *crew) receive(stream flight.FlightService_DoPutServer) error {
+	for sequence := int64(1); ; sequence++ {
+		frame, body, err := receiveFrame(stream, sequence)
+		if err != nil {
+			return err
+		}
+		switch m := frame.Content.(type) {
+		case *pb.Frame_Batch:
+			span, ch := vec.Span{From: m.Batch.From, To: m.Batch.To}, c.channels[m.Batch.Channel]
+			batch, err := vec.Decode(bytes.NewReader(body), m.Batch.Columns, span)
+			if err != nil {
+				return err
+			}
+			c.System.Send(ch.receiver.self, &data{ch, batch, int(m.Batch.Cost)})
+		case *pb.Frame_End:
+			c.System.Send(c.channels[m.End.Channel].receiver.self, m.End)
+		case *pb.Frame_Credit:
+			c.System.Send(c.channels[m.Credit.Channel].sender.self, m.Credit)
+		case *pb.Frame_Enough:
+			c.System.Send(c.channels[m.Enough.Channel].sender.self, m.Enough)
+		case *pb.Frame_Bye:
+			return nil
+		default:
+			return errors.New("a frame of an unknown kind")
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/apache/arrow/go/v17/arrow/flight"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/reprise-flow/reprise/internal/transport"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// peer is a crew's stream to another member. Workers queue messages without waiting; credit bounds the queue.
+type peer struct {
+	member *pb.Member
+	ready  chan struct{}
+	mutex  sync.Mutex
+	queue  []any
+}
+
+// bye is the last message to a peer.
+type bye struct{}
+
+func newPeer(member *pb.Member, ref *pb.RegionRef) *peer {
+	p := &peer{member: member, ready: make(chan struct{}, 1)}
+	p.post(ref)
+	return p
+}
+
+func (p *peer) post(message any) {
+	p.mutex.Lock()
+	p.queue = append(p.queue, message)
+	p.mutex.Unlock()
+	select {
+	case p.ready <- struct{}{}:
+	default:
+	}
+}
+
+func (p *peer) take() []any {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	queue := p.queue
+	p.queue = nil
+	return queue
+}
+
+// run sends what is posted, and returns nil once the other side has taken all of it.
+func (p *peer) run(ctx context.Context, e *Exchange) error {
+	conn, err := e.keys.Connect(p.member.Address, transport.Data)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	stream, err := flight.NewClientFromConn(conn, nil).DoPut(ctx)
+	if err != nil {
+		return err
+	}
+	// The receiver says nothing until the stream ends, so waiting for it also notices a break while all is quiet.
+	ended := make(chan error, 1)
+	go func() {
+		_, err := stream.Recv()
+		ended <- err
+	}()
+
+	var sequence int64
+	var body bytes.Buffer
+	for {
+		select {
+		case err := <-ended:
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			return err
+		case <-p.ready:
+		}
+		for _, message := range p.take() {
+			body.Reset() // Send has copied the last by the time that it returns
+			frame, err := frameOf(message, &body)
+			if err != nil {
+				return err
+			}
+			frame.Sequence, sequence = sequence, sequence+1
+			metadata, err := proto.Marshal(frame)
+			if err != nil {
+				return err
+			}
+			// EOF means that the stream has ended, and Recv then tells how.
+			if err := stream.Send(&flight.FlightData{AppMetadata: metadata, DataBody: body.Bytes()}); err != nil && !errors.Is(err, io.EOF) {
+				return err
+			}
+			e.Sent.Add(int64(body.Len()))
+		}
+	}
+}
+
+func frameOf(message any, body io.Writer) (*pb.Frame, error) {
+	switch m := message.(type) {
+	case *data:
+		columns, err := m.batch.Encode(body)
+		header := &pb.BatchHeader{Channel: m.id, Cost: int64(m.cost), Columns: columns, From: m.batch.Span.From, To: m.batch.Span.To}
+		return &pb.Frame{Content: &pb.Frame_Batch{Batch: header}}, err
+	case *pb.RegionRef:
+		return &pb.Frame{Content: &pb.Frame_Ref{Ref: m}}, nil
+	case *pb.EndOfStream:
+		return &pb.Frame{Content: &pb.Frame_End{End: m}}, nil
+	case *pb.Credit:
+		return &pb.Frame{Content: &pb.Frame_Credit{Credit: m}}, nil
+	case *pb.Enough:
+		return &pb.Frame{Content: &pb.Frame_Enough{Enough: m}}, nil
+	case bye:
+		return &pb.Frame{Content: &pb.Frame_Bye{Bye: &pb.Nothing{}}}, nil
+	}
+	return nil, fmt.Errorf("%T cannot go to another node", message)
+}

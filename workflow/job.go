@@ -1,0 +1,85 @@
+package workflow
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/operator"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// CompileJob compiles the plan that another node made. It looks at no source, so the plan's files have yet to be
+// fingerprinted on this node before they are read.
+func CompileJob(ctx context.Context, job *pb.Job, registry *operator.Registry) (*Plan, error) {
+	shipped := &facts{known: map[string][]byte{}}
+	for _, fact := range job.Facts {
+		shipped.known[string(fact.Key)] = fact.Value
+	}
+	o := Options{
+		Registry: registry, Memory: shipped, Set: job.Set, Until: job.Until, Now: time.Unix(0, job.NowUnixNanos),
+		files: map[string][]source.File{},
+	}
+	for _, f := range job.Files {
+		o.files[string(f.Pattern)] = append(o.files[string(f.Pattern)], source.File{Path: string(f.Path), Name: string(f.Name), Size: f.Size, Hash: f.Hash})
+	}
+	plan, err := Compile(ctx, job.Document, o)
+	if err != nil {
+		// The workflow compiled where it was submitted, so this is no longer a failure of the kind INVALID.
+		return nil, errors.New(err.Error())
+	}
+	if !bytes.Equal(plan.Job.Digest, job.Digest) {
+		return nil, errors.New("the workflow compiles to another plan here; all nodes must run the same version")
+	}
+	return plan, nil
+}
+
+func (c *compiler) job() *pb.Job {
+	digest := sha256.New()
+	for _, step := range c.plan.Steps {
+		for _, port := range step.Ports {
+			fmt.Fprintln(digest, port.Name, port.Recipe.Key())
+		}
+	}
+	job := &pb.Job{Document: c.document, Set: c.options.Set, Until: c.options.Until, NowUnixNanos: c.options.Now.UnixNano(), Digest: digest.Sum(nil)}
+	for pattern, files := range c.found {
+		for _, f := range files {
+			job.Files = append(job.Files, &pb.SourceFile{Pattern: []byte(pattern), Path: []byte(f.Path), Name: []byte(f.Name), Size: f.Size, Hash: f.Hash})
+		}
+	}
+	for key, value := range c.facts.known {
+		job.Facts = append(job.Facts, &pb.Fact{Key: []byte(key), Value: value})
+	}
+	return job
+}
+
+// facts is a source.Memory that keeps all that passes through it, in front of another, if there is one.
+type facts struct {
+	behind source.Memory
+	mutex  sync.Mutex
+	known  map[string][]byte
+}
+
+func (f *facts) Recall(ctx context.Context, key string) (value []byte, ok bool) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if value, ok = f.known[key]; !ok && f.behind != nil {
+		if value, ok = f.behind.Recall(ctx, key); ok {
+			f.known[key] = value
+		}
+	}
+	return value, ok
+}
+
+func (f *facts) Remember(ctx context.Context, key string, value []byte) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.known[key] = value; f.behind != nil {
+		f.behind.Remember(ctx, key, value)
+	}
+}
