@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
@@ -78,13 +79,17 @@ func run(o options) error {
 	if err != nil {
 		return err
 	}
+	cluster, err := b.measureCluster(ctx)
+	if err != nil {
+		return err
+	}
 	memory, err := b.measureMemory(ctx)
 	if err != nil {
 		return err
 	}
 	fmt.Printf("TPC-H at scale %d, %d threads, %s/%s. Whole processes, median of %d runs. Every answer is right.\n\n",
 		o.scale, o.threads, runtime.GOOS, runtime.GOARCH, o.runs)
-	return report(os.Stdout, append(speeds, memory))
+	return report(os.Stdout, slices.Concat(speeds, cluster, memory))
 }
 
 // warehouse returns a new, empty folder.

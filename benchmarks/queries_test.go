@@ -44,6 +44,9 @@ func TestWorkflowsAgreeWithDuckDB(t *testing.T) {
 			if _, err := w.Rerun(t.Context(), want); err != nil {
 				t.Fatal(err)
 			}
+			if _, err := engines.Query(q.workflow(), t.TempDir()).RunOnCluster(t.Context(), want, 1, 1); err != nil {
+				t.Fatal(err)
+			}
 
 			_, err = engines.Query(q.workflow(), t.TempDir()).Rerun(t.Context(), want)
 			if err == nil || !strings.Contains(err.Error(), "nothing had changed") {

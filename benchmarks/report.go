@@ -7,7 +7,8 @@ import (
 	"text/tabwriter"
 )
 
-// figure is one measurement, spelled for the table, and whether it meets its target.
+// figure is one measurement, spelled for the table, and whether it meets its target. One without a target is
+// the yardstick of the next.
 type figure struct {
 	name, reprise, duckdb, ratio, target string
 	met                                  bool
@@ -20,7 +21,9 @@ func report(out io.Writer, figures []figure) error {
 	var missed []string
 	for _, f := range figures {
 		verdict := "met"
-		if !f.met {
+		if f.target == "" {
+			verdict = ""
+		} else if !f.met {
 			verdict, missed = "MISSED", append(missed, f.name)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", f.name, f.reprise, f.duckdb, f.ratio, f.target, verdict)

@@ -33,3 +33,13 @@ func TestTargetsAreHeldToMedians(t *testing.T) {
 		}
 	}
 }
+
+func TestTwoNodesAreHeldToOne(t *testing.T) {
+	for took, missed := range map[time.Duration]bool{2000 * time.Millisecond: false, 2001 * time.Millisecond: true} {
+		var out strings.Builder
+		err := report(&out, clusterFigures(engine.Cost{Wall: time.Second}, engine.Cost{Wall: took}))
+		if (err != nil) != missed || !strings.Contains(out.String(), "2.00×") {
+			t.Errorf("%v gives %v after\n%s", took, err, &out)
+		}
+	}
+}

@@ -72,20 +72,24 @@ func (r round) unchangedRun(q query) figure {
 }
 
 func compare(name string, reprise, duckdb engine.Cost, target string, met bool) figure {
-	spell := func(c engine.Cost) string { return fmt.Sprintf("%.3f s (%.2f CPU)", c.Wall.Seconds(), c.CPU.Seconds()) }
-	return figure{
-		name: name, reprise: spell(reprise), duckdb: spell(duckdb),
-		ratio: fmt.Sprintf("%.2f×", reprise.Wall.Seconds()/duckdb.Wall.Seconds()), target: target, met: met,
-	}
+	return figure{name: name, reprise: spell(reprise), duckdb: spell(duckdb), ratio: ratio(reprise, duckdb), target: target, met: met}
+}
+
+func spell(c engine.Cost) string {
+	return fmt.Sprintf("%.3f s (%.2f CPU)", c.Wall.Seconds(), c.CPU.Seconds())
+}
+
+func ratio(c, base engine.Cost) string {
+	return fmt.Sprintf("%.2f×", c.Wall.Seconds()/base.Wall.Seconds())
 }
 
 func medians(rounds []round) round {
 	of := func(pick func(round) engine.Cost) engine.Cost {
-		var wall, cpu []time.Duration
+		var costs []engine.Cost
 		for _, r := range rounds {
-			wall, cpu = append(wall, pick(r).Wall), append(cpu, pick(r).CPU)
+			costs = append(costs, pick(r))
 		}
-		return engine.Cost{Wall: median(wall), CPU: median(cpu)}
+		return medianCost(costs)
 	}
 	return round{
 		duckdb:    of(func(r round) engine.Cost { return r.duckdb }),
@@ -93,6 +97,14 @@ func medians(rounds []round) round {
 		yardstick: of(func(r round) engine.Cost { return r.yardstick }),
 		unchanged: of(func(r round) engine.Cost { return r.unchanged }),
 	}
+}
+
+func medianCost(costs []engine.Cost) engine.Cost {
+	var wall, cpu []time.Duration
+	for _, c := range costs {
+		wall, cpu = append(wall, c.Wall), append(cpu, c.CPU)
+	}
+	return engine.Cost{Wall: median(wall), CPU: median(cpu)}
 }
 
 func median(times []time.Duration) time.Duration {

@@ -18,11 +18,13 @@ type Cost struct {
 	PeakBytes int64
 }
 
-// execute runs a program in a folder, with env added to this process's variables other than Reprise's own.
-func execute(ctx context.Context, dir string, env []string, program string, args ...string) ([]byte, Cost, error) {
+func costOf(state *os.ProcessState, wall time.Duration) Cost {
+	return Cost{Wall: wall, CPU: state.UserTime() + state.SystemTime(), PeakBytes: peakBytes(state)}
+}
+
+// command prepares a program, with env added to this process's variables other than Reprise's own.
+func command(ctx context.Context, env []string, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	var stdout, stderr bytes.Buffer
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
 	// An interrupt lets the program remove its temporary files.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
 	for _, variable := range cmd.Environ() {
@@ -31,13 +33,19 @@ func execute(ctx context.Context, dir string, env []string, program string, args
 		}
 	}
 	cmd.Env = append(cmd.Env, env...)
+	return cmd
+}
 
+// execute runs a command in a folder.
+func execute(ctx context.Context, dir string, env []string, program string, args ...string) ([]byte, Cost, error) {
+	cmd := command(ctx, env, program, args...)
+	var stdout, stderr bytes.Buffer
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
 	began := time.Now()
 	err := cmd.Run()
 	wall := time.Since(began)
 	if err != nil {
 		return nil, Cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, bytes.TrimSpace(stderr.Bytes()))
 	}
-	state := cmd.ProcessState
-	return stdout.Bytes(), Cost{Wall: wall, CPU: state.UserTime() + state.SystemTime(), PeakBytes: peakBytes(state)}, nil
+	return stdout.Bytes(), costOf(cmd.ProcessState, wall), nil
 }
