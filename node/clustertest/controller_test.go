@@ -42,10 +42,9 @@ func TestAnotherNodeTakesOverOnPostgres(t *testing.T) {
 	c := newCluster(t)
 	c.usePostgres()
 	a, b, third := c.startThree()
+	third.awaitMembers("a", "b", "c")
 	s := startShuffle(a)
-	if r := decode[report](third.command("status", s.run, "--json"), 0); r.Run != s.run {
-		t.Errorf("another node answers with %+v", r)
-	}
+	third.awaitRows(s.run, "grouped/partial", 0) // any node answers about any run
 	a.kill()
 	s.client.wantExit(1)
 

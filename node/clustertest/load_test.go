@@ -16,12 +16,14 @@ import (
 const (
 	// Connections between nodes come and go, and so do a few goroutines. One left by each of fifty runs would show.
 	spareGoroutines = 10
-	spareHeap       = 4 << 20
+	spareHeap       = 2 << 20
 )
 
 func TestFiftyRunsAtOnce(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
+	// Frequent collections keep garbage from hiding what a node still holds.
+	c.user = c.with("GOGC=10")
 	a, b, third := c.startThree()
 	nodes := []*node{a, b, third}
 	flow, err := workflow.Load(c.file("sums.yaml", sumsWorkflow))
@@ -37,7 +39,7 @@ func TestFiftyRunsAtOnce(t *testing.T) {
 	}
 	var goroutines, heap []float64
 	for _, n := range nodes {
-		goroutines, heap = append(goroutines, n.metric("go_goroutines")), append(heap, n.metric("go_memstats_heap_inuse_bytes"))
+		goroutines, heap = append(goroutines, n.metric("go_goroutines")), append(heap, n.collectedHeap())
 	}
 
 	var group sync.WaitGroup
@@ -56,8 +58,28 @@ func TestFiftyRunsAtOnce(t *testing.T) {
 	a.awaitMetric("reprise_runs_queued", 0)
 	for i, n := range nodes {
 		n.awaitMetric("go_goroutines", goroutines[i]+spareGoroutines)
-		n.awaitMetric("go_memstats_heap_inuse_bytes", heap[i]+spareHeap)
+		eventually(t, func() error {
+			if got := n.collectedHeap(); got > heap[i]+spareHeap {
+				return fmt.Errorf("the heap of node %s has grown from %.0f to %.0f bytes", n.name, heap[i], got)
+			}
+			return nil
+		})
 	}
+}
+
+// collectedHeap returns the heap's goal, which is 1.1 times what is live, after the two collections that empty pools.
+// Asking for the metrics makes the garbage that brings them on.
+func (n *node) collectedHeap() float64 {
+	n.t.Helper()
+	const collections = "go_gc_duration_seconds_count"
+	want := n.metric(collections) + 2
+	eventually(n.t, func() error {
+		if n.metric(collections) < want {
+			return fmt.Errorf("node %s does not collect", n.name)
+		}
+		return nil
+	})
+	return n.metric("go_memstats_next_gc_bytes")
 }
 
 // runSums runs sumsWorkflow through the library, and checks its rows.

@@ -29,11 +29,7 @@ type step struct {
 }
 
 // savedResult is an item of cache ls.
-type savedResult struct {
-	Port, Run, Written string
-	Rows               int
-	Files              []string
-}
+type savedResult struct{ Port string }
 
 // completed waits for a command that prints the report of a run that has completed.
 func completed(p *process) report {

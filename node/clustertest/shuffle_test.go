@@ -10,7 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/reprise-flow/reprise/proto"
 )
 
 // shuffleWorkflow has three regions: a join's build, a slow stream, and a sort. The stream lasts three seconds, and
@@ -48,7 +50,7 @@ type shuffle struct {
 	client     *process
 	file, run  string
 	// built is the saved result of the first region.
-	built savedResult
+	built *pb.SavedResult
 }
 
 // startShuffle returns once the first region has finished and the second is shuffling rows between the nodes.
@@ -57,24 +59,23 @@ func startShuffle(controller *node) *shuffle {
 	s := &shuffle{controller: controller, file: controller.user.file("shuffle.yaml", shuffleWorkflow)}
 	s.client = controller.command("run", s.file, "--json")
 	s.run = controller.awaitRun("shuffle")
-	controller.awaitRows(s.run, "paced", 0)
-	listing := s.listSaved() // it works while the stream does
 	controller.awaitRows(s.run, "grouped/partial", 0)
-	s.built = build(listing)
+	s.built = s.savedBuild()
 	return s
 }
 
-func (s *shuffle) listSaved() *process { return s.controller.command("cache", "ls", s.file, "--json") }
-
-// build picks the first region's result from a listing.
-func build(listing *process) savedResult {
-	listing.t.Helper()
-	saved := decode[[]savedResult](listing, 0)
-	i := slices.IndexFunc(saved, func(r savedResult) bool { return r.Port == "joined/build.out" })
+// savedBuild returns the catalog's entry for the first region's result, less the time of its last use.
+func (s *shuffle) savedBuild() *pb.SavedResult {
+	n := s.controller
+	n.t.Helper()
+	saved, err := n.observer().service.Saved(n.context(), &pb.Document{Text: []byte(shuffleWorkflow)})
+	must(n.t, err)
+	i := slices.IndexFunc(saved.Results, func(r *pb.SavedResult) bool { return r.Port == "joined/build.out" })
 	if i < 0 {
-		listing.t.Fatalf("the build is not among %+v", saved)
+		n.t.Fatalf("the build is not among %v", saved)
 	}
-	return saved[i]
+	saved.Results[i].UsedUnixNanos = 0
+	return saved.Results[i]
 }
 
 // suffer causes a fault, and waits until recovery begins.
@@ -122,8 +123,8 @@ func (s *shuffle) wantRecovered() report {
 
 func (s *shuffle) wantBuildKept() {
 	s.controller.t.Helper()
-	if diff := cmp.Diff(s.built, build(s.listSaved())); diff != "" {
-		s.controller.t.Errorf("the finished region's result was written again:\n%s", diff)
+	if now := s.savedBuild(); !proto.Equal(now, s.built) {
+		s.controller.t.Errorf("the finished region's result was written again: %v, and was %v", now, s.built)
 	}
 }
 
