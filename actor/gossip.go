@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/memberlist"
@@ -21,12 +22,17 @@ type gossipTransport struct {
 	streams    chan net.Conn
 	context    context.Context
 	stop       context.CancelFunc
+
+	mutex sync.Mutex
+	paths map[string]*path
 }
 
 func newGossipTransport(keys *transport.Keys, port *transport.Port, advertised *net.UDPAddr) *gossipTransport {
 	t := &gossipTransport{keys: keys, port: port, advertised: advertised, packets: make(chan *memberlist.Packet), streams: make(chan net.Conn)}
 	t.context, t.stop = context.WithCancel(context.Background())
+	t.paths = map[string]*path{}
 	go t.readPackets()
+	go t.acceptTunnels()
 	go t.acceptStreams()
 	return t
 }
@@ -40,11 +46,18 @@ func (t *gossipTransport) readPackets() {
 		} else if n == 0 {
 			continue
 		}
-		select {
-		case t.packets <- &memberlist.Packet{Buf: slices.Clone(buffer[:n]), From: from, Timestamp: time.Now()}:
-		case <-t.context.Done():
+		if t.noteHeard(from.String()); !t.deliver(slices.Clone(buffer[:n]), from) {
 			return
 		}
+	}
+}
+
+func (t *gossipTransport) deliver(packet []byte, from net.Addr) bool {
+	select {
+	case t.packets <- &memberlist.Packet{Buf: packet, From: from, Timestamp: time.Now()}:
+		return true
+	case <-t.context.Done():
+		return false
 	}
 }
 
@@ -67,6 +80,7 @@ func (t *gossipTransport) FinalAdvertiseAddr(string, int) (net.IP, int, error) {
 }
 
 func (t *gossipTransport) WriteTo(packet []byte, address string) (time.Time, error) {
+	t.alsoTunnel(packet, address)
 	to, err := net.ResolveUDPAddr("udp", address)
 	if err == nil {
 		_, err = t.port.Packets.WriteTo(packet, to)

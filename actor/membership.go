@@ -26,6 +26,7 @@ const (
 	syncEvery   = 3 * time.Second
 	rejoinEvery = time.Second
 	leaveWait   = time.Second
+	forgetAfter = 10 * time.Minute
 )
 
 // Membership knows which nodes are alive.
@@ -38,14 +39,18 @@ type Membership struct {
 
 	mutex sync.Mutex
 	byID  map[string]*pb.Member
-	// anchors are addresses to look for while no member has them: the seeds, and every node that hosted controllers.
-	// That mends a cluster after a partition, or after its first node was started again.
-	anchors map[string]bool
+	// anchors are addresses to look for while no member has them: the seed, and nodes that hosted controllers.
+	// That mends a cluster after a partition, or after its first node was started again. Each has the time when it
+	// last had a member.
+	anchors map[string]time.Time
+	seed    string
+	// catalog is that of the last member seen to host controllers.
+	catalog string
 }
 
 // StartMembership makes a cluster of one. The function onChange must return quickly.
 func StartMembership(self *pb.Member, keys *transport.Keys, port *transport.Port, log *slog.Logger, onChange func(*pb.Member, bool)) (*Membership, error) {
-	m := &Membership{self: self, onChange: onChange, left: make(chan struct{}), byID: map[string]*pb.Member{}, anchors: map[string]bool{}}
+	m := &Membership{self: self, onChange: onChange, left: make(chan struct{}), byID: map[string]*pb.Member{}, anchors: map[string]time.Time{}}
 	var err error
 	if m.meta, err = proto.Marshal(self); err != nil || len(m.meta) > memberlist.MetaMaxSize { // the library would panic
 		return nil, pb.Invalidf("the node's name and address must be text of at most 300 bytes")
@@ -73,7 +78,7 @@ func (m *Membership) Join(peer string) error {
 		return fmt.Errorf("cannot join %s: %w", peer, err)
 	}
 	m.mutex.Lock()
-	m.anchors[peer] = true
+	m.anchors[peer], m.seed = time.Now(), peer
 	m.mutex.Unlock()
 	var group sync.WaitGroup
 	for _, other := range m.Members() {
@@ -94,14 +99,36 @@ func (m *Membership) rejoin() {
 			return
 		case <-ticker.C:
 		}
-		m.mutex.Lock()
-		missing := maps.Clone(m.anchors)
-		for _, member := range m.byID {
-			delete(missing, member.Address)
-		}
-		m.mutex.Unlock()
-		_, _ = m.list.Join(slices.Collect(maps.Keys(missing)))
+		_, _ = m.list.Join(m.missing())
 	}
+}
+
+// missing returns the anchors that have no member. While some member hosts controllers, it forgets those long gone.
+func (m *Membership) missing() (addresses []string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	present, controlled := map[string]bool{}, false
+	for _, member := range m.byID {
+		present[member.Address], controlled = true, controlled || member.Controls
+	}
+	for address, last := range m.anchors {
+		switch {
+		case present[address]:
+			m.anchors[address] = time.Now()
+		case controlled && address != m.seed && time.Since(last) > forgetAfter:
+			delete(m.anchors, address)
+		default:
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
+}
+
+// Catalog returns the id of the cluster's catalog, also while no member has it open.
+func (m *Membership) Catalog() string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return m.catalog
 }
 
 // Self returns this node.
@@ -148,8 +175,8 @@ func memberOf(n *memberlist.Node) *pb.Member {
 
 // NotifyAlive keeps out another cluster that has the same secret and has come up at an old address.
 func (d delegate) NotifyAlive(n *memberlist.Node) error {
-	if memberOf(n).WarehouseId != d.self.WarehouseId {
-		return errors.New("it has another warehouse")
+	if m := memberOf(n); m.WarehouseId != d.self.WarehouseId || m.Controls && d.self.Controls && m.CatalogId != d.self.CatalogId {
+		return errors.New("it has another warehouse or catalog")
 	}
 	return nil
 }
@@ -158,7 +185,7 @@ func (d delegate) NotifyJoin(n *memberlist.Node) {
 	member := memberOf(n)
 	d.mutex.Lock()
 	if d.byID[n.Name] = member; member.Controls {
-		d.anchors[member.Address] = true
+		d.anchors[member.Address], d.catalog = time.Now(), member.CatalogId
 	}
 	d.mutex.Unlock()
 	d.onChange(member, true)

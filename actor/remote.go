@@ -43,6 +43,8 @@ func (s *System) Connect(self *pb.Member, keys *transport.Keys, control net.List
 	server := append(transport.ServerOptions(maxControlMessage, s.log), grpc.Creds(secured), grpc.ChainUnaryInterceptor(refuse))
 	dial := keys.DialOptions(transport.Control, func(target string) string { return target[:strings.LastIndexByte(target, '/')] })
 
+	dial = append(dial, grpc.WithTransportCredentials(secured), grpc.WithChainStreamInterceptor(quietClose))
+
 	var err error
 	for range 5 {
 		var inner *net.TCPAddr
@@ -51,12 +53,32 @@ func (s *System) Connect(self *pb.Member, keys *transport.Keys, control net.List
 		}
 		config := remote.Configure(inner.IP.String(), inner.Port,
 			remote.WithAdvertisedHost(addressOf(self)), remote.WithEndpointWriterBatchSize(controlBatch),
-			remote.WithServerOptions(server...), remote.WithDialOptions(append(dial, grpc.WithTransportCredentials(secured))...))
+			remote.WithServerOptions(server...), remote.WithDialOptions(dial...))
 		config.MaxRetryCount = 1 // senders repeat what matters
 		if err = s.startRemote(config); err == nil {
 			go relay(control, inner.String())
 			return nil
 		}
+	}
+	return err
+}
+
+// quietClose makes a stream that this side closed end without an error. The library would take the error for the loss of
+// whichever connection to that member is current by then, and close that one, and so on for ever.
+func quietClose(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+	stream, err := open(ctx, desc, conn, method, options...)
+	if err != nil {
+		return nil, err
+	}
+	return quietStream{stream}, nil
+}
+
+type quietStream struct{ grpc.ClientStream }
+
+func (s quietStream) RecvMsg(message any) error {
+	err := s.ClientStream.RecvMsg(message)
+	if status.Code(err) == codes.Canceled {
+		return io.EOF
 	}
 	return err
 }

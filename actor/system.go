@@ -24,6 +24,8 @@ type (
 	Started = protoactor.Started
 	// Stopping tells an actor to release what it holds. It overtakes other messages.
 	Stopping = protoactor.Stopping
+	// Stopped is an actor's last message, after its children have stopped.
+	Stopped = protoactor.Stopped
 	// Terminated says that a child or a watched actor has stopped. It overtakes that actor's last messages.
 	Terminated = protoactor.Terminated
 )

@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +29,9 @@ const (
 	exitInterrupted = 130
 )
 
+// stopWait is how long an interrupted command may take to stop in good order.
+const stopWait = 5 * time.Second
+
 // Main runs the command line of this process, and returns its exit code. The first interrupt cancels the command, and
 // a second ends the process at once.
 func Main() int {
@@ -35,7 +39,21 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	code := make(chan int, 1)
+	go func() { code <- Run(ctx, os.Args[1:], os.Stdout, os.Stderr) }()
+	select {
+	case c := <-code:
+		return c
+	case <-ctx.Done():
+	}
+	select {
+	case c := <-code:
+		return c
+	case <-time.After(stopWait):
+		// Storage that does not answer cannot be interrupted. Leaving is safe, since a result is complete or absent.
+		fmt.Fprintln(os.Stderr, "Interrupted, without waiting any longer for storage or the cluster to answer.")
+		return exitInterrupted
+	}
 }
 
 // Run runs one command, and returns its exit code.

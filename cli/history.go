@@ -19,6 +19,9 @@ func (a *app) runsCommand() *cobra.Command {
 		Use: "runs FILE", Short: "List a workflow's latest runs", Args: takes,
 		Example: "  reprise runs sales.yaml",
 		RunE: a.onWorkflow(func(ctx context.Context, s *session) error {
+			if limit < 1 {
+				return usagef("--limit must be at least 1")
+			}
 			reports, err := s.client.Runs(ctx, s.workflow, limit)
 			if err != nil {
 				return err

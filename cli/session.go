@@ -49,6 +49,12 @@ func (a *app) onWorkflow(do action) runE {
 func (a *app) onRun(do action) runE {
 	return func(command *cobra.Command, args []string) error {
 		a.began = true
+		if warehouse, _ := a.storage(); a.address() == "" && warehouse == "" {
+			if _, err := os.Stat(node.DefaultWarehouse); err != nil {
+				return usagef("this folder has no warehouse. For a run on a node, add --cluster HOST:PORT; for another, " +
+					"--warehouse with the .reprise folder beside its workflow")
+			}
+		}
 		return (&session{app: a, rest: args}).with(command.Context(), do)
 	}
 }

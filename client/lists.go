@@ -11,11 +11,7 @@ import (
 
 // Runs returns the reports of a workflow's latest runs, newest first: limit of them, up to 1,000, or 20 if it is 0.
 func (c *Client) Runs(ctx context.Context, w *workflow.Workflow, limit int) ([]*Report, error) {
-	name, err := w.Name()
-	if err != nil {
-		return nil, convert(err)
-	}
-	list, err := c.service.Runs(ctx, &pb.RunsRequest{Workflow: name, Limit: int32(min(limit, math.MaxInt32))})
+	list, err := c.service.Runs(ctx, &pb.RunsRequest{Document: w.Document(), Limit: int32(min(limit, math.MaxInt32))})
 	if err != nil {
 		return nil, convert(err)
 	}

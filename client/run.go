@@ -10,7 +10,7 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-// A follower outlasts a break in its connection of about patience.
+// Following and cancelling outlast a break in the connection of about patience.
 const (
 	patience   = 3 * time.Second
 	retryAfter = 200 * time.Millisecond
@@ -62,24 +62,40 @@ func (r *Run) next(ctx context.Context, seen int64) (*pb.Report, error) {
 	if r.first != nil && r.first.State != pb.RunState_RUN_STATE_RUNNING {
 		return r.first, nil
 	}
-	var broke time.Time
 	for {
 		report, err := r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID, Seen: seen})
-		failure := AsError(err)
-		if failure == nil || failure.Kind != Unavailable || r.first == nil && seen == 0 {
+		if !unavailable(err) || r.first == nil && seen == 0 {
 			return report, convert(err)
 		}
-		if broke.IsZero() {
-			broke = time.Now()
-		} else if time.Since(broke) > patience {
-			failure.Message = "lost the node while following run " + r.ID + ": " + failure.Message +
-				". If it controlled the run, the run has failed; submit it again, and what had finished is reused"
-			return nil, failure
+		// Asking for the status does not wait for an event, so it tells at once whether the node is back.
+		err = persist(ctx, func() error {
+			_, err := r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID})
+			return err
+		})
+		if unavailable(err) {
+			return nil, &Error{Kind: Unavailable, Message: "lost the node while following run " + r.ID + ": " + err.Error() +
+				". If it controlled the run, the run has failed; submit it again, and what had finished is reused"}
+		} else if err != nil {
+			return nil, convert(err)
+		}
+	}
+}
+
+func unavailable(err error) bool {
+	failure := AsError(err)
+	return failure != nil && failure.Kind == Unavailable
+}
+
+// persist repeats a call while the node is out of reach, until its patience ends.
+func persist(ctx context.Context, call func() error) error {
+	for began := time.Now(); ; {
+		if err := call(); !unavailable(err) || time.Since(began) > patience {
+			return err
 		}
 		select {
 		case <-time.After(retryAfter):
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
 	}
 }
@@ -95,8 +111,10 @@ func (r *Run) Wait(ctx context.Context) (report *Report, err error) {
 
 // Cancel asks the run to stop; Wait tells when it has. Results that had finished stay saved.
 func (r *Run) Cancel(ctx context.Context) error {
-	_, err := r.client.service.Cancel(ctx, &pb.CancelRequest{Run: r.ID})
-	return convert(err)
+	return convert(persist(ctx, func() error {
+		_, err := r.client.service.Cancel(ctx, &pb.CancelRequest{Run: r.ID})
+		return err
+	}))
 }
 
 // CancelWith cancels the run when ctx ends, unless stop is called first.

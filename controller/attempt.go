@@ -29,6 +29,8 @@ type regionRun struct {
 	// ref names its latest start, and crews holds the members whose share of that has not ended.
 	ref   *pb.RegionRef
 	crews map[string]bool
+	// commits counts those that have not been answered.
+	commits int
 	// lost is why that start cannot finish, or "".
 	lost     string
 	restarts int
@@ -55,6 +57,8 @@ type portRun struct {
 	// location is set once the port has a complete result, and listed if that is in the catalog.
 	location string
 	listed   bool
+	// stored counts that result's rows.
+	stored int64
 }
 
 // newAttempt begins with level 0: the skip regions' saved locations are registered, and no worker starts for them.
@@ -68,7 +72,7 @@ func newAttempt(b *blueprint) *attempt {
 			a.regions[r.ID].state = ended
 		}
 		for _, result := range r.Provides {
-			*a.port(result.Port) = portRun{rows: result.Rows, location: result.Location, listed: true}
+			*a.port(result.Port) = portRun{stored: result.Rows, location: result.Location, listed: true}
 		}
 	}
 	return a
@@ -140,7 +144,7 @@ func (a *attempt) rewind(id int) (locations []string) {
 			if p.location == "" && p.written != "" {
 				locations = append(locations, p.written)
 			}
-			ports[i] = portRun{written: p.location, location: p.location, listed: p.listed}
+			ports[i] = portRun{written: p.location, location: p.location, listed: p.listed, stored: p.stored}
 		}
 	}
 	return locations

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/reprise-flow/reprise/actor"
@@ -22,6 +23,9 @@ type (
 	roundDue   struct{}
 )
 
+// memberLeft tells a controller that membership has given up on a node.
+type memberLeft struct{ id string }
+
 // controller is the actor around a machine. It carries out the effects and feeds back what came of them.
 type controller struct {
 	*planner
@@ -31,6 +35,7 @@ type controller struct {
 	run     *run
 
 	abort              context.CancelFunc
+	removals           sync.WaitGroup
 	publishing, rounds *time.Timer
 	version            int64
 	// last is the run's last report, once it has ended, and recorded says that the catalog has it.
@@ -45,7 +50,7 @@ func (c *controller) Receive(ctx actor.Context) {
 		c.carryOut(ctx, c.machine.start())
 	case planned:
 		c.planned(ctx, m)
-	case admitted, *pb.CancelRun:
+	case admitted, committed, *pb.CancelRun:
 		c.feed(ctx, m)
 	case *pb.RegionNews:
 		c.feed(ctx, c.courier.receive(m)...)
@@ -53,6 +58,10 @@ func (c *controller) Receive(ctx actor.Context) {
 		c.rounds = nil
 		for _, lost := range c.courier.round(c.Cluster.Members()) {
 			c.System.Disconnect(lost.member)
+			c.feed(ctx, lost)
+		}
+	case memberLeft:
+		for _, lost := range c.courier.left(m.id) {
 			c.feed(ctx, lost)
 		}
 	case publishDue:
@@ -100,8 +109,8 @@ func (c *controller) report() *pb.Report {
 }
 
 func (c *controller) carryOut(ctx actor.Context, effects []any) {
-	for ; len(effects) > 0; effects = effects[1:] {
-		switch e := effects[0].(type) {
+	for _, effect := range effects {
+		switch e := effect.(type) {
 		case makePlan:
 			c.makePlan(ctx.Self(), e)
 		case abortPlan:
@@ -114,9 +123,9 @@ func (c *controller) carryOut(ctx actor.Context, effects []any) {
 			c.service.countRestart()
 			c.Log.Warn("region restarts", "run", c.run.id, "region", e.region, "cause", e.cause)
 		case commit:
-			effects = append(effects, c.machine.handle(c.commit(e))...)
+			c.commit(ctx.Self(), e)
 		case discard:
-			_ = c.Warehouse.Remove(e.location) // no catalog row points to it, so what stays only takes space
+			c.removals.Go(func() { _ = c.Warehouse.Remove(e.location) }) // no catalog row points to it, so what stays only takes space
 		case finish:
 			c.finish()
 			ctx.Stop(ctx.Self())
@@ -135,22 +144,31 @@ func (c *controller) makePlan(self *actor.PID, e makePlan) {
 	}()
 }
 
-func (c *controller) commit(e commit) committed {
+// commit works beside the actor too, so that slow storage holds up neither cancellation nor leases.
+func (c *controller) commit(self *actor.PID, e commit) {
 	a := c.machine.current
-	location, port := a.port(e.port).written, a.blueprint.port(e.port)
-	schema := a.plan.Steps[e.port.Step].Outputs[e.port.Output].Schema
-	manifest, err := c.Warehouse.Commit(location, schema, e.parts, a.schedule.Stores[e.port].Purpose == region.ForUser)
-	if err != nil || c.key(e.port) == "" {
-		return committed{port: e.port, err: err}
+	port, keyed := a.blueprint.port(e.port), c.key(e.port) != ""
+	schema, sync := a.plan.Steps[e.port.Step].Outputs[e.port.Output].Schema, a.schedule.Stores[e.port].Purpose == region.ForUser
+	entry := storage.Entry{
+		Key: port.Key, Port: port.Name, Canonical: port.Recipe.Canonical(), Location: a.port(e.port).written,
+		Compute: a.cost(e.port.Step), Run: c.run.id,
 	}
-	err = c.ledger.Apply(context.Background(), storage.Save(storage.Entry{
-		Key: port.Key, Port: port.Name, Canonical: port.Recipe.Canonical(), Location: location,
-		Rows: manifest.Rows, Bytes: manifest.Bytes(), Compute: a.cost(e.port.Step), Run: c.planner.run, Written: time.Now(),
-	}))
-	return committed{port: e.port, listed: err == nil, warning: err}
+	go func() {
+		answer := committed{port: e.port}
+		manifest, err := c.Warehouse.Commit(entry.Location, schema, e.parts, sync)
+		if answer.err = err; err == nil {
+			answer.rows, entry.Rows, entry.Bytes, entry.Written = manifest.Rows, manifest.Rows, manifest.Bytes(), time.Now()
+		}
+		if err == nil && keyed {
+			answer.warning = c.ledger.Apply(context.Background(), storage.Save(entry))
+			answer.listed = answer.warning == nil
+		}
+		c.System.Send(self, answer)
+	}()
 }
 
 func (c *controller) finish() {
+	c.removals.Wait()
 	c.last = c.report()
 	a := c.machine.current
 	if a == nil {
@@ -173,6 +191,10 @@ func (c *controller) finish() {
 	err := c.record(c.last, statistics...)
 	if c.recorded = err == nil; err != nil {
 		c.last.Warnings = append(c.last.Warnings, pb.Clean("the run was not recorded: "+err.Error()))
+	} else if c.last.Controller != nil {
+		if failure, given := errors.AsType[*pb.Failure](c.service.Standing(context.Background(), c.run.id)); given {
+			c.last.State, c.last.Failure = pb.RunState_RUN_STATE_FAILED, failure
+		}
 	}
 }
 

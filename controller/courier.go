@@ -98,6 +98,22 @@ func (c *courier) renew(link *crewLink) {
 	}
 }
 
+// left gives up on a member at once. It may be back before the next round, and be no more reachable for that.
+func (c *courier) left(id string) (lost []crewLost) {
+	c.crews = slices.DeleteFunc(c.crews, func(link *crewLink) bool {
+		if link.member.Id == id {
+			lost = append(lost, c.giveUp(link, "left the cluster"))
+		}
+		return link.member.Id == id
+	})
+	return lost
+}
+
+func (c *courier) giveUp(link *crewLink, cause string) crewLost {
+	c.send(link.member, &pb.StopRegion{Ref: link.order.Ref}) // in case it can hear; else its lease runs out
+	return crewLost{link.order.Ref, link.member, fmt.Sprintf("node %s %s", link.member.Name, cause)}
+}
+
 // round repeats what remote hosts may have missed, and gives up on those that are silent or no longer members.
 func (c *courier) round(members []*pb.Member) (lost []crewLost) {
 	c.crews = slices.DeleteFunc(c.crews, func(link *crewLink) bool {
@@ -112,7 +128,7 @@ func (c *courier) round(members []*pb.Member) (lost []crewLost) {
 		}
 		switch {
 		case cause != "":
-			lost = append(lost, crewLost{link.order.Ref, link.member, fmt.Sprintf("node %s %s", link.member.Name, cause)})
+			lost = append(lost, c.giveUp(link, cause))
 			return true
 		case link.stopping:
 			c.send(link.member, &pb.StopRegion{Ref: link.order.Ref})

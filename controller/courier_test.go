@@ -74,6 +74,10 @@ func TestOrdersAreRepeatedAndSilenceIsLoss(t *testing.T) {
 	}
 
 	c, _ = newCourier(&sent)
+	if lost := c.left(there.Id); len(lost) != 1 || c.remote() {
+		t.Errorf("got %+v", lost)
+	}
+	c, _ = newCourier(&sent)
 	members = members[:1]
 	if lost, _ := round().(crewLost); lost.cause != "node there left the cluster" {
 		t.Errorf("got %+v", lost)

@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
+	"github.com/reprise-flow/reprise/workflow"
 )
 
 const (
@@ -68,21 +69,26 @@ func (s *Service) recorded(ctx context.Context, id string) (*pb.Report, error) {
 		return nil, err
 	}
 	if record == nil {
-		return nil, pb.Invalidf("there is no run %q in this warehouse", id)
+		return nil, pb.Invalidf("there is no run %q in the warehouse %s", id, s.Warehouse)
 	}
-	return s.failIfOrphaned(ctx, *record)
+	return s.failIfOrphaned(ctx, *record, s.prober(ctx))
 }
 
 // Runs lists a workflow's runs.
 func (s *Service) Runs(ctx context.Context, request *pb.RunsRequest) (*pb.RunList, error) {
-	records, err := s.Catalog.Ledger(request.Workflow).Runs(ctx, int(min(cmp.Or(max(request.Limit, 0), defaultRuns), maxRuns)))
+	name, err := workflow.Name(request.Document)
+	if err != nil {
+		return nil, err
+	}
+	answers := s.prober(ctx)
+	records, err := s.Catalog.Ledger(name).Runs(ctx, int(min(cmp.Or(max(request.Limit, 0), defaultRuns), maxRuns)))
 	list := &pb.RunList{}
 	for i := 0; i < len(records) && err == nil; i++ {
 		var report *pb.Report
 		if r := s.find(records[i].Report.Run); r != nil {
 			report, err = r.next(ctx, 0)
 		} else {
-			report, err = s.failIfOrphaned(ctx, records[i])
+			report, err = s.failIfOrphaned(ctx, records[i], answers)
 		}
 		list.Runs = append(list.Runs, report)
 	}
@@ -92,18 +98,39 @@ func (s *Service) Runs(ctx context.Context, request *pb.RunsRequest) (*pb.RunLis
 // FailOrphans records as failed every unfinished run whose controller's node is gone.
 func (s *Service) FailOrphans(ctx context.Context) error {
 	records, err := s.Catalog.Unfinished(ctx)
+	answers := s.prober(ctx)
 	for _, record := range records {
-		_, failure := s.failIfOrphaned(ctx, record)
+		_, failure := s.failIfOrphaned(ctx, record, answers)
 		err = errors.Join(err, failure)
 	}
 	return err
 }
 
-// failIfOrphaned returns a record's report, after failing the run if its node does not answer. Should that node only
-// have been cut off, its own last report replaces this one.
-func (s *Service) failIfOrphaned(ctx context.Context, record storage.Run) (*pb.Report, error) {
+// prober returns Cluster.Answers that asks each member once.
+func (s *Service) prober(ctx context.Context) func(*pb.Member) bool {
+	known := map[string]bool{}
+	return func(m *pb.Member) bool {
+		if _, asked := known[m.Id]; !asked {
+			known[m.Id] = s.Cluster.Answers(ctx, m)
+		}
+		return known[m.Id]
+	}
+}
+
+// Standing returns an error if another node has given up on a run that this one controls. That is final, although this
+// node was only frozen or cut off: the user may have run the workflow again since.
+func (s *Service) Standing(ctx context.Context, id string) error {
+	record, err := s.Catalog.Run(ctx, id)
+	if err == nil && record != nil && record.Report.Failure != nil {
+		return record.Report.Failure
+	}
+	return err
+}
+
+// failIfOrphaned returns a record's report, after failing the run if its node does not answer.
+func (s *Service) failIfOrphaned(ctx context.Context, record storage.Run, answers func(*pb.Member) bool) (*pb.Report, error) {
 	owner := record.Report.Controller
-	if record.Report.State != pb.RunState_RUN_STATE_RUNNING || owner == nil || owner.Id == s.Cluster.Self().Id || s.Cluster.Answers(ctx, owner) {
+	if record.Report.State != pb.RunState_RUN_STATE_RUNNING || owner == nil || owner.Id == s.Cluster.Self().Id || answers(owner) {
 		return record.Report, nil
 	}
 	// The node may have recorded the end of the run just before it left.

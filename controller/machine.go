@@ -29,6 +29,7 @@ type (
 	// warning says why one that should be is not.
 	committed struct {
 		port         region.Port
+		rows         int64
 		listed       bool
 		err, warning error
 	}
@@ -48,8 +49,7 @@ func (e crewLost) GetRef() *pb.RegionRef { return e.ref }
 type (
 	makePlan  struct{ damaged *damage }
 	abortPlan struct{}
-	// commit writes a port's manifest and then its catalog row. Its answer must be the machine's next event but for
-	// the answers to commits before it.
+	// commit writes a port's manifest and then its catalog row. The port's region ends only once it is answered.
 	commit struct {
 		port  region.Port
 		parts []*pb.Part
@@ -133,6 +133,7 @@ func (m *machine) handle(event any) []any {
 	case crewLost:
 		m.shunned[e.member.Id] = true
 		m.regionLost(e.ref, e.cause)
+		m.current.regions[e.ref.Region].lost = e.cause // it says more than the streams that broke before
 		m.crewEnded(int(e.ref.Region), e.member.Id)
 	case *pb.CancelRun:
 		m.cancel(e.Failure)

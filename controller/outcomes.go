@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,6 +28,7 @@ func (m *machine) portWritten(e *pb.PortWritten) {
 	}
 	if p.shares++; p.shares == a.steps[port.Step].workers {
 		slices.SortFunc(p.parts, func(x, y *pb.Part) int { return strings.Compare(x.Name, y.Name) })
+		a.regions[a.schedule.RegionOf[port.Step]].commits++
 		m.effects, p.parts = append(m.effects, commit{port, p.parts}), nil
 	}
 }
@@ -37,7 +39,7 @@ func (m *machine) committed(e committed) {
 	switch {
 	case e.err == nil:
 		p := a.port(e.port)
-		if p.location, p.listed = p.written, e.listed; e.warning != nil {
+		if p.location, p.listed, p.stored = p.written, e.listed, e.rows; e.warning != nil {
 			m.warnf("%s cannot be reused: %v", name, e.warning)
 		}
 	case optional(a.schedule.Stores[e.port]):
@@ -48,11 +50,18 @@ func (m *machine) committed(e committed) {
 		failure.Step = step.ID
 		m.fail(failure)
 	}
+	id := a.schedule.RegionOf[e.port.Step]
+	a.regions[id].commits--
+	m.settle(id)
 }
 
 func (m *machine) regionFailed(e *pb.RegionFailed) {
 	switch a := m.current; {
 	case e.Lost:
+		if e.UnfitMember != "" {
+			m.shunned[e.UnfitMember] = true
+			m.warnf("%s", e.Failure.GetMessage())
+		}
 		m.regionLost(e.Ref, e.Failure.GetMessage())
 	case e.DamagedLocation == "" || m.plans == maxPlans:
 		m.fail(e.Failure)
@@ -74,13 +83,19 @@ func (m *machine) regionLost(ref *pb.RegionRef, cause string) {
 	if r.lost == "" && !m.stopping() {
 		m.effects = append(m.effects, &pb.StopRegion{Ref: ref})
 	}
-	r.lost = cause // the last cause is the best, since a node is given up after its streams have broken
+	r.lost = cmp.Or(r.lost, cause)
 }
 
 func (m *machine) crewEnded(id int, member string) {
+	delete(m.current.regions[id].crews, member)
+	m.settle(id)
+}
+
+// settle ends a region's start once nothing of it is outstanding.
+func (m *machine) settle(id int) {
 	a := m.current
 	r := &a.regions[id]
-	if delete(r.crews, member); len(r.crews) > 0 {
+	if len(r.crews)+r.commits > 0 {
 		return
 	}
 	r.state, a.running = ended, a.running-1

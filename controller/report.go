@@ -34,7 +34,10 @@ func (m *machine) reportStep(index int, r *pb.StepReport) {
 	a := m.current
 	for output, out := range r.Outputs {
 		port := region.Port{Step: index, Output: output}
-		out.Rows, out.Location = a.port(port).rows, a.port(port).location
+		p := a.port(port)
+		if out.Rows, out.Location = p.rows, p.location; p.location != "" {
+			out.Rows = p.stored
+		}
 		if _, stored := a.schedule.Stores[port]; !stored {
 			out.Location = a.schedule.Usable[port].Location
 		}

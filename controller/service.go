@@ -185,6 +185,15 @@ func (s *Service) find(id string) *run {
 	return nil
 }
 
+// MemberLeft tells the live runs that a node is gone.
+func (s *Service) MemberLeft(m *pb.Member) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, r := range s.live {
+		s.System.Send(r.pid, memberLeft{m.Id})
+	}
+}
+
 // PlanOf returns the compiled plan of a live run that has been planned.
 func (s *Service) PlanOf(id string) *workflow.Plan {
 	if r := s.find(id); r != nil {

@@ -3,7 +3,6 @@ package node
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"sync"
@@ -13,15 +12,11 @@ import (
 	"github.com/reprise-flow/reprise/internal/rpc"
 	"github.com/reprise-flow/reprise/internal/transport"
 	pb "github.com/reprise-flow/reprise/proto"
-	"github.com/reprise-flow/reprise/storage"
 	"github.com/reprise-flow/reprise/worker"
 )
 
-const (
-	// joinWait is how long a node tries to reach its peer, so that nodes can be started together.
-	joinWait  = 5 * time.Second
-	probeWait = 3 * time.Second
-)
+// probeWait is how long a node may take to say who it is.
+const probeWait = 3 * time.Second
 
 // member is what a listening node has beyond an embedded one.
 type member struct {
@@ -38,7 +33,7 @@ type member struct {
 }
 
 // listen opens the port, settles who the node is, and connects its actor system. Nothing is served yet.
-func (n *Node) listen(ctx context.Context) (err error) {
+func (n *Node) listen() (err error) {
 	c, m := n.config, &member{remotes: map[string]*rpc.Remote{}, departures: make(chan struct{}, 1)}
 	if m.keys, err = transport.LoadKeys(c.Secret, c.SecretFile, c.Join == ""); err != nil {
 		return err
@@ -59,54 +54,8 @@ func (n *Node) listen(ctx context.Context) (err error) {
 		return pb.Invalidf("others cannot reach the node at %s; give its own HOST:PORT with --advertise", n.self.Address)
 	}
 	n.self.Name = cmp.Or(c.Name, n.self.Address)
-	if c.Join != "" {
-		welcome, err := n.greet(ctx)
-		if err != nil {
-			return err
-		}
-		n.self.Controls = storage.IsPostgres(c.Catalog) || !welcome.ClusterHasController
-	}
+	// This comes before any other use of gRPC, because the actor library replaces gRPC's logger without a lock.
 	return n.system.Connect(n.self, m.keys, m.port.Listener(transport.Control))
-}
-
-// greet proves to the peer that both see one warehouse. Its id is not enough, since a copy has the same.
-func (n *Node) greet(ctx context.Context) (*pb.Welcome, error) {
-	mark, remove, err := n.warehouse.Mark()
-	if err != nil {
-		return nil, fmt.Errorf("cannot write to the warehouse %s: %w", n.warehouse, err)
-	}
-	defer remove()
-	peer, err := n.member.remote(n.config.Join)
-	if err != nil {
-		return nil, err
-	}
-	for deadline := time.Now().Add(joinWait); ; time.Sleep(100 * time.Millisecond) {
-		welcome, err := peer.Greet(ctx, &pb.Greeting{Mark: mark})
-		if failure, ok := errors.AsType[*pb.Failure](err); ok && failure.Kind == pb.FailureKind_FAILURE_KIND_UNAVAILABLE && time.Now().Before(deadline) {
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		if !welcome.SeesMark || welcome.Member.GetWarehouseId() != n.warehouse.ID() {
-			return nil, pb.Invalidf("the warehouse %s is not the cluster's, which node %s has at %s; all nodes must see one folder or S3 prefix",
-				n.warehouse, welcome.Member.GetName(), welcome.Warehouse)
-		}
-		return welcome, nil
-	}
-}
-
-// welcome is the other side of greet.
-func (n *Node) welcome(ctx context.Context, greeting *pb.Greeting) (welcome *pb.Welcome, err error) {
-	welcome = &pb.Welcome{Member: n.self, Protocol: rpc.Protocol}
-	if greeting.Mark == "" {
-		return welcome, nil
-	}
-	for _, m := range n.member.membership.Members() {
-		welcome.ClusterHasController = welcome.ClusterHasController || m.Controls && (m == n.self || cluster{n}.Answers(ctx, m))
-	}
-	welcome.Warehouse = []byte(n.warehouse.String())
-	welcome.SeesMark, err = n.warehouse.Sees(greeting.Mark)
-	return welcome, err
 }
 
 func (n *Node) memberChanged(m *pb.Member, alive bool) {
@@ -118,7 +67,10 @@ func (n *Node) memberChanged(m *pb.Member, alive bool) {
 		return
 	}
 	n.system.Send(n.host, worker.MemberLeft{Member: m})
-	n.system.Disconnect(m)
+	if n.system.Disconnect(m); n.controllers != nil {
+		n.controllers.MemberLeft(m)
+	}
+	n.member.closeRemote(m.Address)
 	select {
 	case n.member.departures <- struct{}{}:
 	default:
@@ -136,6 +88,16 @@ func (m *member) remote(address string) (*rpc.Remote, error) {
 		m.remotes[address] = remote
 	}
 	return m.remotes[address], nil
+}
+
+// closeRemote also ends the calls that were passed on to a node that has left.
+func (m *member) closeRemote(address string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if remote := m.remotes[address]; remote != nil {
+		delete(m.remotes, address)
+		go remote.Close() //nolint:errcheck // closing may wait for a frozen peer, and there is nothing to do if it fails
+	}
 }
 
 func (m *member) closeRemotes() {

@@ -106,28 +106,28 @@ func (n *Node) start(ctx context.Context) (err error) {
 		return err
 	}
 	n.self = &pb.Member{
-		Id: rand.Text(), Name: "local", Cores: int32(runtime.GOMAXPROCS(0)), Controls: true,
+		Id: rand.Text(), Name: "local", Cores: int32(runtime.GOMAXPROCS(0)),
 		WarehouseId: n.warehouse.ID(), StartedUnixNanos: time.Now().UnixNano(),
 	}
 	n.system = actor.NewSystem(c.Log)
 	n.onClose(n.system.Close)
 	workers := worker.Config{
 		System: n.system, Warehouse: n.warehouse, Self: n.self, Registry: operator.NewRegistry(append(builtin.Definitions(), c.Operators...)...),
-		Plans: func(run string) *workflow.Plan { return n.controllers.PlanOf(run) },
+		Plans:    func(run string) *workflow.Plan { return n.controllers.PlanOf(run) },
+		Standing: func(ctx context.Context, run string) error { return n.controllers.Standing(ctx, run) },
 	}
-	log := slog.New(slog.DiscardHandler)
+	log, open := slog.New(slog.DiscardHandler), n.openCatalog
 	if c.Listen != "" {
-		if err := n.listen(ctx); err != nil {
+		if err := n.listen(); err != nil {
 			return err
 		}
-		log, workers.Exchange = c.Log, n.member.exchange
+		log, open, workers.Exchange = c.Log, n.admit, n.member.exchange
 	}
-
-	if n.self.Controls {
-		catalog, err := n.openCatalog(ctx)
-		if err != nil {
-			return err
-		}
+	catalog, err := open(ctx)
+	if err != nil {
+		return err
+	}
+	if n.self.Controls = catalog != nil; n.self.Controls {
 		n.undo = append(n.undo, catalog.Close)
 		n.controllers = controller.NewService(controller.Config{
 			System: n.system, Warehouse: n.warehouse, Catalog: catalog, Registry: workers.Registry, Cluster: cluster{n}, Log: log,

@@ -10,8 +10,21 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-// keepKinds gives the errors of the client service their Failure.
+// checkNamed holds every request about a workflow to the cluster's rule on names.
+func checkNamed(request any) error {
+	if r, ok := request.(interface{ GetDocument() *pb.Document }); ok {
+		return workflow.CheckNamed(r.GetDocument())
+	} else if document, ok := request.(*pb.Document); ok {
+		return workflow.CheckNamed(document)
+	}
+	return nil
+}
+
+// keepKinds checks the client service's requests, and gives its errors their Failure.
 func keepKinds(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	if err := checkNamed(request); err != nil {
+		return nil, rpc.Status(err)
+	}
 	response, err := handle(ctx, request)
 	if _, ours := info.Server.(server); ours {
 		err = rpc.Status(err)
@@ -25,32 +38,14 @@ type server struct {
 	service
 }
 
-func (s server) Greet(ctx context.Context, greeting *pb.Greeting) (*pb.Welcome, error) {
-	return s.welcome(ctx, greeting)
-}
-
-func (s server) Plan(ctx context.Context, request *pb.RunRequest) (*pb.Report, error) {
-	if err := workflow.CheckNamed(request.Document); err != nil {
-		return nil, err
-	}
-	return s.service.Plan(ctx, request)
-}
-
-func (s server) Submit(ctx context.Context, request *pb.RunRequest) (*pb.Report, error) {
-	if err := workflow.CheckNamed(request.Document); err != nil {
-		return nil, err
-	}
-	return s.service.Submit(ctx, request)
-}
-
-func (s server) Evict(ctx context.Context, request *pb.EvictRequest) (*pb.SavedList, error) {
-	if err := workflow.CheckNamed(request.Document); err != nil {
-		return nil, err
-	}
-	return s.service.Evict(ctx, request)
+func (s server) Greet(_ context.Context, greeting *pb.Greeting) (*pb.Welcome, error) {
+	return s.welcome(greeting)
 }
 
 func (s server) Read(request *pb.ReadRequest, stream pb.Reprise_ReadServer) error {
+	if err := checkNamed(request); err != nil {
+		return rpc.Status(err)
+	}
 	info, records, err := s.service.Read(stream.Context(), request)
 	if err != nil {
 		return rpc.Status(err)

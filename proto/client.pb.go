@@ -241,8 +241,10 @@ type Member struct {
 	Controls         bool   `protobuf:"varint,5,opt,name=controls,proto3" json:"controls,omitempty"`
 	WarehouseId      string `protobuf:"bytes,6,opt,name=warehouse_id,json=warehouseId,proto3" json:"warehouse_id,omitempty"`
 	StartedUnixNanos int64  `protobuf:"varint,7,opt,name=started_unix_nanos,json=startedUnixNanos,proto3" json:"started_unix_nanos,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Set if the node controls. For SQLite it also stands for the machine.
+	CatalogId     string `protobuf:"bytes,8,opt,name=catalog_id,json=catalogId,proto3" json:"catalog_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Member) Reset() {
@@ -322,6 +324,13 @@ func (x *Member) GetStartedUnixNanos() int64 {
 		return x.StartedUnixNanos
 	}
 	return 0
+}
+
+func (x *Member) GetCatalogId() string {
+	if x != nil {
+		return x.CatalogId
+	}
+	return ""
 }
 
 type NodeList struct {
@@ -418,11 +427,13 @@ type Welcome struct {
 	Member   *Member                `protobuf:"bytes,1,opt,name=member,proto3" json:"member,omitempty"`
 	Protocol int32                  `protobuf:"varint,2,opt,name=protocol,proto3" json:"protocol,omitempty"`
 	// These answer a greeting with a mark.
-	SeesMark             bool   `protobuf:"varint,3,opt,name=sees_mark,json=seesMark,proto3" json:"sees_mark,omitempty"`
-	Warehouse            []byte `protobuf:"bytes,4,opt,name=warehouse,proto3" json:"warehouse,omitempty"`
-	ClusterHasController bool   `protobuf:"varint,5,opt,name=cluster_has_controller,json=clusterHasController,proto3" json:"cluster_has_controller,omitempty"`
-	unknownFields        protoimpl.UnknownFields
-	sizeCache            protoimpl.SizeCache
+	SeesMark  bool   `protobuf:"varint,3,opt,name=sees_mark,json=seesMark,proto3" json:"sees_mark,omitempty"`
+	Warehouse []byte `protobuf:"bytes,4,opt,name=warehouse,proto3" json:"warehouse,omitempty"`
+	CatalogId string `protobuf:"bytes,5,opt,name=catalog_id,json=catalogId,proto3" json:"catalog_id,omitempty"`
+	// The live members.
+	Members       []*Member `protobuf:"bytes,6,rep,name=members,proto3" json:"members,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Welcome) Reset() {
@@ -483,11 +494,18 @@ func (x *Welcome) GetWarehouse() []byte {
 	return nil
 }
 
-func (x *Welcome) GetClusterHasController() bool {
+func (x *Welcome) GetCatalogId() string {
 	if x != nil {
-		return x.ClusterHasController
+		return x.CatalogId
 	}
-	return false
+	return ""
+}
+
+func (x *Welcome) GetMembers() []*Member {
+	if x != nil {
+		return x.Members
+	}
+	return nil
 }
 
 type FollowRequest struct {
@@ -589,7 +607,7 @@ func (x *CancelRequest) GetRun() string {
 
 type RunsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Workflow      string                 `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
+	Document      *Document              `protobuf:"bytes,1,opt,name=document,proto3" json:"document,omitempty"`
 	Limit         int32                  `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -625,11 +643,11 @@ func (*RunsRequest) Descriptor() ([]byte, []int) {
 	return file_client_proto_rawDescGZIP(), []int{7}
 }
 
-func (x *RunsRequest) GetWorkflow() string {
+func (x *RunsRequest) GetDocument() *Document {
 	if x != nil {
-		return x.Workflow
+		return x.Document
 	}
-	return ""
+	return nil
 }
 
 func (x *RunsRequest) GetLimit() int32 {
@@ -1933,7 +1951,7 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"\fclient.proto\x12\n" +
 	"reprise.v1\"\t\n" +
-	"\aNothing\"\xc9\x01\n" +
+	"\aNothing\"\xe8\x01\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -1941,24 +1959,28 @@ const file_client_proto_rawDesc = "" +
 	"\x05cores\x18\x04 \x01(\x05R\x05cores\x12\x1a\n" +
 	"\bcontrols\x18\x05 \x01(\bR\bcontrols\x12!\n" +
 	"\fwarehouse_id\x18\x06 \x01(\tR\vwarehouseId\x12,\n" +
-	"\x12started_unix_nanos\x18\a \x01(\x03R\x10startedUnixNanos\"4\n" +
+	"\x12started_unix_nanos\x18\a \x01(\x03R\x10startedUnixNanos\x12\x1d\n" +
+	"\n" +
+	"catalog_id\x18\b \x01(\tR\tcatalogId\"4\n" +
 	"\bNodeList\x12(\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x12.reprise.v1.MemberR\x05nodes\"\x1e\n" +
 	"\bGreeting\x12\x12\n" +
-	"\x04mark\x18\x01 \x01(\tR\x04mark\"\xc2\x01\n" +
+	"\x04mark\x18\x01 \x01(\tR\x04mark\"\xd9\x01\n" +
 	"\aWelcome\x12*\n" +
 	"\x06member\x18\x01 \x01(\v2\x12.reprise.v1.MemberR\x06member\x12\x1a\n" +
 	"\bprotocol\x18\x02 \x01(\x05R\bprotocol\x12\x1b\n" +
 	"\tsees_mark\x18\x03 \x01(\bR\bseesMark\x12\x1c\n" +
-	"\twarehouse\x18\x04 \x01(\fR\twarehouse\x124\n" +
-	"\x16cluster_has_controller\x18\x05 \x01(\bR\x14clusterHasController\"5\n" +
+	"\twarehouse\x18\x04 \x01(\fR\twarehouse\x12\x1d\n" +
+	"\n" +
+	"catalog_id\x18\x05 \x01(\tR\tcatalogId\x12,\n" +
+	"\amembers\x18\x06 \x03(\v2\x12.reprise.v1.MemberR\amembers\"5\n" +
 	"\rFollowRequest\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
 	"\x04seen\x18\x02 \x01(\x03R\x04seen\"!\n" +
 	"\rCancelRequest\x12\x10\n" +
-	"\x03run\x18\x01 \x01(\tR\x03run\"?\n" +
-	"\vRunsRequest\x12\x1a\n" +
-	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x14\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\"U\n" +
+	"\vRunsRequest\x120\n" +
+	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12\x14\n" +
 	"\x05limit\x18\x02 \x01(\x05R\x05limit\"1\n" +
 	"\aRunList\x12&\n" +
 	"\x04runs\x18\x01 \x03(\v2\x12.reprise.v1.ReportR\x04runs\">\n" +
@@ -2151,49 +2173,51 @@ var file_client_proto_goTypes = []any{
 var file_client_proto_depIdxs = []int32{
 	4,  // 0: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
 	4,  // 1: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
-	16, // 2: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
-	27, // 3: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
-	25, // 4: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
-	14, // 5: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
-	28, // 6: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
-	0,  // 7: reprise.v1.Report.state:type_name -> reprise.v1.RunState
-	17, // 8: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
-	19, // 9: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
-	20, // 10: reprise.v1.Report.levels:type_name -> reprise.v1.Level
-	22, // 11: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
-	4,  // 12: reprise.v1.Report.controller:type_name -> reprise.v1.Member
-	18, // 13: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
-	1,  // 14: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
-	21, // 15: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
-	2,  // 16: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
-	23, // 17: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
-	14, // 18: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
-	14, // 19: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	15, // 20: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	15, // 21: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	8,  // 22: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	9,  // 23: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.CancelRequest
-	10, // 24: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	3,  // 25: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	24, // 26: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	14, // 27: reprise.v1.Reprise.Saved:input_type -> reprise.v1.Document
-	26, // 28: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	6,  // 29: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	16, // 30: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	16, // 31: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	16, // 32: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	3,  // 33: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	11, // 34: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	5,  // 35: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	13, // 36: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	12, // 37: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	12, // 38: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	7,  // 39: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	30, // [30:40] is the sub-list for method output_type
-	20, // [20:30] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	4,  // 2: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
+	14, // 3: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
+	16, // 4: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
+	27, // 5: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
+	25, // 6: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
+	14, // 7: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
+	28, // 8: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
+	0,  // 9: reprise.v1.Report.state:type_name -> reprise.v1.RunState
+	17, // 10: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
+	19, // 11: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
+	20, // 12: reprise.v1.Report.levels:type_name -> reprise.v1.Level
+	22, // 13: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
+	4,  // 14: reprise.v1.Report.controller:type_name -> reprise.v1.Member
+	18, // 15: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
+	1,  // 16: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
+	21, // 17: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
+	2,  // 18: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
+	23, // 19: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
+	14, // 20: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
+	14, // 21: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
+	15, // 22: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	15, // 23: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	8,  // 24: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	9,  // 25: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.CancelRequest
+	10, // 26: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	3,  // 27: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	24, // 28: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	14, // 29: reprise.v1.Reprise.Saved:input_type -> reprise.v1.Document
+	26, // 30: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	6,  // 31: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	16, // 32: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	16, // 33: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	16, // 34: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	3,  // 35: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	11, // 36: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	5,  // 37: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	13, // 38: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	12, // 39: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	12, // 40: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	7,  // 41: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	32, // [32:42] is the sub-list for method output_type
+	22, // [22:32] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }

@@ -1305,7 +1305,9 @@ type RegionFailed struct {
 	// The stored input that was missing or damaged, if that was the cause.
 	DamagedLocation string `protobuf:"bytes,3,opt,name=damaged_location,json=damagedLocation,proto3" json:"damaged_location,omitempty"`
 	// The cause was a broken link to another node, so another attempt may succeed.
-	Lost          bool `protobuf:"varint,4,opt,name=lost,proto3" json:"lost,omitempty"`
+	Lost bool `protobuf:"varint,4,opt,name=lost,proto3" json:"lost,omitempty"`
+	// The id of a member that could not use the warehouse, and should not be asked again.
+	UnfitMember   string `protobuf:"bytes,5,opt,name=unfit_member,json=unfitMember,proto3" json:"unfit_member,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1366,6 +1368,13 @@ func (x *RegionFailed) GetLost() bool {
 		return x.Lost
 	}
 	return false
+}
+
+func (x *RegionFailed) GetUnfitMember() string {
+	if x != nil {
+		return x.UnfitMember
+	}
+	return ""
 }
 
 // RegionEnded says that a member's workers of the region have all stopped and released their files.
@@ -1948,12 +1957,13 @@ const file_control_proto_rawDesc = "" +
 	"\x04rows\x18\x03 \x01(\x03R\x04rows\x12\x1a\n" +
 	"\bchecksum\x18\x04 \x01(\x06R\bchecksum\x12\x1a\n" +
 	"\bposition\x18\x05 \x03(\x04R\bposition\x12\x18\n" +
-	"\aordered\x18\x06 \x01(\bR\aordered\"\xa5\x01\n" +
+	"\aordered\x18\x06 \x01(\bR\aordered\"\xc8\x01\n" +
 	"\fRegionFailed\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12-\n" +
 	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\x12)\n" +
 	"\x10damaged_location\x18\x03 \x01(\tR\x0fdamagedLocation\x12\x12\n" +
-	"\x04lost\x18\x04 \x01(\bR\x04lost\"N\n" +
+	"\x04lost\x18\x04 \x01(\bR\x04lost\x12!\n" +
+	"\funfit_member\x18\x05 \x01(\tR\vunfitMember\"N\n" +
 	"\vRegionEnded\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
 	"\x06member\x18\x02 \x01(\tR\x06member\"8\n" +

@@ -28,6 +28,8 @@ func OpenCatalog(ctx context.Context, address, warehouseID string) (*Catalog, er
 	case IsPostgres(address):
 		c.dialect = postgresDialect{}
 		c.db, name, err = openPostgres(address)
+	case !isURL && (strings.Contains(address, "password=") || strings.HasPrefix(address, "postgres:") || strings.HasPrefix(address, "postgresql:")):
+		err = errors.New("write a PostgreSQL address as postgres://USER@HOST/DATABASE")
 	case isURL:
 		err = fmt.Errorf("it must be a local file or a postgres:// URL, not %s://", scheme)
 	default:

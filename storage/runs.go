@@ -19,11 +19,11 @@ type Run struct {
 	Report *pb.Report
 }
 
-// NoteRun records a run, or replaces its report.
+// NoteRun records a run, or replaces the report of one that has not ended.
 func NoteRun(r Run) (Change, error) {
 	report, err := proto.Marshal(r.Report)
-	return Change{"INSERT INTO runs VALUES ($3, $1, $2, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET report = $6, state = $7",
-		[]any{r.Report.GetRun(), r.Started.UnixNano(), r.Digest, report, int64(r.Report.GetState())}}, err
+	return Change{"INSERT INTO runs VALUES ($3, $1, $2, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET report = $6, state = $7 WHERE runs.state = $8",
+		[]any{r.Report.GetRun(), r.Started.UnixNano(), r.Digest, report, int64(r.Report.GetState()), int64(pb.RunState_RUN_STATE_RUNNING)}}, err
 }
 
 const (

@@ -50,6 +50,15 @@ type (
 	streamDone struct{}
 )
 
+// warehouseError is a failure to read or write a stored result, which another node might not have.
+type warehouseError struct {
+	doing string
+	cause error
+}
+
+func (e warehouseError) Error() string { return e.doing + ": " + e.cause.Error() }
+func (e warehouseError) Unwrap() error { return e.cause }
+
 func (c *crew) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started:
@@ -72,7 +81,13 @@ func (c *crew) Receive(ctx actor.Context) {
 	case streamDone:
 		c.streams--
 	case *actor.Stopping:
+		if !c.stopping && c.alive+c.streams > 0 {
+			c.stopping = true
+			c.report(&pb.RegionFailed{Failure: pb.FailureOf(c.located(errors.New("its workers were shut down"))), Lost: true})
+		}
 		c.cancel()
+		return
+	case *actor.Stopped:
 		for _, result := range c.opened {
 			result.Close()
 		}
@@ -202,6 +217,8 @@ func (c *crew) fail(ctx actor.Context, f failed) {
 	failure.Failure.Step = step.ID
 	if errors.Is(f.err, storage.ErrDamaged) {
 		failure.DamagedLocation = f.stage.reads
+	} else if _, stored := errors.AsType[warehouseError](f.err); stored && c.order.Job != nil {
+		failure.Lost, failure.UnfitMember = true, c.Self.Id
 	}
 	c.report(failure)
 }

@@ -29,6 +29,8 @@ type Config struct {
 	Self      *pb.Member
 	// Plans gives the compiled plan of a run whose controller is on this node.
 	Plans func(run string) *workflow.Plan
+	// Standing returns an error if such a run has been given up by the other nodes.
+	Standing func(ctx context.Context, run string) error
 	// Exchange is nil on a node that is alone.
 	Exchange *Exchange
 }

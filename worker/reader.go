@@ -1,8 +1,6 @@
 package worker
 
 import (
-	"fmt"
-
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 	"github.com/reprise-flow/reprise/storage"
@@ -37,7 +35,7 @@ func (r *storedReader) Resume() (operator.State, error) {
 	}
 	batch, err := r.result.Batch(i, r.columns)
 	if err != nil {
-		return operator.Ready, fmt.Errorf("its stored input: %w", err)
+		return operator.Ready, warehouseError{"its stored input", err}
 	}
 	r.host.Emit(0, batch)
 	return operator.More, nil

@@ -1,8 +1,6 @@
 package worker
 
 import (
-	"fmt"
-
 	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
@@ -112,7 +110,7 @@ func (s *saver) check(err error) error {
 	}
 	s.drop()
 	if !s.task.Optional {
-		return fmt.Errorf("storing its result: %w", err)
+		return warehouseError{"storing its result", err}
 	}
 	s.warning = pb.Clean(err.Error())
 	return nil

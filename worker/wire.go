@@ -41,7 +41,7 @@ func (c *crew) wire() *failed {
 			if in.Location != "" {
 				from, output = &stage{step: s.step, reads: in.Location}, 0
 				if err := c.addReaders(from, s, input); err != nil {
-					return &failed{from, fmt.Errorf("its stored input: %w", err)}
+					return &failed{from, warehouseError{"its stored input", err}}
 				}
 			}
 			c.connect(from, output, s, input)

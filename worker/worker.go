@@ -99,7 +99,7 @@ func (w *worker) next() func() error {
 			return nil
 		}
 		return w.finish
-	case w.state == operator.Ready && !slices.ContainsFunc(w.inlets, func(in *inlet) bool { return !in.ended }):
+	case w.state == operator.Ready && w.inputsEnded():
 		return w.finish
 	case w.unwanted():
 		return w.cut
@@ -145,7 +145,23 @@ func (w *worker) create() error {
 
 func (w *worker) resume() error {
 	w.woken = false
+	if err := w.fence(); err != nil {
+		return err
+	}
 	return w.settle(w.processor.Resume())
+}
+
+// fence comes before each call in which a writer may put its file in place. It keeps a node that was given up, and then
+// woke, from replacing a later run's file.
+func (w *worker) fence() error {
+	if w.crew.Exchange == nil || w.stage.task == nil || len(w.stage.step.Targets) == 0 || !w.inputsEnded() {
+		return nil
+	}
+	return w.crew.Standing(w.crew.context, w.crew.order.Ref.Run)
+}
+
+func (w *worker) inputsEnded() bool {
+	return !slices.ContainsFunc(w.inlets, func(in *inlet) bool { return !in.ended })
 }
 
 // nextInlet returns the input whose turn it is, or -1.
@@ -169,6 +185,9 @@ func (w *worker) feed() error {
 	in := w.inlets[i]
 	if w.turn = i + 1; len(in.queue) == 0 {
 		in.ended = true
+		if err := w.fence(); err != nil {
+			return err
+		}
 		return w.settle(w.processor.End(i))
 	}
 	d := in.pop()

@@ -17,9 +17,10 @@ const (
 	Control = "reprise-control"
 	Data    = "reprise-data"
 	Gossip  = "reprise-gossip"
+	Packets = "reprise-packets" // what would go over UDP, where that is blocked
 )
 
-var protocols = []string{Clients, Metrics, Control, Data, Gossip}
+var protocols = []string{Clients, Metrics, Control, Data, Gossip, Packets}
 
 const (
 	// ConnectTimeout bounds a connection's set-up, its handshake included.

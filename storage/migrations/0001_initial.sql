@@ -63,3 +63,9 @@ CREATE TABLE source_facts (
     name  BLOB NOT NULL PRIMARY KEY,
     value BLOB NOT NULL
 );
+
+-- One row, by which the nodes of a cluster tell that they have the same catalog.
+CREATE TABLE catalog_identity (
+    one BIGINT NOT NULL PRIMARY KEY,
+    id  BLOB   NOT NULL
+);
