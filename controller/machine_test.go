@@ -60,6 +60,9 @@ type script struct {
 	b          *blueprint
 	log        []string
 	commitFail map[string]error
+	// While storage is slow, the answers to commits wait.
+	slow    bool
+	answers []any
 	// orders holds each region's latest.
 	orders map[int]*pb.StartRegion
 }
@@ -75,6 +78,12 @@ func (s *script) send(events ...any) {
 	for _, event := range events {
 		s.note(s.handle(event))
 	}
+}
+
+func (s *script) answer() {
+	answers := s.answers
+	s.answers = nil
+	s.send(answers...)
 }
 
 func (s *script) note(effects []any) {
@@ -93,7 +102,9 @@ func (s *script) note(effects []any) {
 		case commit:
 			id := s.b.plan.Steps[e.port.Step].ID
 			s.log = append(s.log, "commit "+id)
-			s.send(committed{port: e.port, listed: true, err: s.commitFail[id]})
+			if s.answers = append(s.answers, committed{port: e.port, listed: true, err: s.commitFail[id]}); !s.slow {
+				s.answer()
+			}
 		case discard:
 			i := slices.IndexFunc(s.b.plan.Steps, func(step *workflow.Step) bool { return step.Ports[0].Key == path.Base(path.Dir(e.location)) })
 			s.log = append(s.log, "discard "+s.b.plan.Steps[i].ID)
@@ -148,6 +159,22 @@ func TestScripts(t *testing.T) {
 	}
 	for want, play := range map[string]func(*script){
 		sorted + "commit u, completed": finishAll,
+		begun + "commit a, commit x, stop 0, stop 1, answered, discard y, cancelled": func(s *script) {
+			s.slow = true
+			s.send(planned{blueprint: b})
+			s.finishRegions(0)
+			s.send(cancel, s.ended(1)[0])
+			s.log = append(s.log, "answered")
+			s.answer()
+		},
+		begun + "stop 1, restart, discard y, start 1": func(s *script) { // a node cannot use the warehouse
+			s.members = []*pb.Member{here, there}
+			s.send(planned{blueprint: b})
+			s.send(append([]any{&pb.RegionFailed{Ref: s.ref(1), Failure: &pb.Failure{Message: "no route"}, Lost: true, UnfitMember: there.Id}}, s.ended(1)...)...)
+			if members := s.orders[1].Members; len(members) != 1 {
+				t.Errorf("the second order went to %v", members)
+			}
+		},
 		"plan, cancelled": func(s *script) { // in the queue
 			s.admitted = false
 			s.send(planned{blueprint: b}, cancel)

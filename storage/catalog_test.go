@@ -216,3 +216,38 @@ func ledgersAreSeparate(t *testing.T, address string) {
 		t.Errorf("at or below a are %+v: %v", below, err)
 	}
 }
+
+func TestAnEndedRunStaysAsItEnded(t *testing.T) {
+	eachCatalog(t, func(t *testing.T, address string) {
+		c := openCatalog(t, address, "w")
+		for _, state := range []pb.RunState{pb.RunState_RUN_STATE_RUNNING, pb.RunState_RUN_STATE_FAILED, pb.RunState_RUN_STATE_COMPLETED} {
+			must(t, c.Ledger("flow").Apply(t.Context(), noteRun(t, "r", 1, state)))
+		}
+		if run, err := c.Run(t.Context(), "r"); err != nil || run.Report.State != pb.RunState_RUN_STATE_FAILED {
+			t.Errorf("got %v: %v", run, err)
+		}
+	})
+}
+
+func TestEachCatalogHasOneID(t *testing.T) {
+	eachCatalog(t, func(t *testing.T, address string) {
+		var ids []string
+		for _, address := range []string{address, address, filepath.Join(t.TempDir(), CatalogName)} {
+			id, err := openCatalog(t, address, "w").ID(t.Context())
+			must(t, err)
+			ids = append(ids, id)
+		}
+		if ids[0] != ids[1] || ids[0] == ids[2] {
+			t.Errorf("the ids are %q", ids)
+		}
+	})
+}
+
+func TestMistypedDatabaseIsNotTakenForAFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, address := range []string{"host=db password=hush dbname=x", "postgres:/me:hush@db/x"} {
+		if _, err := OpenCatalog(t.Context(), address, "w"); err == nil || strings.Contains(err.Error(), "hush") {
+			t.Errorf("%s gave %v", address, err)
+		}
+	}
+}
