@@ -84,14 +84,14 @@ func checkAnswersAndReuse(t *testing.T, c *cluster) {
 
 	a, b, third := c.startThree()
 	a.run(states).wantAllReused(t)
-	wantPublicAnswer(t, "busiest-states", b.show(states, "result"))
+	wantPublicAnswer(t, "busiest-states", b.result(states))
 	// Three nodes now compute from what one saved.
 	partly := b.run(states, "--force", "located")
 	partly.wantNodes(t, "located/probe", "a", "b", "c")
 	if status := partly.step(t, "routes").Status; status != "skipped" {
 		t.Errorf("the saved source is %s", status)
 	}
-	wantPublicAnswer(t, "busiest-states", b.show(states, "result"))
+	wantPublicAnswer(t, "busiest-states", b.result(states))
 	third.command("cache", "evict", states).wantExit(0)
 
 	nodes := []*node{a, b, third}
@@ -101,7 +101,7 @@ func checkAnswersAndReuse(t *testing.T, c *cluster) {
 		if !slices.Equal(first.nodes(), []string{"a", "b", "c"}) || slices.ContainsFunc(first.Steps, func(s step) bool { return s.Status != "retained" }) {
 			t.Errorf("%s did not run whole on all nodes: %+v", name, first.Steps)
 		}
-		wantPublicAnswer(t, name, other.show(file, "result"))
+		wantPublicAnswer(t, name, other.result(file))
 		other.run(file).wantAllReused(t)
 	}
 	for _, n := range nodes {

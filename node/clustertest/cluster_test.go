@@ -97,15 +97,15 @@ func (n *node) run(file string, flags ...string) report {
 }
 
 // detach submits a workflow, and returns the run's id.
-func (n *node) detach(file string, flags ...string) string {
+func (n *node) detach(file string) string {
 	n.t.Helper()
-	return strings.TrimSuffix(n.command(append([]string{"run", file, "--detach"}, flags...)...).wantExit(0), "\n")
+	return strings.TrimSuffix(n.command("run", file, "--detach").wantExit(0), "\n")
 }
 
-// show returns a result as CSV.
-func (n *node) show(file, port string, flags ...string) string {
+// result returns the rows of the operator named result, as CSV.
+func (n *node) result(file string, flags ...string) string {
 	n.t.Helper()
-	return n.command(append([]string{"show", file, port, "--format", "csv"}, flags...)...).wantExit(0)
+	return n.command(append([]string{"show", file, "result", "--format", "csv"}, flags...)...).wantExit(0)
 }
 
 // event is a line of a node's log.

@@ -22,8 +22,8 @@ func TestCommandsThroughALaterNode(t *testing.T) {
 		t.Errorf("waiting for %s gave %+v", older, r)
 	}
 	newer := third.run(sums, "--set", "rows=50").Run
-	wantText(t, "the latest result", b.show(sums, "result"), sumsAnswer(50))
-	wantText(t, "the older result", b.show(sums, "result", "--run", older), sumsAnswer(1000))
+	wantText(t, "the latest result", b.result(sums), sumsAnswer(50))
+	wantText(t, "the older result", b.result(sums, "--run", older), sumsAnswer(1000))
 	if runs := decode[[]report](b.command("runs", sums, "--json"), 0); len(runs) != 2 || runs[0].Run != newer || runs[1].Run != older {
 		t.Errorf("the runs are %+v, want %s and %s", runs, newer, older)
 	}

@@ -58,7 +58,7 @@ operators:
 	if r.Restarts != 0 {
 		t.Errorf("the join caused %d restarts", r.Restarts)
 	}
-	wantText(t, "the result", a.show(file, "result"), sumsAnswer(1000))
+	wantText(t, "the result", a.result(file), sumsAnswer(1000))
 }
 
 func TestNodeWithAnotherWarehouseIsRefused(t *testing.T) {

@@ -54,5 +54,5 @@ func TestRunsWaitInABoundedQueue(t *testing.T) {
 		}
 	}
 	completed(a.command("wait", quick, "--json"))
-	wantText(t, "the queued run's result", a.show(sums, "result"), sumsAnswer(1000))
+	wantText(t, "the queued run's result", a.result(sums), sumsAnswer(1000))
 }

@@ -137,7 +137,7 @@ func (s *shuffle) wantRows() {
 	for k := range shuffleGroups {
 		fmt.Fprintf(&result, "%d,3,3,%d,%d\n", k, 3*(k+shuffleGroups), 3*(k%100)*(k%100))
 	}
-	wantText(t, "the result", s.controller.show(s.file, "result"), result.String())
+	wantText(t, "the result", s.controller.result(s.file), result.String())
 
 	file.WriteString("i,k,digit\n")
 	for i := range shuffleRows {

@@ -47,7 +47,7 @@ func wantSums(n *node, names ...string) {
 	file := n.user.file("sums.yaml", sumsWorkflow)
 	eventually(n.t, func() error { // a node that has just come back may not be trusted at once
 		got := n.run(file, "--no-cache").nodes()
-		if wantText(n.t, "the sums", n.show(file, "result"), sumsAnswer(1000)); !slices.Equal(got, names) {
+		if wantText(n.t, "the sums", n.result(file), sumsAnswer(1000)); !slices.Equal(got, names) {
 			return fmt.Errorf("the sums ran on %v, want %v", got, names)
 		}
 		return nil
