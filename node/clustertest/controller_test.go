@@ -54,6 +54,30 @@ func TestAnotherNodeTakesOverOnPostgres(t *testing.T) {
 	wantResubmissionReuses(s, b, "b", "c")
 }
 
+func TestFrozenControllerThatWakesStaysFailed(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.usePostgres()
+	a, b, _ := c.startThree()
+	s := startShuffle(a)
+	a.signal(syscall.SIGSTOP)
+	wantFailed(b, s.run)
+	b.run(c.file("newer.yaml", `
+name: newer
+operators:
+  numbers: {type: range, count: 2}
+  file:    {type: write_csv, input: numbers, path: out/keyed.csv}
+`))
+
+	a.signal(syscall.SIGCONT)
+	s.client.wantExit(1)
+	a.awaitMetric("reprise_runs_live", 0)
+	wantFailed(a, s.run)
+	written, err := os.ReadFile(s.output())
+	must(t, err)
+	wantText(t, "the newer run's file", string(written), "i\n0\n1\n")
+}
+
 // wantFailed waits until a run is on record as failed.
 func wantFailed(n *node, run string) {
 	n.t.Helper()

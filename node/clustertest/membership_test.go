@@ -81,6 +81,28 @@ func TestNodeWithAnotherWarehouseIsRefused(t *testing.T) {
 	wantSums(c.start("b", "--join", a.address, "--warehouse", link), "a", "b")
 }
 
+func TestNodeWithANameInUseIsRefused(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	a := c.start("a")
+	b := c.start("twin", "--join", a.address)
+	c.launch("twin", "--join", a.address).wantComplaint("named twin")
+	// The name of a dead node is free at once.
+	b.kill()
+	c.start("twin", "--join", a.address)
+	a.awaitMembers("a", "twin")
+}
+
+func TestNodeWithAnotherDatabaseIsRefused(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.usePostgres()
+	a := c.start("a")
+	c.usePostgres()
+	c.launch("b", "--join", a.address).wantComplaint("catalog is not the cluster's")
+	a.awaitMembers("a")
+}
+
 func TestSourceThatANodeCannotSee(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS != "linux" {

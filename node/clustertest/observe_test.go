@@ -80,7 +80,7 @@ func (n *node) awaitMembers(want ...string) {
 func (n *node) awaitRun(workflow string) (id string) {
 	n.t.Helper()
 	eventually(n.t, func() error {
-		list, err := n.observer().service.Runs(n.context(), &pb.RunsRequest{Workflow: workflow, Limit: 1})
+		list, err := n.observer().service.Runs(n.context(), &pb.RunsRequest{Document: &pb.Document{Text: []byte("name: " + workflow)}, Limit: 1})
 		if must(n.t, err); len(list.Runs) == 0 {
 			return fmt.Errorf("%s has no run", workflow)
 		}

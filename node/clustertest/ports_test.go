@@ -27,7 +27,7 @@ const (
 // greetings holds, for each protocol of a node's port, how a client begins.
 var greetings = map[string]string{
 	"": metricsRequest, "http/1.1": metricsRequest, "h2": http2Greeting,
-	"reprise-data": http2Greeting, "reprise-control": http2Greeting, "reprise-gossip": "\x00",
+	"reprise-data": http2Greeting, "reprise-control": http2Greeting, "reprise-gossip": "\x00", "reprise-packets": "\x00",
 }
 
 func TestEveryTCPPortDemandsTheSecret(t *testing.T) {

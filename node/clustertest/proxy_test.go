@@ -3,12 +3,13 @@
 package clustertest
 
 import (
+	"errors"
 	"net"
 	"sync"
 	"testing"
 )
 
-// proxy stands before a node's TCP port, and can fail as a network does. It passes no UDP.
+// proxy stands before a TCP port, and can fail as a network does. It passes no UDP.
 type proxy struct {
 	listener net.Listener
 	mutex    sync.Mutex
@@ -17,6 +18,8 @@ type proxy struct {
 	target         string
 	silent, closed bool
 	conns          map[net.Conn]bool
+	// refusals is how many of the next connections are closed at once.
+	refusals int
 }
 
 func newProxy(t *testing.T) *proxy {
@@ -24,11 +27,7 @@ func newProxy(t *testing.T) *proxy {
 	must(t, err)
 	p := &proxy{listener: listener, conns: map[net.Conn]bool{}}
 	p.changed = sync.NewCond(&p.mutex)
-	t.Cleanup(func() {
-		_ = listener.Close()
-		p.change(func() { p.closed = true })
-		p.reset()
-	})
+	t.Cleanup(p.close)
 	go func() {
 		for {
 			conn, err := listener.Accept()
@@ -38,6 +37,12 @@ func newProxy(t *testing.T) *proxy {
 			go p.serve(conn)
 		}
 	}()
+	return p
+}
+
+func newProxyTo(t *testing.T, target string) *proxy {
+	p := newProxy(t)
+	p.change(func() { p.target = target })
 	return p
 }
 
@@ -75,6 +80,26 @@ func (p *proxy) reset() {
 	})
 }
 
+// close ends all connections, and refuses new ones.
+func (p *proxy) close() {
+	_ = p.listener.Close()
+	p.change(func() { p.closed = true })
+	p.reset()
+}
+
+// awaitUse waits for a connection since the last reset.
+func (p *proxy) awaitUse(t *testing.T) {
+	t.Helper()
+	eventually(t, func() (err error) {
+		p.change(func() {
+			if len(p.conns) == 0 {
+				err = errors.New("nothing connects to the proxy")
+			}
+		})
+		return err
+	})
+}
+
 // await returns the target once bytes may pass, or false if the proxy is closed first.
 func (p *proxy) await() (string, bool) {
 	p.mutex.Lock()
@@ -87,8 +112,10 @@ func (p *proxy) await() (string, bool) {
 
 func (p *proxy) serve(outer net.Conn) {
 	defer outer.Close()
+	refused := false
+	p.change(func() { refused, p.refusals = p.refusals > 0, max(p.refusals-1, 0) })
 	target, open := p.await()
-	if !open {
+	if refused || !open {
 		return
 	}
 	inner, err := net.Dial("tcp", target)
