@@ -28,10 +28,11 @@ type courier struct {
 type crewLink struct {
 	member *pb.Member
 	order  *pb.StartRegion
-	// received counts the items of news, and silence the rounds since any news came.
-	received        int64
-	silence         int
-	heard, stopping bool
+	// received counts the items of news, and leases those sent. silence counts the rounds since the host last echoed a
+	// new lease: news alone would not show that it can still hear.
+	received, leases, echoed int64
+	silence                  int
+	heard, stopping          bool
 }
 
 // start sends an order to each of its members. The job goes to those that lack the plan.
@@ -70,7 +71,9 @@ func (c *courier) receive(news *pb.RegionNews) (events []any) {
 		return nil
 	}
 	link := c.crews[i]
-	link.heard, link.silence = true, 0
+	if !link.heard || news.Lease > link.echoed {
+		link.heard, link.echoed, link.silence = true, news.Lease, 0
+	}
 	for n, item := range news.Items {
 		if news.First+int64(n) != link.received {
 			continue
@@ -94,7 +97,8 @@ func (c *courier) receive(news *pb.RegionNews) (events []any) {
 
 func (c *courier) renew(link *crewLink) {
 	if link.member.Id != c.self {
-		c.send(link.member, &pb.Lease{Ref: link.order.Ref, Received: link.received})
+		link.leases++
+		c.send(link.member, &pb.Lease{Ref: link.order.Ref, Received: link.received, Number: link.leases})
 	}
 }
 

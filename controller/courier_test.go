@@ -60,11 +60,12 @@ func TestOrdersAreRepeatedAndSilenceIsLoss(t *testing.T) {
 		t.Error("an order without an answer was not repeated")
 	}
 	c.receive(&pb.RegionNews{Ref: ref, Member: there.Id})
-	if _, ok := round().(*pb.Lease); !ok {
-		t.Error("no lease")
+	for range 2 * silentRounds {
+		c.receive(&pb.RegionNews{Ref: ref, Member: there.Id, Lease: round().(*pb.Lease).Number})
 	}
 	c.stop(&pb.StopRegion{Ref: ref})
-	for range silentRounds - 1 {
+	for range silentRounds {
+		c.receive(&pb.RegionNews{Ref: ref, Member: there.Id}) // it speaks, but no longer hears
 		if _, ok := round().(*pb.StopRegion); !ok {
 			t.Fatal("the order to stop was not repeated")
 		}

@@ -492,9 +492,11 @@ func (x *StopRegion) GetRef() *RegionRef {
 
 // Lease lets a remote host go on with a region, and acknowledges its news.
 type Lease struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Ref           *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
-	Received      int64                  `protobuf:"varint,2,opt,name=received,proto3" json:"received,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Ref      *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	Received int64                  `protobuf:"varint,2,opt,name=received,proto3" json:"received,omitempty"`
+	// Counts the leases of this attempt from 1.
+	Number        int64 `protobuf:"varint,3,opt,name=number,proto3" json:"number,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -543,14 +545,23 @@ func (x *Lease) GetReceived() int64 {
 	return 0
 }
 
+func (x *Lease) GetNumber() int64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
 // RegionNews is what a host says about its share of a region. Without items it only says that the host lives.
 type RegionNews struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Ref    *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
 	Member string                 `protobuf:"bytes,2,opt,name=member,proto3" json:"member,omitempty"`
 	// How many items came before these.
-	First         int64       `protobuf:"varint,3,opt,name=first,proto3" json:"first,omitempty"`
-	Items         []*NewsItem `protobuf:"bytes,4,rep,name=items,proto3" json:"items,omitempty"`
+	First int64       `protobuf:"varint,3,opt,name=first,proto3" json:"first,omitempty"`
+	Items []*NewsItem `protobuf:"bytes,4,rep,name=items,proto3" json:"items,omitempty"`
+	// The number of the last Lease heard. It shows that messages pass both ways.
+	Lease         int64 `protobuf:"varint,5,opt,name=lease,proto3" json:"lease,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -611,6 +622,13 @@ func (x *RegionNews) GetItems() []*NewsItem {
 		return x.Items
 	}
 	return nil
+}
+
+func (x *RegionNews) GetLease() int64 {
+	if x != nil {
+		return x.Lease
+	}
+	return 0
 }
 
 // NewsItem is one event. The last is always `ended`.
@@ -1896,16 +1914,18 @@ const file_control_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\fR\x05value\"5\n" +
 	"\n" +
 	"StopRegion\x12'\n" +
-	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\"L\n" +
+	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\"d\n" +
 	"\x05Lease\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x1a\n" +
-	"\breceived\x18\x02 \x01(\x03R\breceived\"\x8f\x01\n" +
+	"\breceived\x18\x02 \x01(\x03R\breceived\x12\x16\n" +
+	"\x06number\x18\x03 \x01(\x03R\x06number\"\xa5\x01\n" +
 	"\n" +
 	"RegionNews\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
 	"\x06member\x18\x02 \x01(\tR\x06member\x12\x14\n" +
 	"\x05first\x18\x03 \x01(\x03R\x05first\x12*\n" +
-	"\x05items\x18\x04 \x03(\v2\x14.reprise.v1.NewsItemR\x05items\"\xe5\x01\n" +
+	"\x05items\x18\x04 \x03(\v2\x14.reprise.v1.NewsItemR\x05items\x12\x14\n" +
+	"\x05lease\x18\x05 \x01(\x03R\x05lease\"\xe5\x01\n" +
 	"\bNewsItem\x126\n" +
 	"\bprogress\x18\x01 \x01(\v2\x18.reprise.v1.StepProgressH\x00R\bprogress\x123\n" +
 	"\awritten\x18\x02 \x01(\v2\x17.reprise.v1.PortWrittenH\x00R\awritten\x122\n" +

@@ -63,6 +63,7 @@ type hosted struct {
 	remote           bool
 	plan             func() (*workflow.Plan, error)
 	renewed          time.Time
+	lease            int64
 	// unacknowledged follows the first acknowledged items of the news.
 	acknowledged   int64
 	unacknowledged []*pb.NewsItem
@@ -94,6 +95,7 @@ func (h *Host) Receive(ctx actor.Context) {
 	case *pb.Lease:
 		if r := h.hosted[idOf(m.Ref)]; r != nil {
 			done := min(max(m.Received-r.acknowledged, 0), int64(len(r.unacknowledged)))
+			r.lease = max(r.lease, m.Number)
 			r.renewed, r.acknowledged, r.unacknowledged = time.Now(), r.acknowledged+done, r.unacknowledged[done:]
 		}
 	case news:
@@ -187,7 +189,7 @@ func (h *Host) abandon(ctx actor.Context, r *hosted) {
 
 func (h *Host) tell(ctx actor.Context, r *hosted, item *pb.NewsItem) {
 	ctx.Send(r.controller, &pb.RegionNews{
-		Ref: r.ref, Member: h.Self.Id, First: r.acknowledged + int64(len(r.unacknowledged)), Items: []*pb.NewsItem{item},
+		Ref: r.ref, Member: h.Self.Id, Lease: r.lease, First: r.acknowledged + int64(len(r.unacknowledged)), Items: []*pb.NewsItem{item},
 	})
 	if r.remote {
 		r.unacknowledged = append(r.unacknowledged, item)
@@ -197,7 +199,7 @@ func (h *Host) tell(ctx actor.Context, r *hosted, item *pb.NewsItem) {
 }
 
 func (h *Host) repeat(ctx actor.Context, r *hosted) {
-	ctx.Send(r.controller, &pb.RegionNews{Ref: r.ref, Member: h.Self.Id, First: r.acknowledged, Items: r.unacknowledged})
+	ctx.Send(r.controller, &pb.RegionNews{Ref: r.ref, Member: h.Self.Id, Lease: r.lease, First: r.acknowledged, Items: r.unacknowledged})
 }
 
 func (h *Host) scheduleBeat(self *actor.PID) {
