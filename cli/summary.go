@@ -47,7 +47,7 @@ func verb(report *client.Report, step client.Step, read map[string]bool) string 
 	switch {
 	case step.Status == client.Retained && report.Progress == nil:
 		return "run"
-	case step.Status == client.Retained:
+	case step.Status == client.Retained || step.State != "":
 		words := map[client.State]string{client.Completed: "ran", client.Running: "running", client.Failed: "FAILED", client.Cancelled: "stopped"}
 		return cmp.Or(words[step.State], "not run")
 	case slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.Required || read[out.Port] }):

@@ -16,17 +16,17 @@ func (p *planner) lookUp(ctx context.Context, b *blueprint, damaged *damage) (*r
 	if err != nil {
 		return nil, err
 	}
-	sound := map[string]bool{}
+	sound := map[region.Port]bool{} // by port, since two ports with one result may need different checks
 	for {
 		skeleton, before := region.NewSkeleton(shape, matched), len(matched)
 		for _, r := range slices.Clone(matched) {
-			if sound[r.Location] || !skeleton.Needed[r.Port] || !skeleton.Saved(r.Port) {
+			if sound[r.Port] || !skeleton.Needed[r.Port] || !skeleton.Saved(r.Port) {
 				continue
 			}
 			// A required output is the run's answer, and no step will read it. After damage, more is likely.
 			if damaged == nil || damaged.location != r.Location {
 				err := p.check(ctx, r.Location, skeleton.Required[r.Port] || damaged != nil)
-				if sound[r.Location] = err == nil; err == nil {
+				if sound[r.Port] = err == nil; err == nil {
 					continue
 				} else if !errors.Is(err, storage.ErrDamaged) {
 					return nil, err
@@ -55,6 +55,9 @@ func (p *planner) match(ctx context.Context, shape *region.Plan, first bool) ([]
 	byKey := map[string]storage.Entry{}
 	for _, e := range entries {
 		byKey[e.Key] = e
+	}
+	for _, e := range p.doomed {
+		delete(byKey, e.Key)
 	}
 	var matched []region.Result
 	for i, step := range p.plan.Steps {

@@ -64,12 +64,14 @@ type machine struct {
 	damaged   *damage
 
 	workersStarted int32
-	warnings       []string
-	effects        []any
+	// ranBefore marks the steps that finished under an earlier plan of this run.
+	ranBefore map[int]bool
+	warnings  []string
+	effects   []any
 }
 
 func newMachine(run, node string, batchRows int32) *machine {
-	return &machine{run: run, node: node, batchRows: batchRows, state: pb.RunState_RUN_STATE_RUNNING}
+	return &machine{run: run, node: node, batchRows: batchRows, state: pb.RunState_RUN_STATE_RUNNING, ranBefore: map[int]bool{}}
 }
 
 // start returns the first effects.
@@ -123,6 +125,11 @@ func (m *machine) planned(e planned) {
 		}
 		m.end()
 		return
+	}
+	if m.current != nil {
+		for step, retained := range m.current.schedule.Retained {
+			m.ranBefore[step] = m.ranBefore[step] || retained && m.current.finished(step)
+		}
 	}
 	m.current, m.warnings = newAttempt(e.blueprint), append(m.warnings, e.blueprint.warnings...)
 	m.advance()

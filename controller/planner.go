@@ -30,6 +30,8 @@ type planner struct {
 	ledger storage.Ledger
 	facts  facts
 	sizes  map[string]int64
+	// doomed holds what a plan must not match, because a run would evict it first.
+	doomed []storage.Entry
 	// taken counts the locations given out in each home, so that two ports with one key, or two attempts, never share.
 	taken map[string]int
 }
@@ -111,11 +113,12 @@ func (p *planner) force(ctx context.Context) error {
 			}
 		}
 	}
-	if p.run == "" || keys == nil {
+	if keys == nil {
 		return nil
 	}
 	entries, err := p.ledger.AtOrBelow(ctx, keys)
-	if err != nil {
+	if err != nil || p.run == "" {
+		p.doomed = entries
 		return err
 	}
 	return p.evict(ctx, p.plan.Name, entries)

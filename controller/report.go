@@ -13,7 +13,10 @@ func (m *machine) report() *pb.Report {
 	if m.current != nil {
 		r = m.current.report()
 		for i, step := range r.Steps {
-			m.reportStep(i, step)
+			if m.reportStep(i, step); step.Skipped && m.ranBefore[i] {
+				step.State, step.Reason = pb.StepState_STEP_STATE_DONE, "it had finished when the run planned again"
+				r.SavedNanos -= int64(m.current.timings[i])
+			}
 		}
 	}
 	r.Run, r.State, r.WorkersStarted, r.Warnings = m.run, m.state, m.workersStarted, slices.Clone(m.warnings)

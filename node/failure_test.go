@@ -130,12 +130,13 @@ func TestProgressAndCredit(t *testing.T) {
 	}
 }
 
+func flip(file string) error {
+	content, err := os.ReadFile(file)
+	content[len(content)*3/4] ^= 1
+	return errors.Join(err, os.WriteFile(file, content, 0o666))
+}
+
 func TestDamageHeals(t *testing.T) {
-	flip := func(file string) error {
-		content, err := os.ReadFile(file)
-		content[len(content)*3/4] ^= 1
-		return errors.Join(err, os.WriteFile(file, content, 0o666))
-	}
 	for name, damage := range map[string]func(string) error{
 		"flipped": flip, "cut": func(file string) error { return os.Truncate(file, 4096) }, "deleted": os.Remove,
 	} {
@@ -159,6 +160,20 @@ func TestDamageHeals(t *testing.T) {
 	}
 }
 
+func TestAnswerIsVerifiedBesideTwinThatIsOnlyRead(t *testing.T) {
+	p := newProject(t, `
+		a: {type: range, count: 1000000}
+		head: {type: limit, input: a, count: 1}
+		b: {type: range, count: 1000000}`)
+	p.runWith(client.Options{Workers: 1})
+	p.must(flip(p.saved()[0].Files[0]))
+	p.change("count: 1}", "count: 2}")
+	p.wantIn(strings.Join(p.runWith(client.Options{Workers: 1}).Warnings, "\n"), "damaged")
+	if rows := strings.Count(p.csv("b"), "\n") - 1; rows != 1000000 {
+		t.Errorf("got %d rows", rows)
+	}
+}
+
 func TestEvictionDuringRunHeals(t *testing.T) {
 	p := newProject(t, `
 		a: {type: range, count: 3, save: true}
@@ -173,6 +188,7 @@ func TestEvictionDuringRunHeals(t *testing.T) {
 	report, err := run.Wait(t.Context())
 	p.must(err)
 	p.wantRan(report, "a j/probe")
+	p.wantIn(p.step(report, "h").Reason, "had finished when the run planned again")
 	p.wantIn(strings.Join(report.Warnings, "\n"), "a.out")
 	p.wantSet("j", "i 0 1")
 }
