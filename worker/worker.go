@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"slices"
 	"time"
 
@@ -74,7 +75,10 @@ func (w *worker) Receive(ctx actor.Context) {
 	case begin:
 	case tick:
 		w.ticking = false
-		w.work(ctx)
+		if w.work(ctx); len(w.crew.peers) > 1 {
+			// Workers that wake each other share one time slice, which would starve the goroutines of the network.
+			runtime.Gosched()
+		}
 	case *actor.Stopping:
 		w.release()
 		return
