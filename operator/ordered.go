@@ -6,14 +6,15 @@ import (
 )
 
 // InOrder is the processor of a step with one worker and one input, which takes its batches in order. The function
-// take returns true once it wants no more.
-func InOrder(env Env, take func(b *vec.Batch) (satisfied bool, err error)) Processor {
-	return &inOrder{buffer: reorder.New(env.TempDir), take: take}
+// take returns true once it wants no more. If it takes them all, done, unless that is nil, is called after the last.
+func InOrder(env Env, take func(b *vec.Batch) (satisfied bool, err error), done func() error) Processor {
+	return &inOrder{buffer: reorder.New(env.TempDir), take: take, done: done}
 }
 
 type inOrder struct {
 	buffer *reorder.Buffer
 	take   func(b *vec.Batch) (bool, error)
+	done   func() error
 }
 
 func (o *inOrder) Push(_ int, b *vec.Batch) (State, error) { return More, o.buffer.Add(b) }
@@ -26,6 +27,9 @@ func (o *inOrder) End(int) (State, error) {
 func (o *inOrder) Resume() (State, error) {
 	b, err := o.buffer.Next()
 	if b == nil {
+		if err == nil && o.buffer.Ended() && o.done != nil {
+			err = o.done()
+		}
 		return Ready, err
 	}
 	satisfied, err := o.take(b)

@@ -8,7 +8,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
+
+	"github.com/reprise-flow/reprise/internal/durable"
 )
 
 // folder is the store at an absolute path.
@@ -63,15 +64,8 @@ func writeFile(name string, content []byte, sync bool) error {
 }
 
 func (f folder) syncFolders(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil // a folder cannot be synced there
-	}
 	for ; ; dir = path.Dir(dir) {
-		opened, err := os.Open(f.path(dir))
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(opened.Sync(), opened.Close()); err != nil || dir == "." {
+		if err := durable.SyncFolder(f.path(dir)); err != nil || dir == "." {
 			return err
 		}
 	}

@@ -43,7 +43,11 @@ func (c *compiler) job() *pb.Job {
 	digest := sha256.New()
 	for _, step := range c.plan.Steps {
 		for _, port := range step.Ports {
-			fmt.Fprintln(digest, port.Name, port.Recipe.Key())
+			key := port.Key
+			if key == "" { // a volatile port has none
+				key = port.Recipe.Key()
+			}
+			fmt.Fprintln(digest, port.Name, key)
 		}
 	}
 	job := &pb.Job{Document: c.document, Set: c.options.Set, Until: c.options.Until, NowUnixNanos: c.options.Now.UnixNano(), Digest: digest.Sum(nil)}

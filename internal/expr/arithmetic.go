@@ -72,7 +72,7 @@ func noOperator(op string, a, b *term) error {
 // decimalResult returns the type of +, -, * or % on two decimals.
 func decimalResult(op string, a, b vec.Type) (vec.Type, error) {
 	scale := int(max(a.Scale, b.Scale))
-	digits := max(wholeDigits(a), wholeDigits(b)) + scale + bit(op != "%")
+	digits := max(wholeDigits(a), wholeDigits(b)) + scale + vec.Bit(op != "%")
 	if op == "*" {
 		digits, scale = int(a.Precision+b.Precision), int(a.Scale+b.Scale)
 	}

@@ -85,7 +85,7 @@ func castKernel(fill loop, to vec.Type) *kernel {
 
 func countBools(out *vec.Vector, args []*vec.Vector) {
 	for i, x := range args[0].Bools {
-		out.Ints[i] = int64(bit(x))
+		out.Ints[i] = int64(vec.Bit(x))
 	}
 }
 

@@ -91,7 +91,7 @@ func (firstValue) eval(t *term, f frame) (*vec.Vector, error) {
 		kept, within := 0, mask(v)
 		for i, row := range open {
 			open[kept] = row
-			kept += bit(v.Nulls[i&within])
+			kept += vec.Bit(v.Nulls[i&within])
 		}
 		if open = open[:kept]; kept == 0 {
 			break

@@ -88,25 +88,25 @@ func (r relation) fill(out *vec.Vector, args []*vec.Vector) {
 	switch a.Type.Layout() {
 	case vec.LayoutBools:
 		for i := range results {
-			results[i] = r.accepts(bit(a.Bools[i&ma]) - bit(b.Bools[i&mb]))
+			results[i] = r.accepts(vec.Bit(a.Bools[i&ma]) - vec.Bit(b.Bools[i&mb]))
 		}
 	case vec.LayoutInts:
 		xs, ys := a.Ints, b.Ints
 		for i := range results {
 			x, y := xs[i&ma], ys[i&mb]
-			results[i] = r.accepts(bit(x > y) - bit(x < y))
+			results[i] = r.accepts(vec.Bit(x > y) - vec.Bit(x < y))
 		}
 	case vec.LayoutFloats:
 		xs, ys := a.Floats, b.Floats
 		if y := ys[0]; mb == 0 && !math.IsNaN(y) {
 			for i, x := range xs[:len(results)] {
-				results[i] = r.accepts(1 - bit(x <= y) - bit(x < y))
+				results[i] = r.accepts(1 - vec.Bit(x <= y) - vec.Bit(x < y))
 			}
 			return
 		}
 		for i := range results {
 			x, y := xs[i&ma], ys[i&mb]
-			results[i] = r.accepts(bit(x > y) - bit(x < y) + bit(math.IsNaN(x)) - bit(math.IsNaN(y)))
+			results[i] = r.accepts(vec.Bit(x > y) - vec.Bit(x < y) + vec.Bit(math.IsNaN(x)) - vec.Bit(math.IsNaN(y)))
 		}
 	case vec.LayoutWides:
 		factor := wide.Pow10(int(b.Type.Scale - a.Type.Scale))

@@ -20,7 +20,7 @@ func concat(args []*term) *term {
 		size := 0
 		for _, arg := range args {
 			for i, within := 0, mask(arg); i < out.Len; i++ {
-				size += len(arg.At(i&within)) * bit(!out.IsNull(i))
+				size += len(arg.At(i&within)) * vec.Bit(!out.IsNull(i))
 			}
 		}
 		joined := make([]byte, 0, size)

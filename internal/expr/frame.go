@@ -55,13 +55,13 @@ func (f frame) keep(v *vec.Vector, out []int32) []int32 {
 	if f.rows == nil {
 		for i, value := range v.Bools {
 			out[kept] = int32(i)
-			kept += bit(value)
+			kept += vec.Bit(value)
 		}
 		return dropNulls(out[:kept], v.Nulls)
 	}
 	for i, row := range f.rows {
 		out[kept] = row
-		kept += bit(v.Bools[i]) &^ bit(v.IsNull(i))
+		kept += vec.Bit(v.Bools[i]) &^ vec.Bit(v.IsNull(i))
 	}
 	return out[:kept]
 }
@@ -74,7 +74,7 @@ func dropNulls(rows []int32, nulls []bool) []int32 {
 	kept := 0
 	for _, row := range rows {
 		rows[kept] = row
-		kept += 1 - bit(nulls[row])
+		kept += 1 - vec.Bit(nulls[row])
 	}
 	return rows[:kept]
 }
@@ -83,17 +83,9 @@ func dropNulls(rows []int32, nulls []bool) []int32 {
 func without(rows, some []int32) []int32 {
 	kept, seen, i := 0, 0, 0
 	for ; seen < len(some); i++ {
-		found := bit(rows[i] == some[seen])
+		found := vec.Bit(rows[i] == some[seen])
 		rows[kept] = rows[i]
 		kept, seen = kept+1-found, seen+found
 	}
 	return append(rows[:kept], rows[i:]...)
-}
-
-// bit compiles to no branch.
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -108,6 +108,6 @@ func lookup(t vec.Type, constants []*vec.Vector) func(*vec.Vector, []*vec.Vector
 
 func markEqual(marks []bool, values []int64, item int64) {
 	for i, x := range values[:len(marks)] {
-		marks[i] = bit(marks[i])|bit(x == item) != 0
+		marks[i] = vec.Bit(marks[i])|vec.Bit(x == item) != 0
 	}
 }

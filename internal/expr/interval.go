@@ -33,7 +33,7 @@ func splitShift(n *Node) (moment, interval *Node, backwards bool) {
 	if n.level() != levelSum {
 		return nil, nil, false
 	}
-	for side := 1; side >= bit(n.text == "-"); side-- {
+	for side := 1; side >= vec.Bit(n.text == "-"); side-- {
 		interval, backwards = n.args[side], n.text == "-"
 		for interval.form == formSign {
 			interval, backwards = interval.args[0], backwards != (interval.text == "-")

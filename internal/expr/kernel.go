@@ -32,7 +32,7 @@ func (k *kernel) eval(t *term, f frame) (*vec.Vector, error) {
 		if args[i], err = arg.operand(f); err != nil {
 			return nil, err
 		}
-		varying, alwaysNull = varying+bit(arg.value == nil), alwaysNull || arg.isNull()
+		varying, alwaysNull = varying+vec.Bit(arg.value == nil), alwaysNull || arg.isNull()
 	}
 	if alwaysNull {
 		return vec.AllNull(t.typ, f.len()), nil
@@ -102,7 +102,7 @@ func eitherNull(a, b []bool) []bool {
 	}
 	out := make([]bool, len(a))
 	for i := range out {
-		out[i] = bit(a[i])|bit(b[i]) != 0
+		out[i] = vec.Bit(a[i])|vec.Bit(b[i]) != 0
 	}
 	return out
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 type tokenKind uint8
@@ -69,7 +71,7 @@ func lex(source string) ([]token, error) {
 			return append(tokens, token{start: at, end: at}), nil
 		}
 		t, size, err := scan(rest)
-		if brackets += bit(t.key == "(") - bit(t.key == ")"); brackets > maxDepth {
+		if brackets += vec.Bit(t.key == "(") - vec.Bit(t.key == ")"); brackets > maxDepth {
 			err = errTooDeep
 		}
 		if err != nil {
@@ -93,7 +95,7 @@ func skipBlanks(s string) (string, error) {
 				if i+2 > len(s) {
 					return s, errors.New("this comment has no closing */")
 				}
-				if change := bit(s[i:i+2] == "/*") - bit(s[i:i+2] == "*/"); change != 0 {
+				if change := vec.Bit(s[i:i+2] == "/*") - vec.Bit(s[i:i+2] == "*/"); change != 0 {
 					open, i = open+change, i+1
 				}
 			}

@@ -62,7 +62,7 @@ func danglingEscape(patterns *vec.Vector, row int) error {
 func appendLower(dst, text []byte) []byte {
 	for len(text) > 0 {
 		if c := text[0]; c < utf8.RuneSelf {
-			dst, text = append(dst, c|byte(bit(c-'A' < 26))<<5), text[1:]
+			dst, text = append(dst, c|byte(vec.Bit(c-'A' < 26))<<5), text[1:]
 			continue
 		}
 		r, size := utf8.DecodeRune(text)

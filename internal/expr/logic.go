@@ -46,10 +46,10 @@ func (c connective) eval(t *term, f frame) (*vec.Vector, error) {
 		}
 		kept := 0
 		for i, row := range open {
-			unknown := bit(v.IsNull(i))
-			undecided := bit(v.Bools[i] != c.decisive) | unknown
+			unknown := vec.Bit(v.IsNull(i))
+			undecided := vec.Bit(v.Bools[i] != c.decisive) | unknown
 			if out.Nulls != nil {
-				out.Nulls[row] = (bit(out.Nulls[row])|unknown)&undecided != 0
+				out.Nulls[row] = (vec.Bit(out.Nulls[row])|unknown)&undecided != 0
 			}
 			out.Bools[row], open[kept] = v.Bools[i], row
 			kept += undecided
@@ -118,7 +118,7 @@ func is(t *term, what string) (*term, error) {
 	return apply(vec.Boolean, view(func(v *vec.Vector) *vec.Vector {
 		out := vec.New(vec.Boolean, v.Len)
 		for i, x := range v.Bools {
-			out.Bools[i] = bit(x == want)&^bit(v.IsNull(i)) != 0
+			out.Bools[i] = vec.Bit(x == want)&^vec.Bit(v.IsNull(i)) != 0
 		}
 		return out
 	}), t), nil

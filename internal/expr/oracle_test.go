@@ -71,7 +71,7 @@ func toFloat(x any) float64 {
 func order(a, b any) int {
 	switch a := a.(type) {
 	case bool:
-		return bit(a) - bit(b.(bool))
+		return vec.Bit(a) - vec.Bit(b.(bool))
 	case string:
 		return strings.Compare(a, b.(string))
 	case *big.Rat:
@@ -266,7 +266,7 @@ func (o *oracle) calculate(n *Node, x, y *big.Rat, t vec.Type) any {
 func (o *oracle) cast(x any, t vec.Type) any {
 	switch x := x.(type) {
 	case bool:
-		return o.fit(big.NewRat(int64(bit(x)), 1), t)
+		return o.fit(big.NewRat(int64(vec.Bit(x)), 1), t)
 	case string:
 		if r, ok := new(big.Rat).SetString(x); ok {
 			return o.fit(r, t)

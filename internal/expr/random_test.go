@@ -52,7 +52,7 @@ var placeholder = regexp.MustCompile(`\b[ENSTB]\b`)
 func oneOf[T any](r *rand.Rand, choices []T) T { return choices[r.IntN(len(choices))] }
 
 func generate(r *rand.Rand, sort string, depth int) string {
-	rule := oneOf(r, strings.Split(grammar[sort][bit(depth > 0 && r.IntN(8) > 0)], ";"))
+	rule := oneOf(r, strings.Split(grammar[sort][vec.Bit(depth > 0 && r.IntN(8) > 0)], ";"))
 	return "(" + placeholder.ReplaceAllStringFunc(rule, func(sort string) string { return generate(r, sort, depth-1) }) + ")"
 }
 
@@ -99,7 +99,7 @@ func TestRandomExpressionsAgreeWithOracle(t *testing.T) {
 			continue
 		}
 		o := &oracle{scope: s, types: map[*Node]vec.Type{}, batch: randomBatch(r, values, rows)}
-		for mode := range 1 + bit(bound.Type() == vec.Boolean) {
+		for mode := range 1 + vec.Bit(bound.Type() == vec.Boolean) {
 			if err := o.check(n, bound, mode == 1, r); err != nil {
 				t.Fatalf("%s: %v", n, err)
 			}

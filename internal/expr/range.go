@@ -142,7 +142,7 @@ func (r rangeTest) pick(t *term, f frame, out []int32) ([]int32, error) {
 	kept := 0
 	for i, row := range f.rows {
 		out[kept] = row
-		kept += bit(run.holds(v.Ints[i])) &^ bit(v.IsNull(i))
+		kept += vec.Bit(run.holds(v.Ints[i])) &^ vec.Bit(v.IsNull(i))
 	}
 	return out[:kept], nil
 }
@@ -152,7 +152,7 @@ func (b bounds) pickAll(values []int64, out []int32) []int32 {
 	kept := 0
 	for i, x := range values {
 		out[kept] = int32(i)
-		kept += bit(b.holds(x))
+		kept += vec.Bit(b.holds(x))
 	}
 	return out[:kept]
 }
@@ -162,7 +162,7 @@ func (b bounds) pickAmong(values []int64, rows, out []int32) []int32 {
 	kept := 0
 	for _, row := range rows {
 		out[kept] = row
-		kept += bit(b.holds(values[row]))
+		kept += vec.Bit(b.holds(values[row]))
 	}
 	return out[:kept]
 }

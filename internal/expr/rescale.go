@@ -37,7 +37,7 @@ func scaleInts(divisor, factor int64) loop {
 			x := values[i]
 			if divisor > 1 {
 				twice := x % divisor * 2
-				x = x/divisor + int64(bit(twice >= divisor)-bit(twice <= -divisor))
+				x = x/divisor + int64(vec.Bit(twice >= divisor)-vec.Bit(twice <= -divisor))
 			}
 			x, ok := multiply(x, factor)
 			if !ok || !valid.holds(x) {

@@ -93,7 +93,7 @@ func (t *term) operand(f frame) (*vec.Vector, error) {
 }
 
 // mask returns m such that row i of an operand is at i&m.
-func mask(v *vec.Vector) int { return -bit(v.Len > 1) }
+func mask(v *vec.Vector) int { return -vec.Bit(v.Len > 1) }
 
 // pick writes to out the rows of the frame for which a condition is true. out has room for all of them, and may be
 // f.rows.

@@ -42,6 +42,9 @@ func (b *Buffer) Add(batch *vec.Batch) error {
 // that come after one wait for it.
 func (b *Buffer) End() { b.ended = true }
 
+// Ended reports whether End has been called.
+func (b *Buffer) Ended() bool { return b.ended }
+
 // Next returns the batch whose turn it is, or nil if that has not arrived or none is left.
 func (b *Buffer) Next() (*vec.Batch, error) {
 	if len(b.waiting) == 0 || !b.due(b.waiting[0]) {

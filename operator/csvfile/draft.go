@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
+	"github.com/reprise-flow/reprise/internal/durable"
 	"github.com/reprise-flow/reprise/internal/source"
 )
 
@@ -91,7 +91,7 @@ func (d *draft) commit() error {
 		return err
 	}
 	d.committed = true
-	return syncFolder(filepath.Dir(d.target))
+	return durable.SyncFolder(filepath.Dir(d.target))
 }
 
 // discard removes a draft that was not committed.
@@ -114,16 +114,5 @@ func makeFolder(dir string) error {
 	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return syncFolder(parent)
-}
-
-func syncFolder(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return durable.SyncFolder(parent)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/reprise-flow/reprise/internal/csv"
-	"github.com/reprise-flow/reprise/internal/reorder"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -40,7 +39,8 @@ func (s *writeSettings) Bind(b *operator.Binder) []operator.Step {
 		MaxWorkers: 1,
 		Start: func(env operator.Env) operator.Factory {
 			return func(operator.Host) operator.Processor {
-				w := &writer{target: s.Path, delimiter: delimiter, order: reorder.New(env.TempDir)}
+				w := &writer{target: s.Path, delimiter: delimiter}
+				w.Processor = operator.InOrder(env, w.take, func() error { return cannotWrite(w.target, w.commit()) })
 				if s.Header {
 					w.text = csv.AppendHeader(nil, names, delimiter)
 				}
@@ -50,8 +50,11 @@ func (s *writeSettings) Bind(b *operator.Binder) []operator.Step {
 	}}
 }
 
-// cannotWrite names the target as the user did, in place of whichever path the system names.
+// cannotWrite names the target as the user did, in place of whichever path the system names. Nil stays nil.
 func cannotWrite(target operator.Target, err error) error {
+	if err == nil {
+		return nil
+	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
@@ -63,10 +66,9 @@ const flushSize = 256 << 10
 
 // writer encodes one batch a call, in order, and commits the file after the last.
 type writer struct {
+	operator.Processor
 	target    operator.Target
 	delimiter rune
-	order     *reorder.Buffer
-	ended     bool
 
 	text []byte
 	// draft is nil until the first flush. Text goes to out, which is the draft or packs for it.
@@ -74,36 +76,11 @@ type writer struct {
 	out   io.Writer
 }
 
-func (w *writer) Push(_ int, b *vec.Batch) (operator.State, error) {
-	if err := w.order.Add(b); err != nil {
-		return operator.Ready, err
+func (w *writer) take(b *vec.Batch) (satisfied bool, err error) {
+	if w.text = csv.AppendRows(w.text, b, w.delimiter); len(w.text) >= flushSize {
+		err = w.flush()
 	}
-	return w.Resume()
-}
-
-func (w *writer) End(int) (operator.State, error) {
-	w.order.End()
-	w.ended = true
-	return w.Resume()
-}
-
-func (w *writer) Resume() (operator.State, error) {
-	b, err := w.order.Next()
-	if err != nil {
-		return operator.Ready, err
-	}
-	state := operator.Ready
-	if b != nil {
-		if state, w.text = operator.More, csv.AppendRows(w.text, b, w.delimiter); len(w.text) >= flushSize {
-			err = w.flush()
-		}
-	} else if w.ended {
-		err = w.commit()
-	}
-	if err != nil {
-		return operator.Ready, cannotWrite(w.target, err)
-	}
-	return state, nil
+	return false, cannotWrite(w.target, err)
 }
 
 func (w *writer) flush() (err error) {
@@ -133,7 +110,7 @@ func (w *writer) commit() error {
 }
 
 func (w *writer) Close() {
-	w.order.Close()
+	w.Processor.Close()
 	if w.draft != nil {
 		w.draft.discard()
 	}

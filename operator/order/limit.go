@@ -38,7 +38,7 @@ func (s *limitSettings) Bind(b *operator.Binder) []operator.Step {
 			return func(host operator.Host) operator.Processor {
 				w := &window{Host: host, skip: s.Offset, left: count}
 				if in.Ordered {
-					return operator.InOrder(env, w.take)
+					return operator.InOrder(env, w.take, nil)
 				}
 				return newLeast(env, in.Schema, w)
 			}

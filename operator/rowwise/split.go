@@ -97,7 +97,7 @@ func (s *splitSettings) splitDrawn(env operator.Env, in operator.Table) operator
 			}
 			d.emit(batch)
 			return false, nil
-		})
+		}, nil)
 	}
 }
 
