@@ -35,12 +35,13 @@ const stopWait = 5 * time.Second
 // Main runs the command line of this process, and returns its exit code. The first interrupt cancels the command, and
 // a second ends the process at once.
 func Main() int {
-	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	code := make(chan int, 1)
-	go func() { code <- Run(ctx, os.Args[1:], os.Stdout, os.Stderr) }()
+	go func() {
+		code <- (&app{stdout: os.Stdout, stderr: os.Stderr, ownsProcess: true}).execute(ctx, os.Args[1:])
+	}()
 	select {
 	case c := <-code:
 		return c
@@ -58,22 +59,25 @@ func Main() int {
 
 // Run runs one command, and returns its exit code.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{stdout: stdout, stderr: stderr}
+	return (&app{stdout: stdout, stderr: stderr}).execute(ctx, args)
+}
+
+func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.root()
 	root.SetArgs(append([]string{}, args...))
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
 	if !a.began {
 		a.complain("error: ", err.Error())
-		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
+		fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return exitUsage
 	}
 	if ctx.Err() != nil {
-		fmt.Fprintln(stderr, "Interrupted. Results that had finished are kept.")
+		fmt.Fprintln(a.stderr, "Interrupted. Results that had finished are kept.")
 		return exitInterrupted
 	}
 	return a.fail(err)
@@ -85,6 +89,9 @@ type app struct {
 	json                bool
 	warehouse, catalog  string
 	cluster, secretFile string
+	memory              size
+	// ownsProcess says that the command may tune the collector.
+	ownsProcess bool
 	// began says that the arguments were accepted, and printed that a JSON document has been written.
 	began, printed bool
 }

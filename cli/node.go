@@ -24,9 +24,8 @@ func (a *app) nodeCommand() *cobra.Command {
 		Example: "  reprise node\n  reprise node --listen 127.0.0.1:7451 --join " + defaultListen,
 		RunE: func(command *cobra.Command, _ []string) error {
 			a.began = true
-			c.Warehouse, c.Catalog = a.storage()
 			c.Listen, c.SecretFile, c.Log = cmp.Or(c.Listen, defaultListen), a.secretFile, slog.New(slog.NewJSONHandler(a.stderr, nil))
-			n, err := node.Start(command.Context(), c)
+			n, err := a.startNode(command.Context(), c)
 			if err != nil {
 				return err
 			}
@@ -40,6 +39,7 @@ func (a *app) nodeCommand() *cobra.Command {
 	flags.StringVar(&c.Join, "join", "", "the `HOST:PORT` of any member; without it, begin a cluster")
 	flags.StringVar(&c.Advertise, "advertise", "", "the `HOST:PORT` at which others reach this node (default --listen)")
 	flags.StringVar(&c.Name, "name", "", "the node's `NAME` in reports (default its address)")
+	flags.Var(&a.memory, "memory", "the `SIZE` of rows that all runs may hold before they spill to disk (default two fifths of the memory)")
 	return command
 }
 

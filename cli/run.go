@@ -21,18 +21,19 @@ type runFlags struct {
 	set     []string
 }
 
-func (f *runFlags) addTo(command *cobra.Command) *cobra.Command {
+func (f *runFlags) addTo(a *app, command *cobra.Command) *cobra.Command {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.set, "set", nil, "give a parameter a value, as `NAME=VALUE`")
 	flags.StringArrayVar(&f.options.Until, "until", nil, "only the operator `NAME` and its ancestors")
 	flags.StringArrayVar(&f.options.Force, "force", nil, "run the operator `NAME`, and all below it, again")
 	flags.BoolVar(&f.options.NoCache, "no-cache", false, "reuse nothing, and save nothing for later runs")
 	flags.IntVar(&f.options.Workers, "workers", 0, "`N` workers for each step (default one per core in the cluster)")
+	flags.Var(&a.memory, "memory", "the `SIZE` of rows to hold on each node before spilling to disk (default two fifths of its memory)")
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if flags.Changed("workers") && f.options.Workers < 1 {
 			return fmt.Errorf("--workers must be at least 1")
 		}
-		f.options.Set = map[string]string{}
+		f.options.Set, f.options.Memory = map[string]string{}, int64(a.memory)
 		for _, setting := range f.set {
 			name, value, ok := strings.Cut(setting, "=")
 			if !ok {
@@ -47,7 +48,7 @@ func (f *runFlags) addTo(command *cobra.Command) *cobra.Command {
 
 func (a *app) planCommand() *cobra.Command {
 	var f runFlags
-	return f.addTo(&cobra.Command{
+	return f.addTo(a, &cobra.Command{
 		Use: "plan FILE", Short: "Print what a run would do, and why, without running anything", Args: takes,
 		Example: "  reprise plan sales.yaml --set top=3",
 		RunE: a.onWorkflow(func(ctx context.Context, s *session) error {
@@ -67,7 +68,7 @@ func (a *app) planCommand() *cobra.Command {
 func (a *app) runCommand() *cobra.Command {
 	var f runFlags
 	var detach bool
-	command := f.addTo(&cobra.Command{
+	command := f.addTo(a, &cobra.Command{
 		Use: "run FILE", Short: "Run a workflow, and reuse what earlier runs saved", Args: takes,
 		Example: "  reprise run sales.yaml --set top=3",
 		RunE: func(command *cobra.Command, args []string) error {

@@ -82,6 +82,14 @@ func (a *app) storage() (warehouse, catalog string) {
 	return cmp.Or(a.warehouse, os.Getenv("REPRISE_WAREHOUSE")), cmp.Or(a.catalog, os.Getenv("REPRISE_CATALOG"))
 }
 
+func (a *app) startNode(ctx context.Context, c node.Config) (*node.Node, error) {
+	c.Warehouse, c.Catalog = a.storage()
+	if c.Memory = int64(a.memory); a.ownsProcess {
+		tuneCollector(c.Memory)
+	}
+	return node.Start(ctx, c)
+}
+
 func (s *session) with(ctx context.Context, do action) (err error) {
 	var opened io.Closer
 	if s.address() != "" {
@@ -90,9 +98,7 @@ func (s *session) with(ctx context.Context, do action) (err error) {
 		}
 		opened = s.client
 	} else {
-		config := node.Config{Dir: filepath.Dir(s.file)}
-		config.Warehouse, config.Catalog = s.storage()
-		n, err := node.Start(ctx, config)
+		n, err := s.startNode(ctx, node.Config{Dir: filepath.Dir(s.file)})
 		if err != nil {
 			return err
 		}

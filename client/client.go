@@ -57,13 +57,16 @@ type Options struct {
 	Workers int
 	// BatchRows is the most rows in a batch. Zero means 8,192. It changes speed and memory, never rows.
 	BatchRows int
+	// Memory is the bytes of rows that the run may hold on each node before it spills, within the node's own budget.
+	// Zero means all of that. It changes speed, never rows.
+	Memory int64
 }
 
 func (o Options) request(w *workflow.Workflow) *pb.RunRequest {
 	clamp := func(n int) int32 { return int32(max(-1, min(n, math.MaxInt32))) }
 	return &pb.RunRequest{
 		Document: w.Document(), Set: maps.Clone(o.Set), Until: o.Until, Force: o.Force, NoCache: o.NoCache,
-		Workers: clamp(o.Workers), BatchRows: clamp(o.BatchRows),
+		Workers: clamp(o.Workers), BatchRows: clamp(o.BatchRows), Memory: o.Memory,
 	}
 }
 

@@ -37,7 +37,7 @@ type crewLink struct {
 
 // start sends an order to each of its members. The job goes to those that lack the plan.
 func (c *courier) start(order *pb.StartRegion, job *pb.Job) {
-	shipped := &pb.StartRegion{Ref: order.Ref, Steps: order.Steps, BatchRows: order.BatchRows, Members: order.Members, Job: job}
+	shipped := &pb.StartRegion{Ref: order.Ref, Steps: order.Steps, BatchRows: order.BatchRows, Memory: order.Memory, Members: order.Members, Job: job}
 	for _, member := range order.Members {
 		link := &crewLink{member: member, order: shipped}
 		if member.Id == c.self {

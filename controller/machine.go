@@ -68,6 +68,7 @@ type (
 type machine struct {
 	run       string
 	batchRows int32
+	memory    int64
 	// workers is the count that the request asks for, or 0.
 	workers int
 	// members is kept up to date by the caller. Those in shunned have been lost once, and get no more work.
@@ -94,7 +95,7 @@ type machine struct {
 
 func newMachine(p *planner, self *pb.Member) *machine {
 	return &machine{
-		run: p.run, batchRows: p.batchRows, workers: int(p.request.Workers), self: self,
+		run: p.run, batchRows: p.batchRows, memory: p.request.Memory, workers: int(p.request.Workers), self: self,
 		state: pb.RunState_RUN_STATE_RUNNING, shunned: map[string]bool{}, ranBefore: map[int]bool{},
 	}
 }
@@ -207,7 +208,7 @@ func (m *machine) startRegion(r region.Region) {
 	alone := m.current.regions[r.ID].restarts == maxRestarts
 	placer := newPlacer(m.self, without(m.members, func(id string) bool { return alone || id == m.self.Id || m.shunned[id] }))
 	order := m.current.start(r, &pb.RegionRef{Run: m.run, Attempt: m.starts, Region: int32(r.ID)}, placer, m.workers)
-	order.BatchRows, m.starts = m.batchRows, m.starts+1
+	order.BatchRows, order.Memory, m.starts = m.batchRows, m.memory, m.starts+1
 	for _, task := range order.Steps {
 		m.workersStarted += int32(len(task.Places))
 	}

@@ -89,6 +89,9 @@ func (s *Service) newPlanner(request *pb.RunRequest) (*planner, error) {
 	if request.BatchRows < 0 || request.BatchRows > maxBatchRows {
 		return nil, pb.Invalidf("the batch size must be from 1 to %d rows", maxBatchRows)
 	}
+	if request.Memory < 0 {
+		return nil, pb.Invalidf("--memory must not be negative")
+	}
 	return &planner{
 		Config: s.Config, request: request, started: time.Now(),
 		workers:   cmp.Or(int(request.Workers), min(s.cores(), workflow.MaxWorkers)),

@@ -19,6 +19,7 @@ import (
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/controller"
+	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/operator"
 	"github.com/reprise-flow/reprise/operator/builtin"
 	pb "github.com/reprise-flow/reprise/proto"
@@ -44,6 +45,9 @@ type Config struct {
 	Catalog string
 	// Operators are types to offer beside the built-in ones. All nodes of a cluster need the same.
 	Operators []operator.Definition
+	// Memory is the bytes of rows that all runs together may hold before they spill to disk. The default is two fifths
+	// of the machine's or container's memory.
+	Memory int64
 	// Log gets a listening node's events, and any node's internal errors. Nil means slog.Default.
 	Log *slog.Logger
 
@@ -113,6 +117,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 	n.onClose(n.system.Close)
 	workers := worker.Config{
 		System: n.system, Warehouse: n.warehouse, Self: n.self, Registry: operator.NewRegistry(append(builtin.Definitions(), c.Operators...)...),
+		Budget:   spill.NewBudget(cmp.Or(max(c.Memory, 0), spill.DefaultLimit())),
 		Plans:    func(run string) *workflow.Plan { return n.controllers.PlanOf(run) },
 		Standing: func(ctx context.Context, run string) error { return n.controllers.Standing(ctx, run) },
 	}

@@ -25,6 +25,8 @@ type Binder struct {
 	// Inputs are in the order of the operator's Arity.
 	Inputs []Table
 	Params map[string]expr.Constant
+	// Draws counts the steps that draw, on the path above that has most. It keeps a draw independent of those.
+	Draws int
 	// Now is the run's one instant.
 	Now time.Time
 	// Memory is for facts about files, such as an inferred schema. A key must hold all that its value depends on.
@@ -61,6 +63,33 @@ func (b *Binder) Columns(schema vec.Schema, columns []Column) (indexes []int, ok
 		}
 	}
 	return indexes, len(indexes) == len(columns)
+}
+
+// ColumnsOrAll is Columns for a setting whose default is every column, and which must not be an empty list.
+func (b *Binder) ColumnsOrAll(schema vec.Schema, columns []Column, setting string) (indexes []int, ok bool) {
+	if columns == nil {
+		for c := range schema {
+			indexes = append(indexes, c)
+		}
+		return indexes, true
+	}
+	if len(columns) == 0 {
+		b.Errorf(b.Lines[setting], "%s is empty", setting)
+		return nil, false
+	}
+	return b.Columns(schema, columns)
+}
+
+// SortKeys checks the keys of a sort over a schema. After a problem a key's Value is nil.
+func (b *Binder) SortKeys(schema vec.Schema, keys []SortKey) []expr.SortKey {
+	bound := make([]expr.SortKey, len(keys))
+	for i, key := range keys {
+		bound[i] = expr.SortKey{Value: b.Expr(schema, Expr{Tree: key.Tree, Line: key.Line}), Descending: key.Descending, NullsFirst: key.NullsFirst}
+		if bound[i].Value != nil && bound[i].Value.Constant() {
+			b.Errorf(key.Line, "%s is the same for every row, so it sorts nothing; name a column", key.Tree)
+		}
+	}
+	return bound
 }
 
 // Scope returns what an expression over the schema can see.

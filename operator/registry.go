@@ -22,6 +22,8 @@ const (
 // Definition describes an operator type.
 type Definition struct {
 	Type string
+	// Summary says in a sentence or two what the operator gives. It opens its entry in the reference.
+	Summary string
 	// Version is part of every key. Raise it whenever the same settings and inputs could give other rows.
 	Version int
 	Arity   Arity

@@ -3,6 +3,7 @@ package operator
 import (
 	"sync/atomic"
 
+	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -18,6 +19,13 @@ type Step struct {
 	Together bool
 	// Uses returns, per input, the columns needed to give the wanted columns of each output. Nil means all of them.
 	Uses func(wanted []vec.Columns) []vec.Columns
+	// Sifts returns the sieve for the rows of the step's only input, given that of its only output. Nil means that
+	// every row matters.
+	Sifts func(below vec.Sieve) vec.Sieve
+	// ReadsAll says that the step must see all of its input, even when no step below wants more rows.
+	ReadsAll bool
+	// Draws says that the step picks rows at random. See Binder.Draws.
+	Draws bool
 	// Start is called once on each node that runs the step. What its closure holds is shared by the workers there.
 	Start func(env Env) Factory
 }
@@ -64,6 +72,9 @@ type Output struct {
 // Gives is the Outputs of a step with one pipelined port.
 func Gives(t Table) []Output { return []Output{{Port: "out", Table: t}} }
 
+// Blocks is the Outputs of a step with one blocking port.
+func Blocks(t Table) []Output { return []Output{{Port: "out", Table: t, Blocking: true}} }
+
 // Env is what the workers of a running step on one node are told.
 type Env struct {
 	// Workers counts those on this node.
@@ -73,8 +84,10 @@ type Env struct {
 	BatchRows int
 	// Wanted marks, per output, the columns that batches must have. Others may be nil.
 	Wanted []vec.Columns
-	// TempDir is a folder for spill files.
-	TempDir string
+	// Sieves has an element for each output. A source may leave out rows that one does not pass.
+	Sieves []vec.Sieve
+	// Space is the step's memory budget and temporary files. What is left of them is freed after its last worker.
+	Space *spill.Space
 }
 
 // Share is one node's part of some numbered work: the units whose number, modulo Of, is in Places. The zero value is all.

@@ -872,8 +872,10 @@ type RunRequest struct {
 	Force   []string          `protobuf:"bytes,4,rep,name=force,proto3" json:"force,omitempty"`
 	NoCache bool              `protobuf:"varint,5,opt,name=no_cache,json=noCache,proto3" json:"no_cache,omitempty"`
 	// Zero means the node's default.
-	Workers       int32 `protobuf:"varint,6,opt,name=workers,proto3" json:"workers,omitempty"`
-	BatchRows     int32 `protobuf:"varint,7,opt,name=batch_rows,json=batchRows,proto3" json:"batch_rows,omitempty"`
+	Workers   int32 `protobuf:"varint,6,opt,name=workers,proto3" json:"workers,omitempty"`
+	BatchRows int32 `protobuf:"varint,7,opt,name=batch_rows,json=batchRows,proto3" json:"batch_rows,omitempty"`
+	// The bytes that the run may hold on each node.
+	Memory        int64 `protobuf:"varint,8,opt,name=memory,proto3" json:"memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -953,6 +955,13 @@ func (x *RunRequest) GetWorkers() int32 {
 func (x *RunRequest) GetBatchRows() int32 {
 	if x != nil {
 		return x.BatchRows
+	}
+	return 0
+}
+
+func (x *RunRequest) GetMemory() int64 {
+	if x != nil {
+		return x.Memory
 	}
 	return 0
 }
@@ -1992,7 +2001,7 @@ const file_client_proto_rawDesc = "" +
 	"\bDocument\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\fR\x04text\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\fR\x04file\x12\x10\n" +
-	"\x03dir\x18\x03 \x01(\fR\x03dir\"\xa9\x02\n" +
+	"\x03dir\x18\x03 \x01(\fR\x03dir\"\xc1\x02\n" +
 	"\n" +
 	"RunRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x121\n" +
@@ -2002,7 +2011,8 @@ const file_client_proto_rawDesc = "" +
 	"\bno_cache\x18\x05 \x01(\bR\anoCache\x12\x18\n" +
 	"\aworkers\x18\x06 \x01(\x05R\aworkers\x12\x1d\n" +
 	"\n" +
-	"batch_rows\x18\a \x01(\x05R\tbatchRows\x1a6\n" +
+	"batch_rows\x18\a \x01(\x05R\tbatchRows\x12\x16\n" +
+	"\x06memory\x18\b \x01(\x03R\x06memory\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd3\x04\n" +

@@ -151,7 +151,9 @@ type StartRegion struct {
 	BatchRows int32                  `protobuf:"varint,3,opt,name=batch_rows,json=batchRows,proto3" json:"batch_rows,omitempty"`
 	Members   []*Member              `protobuf:"bytes,4,rep,name=members,proto3" json:"members,omitempty"`
 	// For a host on another node than the controller's.
-	Job           *Job `protobuf:"bytes,5,opt,name=job,proto3" json:"job,omitempty"`
+	Job *Job `protobuf:"bytes,5,opt,name=job,proto3" json:"job,omitempty"`
+	// The run's budget on each node, or zero for the node's own.
+	Memory        int64 `protobuf:"varint,6,opt,name=memory,proto3" json:"memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -219,6 +221,13 @@ func (x *StartRegion) GetJob() *Job {
 		return x.Job
 	}
 	return nil
+}
+
+func (x *StartRegion) GetMemory() int64 {
+	if x != nil {
+		return x.Memory
+	}
+	return 0
 }
 
 // Job lets another node compile the same plan without looking at any source.
@@ -1883,14 +1892,15 @@ const file_control_proto_rawDesc = "" +
 	"\tRegionRef\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x05R\aattempt\x12\x16\n" +
-	"\x06region\x18\x03 \x01(\x05R\x06region\"\xd2\x01\n" +
+	"\x06region\x18\x03 \x01(\x05R\x06region\"\xea\x01\n" +
 	"\vStartRegion\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12*\n" +
 	"\x05steps\x18\x02 \x03(\v2\x14.reprise.v1.StepTaskR\x05steps\x12\x1d\n" +
 	"\n" +
 	"batch_rows\x18\x03 \x01(\x05R\tbatchRows\x12,\n" +
 	"\amembers\x18\x04 \x03(\v2\x12.reprise.v1.MemberR\amembers\x12!\n" +
-	"\x03job\x18\x05 \x01(\v2\x0f.reprise.v1.JobR\x03job\"\xc5\x02\n" +
+	"\x03job\x18\x05 \x01(\v2\x0f.reprise.v1.JobR\x03job\x12\x16\n" +
+	"\x06memory\x18\x06 \x01(\x03R\x06memory\"\xc5\x02\n" +
 	"\x03Job\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12*\n" +
 	"\x03set\x18\x02 \x03(\v2\x18.reprise.v1.Job.SetEntryR\x03set\x12\x14\n" +

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/spill"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
 	"github.com/reprise-flow/reprise/workflow"
@@ -18,6 +19,7 @@ type crew struct {
 	Config
 	host    *actor.PID
 	hashes  source.Memory
+	budget  *spill.Budget
 	compile func() (*workflow.Plan, error)
 	order   *pb.StartRegion
 

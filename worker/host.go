@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/operator"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
@@ -27,6 +28,8 @@ type Config struct {
 	Warehouse *storage.Warehouse
 	Registry  *operator.Registry
 	Self      *pb.Member
+	// Budget is the memory that all runs share.
+	Budget *spill.Budget
 	// Plans gives the compiled plan of a run whose controller is on this node.
 	Plans func(run string) *workflow.Plan
 	// Standing returns an error if such a run has been given up by the other nodes.
@@ -62,6 +65,7 @@ type hosted struct {
 	crew, controller *actor.PID
 	remote           bool
 	plan             func() (*workflow.Plan, error)
+	budget           *spill.Budget
 	renewed          time.Time
 	lease            int64
 	// unacknowledged follows the first acknowledged items of the news.
@@ -141,8 +145,8 @@ func (h *Host) start(ctx actor.Context, order *pb.StartRegion) {
 	if !fresh {
 		return
 	}
-	r.plan = h.planOf(order)
-	r.crew = h.System.SpawnChild(ctx, &crew{Config: h.Config, host: ctx.Self(), hashes: h.hashes, compile: r.plan, order: order})
+	r.plan, r.budget = h.planOf(order), h.budgetOf(order)
+	r.crew = h.System.SpawnChild(ctx, &crew{Config: h.Config, host: ctx.Self(), hashes: h.hashes, budget: r.budget, compile: r.plan, order: order})
 	if h.byCrew[r.crew.Id] = r; r.remote {
 		h.repeat(ctx, r)
 	}
@@ -159,6 +163,19 @@ func (h *Host) planOf(order *pb.StartRegion) func() (*workflow.Plan, error) {
 	}
 	job := order.Job
 	return sync.OnceValues(func() (*workflow.Plan, error) { return workflow.CompileJob(context.Background(), job, h.Registry) })
+}
+
+// budgetOf returns the budget that a run's regions share on this node.
+func (h *Host) budgetOf(order *pb.StartRegion) *spill.Budget {
+	if order.Memory == 0 {
+		return h.Budget
+	}
+	for id, other := range h.hosted {
+		if id.run == order.Ref.Run && other.budget != nil {
+			return other.budget
+		}
+	}
+	return h.Budget.Within(order.Memory)
 }
 
 func (h *Host) stop(ctx actor.Context, m *pb.StopRegion) {

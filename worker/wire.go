@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/spill"
+	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
@@ -27,13 +29,16 @@ type stage struct {
 	start   func() (operator.Factory, error)
 	sources atomic.Pointer[[]source.File]
 	reading atomic.Int32
+	// space is closed when the last of the holding workers has let go.
+	space   *spill.Space
+	holding atomic.Int32
 }
 
 // wire makes the region's workers and the channels among them.
 func (c *crew) wire() *failed {
-	byStep := map[int]*stage{}
+	byStep, sieves := map[int]*stage{}, c.sieves()
 	for _, task := range c.order.Steps {
-		s := c.stepStage(task)
+		s := c.stepStage(task, sieves[int(task.Step)])
 		byStep[int(task.Step)] = s
 		for input, in := range task.Inputs {
 			link := c.plan.Links[s.step.Links[input]]
@@ -50,10 +55,10 @@ func (c *crew) wire() *failed {
 	return nil
 }
 
-func (c *crew) stepStage(task *pb.StepTask) *stage {
+func (c *crew) stepStage(task *pb.StepTask, sieves []vec.Sieve) *stage {
 	s := &stage{step: c.plan.Steps[task.Step], task: task}
 	c.staff(s, task.Places, len(task.Outputs))
-	env := operator.Env{Workers: len(s.local), Share: s.share, BatchRows: int(c.order.BatchRows), TempDir: c.Warehouse.TempDir()}
+	env := operator.Env{Workers: len(s.local), Share: s.share, BatchRows: int(c.order.BatchRows), Sieves: sieves, Space: s.space}
 	for _, out := range task.Outputs {
 		env.Wanted = append(env.Wanted, out.Columns)
 	}
@@ -112,7 +117,9 @@ func (c *crew) staff(s *stage, places []int32, outputs int) {
 			s.local, s.share.Places = append(s.local, w), append(s.share.Places, number)
 		}
 	}
+	s.space = spill.NewSpace(c.budget, c.Warehouse.TempDir(), len(s.local))
 	s.reading.Store(int32(len(s.local)))
+	s.holding.Store(int32(len(s.local)))
 	c.stages = append(c.stages, s)
 }
 

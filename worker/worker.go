@@ -236,7 +236,7 @@ func (w *worker) hasRoom() bool {
 	return true
 }
 
-// unwanted reports whether the worker has consumers, all of which have had enough, and no port that must be whole.
+// unwanted reports whether the worker has consumers, all of which have had enough, and nothing that must be whole.
 func (w *worker) unwanted() bool {
 	consumers := 0
 	for _, out := range w.outlets {
@@ -245,7 +245,7 @@ func (w *worker) unwanted() bool {
 		}
 		consumers += len(out.routes)
 	}
-	return consumers > 0
+	return consumers > 0 && (w.stage.task == nil || !w.stage.step.ReadsAll)
 }
 
 func (w *worker) cut() error {
@@ -322,6 +322,10 @@ func (w *worker) release() {
 	if w.processor != nil {
 		w.processor.Close()
 		w.processor = nil
+	}
+	if w.stage.holding.Add(-1) == 0 {
+		w.stage.space.Close()
+		w.stage.start = nil // what the workers shared
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/expr"
 	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 	pb "github.com/reprise-flow/reprise/proto"
 )
@@ -107,6 +108,7 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 			return
 		}
 		binder.Inputs = append(binder.Inputs, c.plan.Steps[last].Outputs[ref.output].Table)
+		binder.Draws = max(binder.Draws, c.plan.Steps[last].draws)
 	}
 	sources, ok := c.fingerprint(ctx, d)
 	if !ok {
@@ -123,7 +125,8 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 	settings := describeSettings(d, c.constants)
 	for i, bound := range steps {
 		step := c.newStep(d, bound, settings.volatile)
-		step.Sources = sources
+		binder.Draws += vec.Bit(bound.Draws)
+		step.Sources, step.draws = sources, binder.Draws
 		c.connect(d, step, settings.recipe, i < len(steps)-1)
 		c.last[d] = len(c.plan.Steps)
 		c.plan.Steps = append(c.plan.Steps, step)

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reprise-flow/reprise/internal/expr"
 	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -18,7 +20,9 @@ import (
 type field struct {
 	name     string
 	required bool
-	value    reflect.Value
+	// oneOf lists all that a string may be, or is empty.
+	oneOf []string
+	value reflect.Value
 }
 
 // fieldsOf lists the settings of a pointer to a struct. A field without a tag could change rows without changing the
@@ -32,7 +36,8 @@ func fieldsOf(settings any) []field {
 			panic(fmt.Sprintf("field %s of %s has no setting tag", v.Type().Field(i).Name, v.Type()))
 		}
 		if name != "-" {
-			fields = append(fields, field{name, option == "required", v.Field(i)})
+			oneOf := strings.FieldsFunc(v.Type().Field(i).Tag.Get("oneof"), func(c rune) bool { return c == ',' })
+			fields = append(fields, field{name, option == "required", oneOf, v.Field(i)})
 		}
 	}
 	return fields
@@ -42,6 +47,9 @@ func (p *parser) decodeFields(fields []field, keys entries, d *declared) {
 	for _, f := range fields {
 		if e, ok := keys.get(f.name); ok {
 			p.decodeSetting(e, f.value)
+			if len(f.oneOf) > 0 && !slices.Contains(f.oneOf, f.value.String()) {
+				p.errorf(e.line, "%w", suggest.Unknown(f.name, f.value.String(), f.oneOf))
+			}
 		} else if f.required {
 			p.errorf(d.line, "%s needs `%s`", d.definition.Type, f.name)
 		}

@@ -34,6 +34,12 @@ var edits = map[string]struct{ base, changes string }{
 	"join": {"left: in; right: other; keys: a; suffix: _r",
 		"keys: b | keys: {a: b} | keys: {b: a} | keys: [a, b] | kind: left | where: b > 1 | suffix: _s | left: other; right: in"},
 	"aggregate": {"input: in; columns: {n: sum(a)}", "group_by: a | group_by: [a, b] | group_by: [b, a] | columns: {n: sum(distinct a)} | columns: {m: sum(a)}"},
+	"distinct":  {"input: in", "columns: a | columns: [b, a]"},
+	"intersect": {"left: in; right: other", "left: other; right: in"},
+	"except":    {"left: in; right: other", "left: other; right: in"},
+	"sample":    {"input: in", "count: 1 | count: 2 | fraction: 0.5 | seed: 1; count: 1"},
+	"assert":    {"input: in; where: a > 0", "where: a > 1 | unique: a | unique: [a, b]"},
+	"explode":   {"input: lists; column: x", "column: y"},
 	"sort":      {"input: in; by: a", "by: a desc | by: a nulls first | by: [a, b] | by: [b, a]"},
 	"limit":     {"input: in; count: 1", "count: 2 | offset: 1"},
 }
@@ -62,14 +68,15 @@ func TestEverySettingIsInTheKey(t *testing.T) {
 		for _, change := range append(strings.Split(edits[kind].changes, "|"), edits[kind].base) {
 			settings := settingsOf(edits[kind].base)
 			maps.Copy(settings, settingsOf(change))
-			text := "operators:\n  in: {type: read_csv, path: a.csv}\n  other: {type: read_csv, path: b.csv}\n  x:\n    type: " + kind
+			text := "operators:\n  in: {type: read_csv, path: a.csv}\n  other: {type: read_csv, path: b.csv}\n" +
+				"  lists: {type: values, columns: {x: list<int>, y: list<int>}}\n  x:\n    type: " + kind
 			for name, value := range settings {
 				text += "\n    " + name + ": " + value
 			}
 			plan, err := compile(t, dir, text)
 			if change != edits[kind].base {
 				maps.Copy(edited, settingsOf(change))
-			} else if kind == "split" {
+			} else if kind == "split" || kind == "sample" {
 				continue // it has no one required setting
 			}
 			if err != nil {

@@ -38,6 +38,8 @@ type Step struct {
 	// Sources are the files that the step reads, and Targets those that it writes.
 	Sources []source.File
 	Targets []operator.Target
+	// draws is the operator.Binder.Draws that the step passes down.
+	draws int
 }
 
 // Port is an output port.

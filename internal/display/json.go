@@ -10,13 +10,13 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-func newJSON(w io.Writer, schema vec.Schema) (encoder, error) {
+func newJSON(w io.Writer, schema vec.Schema) (vec.Writer, error) {
 	q := newQuoter()
 	names := make([][]byte, len(schema))
 	for i, f := range schema {
 		names[i] = append(q.append(nil, f.Name), ':')
 	}
-	return &lines{w: w, append: func(dst []byte, b *vec.Batch) []byte {
+	return vec.NewTextWriter(w, func(dst []byte, b *vec.Batch) []byte {
 		for row := range b.Rows {
 			separator := byte('{')
 			for i, col := range b.Cols {
@@ -25,7 +25,7 @@ func newJSON(w io.Writer, schema vec.Schema) (encoder, error) {
 			dst = append(dst, "}\n"...)
 		}
 		return dst
-	}}, nil
+	}), nil
 }
 
 // quoter writes JSON strings without escaping them for HTML.

@@ -26,7 +26,7 @@ func (g inOrder) Fields() []parquet.Field {
 
 type parquetFile struct{ writer *parquet.GenericWriter[any] }
 
-func newParquet(w io.Writer, schema vec.Schema) (encoder, error) {
+func newParquet(w io.Writer, schema vec.Schema) (vec.Writer, error) {
 	group := inOrder{parquet.Group{}, schema}
 	for _, f := range schema {
 		group.Group[f.Name] = parquet.Optional(parquetType(f.Type))
@@ -75,7 +75,7 @@ func parquetValue(v *vec.Vector, row int) parquet.Value {
 	}
 }
 
-func (p parquetFile) write(b *vec.Batch) error {
+func (p parquetFile) Write(b *vec.Batch) error {
 	rows := make([]parquet.Row, b.Rows)
 	for row := range rows {
 		rows[row] = make(parquet.Row, len(b.Cols))
@@ -89,4 +89,4 @@ func (p parquetFile) write(b *vec.Batch) error {
 	return err
 }
 
-func (p parquetFile) close() error { return p.writer.Close() }
+func (p parquetFile) Close() error { return p.writer.Close() }

@@ -14,12 +14,7 @@ import (
 )
 
 // Format writes rows in one format.
-type Format func(w io.Writer, schema vec.Schema) (encoder, error)
-
-type encoder interface {
-	write(b *vec.Batch) error
-	close() error
-}
+type Format func(w io.Writer, schema vec.Schema) (vec.Writer, error)
 
 // Formats names the formats.
 var Formats = []string{"table", "csv", "jsonl", "arrow", "parquet"}
@@ -47,7 +42,7 @@ func (f Format) Write(w io.Writer, records array.RecordReader, limit int64) erro
 	for limit > 0 && records.Next() {
 		b := vec.FromArrow(schema, records.Record(), schema.All())
 		b = b.Slice(0, int(min(int64(b.Rows), limit)))
-		if err := e.write(b); err != nil {
+		if err := e.Write(b); err != nil {
 			return err
 		}
 		limit -= int64(b.Rows)
@@ -55,52 +50,40 @@ func (f Format) Write(w io.Writer, records array.RecordReader, limit int64) erro
 	if err := records.Err(); err != nil {
 		return err
 	}
-	return errors.Join(e.close(), buffered.Flush())
+	return errors.Join(e.Close(), buffered.Flush())
 }
 
-// lines is the encoder of a text format.
-type lines struct {
-	w       io.Writer
-	scratch []byte
-	append  func(dst []byte, b *vec.Batch) []byte
-}
-
-func (l *lines) write(b *vec.Batch) error {
-	l.scratch = l.append(l.scratch[:0], b)
-	_, err := l.w.Write(l.scratch)
-	return err
-}
-
-func (l *lines) close() error { return nil }
-
-func newCSV(w io.Writer, schema vec.Schema) (encoder, error) {
+func newCSV(w io.Writer, schema vec.Schema) (vec.Writer, error) {
 	_, err := w.Write(csv.AppendHeader(nil, schema.Names(), ','))
-	return &lines{w: w, append: func(dst []byte, b *vec.Batch) []byte { return csv.AppendRows(dst, b, ',') }}, err
+	return vec.NewTextWriter(w, func(dst []byte, b *vec.Batch) []byte { return csv.AppendRows(dst, b, ',') }), err
 }
 
 // arrowFile writes the IPC file format, as saved results have it.
 type arrowFile struct {
-	io.Writer
-	offset int64
 	schema vec.Schema
 	ipc    *ipc.FileWriter
 }
 
-func newArrow(w io.Writer, schema vec.Schema) (_ encoder, err error) {
-	a := &arrowFile{Writer: w, schema: schema}
-	a.ipc, err = ipc.NewFileWriter(a, ipc.WithSchema(schema.Arrow()))
+func newArrow(w io.Writer, schema vec.Schema) (_ vec.Writer, err error) {
+	a := &arrowFile{schema: schema}
+	a.ipc, err = ipc.NewFileWriter(&counted{w: w}, ipc.WithSchema(schema.Arrow()))
 	return a, err
 }
 
-func (a *arrowFile) Write(data []byte) (int, error) {
-	a.offset += int64(len(data))
-	return a.Writer.Write(data)
+type counted struct {
+	w      io.Writer
+	offset int64
+}
+
+func (c *counted) Write(data []byte) (int, error) {
+	c.offset += int64(len(data))
+	return c.w.Write(data)
 }
 
 // Seek tells the offset, which is all that the IPC writer uses it for.
-func (a *arrowFile) Seek(int64, int) (int64, error) { return a.offset, nil }
+func (c *counted) Seek(int64, int) (int64, error) { return c.offset, nil }
 
-func (a *arrowFile) write(b *vec.Batch) error {
+func (a *arrowFile) Write(b *vec.Batch) error {
 	record, err := vec.ToArrow(a.schema.Arrow(), b)
 	if err != nil {
 		return err
@@ -108,4 +91,4 @@ func (a *arrowFile) write(b *vec.Batch) error {
 	return a.ipc.Write(record)
 }
 
-func (a *arrowFile) close() error { return a.ipc.Close() }
+func (a *arrowFile) Close() error { return a.ipc.Close() }

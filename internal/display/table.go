@@ -83,7 +83,7 @@ type table struct {
 // Table aligns rows under their names and types.
 var Table Format = newTable
 
-func newTable(w io.Writer, schema vec.Schema) (encoder, error) {
+func newTable(w io.Writer, schema vec.Schema) (vec.Writer, error) {
 	t := &table{w: w}
 	var types []string
 	for _, f := range schema {
@@ -94,7 +94,7 @@ func newTable(w io.Writer, schema vec.Schema) (encoder, error) {
 	return t, nil
 }
 
-func (t *table) write(b *vec.Batch) error {
+func (t *table) Write(b *vec.Batch) error {
 	cells := make([]string, len(b.Cols))
 	for row := range b.Rows {
 		for i, col := range b.Cols {
@@ -105,7 +105,7 @@ func (t *table) write(b *vec.Batch) error {
 	return nil
 }
 
-func (t *table) close() error {
+func (t *table) Close() error {
 	rule := make([]string, len(t.grid.widths))
 	for i, width := range t.grid.widths {
 		rule[i] = strings.Repeat("-", width)

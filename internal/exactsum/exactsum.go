@@ -20,6 +20,9 @@ const (
 	carryEvery = 1 << 30
 )
 
+// Bits is the most significant bits that a sum can have.
+const Bits = (allLimbs + 1) * limbBits
+
 const (
 	sawNaN = 1 << iota
 	sawPlusInf
@@ -145,12 +148,28 @@ func (s *Sum) Value() float64 {
 	default:
 		return math.NaN()
 	}
+	value, _ := s.Exact().Float64()
+	return value
+}
+
+// Exact returns the sum, or nil if a value was infinite or NaN.
+func (s *Sum) Exact() *big.Float {
+	if s.special != 0 {
+		return nil
+	}
 	base, limbs := s.limbs()
 	var total, limb big.Int
 	for i := len(limbs) - 1; i >= 0; i-- {
 		total.Add(total.Lsh(&total, limbBits), limb.SetInt64(limbs[i]))
 	}
-	var exact big.Float
-	value, _ := exact.SetMantExp(exact.SetInt(&total), lowestPower+base*limbBits).Float64()
-	return value
+	exact := new(big.Float).SetInt(&total)
+	return exact.SetMantExp(exact, lowestPower+base*limbBits)
+}
+
+// Extra returns the bytes that the sum has allocated beside itself.
+func (s *Sum) Extra() int {
+	if s.all == nil {
+		return 0
+	}
+	return 8 * allLimbs
 }

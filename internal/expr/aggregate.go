@@ -8,31 +8,19 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-var aggregates = []string{"avg", "count", "max", "min", "sum"}
-
-// Call is one aggregate to compute for each group.
-type Call struct {
-	// Func is count, sum, avg, min or max.
-	Func     string
-	Distinct bool
-	// Arg is over the input's rows. It is nil for count(*).
-	Arg  *Bound
-	Type vec.Type
-}
-
 // Aggregation binds the expressions of one aggregate operator, and collects the calls in them.
 type Aggregation struct {
 	Calls []Call
 
 	scope   Scope
 	groupBy []int
-	// texts has the canonical text of each call.
-	texts []string
+	// results has the result of each call, by its canonical text.
+	results map[string]*term
 }
 
 // NewAggregation starts an aggregation of the scope's rows, grouped by the columns with the given indexes.
 func NewAggregation(s Scope, groupBy []int) *Aggregation {
-	return &Aggregation{scope: s, groupBy: groupBy}
+	return &Aggregation{scope: s, groupBy: groupBy, results: map[string]*term{}}
 }
 
 // Bind checks an expression over aggregates and group columns, and adds to Calls those that are new. The result
@@ -48,28 +36,49 @@ func (b *binder) aggregate(n *Node) *term {
 		b.reportIn(n, errors.New("an aggregate cannot be inside another"))
 		return nil
 	case b.groups == nil:
-		b.reportIn(n, errors.New("an aggregate belongs in the columns of an aggregate operator"))
-		return nil
-	case len(n.args) != 1 && (n.text != "count" || len(n.args) > 1):
-		b.reportIn(n, fmt.Errorf("%s takes one argument", n.text))
+		b.reportIn(n, errors.New("an aggregate belongs in the columns of an aggregate or window operator"))
 		return nil
 	}
 	a, text := b.groups, n.String()
-	i := slices.Index(a.texts, text)
-	if i < 0 {
-		call := Call{Func: n.text, Distinct: n.distinct, Type: vec.Int}
-		for _, arg := range b.overRows(n.args, true) {
-			if arg == nil {
-				return nil
-			}
-			if err := call.take(arg); err != nil {
-				b.reportIn(n, err)
-				return nil
-			}
+	if a.results[text] == nil {
+		call, finish := b.aggregateCall(n)
+		if finish == nil {
+			return nil
 		}
-		i, a.Calls, a.texts = len(a.Calls), append(a.Calls, call), append(a.texts, text)
+		a.results[text] = finish(&term{typ: call.Type, op: column(len(a.groupBy) + len(a.Calls))})
+		a.Calls = append(a.Calls, call)
 	}
-	return &term{typ: a.Calls[i].Type, op: column(len(a.groupBy) + i)}
+	return a.results[text]
+}
+
+// aggregateCall checks a call to an aggregate. It returns what to compute, and what makes the function's value of a
+// column that holds that. After a problem finish is nil.
+func (b *binder) aggregateCall(n *Node) (call Call, finish func(*term) *term) {
+	f, c := aggregates[n.text], n.clausesOrNone()
+	if len(n.args) < f.fewest || len(n.args) > f.most {
+		b.reportIn(n, fmt.Errorf("wrong number of arguments; write %s(%s)", n.text, f.usage))
+		return call, nil
+	}
+	terms := b.overRows(append(slices.Clip(n.args), c.nodes()...), true)
+	if slices.Contains(terms, nil) {
+		return call, nil
+	}
+	d := &draftCall{Call: Call{Func: f.computes, Distinct: c.distinct}, name: n.text, args: terms[:len(n.args)], finish: func(t *term) *term { return t }}
+	for i, key := range c.order {
+		d.order = append(d.order, draftKey{terms[len(n.args)+i], key})
+		if c.distinct && key.Tree.String() != n.args[0].String() {
+			b.reportIn(n, errors.New("with DISTINCT, it can only be ordered by its argument"))
+			return call, nil
+		}
+	}
+	if c.filter != nil {
+		d.filter = terms[len(terms)-1]
+	}
+	if err := d.complete(f, terms); err != nil {
+		b.reportIn(n, err)
+		return call, nil
+	}
+	return d.Call, d.finish
 }
 
 // overRows binds expressions over the input's rows, even where the binder is over groups.
@@ -84,26 +93,33 @@ func (b *binder) overRows(nodes []*Node, inAggregate bool) []*term {
 	return terms
 }
 
-// take sets the call's argument, and the type that follows from it.
-func (c *Call) take(arg *term) error {
-	if c.Func == "sum" && arg.typ == vec.Boolean {
-		arg = convert(arg, vec.Int)
+// Call is one aggregate to compute for each group.
+type Call struct {
+	Func     Aggregate
+	Distinct bool
+	// Arg is over the input's rows, and nil for count(*). Rows in which it is null, as all that a FILTER turns away,
+	// are ignored.
+	Arg *Bound
+	// Order comes before the input's own order, for a function that depends on order.
+	Order []SortKey
+	// Fraction is that of a quantile, and Separator that of string_agg.
+	Fraction  float64
+	Separator string
+	Type      vec.Type
+}
+
+// SortKey is a bound key of a sort.
+type SortKey struct {
+	Value                  *Bound
+	Descending, NullsFirst bool
+}
+
+// Mark marks the columns that the call reads.
+func (c Call) Mark(used vec.Columns) {
+	if c.Arg != nil {
+		c.Arg.Mark(used)
 	}
-	switch {
-	case arg.failure != nil:
-		return arg.failure
-	case c.Func == "count":
-	case c.Func == "min" || c.Func == "max":
-		c.Type = arg.typ
-	case !arg.typ.Numeric():
-		return fmt.Errorf("%s takes a number, not %s", c.Func, arg.typ)
-	case c.Func == "avg":
-		c.Type = vec.Double
-	case arg.typ.Kind == vec.KindDecimal:
-		c.Type = vec.Decimal(vec.MaxDigits, int(arg.typ.Scale))
-	default:
-		c.Type = arg.typ
+	for _, key := range c.Order {
+		key.Value.Mark(used)
 	}
-	c.Arg = newBound(arg)
-	return nil
 }

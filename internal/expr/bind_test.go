@@ -40,7 +40,7 @@ func TestBindErrors(t *testing.T) {
 		dt + interval '1 fortnight' => each with a unit
 		dt + interval '99999999999999 days' => too long
 		1e400 => not a valid double
-		sum(i) => aggregate operator`,
+		sum(i) => aggregate or window operator`,
 		func(text, want string) {
 			bound, err := Bind(must(Parse(text)), s)
 			wantError(t, text, err, want)
@@ -98,8 +98,8 @@ func TestAggregation(t *testing.T) {
 		d + sum(d) => column "d" must be in group_by
 		sum(max(d)) => max(d): an aggregate cannot be inside another
 		sum(x) => sum takes a number, not text
-		min() => min takes one argument
-		count(i, z) => count takes one argument
+		min() => wrong number of arguments; write min(x)
+		count(i, z) => wrong number of arguments; write count(x)
 		max(cast('x' as int)) => cannot cast`,
 		func(text, want string) {
 			_, err := a.Bind(must(Parse(text)))

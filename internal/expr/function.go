@@ -37,20 +37,20 @@ func clock(t vec.Type) func(Scope, []*term) (*term, error) {
 }
 
 func (b *binder) call(n *Node) *term {
-	if slices.Contains(aggregates, n.text) {
+	if _, ok := aggregates[n.text]; ok {
 		return b.aggregate(n)
 	}
 	f, ok := functions[n.text]
 	if !ok {
-		b.report(suggest.Unknown("function", n.text, append(slices.Sorted(maps.Keys(functions)), aggregates...)))
+		b.report(suggest.Unknown("function", n.text, append(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates))...)))
 		// It may be a misspelt aggregate, so its columns need not be grouped.
 		b.overRows(n.args, b.inAggregate)
 		return nil
 	}
 	return b.build(n, n.args, func(args []*term) (*term, error) {
 		switch {
-		case n.distinct:
-			return nil, errors.New("only an aggregate takes DISTINCT")
+		case n.clauses != nil:
+			return nil, errors.New("only an aggregate takes DISTINCT, ORDER BY or FILTER")
 		case len(args) < f.fewest || len(args) > f.most:
 			return nil, fmt.Errorf("wrong number of arguments; write %s", f.usage)
 		}

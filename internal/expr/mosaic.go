@@ -5,7 +5,7 @@ import "github.com/reprise-flow/reprise/internal/vec"
 // mosaic puts a result together from branches that each cover some rows of a frame.
 type mosaic struct {
 	frame
-	// out has a row for each row of the batch. Text cannot be written out of order, so it waits in parts, and refs
+	// out has a row for each row of the batch. Text and nested values cannot be written out of order, so they wait in parts, and refs
 	// says where each row is.
 	out   *vec.Vector
 	parts []*vec.Vector
@@ -13,7 +13,7 @@ type mosaic struct {
 }
 
 func newMosaic(t vec.Type, f frame) *mosaic {
-	if t.Layout() == vec.LayoutBytes {
+	if t.Layout() == vec.LayoutBytes || t.Nested() {
 		return &mosaic{frame: f, refs: make([]vec.Ref, f.batch.Rows)}
 	}
 	return &mosaic{frame: f, out: vec.New(t, f.batch.Rows)}

@@ -39,8 +39,9 @@ type Node struct {
 	// to is the type of a cast.
 	to vec.Type
 	// negated marks the NOT of IS NOT, NOT IN, NOT BETWEEN and NOT LIKE.
-	negated  bool
-	distinct bool
+	negated bool
+	// clauses is nil unless a call has any.
+	clauses *clauses
 	// quoted marks a column written in double quotes. It only helps to word an error.
 	quoted bool
 	// height counts the levels of nesting below the node. A run such as a + b - c is one level.
@@ -92,6 +93,9 @@ func (n *Node) walk(visit func(*Node)) {
 	visit(n)
 	for _, arg := range n.args {
 		arg.walk(visit)
+	}
+	for _, clause := range n.clauses.nodes() {
+		clause.walk(visit)
 	}
 }
 

@@ -9,6 +9,14 @@ type Order struct {
 // ParseOrder reads `expression [asc|desc] [nulls first|last]`. Nulls come last by default, in both directions.
 func ParseOrder(text string) (Order, error) {
 	p := newParser(text)
+	o := p.order()
+	if err := p.finish("ASC, DESC, NULLS FIRST, NULLS LAST"); err != nil {
+		return Order{}, err
+	}
+	return o, nil
+}
+
+func (p *parser) order() Order {
 	o := Order{Tree: p.expression(levelOr)}
 	o.Descending = !p.accept("asc") && p.accept("desc")
 	if p.accept("nulls") {
@@ -16,10 +24,7 @@ func ParseOrder(text string) (Order, error) {
 			p.expected("FIRST or LAST")
 		}
 	}
-	if err := p.finish("ASC, DESC, NULLS FIRST, NULLS LAST"); err != nil {
-		return Order{}, err
-	}
-	return o, nil
+	return o
 }
 
 // String returns the key in canonical form, which leaves out the defaults.

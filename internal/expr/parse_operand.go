@@ -107,16 +107,6 @@ func (p *parser) typeName() vec.Type {
 	return t
 }
 
-func (p *parser) call(name string) *Node {
-	if p.accept(")") || name == "count" && p.accept("*", ")") {
-		return p.node(formCall, name)
-	}
-	distinct := p.accept("distinct")
-	n := p.node(formCall, name, p.items()...)
-	n.distinct = distinct
-	return n
-}
-
 // choice reads what follows CASE.
 func (p *parser) choice() *Node {
 	f, args := formCase, []*Node(nil)

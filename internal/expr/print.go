@@ -117,14 +117,7 @@ func (p *printer) operand(n *Node) {
 			p.write(" as ", n.to.String(), ")")
 		}
 	case formCall:
-		p.write(n.text, "(")
-		if n.distinct {
-			p.write("distinct ")
-		} else if n.text == "count" && len(n.args) == 0 {
-			p.write("*")
-		}
-		p.join(n.args, ", ", levelOr)
-		p.write(")")
+		p.call(n)
 	case formInterval:
 		if count := n.args[0]; count.form == formNumber || count.form == formString {
 			p.after("interval ", count, levelOr)

@@ -8,7 +8,8 @@ import (
 	"math"
 )
 
-const maxRows = math.MaxInt32 - 1
+// MaxRows is the most rows or groups in one table.
+const MaxRows = math.MaxInt32 - 1
 
 // ErrFull says that a table would outgrow its 32-bit row numbers.
 var ErrFull = errors.New("more than 2,147,483,646 rows or groups in one hash table")

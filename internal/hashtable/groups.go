@@ -37,7 +37,7 @@ func NewGroups(types []vec.Type) *Groups {
 
 // Assign returns the group of each of n rows, and adds the groups that are new. The slice is valid until the next call.
 func (g *Groups) Assign(cols []*vec.Vector, n int) ([]int32, error) {
-	if g.Len+n > maxRows {
+	if g.Len+n > MaxRows {
 		return nil, ErrFull
 	}
 	codes, firsts, few := g.condense(cols, n)
@@ -64,12 +64,9 @@ func (g *Groups) assign(cols []*vec.Vector, n int) []int32 {
 	g.reserve(g.Len + n)
 	hashes := g.hash(cols, n)
 	g.ids, g.fresh = vec.Resize(g.ids, n), g.fresh[:0]
-	slots, mask := g.slots, uint64(len(g.slots)-1)
+	slots := g.slots
 	for i, hash := range hashes {
-		at := hash & mask
-		for slots[at] != 0 && (slots[at]^hash)&tagBits != 0 {
-			at = (at + 1) & mask
-		}
+		at := g.likelySlot(hash)
 		if slots[at] == 0 {
 			g.occupy(at, hash)
 			g.fresh = append(g.fresh, int32(i))
@@ -83,28 +80,69 @@ func (g *Groups) assign(cols []*vec.Vector, n int) []int32 {
 		g.wrong = vec.Mismatches(g.wrong, col, g.rows, g.Keys[c], g.ids)
 	}
 	for _, row := range g.wrong {
-		g.ids[row] = g.assignRow(cols, row, hashes[row])
+		at := g.slotOf(cols, row, hashes[row])
+		if slots[at] == 0 {
+			g.occupy(at, hashes[row])
+			g.appendKeys(cols, []int32{row})
+		}
+		g.ids[row] = int32(slots[at]) - 1
 	}
 	return g.ids
 }
 
-func (g *Groups) assignRow(cols []*vec.Vector, row int32, hash uint64) int32 {
-	rows, mask := []int32{row}, uint64(len(g.slots)-1)
-	at := hash & mask
-	for ; g.slots[at] != 0; at = (at + 1) & mask {
-		ids := []int32{int32(g.slots[at]) - 1}
-		same := g.hashes[ids[0]] == hash
-		for c := 0; same && c < len(cols); c++ {
-			same = vec.Mismatches(nil, cols[c], rows, g.Keys[c], ids) == nil
-		}
-		if same {
-			return ids[0]
+// Find is Assign that adds no group, and gives -1 for a row that has none.
+func (g *Groups) Find(cols []*vec.Vector, n int) []int32 {
+	hashes := g.hash(cols, n)
+	g.ids, g.rows, g.fresh, g.wrong = vec.Resize(g.ids, n), g.rows[:0], g.fresh[:0], g.wrong[:0]
+	for i, hash := range hashes {
+		if g.ids[i] = int32(g.slots[g.likelySlot(hash)]) - 1; g.ids[i] >= 0 {
+			g.rows, g.fresh = append(g.rows, int32(i)), append(g.fresh, g.ids[i])
 		}
 	}
-	g.occupy(at, hash)
-	g.appendKeys(cols, rows)
-	return int32(g.Len - 1)
+	for c, col := range cols {
+		g.wrong = vec.Mismatches(g.wrong, col, g.rows, g.Keys[c], g.fresh)
+	}
+	for _, found := range g.wrong {
+		row := g.rows[found]
+		g.ids[row] = int32(g.slots[g.slotOf(cols, row, hashes[row])]) - 1
+	}
+	return g.ids
 }
+
+// likelySlot returns the first slot that has a hash's tag or is empty.
+func (g *Groups) likelySlot(hash uint64) uint64 {
+	slots, mask := g.slots, uint64(len(g.slots)-1)
+	at := hash & mask
+	for slots[at] != 0 && (slots[at]^hash)&tagBits != 0 {
+		at = (at + 1) & mask
+	}
+	return at
+}
+
+// slotOf returns the slot that has a row's key, or else the empty one where it belongs.
+func (g *Groups) slotOf(cols []*vec.Vector, row int32, hash uint64) uint64 {
+	mask := uint64(len(g.slots) - 1)
+	at := hash & mask
+	for ; g.slots[at] != 0; at = (at + 1) & mask {
+		id := int(int32(g.slots[at])) - 1
+		same := g.hashes[id] == hash
+		for c := 0; same && c < len(cols); c++ {
+			same = vec.CompareKeys(cols[c], int(row), g.Keys[c], id) == 0
+		}
+		if same {
+			break
+		}
+	}
+	return at
+}
+
+// Size returns the bytes that the table takes, with the room that its keys may have grown into.
+func (g *Groups) Size() int {
+	return 8*(len(g.slots)+cap(g.hashes)) + 2*(&vec.Batch{Cols: g.Keys}).Size()
+}
+
+// NearlyFull reports whether another large batch could give ErrFull.
+func (g *Groups) NearlyFull() bool { return g.Len > MaxRows/2 }
 
 func (g *Groups) occupy(at, hash uint64) {
 	g.Len++
@@ -117,10 +155,7 @@ func (g *Groups) appendKeys(cols []*vec.Vector, rows []int32) {
 	}
 	for c, keys := range gatherAll(cols, rows) {
 		// Which of -0 and 0 came first must not show.
-		for i, f := range keys.Floats {
-			keys.Floats[i] = vec.KeyFloat(f)
-		}
-		g.Keys[c].Append(keys)
+		g.Keys[c].Append(keys.AsKeys())
 	}
 }
 

@@ -20,7 +20,7 @@ var hashes = map[string]func([]*vec.Vector, int) []uint64{
 func spell(cols []*vec.Vector, n int) []string {
 	rows := testkit.Rows(&vec.Batch{Cols: cols, Rows: n})
 	for i := range rows {
-		rows[i] = strings.ReplaceAll(rows[i], "-0.0|", "0.0|")
+		rows[i] = strings.NewReplacer("-0.0|", "0.0|", "-0.0]", "0.0]").Replace(rows[i])
 	}
 	return rows
 }
@@ -38,6 +38,11 @@ func TestGroups(t *testing.T) {
 			g.hash = hash
 			for range 4 {
 				b := testkit.AwkwardBatch(random, random.IntN(90))
+				for i, id := range g.Find(b.Pick(columns), b.Rows) {
+					if key := spell(b.Pick(columns), b.Rows)[i]; distinct[key] != (id >= 0) || id >= 0 && spell(g.Keys, g.Len)[id] != key {
+						t.Fatalf("%s, seed %d: %q was found as group %d", name, seed, key, id)
+					}
+				}
 				ids, err := g.Assign(b.Pick(columns), b.Rows)
 				if err != nil {
 					t.Fatal(err)
@@ -66,16 +71,13 @@ func TestIndex(t *testing.T) {
 			var want, got []int
 			for i, a := range spell(left, n) {
 				for j, b := range spell(right, m) {
-					if a == b && !strings.Contains(a, "NULL") {
+					if a == b && !strings.Contains("|"+a, "|NULL|") {
 						want = append(want, i*m+j)
 					}
 				}
 			}
 
-			index, err := NewIndex(right, m)
-			if err != nil {
-				t.Fatal(err)
-			}
+			index := NewIndex(right, m)
 			index.Insert(m/2, hash(right, m)[m/2:])
 			index.Insert(0, hash(right, m)[:m/2])
 			var cursor Cursor

@@ -17,17 +17,17 @@ type Index struct {
 	links []link
 }
 
+// IndexRowBytes is the most that an index takes for each row.
+const IndexRowBytes = 24
+
 type link struct {
 	tag  uint32
 	next int32 // a row plus one, or 0
 }
 
-// NewIndex returns an index over n rows, all of which must be inserted before it is probed.
-func NewIndex(keys []*vec.Vector, n int) (*Index, error) {
-	if n > maxRows {
-		return nil, ErrFull
-	}
-	return &Index{keys: keys, heads: make([]uint64, 1<<bits.Len(uint(n))), links: make([]link, n)}, nil
+// NewIndex returns an index over n rows, at most MaxRows, all of which must be inserted before it is probed.
+func NewIndex(keys []*vec.Vector, n int) *Index {
+	return &Index{keys: keys, heads: make([]uint64, 1<<bits.Len(uint(n))), links: make([]link, n)}
 }
 
 func filterBits(hash uint64) uint64 { return 1<<(32+hash>>59) | 1<<(32+hash>>54&31) }
@@ -83,20 +83,44 @@ func (c *Cursor) Done() bool { return c.at == len(c.rows) }
 
 // Next returns up to limit pairs of a row of the batch and a row of the table, valid until the next call.
 func (c *Cursor) Next(limit int) (left, right []int32) {
-	left, right = c.left[:0], c.right[:0]
-	for links := c.index.links; !c.Done() && len(left) < limit; {
-		row, chain := c.rows[c.at], c.chains[c.at]
-		for tag := uint32(c.hashes[row] >> 32); chain != 0 && len(left) < limit; chain = links[chain-1].next {
-			if links[chain-1].tag == tag {
-				left, right = append(left, row), append(right, chain-1)
-			}
-		}
-		if c.chains[c.at] = chain; chain == 0 {
+	for c.left, c.right = c.left[:0], c.right[:0]; !c.Done() && len(c.left) < limit; {
+		if c.walk(c.at, limit); c.chains[c.at] == 0 {
 			c.at++
 		}
 	}
-	c.left, c.right, c.wrong = left, right, c.wrong[:0]
+	return c.verified()
+}
 
+// NextFew is Next for a caller that needs only one good pair for each row. It gives every row that is not settled an
+// equal part of the limit, and at least one pair.
+func (c *Cursor) NextFew(limit int, settled []bool) (left, right []int32) {
+	c.left, c.right = c.left[:0], c.right[:0]
+	each, kept := max(limit/max(len(c.rows), 1), 1), 0
+	for i, row := range c.rows {
+		if !settled[row] {
+			c.walk(i, len(c.left)+each)
+			c.rows[kept], c.chains[kept] = row, c.chains[i]
+			kept += vec.Bit(c.chains[i] != 0)
+		}
+	}
+	c.rows, c.chains = c.rows[:kept], c.chains[:kept]
+	return c.verified()
+}
+
+// walk follows the chain of rows[i] until it ends or there are so many pairs.
+func (c *Cursor) walk(i, limit int) {
+	links, left, right, row, chain := c.index.links, c.left, c.right, c.rows[i], c.chains[i]
+	for tag := uint32(c.hashes[row] >> 32); chain != 0 && len(left) < limit; chain = links[chain-1].next {
+		if links[chain-1].tag == tag {
+			left, right = append(left, row), append(right, chain-1)
+		}
+	}
+	c.left, c.right, c.chains[i] = left, right, chain
+}
+
+// verified returns the pairs whose keys are equal.
+func (c *Cursor) verified() (left, right []int32) {
+	left, right, c.wrong = c.left, c.right, c.wrong[:0]
 	for k, key := range c.keys {
 		c.wrong = vec.Mismatches(c.wrong, key, left, c.index.keys[k], right)
 	}

@@ -7,33 +7,36 @@ package reorder
 import (
 	"container/heap"
 
+	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// memoryLimit is how many bytes of early batches stay in memory.
+// memoryLimit is the most bytes of early batches that stay in memory, however large the budget.
 const memoryLimit = 32 << 20
 
 // Buffer holds the batches that have arrived and not been taken.
 type Buffer struct {
-	limit, held int
-	waiting     queue
-	next        vec.Position
-	ended       bool
-	spill       spillFile
+	held    int
+	claim   *spill.Claim
+	file    *spill.File
+	waiting queue
+	next    vec.Position
+	ended   bool
 }
 
-// New returns an empty buffer that spills into the folder dir.
-func New(dir string) *Buffer { return &Buffer{limit: memoryLimit, spill: spillFile{dir: dir}} }
+// New returns an empty buffer.
+func New(space *spill.Space) *Buffer { return &Buffer{claim: space.Claim(), file: space.File()} }
 
 // Add takes a batch.
-func (b *Buffer) Add(batch *vec.Batch) error {
+func (b *Buffer) Add(batch *vec.Batch) (err error) {
 	e := &entry{span: batch.Span}
-	if size := batch.Size(); batch.Rows == 0 || b.held+size <= b.limit || b.due(e) {
+	if size := batch.Size(); batch.Rows == 0 || b.due(e) || b.held+size <= memoryLimit && b.claim.Fit(b.held+size) {
 		e.batch, e.size = batch, size
 		b.held += size
-	} else if err := b.spill.write(batch, &e.spilled); err != nil {
+	} else if e.spilled, err = b.file.Write(batch); err != nil {
 		return err
 	}
+	b.claim.Fit(b.held)
 	heap.Push(&b.waiting, e)
 	return nil
 }
@@ -41,9 +44,6 @@ func (b *Buffer) Add(batch *vec.Batch) error {
 // End says that every batch has been added. Only then is a section of unordered rows known to be whole, so batches
 // that come after one wait for it.
 func (b *Buffer) End() { b.ended = true }
-
-// Ended reports whether End has been called.
-func (b *Buffer) Ended() bool { return b.ended }
 
 // Next returns the batch whose turn it is, or nil if that has not arrived or none is left.
 func (b *Buffer) Next() (*vec.Batch, error) {
@@ -56,21 +56,29 @@ func (b *Buffer) Next() (*vec.Batch, error) {
 	}
 	if e.batch != nil {
 		b.held -= e.size
+		b.claim.Fit(b.held)
 		return e.batch, nil
 	}
-	return b.spill.read(e.spilled, e.span)
+	batch, err := e.spilled.Read()
+	if err == nil {
+		batch.Span = e.span
+	}
+	return batch, err
 }
 
 func (b *Buffer) due(e *entry) bool { return b.ended || e.span.From.Compare(b.next) == 0 }
 
-// Close removes the temporary file.
-func (b *Buffer) Close() { b.spill.close() }
+// Close gives up the batches that were not taken.
+func (b *Buffer) Close() {
+	b.claim.Release()
+	b.file.Close()
+}
 
 type entry struct {
 	span    vec.Span
 	batch   *vec.Batch
 	size    int
-	spilled extent
+	spilled spill.Block
 }
 
 // queue is a heap of entries by position.

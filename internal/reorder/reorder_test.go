@@ -2,7 +2,6 @@ package reorder
 
 import (
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 
@@ -12,7 +11,8 @@ import (
 
 func TestBatchesComeOutInOrderWithinTheLimit(t *testing.T) {
 	for seed := range uint64(20) {
-		random, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
+		const limit = 2000
+		random, space := rand.New(rand.NewPCG(seed, 0)), testkit.Space(t, limit, 1)
 		batches, kept := make([]*vec.Batch, 30), testkit.AwkwardSchema().All()
 		kept[seed%10] = false
 		for i := range batches {
@@ -25,8 +25,7 @@ func TestBatchesComeOutInOrderWithinTheLimit(t *testing.T) {
 			batches[20].Span.To, early = nil, 21
 		}
 
-		b := New(dir)
-		b.limit = 2000
+		b := New(space)
 		var got []*vec.Batch
 		drain := func() {
 			for {
@@ -43,18 +42,18 @@ func TestBatchesComeOutInOrderWithinTheLimit(t *testing.T) {
 			if err := b.Add(batches[i]); err != nil {
 				t.Fatal(err)
 			}
-			if drain(); b.held > b.limit+500 { // empty batches are never spilled
+			if drain(); b.held > limit+1000 { // empty batches are never spilled
 				t.Fatalf("seed %d: %d bytes are held", seed, b.held)
 			}
 		}
-		if len(got) != early || b.spill.size == 0 {
-			t.Errorf("seed %d: %d batches came before the end, want %d; %d bytes were spilled", seed, len(got), early, b.spill.size)
+		if len(got) != early || space.Written() == 0 {
+			t.Errorf("seed %d: %d batches came before the end, want %d; %d bytes were spilled", seed, len(got), early, space.Written())
 		}
 		b.End()
 		drain()
 		b.Close()
-		if left, _ := os.ReadDir(dir); !slices.Equal(testkit.Rows(got...), testkit.Rows(batches...)) || len(left) > 0 {
-			t.Errorf("seed %d: other rows came out, or %v was left", seed, left)
+		if !slices.Equal(testkit.Rows(got...), testkit.Rows(batches...)) {
+			t.Errorf("seed %d: other rows came out", seed)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/reprise-flow/reprise/internal/testkit"
@@ -12,18 +13,17 @@ import (
 
 func compareKey(k Key, i, j int) int {
 	v := k.Values
-	c := vec.Compare(v, i, v, j)
-	switch {
-	case v.IsNull(i) || v.IsNull(j):
+	c := vec.CompareKeys(v, i, v, j)
+	if v.IsNull(i) || v.IsNull(j) {
 		return c * (1 - 2*vec.Bit(k.NullsFirst))
-	case v.Type == vec.Double && v.Floats[i] == v.Floats[j]:
-		return 0
 	}
 	return c * (1 - 2*vec.Bit(k.Descending))
 }
 
 func TestSortAgreesWithStableSort(t *testing.T) {
 	schema := testkit.AwkwardSchema()
+	defer func(before int) { rangeRows = before }(rangeRows)
+	rangeRows = 32
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		const batches, batchRows = 9, 20
@@ -43,32 +43,72 @@ func TestSortAgreesWithStableSort(t *testing.T) {
 			return c
 		})
 
-		s, keep := New(schema, 3), []int{all.Rows, 0, 1, 25}[seed/2%4]
-		s.rangeRows = 32
+		workers, keep := 1+random.IntN(3), []int{all.Rows, 0, 1, 25}[seed/2%4]
+		limit := []int64{1 << 30, 60_000, 1}[seed%3]
+		space, team := testkit.Space(t, limit, workers), NewTeam(workers, 7)
+		var sorters []*Sorter
+		for range workers {
+			s := New(space, func() error { return nil })
+			s.Keep, sorters = int64(keep), append(sorters, s)
+		}
 		for _, i := range random.Perm(batches) {
 			b, own := all.Slice(i*batchRows, (i+1)*batchRows), slices.Clone(keys)
 			if ordered {
-				b.Span = vec.Whole().Part(i, i == batches-1)
+				b.Span = vec.Whole().Part(i*100, i == batches-1)
 			}
 			for k := range own {
 				own[k].Values = own[k].Values.Slice(i*batchRows, (i+1)*batchRows)
 			}
-			s.Add(b, own)
-			s.Trim(int64(keep))
-		}
-		ranges := s.Plan()
-		if keep == all.Rows && ranges < 3 || keep < all.Rows && s.rows == all.Rows {
-			t.Fatalf("seed %d: %d rows in %d ranges", seed, s.rows, ranges)
-		}
-		for s.Scatter(random.IntN(3)) {
-			continue
+			if err := sorters[random.IntN(workers)].Add(b, own); err != nil {
+				t.Fatal(err)
+			}
 		}
 		var got []string
-		for r := range ranges {
-			got = append(got, testkit.Rows(s.Rows(s.Range(r), schema.All()))...)
+		for next := concatenate(finish(t, team, sorters), team.Range); ; {
+			b, err := next()
+			if err != nil {
+				t.Fatal(err)
+			} else if b == nil {
+				break
+			}
+			got = append(got, testkit.Rows(b)...)
 		}
 		if want := testkit.Rows(all.Gather(order)); !slices.Equal(got[:keep], want[:keep]) {
 			t.Fatalf("seed %d: got %q, want %q", seed, got[:keep], want[:keep])
 		}
+		if roomy := limit == 1<<30; keep == all.Rows && (space.Written() == 0) != roomy || roomy && workers == 1 && keep < all.Rows && len(got) == all.Rows {
+			t.Fatalf("seed %d: %d bytes were spilled, and %d rows kept", seed, space.Written(), len(got))
+		}
 	}
+}
+
+// finish has each sorter finish on a goroutine of its own.
+func finish(t *testing.T, team *Team, sorters []*Sorter) int {
+	var all sync.WaitGroup
+	var meetings [2]struct {
+		sync.WaitGroup
+		sync.Once
+	}
+	meetings[0].Add(len(sorters))
+	meetings[1].Add(len(sorters))
+	ranges := make([]int, len(sorters))
+	for i, s := range sorters {
+		all.Go(func() {
+			var err error
+			met := 0
+			if ranges[i], err = team.Finish(i, s, func(between func()) error {
+				m := &meetings[met]
+				m.Done()
+				if m.Wait(); between != nil {
+					m.Do(between)
+				}
+				met++
+				return nil
+			}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	return ranges[0]
 }

@@ -22,6 +22,11 @@ var Awkward = []struct {
 	{vec.Date, []string{"0001-01-01", "1969-12-31", "1970-01-01", "2024-02-29"}},
 	{vec.Timestamp, []string{"1969-12-31 23:59:59.999999", "2024-02-29 12:00:00"}},
 	{vec.TimestampTZ, []string{"1970-01-01 00:00:00+00", "2024-02-29 12:00:00.5+00"}},
+	{vec.List(vec.Text), []string{"[]", "['']", "['', a]", `[a, 'it\'s']`, "[a, NULL]", "['null']", "[NULL]"}},
+	{
+		vec.Struct(vec.Schema{{Name: "a b", Type: vec.List(vec.Double)}, {Name: "at", Type: vec.Timestamp}}),
+		[]string{"{'a b': [-0.0], 'at': NULL}", "{'a b': [0.0], 'at': NULL}", "{'a b': [nan], 'at': '2024-02-29 12:00:00'}", "{'a b': NULL, 'at': NULL}"},
+	},
 }
 
 // Vector parses values of a type. NULL is a null.

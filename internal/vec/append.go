@@ -22,15 +22,25 @@ func (v *Vector) Append(other *Vector) {
 		v.Wides = extend(v.Wides, other.Wides)
 	case LayoutBytes:
 		other = other.Plain()
-		first := other.Offsets[0]
-		shift := len(v.Bytes) - first
-		v.Bytes = extend(v.Bytes, other.Bytes[first:other.Offsets[other.Len]])
-		v.Offsets = extend(v.Offsets, other.Offsets[1:])
-		for i := v.Len + 1; i < len(v.Offsets); i++ {
-			v.Offsets[i] += shift
+		v.appendOffsets(other)
+		v.Bytes = extend(v.Bytes, other.Bytes[other.Offsets[0]:other.Offsets[other.Len]])
+	case LayoutList:
+		v.appendOffsets(other)
+		v.Children[0].Append(other.Elements())
+	case LayoutStruct:
+		for i, field := range v.Children {
+			field.Append(other.Children[i])
 		}
 	}
 	v.Len += other.Len
+}
+
+func (v *Vector) appendOffsets(other *Vector) {
+	shift := v.Offsets[v.Len] - other.Offsets[0]
+	v.Offsets = extend(v.Offsets, other.Offsets[1:])
+	for i := v.Len + 1; i < len(v.Offsets); i++ {
+		v.Offsets[i] += shift
+	}
 }
 
 // extend is append that doubles: the built-in grows large slices by a quarter, which copies each value five times.
@@ -62,6 +72,12 @@ func (v *Vector) AppendNull() {
 		v.Wides = append(v.Wides, Wide{})
 	case LayoutBytes:
 		v.Offsets = append(v.Offsets, len(v.Bytes))
+	case LayoutList:
+		v.Offsets = append(v.Offsets, v.Children[0].Len)
+	case LayoutStruct:
+		for _, field := range v.Children {
+			field.AppendNull()
+		}
 	}
 	v.Len++
 }
@@ -70,6 +86,15 @@ func (v *Vector) AppendNull() {
 func (v *Vector) AppendBytes(value []byte) {
 	v.Bytes = append(v.Bytes, value...)
 	v.Offsets = append(v.Offsets, len(v.Bytes))
+	v.appended()
+}
+
+// EndRow adds a row to a list or struct vector: the elements that were appended to its child since the last row, or
+// the value that was appended to each field.
+func (v *Vector) EndRow() {
+	if v.Type.Kind == KindList {
+		v.Offsets = append(v.Offsets, v.Children[0].Len)
+	}
 	v.appended()
 }
 

@@ -24,8 +24,13 @@ var arrowTypes = map[Type]arrow.DataType{
 
 // Arrow returns the type that this one has in saved results and in the client's records.
 func (t Type) Arrow() arrow.DataType {
-	if t.Kind == KindDecimal {
+	switch t.Kind {
+	case KindDecimal:
 		return &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
+	case KindList:
+		return arrow.ListOf(t.Element().Arrow())
+	case KindStruct:
+		return arrow.StructOf(t.Fields().Arrow().Fields()...)
 	}
 	return arrowTypes[t]
 }
@@ -40,41 +45,71 @@ func (s Schema) Arrow() *arrow.Schema {
 }
 
 // SchemaFromArrow is the inverse of Schema.Arrow.
-func SchemaFromArrow(schema *arrow.Schema) (Schema, error) {
-	out := make(Schema, schema.NumFields())
-	for i, f := range schema.Fields() {
-		out[i].Name = f.Name
-		if d, ok := f.Type.(*arrow.Decimal128Type); ok {
-			out[i].Type = Decimal(int(d.Precision), int(d.Scale))
-		}
-		for t, candidate := range arrowTypes {
-			if arrow.TypeEqual(candidate, f.Type) {
-				out[i].Type = t
-			}
-		}
-		if !out[i].Type.Known() {
+func SchemaFromArrow(schema *arrow.Schema) (Schema, error) { return fieldsFromArrow(schema.Fields()) }
+
+func fieldsFromArrow(fields []arrow.Field) (Schema, error) {
+	out := make(Schema, len(fields))
+	for i, f := range fields {
+		if out[i] = (Field{f.Name, typeFromArrow(f.Type)}); !out[i].Type.Known() {
 			return nil, fmt.Errorf("column %q has the unsupported Arrow type %s", f.Name, f.Type)
 		}
 	}
 	return out, nil
 }
 
+func typeFromArrow(t arrow.DataType) Type {
+	switch t := t.(type) {
+	case *arrow.Decimal128Type:
+		return Decimal(int(t.Precision), int(t.Scale))
+	case *arrow.ListType:
+		if element := typeFromArrow(t.Elem()); element.Known() {
+			return List(element)
+		}
+	case *arrow.StructType:
+		if fields, err := fieldsFromArrow(t.Fields()); err == nil && len(fields) > 0 {
+			return Struct(fields)
+		}
+	}
+	for ours, candidate := range arrowTypes {
+		if arrow.TypeEqual(candidate, t) {
+			return ours
+		}
+	}
+	return Type{}
+}
+
 // ToArrow returns a batch that has all of its columns as a record. The two may share memory.
 func ToArrow(schema *arrow.Schema, b *Batch) (arrow.Record, error) {
 	cols := make([]arrow.Array, len(b.Cols))
 	for i, v := range b.Cols {
-		buffers, err := v.Plain().arrowBuffers()
+		data, err := v.arrowData(schema.Field(i).Type)
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", schema.Field(i).Name, err)
 		}
-		validity, nulls := v.arrowValidity()
-		all := []*memory.Buffer{validity}
-		for _, buffer := range buffers {
-			all = append(all, memory.NewBufferBytes(buffer))
-		}
-		cols[i] = array.MakeFromData(array.NewData(schema.Field(i).Type, v.Len, all, nil, nulls, 0))
+		cols[i] = array.MakeFromData(data)
 	}
 	return array.NewRecord(schema, cols, int64(b.Rows)), nil
+}
+
+func (v *Vector) arrowData(t arrow.DataType) (arrow.ArrayData, error) {
+	buffers, err := v.Plain().arrowBuffers()
+	if err != nil {
+		return nil, err
+	}
+	validity, nulls := v.arrowValidity()
+	all := []*memory.Buffer{validity}
+	for _, buffer := range buffers {
+		all = append(all, memory.NewBufferBytes(buffer))
+	}
+	children := make([]arrow.ArrayData, len(v.Children))
+	if nested, ok := t.(arrow.NestedType); ok {
+		for i, f := range nested.Fields() {
+			if children[i], err = v.child(i).arrowData(f.Type); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return array.NewData(t, v.Len, all, children, nulls, 0), nil
 }
 
 func (v *Vector) arrowValidity() (*memory.Buffer, int) {
@@ -118,6 +153,13 @@ func (v *Vector) arrowBuffers() ([][]byte, error) {
 			return nil, fmt.Errorf("%d rows hold more than the 2 GiB that one batch can", v.Len)
 		}
 		return [][]byte{arrow.GetBytes(convert[int32](v.Offsets, first)), v.Bytes[first:last]}, nil
+	case KindList:
+		if v.Offsets[v.Len]-v.Offsets[0] > math.MaxInt32 {
+			return nil, fmt.Errorf("%d rows hold more than the %d elements that one batch can", v.Len, math.MaxInt32)
+		}
+		return [][]byte{arrow.GetBytes(convert[int32](v.Offsets, v.Offsets[0]))}, nil
+	case KindStruct:
+		return nil, nil
 	default:
 		return [][]byte{arrow.GetBytes(v.Ints)}, nil
 	}
@@ -172,6 +214,13 @@ func fromArray(t Type, a arrow.Array) *Vector {
 		v.Offsets = convert[int](arrow.GetOffsets[int32](a.Data(), 1), 0)
 		if data := a.Data().Buffers()[2]; data != nil {
 			v.Bytes = data.Bytes()
+		}
+	case KindList:
+		v.Offsets = convert[int](arrow.GetOffsets[int32](a.Data(), 1), 0)
+		v.Children = []*Vector{fromArray(t.Element(), a.(*array.List).ListValues())}
+	case KindStruct:
+		for i, f := range t.Fields() {
+			v.Children = append(v.Children, fromArray(f.Type, a.(*array.Struct).Field(i)))
 		}
 	default:
 		v.Ints = arrow.GetValues[int64](a.Data(), 1)

@@ -33,9 +33,41 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 		return cmp.Compare(FloatRank(a.Floats[i]), FloatRank(b.Floats[j]))
 	case LayoutWides:
 		return a.Wides[i].Cmp(b.Wides[j])
+	case LayoutList, LayoutStruct:
+		return compareNested(a, i, b, j, Compare)
 	default:
 		return bytes.Compare(a.At(i), b.At(j))
 	}
+}
+
+// CompareKeys is Compare as SQL has it, to which -0 is 0.
+func CompareKeys(a *Vector, i int, b *Vector, j int) int {
+	switch {
+	case a.IsNull(i) || b.IsNull(j):
+	case a.Type.Nested():
+		return compareNested(a, i, b, j, CompareKeys)
+	case a.Type.Kind == KindDouble && a.Floats[i] == b.Floats[j]:
+		return 0
+	}
+	return Compare(a, i, b, j)
+}
+
+// compareNested goes by the first element or field that differs, and puts a list before a longer one that it begins.
+func compareNested(a *Vector, i int, b *Vector, j int, compare func(*Vector, int, *Vector, int) int) int {
+	if a.Type.Kind == KindStruct {
+		for f, field := range a.Children {
+			if c := compare(field, i, b.Children[f], j); c != 0 {
+				return c
+			}
+		}
+		return 0
+	}
+	for e := range min(a.Length(i), b.Length(j)) {
+		if c := compare(a.Children[0], a.Offsets[i]+e, b.Children[0], b.Offsets[j]+e); c != 0 {
+			return c
+		}
+	}
+	return cmp.Compare(a.Length(i), b.Length(j))
 }
 
 // Mismatches compares row rowsA[p] of a with row rowsB[p] of b as keys, so that null equals null and -0 equals 0. It
@@ -60,12 +92,8 @@ func Mismatches(found []int32, a *Vector, rowsA []int32, b *Vector, rowsB []int3
 			equal = bytes.Equal(a.At(i), b.At(j))
 		case layout == LayoutInts:
 			equal = a.Ints[i] == b.Ints[j]
-		case layout == LayoutFloats:
-			equal = a.Floats[i] == b.Floats[j] || math.IsNaN(a.Floats[i]) && math.IsNaN(b.Floats[j])
-		case layout == LayoutWides:
-			equal = a.Wides[i] == b.Wides[j]
 		default:
-			equal = a.Bools[i] == b.Bools[j]
+			equal = CompareKeys(a, i, b, j) == 0
 		}
 		if !equal {
 			found = append(found, int32(p))
@@ -94,12 +122,37 @@ func Where(scratch []int32, marks []bool, wanted bool) []int32 {
 	return scratch[:n]
 }
 
-// Ranks returns the FloatRank of each row of a vector of doubles.
+// Ranks returns the vector with each double, at any depth, replaced by its FloatRank. As keys, two of its rows are
+// equal only if nothing can tell them apart.
 func (v *Vector) Ranks() *Vector {
-	out := New(Int, v.Len)
-	for i, f := range v.Floats {
-		out.Ints[i] = FloatRank(f)
+	return v.mapDoubles(func(v *Vector) *Vector {
+		out := New(Int, v.Len)
+		for i, f := range v.Floats {
+			out.Ints[i] = FloatRank(f)
+		}
+		return out
+	})
+}
+
+// AsKeys returns the vector with each double, at any depth, replaced by its KeyFloat.
+func (v *Vector) AsKeys() *Vector {
+	return v.mapDoubles(func(v *Vector) *Vector {
+		out := New(Double, v.Len)
+		for i, f := range v.Floats {
+			out.Floats[i] = KeyFloat(f)
+		}
+		return out
+	})
+}
+
+func (v *Vector) mapDoubles(change func(*Vector) *Vector) *Vector {
+	switch {
+	case v.Type.Nested():
+		return v.MapChildren(func(child *Vector) *Vector { return child.mapDoubles(change) })
+	case v.Type.Kind == KindDouble:
+		out := change(v)
+		out.Nulls = v.Nulls
+		return out
 	}
-	out.Nulls = v.Nulls
-	return out
+	return v
 }

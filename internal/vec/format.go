@@ -27,6 +27,8 @@ func (v *Vector) Format(dst []byte, i int) []byte {
 		return append(dst, v.At(i)...)
 	case KindBytes:
 		return formatBytes(dst, v.At(i))
+	case KindList, KindStruct:
+		return v.formatNested(dst, i)
 	case KindDate:
 		return time.Unix(v.Ints[i]*SecondsPerDay, 0).UTC().AppendFormat(dst, time.DateOnly)
 	case KindTimestamp:

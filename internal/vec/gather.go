@@ -23,6 +23,18 @@ func (v *Vector) Gather(rows []int32) *Vector {
 		} else {
 			out.Offsets, out.Bytes = gatherBytes(v.Offsets, v.Bytes, rows)
 		}
+	case LayoutList:
+		var elements []int32
+		out.Offsets = make([]int, len(rows)+1)
+		for i, row := range rows {
+			for e := v.Offsets[row]; e < v.Offsets[row+1]; e++ {
+				elements = append(elements, int32(e))
+			}
+			out.Offsets[i+1] = len(elements)
+		}
+		out.Children = []*Vector{v.Children[0].Gather(elements)}
+	case LayoutStruct:
+		out.Children = mapped(v.Children, func(field *Vector) *Vector { return field.Gather(rows) })
 	}
 	return out
 }
@@ -73,8 +85,24 @@ func Interleave(t Type, parts []*Vector, refs []Ref) *Vector {
 		}
 	case LayoutBytes:
 		for i, r := range refs {
-			out.Bytes = append(out.Bytes, parts[r.Part].At(int(r.Row))...)
-			out.Offsets[i+1] = len(out.Bytes)
+			out.Offsets[i+1] = out.Offsets[i] + len(parts[r.Part].At(int(r.Row)))
+		}
+		out.Bytes = make([]byte, out.Offsets[len(refs)])
+		for i, r := range refs {
+			copy(out.Bytes[out.Offsets[i]:], parts[r.Part].At(int(r.Row)))
+		}
+	case LayoutList:
+		var elements []Ref
+		for i, r := range refs {
+			for e := parts[r.Part].Offsets[r.Row]; e < parts[r.Part].Offsets[r.Row+1]; e++ {
+				elements = append(elements, Ref{r.Part, int32(e)})
+			}
+			out.Offsets[i+1] = len(elements)
+		}
+		out.Children[0] = Interleave(t.Element(), childOfEach(parts, 0), elements)
+	case LayoutStruct:
+		for i, field := range out.Children {
+			out.Children[i] = Interleave(field.Type, childOfEach(parts, i), refs)
 		}
 	}
 	if slices.ContainsFunc(refs, func(r Ref) bool { return parts[r.Part].IsNull(int(r.Row)) }) {

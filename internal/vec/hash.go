@@ -59,6 +59,17 @@ func (h *Hasher) values(v *Vector, out []uint64) {
 		for i, value := range v.Wides {
 			out[i] = value.LowBits() ^ Scramble(uint64(value.HighBits()))
 		}
+	case LayoutStruct:
+		copy(out, new(Hasher).Hash(v.Children, v.Len))
+	case LayoutList:
+		elements := v.Elements()
+		hashes := new(Hasher).Hash([]*Vector{elements}, elements.Len)
+		for i := range out {
+			out[i] = hashSeed
+			for _, element := range hashes[v.Offsets[i]-v.Offsets[0] : v.Offsets[i+1]-v.Offsets[0]] {
+				out[i] = Scramble(out[i]) + element
+			}
+		}
 	case LayoutBytes:
 		if v.Codes == nil || len(v.Offsets) > v.Len {
 			for i := range out {
@@ -105,6 +116,14 @@ func Bit(b bool) int {
 		return 1
 	}
 	return 0
+}
+
+// Grow returns a slice that has only ever grown with n elements, the new ones zero. Its capacity doubles.
+func Grow[T any](values []T, n int) []T {
+	if n > cap(values) {
+		values = slices.Grow(values, max(n-len(values), len(values)))
+	}
+	return values[:n]
 }
 
 // Resize returns a scratch slice of n values of any content.

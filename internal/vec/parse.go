@@ -21,6 +21,15 @@ func (v *Vector) AppendParsed(text []byte) error {
 }
 
 func (v *Vector) appendParsed(text []byte) bool {
+	if v.Type.Nested() {
+		// A row that fails half way must leave nothing behind.
+		row := New(v.Type, 0)
+		if !row.AppendNested(text, (*Vector).appendParsed) {
+			return false
+		}
+		v.Append(row)
+		return true
+	}
 	if v.Type.Layout() == LayoutBytes {
 		value, ok := text, utf8.Valid(text)
 		if v.Type.Kind == KindBytes {

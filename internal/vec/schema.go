@@ -28,6 +28,24 @@ func (s Schema) Names() []string {
 	return names
 }
 
+// Types returns the columns' types.
+func (s Schema) Types() []Type {
+	types := make([]Type, len(s))
+	for i, f := range s {
+		types[i] = f.Type
+	}
+	return types
+}
+
+// Pick returns the listed columns.
+func (s Schema) Pick(columns []int) Schema {
+	picked := make(Schema, len(columns))
+	for i, c := range columns {
+		picked[i] = s[c]
+	}
+	return picked
+}
+
 // Index returns the column with exactly this name, or -1.
 func (s Schema) Index(name string) int {
 	return slices.IndexFunc(s, func(f Field) bool { return f.Name == name })

@@ -2,11 +2,8 @@ package vec
 
 import (
 	"fmt"
-	"regexp"
-	"strconv"
-	"strings"
-
-	"github.com/reprise-flow/reprise/internal/suggest"
+	"slices"
+	"unique"
 )
 
 // Kind is a logical type without its parameters.
@@ -24,6 +21,8 @@ const (
 	KindDate        // days since 1970-01-01
 	KindTimestamp   // microseconds since 1970-01-01 00:00, with no zone
 	KindTimestampTZ // microseconds since 1970-01-01 00:00 UTC
+	KindList
+	KindStruct
 )
 
 // Decimals of up to NarrowDigits are held in 64 bits, and the rest, up to MaxDigits, in 128.
@@ -32,10 +31,24 @@ const (
 	MaxDigits    = 38
 )
 
+// MaxDepth is the greatest Depth of a column's type. Arrow's readers stop at 64.
+const MaxDepth = 50
+
+// ErrTooDeep says that a type or a value is nested beyond MaxDepth.
+var ErrTooDeep = fmt.Errorf("lists and structs are nested more than %d levels deep", MaxDepth)
+
 // Type is a column's logical type. Types are comparable with ==.
 type Type struct {
 	Kind             Kind
 	Precision, Scale uint8
+	// first begins the members of a list or struct. They are interned, which is what keeps types comparable.
+	first unique.Handle[member]
+}
+
+// member is a list's element or a struct's field.
+type member struct {
+	Field
+	next unique.Handle[member]
 }
 
 // The types that have no parameters.
@@ -55,6 +68,50 @@ func Decimal(precision, scale int) Type {
 	return Type{Kind: KindDecimal, Precision: uint8(precision), Scale: uint8(scale)}
 }
 
+// List returns the type of lists of an element type.
+func List(element Type) Type {
+	return Type{Kind: KindList, first: unique.Make(member{Field: Field{Type: element}})}
+}
+
+// Struct returns the type of structs with these fields, of which there is at least one.
+func Struct(fields Schema) Type {
+	t := Type{Kind: KindStruct}
+	for _, f := range slices.Backward(fields) {
+		t.first = unique.Make(member{f, t.first})
+	}
+	return t
+}
+
+// Nested reports whether the type is a list or a struct.
+func (t Type) Nested() bool { return t.Kind >= KindList }
+
+// Element returns the type of a list's elements.
+func (t Type) Element() Type { return t.first.Value().Type }
+
+// Fields returns a struct's fields, a list's element as one field without a name, and nil for any other type.
+func (t Type) Fields() (fields Schema) {
+	for at := t.first; at != (unique.Handle[member]{}); at = at.Value().next {
+		fields = append(fields, at.Value().Field)
+	}
+	return fields
+}
+
+// WithFields returns a nested type of the same kind with other Fields.
+func (t Type) WithFields(fields Schema) Type {
+	if t.Kind == KindList {
+		return List(fields[0].Type)
+	}
+	return Struct(fields)
+}
+
+// Depth counts the lists and structs that lie inside one another in the type.
+func (t Type) Depth() (depth int) {
+	for _, f := range t.Fields() {
+		depth = max(depth, 1+f.Type.Depth())
+	}
+	return depth
+}
+
 // Layout says which of a Vector's slices holds its values.
 type Layout uint8
 
@@ -65,6 +122,8 @@ const (
 	LayoutFloats
 	LayoutWides
 	LayoutBytes
+	LayoutList
+	LayoutStruct
 )
 
 // Layout returns where vectors of this type keep their values.
@@ -76,6 +135,10 @@ func (t Type) Layout() Layout {
 		return LayoutFloats
 	case KindText, KindBytes:
 		return LayoutBytes
+	case KindList:
+		return LayoutList
+	case KindStruct:
+		return LayoutStruct
 	case KindDecimal:
 		if t.Precision > NarrowDigits {
 			return LayoutWides
@@ -92,64 +155,4 @@ func (t Type) Known() bool { return t.Kind != KindUnknown }
 // Numeric reports whether the type is int, double or a decimal.
 func (t Type) Numeric() bool {
 	return t.Kind == KindInt || t.Kind == KindDouble || t.Kind == KindDecimal
-}
-
-var kindNames = []string{"unknown", "boolean", "int", "double", "decimal", "text", "bytes", "date", "timestamp", "timestamptz"}
-
-func (t Type) String() string {
-	if t.Kind == KindDecimal {
-		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
-	}
-	return kindNames[t.Kind]
-}
-
-var spellings = map[string]Type{
-	"boolean": Boolean, "bool": Boolean,
-	"int": Int, "integer": Int, "bigint": Int, "smallint": Int, "tinyint": Int,
-	"int2": Int, "int4": Int, "int8": Int, "int32": Int, "int64": Int, "long": Int,
-	"double": Double, "double precision": Double, "float": Double, "real": Double,
-	"float4": Double, "float8": Double, "float64": Double,
-	"text": Text, "varchar": Text, "string": Text, "char": Text, "character varying": Text,
-	"bytes": Bytes, "blob": Bytes, "bytea": Bytes, "binary": Bytes, "varbinary": Bytes,
-	"date":      Date,
-	"timestamp": Timestamp, "datetime": Timestamp, "timestamp without time zone": Timestamp,
-	"timestamptz": TimestampTZ, "timestamp with time zone": TimestampTZ,
-	"decimal": Decimal(18, 3), "numeric": Decimal(18, 3),
-}
-
-var typeWithArguments = regexp.MustCompile(`^([a-z ]+?) ?\( ?(\d{1,9}) ?(?:, ?(\d{1,9}) ?)?\)$`)
-
-// ParseType reads a type's name, in this product's spelling or one of SQL's usual ones.
-func ParseType(text string) (Type, error) {
-	name := strings.Join(strings.Fields(strings.ToLower(text)), " ")
-	if t, ok := spellings[name]; ok {
-		return t, nil
-	}
-	if m := typeWithArguments.FindStringSubmatch(name); m != nil {
-		base := spellings[m[1]]
-		if base == Text && m[3] == "" {
-			return Text, nil
-		}
-		if base.Kind == KindDecimal {
-			precision, _ := strconv.Atoi(m[2])
-			scale, _ := strconv.Atoi("0" + m[3])
-			if precision < 1 || precision > MaxDigits || scale > precision {
-				return Type{}, fmt.Errorf("type %s needs a precision from 1 to %d and a scale no larger than it", text, MaxDigits)
-			}
-			return Decimal(precision, scale), nil
-		}
-	}
-	if strings.Contains(name, "(") && !strings.Contains(name, ")") {
-		return Type{}, fmt.Errorf(`type %q is cut off; inside {…} or […], YAML needs quotes around it, as in "decimal(10,2)"`, text)
-	}
-	return Type{}, suggest.Unknown("type", text, kindNames[1:])
-}
-
-// MarshalText implements encoding.TextMarshaler.
-func (t Type) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (t *Type) UnmarshalText(text []byte) (err error) {
-	*t, err = ParseType(string(text))
-	return err
 }

@@ -24,6 +24,10 @@ type Vector struct {
 	Offsets []int
 	Bytes   []byte
 	Codes   []int32
+
+	// Children has a list's elements as one vector, of which row i holds [Offsets[i], Offsets[i+1]), or a vector of Len
+	// rows for each of a struct's fields. What they hold for a null row means nothing, and need not be empty or null.
+	Children []*Vector
 }
 
 // New returns a vector of n zero values, none of them null. With n = 0 it is ready to be appended to.
@@ -40,6 +44,12 @@ func New(t Type, n int) *Vector {
 		v.Wides = make([]Wide, n)
 	case LayoutBytes:
 		v.Offsets = make([]int, n+1)
+	case LayoutList:
+		v.Offsets, v.Children = make([]int, n+1), []*Vector{New(t.Element(), 0)}
+	case LayoutStruct:
+		for _, f := range t.Fields() {
+			v.Children = append(v.Children, New(f.Type, n))
+		}
 	}
 	return v
 }
@@ -82,6 +92,12 @@ func (v *Vector) Unscaled(i int) Wide {
 // charged only for as many entries as it has rows.
 func (v *Vector) Size() int {
 	size := len(v.Nulls) + len(v.Bools) + 8*(len(v.Ints)+len(v.Floats)) + 16*len(v.Wides) + 4*len(v.Codes)
+	if v.Type.Kind == KindList {
+		return size + 8*v.Len + v.Elements().Size()
+	}
+	for _, field := range v.Children {
+		size += field.Size()
+	}
 	if entries := len(v.Offsets) - 1; entries > 0 {
 		text := v.Offsets[entries] - v.Offsets[0] + 8*entries
 		if entries > v.Len {
@@ -98,7 +114,10 @@ func (v *Vector) Slice(from, to int) *Vector {
 		Type: v.Type, Len: to - from,
 		Nulls: part(v.Nulls, from, to), Bools: part(v.Bools, from, to), Ints: part(v.Ints, from, to),
 		Floats: part(v.Floats, from, to), Wides: part(v.Wides, from, to), Codes: part(v.Codes, from, to),
-		Offsets: v.Offsets, Bytes: v.Bytes,
+		Offsets: v.Offsets, Bytes: v.Bytes, Children: v.Children,
+	}
+	if v.Type.Kind == KindStruct {
+		out.Children = mapped(v.Children, func(field *Vector) *Vector { return field.Slice(from, to) })
 	}
 	if v.Codes == nil {
 		out.Offsets = part(v.Offsets, from, to+1)

@@ -2,7 +2,9 @@ package aggregate
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/reprise-flow/reprise/internal/accumulate"
 	"github.com/reprise-flow/reprise/internal/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
@@ -11,30 +13,13 @@ import (
 // Aggregate gives one row for each group, or one for the whole input.
 var Aggregate = operator.Definition{
 	Type: "aggregate", Version: 1, Arity: operator.OneInput, Outputs: operator.Out,
-	New: func() operator.Settings { return &settings{} },
+	Summary: "Gives one row for each group, in no order. Null keys form one group.",
+	New:     func() operator.Settings { return &settings{} },
 }
 
 type settings struct {
-	GroupBy []operator.Column               `setting:"group_by"`
-	Columns []operator.Entry[operator.Expr] `setting:"columns"`
-}
-
-// aggregate is a bound aggregate.
-//
-// Between its steps travels a table of the group's keys and then each call's columns: its state, or for a DISTINCT
-// call one of its values. A row holds either all states or one such value, and null elsewhere.
-type aggregate struct {
-	in, between, out vec.Schema
-	groupBy          []int
-	keyTypes         []vec.Type
-	calls            []call
-	results          []*expr.Bound
-}
-
-// call is an aggregate function, whose columns between the steps are [first, last).
-type call struct {
-	expr.Call
-	first, last int
+	GroupBy []operator.Column               `setting:"group_by" doc:"The columns to group by. Without them the whole input is one group, even if it is empty."`
+	Columns []operator.Entry[operator.Expr] `setting:"columns" doc:"The columns to add, each an expression over aggregate functions and the group's columns."`
 }
 
 func (s *settings) Bind(b *operator.Binder) []operator.Step {
@@ -42,36 +27,15 @@ func (s *settings) Bind(b *operator.Binder) []operator.Step {
 		b.Errorf(0, "aggregate needs `group_by` or `columns`")
 		return nil
 	}
-	a, ok := &aggregate{in: b.Inputs[0].Schema}, false
-	if a.groupBy, ok = b.Columns(a.in, s.GroupBy); !ok {
+	in := b.Inputs[0].Schema
+	groupBy, ok := b.Columns(in, s.GroupBy)
+	if !ok {
 		return nil
 	}
-	var keys []int
-	for i, column := range a.groupBy {
-		f := a.in[column]
-		a.between, a.out, a.keyTypes, keys = append(a.between, f), append(a.out, f), append(a.keyTypes, f.Type), append(keys, i)
-	}
-	a.bindResults(b, s.Columns)
-
-	final := operator.Step{
-		Phase:   "final",
-		Inputs:  []operator.Input{{Port: "in", From: operator.PreviousStep, Need: operator.NeedKeys, Keys: keys}},
-		Outputs: []operator.Output{{Port: "out", Table: operator.Table{Schema: a.out}, Blocking: true}},
-		Start:   a.startFinal,
-	}
-	if len(keys) == 0 {
-		final.MaxWorkers = 1
-	}
-	return []operator.Step{
-		{Phase: "partial", Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: a.between}), Uses: a.uses, Start: a.startPartial},
-		final,
-	}
-}
-
-func (a *aggregate) bindResults(b *operator.Binder, columns []operator.Entry[operator.Expr]) {
-	found := expr.NewAggregation(b.Scope(a.in), a.groupBy)
-	for _, c := range columns {
-		if a.out.Index(c.Name) >= 0 {
+	g, found := &grouper{keys: in.Pick(groupBy), out: in.Pick(groupBy)}, expr.NewAggregation(b.Scope(in), groupBy)
+	var results []*expr.Bound
+	for _, c := range s.Columns {
+		if g.out.Index(c.Name) >= 0 {
 			b.Errorf(c.Line, "%q is already a column of group_by", c.Name)
 			continue
 		}
@@ -81,29 +45,39 @@ func (a *aggregate) bindResults(b *operator.Binder, columns []operator.Entry[ope
 		if err == nil {
 			f.Type = result.Type()
 		}
-		a.out, a.results = append(a.out, f), append(a.results, result)
+		g.out, results = append(g.out, f), append(results, result)
 	}
 	for _, c := range found.Calls {
-		first, types := len(a.between), newAccumulator(c).stateTypes()
-		if c.Distinct {
-			types = []vec.Type{c.Arg.Type()}
-		}
-		for _, t := range types {
-			a.between = append(a.between, vec.Field{Name: fmt.Sprintf("%s#%d", c.Func, len(a.between)), Type: t})
-		}
-		a.calls = append(a.calls, call{c, first, len(a.between)})
+		g.calls = append(g.calls, call{Function: accumulate.Of(c)})
 	}
+	g.prepare = func(_ int, batch *vec.Batch) (keys, values []*vec.Vector, err error) {
+		values = make([]*vec.Vector, len(g.calls))
+		for i := 0; i < len(values) && err == nil; i++ {
+			values[i], err = g.calls[i].Values(batch)
+		}
+		return batch.Pick(groupBy), values, err
+	}
+	g.finish = func(totals *vec.Batch) (*vec.Batch, error) { return g.evaluate(results, totals) }
+	return g.steps(1, func([]vec.Columns) []vec.Columns {
+		used := in.None()
+		for _, column := range groupBy {
+			used[column] = true
+		}
+		for _, c := range g.calls {
+			c.Mark(used)
+		}
+		return []vec.Columns{used}
+	})
 }
 
-func (a *aggregate) uses([]vec.Columns) []vec.Columns {
-	used := a.in.None()
-	for _, column := range a.groupBy {
-		used[column] = true
-	}
-	for _, c := range a.calls {
-		if c.Arg != nil {
-			c.Arg.Mark(used)
+func (g *grouper) evaluate(results []*expr.Bound, totals *vec.Batch) (*vec.Batch, error) {
+	out := &vec.Batch{Cols: slices.Clone(totals.Cols[:len(g.keys)]), Rows: totals.Rows}
+	for _, result := range results {
+		values, err := result.Eval(totals)
+		if err != nil {
+			return nil, fmt.Errorf("column %s: %w", g.out[len(out.Cols)].Name, err)
 		}
+		out.Cols = append(out.Cols, values)
 	}
-	return []vec.Columns{used}
+	return out, nil
 }

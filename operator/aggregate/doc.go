@@ -1,6 +1,7 @@
-// Package aggregate owns grouping. The partial step condenses each worker's rows into states, and the final step merges
-// the states of each group on one worker.
+// Package aggregate owns the operators that group rows: aggregate, distinct, intersect and except. In each, the partial
+// step condenses each worker's rows into states, and the final step merges the states of each group on one worker,
+// spilling the groups that do not fit.
 //
-// Every state is exact, sums of doubles too, so the result does not depend on how rows were divided or ordered. The
-// operator fails when an expression does, or when a finished sum does not fit its type.
+// The result does not depend on how rows were divided or ordered. An operator fails when an expression does, when a
+// finished value does not fit its type, or when a spill file cannot be used.
 package aggregate

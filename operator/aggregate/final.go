@@ -1,76 +1,88 @@
 package aggregate
 
 import (
-	"fmt"
-
+	"github.com/reprise-flow/reprise/internal/accumulate"
+	"github.com/reprise-flow/reprise/internal/grouping"
+	"github.com/reprise-flow/reprise/internal/hashtable"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
 
-func (a *aggregate) startFinal(env operator.Env) operator.Factory {
-	return func(host operator.Host) operator.Processor {
-		return &final{aggregate: a, host: host, batchRows: env.BatchRows, groups: a.newGrouped()}
+func (g *grouper) runFinal(t *operator.Task) error {
+	table := grouping.New(t.Space, t.Pause, g.between, g.keyColumns, func() grouping.Fold { return g.newRound(t) })
+	if err := t.Read(table.Add); err != nil {
+		return err
 	}
+	return table.Finish()
 }
 
-type final struct {
-	operator.Base
-	*aggregate
-	host      operator.Host
-	batchRows int
-	groups    *grouped
-	emitted   int
+// round is what a final worker has gathered for the groups that it holds at one time.
+type round struct {
+	*grouper
+	task       *operator.Task
+	collectors []accumulate.Collector
+	// bulk counts the bytes of the values that holistic calls were given, which their results may hold.
+	bulk int
 }
 
-func (f *final) Push(_ int, batch *vec.Batch) (operator.State, error) {
-	g := f.groups
-	all, err := g.assign(batch.Cols[:len(f.groupBy)], batch.Rows)
-	if err != nil {
-		return operator.Ready, err
-	}
-	for i, c := range f.calls {
-		ids, cols := withoutNulls(all, batch.Cols[c.first:c.last]...)
-		if !c.Distinct {
-			g.accumulators[i].merge(ids, cols)
-			continue
+func (g *grouper) newRound(t *operator.Task) *round {
+	r := &round{grouper: g, task: t}
+	for _, c := range g.calls {
+		if c.merges() {
+			r.collectors = append(r.collectors, c.Merger())
+		} else {
+			r.collectors = append(r.collectors, c.Collector(t.Space, t.Pause))
 		}
-		before := g.distinct[i].Len
-		if err := g.note(i, ids, cols[0]); err != nil {
-			return operator.Ready, err
+	}
+	return r
+}
+
+func (r *round) Add(b *vec.Batch, all []int32, groups int) error {
+	for i, c := range r.calls {
+		ids, cols := accumulate.WithoutNulls(all, b.Cols[c.first:c.last]...)
+		if r.collectors[i].Grow(groups); c.Holistic() {
+			r.bulk += cols[0].Size()
 		}
-		g.accumulators[i].add(g.noted(i, before, g.distinct[i].Len))
+		if err := r.collectors[i].Add(ids, cols); err != nil {
+			return err
+		}
 	}
-	return operator.Ready, nil
+	return nil
 }
 
-func (f *final) End(int) (state operator.State, err error) {
-	if len(f.groupBy) == 0 {
-		_, err = f.groups.assign(nil, 1) // the one group exists even if no row came
+func (r *round) Size() (size int) {
+	for _, c := range r.collectors {
+		size += c.Size()
 	}
-	return operator.More, err
+	return size
 }
 
-func (f *final) Resume() (operator.State, error) {
-	from, to := f.emitted, min(f.emitted+f.batchRows, f.groups.Len)
-	if f.emitted = to; from == to {
-		return operator.Ready, nil
+func (r *round) Finish(groups *hashtable.Groups) error {
+	count := max(groups.Len, vec.Bit(len(r.keys) == 0)) // without keys, the one group exists even if no row came
+	for _, c := range r.collectors {
+		defer c.Close()
+		c.Grow(count)
+		if err := c.Finish(); err != nil {
+			return err
+		}
 	}
-	totals := &vec.Batch{Cols: f.groups.keys(from, to), Rows: to - from}
-	for _, acc := range f.groups.accumulators {
-		total, err := acc.result(from, to)
+	keys := &vec.Batch{Cols: groups.Keys}
+	for from, to := range vec.Stretches(count, min(r.task.BatchRows, vec.RowsIn(vec.BatchBytes, count, keys.Size()+r.Size()/2+r.bulk))) {
+		totals := keys.Slice(from, to)
+		for _, c := range r.collectors {
+			total, err := c.Result(from, to)
+			if err != nil {
+				return err
+			}
+			totals.Cols = append(totals.Cols, total)
+		}
+		out, err := r.finish(totals)
+		if err == nil {
+			err = r.task.Send(0, out)
+		}
 		if err != nil {
-			return operator.Ready, err
+			return err
 		}
-		totals.Cols = append(totals.Cols, total)
 	}
-	out := &vec.Batch{Cols: f.groups.keys(from, to), Rows: to - from}
-	for _, result := range f.results {
-		values, err := result.Eval(totals)
-		if err != nil {
-			return operator.Ready, fmt.Errorf("column %s: %w", f.out[len(out.Cols)].Name, err)
-		}
-		out.Cols = append(out.Cols, values)
-	}
-	f.host.Emit(0, out)
-	return operator.More, nil
+	return nil
 }

@@ -1,152 +1,179 @@
 package aggregate
 
 import (
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/accumulate"
+	"github.com/reprise-flow/reprise/internal/hashtable"
+	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
 
 const (
 	// flushAt is how many groups and distinct values a partial worker holds before it passes them on. It keeps the
-	// tables in the processor's cache.
-	flushAt = 32 << 10
+	// tables in the processor's cache. flushBytes does the same for long keys.
+	flushAt    = 32 << 10
+	flushBytes = 16 << 20
 	// skipRows is how many rows bypass the table after one in which nearly every row was its own group.
 	skipRows = 32 * flushAt
 )
 
-func (a *aggregate) startPartial(env operator.Env) operator.Factory {
-	return func(host operator.Host) operator.Processor {
-		return &partial{aggregate: a, host: host, batchRows: env.BatchRows, groups: a.newGrouped()}
-	}
-}
-
 type partial struct {
-	operator.Base
-	*aggregate
-	host      operator.Host
-	batchRows int
-	groups    *grouped
+	*grouper
+	*operator.Task
+	claim *spill.Claim
+	// condenses is false if every row must reach the final step.
+	condenses bool
+
+	groups *hashtable.Groups
+	// For each call there is either its accumulator, or the pairs of a group and a value that it has seen.
+	accumulators []accumulate.Accumulator
+	pairs        []*hashtable.Groups
 	// absorbed counts the rows in groups, and skip the rows that are still to bypass it.
 	absorbed, skip int
-	outgoing       []*vec.Batch
 }
 
-func (p *partial) Push(_ int, batch *vec.Batch) (operator.State, error) {
-	if batch.Rows == 0 {
-		return operator.Ready, nil
-	}
-	args := make([]*vec.Vector, len(p.calls))
-	for i, c := range p.calls {
-		if c.Arg != nil {
-			var err error
-			if args[i], err = c.Arg.Eval(batch); err != nil {
-				return operator.Ready, err
-			}
+func (g *grouper) runPartial(t *operator.Task, inputs int) error {
+	p := &partial{grouper: g, Task: t, claim: t.Space.Claim()}
+	p.condenses = !slices.ContainsFunc(g.calls, func(c call) bool { return c.Holistic() && !c.Distinct })
+	p.reset()
+	for range inputs {
+		if err := t.Read(p.take); err != nil {
+			return err
 		}
 	}
-	if keys := batch.Pick(p.groupBy); p.skip > 0 {
-		p.bypass(keys, args, batch.Rows)
-	} else if err := p.absorb(keys, args, batch.Rows); err != nil {
-		return operator.Ready, err
-	}
-	return p.Resume()
+	return p.flush()
 }
 
-func (p *partial) absorb(keys, args []*vec.Vector, rows int) error {
-	ids, err := p.groups.assign(keys, rows)
+func (p *partial) reset() {
+	p.groups, p.absorbed = hashtable.NewGroups(p.keys.Types()), 0
+	p.accumulators, p.pairs = make([]accumulate.Accumulator, len(p.calls)), make([]*hashtable.Groups, len(p.calls))
+	for i, c := range p.calls {
+		if c.merges() {
+			p.accumulators[i] = c.Accumulator()
+		} else {
+			p.pairs[i] = hashtable.NewGroups([]vec.Type{vec.Int, c.Takes})
+		}
+	}
+	p.claim.Release()
+}
+
+func (p *partial) take(batch *vec.Batch) error {
+	if batch.Rows == 0 {
+		return nil
+	}
+	keys, values, err := p.prepare(p.Input(), batch)
+	switch {
+	case err != nil:
+		return err
+	case p.skip > 0 || !p.condenses:
+		return p.bypass(keys, values, batch.Rows)
+	}
+	return p.absorb(keys, values, batch.Rows)
+}
+
+func (p *partial) absorb(keys, values []*vec.Vector, rows int) error {
+	all, err := p.groups.Assign(keys, rows)
 	if err != nil {
 		return err
 	}
-	held := p.groups.Len
-	for i, c := range p.calls {
-		if !c.Distinct {
-			feed(p.groups.accumulators[i], ids, args[i])
+	held, size := p.groups.Len, p.groups.Size()
+	for i, acc := range p.accumulators {
+		ids, cols := accumulate.WithoutNulls(all, values[i])
+		if acc != nil {
+			acc.Grow(p.groups.Len)
+			acc.Add(ids, cols[0])
+			size += acc.Size()
 			continue
 		}
-		present, values := withoutNulls(ids, args[i])
-		if err := p.groups.note(i, present, values[0]); err != nil {
+		if _, err := p.pairs[i].Assign([]*vec.Vector{accumulate.IDs(ids), cols[0]}, len(ids)); err != nil {
 			return err
 		}
-		held += p.groups.distinct[i].Len
+		held, size = held+p.pairs[i].Len, size+p.pairs[i].Size()
 	}
-	if p.absorbed += rows; held >= flushAt {
-		if p.groups.Len > p.absorbed*9/10 {
-			p.skip = skipRows
+	if p.absorbed += rows; p.claim.Fit(size) && held < flushAt && size < flushBytes {
+		return nil
+	}
+	if p.groups.Len > p.absorbed*9/10 {
+		p.skip = skipRows
+	}
+	return p.flush()
+}
+
+// bypass makes each row a group of its own, without hashing.
+func (p *partial) bypass(keys, values []*vec.Vector, rows int) error {
+	out, all := p.begin(keys, rows), vec.Sequence(nil, rows)
+	for i, c := range p.calls {
+		if !c.merges() {
+			out.Cols[c.first] = values[i]
+			continue
 		}
-		p.flush()
+		acc := c.Accumulator()
+		ids, cols := accumulate.WithoutNulls(all, values[i])
+		acc.Grow(rows)
+		acc.Add(ids, cols[0])
+		copy(out.Cols[c.first:], acc.State(0, rows))
+	}
+	p.skip -= rows
+	p.emit(out)
+	return nil
+}
+
+func (p *partial) flush() error {
+	defer p.reset()
+	keys := &vec.Batch{Cols: p.groups.Keys}
+	for from, to := range vec.Stretches(p.groups.Len, p.BatchRows) {
+		out := p.begin(keys.Slice(from, to).Cols, to-from)
+		for i, acc := range p.accumulators {
+			if acc != nil {
+				copy(out.Cols[p.calls[i].first:], acc.State(from, to))
+			}
+		}
+		p.emit(out)
+		if err := p.Pause(); err != nil {
+			return err
+		}
+	}
+	for i, pairs := range p.pairs {
+		if pairs != nil {
+			if err := p.flushPairs(keys, pairs, p.calls[i].first); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
-// feed adds a call's argument, which is nil for count(*).
-func feed(acc accumulator, ids []int32, arg *vec.Vector) {
-	if arg != nil {
-		var values []*vec.Vector
-		ids, values = withoutNulls(ids, arg)
-		arg = values[0]
-	}
-	acc.add(ids, arg)
-}
-
-// bypass makes each row a group of its own, without hashing.
-func (p *partial) bypass(keys, args []*vec.Vector, rows int) {
-	out, ids := p.begin(keys, rows), vec.Sequence(nil, rows)
-	for i, c := range p.calls {
-		if c.Distinct {
-			out.Cols[c.first] = args[i]
-			continue
+func (p *partial) flushPairs(keys *vec.Batch, pairs *hashtable.Groups, column int) error {
+	for from, to := range vec.Stretches(pairs.Len, min(p.BatchRows, vec.RowsIn(vec.BatchBytes, p.groups.Len, keys.Size()))) {
+		ids := make([]int32, to-from)
+		for i := range ids {
+			ids[i] = int32(pairs.Keys[0].Ints[from+i])
 		}
-		acc := newAccumulator(c.Call)
-		acc.grow(rows)
-		feed(acc, ids, args[i])
-		copy(out.Cols[c.first:], acc.state(0, rows))
-	}
-	p.skip -= rows
-}
-
-func (p *partial) flush() {
-	g := p.groups
-	for from := 0; from < g.Len; from += p.batchRows {
-		to := min(from+p.batchRows, g.Len)
-		out := p.begin(g.keys(from, to), to-from)
-		for i, c := range p.calls {
-			if !c.Distinct {
-				copy(out.Cols[c.first:], g.accumulators[i].state(from, to))
-			}
+		out := p.begin(keys.Gather(ids).Cols, len(ids))
+		out.Cols[column] = pairs.Keys[1].Slice(from, to)
+		p.emit(out)
+		if err := p.Pause(); err != nil {
+			return err
 		}
 	}
-	for i, c := range p.calls {
-		for from := 0; c.Distinct && from < g.distinct[i].Len; from += p.batchRows {
-			ids, values := g.noted(i, from, min(from+p.batchRows, g.distinct[i].Len))
-			p.begin((&vec.Batch{Cols: g.Keys}).Gather(ids).Cols, len(ids)).Cols[c.first] = values
-		}
-	}
-	p.groups, p.absorbed = p.newGrouped(), 0
+	return nil
 }
 
-// begin queues a batch with these keys. Columns that the caller leaves out will be null.
+// begin returns a batch with these keys, for emit.
 func (p *partial) begin(keys []*vec.Vector, rows int) *vec.Batch {
 	out := &vec.Batch{Cols: make([]*vec.Vector, len(p.between)), Rows: rows}
 	copy(out.Cols, keys)
-	p.outgoing = append(p.outgoing, out)
 	return out
 }
 
-func (p *partial) End(int) (operator.State, error) {
-	p.flush()
-	return operator.More, nil
-}
-
-func (p *partial) Resume() (operator.State, error) {
-	if len(p.outgoing) == 0 {
-		return operator.Ready, nil
-	}
-	out := p.outgoing[0]
-	p.outgoing[0], p.outgoing = nil, p.outgoing[1:]
+// emit makes null the columns that a batch lacks.
+func (p *partial) emit(out *vec.Batch) {
 	for c, f := range p.between {
 		if out.Cols[c] == nil {
 			out.Cols[c] = vec.AllNull(f.Type, out.Rows)
 		}
 	}
-	p.host.Emit(0, out)
-	return operator.More, nil
+	p.Emit(0, out)
 }

@@ -5,3 +5,8 @@
 // ambiguous with the file and line. While it runs, only a cell that does not fit a declared type or a file that has
 // changed can fail it. If write_csv fails or is cancelled, whatever was at its path stays as it was.
 package csvfile
+
+import "github.com/reprise-flow/reprise/operator"
+
+// Definitions are the package's operator types.
+var Definitions = []operator.Definition{Read, Write}

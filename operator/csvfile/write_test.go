@@ -9,8 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/fileout"
 )
 
 func startWriter(t *testing.T, path string, schema vec.Schema, change func(*writeSettings)) (operator.Processor, error) {
@@ -20,7 +22,7 @@ func startWriter(t *testing.T, path string, schema vec.Schema, change func(*writ
 	}
 	b, problems := binder(t.Context(), nil)
 	b.Inputs = []operator.Table{{Schema: schema, Ordered: true}}
-	return s.Bind(b)[0].Start(operator.Env{Workers: 1, TempDir: t.TempDir()})(&host{}), *problems
+	return s.Bind(b)[0].Start(operator.Env{Workers: 1, Space: testkit.Space(t, 1<<20, 1)})(&host{}), *problems
 }
 
 // settle returns a function that takes the outcome of a call, and resumes the processor while it asks for that.
@@ -132,7 +134,7 @@ func TestRandomTablesReadBackEqual(t *testing.T) {
 
 func TestUnfinishedWriteLeavesNoTrace(t *testing.T) {
 	path := written(t, tableOf(t, "old\n1\n"), nil)
-	large := tableOf(t, "a\n"+strings.Repeat("x", flushSize)+"\n")
+	large := tableOf(t, "a\n"+strings.Repeat("x", fileout.BufferSize)+"\n")
 	large.Span = vec.Whole()
 	p, err := startWriter(t, path, large.schema, nil)
 	must(t, err)

@@ -10,11 +10,12 @@ import (
 // Range gives the whole numbers from 0 in one column, i.
 var Range = operator.Definition{
 	Type: "range", Version: 1, Outputs: operator.Out,
-	New: func() operator.Settings { return &rangeSettings{} },
+	Summary: "Gives the whole numbers from 0 in one column, i.",
+	New:     func() operator.Settings { return &rangeSettings{} },
 }
 
 type rangeSettings struct {
-	Count int64 `setting:"count,required"`
+	Count int64 `setting:"count,required" doc:"How many rows to give."`
 }
 
 func (s *rangeSettings) Bind(b *operator.Binder) []operator.Step {

@@ -8,12 +8,13 @@ import (
 // Values gives rows that are written in the workflow.
 var Values = operator.Definition{
 	Type: "values", Version: 1, Outputs: operator.Out,
-	New: func() operator.Settings { return &valuesSettings{} },
+	Summary: "Gives rows that are written in the workflow.",
+	New:     func() operator.Settings { return &valuesSettings{} },
 }
 
 type valuesSettings struct {
-	Columns []operator.Entry[vec.Type] `setting:"columns,required"`
-	Rows    [][]operator.Cell          `setting:"rows"`
+	Columns []operator.Entry[vec.Type] `setting:"columns,required" doc:"The columns' names and types."`
+	Rows    [][]operator.Cell          `setting:"rows" doc:"A list of cells for each row. A cell is read as written, so 00501 stays that in a text column."`
 }
 
 func (s *valuesSettings) Bind(b *operator.Binder) []operator.Step {

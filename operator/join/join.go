@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/expr"
-	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -12,16 +11,32 @@ import (
 // Join pairs the rows of two inputs.
 var Join = operator.Definition{
 	Type: "join", Version: 1, Arity: operator.TwoInputs, Outputs: operator.Out,
-	New: func() operator.Settings { return &settings{Kind: "inner"} },
+	Summary: "Pairs the rows of two inputs, in no order. It gives the left columns and then the right, and is fastest with the smaller input on the right.",
+	New:     func() operator.Settings { return &settings{Kind: "inner"} },
 }
 
-var kinds = []string{"inner", "left"}
-
 type settings struct {
-	Keys   operator.ColumnPairs `setting:"keys"`
-	Kind   string               `setting:"kind"`
-	Where  *operator.Expr       `setting:"where"`
-	Suffix string               `setting:"suffix"`
+	Keys   operator.ColumnPairs `setting:"keys" doc:"The columns that must be equal. A null matches nothing. A key with one name on both sides appears once."`
+	Kind   string               `setting:"kind" oneof:"inner,left,right,full,semi,anti,cross" doc:"Left, right and full also keep the rows of those sides that have no match. Semi gives the left rows that have a match, and anti those that have none. Cross takes no keys."`
+	Where  *operator.Expr       `setting:"where" doc:"A further condition for a match, over the columns of both sides."`
+	Suffix string               `setting:"suffix" doc:"Is added to the name of a right column that the left has too."`
+}
+
+// kind says which rows a join gives.
+type kind struct {
+	pairs bool
+	// matchedLeft and unmatchedLeft are left rows on their own, and unmatchedRight right ones.
+	matchedLeft, unmatchedLeft, unmatchedRight bool
+}
+
+var kinds = map[string]kind{
+	"inner": {pairs: true},
+	"cross": {pairs: true},
+	"left":  {pairs: true, unmatchedLeft: true},
+	"right": {pairs: true, unmatchedRight: true},
+	"full":  {pairs: true, unmatchedLeft: true, unmatchedRight: true},
+	"semi":  {matchedLeft: true},
+	"anti":  {unmatchedLeft: true},
 }
 
 // The probe's inputs.
@@ -30,36 +45,56 @@ const (
 	tableInput
 )
 
-// join is a bound join.
+// join is a bound join. Inside it, a batch of either side has that side's columns and then the keys, in their common types.
 type join struct {
-	left, right, schema vec.Schema
+	kind
+	left, right         vec.Schema
 	leftKeys, rightKeys []int
 	keyTypes            []vec.Type
-	// rightColumns are those of the right input that follow the left's in the output.
-	rightColumns []int
-	where        *expr.Bound
-	keepLeft     bool
+	// paired has the columns of a pair of rows, and origins where each comes from.
+	paired  vec.Schema
+	origins []origin
+	where   *expr.Bound
 }
 
+// origin is a column of the left batch, of the right, or of both. The left is taken where there is one.
+type origin struct{ left, right int }
+
+const none = -1
+
 func (s *settings) Bind(b *operator.Binder) []operator.Step {
-	j := &join{left: b.Inputs[0].Schema, right: b.Inputs[1].Schema, keepLeft: s.Kind == "left"}
-	if !slices.Contains(kinds, s.Kind) {
-		b.Errorf(b.Lines["kind"], "%w", suggest.Unknown("kind", s.Kind, kinds))
-	}
-	if len(s.Keys) == 0 && s.Where == nil {
-		b.Errorf(0, "join needs `keys`")
+	j := &join{kind: kinds[s.Kind], left: b.Inputs[0].Schema, right: b.Inputs[1].Schema}
+	switch {
+	case s.Kind == "cross" && len(s.Keys) > 0:
+		b.Errorf(b.Lines["keys"], "a cross join takes no `keys`")
+	case s.Kind != "cross" && len(s.Keys) == 0 && s.Where == nil:
+		b.Errorf(0, "join needs `keys`; to pair every row with every other, set `kind: cross`")
 		return nil
 	}
-	if !j.bindKeys(b, s.Keys) || !j.bindColumns(b, s.Suffix) {
+	if !j.bindKeys(b, s.Keys) {
 		return nil
 	}
-	if s.Where != nil {
-		j.where = b.Condition(j.schema, *s.Where)
+	shared, ok := j.bindColumns(b, s.Suffix)
+	if ok && s.Where != nil {
+		j.where = b.Condition(j.paired, *s.Where)
+	}
+	out, tested := j.left, j.tested()
+	if j.pairs {
+		out = j.paired
+	}
+	for _, c := range shared {
+		if j.pairs || tested[c] {
+			b.Errorf(0, "both sides have a column %q; set `suffix` to rename the right one, or drop one with select", j.left[c].Name)
+			ok = false
+		}
+	}
+	if !ok {
+		return nil
 	}
 	return []operator.Step{{
 		Phase:   "build",
 		Inputs:  []operator.Input{{Port: "in", From: 1}},
-		Outputs: []operator.Output{{Port: "out", Table: operator.Table{Schema: j.right}, Blocking: true}},
+		Outputs: operator.Blocks(operator.Table{Schema: j.right}),
 		Start:   func(operator.Env) operator.Factory { return build },
 	}, {
 		Phase: "probe",
@@ -67,9 +102,11 @@ func (s *settings) Bind(b *operator.Binder) []operator.Step {
 			leftInput:  {Port: "in", From: 0},
 			tableInput: {Port: "table", From: operator.PreviousStep, Need: operator.NeedAll, First: true},
 		},
-		Outputs: operator.Gives(operator.Table{Schema: j.schema}),
-		Uses:    j.uses,
-		Start:   j.startProbe,
+		Outputs: operator.Gives(operator.Table{Schema: out}),
+		// Only workers that share a table know between them which of its rows had no match.
+		Together: j.unmatchedRight,
+		Uses:     j.uses,
+		Start:    j.startProbe,
 	}}
 }
 
@@ -103,42 +140,62 @@ func (j *join) bindKeys(b *operator.Binder, keys operator.ColumnPairs) bool {
 	return len(j.keyTypes) == len(keys)
 }
 
-func (j *join) bindColumns(b *operator.Binder, suffix string) bool {
+// bindColumns returns the left columns whose names the right has too, if there is no suffix to tell them apart.
+func (j *join) bindColumns(b *operator.Binder, suffix string) (shared []int, ok bool) {
+	j.paired = slices.Clone(j.left)
+	for l := range j.left {
+		j.origins = append(j.origins, origin{l, none})
+	}
 	merged := j.right.None()
 	for k, r := range j.rightKeys {
-		merged[r] = merged[r] || j.left[j.leftKeys[k]].Name == j.right[r].Name
-	}
-	j.schema = slices.Clone(j.left)
-	ok := true
-	for r, f := range j.right {
-		if merged[r] {
-			continue
+		if l := j.leftKeys[k]; j.left[l].Name == j.right[r].Name {
+			if merged[r] = true; j.unmatchedRight {
+				j.paired[l].Type, j.origins[l] = j.keyTypes[k], origin{len(j.left) + k, len(j.right) + k}
+			}
 		}
-		if j.left.Index(f.Name) >= 0 {
-			if f.Name += suffix; suffix == "" {
-				b.Errorf(0, "both sides have a column %q; set `suffix` to rename the right one, or drop one with select", f.Name)
-				ok = false
-			} else if j.schema.Index(f.Name) >= 0 || j.right.Index(f.Name) >= 0 {
+	}
+	ok = true
+	for r, f := range j.right {
+		switch l := j.left.Index(f.Name); {
+		case merged[r]:
+			continue
+		case l < 0:
+		case suffix == "":
+			shared = append(shared, l)
+			continue
+		default:
+			if f.Name += suffix; j.paired.Index(f.Name) >= 0 || j.right.Index(f.Name) >= 0 {
 				b.Errorf(b.Lines["suffix"], "the suffix gives %q, which is taken; choose another", f.Name)
 				ok = false
 			}
 		}
-		j.schema, j.rightColumns = append(j.schema, f), append(j.rightColumns, r)
+		j.paired, j.origins = append(j.paired, f), append(j.origins, origin{none, r})
 	}
-	return ok
+	return shared, ok
 }
 
-// read returns the columns of each side that the wanted output and the condition need.
-func (j *join) read(wanted vec.Columns) (left, right vec.Columns) {
-	wanted = slices.Clone(wanted)
+// tested marks the columns of a pair that the condition reads.
+func (j *join) tested() vec.Columns {
+	tested := j.paired.None()
 	if j.where != nil {
-		j.where.Mark(wanted)
+		j.where.Mark(tested)
 	}
-	right = j.right.None()
-	for i, r := range j.rightColumns {
-		right[r] = wanted[len(j.left)+i]
+	return tested
+}
+
+// read returns the columns of each side that the wanted output and the condition need, apart from the keys.
+func (j *join) read(wanted vec.Columns) (left, right vec.Columns) {
+	needed := j.tested()
+	needed.Add(wanted)
+	left, right = j.left.None(), j.right.None()
+	for c, from := range j.origins {
+		if from.right == none {
+			left[from.left] = needed[c]
+		} else if from.left == none {
+			right[from.right] = needed[c]
+		}
 	}
-	return wanted[:len(j.left)], right
+	return left, right
 }
 
 func (j *join) uses(wanted []vec.Columns) []vec.Columns {
@@ -149,13 +206,19 @@ func (j *join) uses(wanted []vec.Columns) []vec.Columns {
 	return []vec.Columns{leftInput: left, tableInput: right}
 }
 
-// keys returns a batch's key columns in the types that both sides share.
-func (j *join) keys(batch *vec.Batch, columns []int) (keys []*vec.Vector, err error) {
-	keys = batch.Pick(columns)
+// withKeys returns the needed columns of one side's batch, and then its keys.
+func (j *join) withKeys(batch *vec.Batch, needed vec.Columns, keys []int) (*vec.Batch, error) {
+	out := batch.Keep(needed)
 	for k, t := range j.keyTypes {
-		if keys[k], err = expr.Cast(keys[k], t); err != nil {
+		key, err := expr.Cast(batch.Cols[keys[k]], t)
+		if err != nil {
 			return nil, err
 		}
+		out.Cols = append(out.Cols, key)
 	}
-	return keys, nil
+	return out, nil
+}
+
+func (j *join) keysOf(batch *vec.Batch) []*vec.Vector {
+	return batch.Cols[len(batch.Cols)-len(j.keyTypes):]
 }

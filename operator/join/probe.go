@@ -1,125 +1,205 @@
 package join
 
 import (
+	"slices"
+
 	"github.com/reprise-flow/reprise/internal/hashtable"
+	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
 
-func (j *join) startProbe(env operator.Env) operator.Factory {
-	_, right := j.read(env.Wanted[0])
-	shared := &table{workers: env.Workers, rows: vec.Empty(j.right, right)}
-	for _, t := range j.keyTypes {
-		shared.keys = append(shared.keys, vec.New(t, 0))
-	}
-	tested := j.schema.None()
-	if j.where != nil {
-		j.where.Mark(tested)
-	}
-	return func(host operator.Host) operator.Processor {
-		return &probe{join: j, host: host, table: shared, wanted: env.Wanted[0], tested: tested, batchRows: env.BatchRows}
-	}
+// shared is what a probe's workers on one node have in common.
+type shared struct {
+	*join
+	leftColumns, rightColumns, testedColumns vec.Columns
+	// The right input is in whole, or else in rights. Then lefts has each worker's share of the left.
+	whole  *table
+	rights *spill.Partitions
+	lefts  []*spill.Partitions
+	turn   func() int
 }
 
-// probe is one worker. It reads the table, helps to index it, and then takes each left batch in pieces: the pairs that
-// match, a batch of them at a time, and for a left join the rows that were in none.
+// probe is one worker.
 type probe struct {
-	operator.Base
-	*join
-	host           operator.Host
-	table          *table
-	wanted, tested vec.Columns
-	batchRows      int
-
-	batch   *vec.Batch // nil while the table is indexed
+	*shared
+	*operator.Task
+	claim   *spill.Claim
 	hasher  vec.Hasher
 	cursor  hashtable.Cursor
-	matched []bool
 	scratch []int32
+	// nullKeys counts the rows with a null key that have been spilled.
+	nullKeys uint64
 }
 
-func (p *probe) Push(input int, batch *vec.Batch) (operator.State, error) {
-	if input == tableInput {
-		if p.host.Index() != 0 {
-			return operator.Ready, nil
+func (j *join) startProbe(env operator.Env) operator.Factory {
+	s := &shared{join: j, testedColumns: j.tested(), lefts: make([]*spill.Partitions, env.Workers), turn: operator.Share{}.Turns()}
+	s.leftColumns, s.rightColumns = j.read(env.Wanted[0])
+	return operator.Sequential(func(t *operator.Task) error {
+		p := &probe{shared: s, Task: t, claim: t.Space.Claim()}
+		if err := p.collect(); err != nil {
+			return err
 		}
-		keys, err := p.keys(batch, p.rightKeys)
-		if err == nil {
-			p.table.add(batch, keys)
+		if err := p.Meet(nil); err != nil {
+			return err
 		}
-		return operator.Ready, err
-	}
-	keys, err := p.keys(batch, p.leftKeys)
-	if err != nil {
-		return operator.Ready, err
-	}
-	p.cursor.Start(p.table.index, keys, p.hasher.Hash(keys, batch.Rows))
-	p.batch, p.matched = batch, vec.Resize(p.matched, batch.Rows)
-	clear(p.matched)
-	return p.Resume()
+		if s.rights != nil {
+			return p.joinOnDisk()
+		}
+		return p.joinInMemory()
+	})(env)
 }
 
-func (p *probe) End(input int) (operator.State, error) {
-	if input == tableInput {
-		return operator.More, nil
+// collect reads the right input. Every worker is sent all of it, and the first keeps it.
+func (p *probe) collect() error {
+	if p.Index() != 0 {
+		return p.Read(func(*vec.Batch) error { return nil })
 	}
-	return operator.Ready, nil
+	p.whole = p.newTable()
+	err := p.readSide(p.rightColumns, p.rightKeys, func(batch *vec.Batch) error {
+		if p.rights != nil {
+			return p.divide(p.rights, batch)
+		}
+		rows := p.whole.rows
+		if rows.Append(batch); p.claim.Fit(tableBytes(rows.Rows, rows.Size())) && !tooLong(rows.Rows) {
+			return nil
+		}
+		return p.moveToDisk()
+	})
+	switch {
+	case err != nil:
+		return err
+	case p.rights != nil:
+		return p.rights.Flush()
+	}
+	p.seal(p.whole)
+	return nil
 }
 
-func (p *probe) Resume() (operator.State, error) {
-	if p.batch == nil {
-		return p.table.advance(p.host, &p.hasher)
-	}
-	left, right, err := p.nextPairs()
-	if err != nil {
-		return operator.Ready, err
-	}
-	for _, row := range left {
-		p.matched[row] = true
-	}
-	p.emit(left, right)
-	if !p.cursor.Done() {
-		return operator.More, nil
-	}
-	if p.keepLeft {
-		p.scratch = vec.Where(p.scratch, p.matched, false)
-		p.emit(p.scratch, nil)
-	}
-	return operator.Ready, nil
+func (p *probe) readSide(needed vec.Columns, keys []int, take func(*vec.Batch) error) error {
+	return p.Read(func(batch *vec.Batch) error {
+		batch, err := p.withKeys(batch, needed, keys)
+		if err != nil {
+			return err
+		}
+		return take(batch)
+	})
 }
 
-func (p *probe) nextPairs() (left, right []int32, err error) {
-	left, right = p.cursor.Next(p.batchRows)
-	if p.where == nil || len(left) == 0 {
+func (p *probe) joinInMemory() error {
+	if err := p.index(p.whole); err != nil {
+		return err
+	}
+	if err := p.Meet(nil); err != nil {
+		return err
+	}
+	var matched []bool
+	err := p.readSide(p.leftColumns, p.leftKeys, func(batch *vec.Batch) error {
+		matched = vec.Resize(matched, batch.Rows)
+		clear(matched)
+		return p.match(p.whole, batch, matched, true)
+	})
+	if err != nil || !p.unmatchedRight {
+		return err
+	}
+	if err := p.Meet(nil); err != nil {
+		return err
+	}
+	return p.sweep(p.whole)
+}
+
+// match gives the pairs of a left batch and a table, and marks the rows that are in any. After the last table that the
+// batch meets, it gives the left rows that the join wants on their own.
+func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) error {
+	keys := p.keysOf(batch)
+	pairBytes := batch.Size()/max(batch.Rows, 1) + t.rows.Size()/max(t.rows.Rows, 1)
+	most := min(p.BatchRows, vec.RowsIn(vec.BatchBytes, 1, pairBytes))
+	for p.cursor.Start(t.index, keys, p.hasher.Hash(keys, batch.Rows)); !p.cursor.Done(); {
+		left, right, err := p.nextPairs(t, batch, matched, most)
+		if err != nil {
+			return err
+		}
+		for _, row := range left.rows {
+			matched[row] = true
+		}
+		if p.unmatchedRight {
+			t.mark(right.rows)
+		}
+		if p.pairs && len(left.rows) > 0 {
+			p.Emit(0, p.combine(left, right, p.Wanted[0]))
+		}
+		if !p.cursor.Done() {
+			if err := p.Pause(); err != nil {
+				return err
+			}
+		}
+	}
+	if !last || !p.matchedLeft && !p.unmatchedLeft {
+		return nil
+	}
+	p.scratch = vec.Where(p.scratch, matched, p.matchedLeft)
+	return p.sendAlone(batch, p.scratch, func(some picked) *vec.Batch { return p.combine(some, picked{}, p.Wanted[0]) })
+}
+
+func (p *probe) nextPairs(t *table, batch *vec.Batch, matched []bool, most int) (left, right picked, err error) {
+	if left.batch, right.batch = batch, t.rows; p.pairs {
+		left.rows, right.rows = p.cursor.Next(most)
+	} else {
+		left.rows, right.rows = p.cursor.NextFew(most, matched)
+	}
+	if p.where == nil || len(left.rows) == 0 {
 		return left, right, nil
 	}
-	if p.scratch, err = p.where.Select(p.combine(left, right, p.tested), p.scratch); err != nil {
-		return nil, nil, err
+	if p.scratch, err = p.where.Select(p.combine(left, right, p.testedColumns), p.scratch); err != nil {
+		return left, right, err
 	}
 	for i, pair := range p.scratch {
-		left[i], right[i] = left[pair], right[pair]
+		left.rows[i], right.rows[i] = left.rows[pair], right.rows[pair]
 	}
-	return left[:len(p.scratch)], right[:len(p.scratch)], nil
+	left.rows, right.rows = left.rows[:len(p.scratch)], right.rows[:len(p.scratch)]
+	return left, right, nil
 }
 
-func (p *probe) emit(left, right []int32) {
-	if len(left) > 0 {
-		p.host.Emit(0, p.combine(left, right, p.wanted))
+// sendAlone gives rows of one side without a partner.
+func (p *probe) sendAlone(batch *vec.Batch, rows []int32, combine func(picked) *vec.Batch) error {
+	for some := range slices.Chunk(rows, min(p.BatchRows, vec.RowsIn(vec.BatchBytes, batch.Rows, batch.Size()))) {
+		if err := p.Send(0, combine(picked{batch, some})); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
-// combine gathers some output columns for pairs of rows. Without right rows, the right columns are null.
-func (p *probe) combine(left, right []int32, columns vec.Columns) *vec.Batch {
-	out := &vec.Batch{Cols: make([]*vec.Vector, len(p.schema)), Rows: len(left)}
+// picked is some rows of one side's batch. The zero value stands for nulls.
+type picked struct {
+	batch *vec.Batch
+	rows  []int32
+}
+
+// all reports whether the rows are those of the batch, in their order.
+func (s picked) all() bool {
+	for i, row := range s.rows {
+		if int(row) != i {
+			return false
+		}
+	}
+	return s.batch != nil && len(s.rows) == s.batch.Rows
+}
+
+// combine gathers some columns for pairs of rows.
+func (p *probe) combine(left, right picked, columns vec.Columns) *vec.Batch {
+	out, allLeft := &vec.Batch{Cols: make([]*vec.Vector, len(columns)), Rows: max(len(left.rows), len(right.rows))}, left.all()
 	for c, wanted := range columns {
-		switch {
+		switch from := p.origins[c]; {
 		case !wanted:
-		case c < len(p.left):
-			out.Cols[c] = p.batch.Cols[c].Gather(left)
-		case right == nil:
-			out.Cols[c] = vec.AllNull(p.schema[c].Type, len(left))
+		case from.left != none && allLeft:
+			out.Cols[c] = left.batch.Cols[from.left]
+		case from.left != none && left.batch != nil:
+			out.Cols[c] = left.batch.Cols[from.left].Gather(left.rows)
+		case from.right != none && right.batch != nil:
+			out.Cols[c] = right.batch.Cols[from.right].Gather(right.rows)
 		default:
-			out.Cols[c] = p.table.rows.Cols[p.rightColumns[c-len(p.left)]].Gather(right)
+			out.Cols[c] = vec.AllNull(p.paired[c].Type, out.Rows)
 		}
 	}
 	return out

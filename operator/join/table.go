@@ -5,47 +5,85 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/hashtable"
 	"github.com/reprise-flow/reprise/internal/vec"
-	"github.com/reprise-flow/reprise/operator"
 )
 
-// insertRows is how many rows a worker indexes in one piece of work.
-const insertRows = 16 << 10
+// stretchRows is how many of a table's rows a worker indexes, or looks through, in one piece of work.
+const stretchRows = 16 << 10
 
-// table is the right input, shared by a probe's workers. The first of them collects it, and all of them index it.
+// table is right rows in memory. One worker fills it; any number may then index it, and probe it after that.
 type table struct {
-	workers int
-	rows    *vec.Batch
-	keys    []*vec.Vector
-
-	collected, indexed operator.Barrier
-	index              *hashtable.Index
-	err                error
-	claimed            atomic.Int64
+	rows  *vec.Batch
+	index *hashtable.Index
+	// matched has a bit for each row, if the join gives those without a match.
+	matched []atomic.Uint32
+	// indexed and swept count the rows that workers have taken on.
+	indexed, swept atomic.Int64
 }
 
-func (t *table) add(batch *vec.Batch, keys []*vec.Vector) {
-	t.rows.Append(batch)
-	for k, key := range keys {
-		t.keys[k].Append(key)
+// tableBytes returns the memory that a table of so many rows takes, with the room that its columns may have grown into.
+func tableBytes(rows, size int) int { return 2*size + hashtable.IndexRowBytes*rows }
+
+// tooLong reports whether another large batch could outgrow an index's row numbers.
+func tooLong(rows int) bool { return rows > hashtable.MaxRows/2 }
+
+func (p *probe) newTable() *table {
+	t := &table{rows: vec.Empty(p.right, p.rightColumns)}
+	for _, key := range p.keyTypes {
+		t.rows.Cols = append(t.rows.Cols, vec.New(key, 0))
+	}
+	return t
+}
+
+// seal ends the filling.
+func (p *probe) seal(t *table) {
+	if t.index = hashtable.NewIndex(p.keysOf(t.rows), t.rows.Rows); p.unmatchedRight {
+		t.matched = make([]atomic.Uint32, (t.rows.Rows+31)/32)
 	}
 }
 
-// advance does one piece of the indexing. It returns Ready once the whole table can be probed.
-func (t *table) advance(host operator.Host, hasher *vec.Hasher) (operator.State, error) {
-	allocate := func() { t.index, t.err = hashtable.NewIndex(t.keys, t.rows.Rows) }
-	if !t.collected.Pass(host, t.workers, allocate) {
-		return operator.Waiting, nil
+// share calls do with the stretches of a table's rows that no other worker has taken from the counter.
+func (p *probe) share(t *table, taken *atomic.Int64, do func(from, to int) error) error {
+	for {
+		from := int(taken.Add(stretchRows) - stretchRows)
+		if from >= t.rows.Rows {
+			return nil
+		}
+		if err := do(from, min(from+stretchRows, t.rows.Rows)); err != nil {
+			return err
+		}
+		if err := p.Pause(); err != nil {
+			return err
+		}
 	}
-	if t.err != nil {
-		return operator.Ready, t.err
+}
+
+func (p *probe) index(t *table) error {
+	return p.share(t, &t.indexed, func(from, to int) error {
+		t.index.Insert(from, p.hasher.Hash(p.keysOf(t.rows.Slice(from, to)), to-from))
+		return nil
+	})
+}
+
+func (t *table) mark(rows []int32) {
+	for _, row := range rows {
+		if word, bit := &t.matched[row/32], uint32(1)<<(row%32); word.Load()&bit == 0 {
+			word.Or(bit)
+		}
 	}
-	if from := int(t.claimed.Add(insertRows) - insertRows); from < t.rows.Rows {
-		piece := (&vec.Batch{Cols: t.keys}).Slice(from, min(from+insertRows, t.rows.Rows))
-		t.index.Insert(from, hasher.Hash(piece.Cols, piece.Rows))
-		return operator.More, nil
+}
+
+// sweep gives the table's rows that had no match, once all left rows have been probed.
+func (p *probe) sweep(t *table) error {
+	if !p.unmatchedRight {
+		return nil
 	}
-	if !t.indexed.Pass(host, t.workers, nil) {
-		return operator.Waiting, nil
-	}
-	return operator.Ready, nil
+	return p.share(t, &t.swept, func(from, to int) error {
+		var rows []int32
+		for row := from; row < to; row++ {
+			if t.matched[row/32].Load()>>(row%32)&1 == 0 {
+				rows = append(rows, int32(row))
+			}
+		}
+		return p.sendAlone(t.rows, rows, func(some picked) *vec.Batch { return p.combine(picked{}, some, p.Wanted[0]) })
+	})
 }

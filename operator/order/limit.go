@@ -3,6 +3,7 @@ package order
 import (
 	"math"
 
+	"github.com/reprise-flow/reprise/internal/rowsort"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -10,12 +11,13 @@ import (
 // Limit keeps a stretch of rows: the first in the input's order or, where there is none, those with the least values.
 var Limit = operator.Definition{
 	Type: "limit", Version: 1, Arity: operator.OneInput, Outputs: operator.Out,
-	New: func() operator.Settings { return &limitSettings{} },
+	Summary: "Keeps the first rows or, if the input has no order, those with the least values.",
+	New:     func() operator.Settings { return &limitSettings{} },
 }
 
 type limitSettings struct {
-	Count  *int64 `setting:"count"`
-	Offset int64  `setting:"offset"`
+	Count  *int64 `setting:"count" doc:"How many rows to keep. With an offset, the default is all the rest."`
+	Offset int64  `setting:"offset" doc:"How many rows to skip first."`
 }
 
 func (s *limitSettings) Bind(b *operator.Binder) []operator.Step {
@@ -31,65 +33,55 @@ func (s *limitSettings) Bind(b *operator.Binder) []operator.Step {
 	if s.Offset < 0 {
 		b.Errorf(b.Lines["offset"], "offset must not be negative")
 	}
-	in := b.Inputs[0]
-	step := operator.Step{
-		Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: in.Schema, Ordered: true}), MaxWorkers: 1,
-		Start: func(env operator.Env) operator.Factory {
-			return func(host operator.Host) operator.Processor {
-				w := &window{Host: host, skip: s.Offset, left: count}
-				if in.Ordered {
-					return operator.InOrder(env, w.take, nil)
-				}
-				return newLeast(env, in.Schema, w)
-			}
-		},
-	}
+	in, wanted := b.Inputs[0], stretch{skip: s.Offset, left: count}
+	step := operator.Step{Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: in.Schema, Ordered: true}), MaxWorkers: 1}
 	if in.Ordered {
 		step.Uses = func(wanted []vec.Columns) []vec.Columns { return wanted }
+		step.Start = operator.Sequential(wanted.first)
+	} else {
+		step.Start = operator.Sequential(func(t *operator.Task) error { return wanted.least(t, in.Schema) })
 	}
 	return []operator.Step{step}
 }
 
-// window passes on its stretch of the batches that it is given in order.
-type window struct {
-	operator.Host
-	skip, left int64
-	closed     bool
+// stretch counts the rows that are still to be skipped, and then to be kept.
+type stretch struct{ skip, left int64 }
+
+func (s *stretch) take(batch *vec.Batch) *vec.Batch {
+	from := min(s.skip, int64(batch.Rows))
+	rows := min(s.left, int64(batch.Rows)-from)
+	s.skip, s.left = s.skip-from, s.left-rows
+	return batch.Slice(int(from), int(from+rows))
 }
 
-func (w *window) take(batch *vec.Batch) (satisfied bool, err error) {
-	from := min(w.skip, int64(batch.Rows))
-	rows := min(w.left, int64(batch.Rows)-from)
-	w.skip, w.left = w.skip-from, w.left-rows
-	out := batch.Slice(int(from), int(from+rows))
-	if w.closed = w.left == 0; w.closed {
-		out.Span.To = vec.End
+// first takes the stretch from ordered rows, and reads no more of them than that needs.
+func (s stretch) first(t *operator.Task) error {
+	return t.ReadInOrder(func(batch *vec.Batch) (err error) {
+		out := s.take(batch)
+		if s.left == 0 {
+			out.Span.To, err = vec.End, operator.ErrSatisfied
+		}
+		t.Emit(0, out)
+		return err
+	})
+}
+
+// least takes the stretch from a sort without keys.
+func (s stretch) least(t *operator.Task, schema vec.Schema) error {
+	sorter := rowsort.New(t.Space, t.Pause)
+	sorter.Keep = s.skip + min(s.left, math.MaxInt64-s.skip)
+	if err := t.Read(func(batch *vec.Batch) error { return sorter.Add(batch, nil) }); err != nil {
+		return err
 	}
-	w.Host.Emit(0, out)
-	return w.closed, nil
-}
-
-// Emit makes the window the host of a sort with one worker.
-func (w *window) Emit(_ int, batch *vec.Batch) { _, _ = w.take(batch) }
-
-// least is a sort without keys that ends once its window is full.
-type least struct {
-	operator.Processor
-	window *window
-}
-
-func newLeast(env operator.Env, schema vec.Schema, w *window) least {
-	sorter, reach := newSorting(env, schema), w.skip+min(w.left, math.MaxInt64-w.skip)
-	return least{window: w, Processor: sorter.worker(w, func(batch *vec.Batch) error {
-		sorter.Add(batch, nil)
-		sorter.Trim(reach)
-		return nil
-	})}
-}
-
-func (l least) Resume() (operator.State, error) {
-	if l.window.closed {
-		return operator.Satisfied, nil
+	next, err := sorter.Sorted(t.BatchRows)
+	if err != nil {
+		return err
 	}
-	return l.Processor.Resume()
+	return t.SendInOrder(schema, vec.Whole(), func() (*vec.Batch, error) {
+		batch, err := next()
+		if batch == nil {
+			return nil, err
+		}
+		return s.take(batch), nil
+	})
 }

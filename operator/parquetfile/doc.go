@@ -7,3 +7,8 @@
 // A footer that cannot be read and a column that cannot be represented are problems of Bind. A damaged page and a
 // value that would have to change fail the run. Every error names the file, also where parquet-go panics.
 package parquetfile
+
+import "github.com/reprise-flow/reprise/operator"
+
+// Definitions are the package's operator types.
+var Definitions = []operator.Definition{Read}

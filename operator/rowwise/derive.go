@@ -12,11 +12,12 @@ import (
 // Derive adds or replaces columns. Later ones see earlier ones.
 var Derive = operator.Definition{
 	Type: "derive", Version: 1, Arity: operator.OneInput, Outputs: operator.Out,
-	New: func() operator.Settings { return &deriveSettings{} },
+	Summary: "Adds or replaces columns.",
+	New:     func() operator.Settings { return &deriveSettings{} },
 }
 
 type deriveSettings struct {
-	Columns []operator.Entry[operator.Expr] `setting:"columns,required"`
+	Columns []operator.Entry[operator.Expr] `setting:"columns,required" doc:"Each adds a column, or replaces the one of exactly that name. Later ones see earlier ones."`
 }
 
 type assignment struct {
@@ -43,6 +44,16 @@ func (s *deriveSettings) Bind(b *operator.Binder) []operator.Step {
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			_, used := live(all, wanted[0])
 			return []vec.Columns{used[:len(in.Schema)]}
+		},
+		Sifts: func(below vec.Sieve) vec.Sieve {
+			return func(extents []vec.Extent) bool {
+				derived := make([]vec.Extent, len(schema))
+				copy(derived, extents)
+				for _, a := range all {
+					derived[a.column] = vec.Extent{}
+				}
+				return below.Passes(derived)
+			}
 		},
 		Start: func(env operator.Env) operator.Factory {
 			needed, _ := live(all, env.Wanted[0])

@@ -9,11 +9,12 @@ import (
 // Filter keeps the rows for which a condition is true.
 var Filter = operator.Definition{
 	Type: "filter", Version: 1, Arity: operator.OneInput, Outputs: operator.Out,
-	New: func() operator.Settings { return &filterSettings{} },
+	Summary: "Keeps the rows for which a condition is true.",
+	New:     func() operator.Settings { return &filterSettings{} },
 }
 
 type filterSettings struct {
-	Where operator.Expr `setting:"where,required"`
+	Where operator.Expr `setting:"where,required" doc:"The condition. A row for which it is null is dropped."`
 }
 
 func (s *filterSettings) Bind(b *operator.Binder) []operator.Step {
@@ -21,6 +22,9 @@ func (s *filterSettings) Bind(b *operator.Binder) []operator.Step {
 	where := b.Condition(in.Schema, s.Where)
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(in), Uses: passing(in.Schema, where),
+		Sifts: func(below vec.Sieve) vec.Sieve {
+			return func(extents []vec.Extent) bool { return where.Could(extents) && below.Passes(extents) }
+		},
 		Start: func(env operator.Env) operator.Factory {
 			return func(host operator.Host) operator.Processor {
 				var rows []int32

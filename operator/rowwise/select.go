@@ -10,13 +10,14 @@ import (
 // Select picks, drops, reorders and renames columns.
 var Select = operator.Definition{
 	Type: "select", Version: 1, Arity: operator.OneInput, Outputs: operator.Out,
-	New: func() operator.Settings { return &selectSettings{} },
+	Summary: "Picks, drops, reorders and renames columns.",
+	New:     func() operator.Settings { return &selectSettings{} },
 }
 
 type selectSettings struct {
-	Columns []operator.Column        `setting:"columns"`
-	Drop    []operator.Column        `setting:"drop"`
-	Rename  []operator.Entry[string] `setting:"rename"`
+	Columns []operator.Column        `setting:"columns" doc:"The columns to keep, in their new order."`
+	Drop    []operator.Column        `setting:"drop" doc:"In place of those to keep, the columns to leave out."`
+	Rename  []operator.Entry[string] `setting:"rename" doc:"Old names and their new ones. It is applied last."`
 }
 
 func (s *selectSettings) Bind(b *operator.Binder) []operator.Step {
@@ -37,6 +38,15 @@ func (s *selectSettings) Bind(b *operator.Binder) []operator.Step {
 				used[column] = wanted[0][i]
 			}
 			return []vec.Columns{used}
+		},
+		Sifts: func(below vec.Sieve) vec.Sieve {
+			return func(extents []vec.Extent) bool {
+				kept := make([]vec.Extent, len(picked))
+				for i, column := range picked {
+					kept[i] = extents[column]
+				}
+				return below.Passes(kept)
+			}
 		},
 		Start: func(operator.Env) operator.Factory {
 			return func(host operator.Host) operator.Processor {
@@ -76,10 +86,7 @@ func (s *selectSettings) pick(b *operator.Binder, in vec.Schema) (picked []int, 
 }
 
 func (s *selectSettings) name(b *operator.Binder, in vec.Schema, picked []int) (vec.Schema, bool) {
-	kept := make(vec.Schema, len(picked))
-	for i, column := range picked {
-		kept[i] = in[column]
-	}
+	kept := in.Pick(picked)
 	var old []operator.Column
 	for _, r := range s.Rename {
 		old = append(old, operator.Column{Name: r.Name, Line: r.Line})

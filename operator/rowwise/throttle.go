@@ -11,11 +11,12 @@ import (
 // Throttle passes rows on at no more than a given rate, over all of its workers.
 var Throttle = operator.Definition{
 	Type: "throttle", Version: 1, Arity: operator.OneInput, Outputs: operator.Out,
-	New: func() operator.Settings { return &throttleSettings{} },
+	Summary: "Passes rows on at no more than a given rate.",
+	New:     func() operator.Settings { return &throttleSettings{} },
 }
 
 type throttleSettings struct {
-	RowsPerSecond float64 `setting:"rows_per_second,required"`
+	RowsPerSecond float64 `setting:"rows_per_second,required" doc:"The rate, over all of its workers."`
 }
 
 const (

@@ -12,7 +12,8 @@ import (
 // Union puts its inputs one after another. Columns are matched by name, and are null where an input lacks them.
 var Union = operator.Definition{
 	Type: "union", Version: 1, Arity: operator.ManyInputs, Outputs: operator.Out,
-	New: func() operator.Settings { return &unionSettings{} },
+	Summary: "Puts its inputs one after another. Columns are matched by name, and are null where an input lacks them.",
+	New:     func() operator.Settings { return &unionSettings{} },
 }
 
 type unionSettings struct{}

@@ -1,10 +1,11 @@
-package aggregate
+package accumulate
 
 import (
 	"fmt"
 	"math"
 	"math/big"
 	"math/bits"
+	"unsafe"
 
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 
@@ -59,11 +60,13 @@ type integerSum struct {
 	totals []total
 }
 
-func (s *integerSum) grow(groups int) { s.totals = grown(s.totals, groups) }
+func (s *integerSum) Grow(groups int) { s.totals = vec.Grow(s.totals, groups) }
 
-func (s *integerSum) stateTypes() []vec.Type { return []vec.Type{vec.Int, vec.Int, vec.Int, vec.Int} }
+func (s *integerSum) Size() int { return int(unsafe.Sizeof(total{})) * cap(s.totals) }
 
-func (s *integerSum) add(ids []int32, values *vec.Vector) {
+func (s *integerSum) StateTypes() []vec.Type { return []vec.Type{vec.Int, vec.Int, vec.Int, vec.Int} }
+
+func (s *integerSum) Add(ids []int32, values *vec.Vector) {
 	totals := s.totals
 	for i, value := range values.Ints {
 		sign := uint64(value >> 63)
@@ -74,7 +77,7 @@ func (s *integerSum) add(ids []int32, values *vec.Vector) {
 	}
 }
 
-func (s *integerSum) state(from, to int) []*vec.Vector {
+func (s *integerSum) State(from, to int) []*vec.Vector {
 	n := to - from
 	low, middle, high, count := vec.New(vec.Int, n), vec.New(vec.Int, n), vec.New(vec.Int, n), vec.New(vec.Int, n)
 	for i, t := range s.totals[from:to] {
@@ -83,14 +86,14 @@ func (s *integerSum) state(from, to int) []*vec.Vector {
 	return []*vec.Vector{low, middle, high, count}
 }
 
-func (s *integerSum) merge(ids []int32, state []*vec.Vector) {
+func (s *integerSum) Merge(ids []int32, state []*vec.Vector) {
 	low, middle, high, count := state[0].Ints, state[1].Ints, state[2].Ints, state[3].Ints
 	for i, id := range ids {
 		s.totals[id].add(uint64(low[i]), uint64(middle[i]), uint64(high[i]), count[i])
 	}
 }
 
-func (s *integerSum) result(from, to int) (*vec.Vector, error) {
+func (s *integerSum) Result(from, to int) (*vec.Vector, error) {
 	out := vec.New(s.gives, to-from)
 	for i, t := range s.totals[from:to] {
 		var fits bool
@@ -121,37 +124,55 @@ type floatSum struct {
 	sums    []exactsum.Sum
 }
 
-func (s *floatSum) grow(groups int) {
-	s.counter.grow(groups)
-	s.sums = grown(s.sums, groups)
+func (s *floatSum) Grow(groups int) {
+	s.counter.Grow(groups)
+	s.sums = vec.Grow(s.sums, groups)
 }
 
-func (s *floatSum) stateTypes() []vec.Type { return []vec.Type{vec.Int, vec.Bytes} }
+func (s *floatSum) Size() int {
+	// Counting the sums that have outgrown themselves would take a pass over all, so a few stand for the rest.
+	const samples = 64
+	extra, stride := 0, len(s.sums)/samples+1
+	for i := 0; i < len(s.sums); i += stride {
+		extra += s.sums[i].Extra() * stride
+	}
+	return s.counter.Size() + int(unsafe.Sizeof(exactsum.Sum{}))*cap(s.sums) + extra
+}
 
-func (s *floatSum) add(ids []int32, values *vec.Vector) {
-	s.counter.add(ids, nil)
+func (s *floatSum) StateTypes() []vec.Type { return []vec.Type{vec.Int, vec.Bytes} }
+
+func (s *floatSum) Add(ids []int32, values *vec.Vector) {
+	s.counter.Add(ids, nil)
 	for i, value := range values.Floats {
 		s.sums[ids[i]].Add(value)
 	}
 }
 
-func (s *floatSum) state(from, to int) []*vec.Vector {
+func (s *floatSum) State(from, to int) []*vec.Vector {
+	return append(s.counter.State(from, to), s.encode(from, to))
+}
+
+func (s *floatSum) encode(from, to int) *vec.Vector {
 	sums := vec.New(vec.Bytes, to-from)
 	for i := range sums.Len {
 		sums.Bytes = s.sums[from+i].AppendState(sums.Bytes)
 		sums.Offsets[i+1] = len(sums.Bytes)
 	}
-	return append(s.counter.state(from, to), sums)
+	return sums
 }
 
-func (s *floatSum) merge(ids []int32, state []*vec.Vector) {
-	s.counter.merge(ids, state)
+func (s *floatSum) Merge(ids []int32, state []*vec.Vector) {
+	s.counter.Merge(ids, state)
+	s.decode(ids, state[1])
+}
+
+func (s *floatSum) decode(ids []int32, sums *vec.Vector) {
 	for i, id := range ids {
-		s.sums[id].Merge(state[1].At(i))
+		s.sums[id].Merge(sums.At(i))
 	}
 }
 
-func (s *floatSum) result(from, to int) (*vec.Vector, error) {
+func (s *floatSum) Result(from, to int) (*vec.Vector, error) {
 	out := vec.New(vec.Double, to-from)
 	for i, count := range s.counter.counts[from:to] {
 		if out.Floats[i] = s.sums[from+i].Value(); count == 0 {

@@ -1,4 +1,4 @@
-package csvfile
+package draft
 
 import (
 	"crypto/rand"
@@ -13,9 +13,11 @@ import (
 
 const maxLinks = 40
 
+// ErrFolder says that a path names a folder.
+var ErrFolder = errors.New("it is a folder; name a file in it")
+
 var (
 	errLinks   = errors.New("its symbolic links lead in a circle")
-	errFolder  = errors.New("it is a folder; name a file in it")
 	errSpecial = errors.New("it is a device, pipe or socket, and only a regular file can be replaced whole")
 )
 
@@ -25,7 +27,7 @@ func inspectTarget(path string) (resolved string, existing fs.FileInfo, err erro
 		existing, err = os.Stat(path)
 		switch {
 		case err == nil && existing.IsDir():
-			return "", nil, errFolder
+			return "", nil, ErrFolder
 		case err == nil && !existing.Mode().IsRegular():
 			return "", nil, errSpecial
 		case err == nil:
@@ -52,14 +54,14 @@ func readLink(path string) (string, bool) {
 	return link, err == nil
 }
 
-// draft is a hidden file that takes its target's place when it is whole.
-type draft struct {
+// file is a hidden file that takes its target's place when it is whole.
+type file struct {
 	*os.File
 	target    string
 	committed bool
 }
 
-func newDraft(path string) (*draft, error) {
+func newFile(path string) (*file, error) {
 	target, existing, err := inspectTarget(path)
 	if err != nil {
 		return nil, err
@@ -71,19 +73,19 @@ func newDraft(path string) (*draft, error) {
 	if existing != nil {
 		mode = existing.Mode().Perm()
 	}
-	file, err := os.OpenFile(filepath.Join(dir, ".reprise-"+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	hidden, err := os.OpenFile(filepath.Join(dir, ".reprise-"+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, err
 	}
 	if existing != nil {
 		// This undoes the umask. A file system that refuses has no permissions to keep.
-		_ = file.Chmod(mode)
+		_ = hidden.Chmod(mode)
 	}
-	return &draft{File: file, target: target}, nil
+	return &file{File: hidden, target: target}, nil
 }
 
-// commit makes the content durable before the name, and the name before it returns.
-func (d *draft) commit() error {
+// Commit makes the content durable before the name, and the name before it returns.
+func (d *file) Commit() error {
 	if err := errors.Join(d.Sync(), d.Close()); err != nil {
 		return err
 	}
@@ -94,8 +96,8 @@ func (d *draft) commit() error {
 	return durable.SyncFolder(filepath.Dir(d.target))
 }
 
-// discard removes a draft that was not committed.
-func (d *draft) discard() {
+// Discard removes a draft that was not committed.
+func (d *file) Discard() {
 	if !d.committed {
 		_ = d.Close()
 		_ = os.Remove(d.Name())

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"os"
+	"runtime/debug"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/reprise-flow/reprise/internal/spill"
+)
+
+const (
+	// heapFloor is roughly how much garbage may gather between collections when little is live.
+	heapFloor = 48 << 20
+	// headroom is for what no budget counts: batches in flight, readers' buffers, and the ballast.
+	headroom = 128 << 20
+	// leastMemory also catches a size that was typed without its unit.
+	leastMemory = 1_000_000
+)
+
+// ballast is never touched, so it takes address space and no memory.
+var ballast []byte
+
+// tuneCollector sets up the collector of a process that is a node with this budget, or with the default for 0.
+//
+// A streaming run holds only megabytes and allocates hundreds a second, and Go paces collections by what is held: the
+// ballast keeps it from collecting every few batches. A run that fills its budget would double that with garbage: the
+// limit prevents it. The user's own GOGC or GOMEMLIMIT is left in charge.
+func tuneCollector(budget int64) {
+	if os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	budget = cmp.Or(budget, spill.DefaultLimit())
+	if debug.SetMemoryLimit(budget + budget/2 + headroom); os.Getenv("GOGC") == "" {
+		ballast = make([]byte, heapFloor)
+	}
+}
+
+// size is a flag that takes a number of bytes, such as 256MB or 2GiB.
+type size int64
+
+func (s *size) Type() string { return "size" }
+
+func (s *size) String() string {
+	if *s == 0 {
+		return ""
+	}
+	return humanize.Bytes(uint64(*s))
+}
+
+func (s *size) Set(text string) error {
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes < leastMemory || bytes > math.MaxInt64/2 {
+		return errors.New("write a size of at least 1MB, such as 512MB or 8GB")
+	}
+	*s = size(bytes)
+	return nil
+}

@@ -1,0 +1,127 @@
+package accumulate
+
+import (
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// newExtreme returns the accumulator of min or max.
+func newExtreme(of vec.Type, greatest bool) Accumulator {
+	if of.Layout() == vec.LayoutInts || of == vec.Double {
+		return &rankedExtreme{of: of, flip: -int64(vec.Bit(greatest))}
+	}
+	return &pooledExtreme{better: 2*vec.Bit(greatest) - 1, pool: vec.AllNull(of, 1)}
+}
+
+// rankedExtreme is for values that have the order of 64-bit integers.
+type rankedExtreme struct {
+	of vec.Type
+	// flip has all bits set for max, since inverting them reverses the order.
+	flip  int64
+	seen  []bool
+	ranks []int64
+}
+
+func (e *rankedExtreme) Grow(groups int) {
+	e.seen, e.ranks = vec.Grow(e.seen, groups), vec.Grow(e.ranks, groups)
+}
+
+func (e *rankedExtreme) Size() int              { return 9 * cap(e.ranks) }
+func (e *rankedExtreme) StateTypes() []vec.Type { return []vec.Type{e.of} }
+
+func (e *rankedExtreme) Add(ids []int32, values *vec.Vector) {
+	ranks := values.Ranks().Ints
+	for i, id := range ids {
+		if !e.seen[id] || ranks[i]^e.flip < e.ranks[id]^e.flip {
+			e.seen[id], e.ranks[id] = true, ranks[i]
+		}
+	}
+}
+
+func (e *rankedExtreme) State(from, to int) []*vec.Vector {
+	out := vec.New(e.of, to-from)
+	copy(out.Ints, e.ranks[from:to])
+	for i := range out.Floats {
+		out.Floats[i] = vec.FloatOfRank(e.ranks[from+i])
+	}
+	for i, seen := range e.seen[from:to] {
+		if !seen {
+			setNull(out, i)
+		}
+	}
+	return []*vec.Vector{out}
+}
+
+func (e *rankedExtreme) Merge(ids []int32, state []*vec.Vector)   { e.Add(ids, state[0]) }
+func (e *rankedExtreme) Result(from, to int) (*vec.Vector, error) { return e.State(from, to)[0], nil }
+
+// leastGarbage is how many bytes a pool may grow by, at the least, before its beaten values are dropped.
+const leastGarbage = 64 << 10
+
+// pooledExtreme is for values of any type. Each batch's winners are appended to a pool, which begins with a null.
+type pooledExtreme struct {
+	// better is what vec.Compare gives for a value that beats another.
+	better int
+	pool   *vec.Vector
+	// compacted is the pool's size when it last held no beaten value.
+	compacted int
+	// at is each group's row of the pool. While a batch is added, winner is a group's best row of it, plus one, or 0.
+	at, winner []int32
+}
+
+func (e *pooledExtreme) Grow(groups int) {
+	e.at, e.winner = vec.Grow(e.at, groups), vec.Grow(e.winner, groups)
+}
+
+func (e *pooledExtreme) Size() int              { return 8*cap(e.at) + 2*e.pool.Size() }
+func (e *pooledExtreme) StateTypes() []vec.Type { return []vec.Type{e.pool.Type} }
+
+func (e *pooledExtreme) Add(ids []int32, values *vec.Vector) {
+	var changed []int32
+	for i, id := range ids {
+		if winner := e.winner[id]; winner > 0 {
+			if vec.Compare(values, i, values, int(winner-1)) == e.better {
+				e.winner[id] = int32(i + 1)
+			}
+		} else if e.at[id] == 0 || vec.Compare(values, i, e.pool, int(e.at[id])) == e.better {
+			e.winner[id], changed = int32(i+1), append(changed, id)
+		}
+	}
+	rows := make([]int32, len(changed))
+	for i, id := range changed {
+		rows[i], e.at[id], e.winner[id] = e.winner[id]-1, int32(e.pool.Len+i), 0
+	}
+	if e.pool.Append(values.Gather(rows)); e.pool.Len > len(e.at)+len(e.at)/2 && e.pool.Size() > 2*e.compacted+leastGarbage {
+		e.compact()
+	}
+}
+
+func (e *pooledExtreme) compact() {
+	live := []int32{0}
+	for id, row := range e.at {
+		if row > 0 {
+			e.at[id], live = int32(len(live)), append(live, row)
+		}
+	}
+	e.pool = e.pool.Gather(live)
+	e.compacted = e.pool.Size()
+}
+
+func (e *pooledExtreme) State(from, to int) []*vec.Vector {
+	out := e.pool.Gather(e.at[from:to])
+	if !slices.Contains(out.Nulls, true) {
+		out.Nulls = nil
+	}
+	return []*vec.Vector{out}
+}
+
+func (e *pooledExtreme) Merge(ids []int32, state []*vec.Vector)   { e.Add(ids, state[0]) }
+func (e *pooledExtreme) Result(from, to int) (*vec.Vector, error) { return e.State(from, to)[0], nil }
+
+// outermost is first and last: the value of the least or greatest Placed pair.
+type outermost struct{ Accumulator }
+
+func (o outermost) Result(from, to int) (*vec.Vector, error) {
+	return o.State(from, to)[0].Field(1), nil
+}

@@ -1,0 +1,116 @@
+package accumulate
+
+import (
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/rowsort"
+	"github.com/reprise-flow/reprise/internal/spill"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// sortedRows is the size of the batches in which values come back from the sort.
+const sortedRows = 8192
+
+// sorted computes the holistic functions. It sorts all values by group, and then reads each group's in their order.
+type sorted struct {
+	Function
+	counter
+	sorter *rowsort.Sorter
+	pause  func() error
+
+	// values is the batch that is being read, from row at.
+	next   rowsort.Stream
+	values *vec.Vector
+	at     int
+}
+
+func newSorted(f Function, space *spill.Space, pause func() error) *sorted {
+	return &sorted{Function: f, sorter: rowsort.New(space, pause), pause: pause, values: &vec.Vector{}}
+}
+
+func (s *sorted) Add(ids []int32, cols []*vec.Vector) error {
+	s.counter.Add(ids, nil)
+	values, order := cols[0], cols[0]
+	if s.Func.DependsOnOrder() {
+		order, values = values.Children[0], values.Children[1]
+	}
+	return s.sorter.Add(&vec.Batch{Cols: []*vec.Vector{values}, Rows: len(ids)}, []rowsort.Key{{Values: IDs(ids)}, {Values: order}})
+}
+
+func (s *sorted) Finish() (err error) {
+	s.next, err = s.sorter.Sorted(sortedRows)
+	return err
+}
+
+func (s *sorted) Close() { s.sorter.Close() }
+
+// read passes the next n values to take, unless that is nil, a stretch of s.values at a time.
+func (s *sorted) read(n int64, take func(from, to int)) error {
+	for n > 0 {
+		if s.at == s.values.Len {
+			b, err := s.next()
+			if err == nil {
+				err = s.pause()
+			}
+			if err != nil {
+				return err
+			}
+			s.values, s.at = b.Cols[0], 0
+		}
+		some := int(min(n, int64(s.values.Len-s.at)))
+		if take != nil {
+			take(s.at, s.at+some)
+		}
+		s.at, n = s.at+some, n-int64(some)
+	}
+	return nil
+}
+
+func (s *sorted) copyTo(out *vec.Vector, n int64) error {
+	return s.read(n, func(from, to int) { out.Append(s.values.Slice(from, to)) })
+}
+
+func (s *sorted) Result(from, to int) (*vec.Vector, error) {
+	out, appendGroup := vec.New(s.Type, 0), s.appendQuantile
+	switch s.Func {
+	case expr.List:
+		appendGroup = s.appendList
+	case expr.StringAgg:
+		appendGroup = s.appendText
+	}
+	for _, count := range s.counts[from:to] {
+		if count == 0 {
+			out.AppendNull()
+		} else if err := appendGroup(out, count); err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+func (s *sorted) appendList(out *vec.Vector, count int64) error {
+	defer out.EndRow()
+	return s.copyTo(out.Children[0], count)
+}
+
+func (s *sorted) appendText(out *vec.Vector, count int64) error {
+	defer out.AppendBytes(nil)
+	separator := ""
+	return s.read(count, func(from, to int) {
+		for i := from; i < to; i++ {
+			out.Bytes, separator = append(append(out.Bytes, separator...), s.values.At(i)...), s.Separator
+		}
+	})
+}
+
+func (s *sorted) appendQuantile(out *vec.Vector, count int64) error {
+	low, part := s.Quantile(count)
+	ends, taken := vec.New(s.Type, 0), int64(1+vec.Bit(part > 0))
+	if err := s.read(low, nil); err != nil {
+		return err
+	}
+	if err := s.copyTo(ends, taken); err != nil {
+		return err
+	}
+	out.Append(Interpolate(ends, part))
+	return s.read(count-low-taken, nil)
+}

@@ -1,0 +1,50 @@
+// Package draft owns output files, on disk or on S3, that appear whole or not at all. A failure leaves what was there.
+package draft
+
+import (
+	"io"
+
+	"github.com/reprise-flow/reprise/internal/s3"
+)
+
+// Draft is a file on its way to a path, where it appears whole on commit or not at all.
+type Draft interface {
+	io.Writer
+	Commit() error
+	// Discard does nothing after a commit.
+	Discard()
+}
+
+// Check finds what can be known before the run. It asks no server.
+func Check(path string) error {
+	if !s3.IsURL(path) {
+		_, _, err := inspectTarget(path)
+		return err
+	}
+	object, err := s3.At(path)
+	if err == nil && object.IsFolder() {
+		return ErrFolder
+	}
+	return err
+}
+
+// New begins a draft for a path or an s3:// address.
+func New(path string) (Draft, error) {
+	if s3.IsURL(path) {
+		object, err := s3.At(path)
+		if err != nil {
+			return nil, err
+		}
+		return upload{object.Upload()}, nil
+	}
+	d, err := newFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// upload is the draft of an S3 object.
+type upload struct{ *s3.Upload }
+
+func (u upload) Discard() { u.Abort() }

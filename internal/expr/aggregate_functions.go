@@ -1,0 +1,254 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// Aggregate is what a Call computes. Each function that users write comes down to one of these.
+type Aggregate string
+
+// The aggregates.
+const (
+	Count        Aggregate = "count"
+	Sum          Aggregate = "sum"
+	Avg          Aggregate = "avg"
+	Min          Aggregate = "min"
+	Max          Aggregate = "max"
+	VarSamp      Aggregate = "var_samp"
+	VarPop       Aggregate = "var_pop"
+	StddevSamp   Aggregate = "stddev_samp"
+	StddevPop    Aggregate = "stddev_pop"
+	QuantileCont Aggregate = "quantile_cont"
+	QuantileDisc Aggregate = "quantile_disc"
+	First        Aggregate = "first"
+	Last         Aggregate = "last"
+	StringAgg    Aggregate = "string_agg"
+	List         Aggregate = "list"
+)
+
+// DependsOnOrder reports whether the order of a group's rows decides the result.
+func (a Aggregate) DependsOnOrder() bool {
+	return a == First || a == Last || a == StringAgg || a == List
+}
+
+type aggregateFunction struct {
+	computes Aggregate
+	// usage shows the arguments, of which there are from fewest to most.
+	usage        string
+	fewest, most int
+	// bind checks the arguments, leaves the one to aggregate first, and sets the type.
+	bind func(d *draftCall) error
+}
+
+var aggregates = withAliases(map[string]aggregateFunction{
+	"count":         {Count, "x", 0, 1, bindCount},
+	"count_if":      {Sum, "condition", 1, 1, bindCountIf},
+	"sum":           {Sum, "x", 1, 1, bindSum},
+	"avg":           {Avg, "x", 1, 1, bindAvg},
+	"min":           {Min, "x", 1, 1, bindSame},
+	"max":           {Max, "x", 1, 1, bindSame},
+	"bool_and":      {Min, "condition", 1, 1, bindBoolean},
+	"bool_or":       {Max, "condition", 1, 1, bindBoolean},
+	"var_samp":      {VarSamp, "x", 1, 1, bindSpread},
+	"var_pop":       {VarPop, "x", 1, 1, bindSpread},
+	"stddev_samp":   {StddevSamp, "x", 1, 1, bindSpread},
+	"stddev_pop":    {StddevPop, "x", 1, 1, bindSpread},
+	"median":        {QuantileCont, "x", 1, 1, bindMedian},
+	"quantile_cont": {QuantileCont, "x, fraction", 2, 2, bindQuantile},
+	"quantile_disc": {QuantileDisc, "x, fraction", 2, 2, bindQuantile},
+	"arg_min":       {First, "x, by", 2, 2, bindBy(false)},
+	"arg_max":       {First, "x, by", 2, 2, bindBy(true)},
+	"any_value":     {First, "x", 1, 1, bindSame},
+	"first":         {First, "x", 1, 1, bindBoxed},
+	"last":          {Last, "x", 1, 1, bindBoxed},
+	"string_agg":    {StringAgg, "x, separator", 1, 2, bindStringAgg},
+	"list":          {List, "x", 1, 1, bindList},
+}, map[string]string{
+	"mean": "avg", "variance": "var_samp", "stddev": "stddev_samp", "quantile": "quantile_disc", "min_by": "arg_min",
+	"max_by": "arg_max", "group_concat": "string_agg", "array_agg": "list",
+})
+
+func withAliases[F any](functions map[string]F, aliases map[string]string) map[string]F {
+	for alias, name := range aliases {
+		functions[alias] = functions[name]
+	}
+	return functions
+}
+
+// draftCall is a Call whose expressions are still terms.
+type draftCall struct {
+	Call
+	name   string
+	args   []*term
+	order  []draftKey
+	filter *term
+	finish func(*term) *term
+}
+
+type draftKey struct {
+	value *term
+	Order
+}
+
+func (d *draftCall) complete(f aggregateFunction, terms []*term) error {
+	if i := slices.IndexFunc(terms, func(t *term) bool { return t.failure != nil }); i >= 0 {
+		return terms[i].failure
+	}
+	if d.filter != nil {
+		if _, err := condition(d.filter); err != nil {
+			return err
+		}
+	}
+	if err := f.bind(d); err != nil {
+		return err
+	}
+	if len(d.args) > 0 {
+		if d.args[0].failure != nil {
+			return d.args[0].failure
+		}
+		d.Arg = newBound(onlyIf(d.filter, d.args[0]))
+	}
+	for _, key := range d.order {
+		if d.Func.DependsOnOrder() {
+			d.Order = append(d.Order, SortKey{newBound(onlyIf(d.filter, key.value)), key.Descending, key.NullsFirst})
+		}
+	}
+	d.Distinct = d.Distinct && !slices.Contains([]Aggregate{Min, Max, First, Last}, d.Func)
+	return nil
+}
+
+// onlyIf returns a value that is null, and is not computed, unless a condition is true. That may be nil.
+func onlyIf(when, value *term) *term {
+	if when == nil {
+		return value
+	}
+	return apply(value.typ, firstTrue{}, adapt(when, vec.Boolean), value, null(value.typ))
+}
+
+func bindCount(d *draftCall) error {
+	if d.Type = vec.Int; len(d.args) == 0 && d.filter != nil {
+		d.args = []*term{boolean(true)}
+	}
+	return nil
+}
+
+func bindCountIf(d *draftCall) error {
+	if err := bindBoolean(d); err != nil {
+		return err
+	}
+	return bindSum(d)
+}
+
+func bindSame(d *draftCall) error {
+	d.Type = d.args[0].typ
+	return nil
+}
+
+func bindBoolean(d *draftCall) (err error) {
+	d.Type = vec.Boolean
+	d.args[0], err = condition(d.args[0])
+	return err
+}
+
+func (d *draftCall) needNumber() error {
+	if !d.args[0].typ.Numeric() {
+		return fmt.Errorf("%s takes a number, not %s", d.name, d.args[0].typ)
+	}
+	return nil
+}
+
+func bindSum(d *draftCall) error {
+	if d.args[0].typ == vec.Boolean {
+		d.args[0] = convert(d.args[0], vec.Int)
+	}
+	if d.Type = d.args[0].typ; d.Type.Kind == vec.KindDecimal {
+		d.Type = vec.Decimal(vec.MaxDigits, int(d.Type.Scale))
+	}
+	return d.needNumber()
+}
+
+func bindAvg(d *draftCall) error {
+	d.Type = vec.Double
+	return d.needNumber()
+}
+
+func bindSpread(d *draftCall) error {
+	err := bindAvg(d)
+	if err == nil {
+		d.args[0] = convert(d.args[0], vec.Double)
+	}
+	return err
+}
+
+func bindMedian(d *draftCall) error {
+	if t := d.args[0].typ; !t.Numeric() && !temporal(t) {
+		d.Func = QuantileDisc
+	}
+	d.args = []*term{d.args[0], constant(&vec.Vector{Type: vec.Double, Len: 1, Floats: []float64{0.5}})}
+	return bindQuantile(d)
+}
+
+func bindQuantile(d *draftCall) error {
+	fraction := d.args[1]
+	if d.Fraction = -1; fraction.isValue() && fraction.typ.Numeric() {
+		d.Fraction = convert(fraction, vec.Double).value.Floats[0]
+	}
+	switch t := d.args[0].typ; {
+	case !(0 <= d.Fraction && d.Fraction <= 1):
+		return errors.New("the fraction must be a constant from 0 to 1")
+	case d.Func == QuantileDisc:
+	case t == vec.Int:
+		d.args[0] = convert(d.args[0], vec.Double)
+	case t == vec.Date:
+		d.args[0] = convert(d.args[0], vec.Timestamp)
+	case !t.Numeric() && !temporal(t):
+		return fmt.Errorf("%s takes a number, date or timestamp, not %s; quantile_disc takes any type", d.name, t)
+	}
+	return bindSame(d)
+}
+
+// bindBy makes arg_min or arg_max the first value in the order of its second argument.
+func bindBy(descending bool) func(*draftCall) error {
+	return func(d *draftCall) error {
+		by := d.args[1]
+		absent, err := is(by, "null")
+		d.args[0], d.order = onlyIf(not(absent), d.args[0]), slices.Insert(d.order, 0, draftKey{by, Order{Descending: descending}})
+		return errors.Join(err, bindSame(d))
+	}
+}
+
+func bindStringAgg(d *draftCall) error {
+	if d.Type, d.Separator, d.args[0] = vec.Text, ",", convert(d.args[0], vec.Text); len(d.args) == 1 {
+		return nil
+	}
+	if !d.args[1].isValue() || d.args[1].typ != vec.Text {
+		return errors.New("the separator must be constant text")
+	}
+	d.Separator = d.args[1].value.String(0)
+	return nil
+}
+
+// bindBoxed is for a function to which a null is a value like any other. It puts each in a struct, which is not null.
+func bindBoxed(d *draftCall) error {
+	value := d.args[0].typ
+	box := vec.Struct(vec.Schema{{Name: "value", Type: value}})
+	d.Type, d.args[0] = box, apply(box, view(func(v *vec.Vector) *vec.Vector {
+		return &vec.Vector{Type: box, Len: v.Len, Children: []*vec.Vector{v}}
+	}), d.args[0])
+	d.finish = func(t *term) *term { return apply(value, view(unbox), t) }
+	return nil
+}
+
+func unbox(v *vec.Vector) *vec.Vector { return v.Field(0) }
+
+func bindList(d *draftCall) error {
+	list, err := vec.List(d.args[0].typ), bindBoxed(d)
+	d.Type, d.finish = vec.List(d.Type), func(t *term) *term {
+		return apply(list, view(func(v *vec.Vector) *vec.Vector { return v.MapChildren(unbox) }), t)
+	}
+	return err
+}

@@ -1,0 +1,122 @@
+// Package grouping numbers the distinct keys of any number of rows within a memory budget.
+//
+// It works in rounds. A round takes groups until the budget is used up, and from then on only rows of the groups that
+// it has. Other rows go to partitions on disk, each of which is a later round. So all rows of a group meet in one round,
+// in the order in which they came, and a heavy key costs no more than a light one.
+//
+// It fails when a spill file, the caller's Fold or the caller's pause does.
+package grouping
+
+import (
+	"github.com/reprise-flow/reprise/internal/hashtable"
+	"github.com/reprise-flow/reprise/internal/spill"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// Fold is what a caller keeps for the groups of one round.
+type Fold interface {
+	// Add takes rows and their groups. Those are numbered from 0 in order of appearance, and there are now so many.
+	Add(b *vec.Batch, ids []int32, groups int) error
+	// Size returns the bytes that are kept for the groups.
+	Size() int
+	// Finish ends the round.
+	Finish(groups *hashtable.Groups) error
+}
+
+// Table groups rows by some of their columns. Its calls must not overlap.
+type Table struct {
+	space   *spill.Space
+	pause   func() error
+	keys    []int
+	types   []vec.Type
+	newFold func() Fold
+	claim   *spill.Claim
+	hasher  vec.Hasher
+
+	level  int
+	groups *hashtable.Groups
+	fold   Fold
+	// aside is nil until the round is full.
+	aside *spill.Partitions
+}
+
+// New returns an empty table for rows of a schema. It calls pause between pieces of work.
+func New(space *spill.Space, pause func() error, schema vec.Schema, keys []int, newFold func() Fold) *Table {
+	t := &Table{space: space, pause: pause, keys: keys, newFold: newFold, claim: space.Claim()}
+	for _, key := range keys {
+		t.types = append(t.types, schema[key].Type)
+	}
+	t.begin(0)
+	return t
+}
+
+func (t *Table) begin(level int) {
+	t.level, t.groups, t.fold, t.aside = level, hashtable.NewGroups(t.types), t.newFold(), nil
+}
+
+// Add takes a batch. Rows that come to the fold from disk have lost its span.
+func (t *Table) Add(b *vec.Batch) (err error) {
+	var ids []int32
+	if t.aside == nil {
+		ids, err = t.groups.Assign(b.Pick(t.keys), b.Rows)
+	} else {
+		b, ids, err = t.setAside(b)
+	}
+	if err != nil || b.Rows == 0 {
+		return err
+	}
+	if err := t.fold.Add(b, ids, t.groups.Len); err != nil {
+		return err
+	}
+	if fits := t.claim.Fit(t.groups.Size() + t.fold.Size()); t.aside == nil && (!fits || t.groups.NearlyFull()) {
+		t.aside = t.space.Partitions(t.level)
+	}
+	return nil
+}
+
+// setAside returns the rows that belong to the round's groups, and spills the rest.
+func (t *Table) setAside(b *vec.Batch) (known *vec.Batch, ids []int32, err error) {
+	var kept, others []int32
+	for row, id := range t.groups.Find(b.Pick(t.keys), b.Rows) {
+		if id < 0 {
+			others = append(others, int32(row))
+		} else {
+			kept, ids = append(kept, int32(row)), append(ids, id)
+		}
+	}
+	if known = b.Gather(kept); len(kept) > 0 {
+		b = b.Gather(others)
+	}
+	return known, ids, t.aside.Add(b, t.hasher.Hash(b.Pick(t.keys), b.Rows))
+}
+
+// Finish ends the first round, and runs all the later ones.
+func (t *Table) Finish() error {
+	aside, level := t.aside, t.level
+	if aside != nil {
+		defer aside.Close()
+		if err := aside.Flush(); err != nil {
+			return err
+		}
+	}
+	if err := t.fold.Finish(t.groups); err != nil {
+		return err
+	}
+	t.groups, t.fold = nil, nil
+	if t.claim.Release(); aside == nil {
+		return nil
+	}
+	for _, run := range aside.Runs {
+		if len(run) == 0 {
+			continue
+		}
+		t.begin(level + 1)
+		if err := run.Each(t.pause, t.Add); err != nil {
+			return err
+		}
+		if err := t.Finish(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package rowsort
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+const (
+	// samplesPerRange keeps ranges within about twice their intended size.
+	samplesPerRange = 16
+	prefixSize      = 16
+	// entryBytes is the memory that sorting a row takes beside the row, with the slack of a growing slice.
+	entryBytes = 40
+)
+
+// rangeRows is the size of a range: one that fits a core's cache and sorts in a few milliseconds.
+var rangeRows = 16 << 10
+
+// Within this package a batch has one more column, after its own: each row's key, as Encode gives it.
+
+func keysOf(b *vec.Batch) *vec.Vector { return b.Cols[len(b.Cols)-1] }
+
+// entry is a row, with the first bytes of its key so that most comparisons touch nothing else.
+type entry struct {
+	high, low uint64
+	vec.Ref
+}
+
+// rows are the batches that entries refer to.
+type rows struct{ vec.Stack }
+
+func (r *rows) entry(part, row int) entry {
+	var prefix [prefixSize]byte
+	copy(prefix[:], keysOf(r.Parts[part]).At(row))
+	return entry{binary.BigEndian.Uint64(prefix[:]), binary.BigEndian.Uint64(prefix[8:]), vec.Ref{Part: int32(part), Row: int32(row)}}
+}
+
+func (r *rows) compare(a, b entry) int {
+	if a.high != b.high {
+		return cmp.Compare(a.high, b.high)
+	}
+	if a.low != b.low {
+		return cmp.Compare(a.low, b.low)
+	}
+	return r.compareRest(a.Ref, b.Ref)
+}
+
+func (r *rows) compareRest(a, b vec.Ref) int {
+	x, y, i, j := r.Parts[a.Part], r.Parts[b.Part], int(a.Row), int(b.Row)
+	if c := bytes.Compare(keysOf(x).At(i), keysOf(y).At(j)); c != 0 {
+		return c
+	}
+	// A key ends with the row's place, so only unordered rows come this far.
+	for col, values := range x.Cols[:len(x.Cols)-1] {
+		if values == nil {
+			continue
+		}
+		if c := vec.Compare(values, i, y.Cols[col], j); c != 0 {
+			return c
+		}
+	}
+	// This only tells identical rows apart, so that they too spread evenly over the ranges.
+	return cmp.Or(cmp.Compare(a.Part, b.Part), cmp.Compare(i, j))
+}
+
+// sampleSort sorts rows in memory, in stages that each end before the next begins: scatter until it returns false, and
+// then sort each range. Each stage may run on several goroutines.
+type sampleSort struct {
+	rows
+	splitters []entry
+	scattered atomic.Int64
+	ranges    [][][]entry // by worker, then by range
+}
+
+// newSampleSort divides the keys into ranges of about equal size.
+func newSampleSort(all rows, workers int) *sampleSort {
+	s, stride := &sampleSort{rows: all}, max(rangeRows/samplesPerRange, 1)
+	random := rand.New(rand.NewPCG(1, 2)) // a fixed stride could fall in step with a pattern in the rows
+	var samples []entry
+	row := 0
+	for i, part := range s.Parts {
+		for ; row < part.Rows; row += 1 + random.IntN(2*stride-1) {
+			samples = append(samples, s.entry(i, row))
+		}
+		row -= part.Rows
+	}
+	slices.SortFunc(samples, s.compare)
+	for i := samplesPerRange; i < len(samples); i += samplesPerRange {
+		s.splitters = append(s.splitters, samples[i])
+	}
+	for range workers {
+		s.ranges = append(s.ranges, make([][]entry, s.count()))
+	}
+	return s
+}
+
+func (s *sampleSort) count() int { return len(s.splitters) + 1 }
+
+// scatter puts rows into their ranges, a batch at a time, until none is left.
+func (s *sampleSort) scatter(worker int, pause func() error) error {
+	ranges, compare := s.ranges[worker], s.compare
+	for {
+		part := int(s.scattered.Add(1) - 1)
+		if part >= len(s.Parts) {
+			return nil
+		}
+		for row := range s.Parts[part].Rows {
+			e := s.entry(part, row)
+			r, _ := slices.BinarySearchFunc(s.splitters, e, compare)
+			ranges[r] = append(ranges[r], e)
+		}
+		if err := pause(); err != nil {
+			return err
+		}
+	}
+}
+
+// sorted returns the rows of one range in batches of at most so many. It may be called once for each.
+func (s *sampleSort) sorted(r, most int) Stream {
+	var entries []entry
+	for _, ranges := range s.ranges {
+		entries, ranges[r] = append(entries, ranges[r]...), nil
+	}
+	slices.SortFunc(entries, s.compare)
+	var refs []vec.Ref
+	return func() (*vec.Batch, error) {
+		if refs = vec.Resize(refs, min(most, len(entries))); len(refs) == 0 {
+			return nil, nil
+		}
+		for i := range refs {
+			refs[i] = entries[i].Ref
+		}
+		entries = entries[len(refs):]
+		return s.Gather(refs), nil
+	}
+}

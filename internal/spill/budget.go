@@ -1,0 +1,71 @@
+package spill
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// assumedMemory stands in where the system does not say how much it has.
+const assumedMemory = 4 << 30
+
+// MachineMemory returns the bytes that this process may use: its container's limit, if that is below the machine's.
+var MachineMemory = sync.OnceValue(func() int64 {
+	least := uint64(math.MaxInt64)
+	for _, provider := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
+		if limit, err := provider(); err == nil && limit > 0 {
+			least = min(least, limit)
+		}
+	}
+	if least == math.MaxInt64 {
+		return assumedMemory
+	}
+	return int64(least)
+})
+
+// DefaultLimit leaves the rest of the machine's memory to garbage, to batches in flight and to other programs.
+func DefaultLimit() int64 { return MachineMemory() / 5 * 2 }
+
+// Budget is the memory that a node's steps, or one run's, may hold between them.
+type Budget struct {
+	limit         int64
+	outer         *Budget
+	held, holders atomic.Int64
+}
+
+// NewBudget returns a budget of so many bytes.
+func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
+
+// Within returns a budget whose claims also count against this one.
+func (b *Budget) Within(limit int64) *Budget { return &Budget{limit: min(limit, b.limit), outer: b} }
+
+// Held returns the bytes of all claims.
+func (b *Budget) Held() int64 { return b.held.Load() }
+
+// Claim is the memory of one holder. Its calls must not overlap.
+type Claim struct {
+	space *Space
+	bytes int64
+}
+
+// Fit records how many bytes the holder has now, and reports whether it may go on to more.
+//
+// Each holder may have a quarter of an equal share whatever the others have. So one that came late still works in
+// pieces of a useful size, and all together pass the limit by a quarter at most, and by what each has just added.
+func (c *Claim) Fit(bytes int) bool {
+	before, now, fits := c.bytes, int64(bytes), true
+	c.bytes = now
+	c.space.held.Add(now - before)
+	joined := min(now, 1) - min(before, 1)
+	c.space.holders.Add(joined)
+	for b := c.space.budget; b != nil; b = b.outer {
+		held, holders := b.held.Add(now-before), b.holders.Add(joined)
+		fits = fits && (held <= b.limit || now <= b.limit/(4*max(holders, 1)))
+	}
+	return fits
+}
+
+// Release says that the holder has nothing.
+func (c *Claim) Release() { c.Fit(0) }

@@ -1,0 +1,5 @@
+package spill
+
+import "golang.org/x/sys/unix"
+
+const namelessFlag = unix.O_TMPFILE

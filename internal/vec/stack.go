@@ -1,0 +1,64 @@
+package vec
+
+import "iter"
+
+// BatchBytes is the size past which a step makes batches of fewer rows than it may.
+const BatchBytes = 4 << 20
+
+// vectorBytes is about what a vector takes beside its values.
+const vectorBytes = 256
+
+// RowsIn returns how many rows make up some bytes, going by a size of so many rows. It is at least 1.
+func RowsIn(bytes, rows, size int) int { return max(bytes/max(size/max(rows, 1), 1), 1) }
+
+// Stretches cuts rows [0, n) into stretches [from, to) of at most so many.
+func Stretches(n, most int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for from := 0; from < n && yield(from, min(from+most, n)); from += most {
+			continue
+		}
+	}
+}
+
+// Stack holds batches that have the same columns, from which rows can then be gathered. The zero value is empty.
+type Stack struct {
+	Parts []*Batch
+	// Rows and Size are totals.
+	Rows, Size int
+	columns    [][]*Vector
+}
+
+// Add takes a batch, and returns its Ref.Part.
+func (s *Stack) Add(b *Batch) int32 {
+	// A few rows would else keep alive a whole dictionary, which Size does not count.
+	b = b.each(b.Rows, func(v *Vector) *Vector {
+		if v.Codes != nil && len(v.Offsets) > v.Len {
+			return v.Plain()
+		}
+		return v
+	})
+	if s.columns == nil {
+		s.columns = make([][]*Vector, len(b.Cols))
+	}
+	for c, col := range b.Cols {
+		if col != nil {
+			s.columns[c], s.Size = append(s.columns[c], col), s.Size+col.Size()+vectorBytes
+		}
+	}
+	s.Parts, s.Rows = append(s.Parts, b), s.Rows+b.Rows
+	return int32(len(s.Parts) - 1)
+}
+
+// RowsIn returns about how many of the rows make up some bytes.
+func (s *Stack) RowsIn(bytes int) int { return RowsIn(bytes, s.Rows, s.Size) }
+
+// Gather returns the given rows as one batch without a span.
+func (s *Stack) Gather(refs []Ref) *Batch {
+	b := &Batch{Cols: make([]*Vector, len(s.columns)), Rows: len(refs)}
+	for c, parts := range s.columns {
+		if parts != nil {
+			b.Cols[c] = Interleave(parts[0].Type, parts, refs)
+		}
+	}
+	return b
+}

@@ -1,0 +1,29 @@
+package vec
+
+import "io"
+
+// Writer puts batches, which have all of their columns, into a file format.
+type Writer interface {
+	Write(b *Batch) error
+	// Close ends the format, and leaves open what it writes to.
+	Close() error
+}
+
+// NewTextWriter returns the writer of a format that is the text of one batch after another.
+func NewTextWriter(w io.Writer, appendRows func(dst []byte, b *Batch) []byte) Writer {
+	return &textWriter{w: w, appendRows: appendRows}
+}
+
+type textWriter struct {
+	w          io.Writer
+	scratch    []byte
+	appendRows func(dst []byte, b *Batch) []byte
+}
+
+func (t *textWriter) Write(b *Batch) error {
+	t.scratch = t.appendRows(t.scratch[:0], b)
+	_, err := t.w.Write(t.scratch)
+	return err
+}
+
+func (t *textWriter) Close() error { return nil }

@@ -1,0 +1,85 @@
+package aggregate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/accumulate"
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+const asInSQL = " As in SQL, columns are matched by position and take the left's names, and nulls are equal. The rows come in no order."
+
+// Intersect gives the rows that both inputs have.
+var Intersect = operator.Definition{
+	Type: "intersect", Version: 1, Arity: operator.TwoInputs, Outputs: operator.Out,
+	Summary: "Gives each row that both inputs have, once." + asInSQL,
+	New:     func() operator.Settings { return &intersectSettings{} },
+}
+
+// Except gives the rows that only the left input has.
+var Except = operator.Definition{
+	Type: "except", Version: 1, Arity: operator.TwoInputs, Outputs: operator.Out,
+	Summary: "Gives each row that the left input has and the right lacks, once." + asInSQL,
+	New:     func() operator.Settings { return &exceptSettings{} },
+}
+
+type (
+	intersectSettings struct{}
+	exceptSettings    struct{}
+)
+
+func (*intersectSettings) Bind(b *operator.Binder) []operator.Step { return bindSet(b, 1) }
+func (*exceptSettings) Bind(b *operator.Binder) []operator.Step    { return bindSet(b, 0) }
+
+// bindSet groups the rows of both inputs, each marked with its input's number. It keeps the groups whose least mark
+// is the left's, 0, and whose greatest is the given one.
+func bindSet(b *operator.Binder, greatest int64) []operator.Step {
+	schema, ok := commonSchema(b)
+	if !ok {
+		return nil
+	}
+	g := &grouper{keys: schema, out: schema}
+	for _, f := range []expr.Aggregate{expr.Min, expr.Max} {
+		g.calls = append(g.calls, call{Function: accumulate.Function{Call: expr.Call{Func: f, Type: vec.Int}, Takes: vec.Int}})
+	}
+	g.prepare = func(input int, batch *vec.Batch) (keys, values []*vec.Vector, err error) {
+		keys = make([]*vec.Vector, len(schema))
+		for c, f := range schema {
+			if keys[c], err = expr.Cast(batch.Cols[c], f.Type); err != nil {
+				return nil, nil, fmt.Errorf("column %s: %w", f.Name, err)
+			}
+		}
+		marks := &vec.Vector{Type: vec.Int, Len: batch.Rows, Ints: slices.Repeat([]int64{int64(input)}, batch.Rows)}
+		return keys, []*vec.Vector{marks, marks}, nil
+	}
+	g.finish = func(totals *vec.Batch) (*vec.Batch, error) {
+		var rows []int32
+		for row, least := range totals.Cols[len(schema)].Ints {
+			if least == 0 && totals.Cols[len(schema)+1].Ints[row] == greatest {
+				rows = append(rows, int32(row))
+			}
+		}
+		return (&vec.Batch{Cols: totals.Cols[:len(schema)]}).Gather(rows), nil
+	}
+	return g.steps(len(b.Inputs), nil)
+}
+
+func commonSchema(b *operator.Binder) (schema vec.Schema, ok bool) {
+	left, right := b.Inputs[0].Schema, b.Inputs[1].Schema
+	if len(left) != len(right) {
+		b.Errorf(0, "the left has %d columns and the right has %d; pick the same number with select", len(left), len(right))
+		return nil, false
+	}
+	for c, f := range left {
+		common, ok := expr.CommonType(f.Type, right[c].Type)
+		if !ok && f.Type.Known() && right[c].Type.Known() {
+			b.Errorf(0, "columns are matched by position, and column %d is %q (%s) on the left and %q (%s) on the right; reorder them with select, or cast one in a derive",
+				c+1, f.Name, f.Type, right[c].Name, right[c].Type)
+		}
+		schema = append(schema, vec.Field{Name: f.Name, Type: common})
+	}
+	return schema, true
+}

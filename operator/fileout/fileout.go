@@ -1,0 +1,94 @@
+// Package fileout owns what all writers share: one worker takes the rows in order, and the file appears whole or not
+// at all. A writer fails when its path cannot be written, or when its format cannot hold a value.
+package fileout
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/reprise-flow/reprise/internal/draft"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// BufferSize is how many bytes gather before they are written.
+const BufferSize = 256 << 10
+
+// Format begins a file.
+type Format func(w io.Writer) (vec.Writer, error)
+
+// Steps checks a writer's path, and returns its step.
+func Steps(b *operator.Binder, target operator.Target, format Format) []operator.Step {
+	if strings.HasSuffix(target.Name, "/") {
+		b.Report(target.Line, cannotWrite(target, draft.ErrFolder))
+	} else if err := draft.Check(target.Path); err != nil {
+		b.Report(target.Line, cannotWrite(target, err))
+	}
+	return []operator.Step{{
+		Inputs: operator.In(), MaxWorkers: 1,
+		Start: operator.Sequential(func(t *operator.Task) error { return cannotWrite(target, write(t, target.Path, format)) }),
+	}}
+}
+
+func write(t *operator.Task, path string, format Format) error {
+	out, err := draft.New(path)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	buffered := bufio.NewWriterSize(out, BufferSize)
+	w, err := format(buffered)
+	if err != nil {
+		return err
+	}
+	if err := t.ReadInOrder(w.Write); err != nil {
+		return err
+	}
+	if err := w.Close(); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	// The runtime checks before each piece of work that the run still stands, so this one is kept short.
+	if err := t.Pause(); err != nil {
+		return err
+	}
+	return out.Commit()
+}
+
+// cannotWrite names the target as the user did, in place of whichever path the system names. Nil stays nil.
+func cannotWrite(target operator.Target, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", target.Name, err)
+}
+
+// Packed returns a text format that is compressed if the target's name ends in .gz.
+func Packed(target operator.Target, format Format) Format {
+	if !strings.HasSuffix(strings.ToLower(target.Path), ".gz") {
+		return format
+	}
+	return func(w io.Writer) (vec.Writer, error) {
+		packer := gzip.NewWriter(w)
+		inner, err := format(packer)
+		return packed{inner, packer}, err
+	}
+}
+
+type packed struct {
+	vec.Writer
+	packer *gzip.Writer
+}
+
+func (p packed) Close() error { return errors.Join(p.Writer.Close(), p.packer.Close()) }

@@ -1,0 +1,160 @@
+package join
+
+import (
+	"github.com/reprise-flow/reprise/internal/spill"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// divide adds a batch of either side to partitions. Rows with a null key match nothing, so they are spread evenly.
+func (p *probe) divide(into *spill.Partitions, batch *vec.Batch) error {
+	keys := p.keysOf(batch)
+	hashes := p.hasher.Hash(keys, batch.Rows)
+	for _, key := range keys {
+		for row, null := range key.Nulls {
+			if null {
+				hashes[row], p.nullKeys = p.nullKeys, p.nullKeys+1
+			}
+		}
+	}
+	return into.Add(batch, hashes)
+}
+
+// moveToDisk gives up the table that was being filled.
+func (p *probe) moveToDisk() error {
+	rows := p.whole.rows
+	p.whole, p.rights = nil, p.Space.Partitions(0)
+	for from, to := range vec.Stretches(rows.Rows, min(stretchRows, vec.RowsIn(vec.BatchBytes, rows.Rows, rows.Size()))) {
+		if err := p.divide(p.rights, rows.Slice(from, to)); err != nil {
+			return err
+		}
+		if err := p.Pause(); err != nil {
+			return err
+		}
+	}
+	defer p.claim.Release()
+	return p.rights.Flush()
+}
+
+// joinOnDisk divides the left input as the right was. The workers then take the pairs of partitions in turn.
+func (p *probe) joinOnDisk() error {
+	own := p.Space.Partitions(0)
+	if err := p.readSide(p.leftColumns, p.leftKeys, func(batch *vec.Batch) error { return p.divide(own, batch) }); err != nil {
+		return err
+	}
+	if err := own.Flush(); err != nil {
+		return err
+	}
+	p.lefts[p.Index()] = own
+	if err := p.Meet(nil); err != nil {
+		return err
+	}
+	return p.joinPartitions(p.lefts, p.rights, 0, p.turn)
+}
+
+// side is one side's rows in one partition.
+type side struct {
+	spill.Run
+	size int
+	// shrank says that dividing left the partition with clearly less than all.
+	shrank bool
+}
+
+func sideOf(partition int, all ...*spill.Partitions) (s side) {
+	whole := 0
+	for _, some := range all {
+		s.Run, whole = append(s.Run, some.Runs[partition]...), whole+some.Size
+	}
+	_, s.size = s.Total()
+	s.shrank = s.size < whole/4*3
+	return s
+}
+
+func (p *probe) joinPartitions(lefts []*spill.Partitions, rights *spill.Partitions, level int, turn func() int) error {
+	for i := turn(); i < spill.Fanout; i = turn() {
+		left, right := sideOf(i, lefts...), sideOf(i, rights)
+		if len(left.Run) == 0 && (!p.unmatchedRight || len(right.Run) == 0) || len(right.Run) == 0 && !p.unmatchedLeft {
+			continue
+		}
+		// A right side that is still too large is either divided again, which writes and reads both sides, or taken in
+		// pieces, which reads the left for each. Dividing is of no use once a single key is left.
+		var err error
+		if pieces := p.pieces(right.Run); (len(pieces)-1)*left.size > 2*(left.size+right.size) && (left.shrank || right.shrank) {
+			err = p.divideAgain(left.Run, right.Run, level+1)
+		} else {
+			err = p.joinPieces(left.Run, pieces)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *probe) divideAgain(left, right spill.Run, level int) error {
+	var divided []*spill.Partitions
+	for _, run := range []spill.Run{left, right} {
+		into := p.Space.Partitions(level)
+		defer into.Close()
+		if err := run.Each(p.Pause, func(batch *vec.Batch) error { return p.divide(into, batch) }); err != nil {
+			return err
+		}
+		if err := into.Flush(); err != nil {
+			return err
+		}
+		divided = append(divided, into)
+	}
+	next := -1
+	return p.joinPartitions(divided[:1], divided[1], level, func() int { next++; return next })
+}
+
+// pieces cuts right rows into tables that each fit in half of a worker's room. There is at least one.
+func (p *probe) pieces(right spill.Run) (pieces []spill.Run) {
+	start, rows, size := 0, 0, 0
+	for i, block := range right {
+		if rows, size = rows+block.Rows, size+block.Size; i > start && (tableBytes(rows, size) > p.Space.Room()/2 || tooLong(rows)) {
+			pieces, start, rows, size = append(pieces, right[start:i]), i, block.Rows, block.Size
+		}
+	}
+	return append(pieces, right[start:])
+}
+
+// joinPieces streams the left rows past a table of each piece.
+func (p *probe) joinPieces(left spill.Run, pieces []spill.Run) error {
+	defer p.claim.Release()
+	// matched carries the marks of each left block from one piece to the next.
+	matched := make([][]bool, len(left))
+	for i, piece := range pieces {
+		t, err := p.load(piece)
+		if err != nil {
+			return err
+		}
+		block, last := -1, i == len(pieces)-1
+		if err := left.Each(p.Pause, func(batch *vec.Batch) error {
+			block++
+			marks := vec.Grow(matched[block], batch.Rows)
+			if matched[block] = nil; !last && (p.matchedLeft || p.unmatchedLeft) {
+				matched[block] = marks
+			}
+			return p.match(t, batch, marks, last)
+		}); err != nil {
+			return err
+		}
+		if err := p.sweep(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *probe) load(piece spill.Run) (*table, error) {
+	t := p.newTable()
+	p.claim.Fit(tableBytes(piece.Total()))
+	if err := piece.Each(p.Pause, func(batch *vec.Batch) error {
+		t.rows.Append(batch)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	p.seal(t)
+	return t, p.index(t)
+}
