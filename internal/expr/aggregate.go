@@ -59,11 +59,11 @@ func (b *binder) aggregateCall(n *Node) (call Call, finish func(*term) *term) {
 		b.reportIn(n, fmt.Errorf("wrong number of arguments; write %s(%s)", n.text, f.usage))
 		return call, nil
 	}
-	terms := b.overRows(append(slices.Clip(n.args), c.nodes()...), true)
+	terms := b.overRows(append(slices.Clip(n.args), c.overRows()...), true)
 	if slices.Contains(terms, nil) {
 		return call, nil
 	}
-	d := &draftCall{Call: Call{Func: f.computes, Distinct: c.distinct}, name: n.text, args: terms[:len(n.args)], finish: func(t *term) *term { return t }}
+	d := &draftCall{Call: Call{Func: f.computes, Distinct: c.distinct}, name: n.text, args: terms[:len(n.args)], finish: unchanged}
 	for i, key := range c.order {
 		d.order = append(d.order, draftKey{terms[len(n.args)+i], key})
 		if c.distinct && key.Tree.String() != n.args[0].String() {

@@ -47,8 +47,10 @@ type binder struct {
 	// groups is set where aggregates are allowed, and inAggregate inside the argument of one.
 	groups      *Aggregation
 	inAggregate bool
-	problems    []error
-	reported    map[string]bool
+	// window is set where window functions are allowed.
+	window   *windowing
+	problems []error
+	reported map[string]bool
 }
 
 func (b *binder) report(problem error) {

@@ -37,12 +37,15 @@ func clock(t vec.Type) func(Scope, []*term) (*term, error) {
 }
 
 func (b *binder) call(n *Node) *term {
+	if b.isWindowCall(n) {
+		return b.windowCall(n)
+	}
 	if _, ok := aggregates[n.text]; ok {
 		return b.aggregate(n)
 	}
 	f, ok := functions[n.text]
 	if !ok {
-		b.report(suggest.Unknown("function", n.text, append(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates))...)))
+		b.report(suggest.Unknown("function", n.text, slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates)), slices.Sorted(maps.Keys(windowFunctions)))))
 		// It may be a misspelt aggregate, so its columns need not be grouped.
 		b.overRows(n.args, b.inAggregate)
 		return nil
@@ -50,7 +53,7 @@ func (b *binder) call(n *Node) *term {
 	return b.build(n, n.args, func(args []*term) (*term, error) {
 		switch {
 		case n.clauses != nil:
-			return nil, errors.New("only an aggregate takes DISTINCT, ORDER BY or FILTER")
+			return nil, errors.New("only an aggregate takes DISTINCT, ORDER BY or FILTER, and only a window function a frame or IGNORE NULLS")
 		case len(args) < f.fewest || len(args) > f.most:
 			return nil, fmt.Errorf("wrong number of arguments; write %s", f.usage)
 		}

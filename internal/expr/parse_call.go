@@ -1,17 +1,27 @@
 package expr
 
-// clauses are the parts of a call that only an aggregate has.
+// clauses are the parts of a call that only an aggregate or a window function has.
 type clauses struct {
-	distinct bool
-	order    []Order
-	filter   *Node
+	distinct    bool
+	order       []Order
+	filter      *Node
+	ignoreNulls bool
+	over        *overClause
 }
 
+// ofAggregate reports whether there is a clause that only an aggregate takes.
+func (c *clauses) ofAggregate() bool { return c.distinct || c.order != nil || c.filter != nil }
+
 // nodes returns the expressions in the clauses.
-func (c *clauses) nodes() (nodes []*Node) {
+func (c *clauses) nodes() []*Node {
 	if c == nil {
 		return nil
 	}
+	return append(c.overRows(), c.over.offsets()...)
+}
+
+// overRows returns the keys of ORDER BY, and then the filter.
+func (c *clauses) overRows() (nodes []*Node) {
 	for _, key := range c.order {
 		nodes = append(nodes, key.Tree)
 	}
@@ -33,18 +43,20 @@ func (p *parser) call(name string) *Node {
 		for more := p.accept("order", "by"); more; more = p.accept(",") {
 			c.order = append(c.order, p.order())
 		}
-		if !p.accept(")") {
+		if c.ignoreNulls = p.nullTreatment(); !p.accept(")") {
 			p.expected("a comma or )")
 		}
 	}
+	c.ignoreNulls = c.ignoreNulls || p.nullTreatment()
 	if p.accept("filter", "(") {
 		p.accept("where")
 		c.filter = p.expression(levelOr)
 		p.expect(")")
 	}
+	c.over = p.over()
 	// The clauses count towards the height.
 	n := p.node(formCall, name, append(args, c.nodes()...)...)
-	if n.args = args; c.distinct || len(c.nodes()) > 0 {
+	if n.args = args; c.ofAggregate() || c.ignoreNulls || c.over != nil {
 		n.clauses = c
 	}
 	return n
@@ -65,9 +77,15 @@ func (p *printer) call(n *Node) {
 			p.write(", ", key.String())
 		}
 	}
+	if c.ignoreNulls {
+		p.write(" ignore nulls")
+	}
 	if p.write(")"); c.filter != nil {
 		p.after(" filter (where ", c.filter, levelOr)
 		p.write(")")
+	}
+	if c.over != nil {
+		p.over(c.over)
 	}
 }
 

@@ -1,0 +1,200 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// What only a window computes. Nth is the value at some place in the frame, to which lag and its like come down.
+const (
+	RowNumber   Aggregate = "row_number"
+	Rank        Aggregate = "rank"
+	DenseRank   Aggregate = "dense_rank"
+	PercentRank Aggregate = "percent_rank"
+	CumeDist    Aggregate = "cume_dist"
+	Ntile       Aggregate = "ntile"
+	Nth         Aggregate = "nth_value"
+)
+
+// WindowCall is one function to compute for each row.
+type WindowCall struct {
+	Call
+	Frame Frame
+	// N is the number of Ntile's buckets, or Nth's place: 1 is the frame's first row, and -1 its last.
+	N int64
+	// IgnoreNulls says that Nth counts only the rows in which Arg is not null.
+	IgnoreNulls bool
+}
+
+// windowing collects the calls in one expression of a window operator.
+type windowing struct {
+	order []SortKey
+	calls []WindowCall
+	// results has the result of each call, by its canonical text.
+	results map[string]*term
+}
+
+// BindWindow checks an expression over window functions and a row's own columns, for rows in some order. The result
+// reads a batch that has the scope's columns, and then a column for each call.
+func BindWindow(n *Node, s Scope, order []SortKey) (*Bound, []WindowCall, error) {
+	b := binder{Scope: s, window: &windowing{order: order, results: map[string]*term{}}}
+	bound, err := b.finish(b.bind(n))
+	return bound, b.window.calls, err
+}
+
+type windowFunction struct {
+	computes Aggregate
+	// usage shows the arguments, of which there are from fewest to most.
+	usage        string
+	fewest, most int
+	// direction is 1 for a function that counts rows forwards, and -1 for one that counts backwards.
+	direction int64
+}
+
+var windowFunctions = withAliases(map[string]windowFunction{
+	"row_number":   {computes: RowNumber},
+	"rank":         {computes: Rank},
+	"dense_rank":   {computes: DenseRank},
+	"percent_rank": {computes: PercentRank},
+	"cume_dist":    {computes: CumeDist},
+	"ntile":        {Ntile, "buckets", 1, 1, 0},
+	"lag":          {Nth, "x, offset, default", 1, 3, -1},
+	"lead":         {Nth, "x, offset, default", 1, 3, 1},
+	"first_value":  {Nth, "x", 1, 1, 1},
+	"last_value":   {Nth, "x", 1, 1, -1},
+	"nth_value":    {Nth, "x, n", 2, 2, 1},
+}, map[string]string{"rank_dense": "dense_rank"})
+
+// isWindowCall reports whether a call is for windowCall to bind or to refuse.
+func (b *binder) isWindowCall(n *Node) bool {
+	_, own := windowFunctions[n.text]
+	_, aggregate := aggregates[n.text]
+	c := n.clausesOrNone()
+	return own || aggregate && (b.window != nil || c.over != nil || c.ignoreNulls)
+}
+
+func (b *binder) windowCall(n *Node) *term {
+	w, text := b.window, n.String()
+	switch {
+	case w == nil:
+		b.reportIn(n, errors.New("a window function belongs in the columns of a window operator"))
+		return nil
+	case b.inAggregate:
+		b.reportIn(n, errors.New("a window function cannot be inside another; give the inner one a column of its own, before this one"))
+		return nil
+	case w.results[text] != nil:
+		return w.results[text]
+	}
+	frame, ok := b.frame(n)
+	call := WindowCall{Frame: frame, IgnoreNulls: n.clausesOrNone().ignoreNulls}
+	finish := b.completeWindowCall(n, &call)
+	if !ok || finish == nil {
+		return nil
+	}
+	w.results[text] = finish(&term{typ: call.Type, op: column(len(b.Schema) + len(w.calls))})
+	w.calls = append(w.calls, call)
+	return w.results[text]
+}
+
+// completeWindowCall fills in a call that has its frame. Its result is like the second of aggregateCall.
+func (b *binder) completeWindowCall(n *Node, call *WindowCall) (finish func(*term) *term) {
+	c, name := n.clausesOrNone(), n.text
+	if (name == "first" || name == "last") && !c.ofAggregate() {
+		name += "_value"
+	}
+	f, own := windowFunctions[name]
+	switch {
+	case call.IgnoreNulls && f.computes != Nth:
+		b.reportIn(n, errors.New("only lag, lead, first_value, last_value and nth_value take IGNORE NULLS"))
+	case !own:
+		return b.windowAggregate(n, call)
+	case c.ofAggregate():
+		b.reportIn(n, errors.New("only an aggregate takes DISTINCT, ORDER BY or FILTER"))
+	case len(n.args) < f.fewest || len(n.args) > f.most:
+		b.reportIn(n, fmt.Errorf("wrong number of arguments; write %s(%s)", n.text, f.usage))
+	case f.computes == Nth:
+		return b.nth(n, f.direction, call)
+	default:
+		return b.ranking(n, f.computes, call)
+	}
+	return nil
+}
+
+func (b *binder) windowAggregate(n *Node, call *WindowCall) (finish func(*term) *term) {
+	if call.Call, finish = b.aggregateCall(n); call.Distinct && !call.Frame.Whole() {
+		b.reportIn(n, errors.New("DISTINCT needs the whole partition as its frame; add: over (rows between unbounded preceding and unbounded following)"))
+		return nil
+	}
+	return finish
+}
+
+func unchanged(t *term) *term { return t }
+
+func (b *binder) ranking(n *Node, computes Aggregate, call *WindowCall) (finish func(*term) *term) {
+	if call.Func, call.Type = computes, vec.Int; computes == PercentRank || computes == CumeDist {
+		call.Type = vec.Double
+	}
+	if computes == Ntile {
+		var ok bool
+		if call.N, ok = b.wholeNumber(n, n.args[0], "the number of buckets", 1); !ok {
+			return nil
+		}
+	}
+	return unchanged
+}
+
+func (b *binder) nth(n *Node, direction int64, call *WindowCall) (finish func(*term) *term) {
+	shifts, least, count, ok := n.text == "lag" || n.text == "lead", int64(1), int64(1), true
+	if shifts {
+		least = -farthest
+	}
+	if len(n.args) > 1 {
+		count, ok = b.wholeNumber(n, n.args[1], "its second argument", least)
+	}
+	args := b.overRows(n.args, true)
+	if !ok || slices.Contains(args, nil) {
+		return nil
+	}
+	if call.Func, call.N = Nth, direction*count; shifts {
+		call.aim()
+	}
+	d := &draftCall{Call: Call{Type: args[0].typ}, args: args, finish: unchanged}
+	if err := errors.Join(args[0].failure, d.withDefault(call.IgnoreNulls)); err != nil {
+		b.reportIn(n, err)
+		return nil
+	}
+	call.Arg, call.Type = newBound(d.args[0]), d.Type
+	return d.finish
+}
+
+// aim gives lag or lead the frame in which place N is that many rows away.
+func (c *WindowCall) aim() {
+	switch {
+	case c.N < 0:
+		c.Frame = Frame{End: rowsEdge(-1)}
+	case c.N > 0:
+		c.Frame = Frame{Start: rowsEdge(1)}
+	default:
+		c.Frame, c.N = Frame{rowsEdge(0), rowsEdge(0)}, 1
+	}
+}
+
+// withDefault makes a third argument, if there is one, the result wherever no row is found.
+func (d *draftCall) withDefault(ignoreNulls bool) error {
+	if len(d.args) < 3 {
+		return nil
+	}
+	otherwise, err := cast(d.args[2], d.Type)
+	if err == nil && !ignoreNulls {
+		err = bindBoxed(d)
+	}
+	value := d.finish
+	d.finish = func(found *term) *term {
+		missing, _ := is(found, "null") // which takes any type
+		return apply(otherwise.typ, firstTrue{}, missing, otherwise, value(found))
+	}
+	return err
+}

@@ -1,0 +1,136 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// Frame is the rows of its partition that a window function sees from a row.
+type Frame struct{ Start, End Edge }
+
+// Whole reports whether every row of a partition sees all of it.
+func (f Frame) Whole() bool { return f.Start.Kind == EdgePartition && f.End.Kind == EdgePartition }
+
+// EdgeKind says where a frame starts or ends.
+type EdgeKind uint8
+
+// The kinds of edge.
+const (
+	EdgePartition EdgeKind = iota // at the partition's first or last row
+	EdgePeers                     // at the row's first or last peer
+	EdgeRows                      // Rows after the row
+	EdgeValue                     // at the first or last row whose Key is within the row's Limit
+)
+
+// Edge is one end of a frame, and is part of it.
+type Edge struct {
+	Kind EdgeKind
+	Rows int64
+	// Key and Limit have one type. They read a batch whose only column is the window's only sort key.
+	Key, Limit *Bound
+}
+
+// farthest is more rows than any table has, and can be added to a row's number.
+const farthest = 1 << 61
+
+func rowsEdge(rows int64) Edge { return Edge{Kind: EdgeRows, Rows: rows} }
+
+// frame checks the frame of a call. It is not ok after a problem.
+func (b *binder) frame(n *Node) (f Frame, ok bool) {
+	o := n.clausesOrNone().over
+	if o == nil || o.unit == "" {
+		o = &overClause{"range", [2]frameEnd{{side: unboundedPreceding}, {side: currentRow}}}
+	}
+	start, startOK := b.edge(n, o.unit, o.ends[0])
+	end, endOK := b.edge(n, o.unit, o.ends[1])
+	return Frame{start, end}, startOK && endOK
+}
+
+func (b *binder) edge(n *Node, unit string, end frameEnd) (e Edge, ok bool) {
+	switch {
+	case end.offset != nil && unit == "range":
+		return b.valueEdge(n, end)
+	case end.offset != nil:
+		rows, ok := b.wholeNumber(n, end.offset, "the offset of a frame", 0)
+		if end.side == preceding {
+			rows = -rows
+		}
+		return rowsEdge(rows), ok
+	case end.side == currentRow && unit == "rows":
+		return rowsEdge(0), true
+	case end.side == currentRow && len(b.window.order) > 0:
+		return Edge{Kind: EdgePeers}, true
+	}
+	return Edge{Kind: EdgePartition}, true
+}
+
+// wholeNumber returns the value of a constant in the call n. role says what it is, for the error.
+func (b *binder) wholeNumber(n, constant *Node, role string, least int64) (value int64, ok bool) {
+	if constant.form != formInterval {
+		t := b.overRows([]*Node{constant}, true)[0]
+		if t == nil {
+			return 0, false
+		}
+		if t.isValue() && t.typ == vec.Int {
+			if value = min(max(t.value.Ints[0], -farthest), farthest); value >= least {
+				return value, true
+			}
+			b.reportIn(n, fmt.Errorf("%s must be at least %d", role, least))
+			return 0, false
+		}
+	}
+	b.reportIn(n, fmt.Errorf("%s must be a whole number that is the same for every row", role))
+	return 0, false
+}
+
+func (b *binder) valueEdge(n *Node, end frameEnd) (e Edge, ok bool) {
+	order := b.window.order
+	if len(order) != 1 {
+		b.reportIn(n, errors.New("RANGE with an offset needs exactly one key in order_by"))
+		return e, false
+	}
+	if order[0].Value == nil || !b.isDistance(n, end.offset, order[0].Value.Type()) {
+		return e, false
+	}
+	key, op := &Node{form: formColumn, text: "order_by"}, "+"
+	if (end.side == preceding) != order[0].Descending {
+		op = "-"
+	}
+	overKey := binder{Scope: b.Scope}
+	overKey.Schema = vec.Schema{{Name: key.text, Type: order[0].Value.Type()}}
+	terms := overKey.overRows([]*Node{key, {form: formArithmetic, text: op, args: []*Node{key, end.offset}}}, true)
+	if terms[1] == nil {
+		b.reportIn(n, errors.Join(overKey.problems...))
+		return e, false
+	}
+	_, _, err := unify(terms)
+	b.reportIn(n, err)
+	return Edge{Kind: EdgeValue, Key: newBound(terms[0]), Limit: newBound(terms[1])}, err == nil
+}
+
+// isDistance checks that an offset suits the type of the sort key, is constant and is not negative.
+func (b *binder) isDistance(n, offset *Node, key vec.Type) bool {
+	isInterval := offset.form == formInterval
+	if isInterval && !temporal(key) || !isInterval && !key.Numeric() && key != vec.Date {
+		b.reportIn(n, fmt.Errorf("RANGE takes a number if order_by is a number, and an interval if it is a date or timestamp; it is %s", key))
+		return false
+	}
+	origin := &Node{form: formNumber, text: "0"}
+	if isInterval {
+		origin = &Node{form: formCast, to: vec.Timestamp, args: []*Node{{form: formString, text: "2000-01-01"}}}
+		offset = &Node{form: formArithmetic, text: "+", args: []*Node{origin, offset}}
+	}
+	t := b.overRows([]*Node{{form: formCompare, text: ">=", args: []*Node{offset, origin}}}, true)[0]
+	switch {
+	case t == nil:
+	case t.failure != nil:
+		b.reportIn(n, t.failure)
+	case !t.isValue() || !t.value.Bools[0]:
+		b.reportIn(n, errors.New("the offset of a frame must be the same for every row, and neither negative nor null"))
+	default:
+		return true
+	}
+	return false
+}
