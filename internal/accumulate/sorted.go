@@ -65,15 +65,11 @@ func (s *sorted) read(n int64, take func(from, to int)) error {
 	return nil
 }
 
-func (s *sorted) copyTo(out *vec.Vector, n int64) error {
-	return s.read(n, func(from, to int) { out.Append(s.values.Slice(from, to)) })
-}
-
 func (s *sorted) Result(from, to int) (*vec.Vector, error) {
-	out, appendGroup := vec.New(s.Type, 0), s.appendQuantile
+	out, appendGroup := vec.New(s.Type, 0), s.appendList
 	switch s.Func {
-	case expr.List:
-		appendGroup = s.appendList
+	case expr.QuantileCont, expr.QuantileDisc:
+		return s.quantiles(s.counts[from:to])
 	case expr.StringAgg:
 		appendGroup = s.appendText
 	}
@@ -89,7 +85,7 @@ func (s *sorted) Result(from, to int) (*vec.Vector, error) {
 
 func (s *sorted) appendList(out *vec.Vector, count int64) error {
 	defer out.EndRow()
-	return s.copyTo(out.Children[0], count)
+	return s.read(count, func(from, to int) { out.Children[0].Append(s.values.Slice(from, to)) })
 }
 
 func (s *sorted) appendText(out *vec.Vector, count int64) error {
@@ -102,15 +98,28 @@ func (s *sorted) appendText(out *vec.Vector, count int64) error {
 	})
 }
 
-func (s *sorted) appendQuantile(out *vec.Vector, count int64) error {
-	low, part := s.Quantile(count)
-	ends, taken := vec.New(s.Type, 0), int64(1+vec.Bit(part > 0))
-	if err := s.read(low, nil); err != nil {
-		return err
+func (s *sorted) quantiles(counts []int64) (*vec.Vector, error) {
+	q := newQuantiles(s.Function)
+	for _, count := range counts {
+		if count == 0 {
+			q.addNull()
+			continue
+		}
+		// After a read, the last value that it passed is the one before s.at.
+		low, part := s.place(count)
+		further := int64(vec.Bit(part > 0))
+		if err := s.read(low+1, nil); err != nil {
+			return nil, err
+		}
+		q.low.Add(s.values, s.at-1)
+		if err := s.read(further, nil); err != nil {
+			return nil, err
+		}
+		q.high.Add(s.values, s.at-1)
+		q.parts = append(q.parts, part)
+		if err := s.read(count-low-1-further, nil); err != nil {
+			return nil, err
+		}
 	}
-	if err := s.copyTo(ends, taken); err != nil {
-		return err
-	}
-	out.Append(Interpolate(ends, part))
-	return s.read(count-low-taken, nil)
+	return q.take(), nil
 }

@@ -5,7 +5,6 @@ package exactsum
 import (
 	"encoding/binary"
 	"math"
-	"math/big"
 )
 
 // A double is an integer times 2^-1074. A Sum holds that integer in limbs of 32 bits, each in an int64, so that carries
@@ -19,9 +18,6 @@ const (
 	// carryEvery is how many additions a limb takes before it could overflow.
 	carryEvery = 1 << 30
 )
-
-// Bits is the most significant bits that a sum can have.
-const Bits = (allLimbs + 1) * limbBits
 
 const (
 	sawNaN = 1 << iota
@@ -45,7 +41,7 @@ func (s *Sum) Add(f float64) {
 	exponent, mantissa := bits>>52&0x7ff, bits&(1<<52-1)
 	switch {
 	case exponent == 0x7ff:
-		s.addSpecial(f)
+		s.special |= specialBit(f)
 		return
 	case exponent > 0:
 		exponent, mantissa = exponent-1, mantissa|1<<52
@@ -60,14 +56,14 @@ func (s *Sum) Add(f float64) {
 	limbs[2] += sign * int64(mantissa>>(64-shift))
 }
 
-func (s *Sum) addSpecial(f float64) {
+func specialBit(f float64) uint8 {
 	switch {
 	case f > 0:
-		s.special |= sawPlusInf
+		return sawPlusInf
 	case f < 0:
-		s.special |= sawMinusInf
+		return sawMinusInf
 	default:
-		s.special |= sawNaN
+		return sawNaN
 	}
 }
 
@@ -135,35 +131,6 @@ func (s *Sum) Merge(state []byte) {
 			limbs[0], limbs[1] = limbs[0]+value&limbMask, limbs[1]+value>>limbBits
 		}
 	}
-}
-
-// Value returns the double nearest to the sum.
-func (s *Sum) Value() float64 {
-	switch s.special {
-	case 0:
-	case sawPlusInf:
-		return math.Inf(1)
-	case sawMinusInf:
-		return math.Inf(-1)
-	default:
-		return math.NaN()
-	}
-	value, _ := s.Exact().Float64()
-	return value
-}
-
-// Exact returns the sum, or nil if a value was infinite or NaN.
-func (s *Sum) Exact() *big.Float {
-	if s.special != 0 {
-		return nil
-	}
-	base, limbs := s.limbs()
-	var total, limb big.Int
-	for i := len(limbs) - 1; i >= 0; i-- {
-		total.Add(total.Lsh(&total, limbBits), limb.SetInt64(limbs[i]))
-	}
-	exact := new(big.Float).SetInt(&total)
-	return exact.SetMantExp(exact, lowestPower+base*limbBits)
 }
 
 // Extra returns the bytes that the sum has allocated beside itself.

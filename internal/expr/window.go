@@ -178,7 +178,7 @@ func (c *WindowCall) aim() {
 	case c.N > 0:
 		c.Frame = Frame{Start: rowsEdge(1)}
 	default:
-		c.Frame, c.N = Frame{rowsEdge(0), rowsEdge(0)}, 1
+		c.Frame, c.N, c.IgnoreNulls = Frame{rowsEdge(0), rowsEdge(0)}, 1, false
 	}
 }
 

@@ -1,7 +1,8 @@
 // Package window owns the window operator.
+//
+// A worker sorts its partitions into one sequence of rows, which it numbers from 0. The rows, and what the functions read
+// of them, go on a tape that forgets finished partitions and spills what does not fit. Each function reads the tape
+// through a few cursors, so no partition or frame has to fit in memory, except the frame of a moving quantile.
+//
+// The operator fails when an expression does, when a result does not fit its type, or when a spill file cannot be used.
 package window
-
-import "github.com/reprise-flow/reprise/operator"
-
-// Definitions are the package's operator types.
-var Definitions []operator.Definition
