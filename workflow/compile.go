@@ -168,7 +168,7 @@ func (c *compiler) find(ctx context.Context, pattern string) ([]source.File, err
 	return found, nil
 }
 
-func (c *compiler) newStep(d *declared, bound operator.Step, usesNow bool) *Step {
+func (c *compiler) newStep(d *declared, bound operator.Step, volatileCall string) *Step {
 	step := &Step{Step: bound, ID: d.name, Operator: d.name, Where: c.where(d), View: d.common.View, Save: d.common.Save}
 	if bound.Phase != "" {
 		step.ID += "/" + bound.Phase
@@ -178,8 +178,8 @@ func (c *compiler) newStep(d *declared, bound operator.Step, usesNow bool) *Step
 	}
 	if d.common.Volatile {
 		step.Volatile, step.Because = d.name, "is marked volatile"
-	} else if usesNow {
-		step.Volatile, step.Because = d.name, "uses now()"
+	} else if volatileCall != "" {
+		step.Volatile, step.Because = d.name, "uses "+volatileCall
 	}
 	for _, target := range settingsOfType[operator.Target](d) {
 		step.Targets = append(step.Targets, *target)

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"reflect"
@@ -58,7 +59,7 @@ type settingsRecipe struct {
 	params   map[string]expr.Constant
 	usedIn   map[string]string
 	used     []string
-	volatile bool
+	volatile string
 }
 
 func describeSettings(d *declared, params map[string]expr.Constant) *settingsRecipe {
@@ -138,7 +139,7 @@ func (s *settingsRecipe) spell(setting string, v reflect.Value) string {
 }
 
 func (s *settingsRecipe) uses(setting string, tree *expr.Node) {
-	s.volatile = s.volatile || tree.Volatile()
+	s.volatile = cmp.Or(s.volatile, tree.Volatile())
 	for _, name := range tree.Params() {
 		if s.usedIn[name] == "" {
 			s.usedIn[name], s.used = setting, append(s.used, name)

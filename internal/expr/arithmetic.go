@@ -62,7 +62,7 @@ func noOperator(op string, a, b *term) error {
 	case a.typ == vec.Text || b.typ == vec.Text:
 		advice = "; cast the text first"
 	case temporal(a.typ) && temporal(b.typ):
-		advice = "; only dates can be subtracted, which gives days"
+		advice = "; only dates can be subtracted, which gives days; for timestamps, write date_diff('second', start, end)"
 	case temporal(a.typ) && b.typ == vec.Int:
 		advice = "; add or subtract an interval, such as interval 1 day"
 	}

@@ -99,6 +99,8 @@ func (b *binder) bind(n *Node) *term {
 		return b.keyword(n)
 	case formCall:
 		return b.call(n)
+	case formField:
+		return b.field(n)
 	case formInterval:
 		b.reportIn(n, errors.New("an interval can only be added to, or subtracted from, a date or timestamp"))
 		return nil
@@ -154,6 +156,9 @@ func operate(n *Node, args []*term) (*term, error) {
 	case formCompare:
 		return compare(n.text, args[0], args[1])
 	case formIs:
+		if len(args) > 1 {
+			return differs(args)
+		}
 		return is(args[0], n.text)
 	case formIn:
 		return in(args[0], args[1:])
@@ -166,7 +171,9 @@ func operate(n *Node, args []*term) (*term, error) {
 	case formCaseOf:
 		return chooseByValue(args[0], args[1:])
 	case formCast:
-		return cast(args[0], n.to)
+		return caster{lenient: n.text == "try_cast"}.cast(args[0], n.to)
+	case formStruct:
+		return packStruct(args)
 	case formNot:
 		t, err := condition(args[0])
 		if err != nil {
@@ -175,7 +182,7 @@ func operate(n *Node, args []*term) (*term, error) {
 		return not(t), nil
 	}
 	if n.text == "||" {
-		return concat(args), nil
+		return concat(args)
 	}
 	return connect(n.text == "or", args)
 }

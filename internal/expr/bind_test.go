@@ -16,9 +16,9 @@ func TestBindErrors(t *testing.T) {
 		x = "open" => text is written 'open'
 		$dys => unknown parameter "dys"; did you mean "days"?
 		rond(f) => did you mean "round"?
-		round(f, 1, 2) => write round(x) or round(x, digits)
+		round(f, 1, 2) => write round(x[, digits])
 		round(distinct f) => only an aggregate takes DISTINCT
-		round(x) => cannot round text
+		round(x) => x must be a number, not text
 		round(d, i) => must be a constant
 		x + 'a' => join text with ||
 		1 + (x > 1) => x > 1: cannot compare text with int

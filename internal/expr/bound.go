@@ -10,6 +10,7 @@ import (
 type Bound struct {
 	root    *term
 	columns []int
+	random  bool
 }
 
 func newBound(root *term) *Bound {
@@ -17,6 +18,9 @@ func newBound(root *term) *Bound {
 	for todo := []*term{root}; len(todo) > 0; {
 		t := todo[len(todo)-1]
 		todo = append(todo[:len(todo)-1], t.args...)
+		if _, ok := t.op.(random); ok {
+			b.random = true
+		}
 		if c, ok := t.op.(column); ok && c != subject {
 			b.columns = append(b.columns, int(c))
 		}
@@ -34,8 +38,8 @@ func (b *Bound) Mark(used vec.Columns) {
 	}
 }
 
-// Constant reports whether the expression reads no column.
-func (b *Bound) Constant() bool { return len(b.columns) == 0 }
+// Constant reports whether the expression is the same for every row.
+func (b *Bound) Constant() bool { return len(b.columns) == 0 && !b.random }
 
 // Eval returns the value for each row, as an immutable vector. The batch needs only the columns that Mark marks.
 func (b *Bound) Eval(batch *vec.Batch) (*vec.Vector, error) {

@@ -13,25 +13,33 @@ func Cast(v *vec.Vector, to vec.Type) (*vec.Vector, error) {
 	if v.Type == to {
 		return v, nil
 	}
-	t, err := cast(&term{typ: v.Type, op: column(0)}, to)
+	t, err := caster{}.cast(&term{typ: v.Type, op: column(0)}, to)
 	if err != nil {
 		return nil, err
 	}
-	return t.eval(frame{batch: &vec.Batch{Cols: []*vec.Vector{v}, Rows: v.Len}})
+	return t.over(v)
 }
 
-func cast(t *term, to vec.Type) (*term, error) {
-	from := t.typ
-	countable := func(t vec.Type) bool { return t.Numeric() || t == vec.Boolean }
-	if from == to || from == vec.Text || to == vec.Text || t.isNull() ||
-		countable(from) && countable(to) || temporal(from) && temporal(to) {
-		return convert(t, to), nil
+// caster converts between types. A lenient one gives null for a value that it cannot convert.
+type caster struct{ lenient bool }
+
+func (c caster) cast(t *term, to vec.Type) (*term, error) {
+	if !t.isNull() && !t.adaptsTo(to) && !castable(t.typ, to) {
+		return nil, fmt.Errorf("cannot cast %s to %s", t.typ, to)
 	}
-	return nil, fmt.Errorf("cannot cast %s to %s", from, to)
+	return c.convert(t, to), nil
+}
+
+func castable(from, to vec.Type) bool {
+	countable := func(t vec.Type) bool { return t.Numeric() || t == vec.Boolean }
+	return from == to || from == vec.Text || to == vec.Text || countable(from) && countable(to) ||
+		temporal(from) && temporal(to) || from.Nested() && from.Kind == to.Kind && membersCastable(from, to)
 }
 
 // convert is cast for types that are known to allow it. Its result is no longer a literal.
-func convert(t *term, to vec.Type) *term {
+func convert(t *term, to vec.Type) *term { return caster{}.convert(t, to) }
+
+func (c caster) convert(t *term, to vec.Type) *term {
 	from, change := t.typ, int(to.Scale)-int(t.typ.Scale)
 	var fill loop
 	switch {
@@ -42,15 +50,17 @@ func convert(t *term, to vec.Type) *term {
 		plain.adapts, plain.small = false, false
 		return &plain
 	case to == vec.Text:
-		return apply(to, total(format), t)
+		return apply(to, rowwise(format), t)
 	case from == vec.Text && to == vec.Bytes:
-		return apply(to, parseBytes{}, t)
+		return apply(to, rowwise(c.parseBytes), t)
+	case to.Nested():
+		return c.convertNested(t, to)
 	case from == vec.Text:
 		fill = parseLoop(to)
 	case to == vec.Boolean:
 		return apply(to, total((less | greater).fill), t, constant(vec.New(from, 1)))
 	case from == vec.Boolean:
-		return convert(apply(vec.Int, total(countBools), t), to)
+		return c.convert(apply(vec.Int, total(countBools), t), to)
 	case to == vec.Double:
 		return apply(to, total(exactToFloats), t)
 	case from == vec.Double:
@@ -71,11 +81,11 @@ func convert(t *term, to vec.Type) *term {
 	default:
 		fill = rescale(from, to, max(-change, 0), max(change, 0))
 	}
-	return apply(to, castKernel(fill, to), t)
+	return apply(to, c.kernel(fill, to), t)
 }
 
-func castKernel(fill loop, to vec.Type) *kernel {
-	return &kernel{loop: fill, explain: func(args []*vec.Vector, row int) error {
+func (c caster) kernel(fill loop, to vec.Type) *kernel {
+	return &kernel{loop: fill, lenient: c.lenient, explain: func(args []*vec.Vector, row int) error {
 		if args[0].Type == vec.Text {
 			return fmt.Errorf("cannot cast %s to %s", show(args[0], row), to)
 		}

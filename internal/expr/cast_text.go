@@ -2,17 +2,14 @@ package expr
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-func format(out *vec.Vector, args []*vec.Vector) {
-	for i := range out.Len {
-		if !out.IsNull(i) {
-			out.Bytes = args[0].Format(out.Bytes, i)
-		}
-		out.Offsets[i+1] = len(out.Bytes)
-	}
+func format(r *row) error {
+	r.out.Bytes = r.args[0].Format(r.out.Bytes, r.i)
+	return nil
 }
 
 // parseLoop reads text as a type of fixed size. Unlike a file's reader, it rounds what the type cannot hold.
@@ -62,21 +59,13 @@ func parseDay(text []byte) (int64, bool) {
 	return vec.ParseDate(text)
 }
 
-// parseBytes casts text to bytes. It is no kernel, since it both makes bytes and can fail.
-type parseBytes struct{}
-
-func (parseBytes) eval(t *term, f frame) (*vec.Vector, error) {
-	v, err := t.args[0].eval(f)
-	if err != nil {
-		return nil, err
+func (c caster) parseBytes(r *row) error {
+	value, ok := vec.ParseBytes(r.text(0))
+	switch {
+	case ok:
+		return r.write(value)
+	case c.lenient:
+		return r.setNull()
 	}
-	out := vec.New(vec.Bytes, 0)
-	for i := range v.Len {
-		if v.IsNull(i) {
-			out.AppendNull()
-		} else if err := out.AppendParsed(v.At(i)); err != nil {
-			return nil, err
-		}
-	}
-	return out, nil
+	return fmt.Errorf("%s is not a valid bytes", r.show(0))
 }

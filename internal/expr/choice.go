@@ -48,7 +48,7 @@ func chooseByValue(operand *term, args []*term) (*term, error) {
 	})
 }
 
-func coalesce(_ Scope, args []*term) (*term, error) {
+func coalesce(args []*term) (*term, error) {
 	typ, small, err := unify(args)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func asDecimal(t vec.Type) vec.Type {
 // wholeDigits returns how many digits an int or decimal can have before the point.
 func wholeDigits(t vec.Type) int { return int(asDecimal(t).Precision - t.Scale) }
 
-// CommonType returns the type that a and b both convert to, if there is one. No digit after the point is lost, so
+// CommonType returns the type that a and b both convert to, if there is one. Structs have the fields of both. No digit after the point is lost, so
 // where two decimals would need more than 38 digits together, converting a large value fails.
 func CommonType(a, b vec.Type) (vec.Type, bool) {
 	switch {
@@ -41,6 +41,8 @@ func CommonType(a, b vec.Type) (vec.Type, bool) {
 		return vec.Double, true
 	case temporal(a) && temporal(b):
 		return vec.Type{Kind: max(a.Kind, b.Kind)}, true
+	case a.Nested() && a.Kind == b.Kind:
+		return commonNested(a, b)
 	}
 	return vec.Type{}, false
 }
@@ -75,9 +77,13 @@ func (t *term) typeBeside(other vec.Type) vec.Type {
 	return t.typ
 }
 
-// adapt gives NULL or a string literal the wanted type, and leaves other terms as they are.
+func (t *term) adaptsTo(to vec.Type) bool {
+	return t.adapts && (!t.typ.Nested() || to.Kind == vec.KindList)
+}
+
+// adapt gives a literal that adapts the wanted type, and leaves other terms as they are.
 func adapt(t *term, to vec.Type) *term {
-	if t.adapts {
+	if t.adaptsTo(to) {
 		return convert(t, to)
 	}
 	return t
@@ -129,6 +135,9 @@ func unify(terms []*term) (common vec.Type, small bool, err error) {
 	}
 	small = sofar.small
 	for i, t := range terms {
+		if t.adapts && !t.adaptsTo(sofar.typ) {
+			return common, false, fmt.Errorf("cannot mix %s and a list; cast one of them", sofar.typ)
+		}
 		small = small && (t.small || t.isNull())
 		terms[i] = convert(t, sofar.typ)
 	}

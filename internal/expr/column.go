@@ -1,6 +1,10 @@
 package expr
 
-import "github.com/reprise-flow/reprise/internal/vec"
+import (
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
 
 // column reads the batch's column of that index, or the frame's subject.
 type column int
@@ -23,7 +27,7 @@ type share struct{}
 
 // sharing returns what body makes of a stand-in for operand.
 func sharing(operand *term, body func(operand *term) (*term, error)) (*term, error) {
-	if len(operand.args) == 0 {
+	if _, isColumn := operand.op.(column); isColumn || operand.value != nil {
 		return body(operand)
 	}
 	inner, err := body(&term{typ: operand.typ, op: subject})
@@ -46,10 +50,23 @@ func (share) enter(t *term, f frame) (frame, error) {
 			coded.Codes = frame{batch: &vec.Batch{Rows: v.Len}}.positions()
 			v = &coded
 		}
-		v = v.Gather(spread)
+		if v.Type.Nested() {
+			v = spreadNested(v, f)
+		} else {
+			v = v.Gather(spread)
+		}
 	}
 	f.subject = v
 	return f, err
+}
+
+// spreadNested puts the values for a frame's rows at their places in the batch, and nulls between them.
+func spreadNested(v *vec.Vector, f frame) *vec.Vector {
+	refs := make([]vec.Ref, f.batch.Rows)
+	for i, row := range f.rows {
+		refs[row] = vec.Ref{Part: 1, Row: int32(i)}
+	}
+	return vec.Interleave(v.Type, []*vec.Vector{vec.AllNull(v.Type, 1), v}, refs)
 }
 
 func (s share) eval(t *term, f frame) (*vec.Vector, error) {
@@ -66,6 +83,35 @@ func (s share) pick(t *term, f frame, out []int32) ([]int32, error) {
 		return nil, err
 	}
 	return t.args[1].pick(f, out)
+}
+
+// combine computes a result from the whole vectors of its arguments, with which it may share memory.
+type combine func(args []*vec.Vector) (*vec.Vector, error)
+
+func (c combine) eval(t *term, f frame) (_ *vec.Vector, err error) {
+	args := make([]*vec.Vector, len(t.args))
+	for i, arg := range t.args {
+		if args[i], err = arg.eval(f); err != nil {
+			return nil, err
+		}
+	}
+	return c(args)
+}
+
+// computedOnce is sharing for several operands.
+func computedOnce(operands []*term, body func(operands []*term) (*term, error)) (*term, error) {
+	var computed []*term
+	standIns := slices.Clone(operands)
+	for i, operand := range operands {
+		if operand.value == nil {
+			standIns[i], computed = &term{typ: operand.typ, op: column(len(computed))}, append(computed, operand)
+		}
+	}
+	inner, err := body(standIns)
+	if err != nil || computed == nil || inner.failure != nil {
+		return inner, err
+	}
+	return apply(inner.typ, combine(func(args []*vec.Vector) (*vec.Vector, error) { return inner.over(args...) }), computed...), nil
 }
 
 // view turns its argument's vector into one that may share its memory. It sees null rows too, and cannot fail.

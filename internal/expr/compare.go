@@ -127,5 +127,9 @@ func (r relation) fill(out *vec.Vector, args []*vec.Vector) {
 		for i := range results {
 			results[i] = r.accepts(bytes.Compare(a.At(i&ma), b.At(i&mb)))
 		}
+	case vec.LayoutList, vec.LayoutStruct:
+		for i := range results {
+			results[i] = r.accepts(vec.CompareKeys(a, i&ma, b, i&mb))
+		}
 	}
 }

@@ -6,8 +6,11 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// concat is ||. It gives bytes if it joins nothing but bytes and literals, and otherwise text.
-func concat(args []*term) *term {
+// concat is ||. It joins lists if there is one, gives bytes if it joins nothing but bytes and literals, and otherwise text.
+func concat(args []*term) (*term, error) {
+	if slices.ContainsFunc(args, isList) {
+		return joinLists(args, false)
+	}
 	typ := vec.Text
 	if slices.ContainsFunc(args, func(t *term) bool { return t.typ == vec.Bytes }) &&
 		!slices.ContainsFunc(args, func(t *term) bool { return t.typ != vec.Bytes && !t.adapts }) {
@@ -33,5 +36,5 @@ func concat(args []*term) *term {
 			out.Offsets[i+1] = len(joined)
 		}
 		out.Bytes = joined
-	}), args...)
+	}), args...), nil
 }

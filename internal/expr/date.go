@@ -2,7 +2,6 @@ package expr
 
 import (
 	"math"
-	"time"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -56,8 +55,8 @@ func addMonths(micros, months int64) (int64, bool) {
 		return 0, false
 	}
 	days, rest := splitDay(micros)
-	year, month, day := time.Unix(days*vec.SecondsPerDay, 0).UTC().Date()
-	last := time.Date(year, month+time.Month(months)+1, 0, 0, 0, 0, 0, time.UTC)
-	days = last.Unix()/vec.SecondsPerDay - int64(max(last.Day()-day, 0))
+	year, month, day := civil(days)
+	months += 12*year + month - 1
+	days = min(monthStart(months)+day, monthStart(months+1)) - 1
 	return days*vec.MicrosPerDay + rest, -maxDays <= days && days <= maxDays
 }

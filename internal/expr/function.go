@@ -2,38 +2,41 @@ package expr
 
 import (
 	"errors"
-	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// function is a scalar function. To add one, add a row to functions whose bind checks the arguments with require and
-// applies a kernel, which gets constant folding, nulls and dictionaries for free.
+// function is a scalar function. Most apply a kernel, which gets constant folding, nulls and dictionaries for free.
 type function struct {
-	// usage shows the arguments, of which there are from fewest to most.
-	usage        string
-	fewest, most int
+	params []param
 	// volatile says that the result can differ between runs.
 	volatile bool
-	bind     func(s Scope, args []*term) (*term, error)
+	// clock is the type of a function that gives the run's instant, and has no bind.
+	clock vec.Type
+	// bind gets arguments that the parameters have taken.
+	bind func(args []*term) (*term, error)
 }
 
-var functions = map[string]function{
-	"coalesce":          {usage: "coalesce(x, …)", fewest: 1, most: math.MaxInt, bind: coalesce},
-	"round":             {usage: "round(x) or round(x, digits)", fewest: 1, most: 2, bind: round},
-	"now":               {usage: "now()", volatile: true, bind: clock(vec.TimestampTZ)},
-	"current_timestamp": {volatile: true, bind: clock(vec.TimestampTZ)},
-	"current_date":      {volatile: true, bind: clock(vec.Date)},
-}
+var functions = merged(generalFunctions, textFunctions, datePartFunctions())
 
-func clock(t vec.Type) func(Scope, []*term) (*term, error) {
-	return func(s Scope, _ []*term) (*term, error) {
-		return convert(integer(vec.TimestampTZ, s.Now.UnixMicro()), t), nil
+func merged(families ...map[string]function) map[string]function {
+	all := map[string]function{}
+	for _, family := range families {
+		maps.Copy(all, family)
 	}
+	return all
+}
+
+func define(bind func(args []*term) (*term, error), params ...param) function {
+	return function{params: params, bind: bind}
+}
+
+// gives defines a function that is one operation with a fixed type.
+func gives(typ vec.Type, op operation, params ...param) function {
+	return define(func(args []*term) (*term, error) { return apply(typ, op, args...), nil }, params...)
 }
 
 func (b *binder) call(n *Node) *term {
@@ -51,12 +54,16 @@ func (b *binder) call(n *Node) *term {
 		return nil
 	}
 	return b.build(n, n.args, func(args []*term) (*term, error) {
-		switch {
-		case n.clauses != nil:
+		if n.clauses != nil {
 			return nil, errors.New("only an aggregate takes DISTINCT, ORDER BY or FILTER, and only a window function a frame or IGNORE NULLS")
-		case len(args) < f.fewest || len(args) > f.most:
-			return nil, fmt.Errorf("wrong number of arguments; write %s", f.usage)
 		}
-		return f.bind(b.Scope, args)
+		args, err := takeArguments(n.text, f.params, args)
+		switch {
+		case err != nil:
+			return nil, err
+		case f.clock.Known():
+			return convert(integer(vec.TimestampTZ, b.Now.UnixMicro()), f.clock), nil
+		}
+		return f.bind(args)
 	})
 }

@@ -45,7 +45,7 @@ func listable(t vec.Type, item *term) *vec.Vector {
 	item = adaptOperand(item, t)
 	common, ok := CommonType(t, item.typ)
 	switch {
-	case !ok || !item.isValue() || t == vec.Boolean:
+	case !ok || !item.isValue() || t == vec.Boolean || t.Nested():
 		return nil
 	case t == vec.Double:
 		return convert(item, t).value

@@ -7,6 +7,13 @@ type kernel struct {
 	loop loop
 	// explain says why the loop stopped at a row. A loop that never stops needs none.
 	explain func(args []*vec.Vector, row int) error
+	// compute takes the place of loop where values cannot be written in place. Its arguments are those of a loop, and
+	// out has only its type, length and nulls. The result shares no numbers with the arguments.
+	compute func(out *vec.Vector, args []*vec.Vector) (*vec.Vector, error)
+	// lenient gives null where the loop stops.
+	lenient bool
+	// takesNulls leaves null arguments to the kernel, in place of giving null for them.
+	takesNulls bool
 }
 
 // loop fills out from row `from` on, and returns the first row for which it has no result, or out.Len. It may ignore
@@ -25,19 +32,18 @@ func total(fill func(out *vec.Vector, args []*vec.Vector)) *kernel {
 }
 
 func (k *kernel) eval(t *term, f frame) (*vec.Vector, error) {
-	args := make([]*vec.Vector, len(t.args))
+	args, err := t.operands(f)
+	if err != nil {
+		return nil, err
+	}
 	varying, alwaysNull := 0, false
-	for i, arg := range t.args {
-		var err error
-		if args[i], err = arg.operand(f); err != nil {
-			return nil, err
-		}
+	for _, arg := range t.args {
 		varying, alwaysNull = varying+vec.Bit(arg.value == nil), alwaysNull || arg.isNull()
 	}
-	if alwaysNull {
+	if alwaysNull && !k.takesNulls {
 		return vec.AllNull(t.typ, f.len()), nil
 	}
-	if varying == 1 {
+	if varying == 1 && !k.takesNulls {
 		if out := k.runOnEntries(t.typ, args); out != nil {
 			return out, nil
 		}
@@ -50,14 +56,23 @@ func (k *kernel) eval(t *term, f frame) (*vec.Vector, error) {
 }
 
 func (k *kernel) run(typ vec.Type, args []*vec.Vector, n int) (*vec.Vector, error) {
-	out := allocate(typ, n)
+	var nulls []bool
 	for _, arg := range args {
-		if arg.Len == n {
-			out.Nulls = eitherNull(out.Nulls, arg.Nulls)
+		if arg.Len == n && !k.takesNulls {
+			nulls = eitherNull(nulls, arg.Nulls)
 		}
 	}
+	if k.compute != nil {
+		return k.compute(&vec.Vector{Type: typ, Len: n, Nulls: nulls}, args)
+	}
+	out := allocate(typ, n)
+	if out.Nulls = nulls; k.lenient {
+		out.Nulls = ownNulls(out)
+	}
 	for row := k.loop(out, args, 0); row < n; row = k.loop(out, args, row+1) {
-		if !out.IsNull(row) {
+		if k.lenient {
+			out.Nulls[row] = true
+		} else if !out.IsNull(row) {
 			return nil, k.explain(args, row)
 		}
 		// Leave nothing of an earlier batch in a recycled buffer.
@@ -84,13 +99,23 @@ func (k *kernel) runOnEntries(typ vec.Type, args []*vec.Vector) *vec.Vector {
 		}
 		if typ.Layout() == vec.LayoutBytes {
 			results.Len, results.Codes = coded.Len, coded.Codes
+			if results.Nulls != nil {
+				results.Nulls = (&vec.Vector{Type: vec.Boolean, Bools: results.Nulls}).Gather(coded.Codes).Bools
+			}
 		} else {
 			results = results.Gather(coded.Codes)
 		}
-		results.Nulls = coded.Nulls
+		results.Nulls = eitherNull(coded.Nulls, results.Nulls)
 		return results
 	}
 	return nil
+}
+
+// ownNulls returns a vector's nulls in a slice that may be changed.
+func ownNulls(v *vec.Vector) []bool {
+	nulls := make([]bool, v.Len)
+	copy(nulls, v.Nulls)
+	return nulls
 }
 
 func eitherNull(a, b []bool) []bool {

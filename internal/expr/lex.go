@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -39,11 +40,14 @@ var reserved = map[string]bool{
 	"true": true, "false": true, "null": true, "current_date": true, "current_timestamp": true,
 }
 
-var symbols = []string{"<>", "!=", "<=", ">=", "||", "//", "::", "=", "<", ">", "+", "-", "*", "/", "%", "(", ")", ","}
+// symbols has each symbol before those with which it begins.
+var symbols = strings.Fields("->> -> <> != !~ <= >= == || // ** :: := = < > + - * / % ^ ~ ( ) [ ] { } , : .")
+
+// respelled has the one spelling of each symbol that has two.
+var respelled = map[string]string{"!=": "<>", "==": "=", "**": "^"}
 
 // mistakes are the habits of other languages.
 var mistakes = []struct{ prefix, advice string }{
-	{"==", "SQL compares with =, not =="},
 	{"&&", "SQL writes && as AND"},
 	{"${", "in an expression, write a parameter as $name, not ${name}"},
 	{"`", `quote a name with double quotes, as in "Unit Price"`},
@@ -117,8 +121,8 @@ func scan(s string) (token, int, error) {
 		return token{kind: tokenWord, text: word, key: strings.ToLower(word)}, len(word), nil
 	}
 	for _, symbol := range symbols {
-		if strings.HasPrefix(s, symbol) {
-			return token{kind: tokenSymbol, key: strings.Replace(symbol, "!=", "<>", 1)}, len(symbol), nil
+		if strings.HasPrefix(s, symbol) && (symbol != "." || !numberPattern.MatchString(s)) {
+			return token{kind: tokenSymbol, key: cmp.Or(respelled[symbol], symbol)}, len(symbol), nil
 		}
 	}
 	switch s[0] {

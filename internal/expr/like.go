@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -57,16 +56,4 @@ func like(args []*term, fold bool) (_ *term, err error) {
 
 func danglingEscape(patterns *vec.Vector, row int) error {
 	return fmt.Errorf("the pattern %s ends with its escape character", show(patterns, row))
-}
-
-func appendLower(dst, text []byte) []byte {
-	for len(text) > 0 {
-		if c := text[0]; c < utf8.RuneSelf {
-			dst, text = append(dst, c|byte(vec.Bit(c-'A' < 26))<<5), text[1:]
-			continue
-		}
-		r, size := utf8.DecodeRune(text)
-		dst, text = utf8.AppendRune(dst, unicode.ToLower(r)), text[size:]
-	}
-	return dst
 }

@@ -101,14 +101,16 @@ func not(t *term) *term {
 	}), t)
 }
 
+func isNull(t *term) *term {
+	return apply(vec.Boolean, view(func(v *vec.Vector) *vec.Vector {
+		return &vec.Vector{Type: vec.Boolean, Len: v.Len, Bools: ownNulls(v)}
+	}), t)
+}
+
 // is tests for null, true or false, and never gives null.
 func is(t *term, what string) (*term, error) {
 	if what == "null" {
-		return apply(vec.Boolean, view(func(v *vec.Vector) *vec.Vector {
-			out := vec.New(vec.Boolean, v.Len)
-			copy(out.Bools, v.Nulls)
-			return out
-		}), t), nil
+		return isNull(t), nil
 	}
 	t, err := condition(t)
 	if err != nil {

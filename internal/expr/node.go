@@ -20,15 +20,17 @@ const (
 	formCompare                // the operator; two operands
 	formList                   // and, or or ||; two or more operands, none a list of the same operator
 	formNot                    // the operand
-	formIs                     // null, true or false; the operand
+	formIs                     // null, true or false and the operand; or distinct from and two operands
 	formIn                     // the operand, then the items
 	formBetween                // the operand and both ends
 	formLike                   // like or ilike; the operand, the pattern and perhaps the escape
 	formCase                   // pairs of condition and result, then the else
 	formCaseOf                 // the operand, pairs of value and result, then the else
-	formCast                   // the operand
+	formCast                   // cast or try_cast; the operand
 	formCall                   // the name in lower case; the arguments, of which count(*) has none
 	formInterval               // the unit and the count; or no unit, and a string that holds both
+	formField                  // the field's name; the struct
+	formStruct                 // pairs of a string, which is a field's name, and its value
 )
 
 // Node is a parsed expression. It is immutable.
@@ -59,6 +61,8 @@ const (
 	levelConcat
 	levelSum
 	levelProduct
+	levelPower
+	levelZone
 	levelSign
 	levelOperand
 )
@@ -69,7 +73,9 @@ var infixLevels = map[string]int{
 	"=": levelCompare, "<>": levelCompare, "<": levelCompare, "<=": levelCompare, ">": levelCompare, ">=": levelCompare,
 	"not": levelMatch, "in": levelMatch, "between": levelMatch, "like": levelMatch, "ilike": levelMatch,
 	"||": levelConcat, "+": levelSum, "-": levelSum,
-	"*": levelProduct, "/": levelProduct, "//": levelProduct, "%": levelProduct, "::": levelOperand,
+	"*": levelProduct, "/": levelProduct, "//": levelProduct, "%": levelProduct,
+	"similar": levelMatch, "~": levelConcat, "!~": levelConcat, "->": levelConcat, "->>": levelConcat,
+	"^": levelPower, "at": levelZone, "::": levelOperand, "[": levelOperand, ".": levelOperand,
 }
 
 func (n *Node) level() int {
@@ -111,11 +117,15 @@ func (n *Node) Params() []string {
 	return slices.Compact(names)
 }
 
-// Volatile reports whether the expression can give another result in another run.
-func (n *Node) Volatile() bool {
-	volatile := false
+// Volatile names a function, such as now(), through which the expression can give another result in another run. It
+// returns "" if there is none.
+func (n *Node) Volatile() (name string) {
 	n.walk(func(n *Node) {
-		volatile = volatile || (n.form == formCall || n.form == formKeyword) && functions[n.text].volatile
+		if name == "" && (n.form == formCall || n.form == formKeyword) && functions[n.text].volatile {
+			if name = n.text; n.form == formCall {
+				name += "()"
+			}
+		}
 	})
-	return volatile
+	return name
 }

@@ -3,18 +3,10 @@ package expr
 import (
 	"fmt"
 	"strings"
-
-	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 var leafForms = map[tokenKind]form{
 	tokenQuoted: formColumn, tokenString: formString, tokenNumber: formNumber, tokenParam: formParam,
-}
-
-// phraseTypes are the types whose names take several words.
-var phraseTypes = [][]string{
-	{"double", "precision"}, {"character", "varying"},
-	{"timestamp", "with", "time", "zone"}, {"timestamp", "without", "time", "zone"},
 }
 
 func (p *parser) operand() *Node {
@@ -30,6 +22,12 @@ func (p *parser) operand() *Node {
 		n := p.expression(levelOr)
 		p.expect(")")
 		return n
+	case p.accept("[", "]"):
+		return p.node(formCall, "list_value")
+	case p.accept("["):
+		return p.node(formCall, "list_value", p.items("]")...)
+	case p.accept("{"):
+		return p.fields(":", "}")
 	}
 	p.expected("a value")
 	return &Node{}
@@ -45,12 +43,9 @@ func (p *parser) word(t, after token) *Node {
 	case reserved[t.key]:
 		p.fail(t, fmt.Errorf("expected a value, found the keyword %s; a column of that name is written %q", strings.ToUpper(t.key), t.text))
 		return &Node{}
-	case p.accept("cast", "("):
-		operand := p.expression(levelOr)
-		p.expect("as")
-		n := p.cast(operand, p.typeName())
-		p.expect(")")
-		return n
+	case after.key == "(" && hasOwnSyntax(t.key):
+		p.accept(t.key, "(")
+		return p.specialCall(t.key)
 	case t.key == "interval" && p.atInterval():
 		return p.interval()
 	case p.accept(t.key, "("):
@@ -60,51 +55,9 @@ func (p *parser) word(t, after token) *Node {
 		if p.peek(0).kind != tokenString {
 			p.expected("text in single quotes")
 		}
-		return p.cast(p.operand(), to)
+		return p.cast("cast", p.operand(), to)
 	}
 	return &Node{form: formColumn, text: p.next().text}
-}
-
-func isType(name string) bool {
-	_, err := vec.ParseType(name)
-	return err == nil
-}
-
-func (p *parser) cast(operand *Node, to vec.Type) *Node {
-	n := p.node(formCast, "", operand)
-	n.to = to
-	return n
-}
-
-func (p *parser) typeName() vec.Type {
-	first, name := p.peek(0), ""
-	if first.kind != tokenWord {
-		p.expected("a type")
-	}
-	for _, words := range phraseTypes {
-		if name == "" && p.accept(words...) {
-			name = strings.Join(words, " ")
-		}
-	}
-	if name == "" {
-		name = p.next().text
-	}
-	if p.accept("(") {
-		var sizes []string
-		for more := true; more; more = p.accept(",") {
-			if p.peek(0).kind != tokenNumber {
-				p.expected("a number")
-			}
-			sizes = append(sizes, p.next().text)
-		}
-		p.expect(")")
-		name += "(" + strings.Join(sizes, ",") + ")"
-	}
-	t, err := vec.ParseType(name)
-	if err != nil {
-		p.fail(first, err)
-	}
-	return t
 }
 
 // choice reads what follows CASE.

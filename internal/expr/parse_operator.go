@@ -36,17 +36,41 @@ func (p *parser) prefixed() *Node {
 	return p.operand()
 }
 
+// infixCalls are the operators that stand for a function.
+var infixCalls = map[string]string{
+	"^": "pow", "~": "regexp_full_match", "!~": "regexp_full_match", "->": "json_extract", "->>": "json_extract_string",
+}
+
+func (p *parser) negate(n *Node) *Node {
+	if n.form == formCall {
+		return p.node(formNot, "", n)
+	}
+	n.negated = true
+	return n
+}
+
 func (p *parser) infix(left *Node, level int) *Node {
 	if level == levelMatch {
-		negated := p.accept("not")
-		n := p.match(left)
-		n.negated = negated
-		return n
+		if p.accept("not") {
+			return p.negate(p.match(left))
+		}
+		return p.match(left)
 	}
 	t := p.next()
+	if name, ok := infixCalls[t.key]; ok {
+		n := p.node(formCall, name, left, p.expression(level+1))
+		if t.key == "!~" {
+			return p.negate(n)
+		}
+		return n
+	}
 	switch level {
 	case levelOperand:
-		return p.cast(left, p.typeName())
+		return p.postfix(left, t.key)
+	case levelZone:
+		p.expect("time")
+		p.expect("zone")
+		return p.node(formCall, "timezone", p.expression(level+1), left)
 	case levelIs:
 		return p.is(left)
 	case levelCompare:
@@ -63,10 +87,15 @@ func (p *parser) infix(left *Node, level int) *Node {
 
 func (p *parser) is(left *Node) *Node {
 	negated := p.accept("not")
+	if p.accept("distinct", "from") {
+		n := p.node(formIs, "distinct from", left, p.expression(levelIs+1))
+		n.negated = negated
+		return n
+	}
 	n := p.node(formIs, p.peek(0).key, left)
 	n.negated = negated
 	if !p.accept("null") && !p.accept("true") && !p.accept("false") {
-		p.expected("NULL, TRUE or FALSE after IS")
+		p.expected("NULL, TRUE, FALSE or DISTINCT FROM after IS")
 	}
 	return n
 }
@@ -74,9 +103,12 @@ func (p *parser) is(left *Node) *Node {
 func (p *parser) match(left *Node) *Node {
 	key := p.peek(0).key
 	switch {
+	case p.accept("in", "("):
+		return p.node(formIn, "", p.items(")", left)...)
 	case p.accept("in"):
-		p.expect("(")
-		return p.node(formIn, "", p.items(left)...)
+		return p.node(formCall, "contains", p.expression(levelConcat), left)
+	case p.accept("similar", "to"):
+		return p.node(formCall, "regexp_full_match", left, p.expression(levelConcat))
 	case p.accept("between"):
 		low := p.expression(levelConcat)
 		p.expect("and")
@@ -88,17 +120,17 @@ func (p *parser) match(left *Node) *Node {
 		}
 		return p.node(formLike, key, args...)
 	}
-	p.expected("IN, BETWEEN, LIKE or ILIKE after NOT")
+	p.expected("IN, BETWEEN, LIKE, ILIKE or SIMILAR TO")
 	return left
 }
 
 // items appends one or more expressions to list, and reads the bracket that closes them.
-func (p *parser) items(list ...*Node) []*Node {
+func (p *parser) items(closing string, list ...*Node) []*Node {
 	for more := true; more; more = p.accept(",") {
 		list = append(list, p.expression(levelOr))
 	}
-	if !p.accept(")") {
-		p.expected("a comma or )")
+	if !p.accept(closing) {
+		p.expected("a comma or " + closing)
 	}
 	return list
 }

@@ -65,7 +65,7 @@ func TestCanonicalText(t *testing.T) {
 func TestSyntaxErrors(t *testing.T) {
 	eachCase(`
 		/**/ => at character 5: expected a value, found the end
-		é == 1 => at character 3: SQL compares with =
+		é && 1 => at character 3: SQL writes
 		a && b => as AND
 		!a => as NOT
 		${days} > 1 => write a parameter as $name
@@ -74,14 +74,14 @@ func TestSyntaxErrors(t *testing.T) {
 		'abc => at character 1: this ' is never closed
 		a /* b => no closing */
 		x = "" => empty text is ''
-		a.b => unexpected '.'
+		a # b => unexpected '#'
 		2nd => 2nd is not a number
 		(a => expected ), found the end
 		a in () => expected a value, found )
 		f(a b) => expected a comma or )
 		a < b < c => do not chain
-		a not b => expected IN, BETWEEN, LIKE or ILIKE
-		a is 1 => expected NULL, TRUE or FALSE
+		a not b => expected IN, BETWEEN, LIKE, ILIKE or SIMILAR TO
+		a is 1 => expected NULL, TRUE, FALSE or DISTINCT FROM
 		case when a then b => expected END
 		End - start => a column of that name is written "End"
 		a::integr => at character 4: unknown type "integr"
@@ -110,9 +110,11 @@ func TestParamsAndVolatile(t *testing.T) {
 	if got := must(Parse("$b + round($a, $b) || '$c'")).Params(); !slices.Equal(got, []string{"a", "b"}) {
 		t.Errorf("parameters are %v", got)
 	}
-	for text, want := range map[string]bool{"a < NOW()": true, "current_date - 1": true, `now + "current_date" + round(1)`: false} {
+	for text, want := range map[string]string{
+		"a < NOW()": "now()", "current_date - 1": "current_date", "[random()]": "random()", `now + "current_date" + round(1)`: "",
+	} {
 		if must(Parse(text)).Volatile() != want {
-			t.Errorf("%s: volatile is not %t", text, want)
+			t.Errorf("%s: volatile is not %q", text, want)
 		}
 	}
 }

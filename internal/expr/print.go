@@ -23,6 +23,13 @@ func brief(text string) string {
 
 func quote(text, mark string) string { return mark + strings.ReplaceAll(text, mark, mark+mark) + mark }
 
+func identifier(name string) string {
+	if leadingWord(name) == name && !reserved[strings.ToLower(name)] {
+		return name
+	}
+	return quote(name, `"`)
+}
+
 type printer struct{ strings.Builder }
 
 func (p *printer) write(parts ...string) {
@@ -74,7 +81,9 @@ func (p *printer) operator(n *Node, level int) {
 		p.after(" "+n.text+" ", n.args[1], level+1)
 	case formIs:
 		p.node(n.args[0], levelConcat)
-		p.write(" is", not, " ", n.text)
+		if p.write(" is", not, " ", n.text); len(n.args) > 1 {
+			p.after(" ", n.args[1], levelConcat)
+		}
 	case formIn:
 		p.node(n.args[0], levelConcat)
 		p.write(not, " in (")
@@ -98,11 +107,11 @@ func (p *printer) operator(n *Node, level int) {
 func (p *printer) operand(n *Node) {
 	switch n.form {
 	case formColumn:
-		if leadingWord(n.text) == n.text && !reserved[strings.ToLower(n.text)] {
-			p.write(n.text)
-		} else {
-			p.write(quote(n.text, `"`))
-		}
+		p.write(identifier(n.text))
+	case formField:
+		p.field(n)
+	case formStruct:
+		p.fields(n)
 	case formParam:
 		p.write("$", n.text)
 	case formString:
@@ -110,10 +119,10 @@ func (p *printer) operand(n *Node) {
 	case formCase, formCaseOf:
 		p.choice(n)
 	case formCast:
-		if n.args[0].form == formString && temporal(n.to) {
+		if n.text == "cast" && n.args[0].form == formString && temporal(n.to) {
 			p.after(n.to.String()+" ", n.args[0], levelOr)
 		} else {
-			p.after("cast(", n.args[0], levelOr)
+			p.after(n.text+"(", n.args[0], levelOr)
 			p.write(" as ", n.to.String(), ")")
 		}
 	case formCall:
@@ -131,6 +140,25 @@ func (p *printer) operand(n *Node) {
 	default:
 		p.write(n.text)
 	}
+}
+
+func (p *printer) field(n *Node) {
+	if holder := n.args[0]; holder.form == formColumn || holder.form == formField || holder.form == formCall {
+		p.operand(holder)
+	} else {
+		p.after("(", holder, levelOr)
+		p.write(")")
+	}
+	p.write(".", identifier(n.text))
+}
+
+func (p *printer) fields(n *Node) {
+	opening := "{"
+	for args := n.args; len(args) > 0; args, opening = args[2:], ", " {
+		p.write(opening)
+		p.join(args[:2], ": ", levelOr)
+	}
+	p.write("}")
 }
 
 func (p *printer) choice(n *Node) {

@@ -8,15 +8,9 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-func round(_ Scope, args []*term) (*term, error) {
-	x := args[0]
-	if !x.typ.Numeric() {
-		return nil, fmt.Errorf("cannot round %s", x.typ)
-	}
-	digits, err := require(append(args, integer(vec.Int, 0))[1], vec.Int, "the count of digits")
+func round(args []*term) (*term, error) {
+	x, digits := args[0], args[1]
 	switch {
-	case err != nil:
-		return nil, err
 	case x.typ == vec.Double:
 		return apply(x.typ, total(roundFloats), x, digits), nil
 	case digits.failure != nil:

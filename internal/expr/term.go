@@ -13,7 +13,7 @@ type term struct {
 	value *vec.Vector
 	op    operation
 	args  []*term
-	// adapts marks NULL or a string literal, which takes its type from what stands beside it.
+	// adapts marks NULL, a string literal or a list of nothing but NULLs, which takes its type from what stands beside it.
 	adapts bool
 	// small marks an int that is a literal of up to 32 bits, and so has fewer digits beside a decimal.
 	small bool
@@ -65,7 +65,7 @@ func apply(typ vec.Type, op operation, args ...*term) *term {
 		t.failure = err
 		return t
 	}
-	return constant(v)
+	return constant(v.Plain())
 }
 
 // eval returns a value for each row of the frame.
@@ -90,6 +90,22 @@ func (t *term) operand(f frame) (*vec.Vector, error) {
 		return t.value, nil
 	}
 	return t.eval(f)
+}
+
+// operands computes the arguments, each as an operand.
+func (t *term) operands(f frame) (args []*vec.Vector, err error) {
+	args = make([]*vec.Vector, len(t.args))
+	for i, arg := range t.args {
+		if args[i], err = arg.operand(f); err != nil {
+			return nil, err
+		}
+	}
+	return args, nil
+}
+
+// over evaluates a term that reads column(0), column(1) and so on from the given vectors.
+func (t *term) over(columns ...*vec.Vector) (*vec.Vector, error) {
+	return t.eval(frame{batch: &vec.Batch{Cols: columns, Rows: columns[0].Len}})
 }
 
 // mask returns m such that row i of an operand is at i&m.

@@ -187,7 +187,7 @@ func (d *draftCall) withDefault(ignoreNulls bool) error {
 	if len(d.args) < 3 {
 		return nil
 	}
-	otherwise, err := cast(d.args[2], d.Type)
+	otherwise, err := caster{}.cast(d.args[2], d.Type)
 	if err == nil && !ignoreNulls {
 		err = bindBoxed(d)
 	}

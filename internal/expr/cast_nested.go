@@ -1,0 +1,120 @@
+package expr
+
+import (
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// sources returns, for each member of one nested type, the member of another of the same kind that fills it, or -1.
+// Fields go by name: exactly, else without regard to case.
+func sources(from, to vec.Type) []int {
+	given, wanted := from.Fields(), to.Fields()
+	found := make([]int, len(wanted))
+	for i, f := range wanted {
+		if found[i] = given.Index(f.Name); found[i] >= 0 {
+			continue
+		}
+		if j, err := given.Find(f.Name); err == nil && wanted.Index(given[j].Name) < 0 {
+			found[i] = j
+		}
+	}
+	return found
+}
+
+func membersCastable(from, to vec.Type) bool {
+	given, wanted, found := from.Fields(), to.Fields(), sources(from, to)
+	for i, j := range found {
+		if j >= 0 && !castable(given[j].Type, wanted[i].Type) {
+			return false
+		}
+	}
+	return slices.Max(found) >= 0
+}
+
+func commonNested(a, b vec.Type) (_ vec.Type, ok bool) {
+	fields, others, found := a.Fields(), b.Fields(), sources(b, a)
+	for i, j := range found {
+		if j < 0 {
+			continue
+		}
+		if fields[i].Type, ok = CommonType(fields[i].Type, others[j].Type); !ok {
+			return vec.Type{}, false
+		}
+	}
+	for j, f := range others {
+		if !slices.Contains(found, j) {
+			fields = append(fields, f)
+		}
+	}
+	common := a.WithFields(fields)
+	// Names that differ only in case can pair up otherwise once there are more of them.
+	return common, castable(a, common) && castable(b, common)
+}
+
+func (c caster) convertNested(t *term, to vec.Type) *term {
+	switch {
+	case t.typ == vec.Text:
+		return c.convert(apply(withTextLeaves(to), &kernel{compute: c.parseNested(to)}, t), to)
+	case t.adapts:
+		return nullsList(to, t.value.Length(0))
+	}
+	given, wanted, found := t.typ.Fields(), to.Fields(), sources(t.typ, to)
+	members := make([]*term, len(wanted))
+	for i, j := range found {
+		if members[i] = null(wanted[i].Type); j >= 0 {
+			members[i] = c.convert(&term{typ: given[j].Type, op: column(0)}, wanted[i].Type)
+		}
+	}
+	return apply(to, combine(func(args []*vec.Vector) (_ *vec.Vector, err error) {
+		v := args[0]
+		out := &vec.Vector{Type: to, Len: v.Len, Nulls: v.Nulls, Children: make([]*vec.Vector, len(members))}
+		if to.Kind == vec.KindList {
+			v = compact(v)
+			out.Offsets = v.Offsets
+			out.Children[0], err = members[0].over(v.Children[0])
+			return out, err
+		}
+		for i, member := range members {
+			if out.Children[i], err = member.over(v.Field(max(found[i], 0))); err != nil {
+				return nil, err
+			}
+		}
+		return out, nil
+	}), t)
+}
+
+func withTextLeaves(t vec.Type) vec.Type {
+	if !t.Nested() {
+		return vec.Text
+	}
+	fields := t.Fields()
+	for i, f := range fields {
+		fields[i].Type = withTextLeaves(f.Type)
+	}
+	return t.WithFields(fields)
+}
+
+// parseNested reads text as lists and structs, and leaves the values in them as text.
+func (c caster) parseNested(to vec.Type) func(*vec.Vector, []*vec.Vector) (*vec.Vector, error) {
+	leaf := func(v *vec.Vector, text []byte) bool {
+		v.AppendBytes(text)
+		return utf8.Valid(text)
+	}
+	return func(shape *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {
+		out := vec.New(shape.Type, 0)
+		for i := range shape.Len {
+			switch one := vec.New(shape.Type, 0); {
+			case !shape.IsNull(i) && one.AppendNested(args[0].At(i), leaf):
+				out.Append(one)
+			case shape.IsNull(i) || c.lenient:
+				out.AppendNull()
+			default:
+				return nil, fmt.Errorf("cannot cast %s to %s", show(args[0], i), to)
+			}
+		}
+		return out, nil
+	}
+}

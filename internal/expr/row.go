@@ -1,0 +1,122 @@
+package expr
+
+import (
+	"errors"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// maxValue is the most bytes in a text that a function makes.
+const maxValue = 64 << 20
+
+var errTooLong = errors.New("a function would make a text of more than 64 MiB")
+
+// row is where a rowwise function reads its arguments and writes its result. A list's elements are appended to the
+// child of out. The methods that write return nil, so that a function can end with one.
+type row struct {
+	args []*vec.Vector
+	out  *vec.Vector
+	i    int
+	// ownsNulls says that out no longer shares its nulls.
+	ownsNulls bool
+	// memo holds what has been compiled for this batch.
+	memo map[string]any
+}
+
+// rowwise makes a kernel that calls f for each row that is not null. The result may have any type but a struct.
+func rowwise(f func(r *row) error) *kernel {
+	return &kernel{compute: func(shape *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {
+		out := vec.New(shape.Type, shape.Len)
+		out.Nulls = shape.Nulls
+		layout := out.Type.Layout()
+		if first := args[0]; layout == vec.LayoutBytes && first.Type.Layout() == layout && first.Codes == nil {
+			out.Bytes = make([]byte, 0, min(first.Offsets[first.Len]-first.Offsets[0], usualText*out.Len))
+		}
+		for r := (&row{args: args, out: out}); r.i < out.Len; r.i++ {
+			if !out.IsNull(r.i) {
+				if err := f(r); err != nil {
+					return nil, err
+				}
+			}
+			switch layout {
+			case vec.LayoutBytes:
+				if out.Offsets[r.i+1] = len(out.Bytes); r.tooLong() {
+					return nil, errTooLong
+				}
+			case vec.LayoutList:
+				out.Offsets[r.i+1] = out.Children[0].Len
+			default:
+			}
+		}
+		return out, nil
+	}}
+}
+
+// usualText is the most bytes for each row that are set aside for a result before its size is known.
+const usualText = 32
+
+func (k *kernel) withNulls() *kernel {
+	k.takesNulls = true
+	return k
+}
+
+// at returns the row's place in an argument.
+func (r *row) at(arg int) int { return r.i & mask(r.args[arg]) }
+
+func (r *row) isNull(arg int) bool { return r.args[arg].IsNull(r.at(arg)) }
+func (r *row) text(arg int) []byte { return r.args[arg].At(r.at(arg)) }
+func (r *row) int(arg int) int64   { return r.args[arg].Ints[r.at(arg)] }
+func (r *row) show(arg int) string { return show(r.args[arg], r.i) }
+
+// tooLong reports whether the text written for the row is beyond maxValue.
+func (r *row) tooLong() bool { return len(r.out.Bytes)-r.out.Offsets[r.i] > maxValue }
+
+func (r *row) write(text []byte) error {
+	r.out.Bytes = append(r.out.Bytes, text...)
+	return nil
+}
+
+func (r *row) setInt(x int64) error {
+	r.out.Ints[r.i] = x
+	return nil
+}
+
+func (r *row) setBool(x bool) error {
+	r.out.Bools[r.i] = x
+	return nil
+}
+
+func (r *row) setNull() error {
+	if !r.ownsNulls {
+		r.out.Nulls, r.ownsNulls = ownNulls(r.out), true
+	}
+	r.out.Nulls[r.i] = true
+	return nil
+}
+
+// compiled makes a rowwise term whose argument at source is text to compile, such as a pattern. A constant is compiled
+// now, and anything else once in each batch that has it.
+func compiled[T any](typ vec.Type, args []*term, source int, compile func(string) (T, error), f func(*row, T) error) (*term, error) {
+	if args[source].isValue() {
+		fixed, err := compile(args[source].value.String(0))
+		if err != nil {
+			return nil, err
+		}
+		return apply(typ, rowwise(func(r *row) error { return f(r, fixed) }), args...), nil
+	}
+	return apply(typ, rowwise(func(r *row) (err error) {
+		made, ok := r.memo[string(r.text(source))].(T)
+		if !ok {
+			if made, err = compile(string(r.text(source))); err != nil {
+				return err
+			}
+			if len(r.memo)%mostMemos == 0 {
+				r.memo = map[string]any{}
+			}
+			r.memo[string(r.text(source))] = made
+		}
+		return f(r, made)
+	}), args...), nil
+}
+
+const mostMemos = 1024
