@@ -84,6 +84,9 @@ func summary(report *client.Report) string {
 		if len(step.Writes) > 0 {
 			reason += " (" + strings.Join(step.Writes, ", ") + ")"
 		}
+		if step.SpilledBytes > 0 {
+			reason += "; spilled " + humanize.Bytes(uint64(step.SpilledBytes))
+		}
 		grid.Add(word, step.ID, rows(step), took, reason)
 	}
 

@@ -79,6 +79,8 @@ type Step struct {
 	State  State    `json:"state,omitempty"`
 	// Busy is the mean time that the step's workers spent on it.
 	Busy Seconds `json:"seconds,omitempty"`
+	// SpilledBytes is what the step wrote to temporary files, because it did not fit in the memory budget.
+	SpilledBytes int64 `json:"spilled_bytes,omitempty"`
 }
 
 // Output is an output port.
@@ -145,7 +147,7 @@ func newReport(m *pb.Report) *Report {
 func newStep(m *pb.StepReport, inRun bool) Step {
 	s := Step{
 		ID: m.Id, Operator: m.Operator, Status: Retained, Reason: m.Reason, Workers: int(m.Workers), Outputs: []Output{},
-		Writes: m.Writes, State: stepStates[m.State], Busy: seconds(m.BusyNanos),
+		Writes: m.Writes, State: stepStates[m.State], Busy: seconds(m.BusyNanos), SpilledBytes: m.SpilledBytes,
 	}
 	if m.Skipped {
 		s.Status = Skipped

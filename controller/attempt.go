@@ -39,8 +39,9 @@ type regionRun struct {
 type stepRun struct {
 	workers int
 	nodes   []string
-	// busy is summed over the workers, and finished counts them.
+	// busy and spilled are summed over the workers, and finished counts them.
 	busy     time.Duration
+	spilled  int64
 	finished int
 	cutShort bool
 	ports    []portRun
@@ -88,7 +89,7 @@ func (a *attempt) isRunning(ref *pb.RegionRef) bool {
 
 func (a *attempt) progress(e *pb.StepProgress) {
 	s := &a.steps[e.Step]
-	s.busy, s.cutShort = s.busy+time.Duration(e.BusyNanos), s.cutShort || e.CutShort
+	s.busy, s.spilled, s.cutShort = s.busy+time.Duration(e.BusyNanos), s.spilled+e.SpilledBytes, s.cutShort || e.CutShort
 	if e.Done {
 		s.finished++
 	}

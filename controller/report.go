@@ -47,6 +47,7 @@ func (m *machine) reportStep(index int, r *pb.StepReport) {
 		return
 	}
 	r.Workers, r.Nodes, r.BusyNanos = int32(a.steps[index].workers), a.steps[index].nodes, int64(a.took(index))
+	r.SpilledBytes = a.steps[index].spilled
 	switch {
 	case m.failure.GetStep() == r.Id:
 		r.State = pb.StepState_STEP_STATE_FAILED

@@ -158,6 +158,41 @@ func (p *project) wantSet(port, want string) {
 	}
 }
 
+// lines returns a result's rows as CSV, sorted unless their order counts.
+func (p *project) lines(port string, ordered bool) []string {
+	p.Helper()
+	lines := strings.Split(strings.TrimSuffix(p.csv(port), "\n"), "\n")[1:]
+	if !ordered {
+		slices.Sort(lines)
+	}
+	return lines
+}
+
+// wantLines checks a result against rows that may be many.
+func (p *project) wantLines(port string, ordered bool, want []string) {
+	p.Helper()
+	if !ordered {
+		want = slices.Sorted(slices.Values(want))
+	}
+	if got := p.lines(port, ordered); !slices.Equal(got, want) {
+		at := 0
+		for at < min(len(got), len(want)) && got[at] == want[at] {
+			at++
+		}
+		p.Errorf("%s has %d rows, want %d; from row %d it has %.200q, want %.200q", port, len(got), len(want), at, strings.Join(got[at:], " "), strings.Join(want[at:], " "))
+	}
+}
+
+// wantSpilled checks whether each of some steps spilled.
+func (p *project) wantSpilled(report *client.Report, want bool, ids ...string) {
+	p.Helper()
+	for _, id := range ids {
+		if got := p.step(report, id).SpilledBytes; (got > 0) != want {
+			p.Errorf("%s spilled %d bytes", id, got)
+		}
+	}
+}
+
 // wantRan checks which steps were retained.
 func (p *project) wantRan(report *client.Report, want string) {
 	p.Helper()

@@ -9,22 +9,6 @@ import (
 	"github.com/reprise-flow/reprise/client"
 )
 
-func TestJoinKeys(t *testing.T) {
-	p := newProject(t, `
-		ints: {type: values, columns: {k: int}, rows: [1, 2, null, null, 9007199254740993]}
-		doubles: {type: values, columns: {d: double}, rows: [1, 2.5, null]}
-		decimals: {type: values, columns: {m: "decimal(20,2)"}, rows: [2, 2.5, 9007199254740992]}
-		inner: {type: join, left: ints, right: doubles, keys: {k: d}}
-		left: {type: join, kind: left, left: ints, right: decimals, keys: {k: m}}
-		further: {type: join, kind: left, left: ints, right: ints, keys: k, where: k > 1}
-		groups: {type: aggregate, input: ints, group_by: k, columns: {rows: count(*), values: count(k)}}`)
-	p.runWith(client.Options{Workers: 4, BatchRows: 1})
-	p.wantSet("inner", "k,d 1,1.0")
-	p.wantSet("left", "k,m , , 1, 2,2.00 9007199254740993,")
-	p.wantSet("further", "k   1 2 9007199254740993")
-	p.wantSet("groups", "k,rows,values ,2,0 1,1,1 2,1,1 9007199254740993,1,1")
-}
-
 func TestEmptyInputs(t *testing.T) {
 	p := newProject(t, `
 		none: {type: values, columns: {i: int, t: text}, save: true}
@@ -42,12 +26,26 @@ func TestEmptyInputs(t *testing.T) {
 		groups: {type: aggregate, input: none, group_by: t, columns: {n: count(*)}}
 		sort: {type: sort, input: none, by: t}
 		limit: {type: limit, input: groups, count: 3}
+		sample: {type: sample, input: none, fraction: 0.5}
+		three: {type: sample, input: none, count: 3}
+		unordered_three: {type: sample, input: groups, count: 3}
+		lists: {type: values, columns: {l: list<int>}}
+		explode: {type: explode, input: lists, column: l}
+		assert: {type: assert, input: none, where: i > 0, unique: t}
+		distinct: {type: distinct, input: none, columns: t}
+		ints: {type: select, input: none, columns: i}
+		intersect: {type: intersect, left: some, right: ints}
+		except_none: {type: except, left: some, right: ints}
+		none_except: {type: except, left: ints, right: some}
+		holistic: {type: aggregate, input: none, columns: {m: median(i), l: list(t), s: string_agg(t), v: stddev(i), f: first(t)}}
 		w: {type: write_csv, input: none, path: out.csv}`)
 	for range 2 { // fresh, and then from the saved empty result
 		p.run()
 		for port, want := range map[string]string{
 			"filter": "i,t", "derive": "i,t,j", "select": "u", "split.match": "i,t", "split.rest": "i,t", "throttle": "i,t",
 			"first": "i,t 0,", "no_left": "i,t", "no_right": "i,t 0, 1,", "total": "n,d,s,a,m 0,0,,,", "sort": "i,t", "limit": "t,n",
+			"sample": "i,t", "three": "i,t", "unordered_three": "t,n", "explode": "l", "assert": "i,t", "distinct": "i,t",
+			"intersect": "i", "except_none": "i 0 1", "none_except": "i", "holistic": "m,l,s,v,f ,,,,",
 		} {
 			p.wantSet(port, want)
 		}

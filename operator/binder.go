@@ -51,14 +51,21 @@ func (b *Binder) Column(schema vec.Schema, c Column) (index int, ok bool) {
 	return index, err == nil
 }
 
+const maxMissed = 100
+
 // Columns resolves a list of names, none of which may appear twice. It is not ok after any problem.
 func (b *Binder) Columns(schema vec.Schema, columns []Column) (indexes []int, ok bool) {
-	seen := schema.None()
+	seen, finder, missed := schema.None(), schema.Finder(), 0
 	for _, c := range columns {
-		index, found := b.Column(schema, c)
-		if found && seen[index] {
+		if index, err := finder.Find(c.Name); err != nil {
+			// Each suggestion takes a look at every column, and a long list of them helps nobody.
+			if b.Report(c.Line, err); missed == maxMissed {
+				break
+			}
+			missed++
+		} else if seen[index] {
 			b.Errorf(c.Line, "column %q is named twice", c.Name)
-		} else if found {
+		} else {
 			seen[index], indexes = true, append(indexes, index)
 		}
 	}
@@ -100,7 +107,12 @@ func (b *Binder) Scope(schema vec.Schema) expr.Scope {
 // Expr checks an expression over a schema. It returns nil after a problem.
 func (b *Binder) Expr(schema vec.Schema, e Expr) *expr.Bound {
 	bound, err := expr.Bind(e.Tree, b.Scope(schema))
-	b.Check(e.Line, err)
+	if err == nil {
+		err = vec.Schema{{Type: bound.Type()}}.CheckLimits()
+	}
+	if b.Check(e.Line, err); err != nil {
+		return nil
+	}
 	return bound
 }
 

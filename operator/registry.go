@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -53,6 +54,11 @@ func NewRegistry(definitions ...Definition) *Registry {
 
 // Types returns the types' names, sorted.
 func (r *Registry) Types() []string { return slices.Sorted(maps.Keys(r.byType)) }
+
+// Definitions returns the types, sorted by name.
+func (r *Registry) Definitions() []Definition {
+	return slices.SortedFunc(maps.Values(r.byType), func(a, b Definition) int { return cmp.Compare(a.Type, b.Type) })
+}
 
 // Lookup returns a type's definition.
 func (r *Registry) Lookup(name string) (Definition, error) {

@@ -1149,6 +1149,7 @@ type StepReport struct {
 	BusyNanos int64                  `protobuf:"varint,9,opt,name=busy_nanos,json=busyNanos,proto3" json:"busy_nanos,omitempty"`
 	// The files that the step writes, as the workflow names them.
 	Writes        []string `protobuf:"bytes,10,rep,name=writes,proto3" json:"writes,omitempty"`
+	SpilledBytes  int64    `protobuf:"varint,11,opt,name=spilled_bytes,json=spilledBytes,proto3" json:"spilled_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1251,6 +1252,13 @@ func (x *StepReport) GetWrites() []string {
 		return x.Writes
 	}
 	return nil
+}
+
+func (x *StepReport) GetSpilledBytes() int64 {
+	if x != nil {
+		return x.SpilledBytes
+	}
+	return 0
 }
 
 type PortReport struct {
@@ -2036,7 +2044,7 @@ const file_client_proto_rawDesc = "" +
 	"\brestarts\x18\x0f \x01(\x05R\brestarts\x122\n" +
 	"\n" +
 	"controller\x18\x10 \x01(\v2\x12.reprise.v1.MemberR\n" +
-	"controller\"\xb0\x02\n" +
+	"controller\"\xd5\x02\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -2050,7 +2058,8 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"busy_nanos\x18\t \x01(\x03R\tbusyNanos\x12\x16\n" +
 	"\x06writes\x18\n" +
-	" \x03(\tR\x06writes\"\xaa\x01\n" +
+	" \x03(\tR\x06writes\x12#\n" +
+	"\rspilled_bytes\x18\v \x01(\x03R\fspilledBytes\"\xaa\x01\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +

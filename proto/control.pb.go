@@ -982,7 +982,8 @@ type StepProgress struct {
 	// The worker has finished.
 	Done bool `protobuf:"varint,6,opt,name=done,proto3" json:"done,omitempty"`
 	// It stopped early, because every limit below it had its rows.
-	CutShort      bool `protobuf:"varint,7,opt,name=cut_short,json=cutShort,proto3" json:"cut_short,omitempty"`
+	CutShort      bool  `protobuf:"varint,7,opt,name=cut_short,json=cutShort,proto3" json:"cut_short,omitempty"`
+	SpilledBytes  int64 `protobuf:"varint,8,opt,name=spilled_bytes,json=spilledBytes,proto3" json:"spilled_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1064,6 +1065,13 @@ func (x *StepProgress) GetCutShort() bool {
 		return x.CutShort
 	}
 	return false
+}
+
+func (x *StepProgress) GetSpilledBytes() int64 {
+	if x != nil {
+		return x.SpilledBytes
+	}
+	return 0
 }
 
 // PortWritten says that one worker's share of a stored port has ended.
@@ -1957,7 +1965,7 @@ const file_control_proto_rawDesc = "" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x1a\n" +
 	"\boptional\x18\x03 \x01(\bR\boptional\x12\x14\n" +
 	"\x05whole\x18\x04 \x01(\bR\x05whole\x12\x12\n" +
-	"\x04sync\x18\x05 \x01(\bR\x04sync\"\xc5\x01\n" +
+	"\x04sync\x18\x05 \x01(\bR\x04sync\"\xea\x01\n" +
 	"\fStepProgress\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
@@ -1966,7 +1974,8 @@ const file_control_proto_rawDesc = "" +
 	"\n" +
 	"busy_nanos\x18\x05 \x01(\x03R\tbusyNanos\x12\x12\n" +
 	"\x04done\x18\x06 \x01(\bR\x04done\x12\x1b\n" +
-	"\tcut_short\x18\a \x01(\bR\bcutShort\"\xb8\x01\n" +
+	"\tcut_short\x18\a \x01(\bR\bcutShort\x12#\n" +
+	"\rspilled_bytes\x18\b \x01(\x03R\fspilledBytes\"\xb8\x01\n" +
 	"\vPortWritten\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x16\n" +

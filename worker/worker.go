@@ -301,6 +301,7 @@ func (w *worker) report(done bool) {
 		return
 	}
 	m := &pb.StepProgress{Ref: w.crew.order.Ref, Step: w.stage.task.Step, BusyNanos: int64(w.meter.take()), Done: done, CutShort: w.cutShort}
+	m.SpilledBytes = w.stage.space.NewlyWritten()
 	for _, out := range w.outlets {
 		m.Rows, m.Bytes = append(m.Rows, out.rows), append(m.Bytes, out.bytes)
 		out.rows, out.bytes = 0, 0

@@ -114,14 +114,7 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 	if !ok {
 		return
 	}
-	var steps []operator.Step
-	binder.Check(0, operator.Guard(func() error {
-		steps = d.settings.Bind(binder)
-		return nil
-	}))
-	if len(steps) == 0 && c.problems.count == 0 {
-		binder.Errorf(0, "its type gave no step to run")
-	}
+	steps := c.boundSteps(d, binder)
 	settings := describeSettings(d, c.constants)
 	for i, bound := range steps {
 		step := c.newStep(d, bound, settings.volatile)
@@ -131,6 +124,27 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 		c.last[d] = len(c.plan.Steps)
 		c.plan.Steps = append(c.plan.Steps, step)
 	}
+}
+
+// boundSteps returns no step after a problem that the operators below could not be checked with.
+func (c *compiler) boundSteps(d *declared, binder *operator.Binder) (steps []operator.Step) {
+	binder.Check(0, operator.Guard(func() error {
+		steps = d.settings.Bind(binder)
+		return nil
+	}))
+	if len(steps) == 0 {
+		if c.problems.count == 0 {
+			binder.Errorf(0, "its type gave no step to run")
+		}
+		return nil
+	}
+	for _, out := range steps[len(steps)-1].Outputs {
+		if err := out.Schema.CheckLimits(); err != nil {
+			binder.Report(0, err)
+			return nil
+		}
+	}
+	return steps
 }
 
 // fingerprint fills in the operator's Files settings, and returns all of their files.

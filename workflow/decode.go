@@ -22,6 +22,7 @@ type field struct {
 	required bool
 	// oneOf lists all that a string may be, or is empty.
 	oneOf []string
+	doc   string
 	value reflect.Value
 }
 
@@ -37,7 +38,7 @@ func fieldsOf(settings any) []field {
 		}
 		if name != "-" {
 			oneOf := strings.FieldsFunc(v.Type().Field(i).Tag.Get("oneof"), func(c rune) bool { return c == ',' })
-			fields = append(fields, field{name, option == "required", oneOf, v.Field(i)})
+			fields = append(fields, field{name, option == "required", oneOf, v.Type().Field(i).Tag.Get("doc"), v.Field(i)})
 		}
 	}
 	return fields

@@ -12,8 +12,11 @@ import (
 	"github.com/reprise-flow/reprise/operator"
 )
 
-// MaxWorkers is the most workers that a step may have.
-const MaxWorkers = 256
+const (
+	// MaxWorkers is the most workers that a step may have.
+	MaxWorkers   = 256
+	maxOperators = 10_000
+)
 
 // declared is an operator as the file states it.
 type declared struct {
@@ -30,11 +33,11 @@ type declared struct {
 
 // common holds the settings that every operator takes. None of them changes rows, so none is in the key.
 type common struct {
-	View        bool   `setting:"view"`
-	Save        *bool  `setting:"save"`
-	Volatile    bool   `setting:"volatile"`
-	Workers     *int64 `setting:"workers"`
-	Description string `setting:"description"`
+	View        bool   `setting:"view" doc:"Store and show its result."`
+	Save        *bool  `setting:"save" doc:"True saves its result for later runs. False turns off a copy that is saved by default."`
+	Volatile    bool   `setting:"volatile" doc:"Run it, and all below it, every time."`
+	Workers     *int64 `setting:"workers" doc:"Its number of workers, in place of the run's."`
+	Description string `setting:"description" doc:"A note for readers."`
 }
 
 // reference is an input, written NAME or NAME.PORT. Resolving it fills in from and output.
@@ -100,8 +103,13 @@ func (p *parser) operators(top entries, registry *operator.Registry) []*declared
 		p.errorf(listed.line, "`operators` must hold at least one operator")
 		return nil
 	}
+	named := p.mapping(listed.value, "operators")
+	if len(named) > maxOperators {
+		p.errorf(listed.line, "a workflow may have at most %d operators, and this has %d", maxOperators, len(named))
+		return nil
+	}
 	var all []*declared
-	for _, e := range p.mapping(listed.value, "operators") {
+	for _, e := range named {
 		p.operator = e.name
 		d := &declared{name: e.name, line: e.line, lines: map[string]operator.Line{}}
 		if e.name == "" || strings.ContainsAny(e.name, "./") || strings.ContainsFunc(e.name, unicode.IsControl) {

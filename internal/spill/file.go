@@ -1,24 +1,24 @@
 package spill
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// File holds batches, each as an Arrow stream of the columns that it has. One goroutine writes, and any may read.
+// File holds batches. One goroutine writes, and any may read.
 type File struct {
 	space   *Space
 	file    *os.File // nil until the first write
 	size    int64
-	present vec.Columns
-	scratch bytes.Buffer
+	types   []vec.Type
+	scratch []byte
 }
 
 // File returns an empty file.
@@ -29,43 +29,61 @@ type Block struct {
 	// Rows and Size are the batch's.
 	Rows, Size int
 
-	file           *os.File
+	file           *File
 	offset, length int64
-	present        vec.Columns
+	checksum       uint64
+	// types has an unknown type for each column that the batch lacks.
+	types []vec.Type
 }
 
 // Write adds a batch.
-func (f *File) Write(b *vec.Batch) (Block, error) {
-	f.scratch.Reset()
-	present, err := b.Encode(&f.scratch)
-	if err == nil && f.file == nil {
-		if f.file, err = createNameless(f.space.dir); err == nil {
-			f.space.open.Store(f, nil)
+func (f *File) Write(b *vec.Batch) (_ Block, err error) {
+	if f.file == nil {
+		if f.file, err = createNameless(f.space.dir); err != nil {
+			return Block{}, f.failure(err)
+		}
+		f.space.open.Store(f, nil)
+	}
+	data, types := f.scratch[:0], make([]vec.Type, len(b.Cols))
+	for c, col := range b.Cols {
+		if col != nil {
+			data, types[c] = appendVector(data, col), col.Type
 		}
 	}
-	if err == nil {
-		_, err = f.file.Write(f.scratch.Bytes())
+	if _, err := f.file.Write(data); err != nil {
+		return Block{}, f.failure(err)
 	}
+	if f.scratch = data; !slices.Equal(types, f.types) {
+		f.types = types
+	}
+	block := Block{Rows: b.Rows, Size: b.Size(), file: f, offset: f.size, length: int64(len(data)), checksum: xxh3.Hash(data), types: f.types}
+	f.size += block.length
+	f.space.written.Add(block.length)
+	f.space.untold.Add(block.length)
+	return block, nil
+}
+
+func (f *File) failure(err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err // the path names no file that the user could find
 	}
-	if err != nil {
-		return Block{}, fmt.Errorf("spilling rows to %s: %w", f.space.dir, err)
-	}
-	if !slices.Equal(present, f.present) {
-		f.present = present
-	}
-	block := Block{Rows: b.Rows, Size: b.Size(), file: f.file, offset: f.size, length: int64(f.scratch.Len()), present: f.present}
-	f.size += block.length
-	f.space.written.Add(block.length)
-	return block, nil
+	return fmt.Errorf("spilling rows to %s: %w", f.space.dir, err)
 }
 
 // Read returns the batch, while its file is open.
 func (b Block) Read() (*vec.Batch, error) {
-	batch, err := vec.Decode(io.NewSectionReader(b.file, b.offset, b.length), b.present, vec.Span{})
-	if err != nil {
-		return nil, fmt.Errorf("reading spilled rows: %w", err)
+	data := make([]byte, b.length)
+	if _, err := b.file.file.ReadAt(data, b.offset); err != nil {
+		return nil, b.file.failure(err)
+	}
+	if xxh3.Hash(data) != b.checksum {
+		return nil, b.file.failure(errors.New("the disk gave back other bytes than it was given"))
+	}
+	batch := &vec.Batch{Cols: make([]*vec.Vector, len(b.types)), Rows: b.Rows}
+	for c, t := range b.types {
+		if t.Known() {
+			batch.Cols[c] = takeVector(&data, t, b.Rows)
+		}
 	}
 	return batch, nil
 }

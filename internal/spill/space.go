@@ -7,12 +7,12 @@ import (
 
 // Space is what the workers of one step on one node hold, in memory and on disk.
 type Space struct {
-	budget        *Budget
-	dir           string
-	workers       int
-	held, holders atomic.Int64
-	written       atomic.Int64
-	open          sync.Map // of *File
+	budget          *Budget
+	dir             string
+	workers         int
+	held, holders   atomic.Int64
+	written, untold atomic.Int64
+	open            sync.Map // of *File
 }
 
 // NewSpace returns a space for so many workers, whose files go into the folder dir.
@@ -31,6 +31,9 @@ func (s *Space) BlockBytes() int { return min(max(s.Room()/1024, 1<<10), 256<<10
 
 // Written returns how many bytes have gone to files.
 func (s *Space) Written() int64 { return s.written.Load() }
+
+// NewlyWritten returns how many bytes have gone to files since it was last called.
+func (s *Space) NewlyWritten() int64 { return s.untold.Swap(0) }
 
 // Close gives up every claim and file, once no worker uses them.
 func (s *Space) Close() {

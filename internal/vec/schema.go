@@ -3,11 +3,6 @@ package vec
 import (
 	"fmt"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/reprise-flow/reprise/internal/suggest"
 )
 
 // Field is a column's name and type.
@@ -57,20 +52,24 @@ func (s Schema) Find(name string) (int, error) {
 	if i := s.Index(name); i >= 0 {
 		return i, nil
 	}
-	found, composed := -1, norm.NFC.String(name)
-	for i, f := range s {
-		if !strings.EqualFold(norm.NFC.String(f.Name), composed) {
-			continue
+	return s.Finder().Find(name)
+}
+
+// MaxColumns is the most columns that a table may have, with a nested one counted as all the fields inside it.
+const MaxColumns = 100_000
+
+// CheckLimits returns an error if the schema is too wide or too deep.
+func (s Schema) CheckLimits() error {
+	width := 0
+	for _, f := range s {
+		if width += f.Type.width(); f.Type.Depth() > MaxDepth {
+			return ErrTooDeep
 		}
-		if found >= 0 {
-			return -1, fmt.Errorf("column %q could be %q or %q; write it in the same case", name, s[found].Name, f.Name)
-		}
-		found = i
 	}
-	if found < 0 {
-		return -1, suggest.Unknown("column", name, s.Names())
+	if width > MaxColumns {
+		return fmt.Errorf("a table may have at most %d columns, the fields of structs included", MaxColumns)
 	}
-	return found, nil
+	return nil
 }
 
 // Columns marks some of a schema's columns.
@@ -78,6 +77,15 @@ type Columns []bool
 
 // None returns a set over this schema with no column marked.
 func (s Schema) None() Columns { return make(Columns, len(s)) }
+
+// Marked returns a set over this schema with the listed columns marked.
+func (s Schema) Marked(columns []int) Columns {
+	set := s.None()
+	for _, c := range columns {
+		set[c] = true
+	}
+	return set
+}
 
 // All returns a set over this schema with every column marked.
 func (s Schema) All() Columns { return slices.Repeat(Columns{true}, len(s)) }

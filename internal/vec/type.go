@@ -49,6 +49,17 @@ type Type struct {
 type member struct {
 	Field
 	next unique.Handle[member]
+	// depth and width are those of a type that had this member and the ones after it. A type may hold another many
+	// times over, so walking it to find them could take for ever.
+	depth, width int
+}
+
+func (t Type) prepend(f Field) Type {
+	m := member{Field: f, next: t.first, depth: 1 + f.Type.Depth(), width: f.Type.width()}
+	if t.first != (unique.Handle[member]{}) {
+		m.depth, m.width = max(m.depth, t.Depth()), min(m.width+t.width(), MaxColumns+1)
+	}
+	return Type{Kind: t.Kind, first: unique.Make(m)}
 }
 
 // The types that have no parameters.
@@ -69,15 +80,13 @@ func Decimal(precision, scale int) Type {
 }
 
 // List returns the type of lists of an element type.
-func List(element Type) Type {
-	return Type{Kind: KindList, first: unique.Make(member{Field: Field{Type: element}})}
-}
+func List(element Type) Type { return Type{Kind: KindList}.prepend(Field{Type: element}) }
 
 // Struct returns the type of structs with these fields, of which there is at least one.
 func Struct(fields Schema) Type {
 	t := Type{Kind: KindStruct}
 	for _, f := range slices.Backward(fields) {
-		t.first = unique.Make(member{f, t.first})
+		t = t.prepend(f)
 	}
 	return t
 }
@@ -105,11 +114,19 @@ func (t Type) WithFields(fields Schema) Type {
 }
 
 // Depth counts the lists and structs that lie inside one another in the type.
-func (t Type) Depth() (depth int) {
-	for _, f := range t.Fields() {
-		depth = max(depth, 1+f.Type.Depth())
+func (t Type) Depth() int {
+	if !t.Nested() {
+		return 0
 	}
-	return depth
+	return t.first.Value().depth
+}
+
+// width counts the values that are not nested in the type, up to one more than MaxColumns.
+func (t Type) width() int {
+	if !t.Nested() {
+		return 1
+	}
+	return t.first.Value().width
 }
 
 // Layout says which of a Vector's slices holds its values.

@@ -35,7 +35,7 @@ func (s *settings) Bind(b *operator.Binder) []operator.Step {
 	g, found := &grouper{keys: in.Pick(groupBy), out: in.Pick(groupBy)}, expr.NewAggregation(b.Scope(in), groupBy)
 	var results []*expr.Bound
 	for _, c := range s.Columns {
-		if g.out.Index(c.Name) >= 0 {
+		if g.keys.Index(c.Name) >= 0 {
 			b.Errorf(c.Line, "%q is already a column of group_by", c.Name)
 			continue
 		}
@@ -59,10 +59,7 @@ func (s *settings) Bind(b *operator.Binder) []operator.Step {
 	}
 	g.finish = func(totals *vec.Batch) (*vec.Batch, error) { return g.evaluate(results, totals) }
 	return g.steps(1, func([]vec.Columns) []vec.Columns {
-		used := in.None()
-		for _, column := range groupBy {
-			used[column] = true
-		}
+		used := in.Marked(groupBy)
 		for _, c := range g.calls {
 			c.Mark(used)
 		}

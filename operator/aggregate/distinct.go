@@ -1,8 +1,6 @@
 package aggregate
 
 import (
-	"slices"
-
 	"github.com/reprise-flow/reprise/internal/accumulate"
 	"github.com/reprise-flow/reprise/internal/expr"
 	"github.com/reprise-flow/reprise/internal/rowsort"
@@ -29,8 +27,8 @@ func (s *distinctSettings) Bind(b *operator.Binder) []operator.Step {
 	}
 	// The rest of the row is carried as one struct. So is a key in which equal values can differ, as -0 and 0 do.
 	var carried []int
-	for c, f := range in {
-		if !slices.Contains(keys, c) || f.Type == vec.Double || f.Type.Nested() {
+	for c, key := range in.Marked(keys) {
+		if !key || in[c].Type == vec.Double || in[c].Type.Nested() {
 			carried = append(carried, c)
 		}
 	}

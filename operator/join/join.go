@@ -143,6 +143,7 @@ func (j *join) bindKeys(b *operator.Binder, keys operator.ColumnPairs) bool {
 // bindColumns returns the left columns whose names the right has too, if there is no suffix to tell them apart.
 func (j *join) bindColumns(b *operator.Binder, suffix string) (shared []int, ok bool) {
 	j.paired = slices.Clone(j.left)
+	left, right := j.left.Finder(), j.right.Finder()
 	for l := range j.left {
 		j.origins = append(j.origins, origin{l, none})
 	}
@@ -156,7 +157,7 @@ func (j *join) bindColumns(b *operator.Binder, suffix string) (shared []int, ok 
 	}
 	ok = true
 	for r, f := range j.right {
-		switch l := j.left.Index(f.Name); {
+		switch l := left.Index(f.Name); {
 		case merged[r]:
 			continue
 		case l < 0:
@@ -164,7 +165,7 @@ func (j *join) bindColumns(b *operator.Binder, suffix string) (shared []int, ok 
 			shared = append(shared, l)
 			continue
 		default:
-			if f.Name += suffix; j.paired.Index(f.Name) >= 0 || j.right.Index(f.Name) >= 0 {
+			if f.Name += suffix; left.Index(f.Name) >= 0 || right.Index(f.Name) >= 0 {
 				b.Errorf(b.Lines["suffix"], "the suffix gives %q, which is taken; choose another", f.Name)
 				ok = false
 			}

@@ -55,12 +55,9 @@ func (s *assertSettings) Bind(b *operator.Binder) []operator.Step {
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(in), ReadsAll: true, MaxWorkers: vec.Bit(len(a.unique) > 0),
 		Uses: func(wanted []vec.Columns) []vec.Columns {
-			used := in.Schema.None()
+			used := in.Schema.Marked(a.unique)
 			used.Add(wanted[0])
 			used.Add(a.shown)
-			for _, c := range a.unique {
-				used[c] = true
-			}
 			return []vec.Columns{used}
 		},
 		Start: operator.Sequential(a.run),

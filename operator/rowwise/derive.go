@@ -27,18 +27,20 @@ type assignment struct {
 
 func (s *deriveSettings) Bind(b *operator.Binder) []operator.Step {
 	in := b.Inputs[0]
-	schema := in.Schema
+	columns := in.Schema.Finder()
 	var all []assignment
 	for _, c := range s.Columns {
-		a, f := assignment{schema.Index(c.Name), b.Expr(schema, c.Value)}, vec.Field{Name: c.Name}
+		a, f := assignment{columns.Index(c.Name), b.Expr(columns.Schema, c.Value)}, vec.Field{Name: c.Name}
 		if a.value != nil {
 			f.Type = a.value.Type()
 		}
-		if schema = slices.Clone(schema); a.column < 0 {
-			a.column, schema = len(schema), append(schema, f)
+		if a.column < 0 {
+			a.column = len(columns.Schema)
+			columns.Add(f)
 		}
-		schema[a.column], all = f, append(all, a)
+		columns.Schema[a.column], all = f, append(all, a)
 	}
+	schema := columns.Schema
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: schema, Ordered: in.Ordered}),
 		Uses: func(wanted []vec.Columns) []vec.Columns {

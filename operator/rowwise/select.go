@@ -1,8 +1,6 @@
 package rowwise
 
 import (
-	"slices"
-
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -72,8 +70,8 @@ func (s *selectSettings) pick(b *operator.Binder, in vec.Schema) (picked []int, 
 	default:
 		var dropped []int
 		dropped, ok = b.Columns(in, s.Drop)
-		for column := range in {
-			if !slices.Contains(dropped, column) {
+		for column, gone := range in.Marked(dropped) {
+			if !gone {
 				picked = append(picked, column)
 			}
 		}
@@ -98,8 +96,9 @@ func (s *selectSettings) name(b *operator.Binder, in vec.Schema, picked []int) (
 	for i, column := range renamed {
 		kept[column].Name = s.Rename[i].Value
 	}
+	names := kept.Finder()
 	for i, f := range kept {
-		if kept.Index(f.Name) != i {
+		if names.Index(f.Name) != i {
 			b.Errorf(b.Lines["rename"], "two columns would be named %q", f.Name)
 			return nil, false
 		}

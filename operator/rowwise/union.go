@@ -2,7 +2,6 @@ package rowwise
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/reprise-flow/reprise/internal/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -48,16 +47,17 @@ func (*unionSettings) Bind(b *operator.Binder) []operator.Step {
 }
 
 func (u *union) add(b *operator.Binder, in vec.Schema) {
-	earlier := u.schema[:len(u.schema):len(u.schema)]
+	earlier, own, taken := u.schema.Finder(), in.Finder(), u.schema.None()
 	var targets []int
 	for _, f := range in {
 		// Another case of the name will do, unless this input has that spelling too or has used that column up.
-		target, err := earlier.Find(f.Name)
-		if err != nil || slices.Contains(targets, target) || earlier[target].Name != f.Name && in.Index(earlier[target].Name) >= 0 {
+		alike := earlier.Alike(f.Name)
+		if len(alike) != 1 || taken[alike[0]] || u.schema[alike[0]].Name != f.Name && own.Index(u.schema[alike[0]].Name) >= 0 {
 			targets, u.schema = append(targets, len(u.schema)), append(u.schema, f)
 			continue
 		}
-		targets = append(targets, target)
+		target := alike[0]
+		targets, taken[target] = append(targets, target), true
 		before := u.schema[target].Type
 		common, ok := expr.CommonType(before, f.Type)
 		if !ok && before.Known() && f.Type.Known() {

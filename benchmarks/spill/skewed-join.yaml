@@ -1,0 +1,14 @@
+# Joins with 2 GB on the right, nine tenths of it under one key.
+params: {rows: 20_000_000}
+operators:
+  numbers: {type: range, count: $rows}
+  orders:
+    description: Rows of 100 bytes. Each key from 0 is there once, in a shuffled order.
+    type: derive
+    input: numbers
+    columns:
+      key: i * 48271 % $rows
+      note: "'a remark that is long enough to bring each row to one hundred bytes: ' || (key + 10000000000)"
+  skewed: {type: derive, input: orders, columns: {customer: case when key % 10 = 0 then key else 1 end}}
+  joined: {type: join, kind: right, left: numbers, right: skewed, keys: {i: customer}, suffix: _order}
+  result: {type: aggregate, input: joined, columns: {rows: count(note), total: sum(key) filter (where customer = i)}}

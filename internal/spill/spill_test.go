@@ -1,0 +1,95 @@
+package spill_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reprise-flow/reprise/internal/spill"
+	"github.com/reprise-flow/reprise/internal/testkit"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+func TestClaims(t *testing.T) {
+	node := spill.NewBudget(1000)
+	run, other := spill.NewSpace(node.Within(400), "", 1), spill.NewSpace(node, "", 1)
+	early, late, outside := run.Claim(), run.Claim(), other.Claim()
+	for i, c := range []struct {
+		claim *spill.Claim
+		bytes int
+		fits  bool
+	}{
+		{early, 400, true}, {early, 401, false}, // the run's own limit
+		{late, 50, true}, {late, 51, false}, // a quarter of its equal share, whatever others hold
+		{outside, 548, true}, {outside, 549, false}, // the node's limit counts the run's claims
+		{early, 0, true}, {outside, 949, true},
+	} {
+		if c.claim.Fit(c.bytes) != c.fits {
+			t.Errorf("claim %d, of %d bytes: want %v", i, c.bytes, c.fits)
+		}
+	}
+	if run.Close(); node.Held() != 949 {
+		t.Errorf("%d bytes are held", node.Held())
+	}
+}
+
+// A file that has no name cannot be left behind, however its process ends.
+func TestFilesHaveNoName(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a file keeps its name there until it is closed")
+	}
+	dir := t.TempDir()
+	space := spill.NewSpace(spill.NewBudget(1), dir, 1)
+	batch := testkit.AwkwardBatch(rand.New(rand.NewPCG(1, 1)), 50).Slice(7, 46)
+	block, err := space.File().Write(batch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	back, err := block.Read()
+	if names, _ := os.ReadDir(dir); err != nil || len(names) > 0 || !slices.Equal(testkit.Rows(back), testkit.Rows(batch)) {
+		t.Errorf("the folder holds %v, or other rows came back: %v", names, err)
+	}
+	space.Close()
+	if _, err := block.Read(); err == nil {
+		t.Error("closing the space left its file open")
+	}
+}
+
+func TestAFailureNamesTheFolder(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "gone")
+	if _, err := spill.NewSpace(spill.NewBudget(1), dir, 1).File().Write(&vec.Batch{}); err == nil || !strings.Contains(err.Error(), "spilling rows to "+dir+": ") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEachLevelDividesAnew(t *testing.T) {
+	space, keys := testkit.Space(t, 1<<20, 1), vec.New(vec.Int, 100_000)
+	for i := range keys.Ints {
+		keys.Ints[i] = int64(i)
+	}
+	for level := range 2 {
+		p := space.Partitions(level)
+		if err := p.Add(&vec.Batch{Cols: []*vec.Vector{keys}, Rows: keys.Len}, new(vec.Hasher).Hash([]*vec.Vector{keys}, keys.Len)); err != nil {
+			t.Fatal(err)
+		}
+		if err := p.Flush(); err != nil {
+			t.Fatal(err)
+		}
+		for _, run := range p.Runs {
+			if rows, _ := run.Total(); rows == 0 || rows > 2*keys.Len/spill.Fanout {
+				t.Fatalf("level %d: a run has %d of %d rows", level, rows, keys.Len)
+			}
+		}
+		keys = vec.New(vec.Int, 0)
+		if err := p.Runs[0].Each(func() error { return nil }, func(b *vec.Batch) error {
+			keys.Append(b.Cols[0])
+			return nil
+		}); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
