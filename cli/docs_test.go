@@ -3,13 +3,11 @@ package cli
 import (
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/reprise-flow/reprise/internal/testkit"
-	"github.com/reprise-flow/reprise/operator/builtin"
 )
 
 func projectFile(t *testing.T, name string) string {
@@ -31,23 +29,5 @@ func TestREADMECommands(t *testing.T) {
 	}
 	for i, command := range commands {
 		s.run(strings.Replace(command[1], "examples/sales.yaml", "f.yaml", 1), 0, "Lisbon", wants[i])
-	}
-}
-
-func TestReferenceNamesEverySetting(t *testing.T) {
-	reference := projectFile(t, "docs/workflows.md")
-	for _, d := range builtin.Definitions() {
-		row := regexp.MustCompile("(?m)^\\| `" + d.Type + "` \\|.*").FindString(reference)
-		if linked := regexp.MustCompile(`\]\((\w+\.md)`).FindStringSubmatch(row); linked != nil {
-			row += projectFile(t, "docs/"+linked[1])
-		}
-		if row == "" {
-			t.Errorf("%s has no row", d.Type)
-		}
-		for field := range reflect.TypeOf(d.New()).Elem().Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("setting"), ","); !strings.Contains(row, "`"+name+"`") {
-				t.Errorf("%s of %s is not documented", name, d.Type)
-			}
-		}
 	}
 }

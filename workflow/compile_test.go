@@ -198,6 +198,11 @@ func TestParametersAreTyped(t *testing.T) {
 func FuzzCompile(f *testing.F) {
 	f.Add("params: {n: 3, l: [i]}\noperators:\n  a: &a {type: range, count: $n}\n  b: {<<: *a}\n  j: {type: join, left: a, right: b, keys: $l, where: i > $n}\n" +
 		"  g: {type: aggregate, input: j, group_by: i, columns: {c: count(*)}}\n  u: {type: union, inputs: [g, v]}\n  v: {type: values, columns: {c: int}, rows: [[1]]}")
+	f.Add("operators:\n  v: {type: values, columns: {l: list<text>, s: 'struct(a int)', n: int}, rows: [['[a]', \"{a: 1}\", 1]]}\n  e: {type: explode, input: v, column: l}\n" +
+		"  d: {type: distinct, input: e, columns: l}\n  s: {type: sample, input: d, count: 2}\n  a: {type: assert, input: s, unique: n, where: s.a > 0}\n" +
+		"  x: {type: except, left: a, right: e}\n  j: {type: join, kind: full, left: x, right: d, keys: [n, s], suffix: _r}\n" +
+		"  w: {type: window, input: j, partition_by: l, order_by: n desc, columns: {r: rank(), m: sum(n) over (rows 1 preceding)}}\n" +
+		"  g: {type: aggregate, input: w, columns: {m: median(n) filter (where r > 1), t: list(l order by n)}}\n  o: {type: sort, input: g, by: t}")
 	generators := operator.NewRegistry(slices.DeleteFunc(builtin.Definitions(), func(d operator.Definition) bool { return strings.Contains(d.Type, "_") })...)
 	f.Fuzz(func(t *testing.T, text string) {
 		plan, err := workflow.Compile(t.Context(), &pb.Document{Text: []byte(text), File: []byte("f")}, workflow.Options{Registry: generators})

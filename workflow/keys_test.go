@@ -40,8 +40,10 @@ var edits = map[string]struct{ base, changes string }{
 	"sample":    {"input: in", "count: 1 | count: 2 | fraction: 0.5 | seed: 1; count: 1"},
 	"assert":    {"input: in; where: a > 0", "where: a > 1 | unique: a | unique: [a, b]"},
 	"explode":   {"input: lists; column: x", "column: y"},
-	"sort":      {"input: in; by: a", "by: a desc | by: a nulls first | by: [a, b] | by: [b, a]"},
-	"limit":     {"input: in; count: 1", "count: 2 | offset: 1"},
+	"window": {"input: in; columns: {n: sum(a)}", `partition_by: b | order_by: a | order_by: a desc | columns: {n: sum(a) over (rows 1 preceding)} |
+		columns: {n: sum(a) over (rows 2 preceding)} | columns: {n: lag(a)} | columns: {n: lag(a ignore nulls)}`},
+	"sort":  {"input: in; by: a", "by: a desc | by: a nulls first | by: [a, b] | by: [b, a]"},
+	"limit": {"input: in; count: 1", "count: 2 | offset: 1"},
 }
 
 func settingsOf(list string) map[string]string {

@@ -8,12 +8,15 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
 const (
 	// maxExpanded bounds the bytes that aliases and list parameters can make a small text stand for.
 	maxExpanded = 4 * maxSize
+	// mappingSize is what a mapping counts as there, since it takes far longer to read than a cell.
+	mappingSize = 128
 	// maxMerges bounds how deeply `<<` keys nest.
 	maxMerges = 32
 )
@@ -48,7 +51,7 @@ func (p *parser) follow(n *yaml.Node) *yaml.Node {
 		n = n.Alias
 	}
 	within := p.expanded <= maxExpanded
-	if p.expanded += 1 + len(n.Value) + len(n.Content); p.expanded > maxExpanded {
+	if p.expanded += 1 + len(n.Value) + len(n.Content) + mappingSize*vec.Bit(n.Kind == yaml.MappingNode); p.expanded > maxExpanded {
 		if within {
 			p.errorf(n.Line, "aliases expand the workflow past %d MiB", maxExpanded>>20)
 		}
@@ -82,8 +85,14 @@ func (es entries) get(name string) (entry, bool) {
 func (p *parser) mapping(n *yaml.Node, what string) entries { return p.merged(n, what, 0) }
 
 func (p *parser) merged(n *yaml.Node, what string, depth int) entries {
-	if n.Kind != yaml.MappingNode || depth > maxMerges {
+	switch {
+	case p.expanded > maxExpanded:
+		return nil
+	case n.Kind != yaml.MappingNode:
 		p.errorf(n.Line, "%s must be a mapping of `name: value`", what)
+		return nil
+	case depth > maxMerges:
+		p.errorf(n.Line, "`<<` is nested more than %d levels deep", maxMerges)
 		return nil
 	}
 	var all, inherited entries
