@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-flow/reprise/benchmarks/internal/answer"
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
 
@@ -22,40 +23,85 @@ func smallData(t *testing.T) string {
 	return data
 }
 
+// substitutes holds, for each query whose standard answer is null or zero at scale 0.01, a parameter that gives more.
+var substitutes = map[query]struct{ name, standard, value string }{
+	"q08": {"nation", "BRAZIL", "PERU"},
+	"q17": {"brand", "Brand#23", "Brand#11"},
+}
+
+// smallQuery returns a query's workflow and DuckDB's answer, both with its substitute if it has one.
+func smallQuery(t *testing.T, engines *engine.Engines, q query) (func(warehouse string) engine.Workflow, answer.Table) {
+	t.Helper()
+	path := q.sql()
+	s, substituted := substitutes[q]
+	if substituted {
+		sql, err := os.ReadFile(path)
+		must(t, err)
+		path = filepath.Join(t.TempDir(), "query.sql")
+		must(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(sql), s.standard, s.value)), 0o600))
+	}
+	want, _, err := engines.DuckDB(t.Context(), path)
+	must(t, err)
+	return func(warehouse string) engine.Workflow {
+		w := engines.Query(q.workflow(), warehouse)
+		if substituted {
+			w = w.Set(s.name, s.value)
+		}
+		return w
+	}, want
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestWorkflowsAgreeWithDuckDB(t *testing.T) {
 	engines, err := engine.Build(t.Context(), t.TempDir(), smallData(t), 2)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	queries, err := findQueries("q*")
-	if err != nil {
-		t.Fatal(err)
+	if len(queries) != 22 {
+		t.Fatalf("found %d queries: %v", len(queries), err)
 	}
+	shared := t.TempDir()
+	cluster, err := engines.StartCluster(t.Context(), shared, 1, 1, 1)
+	must(t, err)
+	defer func() {
+		_, err := cluster.Stop()
+		must(t, err)
+	}()
+
 	for _, q := range queries {
 		t.Run(string(q), func(t *testing.T) {
-			want, _, err := engines.DuckDB(t.Context(), q.sql())
-			if err != nil || len(want.Rows) == 0 {
-				t.Fatalf("DuckDB gave %d rows: %v", len(want.Rows), err)
-			}
-			w := engines.Query(q.workflow(), t.TempDir())
-			if _, err := w.Run(t.Context(), want); err != nil {
-				t.Fatal(err)
-			}
-			if _, err := w.Rerun(t.Context(), want); err != nil {
-				t.Fatal(err)
-			}
-			if _, err := engines.Query(q.workflow(), t.TempDir()).RunOnCluster(t.Context(), want, 1, 1); err != nil {
-				t.Fatal(err)
-			}
-
-			_, err = engines.Query(q.workflow(), t.TempDir()).Rerun(t.Context(), want)
-			if err == nil || !strings.Contains(err.Error(), "nothing had changed") {
-				t.Errorf("a run on an empty warehouse passes for an unchanged one: %v", err)
-			}
-			want.Rows[0][0].Text = "1" + want.Rows[0][0].Text
-			if _, err := w.Run(t.Context(), want); err == nil || !strings.Contains(err.Error(), "wrong answer") {
-				t.Errorf("a changed digit is not noticed: %v", err)
-			}
+			workflow, want := smallQuery(t, engines, q)
+			alone := workflow(t.TempDir())
+			_, err := alone.Run(t.Context(), want)
+			must(t, err)
+			_, err = alone.Rerun(t.Context(), want)
+			must(t, err)
+			_, err = workflow(shared).RunOn(t.Context(), cluster, want)
+			must(t, err)
 		})
 	}
+
+	t.Run("the checks can fail", func(t *testing.T) {
+		fails := func(err error, cause string) {
+			t.Helper()
+			if err == nil || !strings.Contains(err.Error(), cause) {
+				t.Errorf("got %v, want %q", err, cause)
+			}
+		}
+		workflow, want := smallQuery(t, engines, "q06")
+		_, err := workflow(t.TempDir()).Rerun(t.Context(), want)
+		fails(err, "nothing had changed")
+		want.Rows[0][0].Text += "1"
+		_, err = workflow(t.TempDir()).Run(t.Context(), want)
+		fails(err, "wrong answer")
+		_, err = workflow(t.TempDir()).RunOnCluster(t.Context(), want, 1, 1)
+		fails(err, "wrong answer")
+		_, _, err = engines.DuckDB(t.Context(), query("q17").sql())
+		fails(err, "no answer but null")
+	})
 }

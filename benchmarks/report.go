@@ -7,8 +7,7 @@ import (
 	"text/tabwriter"
 )
 
-// figure is one measurement, spelled for the table, and whether it meets its target. One without a target is
-// the yardstick of the next.
+// figure is one measurement, spelled for the table, and whether it meets its target, if it has one.
 type figure struct {
 	name, reprise, duckdb, ratio, target string
 	met                                  bool

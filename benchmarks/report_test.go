@@ -34,6 +34,16 @@ func TestTargetsAreHeldToMedians(t *testing.T) {
 	}
 }
 
+func TestOtherQueriesCountOnlyInTheMean(t *testing.T) {
+	slow := round{duckdb: engine.Cost{Wall: time.Second}, first: engine.Cost{Wall: 18 * time.Second}}
+	fast := round{duckdb: engine.Cost{Wall: 2 * time.Second}, first: engine.Cost{Wall: time.Second}}
+	var out strings.Builder
+	err := report(&out, []figure{slow.firstRun("q02"), meanRatio([]round{slow, fast})})
+	if table := out.String(); err != nil || !strings.Contains(table, "18.00×") || !strings.Contains(table, "3.00×") {
+		t.Errorf("got %v after\n%s", err, table)
+	}
+}
+
 func TestTwoNodesAreHeldToOne(t *testing.T) {
 	for took, missed := range map[time.Duration]bool{2000 * time.Millisecond: false, 2001 * time.Millisecond: true} {
 		var out strings.Builder

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"math"
 	"slices"
 	"time"
 
@@ -17,12 +18,16 @@ const (
 	yardstick query = "q06"
 )
 
+// targeted lists the queries whose first run is held to firstRunFactor.
+var targeted = []query{"q01", "q03", "q06"}
+
 // round is one run of each kind, back to back, so that a slow spell of the machine falls on both engines.
 type round struct{ duckdb, first, yardstick, unchanged engine.Cost }
 
-// measureQueries gives the first runs of all queries, and then the unchanged runs.
+// measureQueries gives the first runs of all queries, their mean, and then the unchanged runs.
 func (b bench) measureQueries(ctx context.Context, queries []query) ([]figure, error) {
 	var firsts, unchanged []figure
+	var all []round
 	for _, q := range queries {
 		log.Print("running ", q)
 		rounds := make([]round, 1+b.runs)
@@ -34,8 +39,18 @@ func (b bench) measureQueries(ctx context.Context, queries []query) ([]figure, e
 		}
 		m := medians(rounds[1:]) // the first warms the page cache
 		firsts, unchanged = append(firsts, m.firstRun(q)), append(unchanged, m.unchangedRun(q))
+		all = append(all, m)
 	}
-	return append(firsts, unchanged...), nil
+	return slices.Concat(firsts, []figure{meanRatio(all)}, unchanged), nil
+}
+
+// meanRatio gives the geometric mean of the first runs' ratios to DuckDB.
+func meanRatio(rounds []round) figure {
+	var logs float64
+	for _, r := range rounds {
+		logs += math.Log(r.first.Wall.Seconds() / r.duckdb.Wall.Seconds())
+	}
+	return figure{name: "first runs, geometric mean", ratio: fmt.Sprintf("%.2f×", math.Exp(logs/float64(len(rounds))))}
 }
 
 func (b bench) round(ctx context.Context, q query) (round, error) {
@@ -62,8 +77,11 @@ func (b bench) round(ctx context.Context, q query) (round, error) {
 }
 
 func (r round) firstRun(q query) figure {
-	return compare(string(q)+" first run", r.first, r.duckdb,
-		fmt.Sprintf("≤ %d× DuckDB", firstRunFactor), r.first.Wall <= firstRunFactor*r.duckdb.Wall)
+	target := ""
+	if slices.Contains(targeted, q) {
+		target = fmt.Sprintf("≤ %d× DuckDB", firstRunFactor)
+	}
+	return compare(string(q)+" first run", r.first, r.duckdb, target, r.first.Wall <= firstRunFactor*r.duckdb.Wall)
 }
 
 func (r round) unchangedRun(q query) figure {

@@ -10,5 +10,5 @@ where c_mktsegment = 'BUILDING'
     and o_orderdate < date '1995-03-15'
     and l_shipdate > date '1995-03-15'
 group by l_orderkey, o_orderdate, o_shippriority
-order by revenue desc, o_orderdate
+order by revenue desc, o_orderdate, l_orderkey
 limit 10;

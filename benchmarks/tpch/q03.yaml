@@ -19,6 +19,10 @@ operators:
     type: filter
     input: customer
     where: c_mktsegment = 'BUILDING'
+  builder_keys:
+    type: select
+    input: builders
+    columns: [c_custkey]
   placed:
     type: filter
     input: orders
@@ -29,13 +33,18 @@ operators:
     where: l_shipdate > date '1995-03-15'
   builders_orders:
     type: join
+    kind: semi
     left: placed
-    right: builders
+    right: builder_keys
     keys: {o_custkey: c_custkey}
+  order_details:
+    type: select
+    input: builders_orders
+    columns: [o_orderkey, o_orderdate, o_shippriority]
   open_lines:
     type: join
     left: unshipped
-    right: builders_orders
+    right: order_details
     keys: {l_orderkey: o_orderkey}
   by_order:
     type: aggregate
@@ -50,7 +59,7 @@ operators:
   ranked:
     type: sort
     input: arranged
-    by: [revenue desc, o_orderdate]
+    by: [revenue desc, o_orderdate, l_orderkey]
   result:
     type: limit
     input: ranked

@@ -34,6 +34,11 @@ func (c Cell) String() string {
 	return strconv.Quote(c.Text)
 }
 
+// Vacant reports whether the table holds nothing but nulls, if anything. Most faults would give such an answer too.
+func (t Table) Vacant() bool {
+	return !slices.ContainsFunc(slices.Concat(t.Rows...), func(c Cell) bool { return !c.Null })
+}
+
 // Check returns an error unless CSV with a header has the table's columns and rows.
 func (t Table) Check(csv string) error {
 	lines, err := parseCSV(csv)

@@ -23,8 +23,12 @@ func (e *Engines) Workflow(path, warehouse string) Workflow {
 
 // Query returns a workflow whose parameter data is set to the folder of tables.
 func (e *Engines) Query(path, warehouse string) Workflow {
-	w := e.Workflow(path, warehouse)
-	w.settings = []string{"--set", "data=" + e.data}
+	return e.Workflow(path, warehouse).Set("data", e.data)
+}
+
+// Set returns the workflow with a parameter set.
+func (w Workflow) Set(name, value string) Workflow {
+	w.settings = slices.Concat(w.settings, []string{"--set", name + "=" + value})
 	return w
 }
 

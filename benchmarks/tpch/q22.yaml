@@ -1,0 +1,53 @@
+# TPC-H query 22: customers in seven countries who have a balance above the average and have never ordered.
+name: tpch-q22
+params:
+  data: ../data/tpch-sf1
+operators:
+  customer:
+    type: read_parquet
+    path: ${data}/customer.parquet
+    columns: [c_custkey, c_phone, c_acctbal]
+  coded:
+    type: derive
+    input: customer
+    columns:
+      cntrycode: substring(c_phone, 1, 2)
+  in_credit:
+    type: filter
+    input: coded
+    where: c_acctbal > 0.00 and cntrycode in ('13', '31', '23', '29', '30', '18', '17')
+  overall:
+    type: aggregate
+    input: in_credit
+    columns:
+      average: avg(c_acctbal)
+  wealthy:
+    type: join
+    kind: cross
+    left: in_credit
+    right: overall
+    where: c_acctbal > average
+  orders:
+    type: read_parquet
+    path: ${data}/orders.parquet
+    columns: [o_custkey]
+  buyers:
+    type: distinct
+    input: orders
+  idle:
+    type: join
+    kind: anti
+    left: wealthy
+    right: buyers
+    keys: {c_custkey: o_custkey}
+  totals:
+    type: aggregate
+    input: idle
+    group_by: [cntrycode]
+    columns:
+      numcust: count(*)
+      totacctbal: sum(c_acctbal)
+  result:
+    type: sort
+    input: totals
+    by: [cntrycode]
