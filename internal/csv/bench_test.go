@@ -25,7 +25,7 @@ func orders() []byte {
 func BenchmarkPasses(b *testing.B) {
 	data, o := orders(), &Options{}
 	examine := func(b *testing.B) *Survey {
-		s, err := Examine(b.Context(), bytes.NewReader(data), o)
+		s, err := Examine(bytes.NewReader(data), o)
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -47,7 +47,7 @@ func BenchmarkPasses(b *testing.B) {
 	var text []byte
 	measure("write", func(*testing.B) {
 		for _, batch := range batches {
-			text = AppendRows(text[:0], batch, ',')
+			text = newEncoder(Style{Delimiter: ','}, false).appendRows(text[:0], batch)
 		}
 	})
 }

@@ -12,6 +12,8 @@ func (o *Output) convert(g *grid, nulls *nullSet) (*vec.Vector, error) {
 	v := vec.New(o.Type, g.rows)
 	var misfit int
 	switch {
+	case o.Type.Nested():
+		v, misfit = o.convertNested(g, nulls)
 	case o.Type.Layout() == vec.LayoutBytes:
 		misfit = o.convertText(v, g, nulls)
 	case o.Type == vec.Boolean:
@@ -28,7 +30,7 @@ func (o *Output) convert(g *grid, nulls *nullSet) (*vec.Vector, error) {
 		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.parseNarrow)
 	}
 	if misfit >= 0 {
-		return nil, g.errorf(g.offset(misfit, o.Column), "%.80q in column %q %s, or list it in `nulls`",
+		return nil, g.Errorf(g.offset(misfit, o.Column), "%.80q in column %q %s, or list it in `nulls`",
 			g.text(misfit, o.Column), o.Name, o.complaint())
 	}
 	return v, nil
@@ -72,6 +74,21 @@ func parseColumn[T any](v *vec.Vector, values []T, g *grid, column int, nulls *n
 	return -1
 }
 
+// convertNested reads lists and structs as they are written, whatever the file's decimal mark.
+func (o *Output) convertNested(g *grid, nulls *nullSet) (v *vec.Vector, misfit int) {
+	v = vec.New(o.Type, 0)
+	var text []byte
+	for row := range g.rows {
+		text = g.cells[row*g.Width+o.Column].appendText(text[:0], g.Data)
+		if nulls.blank(bytes.TrimSpace(text)) {
+			v.AppendNull()
+		} else if !v.AppendNested(text, func(v *vec.Vector, text []byte) bool { return v.AppendParsed(text) == nil }) {
+			return v, row
+		}
+	}
+	return v, -1
+}
+
 // convertText is parseColumn for text and bytes.
 func (o *Output) convertText(v *vec.Vector, g *grid, nulls *nullSet) int {
 	size := 0
@@ -81,7 +98,7 @@ func (o *Output) convertText(v *vec.Vector, g *grid, nulls *nullSet) int {
 	out := make([]byte, 0, size)
 	for row := range g.rows {
 		c, start := g.cells[row*g.Width+o.Column], len(out)
-		if out = c.appendText(out, g.data); c.absent() || nulls.everywhere && nulls.has(out[start:]) {
+		if out = c.appendText(out, g.Data); c.absent() || nulls.everywhere && nulls.has(out[start:]) {
 			setNull(v, row)
 			out = out[:start]
 		} else if o.Type.Kind == vec.KindBytes {

@@ -2,48 +2,90 @@ package csv
 
 import (
 	"bytes"
+	"io"
+	"math"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
+	"github.com/reprise-flow/reprise/internal/textfile"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// AppendHeader appends the line that names the columns.
-func AppendHeader(dst []byte, names []string, delimiter rune) []byte {
-	e := newEncoder(delimiter, true)
+// Style says how a file is written.
+type Style struct {
+	Delimiter rune
+	NoHeader  bool
+	// Spreadsheet begins the file with a byte-order mark, by which Excel knows UTF-8, and puts an apostrophe before
+	// text that would be taken for a formula.
+	Spreadsheet bool
+}
+
+// NewWriter begins a file. Null is an empty cell, and empty text is "".
+func NewWriter(w io.Writer, schema vec.Schema, style Style) (vec.Writer, error) {
+	var head []byte
+	if style.Spreadsheet {
+		head = []byte(textfile.ByteOrderMark)
+	}
+	if !style.NoHeader {
+		head = newEncoder(style, true).appendHeader(head, schema.Names())
+	}
+	_, err := w.Write(head)
+	return vec.NewTextWriter(w, newEncoder(style, len(schema) == 1 || style.Spreadsheet).appendRows), err
+}
+
+type encoder struct {
+	Style
+	// quoted marks the bytes that put a cell in quotes.
+	quoted [256]bool
+}
+
+// newEncoder quotes every usual delimiter if wary, for lines from which a reader could take the wrong one.
+func newEncoder(style Style, wary bool) *encoder {
+	e := &encoder{style, [256]bool{'"': true, '\r': true, '\n': true}}
+	e.quoted[string(style.Delimiter)[0]] = true
+	if wary {
+		for _, c := range usualDelimiters {
+			e.quoted[c] = true
+		}
+	}
+	return e
+}
+
+func (e *encoder) appendHeader(dst []byte, names []string) []byte {
 	for i, name := range names {
 		if i > 0 {
-			dst = utf8.AppendRune(dst, delimiter)
+			dst = utf8.AppendRune(dst, e.Delimiter)
 		}
-		if strings.HasPrefix(name, byteOrderMark) || strings.HasPrefix(name, sepLine) {
-			dst = appendQuoted(dst, []byte(name))
+		if text := e.guard([]byte(name)); strings.HasPrefix(name, textfile.ByteOrderMark) || strings.HasPrefix(name, sepLine) {
+			dst = appendQuoted(dst, text)
 		} else {
-			dst = e.appendCell(dst, []byte(name))
+			dst = e.appendCell(dst, text)
 		}
 	}
 	return append(dst, '\n')
 }
 
-// AppendRows appends a line for each row of a batch that has all of its columns. Null is an empty cell, and empty
-// text is "".
-func AppendRows(dst []byte, b *vec.Batch, delimiter rune) []byte {
-	e := newEncoder(delimiter, len(b.Cols) == 1)
-	usual := strings.ContainsRune(usualDelimiters, delimiter)
+func (e *encoder) appendRows(dst []byte, b *vec.Batch) []byte {
+	plain := strings.ContainsRune(usualDelimiters, e.Delimiter) && !e.Spreadsheet
 	var scratch []byte
 	for row := range b.Rows {
 		for i, col := range b.Cols {
 			if i > 0 {
-				dst = utf8.AppendRune(dst, delimiter)
+				dst = utf8.AppendRune(dst, e.Delimiter)
 			}
 			switch {
 			case col.IsNull(row):
 			case col.Type.Kind == vec.KindText:
-				dst = e.appendCell(dst, col.At(row))
-			case usual && col.Type.Kind != vec.KindBytes:
+				dst = e.appendCell(dst, e.guard(col.At(row)))
+			case plain && col.Type.Kind != vec.KindBytes && !col.Type.Nested():
 				dst = col.Format(dst, row)
-			default:
+			case isNumber(col, row):
 				scratch = col.Format(scratch[:0], row)
 				dst = e.appendCell(dst, scratch)
+			default:
+				scratch = col.Format(scratch[:0], row)
+				dst = e.appendCell(dst, e.guard(scratch))
 			}
 		}
 		dst = append(dst, '\n')
@@ -51,19 +93,27 @@ func AppendRows(dst []byte, b *vec.Batch, delimiter rune) []byte {
 	return dst
 }
 
-// encoder marks the bytes that put a cell in quotes.
-type encoder [256]bool
+// isNumber reports whether a spreadsheet takes a value for a number. It takes -inf for a formula.
+func isNumber(v *vec.Vector, row int) bool {
+	return v.Type.Numeric() && (v.Type.Kind != vec.KindDouble || !math.IsInf(v.Floats[row], 0))
+}
 
-// newEncoder quotes every usual delimiter if wary, for lines from which a reader could take the wrong one.
-func newEncoder(delimiter rune, wary bool) *encoder {
-	e := &encoder{'"': true, '\r': true, '\n': true}
-	e[string(delimiter)[0]] = true
-	if wary {
-		for _, c := range usualDelimiters {
-			e[c] = true
+// formulaStarts has the full-width signs too, which East Asian spreadsheets take for the plain ones.
+const formulaStarts = "=+-@\t\r\uFF1D\uFF0B\uFF0D\uFF20"
+
+// guard keeps text from being a formula, if the file is for a spreadsheet.
+func (e *encoder) guard(text []byte) []byte {
+	if !e.Spreadsheet {
+		return text
+	}
+	for _, r := range string(text) {
+		if strings.ContainsRune(formulaStarts, r) {
+			return append([]byte{'\''}, text...)
+		} else if !unicode.IsSpace(r) && unicode.IsGraphic(r) {
+			break
 		}
 	}
-	return e
+	return text
 }
 
 func (e *encoder) appendCell(dst, text []byte) []byte {
@@ -71,7 +121,7 @@ func (e *encoder) appendCell(dst, text []byte) []byte {
 		return appendQuoted(dst, text)
 	}
 	for _, c := range text {
-		if e[c] {
+		if e.quoted[c] {
 			return appendQuoted(dst, text)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/reprise-flow/reprise/internal/textfile"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -55,12 +56,12 @@ func FuzzPartsNeverChangeTheRows(f *testing.F) {
 		read := func(partSize int) (text []byte, err error) {
 			o := &Options{PartSize: partSize, NoHeader: flags&1 != 0, Literal: flags&2 != 0, NullPadding: flags&4 != 0}
 			o.Decimal = "\x00\x00.,"[flags>>6]
-			s, err := Examine(t.Context(), bytes.NewReader(data), o)
+			s, err := Examine(bytes.NewReader(data), o)
 			if err != nil {
 				return nil, err
 			}
 			text = fmt.Append(nil, s.Layout, s.Profiles)
-			eachBatch(t, data, s, o, func(b *vec.Batch) { text = AppendRows(text, b, ',') })
+			eachBatch(t, data, s, o, func(b *vec.Batch) { text = newEncoder(Style{Delimiter: ','}, false).appendRows(text, b) })
 			return text, nil
 		}
 		whole, wholeErr := read(len(data)*3 + 1)
@@ -81,14 +82,14 @@ func FuzzSplitterAgreesWithEncodingCSV(f *testing.F) {
 			t.Skip("the two differ on purpose")
 		}
 		var got [][]string
-		for s := (splitter{dialect: newDialect(',', &Options{}), chunk: chunk{data: []byte(text)}}); !s.done(); {
+		for s := (splitter{dialect: newDialect(',', &Options{}), Chunk: textfile.Chunk{Data: []byte(text)}}); !s.done(); {
 			cells, err := s.appendRow(nil)
 			if err != nil {
 				t.Fatal(err)
 			}
 			var row []string
 			for _, c := range cells {
-				row = append(row, string(c.appendText(nil, s.data)))
+				row = append(row, string(c.appendText(nil, s.Data)))
 			}
 			if len(cells) > 1 || !cells[0].absent() {
 				got = append(got, row)

@@ -30,7 +30,7 @@ func newGrid(shape Shape, o *Options) *grid {
 // fill replaces the rows by the next ones: at most maxRows, and none that starts maxBytes or more after the first.
 func (g *grid) fill(maxRows, maxBytes int) (err error) {
 	g.cells, g.rows = g.cells[:0], 0
-	for stop := min(g.at+maxBytes, len(g.data)); g.rows < maxRows && g.at < stop; {
+	for stop := min(g.at+maxBytes, len(g.Data)); g.rows < maxRows && g.at < stop; {
 		start, first := g.at, len(g.cells)
 		if g.cells, err = g.appendRow(g.cells); err != nil {
 			return err
@@ -63,10 +63,10 @@ func (g *grid) checkLength(row []cell, start int) error {
 	const above = "If the table starts further down, set `skip`"
 	switch {
 	case len(row) < g.Least:
-		return g.errorf(start, "the row has only %d of %d cells; check `delimiter` (now %q), or set `null_padding: true` "+
+		return g.Errorf(start, "the row has only %d of %d cells; check `delimiter` (now %q), or set `null_padding: true` "+
 			"to read the missing ones as null. %s", len(row), g.Least, string(g.Delimiter), above)
 	case len(row) > g.Most || len(row) > g.Width && filled(row[g.Width:]) > 0:
-		return g.errorf(start, "the row has %d cells, but the table has %d; check `delimiter` (now %q), and put quotes "+
+		return g.Errorf(start, "the row has %d cells, but the table has %d; check `delimiter` (now %q), and put quotes "+
 			"around a cell that holds it. %s", len(row), g.Width, string(g.Delimiter), above)
 	}
 	return nil
@@ -85,7 +85,7 @@ func filled(cells []cell) int {
 // text returns a cell as it stands in the file, so with any doubled quotes.
 func (g *grid) text(row, column int) []byte {
 	c := &g.cells[row*g.Width+column]
-	return g.data[c.from:c.to]
+	return g.Data[c.from:c.to]
 }
 
 func (g *grid) offset(row, column int) int { return int(g.cells[row*g.Width+column].from) }

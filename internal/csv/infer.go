@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/reprise-flow/reprise/internal/literal"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -102,14 +103,10 @@ func (t traits) family() vec.Type {
 		return vec.Boolean
 	case t.only(numbers) && !t.has(fragile):
 		return vec.Int
-	case !t.only(times), t.has(dayFirst) && t.has(monthFirst), t.has(zonedTime) && t.has(date|localTime):
+	case !t.only(times), t.has(dayFirst) && t.has(monthFirst):
 		return vec.Text
-	case t.has(zonedTime):
-		return vec.TimestampTZ
-	case t.has(localTime):
-		return vec.Timestamp
 	}
-	return vec.Date
+	return literal.TimeType(t.has(date), t.has(localTime), t.has(zonedTime))
 }
 
 func (t traits) numberType(fractions, misfit bool) vec.Type {
@@ -160,7 +157,7 @@ func (e *evidence) decimalMark(delimiter rune, declared bool) (mark byte, sure b
 }
 
 func (e *evidence) unclearDate(column string) error {
-	divider, clock := string(e.Example[countDigits([]byte(e.Example))]), ""
+	divider, clock := string(e.Example[literal.CountDigits([]byte(e.Example))]), ""
 	if colons := strings.Count(e.Example, ":"); colons > 0 {
 		if clock = " %H:%M" + strings.Repeat(":%S", min(colons-1, 1)); strings.HasSuffix(e.Example, "M") {
 			clock = strings.Replace(clock, "H", "I", 1) + " %p"

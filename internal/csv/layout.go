@@ -7,13 +7,15 @@ import (
 	"io"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/reprise-flow/reprise/internal/textfile"
 )
 
 const (
 	usualDelimiters = ",;\t|"
 	// sepLine starts the line with which a file tells Excel its delimiter.
 	sepLine = "sep="
-	// headSize is how much of a file's text is searched for its header.
+	// headSize is how much of a file's text is searched for its header, unless the first row is longer.
 	headSize = 1 << 20
 )
 
@@ -27,45 +29,52 @@ type Layout struct {
 }
 
 // readLayout returns the layout and the text from its Start on.
-func readLayout(t *textStream, o *Options) (Layout, io.Reader, error) {
+func readLayout(t *textfile.Stream, o *Options) (Layout, io.Reader, error) {
 	l := Layout{Line: 1}
 	delimiter, skip := readSepLine(t)
 	if o.Skip != nil {
 		skip = max(skip, *o.Skip)
 	}
 	var err error
-	if l.Start, err = t.skipLines(skip); errors.Is(err, io.EOF) {
+	if l.Start, err = t.SkipLines(skip); errors.Is(err, io.EOF) {
 		return l, t, nil
 	} else if err != nil {
 		return l, nil, err
 	}
-	ahead, err := io.ReadAll(io.LimitReader(t, headSize))
+	s, ahead, err := readHead(t, 1+skip, cmp.Or(o.Delimiter, delimiter), o)
 	if err != nil {
 		return l, nil, err
-	}
-	head, cut := chunk{data: ahead, line: 1 + skip}, len(ahead) == headSize
-	if cut {
-		head.data = ahead[:afterLastBreak(ahead, 0, len(bytes.TrimSuffix(ahead, []byte{'\r'})), 0)]
-	}
-	if err := t.check(head); err != nil {
-		return l, nil, err
-	}
-	s, err := chooseSample(head, cmp.Or(o.Delimiter, delimiter), o)
-	switch {
-	case err != nil:
-		return l, nil, err
-	case len(s.rows) == 0 && cut:
-		return l, nil, head.errorf(0, "the first row does not end within the limit of %d MiB. %s", headSize>>20, quoteAdvice)
-	case len(s.rows) == 0:
+	} else if len(s.rows) == 0 {
 		return l, t, s.err
 	}
 	start, err := l.takeHeader(s, o)
-	l.Start, l.Line = l.Start+int64(start), head.lineAt(start)
+	l.Start, l.Line = l.Start+int64(start), s.LineAt(start)
 	return l, io.MultiReader(bytes.NewReader(ahead[start:]), t), err
 }
 
+// readHead samples the text that comes next, which starts in the given line, and returns all that it read.
+func readHead(t *textfile.Stream, line int64, delimiter rune, o *Options) (*sample, []byte, error) {
+	var ahead bytes.Buffer
+	for size := headSize; size <= textfile.MaxRowSize; size *= 2 {
+		if _, err := ahead.ReadFrom(io.LimitReader(t, int64(size-ahead.Len()))); err != nil {
+			return nil, nil, err
+		}
+		head, cut := textfile.Chunk{Data: ahead.Bytes(), Line: line}, ahead.Len() == size
+		if cut {
+			head.Data = head.Data[:afterLastBreak(head.Data, 0, len(bytes.TrimSuffix(head.Data, []byte{'\r'})), 0)]
+		}
+		if err := t.Check(head); err != nil {
+			return nil, nil, err
+		}
+		if s, err := chooseSample(head, delimiter, o); err != nil || len(s.rows) > 0 || !cut || s.tooWide() {
+			return s, ahead.Bytes(), err
+		}
+	}
+	return nil, nil, new(dialect).framing(o).TooLong(line)
+}
+
 // readSepLine returns the delimiter that the first line declares, if it does, and the number of such lines.
-func readSepLine(t *textStream) (delimiter rune, lines int64) {
+func readSepLine(t *textfile.Stream) (delimiter rune, lines int64) {
 	head, _ := t.Peek(len(sepLine) + utf8.UTFMax + 1)
 	if end := bytes.IndexAny(head, "\r\n"); end >= 0 {
 		if rest, ok := bytes.CutPrefix(head[:end], []byte(sepLine)); ok {
@@ -78,7 +87,7 @@ func readSepLine(t *textStream) (delimiter rune, lines int64) {
 }
 
 // chooseSample divides the head by the delimiter that fits it best, unless one is given.
-func chooseSample(head chunk, given rune, o *Options) (*sample, error) {
+func chooseSample(head textfile.Chunk, given rune, o *Options) (*sample, error) {
 	if given != 0 {
 		return takeSample(head, given, o), nil
 	}
@@ -94,13 +103,16 @@ func chooseSample(head chunk, given rune, o *Options) (*sample, error) {
 	})
 	best, next := samples[0], samples[1]
 	if best.fit(o) == 0 {
+		if i := slices.IndexFunc(samples, (*sample).tooWide); i >= 0 {
+			return nil, samples[i].err
+		}
 		// Either there is one column, or a delimiter divides most rows and so must not be passed over in silence.
 		if i := slices.IndexFunc(samples, func(s *sample) bool { return s.usualLength() > 1 }); i >= 0 {
 			return samples[i], nil
 		}
 	}
 	if next.fit(o) == 1 && next.header == best.header {
-		return nil, head.errorf(best.rows[best.header].start, "both %q and %q divide the rows evenly; set `delimiter`",
+		return nil, head.Errorf(best.rows[best.header].start, "both %q and %q divide the rows evenly; set `delimiter`",
 			string(best.delimiter), string(next.delimiter))
 	}
 	return best, nil
@@ -109,16 +121,16 @@ func chooseSample(head chunk, given rune, o *Options) (*sample, error) {
 // takeHeader sets the shape and the names, and returns the offset of the data in the sample.
 func (l *Layout) takeHeader(s *sample, o *Options) (int, error) {
 	header, first := s.rows[s.header], s.rows[0]
-	if text := s.data[first.start:first.end]; bytes.Count(text, []byte{0}) > len(text)/4 {
-		return 0, s.errorf(first.start, "the row holds NUL bytes; if this is text, set `encoding`, such as utf-16le")
+	if text := s.Data[first.start:first.end]; bytes.Count(text, []byte{0}) > len(text)/4 {
+		return 0, s.Errorf(first.start, "the row holds NUL bytes; if this is text, set `encoding`, such as utf-16le")
 	}
 	if s.doubtful {
-		line, also := s.lineAt(header.start), ""
+		line, also := s.LineAt(header.start), ""
 		if len(first.cells) == 1 {
 			also = " with a `delimiter` that the cells do not hold"
 		}
-		return 0, s.errorf(first.start, "the header could be this line or line %d; set `skip: %d` to start there, "+
-			"or `skip: %d`%s to start here", line, line-1, s.lineAt(first.start)-1, also)
+		return 0, s.Errorf(first.start, "the header could be this line or line %d; set `skip: %d` to start there, "+
+			"or `skip: %d`%s to start here", line, line-1, s.LineAt(first.start)-1, also)
 	}
 	l.Shape = s.shape(o)
 	l.Header = make([]string, l.Width)
@@ -126,7 +138,7 @@ func (l *Layout) takeHeader(s *sample, o *Options) (int, error) {
 		return 0, nil
 	}
 	for i, c := range header.cells {
-		l.Header[i] = string(c.appendText(nil, s.data))
+		l.Header[i] = string(c.appendText(nil, s.Data))
 	}
 	return header.end, nil
 }

@@ -2,22 +2,13 @@ package csv
 
 import (
 	"bytes"
-	"math"
-	"strconv"
 
-	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/internal/literal"
 )
 
-const (
-	// safeDigits is how many decimal digits a double always gives back.
-	safeDigits = 15
-	// numberRoom is enough to spell most numbers and times without allocating.
-	numberRoom = 48
-)
+var powersOfTen = [literal.SafeDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
-var powersOfTen = [safeDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
-// shortNumber is a number as most are written: perhaps a minus, and at most safeDigits with one mark among them.
+// shortNumber is a number as most are written: perhaps a minus, and at most literal.SafeDigits with one mark among them.
 type shortNumber struct {
 	digits        int64
 	before, after uint8
@@ -30,7 +21,7 @@ func scanShortNumber(text []byte) (n shortNumber, ok bool) {
 	if n.negative = text[0] == '-'; n.negative {
 		text = text[1:]
 	}
-	if len(text) > safeDigits {
+	if len(text) > literal.SafeDigits {
 		return n, false
 	}
 	i := 0
@@ -88,18 +79,18 @@ func classifyShortNumber(text []byte) traits {
 
 // classifyLongFraction is the fast path for doubles printed in full. It returns 0 for what it does not know.
 func classifyLongFraction(text []byte) traits {
-	if len(text) <= safeDigits {
+	if len(text) <= literal.SafeDigits {
 		return 0
 	}
 	t := point
 	if text[0] == '-' {
 		t, text = point|minus, text[1:]
 	}
-	n := countDigits(text)
-	if n == 0 || n+1 >= len(text) || text[n] != '.' || countDigits(text[n+1:]) != len(text)-n-1 {
+	n := literal.CountDigits(text)
+	if n == 0 || n+1 >= len(text) || text[n] != '.' || literal.CountDigits(text[n+1:]) != len(text)-n-1 {
 		return 0
 	}
-	if text[0] == '0' && n > 1 || !doubleKeeps(text, text) {
+	if text[0] == '0' && n > 1 || !literal.DoubleKeeps(text, text) {
 		t |= fragile
 	}
 	return t
@@ -110,7 +101,7 @@ func classifyNumber(text []byte) traits {
 	case "nan", "NaN", "inf", "-inf", "Inf", "-Inf", "Infinity", "-Infinity":
 		return floating
 	}
-	var room [numberRoom]byte
+	var room [literal.Room]byte
 	mark, fraction, orGroup, groups := byte('.'), point, pointOrGroup, groupedCommas
 	plain, ok := appendPlainNumber(room[:0], text, mark)
 	if !ok || bytes.IndexByte(text, '.') < 0 && bytes.Count(text, []byte{','}) == 1 {
@@ -122,7 +113,7 @@ func classifyNumber(text []byte) traits {
 	t := classifyPlainNumber(plain)
 	switch {
 	case t.has(point):
-		var other [numberRoom]byte
+		var other [literal.Room]byte
 		if _, either := appendPlainNumber(other[:0], text, otherMark(mark)); either {
 			fraction = orGroup
 		}
@@ -156,40 +147,15 @@ func classifyPlainNumber(plain []byte) (t traits) {
 		if plain[0] == '+' {
 			t |= plus
 		}
-		if value, ok := vec.ParseInt(plain); !ok {
+		if asInt, asDouble := literal.WholeFits(plain); !asInt {
 			t |= fragile
-		} else if value > 1<<53 || value < -1<<53 {
+		} else if !asDouble {
 			t |= large
 		}
 		return t | whole
 	}
-	if !doubleKeeps(unsigned, mantissa) {
+	if !literal.DoubleKeeps(unsigned, mantissa) {
 		t |= fragile
 	}
 	return t
-}
-
-// doubleKeeps reports whether a number is how some double prints: in its shortest form, or to that many digits.
-func doubleKeeps(number, mantissa []byte) bool {
-	var room, printedRoom, digitsRoom [numberRoom]byte
-	digits := appendSignificant(room[:0], mantissa)
-	value, err := strconv.ParseFloat(string(number), 64)
-	switch {
-	case err != nil || value == 0:
-		return err == nil && len(digits) == 0
-	case len(digits) <= safeDigits && value >= math.SmallestNonzeroFloat64*(1<<52):
-		return true
-	}
-	for _, precision := range []int{-1, len(digits) - 1} {
-		printed := strconv.AppendFloat(printedRoom[:0], value, 'e', precision, 64)
-		if bytes.Equal(digits, appendSignificant(digitsRoom[:0], printed[:bytes.IndexByte(printed, 'e')])) {
-			return true
-		}
-	}
-	return false
-}
-
-func appendSignificant(dst, mantissa []byte) []byte {
-	before, after, _ := bytes.Cut(mantissa, []byte{'.'})
-	return bytes.Trim(append(append(dst, before...), after...), "0")
 }

@@ -17,7 +17,7 @@ type Options struct {
 	Nulls []string
 	// Decimal is '.' or ','.
 	Decimal byte
-	// Encoding is a name that passed CheckEncoding.
+	// Encoding is a name that passed textfile.CheckEncoding.
 	Encoding string
 	// KeepEmptyRows says whether a row of empty cells is a row of nulls. By default it is only in a single column.
 	KeepEmptyRows *bool
@@ -25,15 +25,6 @@ type Options struct {
 	NullPadding bool
 	// PartSize is about how many bytes of text make a Part. It never changes the rows.
 	PartSize int
-}
-
-const defaultPartSize = 4 << 20
-
-func (o *Options) partSize() int {
-	if o.PartSize > 0 {
-		return o.PartSize
-	}
-	return defaultPartSize
 }
 
 // ParseDelimiter reads a delimiter as a user writes it.

@@ -103,7 +103,7 @@ func (p *Profile) observe(g *grid, column int, nulls *nullSet) {
 			t = classifyPadded(text, nulls)
 		}
 		if t.has(unclear) && !p.Traits.has(unclear) {
-			p.Line, p.Example = g.lineAt(g.offset(row, column)), string(text[:min(len(text), 40)])
+			p.Line, p.Example = g.LineAt(g.offset(row, column)), string(text[:min(len(text), 40)])
 		}
 		p.Traits |= t
 	}

@@ -2,15 +2,15 @@ package csv
 
 import (
 	"io"
-	"math"
 
+	"github.com/reprise-flow/reprise/internal/textfile"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // A batch ends early at about this many bytes of text, or cells.
 const (
 	batchBytes = 1 << 20
-	batchCells = 1 << 17
+	batchCells = vec.BatchBytes / 8
 )
 
 // Output is one column of a Reader's batches.
@@ -22,7 +22,7 @@ type Output struct {
 
 // Reader makes batches of one part of a file.
 type Reader struct {
-	chunks  chunker
+	chunks  *textfile.Chunker
 	grid    *grid
 	nulls   *nullSet
 	outputs []*Output
@@ -30,21 +30,11 @@ type Reader struct {
 }
 
 // NewReader reads a part of a file that was examined with the same options. A nil output is left out of the batches.
-func NewReader(file io.ReaderAt, s *Survey, part Part, o *Options, outputs []*Output, maxRows int) (*Reader, error) {
+func NewReader(file io.ReaderAt, s *Survey, part textfile.Part, o *Options, outputs []*Output, maxRows int) (*Reader, error) {
 	r := &Reader{grid: newGrid(s.Shape, o), nulls: o.nullSet(), outputs: outputs}
 	r.maxRows = max(1, min(maxRows, batchCells/max(s.Width, len(outputs))))
-	r.chunks = chunker{dialect: r.grid.dialect, line: part.Line}
-	if part.Size > 0 {
-		// With room to spare, the chunker meets the end and has nothing to cut.
-		r.chunks.text, r.chunks.size = io.NewSectionReader(file, part.Offset, int64(part.Size)), part.Size+1
-		return r, nil
-	}
-	text, err := openText(io.NewSectionReader(file, 0, math.MaxInt64), o.Encoding)
-	if err != nil {
-		return nil, err
-	}
-	r.chunks.text, r.chunks.size = text, min(o.partSize(), batchBytes)
-	_, err = io.CopyN(io.Discard, text, s.Start)
+	var err error
+	r.chunks, err = part.Open(file, o.Encoding, r.grid.framing(o))
 	return r, err
 }
 
@@ -54,7 +44,7 @@ func (r *Reader) Next() (*vec.Batch, error) {
 	if g.done() {
 		r.Close()
 		var err error
-		if g.chunk, err = r.chunks.next(); err != nil || len(g.data) == 0 {
+		if g.Chunk, err = r.chunks.Next(); err != nil || len(g.Data) == 0 {
 			return nil, err
 		}
 	}
@@ -80,6 +70,6 @@ func (r *Reader) Next() (*vec.Batch, error) {
 
 // Close gives up the reader's buffer.
 func (r *Reader) Close() {
-	r.grid.release()
-	r.grid.chunk, r.grid.at = chunk{}, 0
+	r.grid.Release()
+	r.grid.at = 0
 }

@@ -1,6 +1,11 @@
 package csv
 
-import "slices"
+import (
+	"errors"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/textfile"
+)
 
 const (
 	// sampleRows is how many rows decide the delimiter and the header.
@@ -11,7 +16,7 @@ const (
 
 // sample is the first rows of a file as one delimiter divides them, less the blank ones.
 type sample struct {
-	chunk
+	textfile.Chunk
 	delimiter rune
 	rows      []sampleRow
 	// err is what was wrong with the row after the last.
@@ -28,9 +33,9 @@ type sampleRow struct {
 	afterBlank bool
 }
 
-func takeSample(head chunk, delimiter rune, o *Options) *sample {
-	s := &sample{chunk: head, delimiter: delimiter}
-	split := splitter{dialect: newDialect(delimiter, o), chunk: head}
+func takeSample(head textfile.Chunk, delimiter rune, o *Options) *sample {
+	s := &sample{Chunk: head, delimiter: delimiter}
+	split := splitter{dialect: newDialect(delimiter, o), Chunk: head}
 	for blank := false; !split.done() && len(s.rows) < sampleRows; {
 		row := sampleRow{start: split.at, afterBlank: blank}
 		if row.cells, s.err = split.appendRow(nil); s.err != nil {
@@ -46,6 +51,8 @@ func takeSample(head chunk, delimiter rune, o *Options) *sample {
 	}
 	return s
 }
+
+func (s *sample) tooWide() bool { return errors.Is(s.err, errTooWide) }
 
 // usualLength returns the number of cells that most rows have, the greater in a tie.
 func (s *sample) usualLength() int {
@@ -89,7 +96,7 @@ func (s *sample) weighHeader(at int) {
 	allWords := words == row.filled
 	lone := !slices.ContainsFunc(above, func(r sampleRow) bool { return r.filled > 1 })
 	title := lone && filled(above[0].cells[:1]) == 1
-	comments := !slices.ContainsFunc(above, func(r sampleRow) bool { return s.data[r.start] != '#' || len(r.cells) > 1 })
+	comments := !slices.ContainsFunc(above, func(r sampleRow) bool { return s.Data[r.start] != '#' || len(r.cells) > 1 })
 	switch {
 	case s.apart(at) && words > 0:
 		oneTitle := at == 1 && 2*above[0].filled <= row.filled && allWords
@@ -111,7 +118,7 @@ func (s *sample) apart(at int) bool {
 func (s *sample) count(cells []cell, wanted traits) int {
 	n, nulls := 0, new(Options).nullSet()
 	for _, c := range cells {
-		if text := s.data[c.from:c.to]; !nulls.blank(text) && classify(text)&wanted != 0 {
+		if text := s.Data[c.from:c.to]; !nulls.blank(text) && classify(text)&wanted != 0 {
 			n++
 		}
 	}

@@ -3,10 +3,16 @@ package csv
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math/bits"
+
+	"github.com/reprise-flow/reprise/internal/textfile"
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 const quoteAdvice = "If quotes are ordinary characters in this file, set `quotes: false`"
+
+var errTooWide = fmt.Errorf("the row has more cells than the limit of %d columns; check `delimiter`", vec.MaxColumns)
 
 // dialect says how text divides into cells.
 type dialect struct {
@@ -49,16 +55,16 @@ func (c cell) appendText(dst, data []byte) []byte {
 // splitter divides a chunk into rows of cells. A quote is special only at the start of a cell.
 type splitter struct {
 	dialect
-	chunk
+	textfile.Chunk
 	at int
 }
 
-func (s *splitter) done() bool { return s.at >= len(s.data) }
+func (s *splitter) done() bool { return s.at >= len(s.Data) }
 
 // appendRow appends the cells of the next row, of which there is at least one.
 func (s *splitter) appendRow(cells []cell) ([]cell, error) {
-	data, at, first, long := s.data, s.at, s.delimiter[0], len(s.delimiter) > 1
-	for {
+	data, at, first, long := s.Data, s.at, s.delimiter[0], len(s.delimiter) > 1
+	for most := len(cells) + vec.MaxColumns; len(cells) < most; {
 		for at < len(data) && data[at] <= ' ' && s.pads(data[at]) {
 			at++
 		}
@@ -90,27 +96,28 @@ func (s *splitter) appendRow(cells []cell) ([]cell, error) {
 		s.at = min(at+1, len(data))
 		return cells, nil
 	}
+	return cells, s.Errorf(s.at, "%w", errTooWide)
 }
 
 func (s *splitter) endsCell(at int) bool {
-	if at == len(s.data) || isBreak(s.data[at]) {
+	if at == len(s.Data) || isBreak(s.Data[at]) {
 		return true
 	}
-	return s.data[at] == s.delimiter[0] && (len(s.delimiter) == 1 || bytes.HasPrefix(s.data[at:], s.delimiter))
+	return s.Data[at] == s.delimiter[0] && (len(s.delimiter) == 1 || bytes.HasPrefix(s.Data[at:], s.delimiter))
 }
 
 // quotedCell returns the cell that a quote opens, and the offset of what ends it.
 func (s *splitter) quotedCell(open int) (c cell, end int, err error) {
-	closing, escaped := closingQuote(s.data, open+1)
+	closing, escaped := closingQuote(s.Data, open+1)
 	if closing < 0 {
-		return c, 0, s.errorf(open, "a quote is never closed. %s", quoteAdvice)
+		return c, 0, s.Errorf(open, "a quote is never closed. %s", quoteAdvice)
 	}
-	for end = closing + 1; end < len(s.data) && s.pads(s.data[end]); {
+	for end = closing + 1; end < len(s.Data) && s.pads(s.Data[end]); {
 		end++
 	}
 	if !s.endsCell(end) {
-		return c, 0, s.errorf(open, "text follows the quoted cell %.40q; check `delimiter`, and write a quote inside "+
-			"quotes twice. %s", s.data[open+1:closing], quoteAdvice)
+		return c, 0, s.Errorf(open, "text follows the quoted cell %.40q; check `delimiter`, and write a quote inside "+
+			"quotes twice. %s", s.Data[open+1:closing], quoteAdvice)
 	}
 	return cell{from: int32(open + 1), to: int32(closing), quoted: true, escaped: escaped}, end, nil
 }

@@ -4,39 +4,13 @@ import (
 	"bytes"
 	"time"
 
+	"github.com/reprise-flow/reprise/internal/literal"
 	"github.com/reprise-flow/reprise/internal/vec"
-)
-
-// parseISODate is the fast path for dates such as 2026-12-31. It leaves leap days and years before 1 to others.
-func parseISODate(text []byte) (days int64, ok bool) {
-	if len(text) != len(time.DateOnly) || text[4] != '-' || text[7] != '-' {
-		return 0, false
-	}
-	y0, y1, y2, y3 := text[0]-'0', text[1]-'0', text[2]-'0', text[3]-'0'
-	m0, m1, d0, d1 := text[5]-'0', text[6]-'0', text[8]-'0', text[9]-'0'
-	if max(y0, y1, y2, y3, m0, m1, d0, d1) > 9 {
-		return 0, false
-	}
-	year, month, day := uint32(y0)*1000+uint32(y1)*100+uint32(y2)*10+uint32(y3), m0*10+m1, d0*10+d1
-	if year == 0 || month-1 > 11 || day-1 >= monthLengths[month-1] {
-		return 0, false
-	}
-	// Counting years from March puts the leap day last.
-	if month <= 2 {
-		year--
-	}
-	const daysTo1970 = 719_468
-	return int64(year*365+year/4-year/100+year/400+daysSinceMarch[month-1]+uint32(day)-1) - daysTo1970, true
-}
-
-var (
-	monthLengths   = [12]byte{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
-	daysSinceMarch = [12]uint32{306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275}
 )
 
 // classifyTime returns 0 for what is no date or timestamp.
 func classifyTime(text []byte) traits {
-	if _, ok := parseISODate(text); ok {
+	if _, ok := literal.ParseISODate(text); ok {
 		return date
 	}
 	t, ok := parseYearFirst(text)
@@ -79,7 +53,7 @@ var namedMonthLayouts = []string{"2 Jan 2006", "2 January 2006", "2-Jan-2006", "
 
 // parseYearLast reads a date such as 31/12/2026, 31.12.2026 or 31 Dec 2026, and any time of day after it.
 func parseYearLast(text []byte, dayComesFirst bool) (vec.ParsedTime, bool) {
-	var room [numberRoom]byte
+	var room [literal.Room]byte
 	iso, clock, ok := appendNumericDate(room[:0], text, dayComesFirst)
 	if !ok {
 		iso, clock, ok = appendNamedDate(room[:0], text)
@@ -102,13 +76,13 @@ func parseYearLast(text []byte, dayComesFirst bool) (vec.ParsedTime, bool) {
 }
 
 func appendNumericDate(dst, text []byte, dayComesFirst bool) (iso, clock []byte, ok bool) {
-	n := countDigits(text)
+	n := literal.CountDigits(text)
 	if n == 0 || n > 2 || n == len(text) || text[n] != '/' && text[n] != '.' && text[n] != '-' {
 		return nil, nil, false
 	}
 	month := text[:n]
 	day, year, _ := bytes.Cut(text[n+1:], text[n:n+1])
-	if len(day) > 2 || countDigits(day) != len(day) || countDigits(year) != 4 {
+	if len(day) > 2 || literal.CountDigits(day) != len(day) || literal.CountDigits(year) != 4 {
 		return nil, nil, false
 	}
 	if dayComesFirst {
@@ -124,7 +98,7 @@ func appendNamedDate(dst, text []byte) (iso, clock []byte, ok bool) {
 	if colon := bytes.IndexByte(text, ':'); colon >= 0 {
 		end = bytes.LastIndexByte(text[:colon], ' ')
 	}
-	if end < len("1 Jan 2026") || countDigits(text[end-4:]) != 4 || text[end-5] != ' ' && text[end-5] != '-' {
+	if end < len("1 Jan 2026") || literal.CountDigits(text[end-4:]) != 4 || text[end-5] != ' ' && text[end-5] != '-' {
 		return nil, nil, false
 	}
 	for _, layout := range namedMonthLayouts {

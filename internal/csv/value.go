@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 
+	"github.com/reprise-flow/reprise/internal/literal"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -20,9 +21,11 @@ func (r *Reading) parseInt(text []byte) (int64, bool) {
 	if value, ok := vec.ParseInt(text); ok {
 		return value, true
 	}
-	value, ok := r.parseExact(text, vec.Decimal(vec.MaxDigits, 0))
-	low := int64(value.LowBits())
-	return low, ok && value.HighBits() == low>>63
+	var room [literal.Room]byte
+	if plain, ok := appendPlainNumber(room[:0], text, r.mark); ok {
+		return literal.ParseWhole(plain)
+	}
+	return 0, false
 }
 
 func (r *Reading) parseDouble(text []byte) (float64, bool) {
@@ -34,7 +37,7 @@ func (r *Reading) parseDouble(text []byte) (float64, bool) {
 			return value, true
 		}
 	}
-	var room [numberRoom]byte
+	var room [literal.Room]byte
 	if plain, ok := appendPlainNumber(room[:0], text, r.mark); ok {
 		return vec.ParseDouble(plain)
 	}
@@ -57,15 +60,13 @@ func (r *Reading) parseNarrow(text []byte) (int64, bool) {
 	return int64(value.LowBits()), ok
 }
 
-func (r *Reading) parseWide(text []byte) (vec.Wide, bool) { return r.parseExact(text, r.Type) }
-
-func (r *Reading) parseExact(text []byte, t vec.Type) (vec.Wide, bool) {
-	var room [numberRoom]byte
+func (r *Reading) parseWide(text []byte) (vec.Wide, bool) {
+	var room [literal.Room]byte
 	plain, ok := appendPlainNumber(room[:0], text, r.mark)
 	if !ok {
 		return vec.Wide{}, false
 	}
-	value, exact, ok := vec.ParseDecimal(plain, t)
+	value, exact, ok := vec.ParseDecimal(plain, r.Type)
 	return value, ok && exact
 }
 
@@ -73,7 +74,7 @@ func (r *Reading) parseExact(text []byte, t vec.Type) (vec.Wide, bool) {
 func (r *Reading) parseTime(text []byte) (int64, bool) {
 	isDate := r.Type.Kind == vec.KindDate
 	if isDate && r.Pattern == "" {
-		if days, ok := parseISODate(text); ok {
+		if days, ok := literal.ParseISODate(text); ok {
 			return days, true
 		}
 	}

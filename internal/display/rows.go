@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
 	"github.com/reprise-flow/reprise/internal/csv"
+	"github.com/reprise-flow/reprise/internal/json"
 	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -21,7 +22,7 @@ var Formats = []string{"table", "csv", "jsonl", "arrow", "parquet"}
 
 // FormatNamed returns a format by name.
 func FormatNamed(name string) (Format, error) {
-	format, ok := map[string]Format{"table": Table, "csv": newCSV, "jsonl": newJSON, "arrow": newArrow, "parquet": newParquet}[name]
+	format, ok := map[string]Format{"table": Table, "csv": newCSV, "jsonl": json.NewLinesWriter, "arrow": newArrow, "parquet": newParquet}[name]
 	if !ok {
 		return nil, suggest.Unknown("format", name, Formats)
 	}
@@ -54,8 +55,7 @@ func (f Format) Write(w io.Writer, records array.RecordReader, limit int64) erro
 }
 
 func newCSV(w io.Writer, schema vec.Schema) (vec.Writer, error) {
-	_, err := w.Write(csv.AppendHeader(nil, schema.Names(), ','))
-	return vec.NewTextWriter(w, func(dst []byte, b *vec.Batch) []byte { return csv.AppendRows(dst, b, ',') }), err
+	return csv.NewWriter(w, schema, csv.Style{Delimiter: ','})
 }
 
 // arrowFile writes the IPC file format, as saved results have it.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/reprise-flow/reprise/internal/csv"
+	"github.com/reprise-flow/reprise/internal/textfile"
 )
 
 func inUTF16(order binary.AppendByteOrder, text string) string {
@@ -125,6 +125,6 @@ func TestMalformedAndAmbiguousFiles(t *testing.T) {
 }
 
 func TestRowLimit(t *testing.T) {
-	_, err := usual.read(t, holding(t, "a,b\n1,2\n3,\""+strings.Repeat("4,5\n", csv.MaxRowSize/4)))
+	_, err := usual.read(t, holding(t, "a,b\n1,2\n3,\""+strings.Repeat("4,5\n", textfile.MaxRowSize/4)))
 	wantError(t, err, "1.csv, line 3: the row is longer than the limit of 32 MiB")
 }

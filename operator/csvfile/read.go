@@ -2,30 +2,36 @@ package csvfile
 
 import (
 	"github.com/reprise-flow/reprise/internal/csv"
+	"github.com/reprise-flow/reprise/internal/textfile"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/textin"
 )
+
+// Definitions are the package's operator types.
+var Definitions = []operator.Definition{Read, Write}
 
 // Read is the operator read_csv.
 var Read = operator.Definition{
 	Type: "read_csv", Version: csv.SurveyVersion, Arity: operator.NoInput, Outputs: operator.Out,
-	New: func() operator.Settings { return &readSettings{Header: true, Quotes: true} },
+	Summary: "Reads CSV files. Each column gets a type that fits all of its cells, and what is malformed or ambiguous is an error.",
+	New:     func() operator.Settings { return &readSettings{Header: true, Quotes: true} },
 }
 
 type readSettings struct {
-	Path          operator.Files             `setting:"path,required"`
-	Columns       []operator.Column          `setting:"columns"`
-	Types         []operator.Entry[vec.Type] `setting:"types"`
-	Formats       []operator.Entry[string]   `setting:"formats"`
-	Delimiter     *string                    `setting:"delimiter"`
-	Header        bool                       `setting:"header"`
-	Skip          *int64                     `setting:"skip"`
-	Nulls         []operator.Cell            `setting:"nulls"`
-	Decimal       *string                    `setting:"decimal"`
-	Encoding      string                     `setting:"encoding"`
-	Quotes        bool                       `setting:"quotes"`
-	NullPadding   bool                       `setting:"null_padding"`
-	KeepEmptyRows *bool                      `setting:"keep_empty_rows"`
+	Path          operator.Files             `setting:"path,required" doc:"A file, a glob or a list of them. Columns are matched by name, and gzip is unpacked."`
+	Columns       []operator.Column          `setting:"columns" doc:"The columns to give, in order. By default all."`
+	Types         []operator.Entry[vec.Type] `setting:"types" doc:"The type of a column, in place of the inferred one. A cell that does not fit fails the run."`
+	Formats       []operator.Entry[string]   `setting:"formats" doc:"The strptime pattern of a column of dates or times, such as %d/%m/%Y."`
+	Delimiter     *string                    `setting:"delimiter" doc:"One character, or tab. By default whichever of comma, semicolon, tab and bar fits the rows."`
+	Header        bool                       `setting:"header" doc:"Whether the first row names the columns. If not, they are column1, column2 and so on."`
+	Skip          *int64                     `setting:"skip" doc:"The number of lines above the header. By default a title is looked for."`
+	Nulls         []operator.Cell            `setting:"nulls" doc:"Texts that are null in every column. By default NA, NULL and the like are null in all but text."`
+	Decimal       *string                    `setting:"decimal" doc:"The decimal mark: a point or a comma. By default the cells show it."`
+	Encoding      string                     `setting:"encoding" doc:"The encoding of a file without a byte-order mark, such as windows-1252. By default UTF-8."`
+	Quotes        bool                       `setting:"quotes" doc:"Whether double quotes enclose cells. If not, they are ordinary characters."`
+	NullPadding   bool                       `setting:"null_padding" doc:"Accepts rows that end early, and makes the missing cells null."`
+	KeepEmptyRows *bool                      `setting:"keep_empty_rows" doc:"Reads a row of empty cells as a row of nulls. By default only in a file of one column."`
 }
 
 func (s *readSettings) Bind(b *operator.Binder) []operator.Step {
@@ -37,23 +43,27 @@ func (s *readSettings) Bind(b *operator.Binder) []operator.Step {
 }
 
 func (s *readSettings) bindWith(b *operator.Binder, options *csv.Options) []operator.Step {
-	files, ok := surveyFiles(b, s.Path, options)
+	surveys, ok := textin.Surveys(b, s.Path, "csv", csv.SurveyVersion, options, csv.Examine)
 	if !ok {
 		return nil
 	}
-	columns := matchColumns(files, s.Header)
-	if len(columns) == 0 {
-		b.Errorf(s.Path.Line, "%s is empty, or `skip` passes over all of it, so there are no columns", files[0].Name)
+	names, parts := make([][]string, len(surveys)), make([][]textfile.Part, len(surveys))
+	for i, survey := range surveys {
+		names[i], parts[i] = columnNames(survey, s.Header), survey.Parts
+	}
+	columns, ok := textin.Match(b, s.Path, names)
+	if !ok {
+		return nil
+	} else if len(columns.Schema) == 0 {
+		b.Errorf(s.Path.Line, "%s is empty, or `skip` passes over all of it, so there are no columns", s.Path.List[0].Name)
 		return nil
 	}
-	s.declare(b, columns)
-	t := &table{files: files, options: options}
-	for _, c := range s.pick(b, columns) {
-		if err := t.add(c); err != nil {
-			b.Report(s.Path.Line, err)
-		}
+	readings, t := s.declare(b, columns), &table{files: s.Path.List, surveys: surveys, options: options}
+	picked, _ := b.ColumnsOrAll(columns.Schema, s.Columns, "columns")
+	for _, i := range picked {
+		b.Check(s.Path.Line, t.add(readings[i], columns.Places[i]))
 	}
-	return []operator.Step{t.step()}
+	return textin.Steps(t.files, parts, t.schema, t.open)
 }
 
 // options checks the settings that do not depend on the files.
@@ -81,7 +91,7 @@ func (s *readSettings) options(b *operator.Binder) (o *csv.Options, ok bool) {
 		b.Errorf(b.Lines["decimal"], `decimal must be "." or ",", not %q`, *s.Decimal)
 		ok = false
 	}
-	if err := csv.CheckEncoding(s.Encoding); err != nil {
+	if err := textfile.CheckEncoding(s.Encoding); err != nil {
 		b.Report(b.Lines["encoding"], err)
 		ok = false
 	}
@@ -94,25 +104,21 @@ func bindDelimiter(b *operator.Binder, text string) (delimiter rune, ok bool) {
 	return delimiter, err == nil
 }
 
-// declare gives the columns what types and formats say of them.
-func (s *readSettings) declare(b *operator.Binder, columns columnList) {
-	schema := columns.schema()
-	for _, e := range s.Types {
-		i, ok := b.Column(schema, operator.Column{Name: e.Name, Line: e.Line})
-		if ok && columns[i].Type.Known() {
-			b.Errorf(e.Line, "column %q is in types twice", columns[i].Name)
-		} else if ok {
-			columns[i].Type = e.Value
-		}
+// declare returns what types and formats say of each column.
+func (s *readSettings) declare(b *operator.Binder, columns *textin.Columns) []csv.Reading {
+	columns.Declare(b, s.Types)
+	readings := make([]csv.Reading, len(columns.Schema))
+	for i, field := range columns.Schema {
+		readings[i].Field = field
 	}
 	for _, e := range s.Formats {
 		t, err := csv.PatternType(e.Value)
 		b.Check(e.Line, err)
-		i, ok := b.Column(schema, operator.Column{Name: e.Name, Line: e.Line})
+		i, ok := columns.Find(b, e.Name, e.Line)
 		if !ok {
 			continue
 		}
-		c := columns[i]
+		c := &readings[i]
 		switch {
 		case c.Pattern != "":
 			b.Errorf(e.Line, "column %q is in formats twice", c.Name)
@@ -123,22 +129,5 @@ func (s *readSettings) declare(b *operator.Binder, columns columnList) {
 		}
 		c.Pattern = e.Value
 	}
-}
-
-func (s *readSettings) pick(b *operator.Binder, columns columnList) columnList {
-	if len(s.Columns) == 0 {
-		return columns
-	}
-	var picked columnList
-	schema := columns.schema()
-	taken := schema.None()
-	for _, name := range s.Columns {
-		i, ok := b.Column(schema, name)
-		if ok && taken[i] {
-			b.Errorf(name.Line, "column %q is in columns twice", columns[i].Name)
-		} else if ok {
-			picked, taken[i] = append(picked, columns[i]), true
-		}
-	}
-	return picked
+	return readings
 }

@@ -12,22 +12,21 @@ import (
 // Write is the operator write_csv.
 var Write = operator.Definition{
 	Type: "write_csv", Version: 1, Arity: operator.OneInput,
-	New: func() operator.Settings { return &writeSettings{Delimiter: ",", Header: true} },
+	Summary: "Writes the rows in order to a CSV file, which appears whole or not at all. Null is an empty cell.",
+	New:     func() operator.Settings { return &writeSettings{Delimiter: ",", Header: true} },
 }
 
 type writeSettings struct {
-	Path      operator.Target `setting:"path,required"`
-	Delimiter string          `setting:"delimiter"`
-	Header    bool            `setting:"header"`
+	Path        operator.Target `setting:"path,required" doc:"The file. A name that ends in .gz is compressed."`
+	Delimiter   string          `setting:"delimiter" doc:"One character, or tab."`
+	Header      bool            `setting:"header" doc:"Whether the first line names the columns."`
+	Spreadsheet bool            `setting:"spreadsheet" doc:"Marks the file as meant for a spreadsheet: it gets a byte-order mark, and text that begins like a formula gets an apostrophe."`
 }
 
 func (s *writeSettings) Bind(b *operator.Binder) []operator.Step {
 	delimiter, _ := bindDelimiter(b, s.Delimiter)
-	names := b.Inputs[0].Schema.Names()
-	return fileout.Steps(b, s.Path, fileout.Packed(s.Path, func(w io.Writer) (_ vec.Writer, err error) {
-		if s.Header {
-			_, err = w.Write(csv.AppendHeader(nil, names, delimiter))
-		}
-		return vec.NewTextWriter(w, func(dst []byte, b *vec.Batch) []byte { return csv.AppendRows(dst, b, delimiter) }), err
+	schema, style := b.Inputs[0].Schema, csv.Style{Delimiter: delimiter, NoHeader: !s.Header, Spreadsheet: s.Spreadsheet}
+	return fileout.Steps(b, s.Path, fileout.Packed(s.Path, func(w io.Writer) (vec.Writer, error) {
+		return csv.NewWriter(w, schema, style)
 	}))
 }

@@ -1,4 +1,4 @@
-package csv
+package textfile
 
 import (
 	"bufio"
@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	byteOrderMark = "\uFEFF"
+	// ByteOrderMark may begin a file, and is no part of its text.
+	ByteOrderMark = "\uFEFF"
 	gzipMagic     = "\x1f\x8b"
 	readAhead     = 64 << 10
 )
@@ -43,8 +44,8 @@ func findEncoding(name string) (encoding.Encoding, error) {
 	return found, nil
 }
 
-// textStream is a file's content as UTF-8 that has yet to be checked.
-type textStream struct {
+// Stream is a file's content as UTF-8 that has yet to be checked.
+type Stream struct {
 	*bufio.Reader
 	// decoded says that the file is in another encoding, whose decoder gives U+FFFD for invalid bytes.
 	decoded bool
@@ -52,7 +53,8 @@ type textStream struct {
 	start int64
 }
 
-func openText(file io.Reader, encodingName string) (*textStream, error) {
+// Open unpacks gzip, and decodes by the byte-order mark, else by the named encoding, else as UTF-8.
+func Open(file io.Reader, encodingName string) (*Stream, error) {
 	fallback, err := findEncoding(encodingName)
 	if err != nil {
 		return nil, err
@@ -66,9 +68,9 @@ func openText(file io.Reader, encodingName string) (*textStream, error) {
 		}
 		raw = bufio.NewReaderSize(gzipStream{unpacked}, readAhead)
 	}
-	t := &textStream{decoded: fallback != encoding.Nop || startsWith(raw, "\xff\xfe") || startsWith(raw, "\xfe\xff")}
-	if startsWith(raw, byteOrderMark) {
-		t.decoded, t.start = false, int64(len(byteOrderMark))
+	t := &Stream{decoded: fallback != encoding.Nop || startsWith(raw, "\xff\xfe") || startsWith(raw, "\xfe\xff")}
+	if startsWith(raw, ByteOrderMark) {
+		t.decoded, t.start = false, int64(len(ByteOrderMark))
 	}
 	if packed || t.decoded {
 		t.start = -1
@@ -96,20 +98,20 @@ func (g gzipStream) Read(p []byte) (int, error) {
 
 func damaged(err error) error { return fmt.Errorf("the gzip data is damaged or cut short: %w", err) }
 
-// check returns an error if a chunk stands for bytes that are invalid in the file's encoding.
-func (t *textStream) check(c chunk) error {
-	if !t.decoded && utf8.Valid(c.data) {
+// Check returns an error if a chunk stands for bytes that are invalid in the file's encoding.
+func (t *Stream) Check(c Chunk) error {
+	if !t.decoded && utf8.Valid(c.Data) {
 		return nil
 	}
 	at, what := 0, "not valid in the file's encoding"
 	if t.decoded {
-		if at = bytes.Index(c.data, []byte(string(utf8.RuneError))); at < 0 {
+		if at = bytes.Index(c.Data, []byte(string(utf8.RuneError))); at < 0 {
 			return nil
 		}
 	} else {
-		at, what = firstInvalid(c.data), "not UTF-8"
+		at, what = firstInvalid(c.Data), "not UTF-8"
 	}
-	return c.errorf(at, "some bytes are %s; set `encoding` to the one that it was saved in, such as windows-1252", what)
+	return c.Errorf(at, "some bytes are %s; set `encoding` to the one that it was saved in, such as windows-1252", what)
 }
 
 func firstInvalid(data []byte) int {
@@ -122,8 +124,8 @@ func firstInvalid(data []byte) int {
 	}
 }
 
-// skipLines discards lines whatever they hold, and returns their size.
-func (t *textStream) skipLines(lines int64) (size int64, err error) {
+// SkipLines discards lines whatever they hold, and returns their size.
+func (t *Stream) SkipLines(lines int64) (size int64, err error) {
 	for ; lines > 0; size++ {
 		c, err := t.ReadByte()
 		if err != nil {

@@ -1,0 +1,110 @@
+package jsonfile
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reprise-flow/reprise/internal/json"
+	"github.com/reprise-flow/reprise/internal/textfile"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/textin"
+)
+
+// Definitions are the package's operator types.
+var Definitions = []operator.Definition{Read, Write}
+
+// Read is the operator read_json.
+var Read = operator.Definition{
+	Type: "read_json", Version: json.SurveyVersion, Arity: operator.NoInput, Outputs: operator.Out,
+	Summary: "Reads JSON Lines, or an array of objects. Each column gets a type that holds all of its values, or else keeps their JSON text.",
+	New:     func() operator.Settings { return &readSettings{DuplicateKeys: "error"} },
+}
+
+type readSettings struct {
+	Path              operator.Files             `setting:"path,required" doc:"A file, a glob or a list of them. Columns are matched by name, and gzip is unpacked."`
+	Columns           []operator.Column          `setting:"columns" doc:"The columns to give, in order. By default all."`
+	Types             []operator.Entry[vec.Type] `setting:"types" doc:"The type of a column, in place of the inferred one. A value that does not fit fails the run."`
+	Encoding          string                     `setting:"encoding" doc:"The encoding of a file without a byte-order mark, such as windows-1252. By default UTF-8."`
+	Rows              []string                   `setting:"rows" doc:"The key of the array of rows in an object that wraps it, or a list of the keys that lead there. An empty list says that nothing wraps the rows."`
+	Raw               bool                       `setting:"raw" doc:"Gives each row whole, as JSON text in the one column json. A row may then be any value."`
+	DuplicateKeys     string                     `setting:"duplicate_keys" oneof:"error,last" doc:"Whether an object that has a key twice is an error, or keeps the last value."`
+	ReplaceSurrogates bool                       `setting:"replace_surrogates" doc:"Reads half of a surrogate pair, which is no character, as U+FFFD."`
+	SkipCutOff        bool                       `setting:"skip_cut_off" doc:"Accepts a file that ends too soon, and leaves out the row that it ends in."`
+
+	// PartSize lets tests cut small files.
+	PartSize int `setting:"-"`
+}
+
+func (s *readSettings) Bind(b *operator.Binder) []operator.Step {
+	if err := textfile.CheckEncoding(s.Encoding); err != nil {
+		b.Report(b.Lines["encoding"], err)
+		return nil
+	}
+	options := &json.Options{
+		Rows: s.Rows, Encoding: s.Encoding, Raw: s.Raw, SkipCutOff: s.SkipCutOff, ReplaceSurrogates: s.ReplaceSurrogates,
+		PartSize: s.PartSize,
+	}
+	surveys, ok := textin.Surveys(b, s.Path, "json", json.SurveyVersion, options, json.Examine)
+	if !ok || !s.unwrapped(b, surveys) {
+		return nil
+	}
+	names, parts := make([][]string, len(surveys)), make([][]textfile.Part, len(surveys))
+	for i, survey := range surveys {
+		names[i], parts[i] = columnNames(survey), survey.Parts
+	}
+	columns, ok := textin.Match(b, s.Path, names)
+	if !ok {
+		return nil
+	}
+	if len(columns.Schema) > 0 {
+		columns.Declare(b, s.Types)
+	} else if columns = textin.Declared(s.Types); len(s.Types) == 0 {
+		b.Errorf(s.Path.Line, "%s has no keys, so there are no columns; name them in `types`", s.Path.List[0].Name)
+		return nil
+	}
+	t := &table{files: s.Path.List, surveys: surveys, options: options, lastWins: s.DuplicateKeys == "last"}
+	picked, _ := b.ColumnsOrAll(columns.Schema, s.Columns, "columns")
+	for _, i := range picked {
+		b.Check(s.Path.Line, t.add(columns.Schema[i], columns.Places[i]))
+	}
+	return textin.Steps(t.files, parts, t.schema, t.open)
+}
+
+// unwrapped reports whether it is clear where the rows are. It is not if every file is one object, some with an array
+// of objects in it, unless a name says that it is JSON Lines. So names never change the rows.
+func (s *readSettings) unwrapped(b *operator.Binder, surveys []*json.Survey) bool {
+	if s.Rows != nil || slices.ContainsFunc(surveys, func(s *json.Survey) bool { return s.Listed || s.Shape.Objects > 1 }) {
+		return true
+	}
+	for i, f := range s.Path.List {
+		keys := surveys[i].Wrapped()
+		if keys == nil || extension(f.Name) == ".jsonl" || extension(f.Name) == ".ndjson" {
+			continue
+		}
+		for i, key := range keys {
+			keys[i] = strconv.Quote(key)
+		}
+		b.Errorf(s.Path.Line, "%s, line 1: the file is one object with an array of objects in it; set `rows: [%s]` to read those, "+
+			"or `rows: []` to read the object as one row", f.Name, strings.Join(keys, ", "))
+		return false
+	}
+	return true
+}
+
+// columnNames gives the empty key a name that no other has.
+func columnNames(s *json.Survey) []string {
+	names := make([]string, len(s.Shape.Fields))
+	for i, f := range s.Shape.Fields {
+		names[i] = f.Key
+	}
+	if i := slices.Index(names, ""); i >= 0 {
+		name := "unnamed"
+		for slices.Contains(names, name) {
+			name += "_"
+		}
+		names[i] = name
+	}
+	return names
+}

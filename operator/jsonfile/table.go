@@ -1,0 +1,44 @@
+package jsonfile
+
+import (
+	"io"
+
+	"github.com/reprise-flow/reprise/internal/json"
+	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/textin"
+)
+
+// table is a bound read_json.
+type table struct {
+	files    []source.File
+	surveys  []*json.Survey
+	options  *json.Options
+	lastWins bool
+
+	schema   vec.Schema
+	readings []*json.Reading
+	places   [][]textin.Place
+}
+
+// add appends a column.
+func (t *table) add(wanted vec.Field, places []textin.Place) error {
+	sightings := make([]json.Sighting, len(places))
+	for i, p := range places {
+		sightings[i] = json.Sighting{File: t.files[p.File].Name, Shape: t.surveys[p.File].Shape.Fields[p.Column]}
+	}
+	reading, err := json.Infer(wanted, sightings, t.lastWins)
+	t.schema, t.readings, t.places = append(t.schema, reading.Field), append(t.readings, reading), append(t.places, places)
+	return err
+}
+
+func (t *table) open(env operator.Env, content io.ReaderAt, file, part int) (operator.Unit, error) {
+	outputs := make([]json.Output, len(t.schema))
+	for i, reading := range t.readings {
+		if env.Wanted[0][i] {
+			outputs[i] = json.Output{Reading: reading, Column: textin.ColumnIn(t.places[i], file)}
+		}
+	}
+	return json.NewReader(content, t.surveys[file], part, t.options, outputs, env.BatchRows)
+}

@@ -1,0 +1,35 @@
+package jsonfile
+
+import (
+	"io"
+	"path"
+	"strings"
+
+	"github.com/reprise-flow/reprise/internal/json"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/fileout"
+)
+
+// Write is the operator write_json.
+var Write = operator.Definition{
+	Type: "write_json", Version: 1, Arity: operator.OneInput,
+	Summary: "Writes the rows in order as JSON objects, to a file that appears whole or not at all.",
+	New:     func() operator.Settings { return &writeSettings{} },
+}
+
+type writeSettings struct {
+	Path  operator.Target `setting:"path,required" doc:"The file. A name that ends in .gz is compressed."`
+	Array *bool           `setting:"array" doc:"Whether to write one array, in place of JSON Lines. By default only if the name ends in .json or .json.gz."`
+}
+
+func (s *writeSettings) Bind(b *operator.Binder) []operator.Step {
+	schema, begin := b.Inputs[0].Schema, json.NewLinesWriter
+	if s.Array != nil && *s.Array || s.Array == nil && extension(s.Path.Path) == ".json" {
+		begin = json.NewArrayWriter
+	}
+	return fileout.Steps(b, s.Path, fileout.Packed(s.Path, func(w io.Writer) (vec.Writer, error) { return begin(w, schema) }))
+}
+
+// extension looks past .gz.
+func extension(name string) string { return path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")) }

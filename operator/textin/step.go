@@ -1,0 +1,73 @@
+package textin
+
+import (
+	"context"
+	"io"
+
+	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/textfile"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// Opener begins to read one part of a file.
+type Opener func(env operator.Env, content io.ReaderAt, file, part int) (operator.Unit, error)
+
+// Steps returns the step that reads every part of each file.
+func Steps(files []source.File, parts [][]textfile.Part, schema vec.Schema, open Opener) []operator.Step {
+	type place struct{ file, part int }
+	var units []place
+	for file := range files {
+		for part := range parts[file] {
+			units = append(units, place{file, part})
+		}
+	}
+	return []operator.Step{{
+		Outputs:    []operator.Output{{Port: "out", Table: operator.Table{Schema: schema, Ordered: true}, Dear: true}},
+		MaxWorkers: max(1, len(units)),
+		Start: func(env operator.Env) operator.Factory {
+			return operator.Scan(env, schema, len(units), func(i int) (operator.Unit, error) {
+				file, part := units[i].file, units[i].part
+				return openUnit(files[file], parts[file][part], func(content io.ReaderAt) (operator.Unit, error) {
+					return open(env, content, file, part)
+				})
+			})
+		},
+	}}
+}
+
+func openUnit(f source.File, part textfile.Part, open func(io.ReaderAt) (operator.Unit, error)) (operator.Unit, error) {
+	opened, err := f.Open(context.Background())
+	if err != nil {
+		return nil, blame(context.Background(), f, err)
+	}
+	if part.Size == 0 {
+		part = textfile.Part{Size: int(f.Size)}
+	}
+	reader, err := open(opened.Stretch(part.Offset, int64(part.Size)))
+	if err != nil {
+		opened.Close()
+		return nil, blame(context.Background(), f, err)
+	}
+	return &unit{file: f, opened: opened, reader: reader}, nil
+}
+
+// unit reads one part of a file.
+type unit struct {
+	file   source.File
+	opened source.Handle
+	reader operator.Unit
+}
+
+func (u *unit) Next() (*vec.Batch, error) {
+	b, err := u.reader.Next()
+	if err != nil {
+		return nil, blame(context.Background(), u.file, err)
+	}
+	return b, nil
+}
+
+func (u *unit) Close() {
+	u.reader.Close()
+	u.opened.Close()
+}
