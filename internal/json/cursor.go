@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/reprise-flow/reprise/internal/textfile"
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 const rawAdvice = "set `raw: true` to read each row as JSON text"
@@ -127,6 +128,8 @@ func (c *cursor) malformed(err error) {
 		c.failf(max(c.row, 0), "%w", errCutOff)
 	case strings.Contains(err.Error(), "surrogate"):
 		c.failf(at, "a string has half of a surrogate pair, which is no character; set `replace_surrogates: true` to read it as U+FFFD")
+	case strings.Contains(err.Error(), "max depth"):
+		c.failf(at, "%w", vec.ErrTooDeep)
 	case bytes.IndexByte(c.Data[:min(len(c.Data), 2)], 0) >= 0:
 		c.failf(at, "the text holds NUL bytes; if this is JSON, set `encoding`, such as utf-16le")
 	default:

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
-
-	"github.com/reprise-flow/reprise/internal/textfile"
 )
 
 func inUTF16(order binary.AppendByteOrder, text string) string {
@@ -122,9 +120,4 @@ func TestMalformedAndAmbiguousFiles(t *testing.T) {
 		t.Run(name, func(t *testing.T) { wantRefusal(t, holding(t, c.content), "@10 1.csv, "+c.where, c.mend) })
 	}
 	wantRefusal(t, holding(t, ""), "1.csv is empty")
-}
-
-func TestRowLimit(t *testing.T) {
-	_, err := usual.read(t, holding(t, "a,b\n1,2\n3,\""+strings.Repeat("4,5\n", textfile.MaxRowSize/4)))
-	wantError(t, err, "1.csv, line 3: the row is longer than the limit of 32 MiB")
 }

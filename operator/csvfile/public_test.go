@@ -41,8 +41,8 @@ func TestPublicTypes(t *testing.T) {
 		}
 		for field := range strings.SplitSeq(c.fields, ", ") {
 			name, want, _ := strings.Cut(field, " ")
-			if i := got.schema.Index(name); i < 0 || got.schema[i].Type.String() != want {
-				t.Errorf("%s lacks %s: %v", pattern, field, got.schema)
+			if i := got.Schema.Index(name); i < 0 || got.Schema[i].Type.String() != want {
+				t.Errorf("%s lacks %s: %v", pattern, field, got.Schema)
 			}
 		}
 	}
@@ -109,7 +109,7 @@ func TestCSVSpectrum(t *testing.T) {
 			t.Fatalf("%s: got %s", path, got)
 		}
 		for row, cells := range want {
-			for i, f := range got.schema {
+			for i, f := range got.Schema {
 				if cell := got.Cols[i].String(row); cell != cells[f.Name] {
 					t.Errorf("%s, row %d: got %q, want %q", path, row, cell, cells[f.Name])
 				}

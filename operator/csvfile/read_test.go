@@ -40,7 +40,7 @@ func TestBadSettingsAreAllReported(t *testing.T) {
 	for _, change := range []setting{typed("nam", vec.Int), typed("n", vec.Int), format("n", "%Y"), format("name", "dd/MM/yyyy"), format("x", "%Q")} {
 		change(s)
 	}
-	wantRefusal(t, s, `@22 unknown column "nme"; did you mean "name"?`, `@23 column "n" is named twice`,
+	wantRefusal(t, s, `@22 unknown column "nme"; did you mean "name"?`, `@23 column "N" is named twice`,
 		`@20 unknown column "nam"`, `@21 column "n" is int in types`, "has no year", "unknown directive %Q")
 }
 

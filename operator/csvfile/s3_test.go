@@ -9,6 +9,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator/textin/texttest"
 )
 
 func TestObjectsReadBackEqual(t *testing.T) {
@@ -19,17 +20,17 @@ func TestObjectsReadBackEqual(t *testing.T) {
 	}
 	testkit.PutS3(t, root+"/empty.csv", nil)
 	wantRefusal(t, reading(t, root+"/empty.csv"), "is empty")
-	_, err := startWriter(t, root+"/", table.schema, nil)
+	_, err := startWriter(t, root+"/", table.Schema)
 	wantError(t, err, "it is a folder")
 }
 
 func TestUnfinishedObjectLeavesTheOldOne(t *testing.T) {
 	url, table := testkit.S3(t)+"/out.csv", tableOf(t, "word\n"+strings.Repeat(strings.Repeat("x", 1000)+"\n", 9000))
 	testkit.PutS3(t, url, []byte("old\n1\n"))
-	p, err := startWriter(t, url, table.schema, nil)
+	p, err := startWriter(t, url, table.Schema)
 	must(t, err)
 	table.Span = vec.Whole().Part(0, false)
-	settle(t, p)(p.Push(0, table.Batch))
+	texttest.Settle(t, p)(p.Push(0, table.Batch))
 	p.Close()
 	wantTable(t, reading(t, url), "old int / 1")
 }

@@ -67,6 +67,7 @@ func TestColumnTypes(t *testing.T) {
 		{`"1,5"|-2`, "decimal(5,2) / 1.50 / -2.00", typed("a", vec.Decimal(5, 2))},
 		{"12345678901234567890.5", "decimal(30,1) / 12345678901234567890.5", typed("a", vec.Decimal(30, 1))},
 		{`a\x00|`, `bytes / a\x00 / NULL`, typed("a", vec.Bytes)},
+		{`"[1, NULL]"|[]|NA`, "list<int> / [1, NULL] / [] / NULL", typed("a", vec.List(vec.Int))},
 		{"1969-12-31 00:00:00", "date / 1969-12-31", typed("a", vec.Date)},
 		{"03/04/2026|1/3/2026|NA", "date / 2026-04-03 / 2026-03-01 / NULL", format("a", "%d/%m/%Y")},
 		{"202601021530", "timestamp / 2026-01-02 15:30:00", format("a", "%Y%m%d%H%M")},
@@ -80,6 +81,7 @@ func TestCellsThatDoNotFitTheDeclaredType(t *testing.T) {
 	for cells, declared := range map[string]setting{
 		"1|1.5":                         typed("a", vec.Int),
 		"1|9223372036854775808":         typed("a", vec.Int),
+		"[1]|[x]":                       typed("a", vec.List(vec.Int)),
 		"1|x":                           typed("a", vec.Double),
 		"1|1.234":                       typed("a", vec.Decimal(5, 2)),
 		"1|1234":                        typed("a", vec.Decimal(5, 2)),

@@ -13,41 +13,24 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 	"github.com/reprise-flow/reprise/operator/fileout"
+	"github.com/reprise-flow/reprise/operator/textin/texttest"
 )
 
-func startWriter(t *testing.T, path string, schema vec.Schema, change func(*writeSettings)) (operator.Processor, error) {
+func writing(path string, change func(*writeSettings)) *writeSettings {
 	s := Write.New().(*writeSettings)
 	if s.Path = (operator.Target{Name: "out.csv", Path: path, Line: 10}); change != nil {
 		change(s)
 	}
-	b, problems := binder(t.Context(), nil)
-	b.Inputs = []operator.Table{{Schema: schema, Ordered: true}}
-	return s.Bind(b)[0].Start(operator.Env{Workers: 1, Space: testkit.Space(t, 1<<20, 1)})(&host{}), *problems
+	return s
 }
 
-// settle returns a function that takes the outcome of a call, and resumes the processor while it asks for that.
-func settle(t *testing.T, p operator.Processor) func(operator.State, error) {
-	return func(state operator.State, err error) {
-		t.Helper()
-		for err == nil && state == operator.More {
-			state, err = p.Resume()
-		}
-		must(t, err)
-	}
+func startWriter(t *testing.T, path string, schema vec.Schema) (operator.Processor, error) {
+	return texttest.StartWriter(t, writing(path, nil), schema)
 }
 
-// writeTo sends a table in three batches, the first one last.
 func writeTo(t *testing.T, path string, r result, change func(*writeSettings)) {
 	t.Helper()
-	p, err := startWriter(t, path, r.schema, change)
-	must(t, err)
-	defer p.Close()
-	for _, i := range []int{2, 1, 0} {
-		b := r.Slice(r.Rows*i/3, r.Rows*(i+1)/3)
-		b.Span = vec.Whole().Part(i, i == 2)
-		settle(t, p)(p.Push(0, b))
-	}
-	settle(t, p)(p.End(0))
+	texttest.Write(t, writing(path, change), r)
 }
 
 func written(t *testing.T, r result, change func(*writeSettings)) string {
@@ -64,14 +47,6 @@ func tableOf(t *testing.T, content string) result {
 	return r
 }
 
-func wantContent(t *testing.T, path, want string) {
-	t.Helper()
-	got, err := os.ReadFile(path)
-	if must(t, err); string(got) != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
 func TestWrittenText(t *testing.T) {
 	for _, content := range []string{
 		"zip,id,n\n00501,12345678901234567890,9007199254740993\n\"\",,\n\" a\",\"b,\"\"c\"\"\n\",1\n",
@@ -79,10 +54,10 @@ func TestWrittenText(t *testing.T) {
 		"\"a;b\",c\n",
 		"\"sep=x\"\n1\n",
 	} {
-		wantContent(t, written(t, tableOf(t, content), nil), content)
+		texttest.WantContent(t, written(t, tableOf(t, content), nil), content)
 	}
 	path := written(t, tableOf(t, "a,b\n1.5,x\n"), func(s *writeSettings) { s.Delimiter, s.Header = ".", false })
-	wantContent(t, path, "\"1.5\".x\n")
+	texttest.WantContent(t, path, "\"1.5\".x\n")
 
 	path += ".gz"
 	writeTo(t, path, tableOf(t, "a\n1\n"), nil)
@@ -90,6 +65,31 @@ func TestWrittenText(t *testing.T) {
 	if got, _ := os.ReadFile(path); !strings.HasPrefix(string(got), "\x1f\x8b") {
 		t.Errorf("got %q, want gzip", got)
 	}
+}
+
+func TestEveryTypeReadsBackEqual(t *testing.T) {
+	r := result{Schema: testkit.AwkwardSchema(), Batch: testkit.AwkwardBatch(rand.New(rand.NewPCG(3, 4)), 200)}
+	for _, delimiter := range []string{",", ";", "tab", ":"} {
+		s := with(reading(t, written(t, r, func(s *writeSettings) { s.Delimiter = delimiter })), func(s *readSettings) { s.Delimiter = &delimiter })
+		for _, f := range r.Schema {
+			typed(f.Name, f.Type)(s)
+		}
+		wantTable(t, s, r.String())
+	}
+}
+
+func TestSpreadsheet(t *testing.T) {
+	texts := []string{"=1+1", "+1", "-x", "@a", "\tx", "\rx", "  =1", "\n\u00a0=1", "\uFF1D1", "a;=1", "1-2", "é", "", "NULL"}
+	r := result{Schema: vec.Schema{{Name: "=a", Type: vec.Text}}, Batch: &vec.Batch{Rows: len(texts)}}
+	r.Cols = append(r.Cols, testkit.Vector(vec.Text, texts...))
+	forSpreadsheet := func(s *writeSettings) { s.Spreadsheet = true }
+	texttest.WantContent(t, written(t, r, forSpreadsheet),
+		"\uFEFF'=a\n'=1+1\n'+1\n'-x\n'@a\n\"'\tx\"\n\"'\rx\"\n'  =1\n\"'\n\u00a0=1\"\n'\uFF1D1\n\"a;=1\"\n1-2\né\n\"\"\n\n")
+	wantTable(t, reading(t, written(t, r, nil)), r.String())
+
+	r, err := usual.read(t, with(with(holding(t, "n,d,m,b\n-1,-inf,-1.5,=x\n2,-2.5e-9,,\n"), typed("m", vec.Decimal(3, 1))), typed("b", vec.Bytes)))
+	must(t, err)
+	texttest.WantContent(t, written(t, r, forSpreadsheet), "\uFEFFn,d,m,b\n-1,'-inf,-1.5,'=x\n2,-2.5e-09,,\n")
 }
 
 func TestRandomTablesReadBackEqual(t *testing.T) {
@@ -124,7 +124,7 @@ func TestRandomTablesReadBackEqual(t *testing.T) {
 				}
 			}
 			name := text() + string(rune('a'+i)) + text()
-			r.schema, r.Cols = append(r.schema, vec.Field{Name: name, Type: v.Type}), append(r.Cols, v)
+			r.Schema, r.Cols = append(r.Schema, vec.Field{Name: name, Type: v.Type}), append(r.Cols, v)
 		}
 		s := reading(t, written(t, r, func(s *writeSettings) { s.Delimiter = string(",;\t|"[random.IntN(4)]) }))
 		s.KeepEmptyRows = new(true)
@@ -136,16 +136,16 @@ func TestUnfinishedWriteLeavesNoTrace(t *testing.T) {
 	path := written(t, tableOf(t, "old\n1\n"), nil)
 	large := tableOf(t, "a\n"+strings.Repeat("x", fileout.BufferSize)+"\n")
 	large.Span = vec.Whole()
-	p, err := startWriter(t, path, large.schema, nil)
+	p, err := startWriter(t, path, large.Schema)
 	must(t, err)
-	settle(t, p)(p.Push(0, large.Batch))
+	texttest.Settle(t, p)(p.Push(0, large.Batch))
 	during, _ := os.ReadDir(filepath.Dir(path))
 	p.Close()
 	after, _ := os.ReadDir(filepath.Dir(path))
 	if len(during) != 2 || during[0].Name()[0] != '.' || len(after) != 1 {
 		t.Errorf("the folder held %v, and then %v", during, after)
 	}
-	wantContent(t, path, "old\n1\n")
+	texttest.WantContent(t, path, "old\n1\n")
 }
 
 func TestTargets(t *testing.T) {
@@ -158,7 +158,7 @@ func TestTargets(t *testing.T) {
 	writeTo(t, link, tableOf(t, "a\n1\n"), nil)
 	must(t, os.Chmod(file, 0o660))
 	writeTo(t, link, tableOf(t, "a\n2\n"), nil)
-	wantContent(t, file, "a\n2\n")
+	texttest.WantContent(t, file, "a\n2\n")
 	if info, err := os.Stat(file); err != nil || info.Mode() != 0o660 {
 		t.Errorf("got %v and %v", info, err)
 	}
@@ -167,7 +167,7 @@ func TestTargets(t *testing.T) {
 	for path, want := range map[string]string{
 		dir: "it is a folder", os.DevNull: "it is a device", filepath.Join(file, "x"): "not a directory", circle: "too many levels",
 	} {
-		_, err := startWriter(t, path, nil, nil)
+		_, err := startWriter(t, path, nil)
 		wantError(t, err, "@10 cannot write out.csv: "+want)
 	}
 }

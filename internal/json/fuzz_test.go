@@ -1,0 +1,75 @@
+package json
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// eachBatch fails the test on any error, since a file that was examined must be readable with its inferred types.
+func eachBatch(t testing.TB, data []byte, s *Survey, o *Options, use func(vec.Schema, *vec.Batch)) {
+	var schema vec.Schema
+	var outputs []Output
+	for i, f := range s.Shape.Fields {
+		reading, _ := Infer(vec.Field{Name: f.Key}, []Sighting{{Shape: f}}, true)
+		schema, outputs = append(schema, reading.Field), append(outputs, Output{reading, i})
+	}
+	for part := range s.Parts {
+		r, err := NewReader(bytes.NewReader(data), s, part, o, outputs, 8192)
+		for b := new(vec.Batch); err == nil && b != nil; {
+			if b, err = r.Next(); b != nil {
+				use(schema, b)
+			}
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Close()
+	}
+}
+
+// rewrite reads a file and writes it as JSON Lines.
+func rewrite(t *testing.T, data []byte, o Options) (lines []byte, err error) {
+	s, err := Examine(bytes.NewReader(data), &o)
+	if err != nil {
+		return nil, err
+	}
+	eachBatch(t, data, s, &o, func(schema vec.Schema, b *vec.Batch) {
+		for row := range b.Rows {
+			line := newEncoder(schema).appendObject(nil, b.Cols, row)
+			if lines = fmt.Appendf(lines, "%s\n", line); !json.Valid(line) {
+				t.Fatalf("wrote %q", line)
+			}
+		}
+	})
+	return lines, nil
+}
+
+func FuzzPartsNeverChangeTheRows(f *testing.F) {
+	for flags, seed := range []string{
+		"{\"a\":1,\"b\":[{\"c\":\"}\\n{\"}]}\n{\"a\":NaN,\"a\":2.5e3}\r\n{\"b\":[null,{}]}",
+		`{"m":[1,2],"d":[{"a":"2026-01-02"},{"a":"2026-01-02T03:04Z"}],"e":{"d":[]}} {"d":null}`,
+		`[1,"\ud83d",[{}],-Infinity]`, `{"d":[1,{"a":2}]}`, `[{"a":12345678901234567890},{"a":0.5,"b":true},{"a":"`,
+	} {
+		f.Add([]byte(seed), uint8(3), uint8(flags))
+	}
+	f.Fuzz(func(t *testing.T, data []byte, partSize, flags uint8) {
+		o := Options{Raw: flags&2 != 0, SkipCutOff: flags&4 != 0, ReplaceSurrogates: flags&8 != 0, PartSize: 3*len(data) + 1}
+		if flags&1 != 0 {
+			o.Rows = []string{"d"}
+		}
+		whole, wholeErr := rewrite(t, data, o)
+		if o.Raw && o.Rows == nil && wholeErr != nil && json.Valid(data) && utf8.Valid(data) {
+			t.Fatalf("valid JSON gave %v", wholeErr)
+		}
+		o.PartSize = int(partSize) + 1
+		cut, cutErr := rewrite(t, data, o)
+		if (wholeErr == nil) != (cutErr == nil) || !bytes.Equal(whole, cut) {
+			t.Fatalf("whole: %q, %v\n  cut: %q, %v", whole, wholeErr, cut, cutErr)
+		}
+	})
+}
