@@ -114,7 +114,7 @@ func (s *readSettings) declare(b *operator.Binder, columns *textin.Columns) []cs
 	for _, e := range s.Formats {
 		t, err := csv.PatternType(e.Value)
 		b.Check(e.Line, err)
-		i, ok := columns.Find(b, e.Name, e.Line)
+		i, ok := columns.Resolve(b, e.Name, e.Line)
 		if !ok {
 			continue
 		}

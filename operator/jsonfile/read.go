@@ -58,9 +58,12 @@ func (s *readSettings) Bind(b *operator.Binder) []operator.Step {
 	if !ok {
 		return nil
 	}
-	if len(columns.Schema) > 0 {
-		columns.Declare(b, s.Types)
-	} else if columns = textin.Declared(s.Types); len(s.Types) == 0 {
+	if len(columns.Schema) == 0 {
+		for _, e := range s.Types {
+			columns.Append(e.Name)
+		}
+	}
+	if columns.Declare(b, s.Types); len(columns.Schema) == 0 {
 		b.Errorf(s.Path.Line, "%s has no keys, so there are no columns; name them in `types`", s.Path.List[0].Name)
 		return nil
 	}

@@ -2,7 +2,6 @@ package textin
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
@@ -19,40 +18,18 @@ func ColumnIn(places []Place, file int) int {
 	return -1
 }
 
-// Columns are those of all files, in the order in which they first appear.
+// Columns are those of all files, in the order in which they first appear. Each has a type only if one is declared.
 type Columns struct {
-	// Schema has a type only where one is declared.
-	Schema vec.Schema
+	vec.Finder
 	Places [][]Place
-
-	exact map[string]int
 }
 
 // Match joins the columns of several files by name, and without regard to case if that leaves one match. Each file's
 // names are distinct, but for empty ones, which are left out.
 func Match(b *operator.Binder, path operator.Files, names [][]string) (c *Columns, ok bool) {
-	c = &Columns{exact: map[string]int{}}
-	folded := map[string][]int{}
-	for file, names := range names {
-		spellings := map[string]int{}
-		for _, name := range names {
-			spellings[strings.ToLower(name)]++
-		}
-		for column, name := range names {
-			if name == "" {
-				continue
-			}
-			i, found := c.exact[name]
-			if lower := strings.ToLower(name); !found && len(folded[lower]) == 1 && spellings[lower] == 1 {
-				i = folded[lower][0]
-			} else if !found {
-				i = len(c.Schema)
-				c.Schema, c.Places = append(c.Schema, vec.Field{Name: name}), append(c.Places, nil)
-				c.exact[name], folded[lower] = i, append(folded[lower], i)
-			}
-			c.Places[i] = append(c.Places[i], Place{file, column})
-		}
-		if len(c.Schema) > vec.MaxColumns {
+	c = &Columns{}
+	for file := range names {
+		if c.addFile(file, names[file]); len(c.Schema) > vec.MaxColumns {
 			b.Errorf(path.Line, "with %s, the files have more than the limit of %d columns", path.List[file].Name, vec.MaxColumns)
 			return nil, false
 		}
@@ -60,27 +37,40 @@ func Match(b *operator.Binder, path operator.Files, names [][]string) (c *Column
 	return c, true
 }
 
-// Declared returns the columns that the setting types names, which no file has.
-func Declared(types []operator.Entry[vec.Type]) *Columns {
-	c := &Columns{Places: make([][]Place, len(types))}
-	for _, e := range types {
-		c.Schema = append(c.Schema, vec.Field{Name: e.Name, Type: e.Value})
+func (c *Columns) addFile(file int, names []string) {
+	alike, claims := make([][]int, len(names)), map[int]int{}
+	for column, name := range names {
+		if alike[column] = c.Alike(name); len(alike[column]) == 1 {
+			claims[alike[column][0]]++
+		}
 	}
-	return c
+	for column, name := range names {
+		place := Place{file, column}
+		if found := alike[column]; len(found) == 1 && (claims[found[0]] == 1 || c.Schema[found[0]].Name == name) {
+			c.Places[found[0]] = append(c.Places[found[0]], place)
+		} else if name != "" {
+			c.Append(name, place)
+		}
+	}
 }
 
-// Find resolves a name that a setting gives, or reports why it cannot.
-func (c *Columns) Find(b *operator.Binder, name string, line operator.Line) (index int, ok bool) {
-	if i, ok := c.exact[name]; ok {
-		return i, true
-	}
-	return b.Column(c.Schema, operator.Column{Name: name, Line: line})
+// Append adds a column, which may be in no file.
+func (c *Columns) Append(name string, places ...Place) {
+	c.Add(vec.Field{Name: name})
+	c.Places = append(c.Places, places)
+}
+
+// Resolve finds a name that a setting gives, or reports why it cannot.
+func (c *Columns) Resolve(b *operator.Binder, name string, line operator.Line) (index int, ok bool) {
+	index, err := c.Find(name)
+	b.Check(line, err)
+	return index, err == nil
 }
 
 // Declare gives the columns the types that the setting types names.
 func (c *Columns) Declare(b *operator.Binder, types []operator.Entry[vec.Type]) {
 	for _, e := range types {
-		if i, ok := c.Find(b, e.Name, e.Line); ok && c.Schema[i].Type.Known() {
+		if i, ok := c.Resolve(b, e.Name, e.Line); ok && c.Schema[i].Type.Known() {
 			b.Errorf(e.Line, "column %q is in types twice", c.Schema[i].Name)
 		} else if ok {
 			c.Schema[i].Type = e.Value
