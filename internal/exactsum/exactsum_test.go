@@ -44,3 +44,18 @@ func TestSpecialValues(t *testing.T) {
 		}
 	}
 }
+
+func TestTiesRoundToEvenUnlessMoreFollows(t *testing.T) {
+	for power := -900; power < -830; power++ {
+		one, half, speck := math.Ldexp(1, power), math.Ldexp(1, power-53), math.Ldexp(1, power-54-(power+900))
+		for _, c := range [][4]float64{{one, half, 0, one}, {one, half, speck, one + 2*half}, {-one, -3 * half, 0, -one - 4*half}, {one, 3 * half, -speck, one + 2*half}} {
+			var sum Sum
+			for _, value := range c[:3] {
+				sum.Add(value)
+			}
+			if got := sum.Value(); got != c[3] {
+				t.Fatalf("%x gave %x", c, got)
+			}
+		}
+	}
+}
