@@ -145,7 +145,7 @@ func (o *oracle) nth(column int, rows []int32, n int, ignoreNulls bool, otherwis
 
 func randomQuestion(random *rand.Rand, ordered bool) question {
 	column, null := random.IntN(len(testkit.Awkward)), vec.AllNull(vec.Int, 1).String(0)
-	name := fmt.Sprintf("%q", testkit.Awkward[column].Type)
+	name := `"` + strings.ReplaceAll(testkit.Awkward[column].Type.String(), `"`, `""`) + `"`
 	frameText, frame := randomFrame(random, ordered)
 	nulls, n := pick(random, "", " ignore nulls"), pick(random, 1, 1, 2, 17)
 	switch random.IntN(10) {

@@ -30,8 +30,6 @@ func ranking(call expr.WindowCall) function {
 	return nil
 }
 
-func (s span) len() int64 { return s.to - s.from }
-
 // bucket numbers from 1 the buckets into which rows are cut. Their sizes differ by one at most, the larger ones first.
 func bucket(row, rows, buckets int64) int64 {
 	size, larger := rows/buckets, rows%buckets

@@ -39,7 +39,8 @@ type stage struct {
 	partitions, peers grouper
 	chunk             chunk
 	done              int64
-	most              int
+	// most is the rows that the next chunk may have.
+	most int
 }
 
 func newStage(t *operator.Task, p *plan, own []assignment, source rowsort.Stream) *stage {
@@ -82,6 +83,7 @@ func (s *stage) next() (*vec.Batch, error) {
 	if more, err := s.advance(); !more || err != nil {
 		return nil, err
 	}
+	s.most = min(4*s.most, chunkRows)
 	out := &vec.Batch{Cols: slices.Clone(s.chunk.Cols), Rows: s.chunk.Rows}
 	for i, a := range s.own {
 		var err error
@@ -89,7 +91,6 @@ func (s *stage) next() (*vec.Batch, error) {
 			return nil, a.blame(err)
 		}
 	}
-	s.most = min(4*s.most, chunkRows, vec.RowsIn(vec.BatchBytes, out.Rows, out.Size()))
 	return out, nil
 }
 
@@ -123,7 +124,7 @@ func (s *stage) evaluate(a assignment, functions []function, sofar *vec.Batch) (
 		if err != nil {
 			return nil, err
 		}
-		cols = append(cols, results)
+		cols, s.most = append(cols, results), min(s.most, vec.RowsIn(vec.BatchBytes, results.Len, results.Size()))
 	}
 	return a.value.Eval(&vec.Batch{Cols: cols, Rows: sofar.Rows})
 }

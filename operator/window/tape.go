@@ -46,6 +46,8 @@ type track struct {
 // span is the rows [from, to).
 type span struct{ from, to int64 }
 
+func (s span) len() int64 { return s.to - s.from }
+
 type piece struct {
 	span
 	// batch is nil if the rows are on disk.
