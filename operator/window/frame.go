@@ -138,7 +138,10 @@ func (e *edge) move(partition span, limits *vec.Vector, i int) error {
 			break
 		}
 	}
-	for mayBeEarlier := e.at == began; mayBeEarlier && e.at > partition.from; e.at-- {
+	if e.at > began {
+		return nil
+	}
+	for ; e.at > partition.from; e.at-- {
 		if before, err := e.isBefore(e.at-1, limits, i); before || err != nil {
 			return err
 		}
