@@ -10,7 +10,7 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-const readings = `t: {type: values, columns: {k: int, at: timestamp, x: int, f: double}, rows: [` +
+const windowRows = `t: {type: values, columns: {k: int, at: timestamp, x: int, f: double}, rows: [` +
 	`[3, "2020-03-30 23:00:00", 3, 1], [1, "2020-02-29 12:00:00", 1, inf], [null, null, 4, 2], ` +
 	`[2, "2020-03-31 01:00:00", null, nan], [5, "2020-04-02 00:00:00", null, 0.5], [null, null, 6, 4]]}`
 
@@ -30,7 +30,7 @@ func TestWindowAnswers(t *testing.T) {
 		{"at", "count(f) over (range interval 1 month preceding)", "1 1 2 3 3 2"},
 		{"", "x / sum(x) over () > 0.25", "false false true   true"},
 	}
-	operators := readings
+	operators := windowRows
 	for i, c := range cases {
 		operators += fmt.Sprintf("\nw%d: {type: window, input: t, order_by: [%s], columns: {c: %q}}\nc%[1]d: {type: select, input: w%[1]d, columns: c}", i, c[0], c[1])
 	}
@@ -42,7 +42,7 @@ func TestWindowAnswers(t *testing.T) {
 }
 
 func TestWindowRefusals(t *testing.T) {
-	p := newProject(t, readings+"\nw: {type: window, input: t, order_by: k, columns: {c: rank()}}")
+	p := newProject(t, windowRows+"\nw: {type: window, input: t, order_by: k, columns: {c: rank()}}")
 	good := p.read("flow.yaml")
 	for column, want := range map[string]string{
 		"sum(x) over (partition by k)":                 "partition_by and order_by",
