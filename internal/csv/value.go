@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/reprise-flow/reprise/internal/literal"
+	"github.com/reprise-flow/reprise/internal/timepattern"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -87,7 +88,7 @@ func (r *Reading) parseTime(text []byte) (int64, bool) {
 
 func (r *Reading) parseMicros(text []byte) (int64, bool) {
 	if r.Pattern != "" {
-		return parsePattern(string(text), r.Pattern)
+		return timepattern.Parse(string(text), r.Pattern)
 	}
 	t, ok := parseYearFirst(text)
 	if !ok {

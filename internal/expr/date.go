@@ -35,15 +35,9 @@ func adaptToDateOrDays(t *term) *term {
 	return adapt(t, vec.Date)
 }
 
-// splitDay returns the date of a timestamp and the microseconds since its midnight.
-func splitDay(micros int64) (days, rest int64) {
-	days, rest = micros/vec.MicrosPerDay, micros%vec.MicrosPerDay
-	return days + rest>>63, rest + rest>>63&vec.MicrosPerDay
-}
-
 func timestampsToDates(out *vec.Vector, args []*vec.Vector) {
 	for i, x := range args[0].Ints {
-		out.Ints[i], _ = splitDay(x)
+		out.Ints[i] = floorDiv(x, vec.MicrosPerDay)
 	}
 }
 
@@ -54,7 +48,7 @@ func addMonths(micros, months int64) (int64, bool) {
 	if months < -most || months > most {
 		return 0, false
 	}
-	days, rest := splitDay(micros)
+	days, rest := floorDiv(micros, vec.MicrosPerDay), floorMod(micros, vec.MicrosPerDay)
 	year, month, day := civil(days)
 	months += 12*year + month - 1
 	days = min(monthStart(months)+day, monthStart(months+1)) - 1

@@ -16,11 +16,12 @@ type function struct {
 	volatile bool
 	// clock is the type of a function that gives the run's instant, and has no bind.
 	clock vec.Type
-	// bind gets arguments that the parameters have taken.
+	// bind gets arguments that the parameters have taken. A function that takes an interval has none; see binder.call.
 	bind func(args []*term) (*term, error)
 }
 
-var functions = merged(generalFunctions, textFunctions, datePartFunctions())
+var functions = merged(generalFunctions, textFunctions, regexpFunctions, encodingFunctions, mathFunctions,
+	datePartFunctions(), timeFunctions, listFunctions, jsonFunctions)
 
 func merged(families ...map[string]function) map[string]function {
 	all := map[string]function{}
@@ -52,6 +53,14 @@ func (b *binder) call(n *Node) *term {
 		// It may be a misspelt aggregate, so its columns need not be grouped.
 		b.overRows(n.args, b.inAggregate)
 		return nil
+	}
+	if n.clauses == nil && len(n.args) == len(f.params) {
+		switch n.text {
+		case "date_add":
+			return b.bind(&Node{form: formArithmetic, text: "+", args: n.args})
+		case "time_bucket":
+			return b.timeBucket(n)
+		}
 	}
 	return b.build(n, n.args, func(args []*term) (*term, error) {
 		if n.clauses != nil {

@@ -13,7 +13,6 @@ var generalFunctions = map[string]function{
 	"nullif":   define(nullIf, anyArg("x"), anyArg("y")),
 	"greatest": define(extreme(1), anyArg("x").repeated()),
 	"least":    define(extreme(-1), anyArg("x").repeated()),
-	"round":    define(round, numberArg("x"), intArg("digits").or(integer(vec.Int, 0))),
 
 	"random":            {volatile: true, bind: bindRandom},
 	"now":               {volatile: true, clock: vec.TimestampTZ},

@@ -47,10 +47,7 @@ func splitShift(n *Node) (moment, interval *Node, backwards bool) {
 
 // shift moves a date or timestamp by a count of some unit. Without a unit, count is text such as '1 year 2 days'.
 func shift(moment, count *term, unit string, backwards bool) (*term, error) {
-	if moment = adapt(moment, vec.Timestamp); moment.typ == vec.Date {
-		moment = convert(moment, vec.Timestamp)
-	}
-	if !temporal(moment.typ) {
+	if moment = withTime(adapt(moment, vec.Timestamp)); !temporal(moment.typ) {
 		return nil, fmt.Errorf("an interval moves a date or timestamp, not %s", moment.typ)
 	}
 	if unit != "" {

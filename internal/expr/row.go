@@ -2,6 +2,7 @@ package expr
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -63,10 +64,19 @@ func (k *kernel) withNulls() *kernel {
 // at returns the row's place in an argument.
 func (r *row) at(arg int) int { return r.i & mask(r.args[arg]) }
 
-func (r *row) isNull(arg int) bool { return r.args[arg].IsNull(r.at(arg)) }
-func (r *row) text(arg int) []byte { return r.args[arg].At(r.at(arg)) }
-func (r *row) int(arg int) int64   { return r.args[arg].Ints[r.at(arg)] }
-func (r *row) show(arg int) string { return show(r.args[arg], r.i) }
+func (r *row) isNull(arg int) bool   { return r.args[arg].IsNull(r.at(arg)) }
+func (r *row) text(arg int) []byte   { return r.args[arg].At(r.at(arg)) }
+func (r *row) int(arg int) int64     { return r.args[arg].Ints[r.at(arg)] }
+func (r *row) float(arg int) float64 { return r.args[arg].Floats[r.at(arg)] }
+func (r *row) show(arg int) string   { return show(r.args[arg], r.i) }
+
+func (r *row) showAll() string {
+	shown := make([]string, len(r.args))
+	for arg := range shown {
+		shown[arg] = r.show(arg)
+	}
+	return strings.Join(shown, ", ")
+}
 
 // tooLong reports whether the text written for the row is beyond maxValue.
 func (r *row) tooLong() bool { return len(r.out.Bytes)-r.out.Offsets[r.i] > maxValue }

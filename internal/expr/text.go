@@ -115,7 +115,7 @@ func split(r *row) error {
 func splitPart(r *row) error {
 	s, separator, index := r.text(0), r.text(1), r.place(2)
 	if len(separator) == 0 {
-		index += (countCharacters(s) + 1) * int64(vec.Bit(index < 0))
+		index = fromEnd(index, countCharacters(s))
 		return r.write(characters(s, index-1, index))
 	}
 	if index < 0 {

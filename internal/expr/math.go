@@ -1,0 +1,146 @@
+package expr
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+var mathFunctions = withAliases(map[string]function{
+	"abs":   define(absolute, numberArg("x")),
+	"sign":  gives(vec.Int, total(signs), numberArg("x")),
+	"round": define(rounding(math.Round, rescale), numberArg("x"), intArg("digits").or(integer(vec.Int, 0))),
+	"trunc": define(rounding(math.Trunc, cutting(0)), numberArg("x"), intArg("digits").or(integer(vec.Int, 0))),
+	"ceil":  define(toWhole(math.Ceil, 1), numberArg("x")),
+	"floor": define(toWhole(math.Floor, -1), numberArg("x")),
+	"mod":   define(func(args []*term) (*term, error) { return arithmetic("%", args[0], args[1]) }, anyArg("x"), anyArg("y")),
+	"pow":   gives(vec.Double, ofTwo(math.Pow), doubleArg("x"), doubleArg("y")),
+	"atan2": gives(vec.Double, ofTwo(math.Atan2), doubleArg("y"), doubleArg("x")),
+	"log":   define(logarithm, doubleArg("base"), doubleArg("x").or(nil)),
+	"pi": define(func([]*term) (*term, error) {
+		return constant(&vec.Vector{Type: vec.Double, Len: 1, Floats: []float64{math.Pi}}), nil
+	}),
+
+	"sqrt":    ofOne("square root", math.Sqrt, func(x float64) bool { return x < 0 }),
+	"cbrt":    ofOne("", math.Cbrt, nil),
+	"exp":     ofOne("", math.Exp, nil),
+	"ln":      ofOne("logarithm", math.Log, notPositive),
+	"log2":    ofOne("logarithm", func(x float64) float64 { return logTo(2, x) }, notPositive),
+	"log10":   commonLogarithm,
+	"sin":     ofOne("sine", math.Sin, infinite),
+	"cos":     ofOne("cosine", math.Cos, infinite),
+	"tan":     ofOne("tangent", math.Tan, infinite),
+	"cot":     ofOne("cotangent", func(x float64) float64 { return 1 / math.Tan(x) }, func(x float64) bool { return x == 0 || infinite(x) }),
+	"asin":    ofOne("arcsine", math.Asin, beyondOne),
+	"acos":    ofOne("arccosine", arccosine, beyondOne),
+	"atan":    ofOne("", math.Atan, nil),
+	"sinh":    ofOne("", math.Sinh, nil),
+	"cosh":    ofOne("", math.Cosh, nil),
+	"tanh":    ofOne("", math.Tanh, nil),
+	"degrees": ofOne("", func(x float64) float64 { return x * (180 / math.Pi) }, nil),
+	"radians": ofOne("", func(x float64) float64 { return x * (math.Pi / 180) }, nil),
+
+	"isnan":    classifying(math.IsNaN),
+	"isinf":    classifying(infinite),
+	"isfinite": classifying(func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }),
+}, map[string]string{"ceiling": "ceil", "power": "pow"})
+
+func notPositive(x float64) bool { return x <= 0 }
+func infinite(x float64) bool    { return math.IsInf(x, 0) }
+func beyondOne(x float64) bool   { return math.Abs(x) > 1 }
+
+// arccosine keeps its digits near 1, where math.Acos loses them. Distances on a sphere are computed there.
+func arccosine(x float64) float64 { return 2 * math.Atan2(math.Sqrt(1-x), math.Sqrt(1+x)) }
+
+// ofOne defines a function of a double. what names the result, for the arguments that are outside its domain.
+func ofOne(what string, f func(float64) float64, outside func(float64) bool) function {
+	return gives(vec.Double, &kernel{
+		loop: func(out *vec.Vector, args []*vec.Vector, from int) int {
+			for i, x := range args[0].Floats[from:] {
+				if outside != nil && outside(x) {
+					return from + i
+				}
+				out.Floats[from+i] = f(x)
+			}
+			return out.Len
+		},
+		explain: func(args []*vec.Vector, row int) error { return fmt.Errorf("%s has no %s", show(args[0], row), what) },
+	}, doubleArg("x"))
+}
+
+func ofTwo(f func(x, y float64) float64) *kernel {
+	return total(func(out *vec.Vector, args []*vec.Vector) {
+		xs, ys, ma, mb := args[0].Floats, args[1].Floats, mask(args[0]), mask(args[1])
+		for i := range out.Floats {
+			out.Floats[i] = f(xs[i&ma], ys[i&mb])
+		}
+	})
+}
+
+func classifying(test func(float64) bool) function {
+	return gives(vec.Boolean, total(func(out *vec.Vector, args []*vec.Vector) {
+		for i, x := range args[0].Floats {
+			out.Bools[i] = test(x)
+		}
+	}), doubleArg("x"))
+}
+
+var commonLogarithm = ofOne("logarithm", func(x float64) float64 { return logTo(10, x) }, notPositive)
+
+func logarithm(args []*term) (*term, error) {
+	if len(args) == 1 {
+		return commonLogarithm.bind(args)
+	}
+	return apply(vec.Double, rowwise(func(r *row) error {
+		base, x := r.float(0), r.float(1)
+		if base <= 0 || base == 1 || x <= 0 {
+			return fmt.Errorf("%s has no logarithm to base %s", r.show(1), r.show(0))
+		}
+		r.out.Floats[r.i] = logTo(base, x)
+		return nil
+	}), args...), nil
+}
+
+// logTo is exact at the powers of the base. math.Log10(1000) is not, and its floor is 2.
+func logTo(base, x float64) float64 {
+	y := math.Log(x) / math.Log(base)
+	if whole := math.Round(y); math.Abs(y-whole) < 1e-12 && (math.Pow(base, whole) == x || base == 10 && math.Pow10(int(whole)) == x) {
+		return whole
+	}
+	return y
+}
+
+func absolute(args []*term) (*term, error) {
+	return apply(args[0].typ, &kernel{
+		loop: func(out *vec.Vector, args []*vec.Vector, from int) int {
+			for i, x := range args[0].Floats {
+				out.Floats[i] = math.Abs(x)
+			}
+			for i, x := range args[0].Wides {
+				out.Wides[i] = x.Abs()
+			}
+			for i := from; i < len(out.Ints); i++ {
+				if out.Ints[i] = max(args[0].Ints[i], -args[0].Ints[i]); out.Ints[i] < 0 {
+					return i
+				}
+			}
+			return out.Len
+		},
+		explain: func(args []*vec.Vector, row int) error {
+			return fmt.Errorf("overflow: abs(%s) is out of range for int", show(args[0], row))
+		},
+	}, args...), nil
+}
+
+func signs(out *vec.Vector, args []*vec.Vector) {
+	for i, x := range args[0].Floats {
+		out.Ints[i] = int64(vec.Bit(x > 0) - vec.Bit(x < 0))
+	}
+	for i, x := range args[0].Ints {
+		out.Ints[i] = int64(vec.Bit(x > 0) - vec.Bit(x < 0))
+	}
+	for i, x := range args[0].Wides {
+		out.Ints[i] = int64(x.Sign())
+	}
+}

@@ -1,0 +1,105 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// byUnit defines a function whose first argument names a unit of time.
+func byUnit(bind func(unit span, moments []*term) *term, moments ...param) function {
+	return define(func(args []*term) (*term, error) {
+		part, err := partNamed(args[0])
+		if err != nil {
+			return nil, err
+		}
+		if part.unit == (span{}) {
+			return nil, fmt.Errorf("%s is no unit of time", show(args[0].value, 0))
+		}
+		for i, t := range args {
+			args[i] = withTime(t)
+		}
+		return bind(part.unit, args[1:]), nil
+	}, append([]param{textArg("part").constant()}, moments...)...)
+}
+
+// Spans of months count from January 2000, and shorter ones from the first Monday in it.
+const (
+	originMonth  = 12 * 2000
+	originMicros = 10_959 * vec.MicrosPerDay
+)
+
+func truncateTime(width span, moments []*term) *term {
+	return apply(moments[0].typ, rowwise(func(r *row) error {
+		x := r.int(0)
+		if width.months == 0 {
+			return r.setTime(addTimes(x, floorMod(floorMod(x, width.micros)-originMicros%width.micros, width.micros), -1))
+		}
+		month := monthOf(floorDiv(x, vec.MicrosPerDay))
+		return r.setTime(multiply(monthStart(month-floorMod(month-originMonth, width.months)), vec.MicrosPerDay))
+	}), moments[0])
+}
+
+// timeBucket binds a call whose first argument is an interval, which is syntax and no value.
+func (b *binder) timeBucket(n *Node) *term {
+	interval := n.args[0]
+	if interval.form != formInterval {
+		b.reportIn(n, errors.New("the width must be an interval, such as interval 15 minute"))
+		return nil
+	}
+	return b.build(n, []*Node{interval.args[0], n.args[1]}, func(args []*term) (*term, error) {
+		width, err := bucketWidth(args[0], interval.text)
+		if err != nil {
+			return nil, err
+		}
+		t, err := momentArg("t").accept(args[1])
+		if err != nil {
+			return nil, err
+		}
+		return convert(truncateTime(width, []*term{withTime(t)}), t.typ), nil
+	})
+}
+
+func bucketWidth(count *term, unit string) (span, error) {
+	count, err := anyArg("the width").constant().accept(count)
+	if err != nil {
+		return span{}, err
+	}
+	width, err := parseSpan(count.value.String(0) + " " + unit)
+	if err == nil && (min(width.months, width.micros) != 0 || width == span{} || width.months > maxDays) {
+		err = errors.New("the width must be positive, and either whole months or have none")
+	}
+	return width, err
+}
+
+// boundariesBetween counts how often a new unit begins. Weeks are the exception: they are the days, divided by 7.
+func boundariesBetween(unit span, moments []*term) *term {
+	per, index := int64(1), func(x int64) int64 { return floorDiv(x, unit.micros) }
+	switch {
+	case unit.months != 0:
+		index = func(x int64) int64 { return floorDiv(monthOf(floorDiv(x, vec.MicrosPerDay)), unit.months) }
+	case unit == units["week"]:
+		per, unit = 7, units["day"]
+	}
+	steps := calculate("-", vec.Int, mapInts(vec.Int, moments[1], index), mapInts(vec.Int, moments[0], index))
+	return calculate("//", vec.Int, steps, integer(vec.Int, per))
+}
+
+// unitsBetween counts whole units.
+func unitsBetween(unit span, moments []*term) *term {
+	if unit.months == 0 {
+		return calculate("//", vec.Int, calculate("-", vec.Int, moments[1], moments[0]), integer(vec.Int, unit.micros))
+	}
+	return apply(vec.Int, rowwise(func(r *row) error {
+		start, end := min(r.int(0), r.int(1)), max(r.int(0), r.int(1))
+		months := monthOf(floorDiv(end, vec.MicrosPerDay)) - monthOf(floorDiv(start, vec.MicrosPerDay))
+		if reached, ok := addMonths(start, months); !ok || reached > end {
+			months--
+		}
+		if r.int(0) > r.int(1) {
+			months = -months
+		}
+		return r.setInt(months / unit.months)
+	}), moments...)
+}

@@ -1,0 +1,54 @@
+package timepattern
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/itchyny/timefmt-go"
+)
+
+var directive = regexp.MustCompile(`%:{0,3}(.?)`)
+
+// The letters of the directives that read a date, a time of day and a zone.
+const (
+	date  = "YyGgCmBbhAawuVUWedjvFDx"
+	Clock = "kHlIPpMSfcrTXRs"
+	Zone  = "zZ+"
+)
+
+// Directives checks a pattern and returns the letters of its directives.
+func Directives(pattern string) (letters string, err error) {
+	for _, m := range directive.FindAllStringSubmatch(pattern, -1) {
+		if m[1] == "" || !strings.Contains(date+Clock+Zone+"%tn", m[1]) {
+			return "", UnknownDirective(pattern, m[0])
+		}
+		letters += m[1]
+	}
+	return letters, nil
+}
+
+// UnknownDirective is the error of Directives.
+func UnknownDirective(pattern, directive string) error {
+	return fmt.Errorf("format %q has the unknown directive %s", pattern, directive)
+}
+
+// Parse refuses what timefmt would bend into a time: 31 February, and zone names, which it takes for UTC.
+func Parse(text, pattern string) (micros int64, ok bool) {
+	t, err := timefmt.ParseInLocation(text, pattern, time.UTC)
+	if err != nil || t.Year() < 0 || t.Year() > 9999 {
+		return 0, false
+	}
+	if name, offset := t.Zone(); offset == 0 && name != "" && name != "UTC" && name != "GMT" {
+		return 0, false
+	}
+	if t.Day() <= 3 {
+		// A later month overrides the first, and no day overflows January.
+		january, err := timefmt.ParseInLocation(text+"/1", pattern+"/%m", time.UTC)
+		if err != nil || january.Day() != t.Day() {
+			return 0, false
+		}
+	}
+	return t.UnixMicro(), true
+}
