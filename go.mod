@@ -32,8 +32,6 @@ require (
 	modernc.org/sqlite v1.63.0
 )
 
-require github.com/go-json-experiment/json v1.27.2 // indirect
-
 require (
 	github.com/KimMachineGun/automemlimit v1.0.2 // indirect
 	github.com/Workiva/go-datastructures v1.1.3 // indirect

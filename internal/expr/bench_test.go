@@ -65,6 +65,15 @@ func BenchmarkEval(b *testing.B) {
 		q1 => price * (1 - discount) * (1 + tax)
 		wide => price * i
 		double => f * (1 - f) + price
-		case => case when mode = 'AIR' then price else 0 end`,
+		case => case when mode = 'AIR' then price else 0 end
+		year => extract(year from shipped)
+		truncate => date_trunc('month', shipped)
+		zone => shipped at time zone 'Europe/Paris'
+		substring => substring(comment from 1 for 2)
+		upper => upper(comment)
+		coded => lower(mode)
+		regexp => regexp_extract(comment, '(\w+) \w+$', 1)
+		floor => floor(price)
+		json => ('{"a": 1, "b": "' || comment || '"}') ->> 'b'`,
 		func(bound *Bound, batch *vec.Batch) { must(bound.Eval(batch)) })
 }

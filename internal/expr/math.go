@@ -32,7 +32,7 @@ var mathFunctions = withAliases(map[string]function{
 	"cos":     ofOne("cosine", math.Cos, infinite),
 	"tan":     ofOne("tangent", math.Tan, infinite),
 	"cot":     ofOne("cotangent", func(x float64) float64 { return 1 / math.Tan(x) }, func(x float64) bool { return x == 0 || infinite(x) }),
-	"asin":    ofOne("arcsine", math.Asin, beyondOne),
+	"asin":    ofOne("arcsine", arcsine, beyondOne),
 	"acos":    ofOne("arccosine", arccosine, beyondOne),
 	"atan":    ofOne("", math.Atan, nil),
 	"sinh":    ofOne("", math.Sinh, nil),
@@ -50,7 +50,8 @@ func notPositive(x float64) bool { return x <= 0 }
 func infinite(x float64) bool    { return math.IsInf(x, 0) }
 func beyondOne(x float64) bool   { return math.Abs(x) > 1 }
 
-// arccosine keeps its digits near 1, where math.Acos loses them. Distances on a sphere are computed there.
+// These keep their digits near 1, where math.Asin and math.Acos lose them. Distances on a sphere are computed there.
+func arcsine(x float64) float64   { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) }
 func arccosine(x float64) float64 { return 2 * math.Atan2(math.Sqrt(1-x), math.Sqrt(1+x)) }
 
 // ofOne defines a function of a double. what names the result, for the arguments that are outside its domain.

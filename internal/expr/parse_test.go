@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // canonical pins the text that goes into cache keys.
@@ -36,6 +38,23 @@ const canonical = `
 	COUNT() + Count(*) + SUM(DISTINCT x) => count(*) + count(*) + sum(distinct x)
 	"a" + "Unit ""Price""" + "end" + "1" + größe + 名前 => a + "Unit ""Price""" + "end" + "1" + größe + 名前
 	count + date + year + value + timestamp + desc + cast + escape + interval - 1 => count + date + year + value + timestamp + desc + cast + escape + interval - 1
+	a == b => a = b
+	-a ** 2 ^ b * c => pow(pow(-a, 2), b) * c
+	a ~ b and a !~ b and a NOT SIMILAR TO b => regexp_full_match(a, b) and not regexp_full_match(a, b) and not regexp_full_match(a, b)
+	j -> 'a' ->> 0 = 'x' => json_extract_string(json_extract(j, 'a'), 0) = 'x'
+	a + t AT TIME ZONE 'UTC' => a + timezone('UTC', t)
+	a IS NOT DISTINCT FROM b + 1 is null => (a is not distinct from b + 1) is null
+	a is distinct from b = c => a is distinct from (b = c)
+	a in l or a not in [1] => contains(l, a) or not contains(list_value(1), a)
+	EXTRACT(year FROM d) + position('a' || b IN c) => date_part('year', d) + strpos(c, 'a' || b)
+	substring(s FROM 2 FOR 3) || substring(s FOR 3) => substring(s, 2, 3) || substring(s, 1, 3)
+	trim(LEADING 'x' FROM s) || trim(both from s) || trim('x' from s) => ltrim(s, 'x') || trim(s) || trim(s, 'x')
+	trim(both) || trim(leading, 'x') || at || similar || from || list => trim(both) || trim(leading, 'x') || at || similar || from || list
+	TRY_CAST('x' AS date) => try_cast('x' as date)
+	l[1][2:][:3] => array_slice(array_slice(array_extract(l, 1), 2, -1), 1, 3)
+	-s.a."B c".end + (1).a + .5 => -s.a."B c"."end" + (1).a + .5
+	{a: [], 'it''s': struct_pack("B" := 1)}.a => ({'a': list_value(), 'it''s': {'B': 1}}).a
+	a::INT[][] || a::list<struct(A numeric(3, 1), "x y" text[], end date)> => cast(a as list<list<int>>) || cast(a as list<struct("A" decimal(3,1), "x y" list<text>, end date)>)
 	"null" = NULL or "current_date" = CURRENT_DATE => "null" = null or "current_date" = current_date`
 
 func checkRoundTrip(t *testing.T, n *Node) {
@@ -86,6 +105,12 @@ func TestSyntaxErrors(t *testing.T) {
 		End - start => a column of that name is written "End"
 		a::integr => at character 4: unknown type "integr"
 		a::decimal(40) => needs a precision
+		{a: 1, 'a': 2} => two fields named "a"
+		{} => expected a field's name
+		a::struct(b) => expected a type
+		l[1 => expected ] or :
+		extract(year, d) => expected FROM
+		t at zone 'UTC' => expected TIME
 		a + interval 1 => expected a unit`,
 		func(text, want string) {
 			_, err := Parse(text)
@@ -94,13 +119,19 @@ func TestSyntaxErrors(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	for _, wrap := range [][2]string{{"(", ")"}, {"not ", ""}, {"- ", ""}, {"", "::int"}, {"f(", ")"}, {"a - (", ")"}, {"", " is null"}} {
+	for _, wrap := range [][2]string{{"(", ")"}, {"not ", ""}, {"- ", ""}, {"", "::int"}, {"f(", ")"}, {"a - (", ")"}, {"", " is null"}, {"[", "]"}, {"{a: ", "}"}, {"", ".a"}, {"", " ^ 2"}} {
 		nest := func(n int) string { return strings.Repeat(wrap[0], n) + "a" + strings.Repeat(wrap[1], n) }
 		checkRoundTrip(t, must(Parse(nest(maxDepth-1))))
 		for _, n := range []int{maxDepth + 1, 20 * maxDepth} {
 			_, err := Parse(nest(n))
 			wantError(t, nest(n), err, "more than 1000 levels")
 		}
+	}
+	for _, wrap := range [][2]string{{"", "[]"}, {"list<", ">"}, {"struct(a ", ")"}} {
+		nest := func(n int) string { return "a::" + strings.Repeat(wrap[0], n) + "int" + strings.Repeat(wrap[1], n) }
+		checkRoundTrip(t, must(Parse(nest(vec.MaxDepth))))
+		_, err := Parse(nest(vec.MaxDepth + 1))
+		wantError(t, wrap[0]+wrap[1], err, "more than 50 levels")
 	}
 	_, err := Parse("1" + strings.Repeat("+1", maxArithmetic+1))
 	wantError(t, "a long sum", err, "more than 100000 arithmetic operators")
@@ -139,7 +170,10 @@ func TestParseOrder(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	eachCase(canonical, func(text, _ string) { f.Add(text) })
 	eachCase(string(must(os.ReadFile("testdata/duckdb.txt"))), func(text, _ string) { f.Add(text) })
-	s, b := oneRow()
+	for _, template := range operatorTemplates {
+		f.Add(strings.ReplaceAll(template, "?", "l"))
+	}
+	s, b := awkwardRows()
 	f.Fuzz(func(t *testing.T, text string) {
 		n, err := Parse(text)
 		if err != nil {
@@ -147,9 +181,7 @@ func FuzzParse(f *testing.F) {
 		}
 		checkRoundTrip(t, n)
 		if bound, err := Bind(n, s); err == nil {
-			if v, err := bound.Eval(b); err == nil && (v.Type != bound.Type() || v.Len != b.Rows) {
-				t.Errorf("%s gave %d rows of %s", n, v.Len, v.Type)
-			}
+			checkRowsAlone(t, n, bound, b)
 		}
 	})
 }
