@@ -106,12 +106,17 @@ func (c caster) parseNested(to vec.Type) func(*vec.Vector, []*vec.Vector) (*vec.
 	return func(shape *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {
 		out := vec.New(shape.Type, 0)
 		for i := range shape.Len {
-			switch one := vec.New(shape.Type, 0); {
-			case !shape.IsNull(i) && one.AppendNested(args[0].At(i), leaf):
-				out.Append(one)
+			// A failure spoils the vector, so a cast that goes on after one reads each row apart.
+			into := out
+			if c.lenient {
+				into = vec.New(shape.Type, 0)
+			}
+			switch parsed := !shape.IsNull(i) && into.AppendNested(args[0].At(i), leaf); {
+			case parsed && c.lenient:
+				out.Append(into)
 			case shape.IsNull(i) || c.lenient:
 				out.AppendNull()
-			default:
+			case !parsed:
 				return nil, fmt.Errorf("cannot cast %s to %s", show(args[0], i), to)
 			}
 		}

@@ -40,33 +40,31 @@ func sharing(operand *term, body func(operand *term) (*term, error)) (*term, err
 func (share) enter(t *term, f frame) (frame, error) {
 	v, err := t.args[0].eval(f)
 	if err == nil && f.rows != nil {
-		spread := make([]int32, f.batch.Rows)
-		for i, row := range f.rows {
-			spread[row] = int32(i)
-		}
-		if v.Type.Layout() == vec.LayoutBytes && v.Codes == nil {
-			// Codes spare the other rows a copy of the first value.
-			coded := *v
-			coded.Codes = frame{batch: &vec.Batch{Rows: v.Len}}.positions()
-			v = &coded
-		}
-		if v.Type.Nested() {
-			v = spreadNested(v, f)
-		} else {
-			v = v.Gather(spread)
-		}
+		v = f.spread(v)
 	}
 	f.subject = v
 	return f, err
 }
 
-// spreadNested puts the values for a frame's rows at their places in the batch, and nulls between them.
-func spreadNested(v *vec.Vector, f frame) *vec.Vector {
-	refs := make([]vec.Ref, f.batch.Rows)
-	for i, row := range f.rows {
-		refs[row] = vec.Ref{Part: 1, Row: int32(i)}
+// spread is the inverse of take. What it gives for the batch's other rows means nothing, and takes little room.
+func (f frame) spread(v *vec.Vector) *vec.Vector {
+	if v.Type.Nested() {
+		refs := make([]vec.Ref, f.batch.Rows)
+		for i, row := range f.rows {
+			refs[row] = vec.Ref{Part: 1, Row: int32(i)}
+		}
+		return vec.Interleave(v.Type, []*vec.Vector{vec.AllNull(v.Type, 1), v}, refs)
 	}
-	return vec.Interleave(v.Type, []*vec.Vector{vec.AllNull(v.Type, 1), v}, refs)
+	places := make([]int32, f.batch.Rows)
+	for i, row := range f.rows {
+		places[row] = int32(i)
+	}
+	if v.Type.Layout() == vec.LayoutBytes && v.Codes == nil {
+		coded := *v
+		coded.Codes = vec.Sequence(nil, v.Len)
+		v = &coded
+	}
+	return v.Gather(places)
 }
 
 func (s share) eval(t *term, f frame) (*vec.Vector, error) {

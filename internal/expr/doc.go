@@ -6,5 +6,6 @@
 //
 // Parse fails at the first syntax error and says where it is. Bind joins all independent problems. Evaluation fails
 // when some row that is not null reaches an operation that has no result for it, and names the values; so whether it
-// fails depends on the rows alone, not on how they are batched or coded. docs/expressions.md defines the language.
+// fails depends on the rows alone, not on how they are batched or coded. docs/expressions.md defines the language,
+// and docs/functions.md lists the functions.
 package expr

@@ -8,12 +8,12 @@ import (
 )
 
 var mathFunctions = withAliases(map[string]function{
-	"abs":   define(absolute, numberArg("x")),
-	"sign":  gives(vec.Int, total(signs), numberArg("x")),
-	"round": define(rounding(math.Round, rescale), numberArg("x"), intArg("digits").or(integer(vec.Int, 0))),
-	"trunc": define(rounding(math.Trunc, cutting(0)), numberArg("x"), intArg("digits").or(integer(vec.Int, 0))),
-	"ceil":  define(toWhole(math.Ceil, 1), numberArg("x")),
-	"floor": define(toWhole(math.Floor, -1), numberArg("x")),
+	"abs":   define(absolute, numberArg),
+	"sign":  gives(vec.Int, total(signs), numberArg),
+	"round": define(rounding(math.Round, rescale), numberArg, intArg("digits").or(integer(vec.Int, 0))),
+	"trunc": define(rounding(math.Trunc, cutting(0)), numberArg, intArg("digits").or(integer(vec.Int, 0))),
+	"ceil":  define(toWhole(math.Ceil, 1), numberArg),
+	"floor": define(toWhole(math.Floor, -1), numberArg),
 	"mod":   define(func(args []*term) (*term, error) { return arithmetic("%", args[0], args[1]) }, anyArg("x"), anyArg("y")),
 	"pow":   gives(vec.Double, ofTwo(math.Pow), doubleArg("x"), doubleArg("y")),
 	"atan2": gives(vec.Double, ofTwo(math.Atan2), doubleArg("y"), doubleArg("x")),

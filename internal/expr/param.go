@@ -40,12 +40,10 @@ func argAmong(name, what string, usual vec.Type, fits func(vec.Type) bool) param
 	}}
 }
 
-func numberArg(name string) param {
-	p := argAmong(name, "a number", vec.Int, vec.Type.Numeric)
-	take := p.take
-	p.take = func(t *term, name string) (*term, error) { return take(adaptOperand(t, vec.Int), name) }
-	return p
-}
+// numberArg takes a number of any type, and a text literal as the number that it spells.
+var numberArg = param{name: "x", take: func(t *term, name string) (*term, error) {
+	return argAmong(name, "a number", vec.Int, vec.Type.Numeric).accept(adaptOperand(t, vec.Int))
+}}
 
 func doubleArg(name string) param {
 	return argAmong(name, "a number", vec.Double, vec.Type.Numeric).as(vec.Double)

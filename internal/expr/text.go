@@ -27,6 +27,7 @@ var textFunctions = withAliases(map[string]function{
 	"string_split":  gives(vec.List(vec.Text), rowwise(split).withNulls(), textArg("s"), textArg("separator")),
 	"concat":        define(concatValues, anyArg("x").repeated()),
 	"concat_ws":     gives(vec.Text, rowwise(concatWith).withNulls(), textArg("separator"), anyArg("x").as(vec.Text).repeated()),
+	"printf":        define(printf, textArg("format").constant(), anyArg("x").or(nil).repeated()),
 	"length":        define(length, anyArg("x")),
 	"strlen":        gives(vec.Int, rowwise(countBytes), textArg("s")),
 	"octet_length":  gives(vec.Int, rowwise(countBytes), bytesArg("s")),
