@@ -28,7 +28,7 @@ func TestWindowAnswers(t *testing.T) {
 		{"k", "median(x) over (rows 2 preceding)", "2.0 1.0 3.5 1.0 3.0 5.0"},
 		{"at", "count(*) over (range interval 2 day preceding)", "1 1 2 2 2 2"},
 		{"at", "count(f) over (range interval 1 month preceding)", "1 1 2 3 3 2"},
-		{"", "x / sum(x) over () > 0.25", "false false true   true"},
+		{"k", "x / sum(x) over () > 0.25", "false false true   true"},
 	}
 	operators := windowRows
 	for i, c := range cases {

@@ -40,8 +40,11 @@ func rowsEdge(rows int64) Edge { return Edge{Kind: EdgeRows, Rows: rows} }
 // frame checks the frame of a call. It is not ok after a problem.
 func (b *binder) frame(n *Node) (f Frame, ok bool) {
 	o := n.clausesOrNone().over
-	if o == nil || o.unit == "" {
+	switch {
+	case o == nil:
 		o = &overClause{"range", [2]frameEnd{{side: unboundedPreceding}, {side: currentRow}}}
+	case o.unit == "": // in SQL, OVER () has no order, and so sees every row
+		return Frame{Edge{Kind: EdgePartition}, Edge{Kind: EdgePartition}}, true
 	}
 	start, startOK := b.edge(n, o.unit, o.ends[0])
 	end, endOK := b.edge(n, o.unit, o.ends[1])

@@ -4,7 +4,7 @@ import "errors"
 
 // overClause is a call's OVER clause.
 type overClause struct {
-	// unit is rows or range, or empty for the default frame.
+	// unit is rows or range, or empty for the whole partition.
 	unit string
 	ends [2]frameEnd
 }
