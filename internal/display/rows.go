@@ -6,11 +6,12 @@ import (
 	"io"
 
 	"github.com/apache/arrow/go/v17/arrow/array"
-	"github.com/apache/arrow/go/v17/arrow/ipc"
 
 	"github.com/reprise-flow/reprise/internal/csv"
 	"github.com/reprise-flow/reprise/internal/json"
 	"github.com/reprise-flow/reprise/internal/suggest"
+	"github.com/reprise-flow/reprise/internal/toarrow"
+	"github.com/reprise-flow/reprise/internal/toparquet"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -22,7 +23,7 @@ var Formats = []string{"table", "csv", "jsonl", "arrow", "parquet"}
 
 // FormatNamed returns a format by name.
 func FormatNamed(name string) (Format, error) {
-	format, ok := map[string]Format{"table": Table, "csv": newCSV, "jsonl": json.NewLinesWriter, "arrow": newArrow, "parquet": newParquet}[name]
+	format, ok := map[string]Format{"table": Table, "csv": newCSV, "jsonl": json.NewLinesWriter, "arrow": toarrow.New, "parquet": newParquet}[name]
 	if !ok {
 		return nil, suggest.Unknown("format", name, Formats)
 	}
@@ -58,37 +59,6 @@ func newCSV(w io.Writer, schema vec.Schema) (vec.Writer, error) {
 	return csv.NewWriter(w, schema, csv.Style{Delimiter: ','})
 }
 
-// arrowFile writes the IPC file format, as saved results have it.
-type arrowFile struct {
-	schema vec.Schema
-	ipc    *ipc.FileWriter
+func newParquet(w io.Writer, schema vec.Schema) (vec.Writer, error) {
+	return toparquet.New(w, schema, toparquet.DefaultCompression)
 }
-
-func newArrow(w io.Writer, schema vec.Schema) (_ vec.Writer, err error) {
-	a := &arrowFile{schema: schema}
-	a.ipc, err = ipc.NewFileWriter(&counted{w: w}, ipc.WithSchema(schema.Arrow()))
-	return a, err
-}
-
-type counted struct {
-	w      io.Writer
-	offset int64
-}
-
-func (c *counted) Write(data []byte) (int, error) {
-	c.offset += int64(len(data))
-	return c.w.Write(data)
-}
-
-// Seek tells the offset, which is all that the IPC writer uses it for.
-func (c *counted) Seek(int64, int) (int64, error) { return c.offset, nil }
-
-func (a *arrowFile) Write(b *vec.Batch) error {
-	record, err := vec.ToArrow(a.schema.Arrow(), b)
-	if err != nil {
-		return err
-	}
-	return a.ipc.Write(record)
-}
-
-func (a *arrowFile) Close() error { return a.ipc.Close() }

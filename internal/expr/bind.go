@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/suggest"
@@ -38,7 +39,11 @@ func BindCondition(n *Node, s Scope) (*Bound, error) {
 		t, err = condition(t)
 		b.reportIn(n, err)
 	}
-	return b.finish(t)
+	bound, err := b.finish(t)
+	if err == nil {
+		bound.forecast = sync.OnceValue(func() forecast { return forecaster{s}.condition(n) })
+	}
+	return bound, err
 }
 
 // binder turns nodes into terms. Its methods return nil for a node that has a problem, or has one below it.

@@ -11,6 +11,8 @@ type Bound struct {
 	root    *term
 	columns []int
 	random  bool
+	// forecast is set for a condition, and made when it is first asked for.
+	forecast func() forecast
 }
 
 func newBound(root *term) *Bound {

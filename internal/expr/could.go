@@ -3,7 +3,110 @@ package expr
 import "github.com/reprise-flow/reprise/internal/vec"
 
 // Could reports whether a condition could be true for a row whose columns lie within the extents. When in doubt, it
-// says that it could.
-func (b *Bound) Could(extents []vec.Extent) bool {
-	return b.root.value == nil || b.root.isValue() && b.root.value.Bools[0]
+// says that it could. The receiver must come from BindCondition.
+func (b *Bound) Could(extents []vec.Extent) bool { return b.forecast()(extents).yes }
+
+// outlook says whether a condition could be true, and whether it could be false. If neither, it is null.
+type outlook struct{ yes, no bool }
+
+var doubt = outlook{true, true}
+
+func (o outlook) not() outlook { return outlook{o.no, o.yes} }
+
+// forecast gives a condition's outlook for some rows.
+type forecast func(extents []vec.Extent) outlook
+
+func (o outlook) always([]vec.Extent) outlook { return o }
+
+func (f forecast) not() forecast {
+	return func(extents []vec.Extent) outlook { return f(extents).not() }
+}
+
+// joined is the forecast of an OR, or else of an AND.
+func joined(or bool, parts ...forecast) forecast {
+	return func(extents []vec.Extent) outlook {
+		some, all := outlook{}, doubt
+		for _, part := range parts {
+			o := part(extents)
+			some, all = outlook{some.yes || o.yes, some.no || o.no}, outlook{all.yes && o.yes, all.no && o.no}
+		}
+		if or {
+			return outlook{some.yes, all.no}
+		}
+		return outlook{all.yes, some.no}
+	}
+}
+
+// forecaster makes forecasts from syntax, since a term no longer shows which comparison it is.
+type forecaster struct{ Scope }
+
+func (f forecaster) bind(n *Node) *term {
+	b := binder{Scope: f.Scope}
+	return b.bind(n)
+}
+
+func (f forecaster) condition(n *Node) forecast {
+	var made forecast
+	switch n.form {
+	case formList:
+		if n.text != "||" {
+			parts := make([]forecast, len(n.args))
+			for i, arg := range n.args {
+				parts[i] = f.condition(arg)
+			}
+			made = joined(n.text == "or", parts...)
+		}
+	case formNot:
+		made = f.condition(n.args[0]).not()
+	case formIs:
+		made = f.is(n)
+	case formCompare:
+		made = f.comparison(relations[n.text], n.args[0], n.args[1])
+	case formBetween:
+		made = joined(false, f.comparison(greater|equal, n.args[0], n.args[1]), f.comparison(less|equal, n.args[0], n.args[2]))
+	case formIn:
+		made = f.in(n.args[0], n.args[1:])
+	case formLike:
+		made = f.like(n)
+	case formColumn:
+		made = f.rising(n).against(equal, boolean(true))
+	default:
+		made = f.constant(n)
+	}
+	switch {
+	case made == nil:
+		return doubt.always
+	case n.negated:
+		return made.not()
+	}
+	return made
+}
+
+func (f forecaster) constant(n *Node) forecast { return settled(condition(f.bind(n))) }
+
+// settled is the forecast of a bound condition, of which something is known only if it is a constant.
+func settled(t *term, err error) forecast {
+	switch {
+	case err != nil || t.value == nil:
+		return doubt.always
+	case t.isNull():
+		return outlook{}.always
+	}
+	return outlook{t.value.Bools[0], !t.value.Bools[0]}.always
+}
+
+func (f forecaster) is(n *Node) forecast {
+	switch n.text {
+	case "null":
+		if c, ok := f.bind(n.args[0]).op.(column); ok {
+			return func(extents []vec.Extent) outlook { return outlook{!extents[c].NoNulls, !extents[c].OnlyNulls} }
+		}
+	case "true", "false":
+		inner := f.condition(n.args[0])
+		if n.text == "false" {
+			inner = inner.not()
+		}
+		return func(extents []vec.Extent) outlook { return outlook{inner(extents).yes, true} }
+	}
+	return nil
 }

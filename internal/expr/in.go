@@ -14,10 +14,7 @@ const shortList = 8
 
 // in is a lookup among the constant items, or else an equality with each other item in turn.
 func in(operand *term, items []*term) (*term, error) {
-	if operand.typ.Numeric() && slices.ContainsFunc(items, func(t *term) bool { return t.typ == vec.Double }) {
-		operand = convert(operand, vec.Double)
-	}
-	return sharing(operand, func(operand *term) (*term, error) {
+	return sharing(inOperand(operand, items), func(operand *term) (*term, error) {
 		var tests []*term
 		var values []*vec.Vector
 		for _, item := range items {
@@ -38,6 +35,14 @@ func in(operand *term, items []*term) (*term, error) {
 		}
 		return connect(true, tests)
 	})
+}
+
+// inOperand makes a number a double if any item is one.
+func inOperand(operand *term, items []*term) *term {
+	if operand.typ.Numeric() && slices.ContainsFunc(items, func(t *term) bool { return t.typ == vec.Double }) {
+		return convert(operand, vec.Double)
+	}
+	return operand
 }
 
 // listable returns the value of an item that lookup can take for an operand of type t, or else nil.

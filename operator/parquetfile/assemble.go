@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator/typedfile"
 )
 
 // lookUp returns a dictionary's entries at the given codes. Text and bytes stay coded.
@@ -24,7 +25,7 @@ func lookUp(dictionary *vec.Vector, codes []int32) (*vec.Vector, error) {
 		v.Codes, ok = slices.Clip(slices.Clone(codes)), below(codes, dictionary.Len)
 	}
 	if !ok {
-		return nil, damaged("a code lies outside the dictionary of %d entries", dictionary.Len)
+		return nil, typedfile.Damaged("a code lies outside the dictionary of %d entries", dictionary.Len)
 	}
 	return v, nil
 }
@@ -49,23 +50,23 @@ func below(codes []int32, limit int) bool {
 	return true
 }
 
-// nullsOf turns definition levels into nulls, and counts the other rows.
-func nullsOf(levels []byte) (nulls []bool, present int, err error) {
-	nulls = make([]bool, len(levels))
-	var seen byte
-	for i, level := range levels {
-		nulls[i] = level == 0
-		present += int(level)
-		seen |= level
+// nullsOf marks the entries whose definition level is below that of a value.
+func nullsOf(definitions []byte, defined int) []bool {
+	nulls := make([]bool, len(definitions))
+	for i, level := range definitions {
+		nulls[i] = int(level) < defined
 	}
-	if seen > 1 {
-		return nil, 0, damaged("a definition level is neither 0 nor 1")
-	}
-	return nulls, present, nil
+	return nulls
 }
 
-// spread moves the values of a new vector, which has at least one, to the rows that are not null.
+// spread moves the values of a new vector to the rows that are not null.
 func spread(v *vec.Vector, nulls []bool) *vec.Vector {
+	switch v.Len {
+	case len(nulls):
+		return v
+	case 0:
+		return vec.AllNull(v.Type, len(nulls))
+	}
 	v.Len, v.Nulls = len(nulls), nulls
 	switch {
 	case v.Codes != nil:
@@ -100,7 +101,7 @@ func fanOut[T any](values []T, nulls []bool, capacity int) []T {
 	return out
 }
 
-// concatenate joins the new vectors that several pages of one chunk gave. The result is coded if they all are.
+// concatenate joins the values that one or more pages of a chunk gave. The result is coded if they all are.
 func concatenate(parts []*vec.Vector) *vec.Vector {
 	first := parts[0]
 	if len(parts) == 1 {
@@ -115,16 +116,7 @@ func concatenate(parts []*vec.Vector) *vec.Vector {
 	}
 	out := &vec.Vector{Type: first.Type, Offsets: first.Offsets, Bytes: first.Bytes}
 	for _, part := range parts {
-		out.Codes = append(out.Codes, part.Codes...)
-	}
-	for _, part := range parts {
-		if part.Nulls != nil {
-			if out.Nulls == nil {
-				out.Nulls = make([]bool, len(out.Codes))
-			}
-			copy(out.Nulls[out.Len:], part.Nulls)
-		}
-		out.Len += part.Len
+		out.Codes, out.Len = append(out.Codes, part.Codes...), out.Len+part.Len
 	}
 	return out
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/typedfile/typedtest"
 )
 
 // BenchmarkLineitem plans and scans the columns that TPC-H queries use, on one worker.
@@ -27,7 +28,7 @@ func BenchmarkLineitem(b *testing.B) {
 			s := settingsFor(b, []string{path}, strings.Fields(query.columns)...)
 			b.ReportAllocs()
 			for b.Loop() {
-				if err := drive(mustBind(b, s), operator.Env{BatchRows: 8192}, func(*vec.Batch) {}); err != nil {
+				if err := typedtest.Drive(mustBind(b, s), operator.Env{BatchRows: 8192}, func(*vec.Batch) {}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -1,6 +1,7 @@
 package parquetfile
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -9,139 +10,199 @@ import (
 	"github.com/parquet-go/parquet-go/encoding"
 
 	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator/typedfile"
 )
 
-// chunk reads one column of one row group.
-//
-// A page stores only the values that are not null, and a level for each row: 1 for a value and 0 for a null. So the
-// rows (7, null, 9) are the levels (1, 0, 1) and the values (7, 9). In a coded page the values index the dictionary.
+const (
+	// entryBytes is about what an entry takes in a vector, beside its text.
+	entryBytes = 8
+	// shortEntry is the length up to which a dictionary's entries are not weighed one by one.
+	shortEntry = 32
+)
+
+// chunk reads one leaf of one row group.
 type chunk struct {
-	pages      *parquet.FilePages
-	typ        vec.Type
-	decode     decoder
+	levels
+	pages  *parquet.FilePages
+	typ    vec.Type
+	decode func(values encoding.Values, from, to int) (*vec.Vector, error)
+	// ahead holds the pages that have been fetched and have unread entries.
+	ahead []*page
+	// unfetched counts the entries that the footer promises beyond those.
+	unfetched  int64
 	dictionary *vec.Vector
-
-	page   parquet.Page
-	values encoding.Values
-	coded  bool
-	// rows counts the page's unread rows, and next is its first unread value.
-	rows, next int
-	// levels are those of the unread rows, or nil if the page has no nulls.
-	levels []byte
+	longest    int
 }
 
-// read returns the next n rows. With last, it also checks that there are no more.
-func (c *chunk) read(n int, last bool) (_ *vec.Vector, err error) {
-	defer catch(&err)
+// shreds is some rows of a leaf as Parquet stores them.
+type shreds struct {
+	values  *vec.Vector
+	entries int
+	// definitions is nil if every entry has a value, and repetitions if every entry is a row.
+	definitions, repetitions []byte
+}
+
+// read returns the next n rows.
+func (c *chunk) read(n int) (s shreds, err error) {
 	parts := make([]*vec.Vector, 0, 2)
-	for n > 0 {
-		if err := c.fill(); err != nil {
-			return nil, err
+	for p, entries := range c.walk(n, &err) {
+		from := p.next
+		p.next += p.present(entries)
+		var part *vec.Vector
+		switch {
+		case from == p.next:
+		case p.coded:
+			part, err = lookUp(c.dictionary, p.values.Int32()[from:p.next])
+		default:
+			part, err = c.decode(p.values, from, p.next)
 		}
-		if c.rows == 0 {
-			return nil, damaged("the pages have fewer rows than the footer says")
-		}
-		part, err := c.take(min(n, c.rows))
 		if err != nil {
-			return nil, err
+			return s, err
+		} else if part != nil {
+			parts = append(parts, part)
 		}
-		parts, n = append(parts, part), n-part.Len
+		s.takeLevels(p, entries)
 	}
-	if last {
-		if err := c.fill(); err != nil {
-			return nil, err
-		}
-		if c.rows > 0 {
-			return nil, damaged("the pages have more rows than the footer says")
-		}
+	for len(c.ahead) > 0 && c.ahead[0].left == 0 {
+		parquet.Release(c.ahead[0].held)
+		c.ahead[0], c.ahead = nil, c.ahead[1:]
 	}
-	return concatenate(parts), nil
+	if len(parts) == 0 {
+		parts = append(parts, vec.New(c.typ, 0))
+	}
+	s.values = concatenate(parts)
+	return s, err
 }
 
-// fill turns pages until one has unread rows or the chunk ends.
-func (c *chunk) fill() error {
-	for c.rows == 0 {
-		parquet.Release(c.page)
-		c.page = nil
-		page, err := c.pages.ReadPage()
-		if system, ok := errors.AsType[*fs.PathError](err); ok {
-			return system.Err
-		} else if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return damaged("%w", err)
+func (s *shreds) takeLevels(p *page, entries int) {
+	if p.definitions != nil {
+		s.definitions = append(s.padded(p.defined), p.definitions[:entries]...)
+		p.definitions = p.definitions[entries:]
+	}
+	if p.repetitions != nil {
+		s.repetitions, p.repetitions = append(s.repetitions, p.repetitions[:entries]...), p.repetitions[entries:]
+	}
+	s.entries, p.left = s.entries+entries, p.left-entries
+	if s.definitions != nil {
+		s.definitions = s.padded(p.defined)
+	}
+}
+
+// padded returns a definition level for every entry.
+func (s *shreds) padded(defined byte) []byte {
+	return append(s.definitions, bytes.Repeat([]byte{defined}, s.entries-len(s.definitions))...)
+}
+
+// weigh returns about how many bytes the next n rows take without dictionary codes. It stops once they pass most.
+func (c *chunk) weigh(n, most int) (size int, err error) {
+	if c.repeated == 0 && c.typ.Layout() != vec.LayoutBytes {
+		return n * entryBytes, nil
+	}
+	for p, entries := range c.walk(n, &err) {
+		if size += entries*entryBytes + c.textBytes(p, p.present(entries)); size > most {
+			break
 		}
-		if err := c.begin(page); err != nil {
+	}
+	return size, err
+}
+
+func (c *chunk) textBytes(p *page, values int) (size int) {
+	switch {
+	case values == 0:
+	case p.coded && c.longest <= shortEntry:
+		return values * c.longest
+	case p.coded:
+		for _, code := range p.values.Int32()[p.next : p.next+values] {
+			size += len(c.dictionary.At(int(code)))
+		}
+	case p.values.Kind() == encoding.ByteArray:
+		_, offsets := p.values.ByteArray()
+		return int(offsets[p.next+values] - offsets[p.next])
+	case p.values.Kind() == encoding.FixedLenByteArray:
+		_, each := p.values.FixedLenByteArray()
+		return values * each
+	}
+	return size
+}
+
+// walk gives the pages that hold the next n rows, each with its count of their entries. It ends early with *err set.
+func (c *chunk) walk(n int, err *error) func(yield func(*page, int) bool) {
+	return func(yield func(*page, int) bool) {
+		for i := 0; n > 0 || c.repeated > 0; i++ { // a list may go on in the next page
+			if i == len(c.ahead) {
+				if *err = c.fetch(); *err == nil && i == len(c.ahead) && n > 0 {
+					*err = typedfile.Damaged("the pages have fewer rows than the footer says")
+				}
+				if i == len(c.ahead) {
+					return
+				}
+			}
+			entries, rows := c.ahead[i].reach(n)
+			whole := entries == c.ahead[i].left
+			if n -= rows; !yield(c.ahead[i], entries) || !whole {
+				return
+			}
+		}
+	}
+}
+
+// fetch adds a page that has entries to those ahead, unless the chunk ends.
+func (c *chunk) fetch() error {
+	held, err := c.pages.ReadPage()
+	for err == nil && held.NumValues() == 0 {
+		parquet.Release(held)
+		held, err = c.pages.ReadPage()
+	}
+	if system, ok := errors.AsType[*fs.PathError](err); ok {
+		return system.Err
+	} else if errors.Is(err, io.EOF) {
+		return nil
+	} else if err != nil {
+		return typedfile.Damaged("%w", err)
+	}
+	p, err := newPage(held, c.levels)
+	if err != nil {
+		return err
+	}
+	if p.coded && c.dictionary == nil {
+		if err := c.loadDictionary(held.Dictionary()); err != nil {
 			return err
 		}
+	}
+	c.ahead, c.unfetched = append(c.ahead, p), c.unfetched-int64(p.left)
+	return nil
+}
+
+func (c *chunk) loadDictionary(stored parquet.Dictionary) (err error) {
+	if c.dictionary = vec.New(c.typ, 0); stored.Len() == 0 {
+		return nil
+	}
+	if c.dictionary, err = c.decode(stored.Page().Data(), 0, stored.Len()); err != nil {
+		return err
+	}
+	c.dictionary = c.dictionary.Plain()
+	for i := 1; i < len(c.dictionary.Offsets); i++ {
+		c.longest = max(c.longest, c.dictionary.Offsets[i]-c.dictionary.Offsets[i-1])
 	}
 	return nil
 }
 
-func (c *chunk) begin(page parquet.Page) (err error) {
-	c.page, c.values, c.rows, c.next, c.levels = page, page.Data(), int(page.NumRows()), 0, nil
-	nulls := int(page.NumNulls())
-	if nulls > 0 {
-		c.levels = page.DefinitionLevels()
+// finish checks that the pages held exactly what has been read.
+func (c *chunk) finish() error {
+	switch err := c.fetch(); {
+	case err != nil:
+		return err
+	case len(c.ahead) > 0:
+		return typedfile.Damaged("the pages have more rows than the footer says")
+	case c.unfetched > 0:
+		return typedfile.Damaged("the pages have fewer values than the footer says")
 	}
-	if !holds(c.values, c.rows-nulls) {
-		return damaged("a page lacks some of its %d values", c.rows-nulls)
-	}
-	dictionary := page.Dictionary()
-	if c.coded = dictionary != nil; c.coded && c.dictionary == nil {
-		c.dictionary, err = c.decode(dictionary.Page().Data(), 0, dictionary.Len())
-	}
-	return err
-}
-
-// holds reports whether there are at least n values. Past them lie the bytes of earlier pages.
-func holds(values encoding.Values, n int) bool {
-	data, offsets := values.Data()
-	switch values.Kind() {
-	case encoding.Boolean:
-		return n <= 8*len(data)
-	case encoding.Int32, encoding.Float:
-		return 4*n <= len(data)
-	case encoding.Int64, encoding.Double:
-		return 8*n <= len(data)
-	case encoding.Int96:
-		return 12*n <= len(data)
-	case encoding.FixedLenByteArray:
-		_, size := values.FixedLenByteArray()
-		return size*n <= len(data)
-	default:
-		return n == 0 || n < len(offsets)
-	}
-}
-
-// take returns the next n rows of the page.
-func (c *chunk) take(n int) (v *vec.Vector, err error) {
-	c.rows -= n
-	present := n
-	var nulls []bool
-	if c.levels != nil {
-		if nulls, present, err = nullsOf(c.levels[:n]); err != nil {
-			return nil, err
-		}
-		c.levels = c.levels[n:]
-	}
-	from := c.next
-	c.next += present
-	switch {
-	case present == 0:
-		return vec.AllNull(c.typ, n), nil
-	case c.coded:
-		v, err = lookUp(c.dictionary, c.values.Int32()[from:c.next])
-	default:
-		v, err = c.decode(c.values, from, c.next)
-	}
-	if err != nil || present == n {
-		return v, err
-	}
-	return spread(v, nulls), nil
+	return nil
 }
 
 func (c *chunk) close() {
-	parquet.Release(c.page)
+	for _, p := range c.ahead {
+		parquet.Release(p.held)
+	}
 	c.pages.Close()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/reprise-flow/reprise/internal/lossless"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -30,7 +31,7 @@ func TestNotParquet(t *testing.T) {
 		{endless, "damaged"},
 		{editFooter(t, whole, func(m *format.FileMetaData) { m.RowGroups[0].Columns[0].FilePath = "part-0" }), "part-0"},
 		{editFooter(t, whole, func(m *format.FileMetaData) {
-			m.RowGroups[0].SortingColumns = []format.SortingColumn{{ColumnIdx: 9}} // parquet-go panics
+			m.Schema[0].NumChildren.V++
 		}), "damaged"},
 	} {
 		_, err := bind(settingsFor(t, []string{save(t, "good.parquet", whole), save(t, "bad.parquet", c.content)}), memory{})
@@ -65,11 +66,11 @@ func TestRowGroupWithoutRows(t *testing.T) {
 		chunk := &m.RowGroups[0].Columns[0].MetaData
 		m.NumRows, m.RowGroups[0].NumRows, chunk.NumValues, chunk.DataPageOffset = 0, 0, 0, 0
 	})
-	mustRead(t, []string{save(t, "a.parquet", content)}).expect(t, "x text: ")
+	mustRead(t, []string{save(t, "a.parquet", content)}).Expect(t, "x text: ")
 }
 
 func TestCodesOutsideTheDictionary(t *testing.T) {
-	for _, typ := range []vec.Type{vec.Boolean, vec.Int, vec.Double, uint64Type, vec.Text} {
+	for _, typ := range []vec.Type{vec.Boolean, vec.Int, vec.Double, lossless.Uint64, vec.Text} {
 		for code, valid := range map[int32]bool{-1: false, 1: true, 2: false} {
 			if _, err := lookUp(vec.New(typ, 2), []int32{0, code}); (err == nil) != valid {
 				t.Errorf("code %d into two entries of %s: %v", code, typ, err)
@@ -97,8 +98,8 @@ func TestFlippedBits(t *testing.T) {
 			failures++
 			continue
 		}
-		for i := range got.schema {
-			if cells := got.column(i); len(cells) != want.rows || at < footerStart(whole) && !slices.Equal(cells, want.column(i)) {
+		for i := range got.Schema {
+			if cells := got.Column(i); len(cells) != want.Rows || at < footerStart(whole) && !slices.Equal(cells, want.Column(i)) {
 				t.Errorf("a flip in byte %d changed column %d without an error", at, i)
 			}
 		}

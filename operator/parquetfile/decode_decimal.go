@@ -2,60 +2,45 @@ package parquetfile
 
 import (
 	"encoding/binary"
-	"fmt"
+	"math/big"
 
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 	"github.com/parquet-go/parquet-go/encoding"
 
+	"github.com/reprise-flow/reprise/internal/lossless"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// decimals decodes any of a decimal's four physical forms. It holds values to the precision, which arithmetic trusts.
+// decimals decodes any of a decimal's four physical forms.
 func decimals(t vec.Type) decoder {
-	limit, narrow := decimal128.GetScaleMultiplier(int(t.Precision)), t.Layout() == vec.LayoutInts
-	tooLong := fmt.Errorf("a value has more digits than its type, %s", t)
-
-	return func(values encoding.Values, from, to int) (*vec.Vector, error) {
-		integer := values.Kind() == encoding.Int32 || values.Kind() == encoding.Int64
-		if integer {
-			v := &vec.Vector{Type: t, Len: to - from, Ints: copyInts(values, from, to)}
-			if !narrow {
-				v.Type = vec.Decimal(vec.NarrowDigits, int(t.Scale))
-				return rescale(v, t), nil
-			}
-			if !within(v.Ints, int64(limit.LowBits())-1) {
-				return nil, tooLong
-			}
+	most := int64(decimal128.GetScaleMultiplier(int(t.Precision)).LowBits()) - 1
+	bytes := fromBytes(func(stored *vec.Vector) (*vec.Vector, error) {
+		return lossless.Decimals(t, stored.Len, func(row int) (vec.Wide, bool) { return bigEndian(stored.At(row)) })
+	})
+	return func(s stretch) (*vec.Vector, error) {
+		if s.Kind() != encoding.Int32 && s.Kind() != encoding.Int64 {
+			return bytes(s)
+		}
+		v := s.ints(t)
+		if t.Layout() == vec.LayoutInts && lossless.Within(v.Ints, most) {
 			return v, nil
 		}
-		stored, err := decodeBytes(values, from, to)
-		if err != nil {
-			return nil, err
-		}
-		v, least := vec.New(t, stored.Len), limit.Negate()
-		for i := range v.Len {
-			value, ok := bigEndian(stored.At(i))
-			switch {
-			case !ok || !value.Less(limit) || !least.Less(value):
-				return nil, tooLong
-			case narrow:
-				v.Ints[i] = int64(value.LowBits())
-			default:
-				v.Wides[i] = value
-			}
-		}
-		return v, nil
+		return lossless.Decimals(t, v.Len, func(row int) (vec.Wide, bool) { return decimal128.FromI64(v.Ints[row]), true })
 	}
 }
 
-// within reports whether all values lie from -most to most.
-func within(values []int64, most int64) bool {
-	for _, value := range values {
-		if uint64(value+most) > uint64(2*most) {
-			return false
-		}
-	}
-	return true
+// longDecimals decodes as text what no decimal holds.
+func longDecimals(scale int) decoder {
+	return fromBytes(func(v *vec.Vector) (*vec.Vector, error) {
+		return lossless.Spell(v, func(dst []byte, row int) []byte {
+			stored := v.At(row)
+			unscaled := new(big.Int).SetBytes(stored)
+			if len(stored) > 0 && int8(stored[0]) < 0 {
+				unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(stored))))
+			}
+			return lossless.AppendDecimal(dst, unscaled, scale)
+		}), nil
+	})
 }
 
 // bigEndian reads a two's complement number of any length, if it fits in 128 bits.

@@ -1,69 +1,49 @@
 package parquetfile
 
 import (
-	"errors"
-	"fmt"
+	"encoding/binary"
 	"math"
 	"time"
 
-	"github.com/parquet-go/parquet-go/encoding"
-
+	"github.com/reprise-flow/reprise/internal/lossless"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // julianEpoch is the Julian day of 1970-01-01.
 const julianEpoch = 2_440_588
 
-var errTimeRange = errors.New("a value is outside the range of a timestamp")
-
 func timestamps(t vec.Type, unit time.Duration) decoder {
-	return func(values encoding.Values, from, to int) (*vec.Vector, error) {
-		v := &vec.Vector{Type: t, Len: to - from, Ints: copyInts(values, from, to)}
-		switch unit {
-		case time.Millisecond:
-			return v, toMicros(v.Ints, 1000)
-		case time.Nanosecond:
-			for i, nanos := range v.Ints {
-				if nanos%1000 != 0 {
-					return nil, tooFine(time.Unix(0, nanos))
-				}
-				v.Ints[i] = nanos / 1000
-			}
-		}
-		return v, nil
-	}
+	return func(s stretch) (*vec.Vector, error) { return lossless.Timestamps(s.ints(t), unit, s.goal) }
 }
 
-// toMicros converts, in place, from a unit of so many microseconds.
-func toMicros(values []int64, unit int64) error {
-	if !within(values, math.MaxInt64/unit) {
-		return errTimeRange
+func times(unit time.Duration, inUTC bool) decoder {
+	var zone string
+	if inUTC {
+		zone = "+00"
 	}
-	for i := range values {
-		values[i] *= unit
-	}
-	return nil
+	return func(s stretch) (*vec.Vector, error) { return lossless.Times(s.ints(vec.Int), unit, zone) }
 }
 
 // decodeInt96s decodes the nanoseconds of the day and the Julian day. It never forms their sum in nanoseconds, which
 // would overflow after the year 2262.
-func decodeInt96s(values encoding.Values, from, to int) (*vec.Vector, error) {
+func decodeInt96s(s stretch) (*vec.Vector, error) {
 	const mostDays = (math.MaxInt64 - math.MaxInt64/1000) / vec.MicrosPerDay
-	v := vec.New(vec.Timestamp, to-from)
-	for i, value := range values.Int96()[from:to] {
-		nanos, days := int64(value[1])<<32|int64(value[0]), int64(int32(value[2]))-julianEpoch
+	v, nanos := vec.New(vec.Timestamp, s.len()), make([]int16, s.len())
+	for i, value := range s.Int96()[s.from:s.to] {
+		days := int64(int32(value[2])) - julianEpoch
 		if days < -mostDays || days > mostDays {
-			return nil, errTimeRange
+			return nil, lossless.ErrTimeRange
 		}
-		if nanos%1000 != 0 {
-			return nil, tooFine(time.Unix(days*vec.SecondsPerDay, nanos))
-		}
-		v.Ints[i] = days*vec.MicrosPerDay + nanos/1000
+		v.Ints[i], nanos[i] = lossless.SplitNanos(int64(value[1])<<32 | int64(value[0]))
+		v.Ints[i] += days * vec.MicrosPerDay
 	}
-	return v, nil
+	return lossless.Fine(v, nanos, s.goal)
 }
 
-func tooFine(t time.Time) error {
-	return fmt.Errorf("%s has digits below a microsecond, which a timestamp cannot hold; "+
-		"round the column when writing the file, or leave it out with `columns`", t.UTC().Format("2006-01-02 15:04:05.000000000"))
-}
+// decodeIntervals decodes counts of months, days and milliseconds.
+var decodeIntervals = fromBytes(func(v *vec.Vector) (*vec.Vector, error) {
+	return lossless.Spell(v, func(dst []byte, row int) []byte {
+		count := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v.At(row)[4*i:])) }
+		return lossless.AppendInterval(dst, count(0), count(1), count(2)*int64(time.Millisecond))
+	}), nil
+})

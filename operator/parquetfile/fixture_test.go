@@ -3,13 +3,23 @@ package parquetfile
 import (
 	"bytes"
 	"encoding/binary"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/reprise-flow/reprise/internal/testkit"
+	"github.com/reprise-flow/reprise/operator/typedfile/typedtest"
+)
+
+type memory = testkit.Memory
+
+var (
+	reader                         = typedtest.Reader{Format: files}
+	bind, mustBind, read, mustRead = reader.Bind, reader.MustBind, reader.Read, reader.MustRead
+	settingsFor, run, save         = typedtest.Settings, typedtest.Run, typedtest.Save
+	expectError                    = typedtest.ExpectError
 )
 
 // cells is a column to write. A nil value is a null, and needs an optional node.
@@ -54,15 +64,6 @@ func encode(t testing.TB, columns []cells, options ...parquet.WriterOption) []by
 		t.Fatal(err)
 	}
 	return out.Bytes()
-}
-
-func save(t testing.TB, name string, content []byte) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, content, 0o644); err != nil {
-		t.Fatal(err)
-	}
-	return path
 }
 
 func write(t testing.TB, name string, columns ...cells) string {

@@ -15,11 +15,11 @@ func TestColumnsAreMatchedByName(t *testing.T) {
 		write(t, "3.parquet", optional("b", text), optional("empty", text)),
 		write(t, "4.parquet", optional("A", number, 30), optional("a", number, 3)),
 	}
-	mustRead(t, paths).expect(t, "a int: 1, 2, 3", "b text: one, two, NULL", "empty text: NULL, NULL, NULL", "A int: NULL, NULL, 30")
-	mustRead(t, paths, "b").expect(t, "b text: one, two, NULL")
+	mustRead(t, paths).Expect(t, "a int: 1, 2, 3", "b text: one, two, NULL", "empty text: NULL, NULL, NULL", "A int: NULL, NULL, 30")
+	mustRead(t, paths, "b").Expect(t, "b text: one, two, NULL")
 
 	_, err := read(t, paths, "empti", "b", "B")
-	expectError(t, err, `did you mean "empty"`, `"b" is listed twice`)
+	expectError(t, err, `did you mean "empty"`, `"B" is named twice`)
 }
 
 func TestRepeatedName(t *testing.T) {
@@ -28,7 +28,7 @@ func TestRepeatedName(t *testing.T) {
 	paths := []string{save(t, "a.parquet", editFooter(t, content, func(m *format.FileMetaData) { m.Schema[2].Name = "a" }))}
 	_, err := read(t, paths)
 	expectError(t, err, `"a" of a.parquet appears twice`)
-	mustRead(t, paths, "c").expect(t, "c int: 3")
+	mustRead(t, paths, "c").Expect(t, "c int: 3")
 }
 
 func TestTypesWiden(t *testing.T) {
@@ -49,7 +49,7 @@ func TestTypesWiden(t *testing.T) {
 		"timestamp: 1970-01-02 00:00:00, 1970-01-01 00:00:01":         {day, moment},
 		"timestamptz: 1970-01-01 00:00:01+00, 1970-01-01 00:00:01+00": {moment, x(parquet.Timestamp(parquet.Nanosecond), int64(1e9))},
 	} {
-		mustRead(t, paths).expect(t, "x "+want)
+		mustRead(t, paths).Expect(t, "x "+want)
 	}
 }
 
@@ -65,6 +65,6 @@ func TestTypesThatDoNotWiden(t *testing.T) {
 		paths := []string{write(t, "a.parquet", pair[0], optional("y", parquet.Int(64), 1)), write(t, "b.parquet", pair[1])}
 		_, err := read(t, paths)
 		expectError(t, err, `column "x"`, "a.parquet", "b.parquet")
-		mustRead(t, paths, "y").expect(t, "y int: 1, NULL")
+		mustRead(t, paths, "y").Expect(t, "y int: 1, NULL")
 	}
 }

@@ -16,7 +16,7 @@ func TestDeltasOf33Bits(t *testing.T) {
 		m.Schema[1] = format.SchemaElement{Name: "x", Type: m.Schema[1].Type, RepetitionType: m.Schema[1].RepetitionType}
 		m.Schema[1].Type.V, m.RowGroups[0].Columns[0].MetaData.Type = format.Int32, format.Int32
 	})
-	mustRead(t, []string{save(t, "a.parquet", content)}).expect(t, "x int: 7, -2147483648, NULL, 2147483647, -2147483648, 1, 2000000000")
+	mustRead(t, []string{save(t, "a.parquet", content)}).Expect(t, "x int: 7, -2147483648, NULL, 2147483647, -2147483648, 1, 2000000000")
 }
 
 func TestCodecChangesBetweenRowGroups(t *testing.T) {
@@ -28,5 +28,5 @@ func TestCodecChangesBetweenRowGroups(t *testing.T) {
 		m.RowGroups[0].Columns[0].MetaData.DataPageOffset += int64(len(first))
 		m.RowGroups, m.NumRows = []format.RowGroup{front, m.RowGroups[0]}, 2
 	})
-	mustRead(t, []string{save(t, "a.parquet", content)}).expect(t, "x text: plain, packed")
+	mustRead(t, []string{save(t, "a.parquet", content)}).Expect(t, "x text: plain, packed")
 }

@@ -1,67 +1,78 @@
 package parquetfile
 
 import (
-	"context"
-	"fmt"
+	"github.com/parquet-go/parquet-go/encoding"
 
+	"github.com/reprise-flow/reprise/internal/lossless"
 	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/typedfile"
 )
-
-// batchBytes is about the most that a batch takes from the file. Long values make batches of fewer rows.
-const batchBytes = 8 << 20
 
 // rowGroup is the operator.Unit of read_parquet.
 type rowGroup struct {
-	table  *table
-	at     place
-	file   *file
-	wanted vec.Columns
+	part    *typedfile.Part
+	left    int64
+	columns []*column
+}
 
-	batchRows int64
-	left      int64
-	// handle is nil if no column is read from the file, and so is the chunk of each column that is not.
-	handle source.Handle
+// column reads one of the part's uses.
+type column struct {
+	typedfile.Use
+	root   *node
 	chunks []*chunk
 }
 
-func newRowGroup(t *table, at place, env operator.Env) *rowGroup {
-	f := t.files[at.file]
-	return &rowGroup{
-		table: t, at: at, file: f, wanted: env.Wanted[0],
-		batchRows: int64(env.BatchRows), left: f.Rows[at.group], chunks: make([]*chunk, len(t.columns)),
+func openRowGroup(p *typedfile.Part) (operator.Unit, error) {
+	g := &rowGroup{part: p, left: p.Size}
+	if len(p.Uses) == 0 {
+		return g, nil
 	}
+	parsed, handle, err := p.Open()
+	if err != nil {
+		return nil, err
+	}
+	f := parsed.(*footer)
+	if !p.Matters(func(use typedfile.Use) vec.Extent { return f.extent(p.Index, use) }) {
+		g.left = 0
+		return g, nil
+	}
+	for _, use := range p.Uses {
+		c := &column{Use: use, root: f.roots[use.Field]}
+		g.columns = append(g.columns, c)
+		if err := c.open(f, handle, p.Index, c.root, use.Goal); err != nil {
+			return g, g.locate(c, err)
+		}
+	}
+	return g, nil
 }
 
-func (g *rowGroup) open(shared *sharedFooter) (err error) {
-	var parsed *footer
-	var size int64
-	for i, c := range g.table.columns {
-		index := c.fields[g.at.file]
-		if !g.wanted[i] || index == absent {
-			continue
+// open adds a chunk for each leaf at or below a node.
+func (c *column) open(f *footer, handle source.Handle, group int, n *node, goal lossless.Goal) error {
+	for _, member := range n.members {
+		if err := c.open(f, handle, group, member, goal.Member(member.name)); err != nil {
+			return err
 		}
-		if parsed == nil {
-			if parsed, err = shared.take(g.file); err != nil {
-				return err
-			}
-			if g.handle, err = g.file.Open(context.Background()); err != nil {
-				return err
-			}
-		}
-		l := parsed.leaves[index]
-		pages, decode, err := parsed.pages(g.handle, g.at.group, l)
-		if err != nil {
-			return g.locate(i, err)
-		}
-		if parsed.Fields[index].Type != c.typ {
-			decode = widening(decode, c)
-		}
-		g.chunks[i] = &chunk{pages: pages, typ: c.typ, decode: decode}
-		size += parsed.file.Metadata().RowGroups[g.at.group].Columns[l.index].MetaData.TotalUncompressedSize
 	}
-	g.batchRows = min(g.batchRows, max(1, batchBytes/max(1, size/g.left)))
+	if n.leaf == nil {
+		return nil
+	}
+	stored := &f.Groups[group].Columns[n.leaf.index].Chunk
+	pages, decode, err := f.pages(handle, stored, n.leaf)
+	if err != nil {
+		return err
+	}
+	c.chunks = append(c.chunks, &chunk{
+		levels: n.levels, pages: pages, typ: goal.Type, unfetched: stored.Entries,
+		decode: func(values encoding.Values, from, to int) (*vec.Vector, error) {
+			v, err := decode(stretch{values, from, to, goal})
+			if err != nil {
+				return nil, err
+			}
+			return c.Convert(v, goal.Type)
+		},
+	})
 	return nil
 }
 
@@ -69,33 +80,71 @@ func (g *rowGroup) Next() (*vec.Batch, error) {
 	if g.left == 0 {
 		return nil, nil
 	}
-	b := &vec.Batch{Cols: make([]*vec.Vector, len(g.chunks)), Rows: int(min(g.left, g.batchRows))}
-	g.left -= int64(b.Rows)
-	for i, c := range g.chunks {
-		var err error
-		if c != nil {
-			b.Cols[i], err = c.read(b.Rows, g.left == 0)
-		} else if g.wanted[i] {
-			b.Cols[i] = vec.AllNull(g.table.schema[i].Type, b.Rows)
+	b := &vec.Batch{Cols: make([]*vec.Vector, len(g.columns)), Rows: int(min(g.left, int64(g.part.BatchRows)))}
+	for ; b.Rows > 1; b.Rows /= 2 {
+		if fits, err := g.fits(b.Rows); err != nil {
+			return nil, err
+		} else if fits {
+			break
 		}
-		if err != nil {
-			return nil, blame(context.Background(), g.file.File, g.locate(i, err))
+	}
+	g.left -= int64(b.Rows)
+	for i, c := range g.columns {
+		var err error
+		if b.Cols[i], err = c.read(b.Rows, g.left == 0); err != nil {
+			return nil, g.locate(c, err)
 		}
 	}
 	return b, nil
 }
 
-func (g *rowGroup) locate(column int, err error) error {
-	return fmt.Errorf("column %q, row group %d: %w", g.table.schema[column].Name, g.at.group, err)
+// fits reports whether the next n rows stay within vec.BatchBytes.
+func (g *rowGroup) fits(n int) (bool, error) {
+	room := vec.BatchBytes
+	for _, c := range g.columns {
+		for _, chunk := range c.chunks {
+			size, err := chunk.weigh(n, room)
+			if err != nil {
+				return false, g.locate(c, err)
+			}
+			if room -= size; room < 0 {
+				return false, nil
+			}
+		}
+	}
+	return true, nil
+}
+
+// read returns the next n rows. With last, it also checks that there are no more.
+func (c *column) read(n int, last bool) (_ *vec.Vector, err error) {
+	defer typedfile.Catch(&err)
+	leaves := make([]shreds, len(c.chunks))
+	for i, chunk := range c.chunks {
+		if leaves[i], err = chunk.read(n); err == nil && last {
+			err = chunk.finish()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	v, _, err := nest(c.root, levels{}, leaves)
+	if err != nil {
+		return nil, err
+	}
+	if v.Len != n {
+		return nil, typedfile.Damaged("the levels of %d rows describe %d", n, v.Len)
+	}
+	return c.Convert(v, c.Goal.Type)
+}
+
+func (g *rowGroup) locate(c *column, err error) error {
+	return c.Locate("row group", g.part.Index, err)
 }
 
 func (g *rowGroup) Close() {
-	for _, c := range g.chunks {
-		if c != nil {
-			c.close()
+	for _, c := range g.columns {
+		for _, chunk := range c.chunks {
+			chunk.close()
 		}
-	}
-	if g.handle != nil {
-		g.handle.Close()
 	}
 }

@@ -29,8 +29,8 @@ func TestObjectIsReadAChunkAtATime(t *testing.T) {
 	gets := testkit.CountS3(t, http.MethodGet)
 
 	got, want := mustRead(t, []string{url}, "n", "word"), mustRead(t, []string{save(t, "a.parquet", content)}, "n", "word")
-	if got.rows != rows || !slices.Equal(got.column(0), want.column(0)) || !slices.Equal(got.column(1), want.column(1)) {
-		t.Errorf("the object's %d rows are not the file's", got.rows)
+	if got.Rows != rows || !slices.Equal(got.Column(0), want.Column(0)) || !slices.Equal(got.Column(1), want.Column(1)) {
+		t.Errorf("the object's %d rows are not the file's", got.Rows)
 	}
 	if gets.Load() != 2+2*groups {
 		t.Errorf("%d requests, want one for each end of the file and one for each chunk", gets.Load())

@@ -15,6 +15,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/typedfile"
 )
 
 // randomColumns returns a column for each encoding, in name order, with runs of nulls, of values and of both.
@@ -70,7 +71,7 @@ func TestAnyLayoutGivesTheSameRows(t *testing.T) {
 			}
 			for n, c := range columns {
 				same := func(got string, want any) bool { return got == fmt.Sprint(want) || got == "NULL" && want == nil }
-				if !slices.EqualFunc(r.column(n), c.values, same) {
+				if !slices.EqualFunc(r.Column(n), c.values, same) {
 					t.Errorf("%s in batches of %d: column %s differs", codec, env.BatchRows, c.name)
 				}
 			}
@@ -81,8 +82,8 @@ func TestAnyLayoutGivesTheSameRows(t *testing.T) {
 func TestTextStaysCoded(t *testing.T) {
 	column := optional("x", parquet.Encoded(parquet.String(), &parquet.RLEDictionary), slices.Repeat([]any{"a", nil, "bc"}, 400)...)
 	r := mustRead(t, []string{save(t, "a.parquet", encode(t, []cells{column}, parquet.PageBufferSize(64)))})
-	first := r.batches[0].Cols[0]
-	for _, b := range r.batches[:len(r.batches)-1] {
+	first := r.Batches[0].Cols[0]
+	for _, b := range r.Batches[:len(r.Batches)-1] {
 		if v := b.Cols[0]; b.Rows != 100 || v.Codes == nil || string(v.Bytes) != "abc" || &v.Bytes[0] != &first.Bytes[0] {
 			t.Fatalf("batch at %v is not full and coded with the shared dictionary: %+v", b.Span, v)
 		}
@@ -91,15 +92,15 @@ func TestTextStaysCoded(t *testing.T) {
 
 func TestLongValuesMakeShortBatches(t *testing.T) {
 	r := mustRead(t, []string{write(t, "a.parquet", optional("x", parquet.String(), slices.Repeat([]any{strings.Repeat("x", 1<<20)}, 12)...))})
-	if size := r.batches[0].Size(); r.rows != 12 || size > batchBytes {
-		t.Errorf("%d rows, the first batch of %d bytes", r.rows, size)
+	if size := r.Batches[0].Size(); r.Rows != 12 || size > vec.BatchBytes {
+		t.Errorf("%d rows, the first batch of %d bytes", r.Rows, size)
 	}
 }
 
 func TestOnlyWantedColumnsAreDecoded(t *testing.T) {
 	path := write(t, "a.parquet", optional("bad", parquet.String(), "\xff", "\xff"), optional("good", parquet.Int(64), 1, 2))
 	r, err := run(mustBind(t, settingsFor(t, []string{path})), operator.Env{BatchRows: 10, Wanted: []vec.Columns{{false, true}}})
-	if err != nil || r.batches[0].Cols[0] != nil || !slices.Equal(r.column(1), []string{"1", "2"}) {
+	if err != nil || r.Batches[0].Cols[0] != nil || !slices.Equal(r.Column(1), []string{"1", "2"}) {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
@@ -115,8 +116,8 @@ func TestRememberedFileIsNotOpenedToPlanOrCount(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r, err := run(step, operator.Env{BatchRows: 1, Wanted: []vec.Columns{{false}}}); err != nil || r.rows != 2 {
-		t.Errorf("counted %d rows: %v", r.rows, err)
+	if r, err := run(step, operator.Env{BatchRows: 1, Wanted: []vec.Columns{{false}}}); err != nil || r.Rows != 2 {
+		t.Errorf("counted %d rows: %v", r.Rows, err)
 	}
 
 	step, _ = bind(settingsFor(t, []string{path}), m)
@@ -125,7 +126,7 @@ func TestRememberedFileIsNotOpenedToPlanOrCount(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r.expect(t, "x decimal(4,1): 0.1, NULL")
+		r.Expect(t, "x decimal(4,1): 0.1, NULL")
 	}
 }
 
@@ -150,9 +151,9 @@ func TestChangedFile(t *testing.T) {
 
 func TestManyFiles(t *testing.T) {
 	var paths, want []string
-	for i := range 2 * keptFooters {
+	for i := range 2 * typedfile.KeptFooters {
 		content := encode(t, []cells{optional("x", parquet.Int(64), 2*i, 2*i+1)}, parquet.MaxRowsPerRowGroup(1))
 		paths, want = append(paths, save(t, "a.parquet", content)), append(want, fmt.Sprint(2*i), fmt.Sprint(2*i+1))
 	}
-	mustRead(t, paths).expect(t, "x int: "+strings.Join(want, ", "))
+	mustRead(t, paths).Expect(t, "x int: "+strings.Join(want, ", "))
 }

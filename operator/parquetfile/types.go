@@ -1,96 +1,149 @@
 package parquetfile
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/reprise-flow/reprise/internal/lossless"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// interpret returns a top-level column's type and decoder. It returns neither for Parquet's null type. An error says
-// why the column is unsupported, in words that follow its name.
-func interpret(e *format.SchemaElement) (vec.Type, decoder, error) {
-	if !e.Type.Valid || e.RepetitionType.V == format.Repeated {
-		return vec.Type{}, nil, errors.New("is nested (a list, map or struct), which is not supported")
-	}
-	physical, logical := e.Type.V, logicalType(e)
-	integer := physical == format.Int32 || physical == format.Int64
-	fixed := func(size int32) bool { return physical == format.FixedLenByteArray && e.TypeLength.V == size }
-
-	switch l := logical.(type) {
-	case nil:
-		if plain, ok := unannotated[physical]; ok {
-			return plain.typ, plain.decode, nil
-		}
-	case *format.NullType:
-		return vec.Type{}, nil, nil
-	case *format.StringType, *format.EnumType, *format.JsonType:
-		if physical == format.ByteArray {
-			return vec.Text, decodeText, nil
-		}
-	case *format.BsonType, *format.GeometryType, *format.GeographyType:
-		if physical == format.ByteArray {
-			return vec.Bytes, decodeBytes, nil
-		}
-	case *format.UUIDType:
-		if fixed(16) {
-			return vec.Text, decodeUUIDs, nil
-		}
-	case *format.Float16Type:
-		if fixed(2) {
-			return vec.Double, decodeHalves, nil
-		}
-	case *format.IntType:
-		switch {
-		case !integer || (l.BitWidth == 64) != (physical == format.Int64):
-		case l.IsSigned:
-			return vec.Int, signed(vec.Int), nil
-		case physical == format.Int32:
-			return vec.Int, decodeUint32s, nil
-		default:
-			return uint64Type, decodeUint64s, nil
-		}
-	case *format.DecimalType:
-		stored := integer || physical == format.ByteArray || physical == format.FixedLenByteArray
-		if stored && l.Precision >= max(1, l.Scale) && l.Precision <= vec.MaxDigits && l.Scale >= 0 {
-			t := vec.Decimal(int(l.Precision), int(l.Scale))
-			return t, decimals(t), nil
-		}
-	case *format.DateType:
-		if physical == format.Int32 {
-			return vec.Date, signed(vec.Date), nil
-		}
-	case *format.TimestampType:
-		if physical == format.Int64 && l.Unit.Value != nil {
-			t := vec.Timestamp
-			if l.IsAdjustedToUTC {
-				t = vec.TimestampTZ
-			}
-			return t, timestamps(t, l.Unit.Value.Duration()), nil
-		}
-	}
-	return vec.Type{}, nil, fmt.Errorf("has the Parquet type %s %v, which is not supported", physical, logical)
-}
-
-var unannotated = map[format.Type]struct {
+// reading says what a leaf's values are to us.
+type reading struct {
+	// typ is unknown for Parquet's null type.
 	typ    vec.Type
 	decode decoder
-}{
-	format.Boolean:           {vec.Boolean, decodeBooleans},
-	format.Int32:             {vec.Int, signed(vec.Int)},
-	format.Int64:             {vec.Int, signed(vec.Int)},
-	format.Int96:             {vec.Timestamp, decodeInt96s},
-	format.Float:             {vec.Double, decodeFloats},
-	format.Double:            {vec.Double, decodeDoubles},
-	format.ByteArray:         {vec.Bytes, decodeBytes},
-	format.FixedLenByteArray: {vec.Bytes, decodeBytes},
+	order  order
+	// undeclared is the leaf's typedfile.Field.Undeclared.
+	undeclared string
 }
 
+// order is how a leaf's statistics were compared, where that is also the order of our type.
+type order uint8
+
+const (
+	noOrder order = iota
+	signedOrder
+	// typeOrder is any other. Only the newer statistics follow it.
+	typeOrder
+)
+
+func readAs(t vec.Type, decode decoder, o order) reading {
+	return reading{typ: t, decode: decode, order: o}
+}
+
+// interpret returns an error if a leaf is unsupported, in words that follow its column's name.
+func interpret(e *format.SchemaElement) (reading, error) {
+	var r reading
+	switch l := logicalType(e).(type) {
+	case nil:
+		r = unannotated[e.Type.V]
+	case *format.NullType:
+		r = readAs(vec.Type{}, decodeNulls, noOrder)
+	case *format.DecimalType:
+		r = decimalReading(e.Type.V, l)
+	default:
+		switch e.Type.V {
+		case format.Int32, format.Int64:
+			r = integerReading(e.Type.V == format.Int64, l)
+		case format.ByteArray, format.FixedLenByteArray:
+			r = bytesReading(e, l)
+		}
+	}
+	if r.decode == nil {
+		return r, fmt.Errorf("has the Parquet type %s %v, which is not supported", e.Type.V, logicalType(e))
+	}
+	return r, nil
+}
+
+var unannotated = map[format.Type]reading{
+	format.Boolean:           readAs(vec.Boolean, decodeBooleans, signedOrder),
+	format.Int32:             readAs(vec.Int, signed(vec.Int), signedOrder),
+	format.Int64:             readAs(vec.Int, signed(vec.Int), signedOrder),
+	format.Int96:             readAs(vec.Timestamp, decodeInt96s, noOrder),
+	format.Float:             readAs(vec.Double, decodeFloats, signedOrder),
+	format.Double:            readAs(vec.Double, decodeDoubles, signedOrder),
+	format.ByteArray:         readAs(vec.Bytes, decodeBytes, typeOrder),
+	format.FixedLenByteArray: readAs(vec.Bytes, decodeBytes, typeOrder),
+}
+
+func integerReading(long bool, logical any) reading {
+	switch l := logical.(type) {
+	case *format.IntType:
+		switch {
+		case (l.BitWidth == 64) != long:
+		case l.IsSigned:
+			return readAs(vec.Int, signed(vec.Int), signedOrder)
+		case long:
+			return readAs(lossless.Uint64, decodeUint64s, typeOrder)
+		default:
+			return readAs(vec.Int, decodeUint32s, typeOrder)
+		}
+	case *format.DateType:
+		if !long {
+			return readAs(vec.Date, signed(vec.Date), signedOrder)
+		}
+	case *format.TimeType:
+		if l.Unit.Value != nil {
+			return readAs(vec.Text, times(l.Unit.Value.Duration(), l.IsAdjustedToUTC), noOrder)
+		}
+	case *format.TimestampType:
+		t := vec.Timestamp
+		if l.IsAdjustedToUTC {
+			t = vec.TimestampTZ
+		}
+		if long && l.Unit.Value != nil {
+			return readAs(t, timestamps(t, l.Unit.Value.Duration()), signedOrder)
+		}
+	}
+	return reading{}
+}
+
+func bytesReading(e *format.SchemaElement, logical any) reading {
+	fixed := func(size int32, r reading) reading {
+		if e.Type.V != format.FixedLenByteArray || e.TypeLength.V != size {
+			return reading{}
+		}
+		return r
+	}
+	switch logical.(type) {
+	case *format.StringType, *format.EnumType, *format.JsonType:
+		return readAs(vec.Text, decodeText, typeOrder)
+	case *format.BsonType, *format.GeometryType, *format.GeographyType:
+		return readAs(vec.Bytes, decodeBytes, noOrder)
+	case *format.UUIDType:
+		return fixed(16, readAs(vec.Text, decodeUUIDs, noOrder))
+	case *format.Float16Type:
+		return fixed(2, readAs(vec.Double, decodeHalves, typeOrder))
+	case interval:
+		return fixed(12, readAs(vec.Text, decodeIntervals, noOrder))
+	}
+	return reading{}
+}
+
+func decimalReading(physical format.Type, l *format.DecimalType) reading {
+	o, stored := map[format.Type]order{
+		format.Int32: signedOrder, format.Int64: signedOrder, format.FixedLenByteArray: typeOrder, format.ByteArray: noOrder,
+	}[physical]
+	switch {
+	case stored && lossless.Holds(l.Precision, l.Scale):
+		t := vec.Decimal(int(l.Precision), int(l.Scale))
+		return readAs(t, decimals(t), o)
+	case stored && o != signedOrder && 0 <= l.Scale && l.Scale <= l.Precision && l.Precision <= lossless.LongestDecimal:
+		return reading{typ: vec.Text, decode: longDecimals(int(l.Scale)), undeclared: lossless.TooLong(l.Precision, l.Scale)}
+	}
+	return reading{}
+}
+
+// interval is the annotation that has only a converted type.
+type interval struct{}
+
+func (interval) String() string { return "INTERVAL" }
+
 // logicalType returns a column's annotation as one of format's logical types, also where the file has only the older
-// converted type. A converted type that has no such form is returned as a name, and no annotation as nil.
+// converted type. An unknown converted type is returned as a name, and no annotation as nil.
 func logicalType(e *format.SchemaElement) any {
 	if e.LogicalType.Value != nil {
 		return e.LogicalType.Value
@@ -115,10 +168,12 @@ func logicalType(e *format.SchemaElement) any {
 		return &format.IntType{BitWidth: 8 << (converted - deprecated.Int8), IsSigned: true}
 	case deprecated.Uint8, deprecated.Uint16, deprecated.Uint32, deprecated.Uint64:
 		return &format.IntType{BitWidth: 8 << (converted - deprecated.Uint8)}
-	case deprecated.TimeMillis, deprecated.TimeMicros:
-		return "TIME"
+	case deprecated.TimeMillis:
+		return &format.TimeType{Unit: format.TimeUnit{Value: &format.MilliSeconds{}}}
+	case deprecated.TimeMicros:
+		return &format.TimeType{Unit: format.TimeUnit{Value: &format.MicroSeconds{}}}
 	case deprecated.Interval:
-		return "INTERVAL"
+		return interval{}
 	default:
 		return fmt.Sprintf("with converted type %d", converted)
 	}

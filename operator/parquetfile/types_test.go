@@ -55,12 +55,14 @@ func TestTypes(t *testing.T) {
 		"nanos":  {local(parquet.Nanosecond), values{int64(1709208000123e6), int64(-1000)}, "timestamp: " + instant + ", 1969-12-31 23:59:59.999999"},
 		"int96": {parquet.Leaf(parquet.Int96Type), values{int96(2460370, 43200123e6), nil, int96(5373484, 0)},
 			"timestamp: " + instant + ", NULL, 9999-12-31 00:00:00"},
+		"time":        {parquet.TimeAdjusted(parquet.Nanosecond, false), values{int64(1), nil, int64(86400e9)}, "text: 00:00:00.000000001, NULL, 24:00:00"},
+		"time in UTC": {parquet.Time(parquet.Millisecond), values{int32(3_723_500)}, "text: 01:02:03.5+00"},
 		"with a zone": {parquet.Timestamp(parquet.Millisecond), values{int64(1709208000123)}, "timestamptz: " + instant + "+00"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, node := range []parquet.Node{parquet.Encoded(c.node, &parquet.Plain), parquet.Encoded(c.node, &parquet.RLEDictionary)} {
 				content := encode(t, []cells{optional("x", node, c.values...)})
-				mustRead(t, []string{save(t, "a.parquet", content)}).expect(t, "x "+c.want)
+				mustRead(t, []string{save(t, "a.parquet", content)}).Expect(t, "x "+c.want)
 			}
 		})
 	}
@@ -96,7 +98,7 @@ func TestAnnotations(t *testing.T) {
 			[]any{[2]byte{0, 0xbe}, [2]byte{1, 0}, [2]byte{0xff, 0x7b}, [2]byte{0, 0x7c}, [2]byte{1, 0x7c}, [2]byte{}},
 			"double: -1.5, 5.960464477539063e-08, 65504.0, inf, nan, 0.0"},
 	} {
-		mustRead(t, []string{annotated(t, "a.parquet", logical(c.logical), c.node, c.values...)}).expect(t, "x "+c.want)
+		mustRead(t, []string{annotated(t, "a.parquet", logical(c.logical), c.node, c.values...)}).Expect(t, "x "+c.want)
 	}
 }
 
@@ -122,32 +124,47 @@ func TestValuesThatWouldChange(t *testing.T) {
 }
 
 func TestUnsupportedColumns(t *testing.T) {
-	type row struct {
-		List   []int32 `parquet:"list,list"`
-		Before int64
-		Pair   struct{ A, B string }
-		Bare   []int32
-		Clock  int64 `parquet:"clock,time(microsecond)"`
-		After  string
-	}
-	var out bytes.Buffer
-	if err := parquet.Write(&out, []row{{List: []int32{1, 2}, Before: 7, Bare: []int32{3, 4}, After: "z"}}); err != nil {
-		t.Fatal(err)
-	}
-	paths := []string{save(t, "a.parquet", out.Bytes())}
-
-	step, err := bind(settingsFor(t, paths), memory{})
-	expectError(t, err, `"list" of a.parquet is nested`, `"Pair"`, `"Bare"`, `"clock" of a.parquet has the Parquet type INT64 TIME`,
-		"leave it out with `columns`")
-	if schema := step.Outputs[0].Schema; schema[0].Type.Known() || !schema[1].Type.Known() {
-		t.Errorf("the operators below are checked against %v", schema)
-	}
-	_, err = read(t, paths, "Before", "Pair")
-	expectError(t, err, `"Pair"`)
-	mustRead(t, paths, "after", "Before").expect(t, "After text: z", "Before int: 7")
-
 	for _, l := range []format.LogicalTypeValue{&format.DecimalType{Precision: 39}, &format.DateType{}, &format.StringType{}} {
-		_, err = read(t, []string{annotated(t, "b.parquet", logical(l), parquet.Leaf(parquet.Int64Type), int64(1))})
-		expectError(t, err, `"x" of b.parquet`, "not supported")
+		path := annotated(t, "b.parquet", logical(l), parquet.Leaf(parquet.Int64Type), int64(1))
+		step, err := bind(settingsFor(t, []string{path}), memory{})
+		expectError(t, err, `"x" of b.parquet`, "not supported", "leave it out with `columns`")
+		if schema := step.Outputs[0].Schema; schema[0].Type.Known() {
+			t.Errorf("the operators below are checked against %v", schema)
+		}
+	}
+}
+
+func TestDeclaredTypes(t *testing.T) {
+	x := func(node parquet.Node, values ...any) string {
+		return write(t, "a.parquet", optional("x", node, values...))
+	}
+	nanos, old := x(local(parquet.Nanosecond), int64(-1), nil), x(parquet.Leaf(parquet.Int96Type), int96(julianEpoch, 1001))
+	long := annotated(t, "a.parquet", logical(&format.DecimalType{Precision: 50, Scale: 4}), parquet.Leaf(parquet.ByteArrayType), "\xfc\x18", nil)
+	for _, c := range []struct{ path, typ, want string }{
+		{nanos, "timestamp", "1969-12-31 23:59:59.999999, NULL"},
+		{nanos, "text", "1969-12-31 23:59:59.999999999, NULL"},
+		{old, "timestamptz", "1970-01-01 00:00:00.000001+00"},
+		{old, "text", "1970-01-01 00:00:00.000001001"},
+		{long, "text", "-0.1, NULL"},
+		{long, "double", "-0.1, NULL"},
+		{long, "decimal(3,2)", "-0.10, NULL"},
+		{x(parquet.String(), "\xff"), "bytes", `\xFF`},
+		{x(parquet.Leaf(parquet.ByteArrayType), "é"), "text", "é"},
+		{x(parquet.Encoded(parquet.String(), &parquet.RLEDictionary), "12", nil), "int", "12, NULL"},
+		{x(parquet.Uint(64), int64(7)), "int", "7"},
+	} {
+		mustRead(t, []string{c.path}, "x: "+c.typ).Expect(t, "x "+c.typ+": "+c.want)
+	}
+	for _, c := range []struct{ path, column, want string }{
+		{nanos, "x", "`types: {\"x\": \"timestamp\"}`"},
+		{long, "x", "has decimal(50,4) values, and a decimal holds 38 digits; keep them all with `types: {\"x\": \"text\"}`"},
+		{long, "x: int", "-0.1"},
+		{nanos, "x: date", "would change as date"},
+		{nanos, "x: int", "cannot be read as int"},
+		{x(parquet.Leaf(parquet.DoubleType), 1.5), "x: int", "1.5 would change as int"},
+		{x(parquet.Int(64), int64(math.MaxInt64)), "x: double", "9223372036854775807 would change as double"},
+	} {
+		_, err := read(t, []string{c.path}, c.column)
+		expectError(t, err, "a.parquet", `column "x"`, c.want)
 	}
 }

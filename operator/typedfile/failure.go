@@ -1,4 +1,4 @@
-package parquetfile
+package typedfile
 
 import (
 	"context"
@@ -16,13 +16,14 @@ func blame(ctx context.Context, f source.File, err error) error {
 	return fmt.Errorf("cannot read %s: %w", f.Name, err)
 }
 
-func damaged(format string, args ...any) error {
+// Damaged returns the error of a file that breaks its format.
+func Damaged(format string, args ...any) error {
 	return fmt.Errorf("the file is damaged: "+format, args...)
 }
 
-// catch is deferred around calls into parquet-go, which panics on some damaged files.
-func catch(err *error) {
+// Catch is deferred around code that panics on some damaged files.
+func Catch(err *error) {
 	if cause := recover(); cause != nil {
-		*err = damaged("%v", cause)
+		*err = Damaged("%v", cause)
 	}
 }

@@ -1,0 +1,83 @@
+package lossless
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+var (
+	// ErrTooFine says that a timestamp would lose digits. A Goal that Cuts, or that is text, avoids it.
+	ErrTooFine = errors.New("has digits below a microsecond, which a timestamp cannot hold")
+	// ErrTimeRange says that a value overflows when counted in microseconds.
+	ErrTimeRange = errors.New("a value is outside the range of a timestamp")
+)
+
+// Timestamps takes a new vector of timestamps that count in some unit, and 0 in null rows, and reuses its memory.
+// The result is text if the goal is and the unit is a nanosecond.
+func Timestamps(v *vec.Vector, unit time.Duration, goal Goal) (*vec.Vector, error) {
+	if unit == time.Nanosecond {
+		nanos := make([]int16, v.Len)
+		for i, value := range v.Ints {
+			v.Ints[i], nanos[i] = SplitNanos(value)
+		}
+		return Fine(v, nanos, goal)
+	}
+	if micros := unit.Microseconds(); micros > 1 {
+		if !Within(v.Ints, math.MaxInt64/micros) {
+			return nil, ErrTimeRange
+		}
+		for i := range v.Ints {
+			v.Ints[i] *= micros
+		}
+	}
+	return v, nil
+}
+
+// SplitNanos returns the whole microseconds, rounded down, and the nanoseconds that are left.
+func SplitNanos(count int64) (micros int64, nanos int16) {
+	borrow := count % 1000 >> 63
+	return count/1000 + borrow, int16(count%1000 + 1000&borrow)
+}
+
+// Fine takes timestamps with the nanoseconds that each has left over.
+func Fine(v *vec.Vector, nanos []int16, goal Goal) (*vec.Vector, error) {
+	layout := "2006-01-02 15:04:05.999999999"
+	if v.Type == vec.TimestampTZ {
+		layout += "-07"
+	}
+	spell := func(dst []byte, row int) []byte {
+		return time.UnixMicro(v.Ints[row]).Add(time.Duration(nanos[row])).UTC().AppendFormat(dst, layout)
+	}
+	if goal.Type == vec.Text {
+		return Spell(v, spell), nil
+	}
+	if row := slices.IndexFunc(nanos, func(n int16) bool { return n != 0 }); row >= 0 && !goal.Cuts {
+		return nil, fmt.Errorf("%s %w", spell(nil, row), ErrTooFine)
+	}
+	return v, nil
+}
+
+// Times spells ints, which count from midnight in some unit and are 0 in null rows, as times of day and then a zone.
+func Times(v *vec.Vector, unit time.Duration, zone string) (*vec.Vector, error) {
+	for _, count := range v.Ints {
+		if count < 0 || count > int64(24*time.Hour/unit) {
+			return nil, fmt.Errorf("%d times %s is no time of day", count, unit)
+		}
+	}
+	return Spell(v, func(dst []byte, row int) []byte {
+		d := time.Duration(v.Ints[row]) * unit
+		dst = fmt.Appendf(dst, "%02d:%02d:%02d.%09d", d/time.Hour, d/time.Minute%60, d/time.Second%60, d%time.Second)
+		return append(trimFraction(dst), zone...)
+	}), nil
+}
+
+// AppendInterval spells a calendar interval as ISO 8601 does.
+func AppendInterval(dst []byte, months, days, nanos int64) []byte {
+	return append(AppendDecimal(fmt.Appendf(dst, "P%dM%dDT", months, days), big.NewInt(nanos), 9), 'S')
+}

@@ -1,0 +1,114 @@
+// Package regroup owns cutting rows into groups of bounded size that depend on the rows' values alone, and not on how
+// they were batched or coded. It fails only as the function that takes the groups does.
+package regroup
+
+import (
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// valueBytes is what each value weighs, beside its text or members.
+const valueBytes = 8
+
+// Buffer gathers batches into groups. In a group no text is coded, a null row holds a zero value, and Nulls is nil
+// unless there is one.
+type Buffer struct {
+	Schema vec.Schema
+	// A group ends at Rows rows, or with the row that takes it to Bytes.
+	Rows, Bytes int
+	Take        func(group *vec.Batch) error
+
+	group *vec.Batch
+	size  int
+}
+
+// Write adds rows, and passes on each group that they fill.
+func (g *Buffer) Write(b *vec.Batch) error {
+	weights := Weights(b)
+	for from := 0; from < b.Rows; {
+		if g.group == nil {
+			g.group, g.size = vec.Empty(g.Schema, g.Schema.All()), 0
+		}
+		to := from
+		for ; to < b.Rows && g.group.Rows+to-from < g.Rows && g.size < g.Bytes; to++ {
+			g.size += weights[to]
+		}
+		part := b.Slice(from, to)
+		for i, col := range part.Cols {
+			part.Cols[i] = clean(col)
+		}
+		g.group.Append(part)
+		if from = to; g.group.Rows == g.Rows || g.size >= g.Bytes {
+			if err := g.Flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Flush passes on the rows that are left, if there are any.
+func (g *Buffer) Flush() error {
+	group := g.group
+	if g.group = nil; group == nil {
+		return nil
+	}
+	return g.Take(group)
+}
+
+func clean(v *vec.Vector) *vec.Vector {
+	if slices.Contains(v.Nulls, true) {
+		refs := make([]vec.Ref, v.Len)
+		for i, null := range v.Nulls {
+			if !null {
+				refs[i] = vec.Ref{Part: 1, Row: int32(i)}
+			}
+		}
+		v = vec.Interleave(v.Type, []*vec.Vector{vec.AllNull(v.Type, 1), v}, refs)
+	} else {
+		bare := *v
+		v, bare.Nulls = &bare, nil
+	}
+	if v.Type.Nested() {
+		return v.MapChildren(clean)
+	}
+	return v
+}
+
+// Weights returns about how many bytes each row takes without dictionary codes.
+func Weights(b *vec.Batch) []int {
+	weights := slices.Repeat([]int{valueBytes * len(b.Cols)}, b.Rows)
+	for _, col := range b.Cols {
+		addContent(weights, col)
+	}
+	return weights
+}
+
+func addContent(weights []int, v *vec.Vector) {
+	switch v.Type.Layout() {
+	case vec.LayoutBytes:
+		for i := range weights {
+			if !v.IsNull(i) {
+				weights[i] += len(v.At(i))
+			}
+		}
+	case vec.LayoutStruct:
+		for f := range v.Children {
+			for i := range weights {
+				weights[i] += valueBytes * vec.Bit(!v.IsNull(i))
+			}
+			addContent(weights, v.Field(f))
+		}
+	case vec.LayoutList:
+		elements := v.Elements()
+		each := Weights(&vec.Batch{Cols: []*vec.Vector{elements}, Rows: elements.Len})
+		for i := range weights {
+			if !v.IsNull(i) {
+				for _, weight := range each[v.Offsets[i]-v.Offsets[0]:][:v.Length(i)] {
+					weights[i] += weight
+				}
+			}
+		}
+	}
+}

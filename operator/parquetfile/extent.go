@@ -1,0 +1,105 @@
+package parquetfile
+
+import (
+	"math"
+	"strings"
+
+	"github.com/parquet-go/parquet-go/encoding"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/reprise-flow/reprise/internal/lossless"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator/typedfile"
+)
+
+// extent returns what a row group's statistics prove of a column.
+func (f *footer) extent(group int, use typedfile.Use) vec.Extent {
+	l := f.roots[use.Field].leaf
+	if l == nil {
+		return vec.Extent{}
+	}
+	s := f.Groups[group].Columns[l.index].Chunk.Statistics
+	extent := vec.Extent{
+		NoNulls:   l.defined == 0 || s.Nulls.Valid && s.Nulls.V == 0,
+		OnlyNulls: l.defined > 0 && s.Nulls.Valid && s.Nulls.V == f.Groups[group].Rows,
+	}
+	// Widening keeps order, which a declared type need not.
+	if wide, ok := lossless.Widest(l.typ, use.Goal.Type); ok && wide == use.Goal.Type {
+		if bounds := f.bounds(l, s); bounds != nil {
+			if converted, err := lossless.Convert(bounds, wide); err == nil {
+				extent.Bounds = converted
+			}
+		}
+	}
+	return extent
+}
+
+// bounds returns a vec.Extent's Bounds in the leaf's own type, or nil.
+func (f *footer) bounds(l *leaf, s statistics) *vec.Vector {
+	low, high := s.Min, s.Max
+	if l.order == signedOrder && !low.Valid {
+		low, high = s.SignedMin, s.SignedMax
+	}
+	if !low.Valid || !high.Valid || !f.ordered(l) {
+		return nil
+	}
+	v := vec.New(l.typ, 0)
+	if l.typ.Layout() == vec.LayoutBytes {
+		v.AppendBytes([]byte(low.V))
+		v.AppendBytes([]byte(high.V))
+		if !s.MaxExact { // it may have been cut, so go past all that begins with it
+			past := strings.TrimRight(high.V, "\xff")
+			if past == "" {
+				return nil
+			}
+			v.Bytes, v.Offsets[2] = v.Bytes[:len(low.V)+len(past)], len(low.V)+len(past)
+			v.Bytes[len(v.Bytes)-1]++
+		}
+	} else if v = decodeBounds(l, low.V, high.V); v == nil {
+		return nil
+	}
+	if vec.CompareKeys(v, 0, v, 1) > 0 || v.Type == vec.Double && math.IsNaN(v.Floats[1]) {
+		return nil
+	}
+	if v.Type == vec.Double { // statistics leave out NaN, which is our greatest double
+		v.Floats[1] = math.NaN()
+	}
+	return v
+}
+
+// ordered reports whether the writer compared a leaf's values as we do.
+func (f *footer) ordered(l *leaf) bool {
+	if len(f.Orders) != len(f.leaves) {
+		return l.order == signedOrder
+	}
+	// Before it took Arrow's name, this writer misordered decimals that are stored as bytes.
+	faulty := l.order == typeOrder && l.typ.Kind == vec.KindDecimal && strings.HasPrefix(f.CreatedBy, "parquet-cpp version")
+	return l.order != noOrder && f.Orders[l.index].ByType.Valid && !faulty
+}
+
+func decodeBounds(l *leaf, low, high string) *vec.Vector {
+	data, size := []byte(low+high), int(l.element.TypeLength.V)
+	var values encoding.Values
+	switch l.element.Type.V {
+	case format.Boolean:
+		size, values = 1, encoding.BooleanValues([]byte{byte(vec.Bit(low == "\x01") | vec.Bit(high != "\x00")<<1)})
+	case format.Int32:
+		size, values = 4, encoding.Int32ValuesFromBytes(data)
+	case format.Int64:
+		size, values = 8, encoding.Int64ValuesFromBytes(data)
+	case format.Float:
+		size, values = 4, encoding.FloatValuesFromBytes(data)
+	case format.Double:
+		size, values = 8, encoding.DoubleValuesFromBytes(data)
+	default:
+		values = encoding.FixedLenByteArrayValues(data, size)
+	}
+	if len(low) != size || len(high) != size {
+		return nil
+	}
+	v, err := l.decode(stretch{values, 0, 2, lossless.Goal{Cuts: true}})
+	if err != nil {
+		return nil
+	}
+	return v
+}

@@ -1,0 +1,87 @@
+package typedfile
+
+import (
+	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// Settings are those of every such reader.
+type Settings struct {
+	Path    operator.Files             `setting:"path,required" doc:"A file, a glob or a list of them, local or on S3. Their columns are matched by name."`
+	Columns []operator.Column          `setting:"columns" doc:"The columns to give, in this order. The default is all of them."`
+	Types   []operator.Entry[vec.Type] `setting:"types" doc:"A type for each of some columns, in place of the files' own. Naming a timestamp type drops digits below a microsecond."`
+}
+
+// Format is a kind of file.
+type Format struct {
+	// Key starts the key of a remembered outline. It must change whenever a file could get another outline.
+	Key string
+	// Footer parses a file's metadata.
+	Footer func(handle source.Handle, size int64) (Footer, error)
+	// Open begins to read a part. Its batches have a column for each of the Uses.
+	Open func(p *Part) (operator.Unit, error)
+}
+
+// Footer is a file's parsed metadata. It holds no open file, and workers share it.
+type Footer interface{ Outline() Outline }
+
+// Bind returns the reader's step.
+func (format Format) Bind(b *operator.Binder, s Settings) []operator.Step {
+	files, ok := format.outlineFiles(b, s.Path)
+	if !ok {
+		return nil
+	}
+	all := match(files)
+	if len(all) == 0 {
+		b.Errorf(s.Path.Line, "%s has no columns", s.Path.List[0].Name)
+		return nil
+	}
+	schema := make(vec.Schema, len(all))
+	for i, c := range all {
+		schema[i].Name = c.Name
+	}
+	declared := s.declared(b, schema)
+	chosen, ok := b.ColumnsOrAll(schema, s.Columns, "columns")
+	if !ok {
+		return nil
+	}
+	var columns []*Column
+	for n, i := range chosen {
+		c, line := all[i], s.Path.Line
+		if s.Columns != nil {
+			line = s.Columns[n].Line
+		}
+		if declared[i].Value.Known() {
+			line = declared[i].Line
+		}
+		if c.problem == nil {
+			c.problem = c.settle(files, declared[i].Value)
+		}
+		if b.Check(line, c.problem); c.problem == nil {
+			schema[i].Type = c.Goal.Type
+		}
+		columns = append(columns, c)
+	}
+	t := newTable(format, files, columns, schema.Pick(chosen))
+	return []operator.Step{{
+		Outputs:    operator.Gives(operator.Table{Schema: t.schema, Ordered: true}),
+		MaxWorkers: max(1, len(t.parts)),
+		Start:      t.start,
+	}}
+}
+
+// declared returns the entries of Types by column.
+func (s Settings) declared(b *operator.Binder, schema vec.Schema) map[int]operator.Entry[vec.Type] {
+	var names []operator.Column
+	for _, entry := range s.Types {
+		names = append(names, operator.Column{Name: entry.Name, Line: entry.Line})
+	}
+	entries := map[int]operator.Entry[vec.Type]{}
+	if columns, ok := b.Columns(schema, names); ok {
+		for n, c := range columns {
+			entries[c] = s.Types[n]
+		}
+	}
+	return entries
+}

@@ -1,0 +1,121 @@
+package typedfile
+
+import (
+	"context"
+
+	"github.com/reprise-flow/reprise/internal/source"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// Part is what one worker reads of a file, such as a row group.
+type Part struct {
+	// Index is the part's place in its file's Outline.Parts, and Size its value there.
+	Index     int
+	Size      int64
+	BatchRows int
+	// Uses lists the wanted columns that the file has.
+	Uses []Use
+
+	table  *table
+	at     place
+	env    operator.Env
+	shared *sharedFooter
+	handle source.Handle
+	unit   operator.Unit
+}
+
+// Use is a column to read.
+type Use struct {
+	*Column
+	// Field is its place in the file's Outline.Fields.
+	Field int
+}
+
+func (t *table) open(at place, env operator.Env, shared *sharedFooter) (_ operator.Unit, err error) {
+	p := &Part{
+		Index: at.part, Size: t.files[at.file].Parts[at.part], BatchRows: env.BatchRows,
+		table: t, at: at, env: env, shared: shared,
+	}
+	for i, c := range t.columns {
+		if field := c.fields[at.file]; env.Wanted[0][i] && field != Absent {
+			p.Uses = append(p.Uses, Use{c, field})
+		}
+	}
+	defer func() {
+		if err = p.blame(err); err != nil {
+			p.Close()
+		}
+	}()
+	defer Catch(&err)
+	p.unit, err = t.format.Open(p)
+	return p, err
+}
+
+// Open returns the file's footer, and a handle that lasts as long as the part. It may be called once.
+func (p *Part) Open() (Footer, source.Handle, error) {
+	f := p.table.files[p.at.file]
+	parsed, err := p.shared.take(p.table.format, f)
+	if err != nil {
+		return nil, nil, err
+	}
+	handle, err := f.Open(context.Background())
+	if err == nil {
+		p.handle = handle
+	}
+	return parsed, handle, err
+}
+
+// Matters reports whether the steps below could want any of the part's rows, given what is known of each use.
+func (p *Part) Matters(extent func(Use) vec.Extent) bool {
+	if p.env.Sieves == nil || p.env.Sieves[0] == nil {
+		return true
+	}
+	extents := make([]vec.Extent, len(p.table.columns))
+	for i, c := range p.table.columns {
+		if field := c.fields[p.at.file]; field == Absent {
+			extents[i].OnlyNulls = true
+		} else if p.env.Wanted[0][i] {
+			extents[i] = extent(Use{c, field})
+		}
+	}
+	return p.env.Sieves[0](extents)
+}
+
+// Next puts the format's columns in their places, with nulls for those that the file lacks.
+func (p *Part) Next() (_ *vec.Batch, err error) {
+	defer func() { err = p.blame(err) }()
+	defer Catch(&err)
+	read, err := p.unit.Next()
+	if read == nil || err != nil {
+		return nil, err
+	}
+	b, used := &vec.Batch{Cols: make([]*vec.Vector, len(p.table.columns)), Rows: read.Rows}, read.Cols
+	for i, c := range p.table.columns {
+		switch {
+		case !p.env.Wanted[0][i]:
+		case c.fields[p.at.file] == Absent:
+			b.Cols[i] = vec.AllNull(c.Goal.Type, b.Rows)
+		default:
+			b.Cols[i], used = used[0], used[1:]
+		}
+	}
+	return b, nil
+}
+
+func (p *Part) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return blame(context.Background(), p.table.files[p.at.file].File, err)
+}
+
+// Close ends the format's unit, and closes the file.
+func (p *Part) Close() {
+	if p.unit != nil {
+		p.unit.Close()
+	}
+	if p.handle != nil {
+		p.handle.Close()
+	}
+}
