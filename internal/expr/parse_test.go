@@ -133,6 +133,12 @@ func TestLimits(t *testing.T) {
 		_, err := Parse(nest(vec.MaxDepth + 1))
 		wantError(t, wrap[0]+wrap[1], err, "more than 50 levels")
 	}
+	// Printed, a cast has brackets around those of its type.
+	for n := maxDepth - 4; n < maxDepth; n++ {
+		if tree, err := Parse("a::struct(b decimal(2,1))" + strings.Repeat("::text", n)); err == nil {
+			checkRoundTrip(t, tree)
+		}
+	}
 	_, err := Parse("1" + strings.Repeat("+1", maxArithmetic+1))
 	wantError(t, "a long sum", err, "more than 100000 arithmetic operators")
 }
