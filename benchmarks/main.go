@@ -11,7 +11,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
@@ -22,7 +21,8 @@ const settleTime = 3 * time.Second
 
 type options struct {
 	threads, runs, scale int
-	queries              string
+	queries, measures    string
+	spillRows            int64
 }
 
 // bench is what every measure needs.
@@ -39,6 +39,8 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 7, "timed runs of each query; the median counts")
 	flag.IntVar(&o.scale, "scale", 1, "TPC-H scale factor, a whole number")
 	flag.StringVar(&o.queries, "queries", "q*", "glob of the queries to run, such as q0[16]")
+	flag.StringVar(&o.measures, "measures", "*", "glob of the measures to take: queries, cluster, streaming, spilling")
+	flag.Int64Var(&o.spillRows, "spill-rows", 20_000_000, "rows of 100 bytes that each spilling workflow holds")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := run(o); err != nil {
@@ -75,21 +77,27 @@ func run(o options) error {
 		time.Sleep(settleTime)
 	}
 
-	speeds, err := b.measureQueries(ctx, queries)
-	if err != nil {
-		return err
+	var figures []figure
+	for _, m := range []struct {
+		name    string
+		measure func(context.Context) ([]figure, error)
+	}{
+		{"queries", func(ctx context.Context) ([]figure, error) { return b.measureQueries(ctx, queries) }},
+		{"cluster", b.measureCluster}, {"streaming", b.measureMemory}, {"spilling", b.measureSpilling},
+	} {
+		if wanted, _ := filepath.Match(o.measures, m.name); wanted {
+			more, err := m.measure(ctx)
+			if figures = append(figures, more...); err != nil {
+				return err
+			}
+		}
 	}
-	cluster, err := b.measureCluster(ctx)
-	if err != nil {
-		return err
-	}
-	memory, err := b.measureMemory(ctx)
-	if err != nil {
-		return err
+	if figures == nil {
+		return fmt.Errorf("no measure matches %s", o.measures)
 	}
 	fmt.Printf("TPC-H at scale %d, %d threads, %s/%s. Whole processes, median of %d runs. Every answer is right.\n\n",
 		o.scale, o.threads, runtime.GOOS, runtime.GOARCH, o.runs)
-	return report(os.Stdout, slices.Concat(speeds, cluster, memory))
+	return report(os.Stdout, figures)
 }
 
 // warehouse returns a new, empty folder.

@@ -33,18 +33,19 @@ func (o *output) String() string {
 
 // user is where the program runs and what it finds there.
 type user struct {
-	t   *testing.T
-	dir string
-	env []string
+	t *testing.T
+	// dir is the current folder, and temporary is TMPDIR.
+	dir, temporary string
+	env            []string
 	// hidden holds what no process may print.
 	hidden []string
 }
 
 // newUser has an empty home and no secret.
 func newUser(t *testing.T) user {
-	home := t.TempDir()
-	return user{t: t, dir: home, env: []string{
-		asProgram + "=1", "HOME=" + home, "XDG_CONFIG_HOME=" + home, "TMPDIR=" + t.TempDir(), "GOMAXPROCS=1",
+	home, temporary := t.TempDir(), t.TempDir()
+	return user{t: t, dir: home, temporary: temporary, env: []string{
+		asProgram + "=1", "HOME=" + home, "XDG_CONFIG_HOME=" + home, "TMPDIR=" + temporary, "GOMAXPROCS=1",
 		"GORACE=atexit_sleep_ms=0",
 	}}
 }

@@ -26,6 +26,7 @@ type step struct {
 	ID, Status, State string
 	Workers           int
 	Nodes             []string
+	Spilled           int64 `json:"spilled_bytes"`
 }
 
 // savedResult is an item of cache ls.

@@ -32,6 +32,12 @@ func (w Workflow) Set(name, value string) Workflow {
 	return w
 }
 
+// Within returns the workflow with a memory budget.
+func (w Workflow) Within(memory string) Workflow {
+	w.settings = slices.Concat(w.settings, []string{"--memory", memory})
+	return w
+}
+
 // Run runs the workflow and then, unmeasured, checks the result that it stored.
 func (w Workflow) Run(ctx context.Context, want answer.Table) (Cost, error) {
 	_, cost, err := w.run(ctx)

@@ -1,0 +1,23 @@
+package main
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
+)
+
+func TestSpillingWorkflowsGiveTheirAnswers(t *testing.T) {
+	engines, err := engine.Build(t.Context(), t.TempDir(), "", 2)
+	paths, _ := filepath.Glob(filepath.Join("spill", "*.yaml"))
+	if err != nil || len(paths) < len(grown) {
+		t.Fatal(paths, err)
+	}
+	const rows = 200_000
+	for _, path := range paths {
+		w := engines.Workflow(path, t.TempDir()).Set("rows", "200_000").Within("2MB")
+		if _, err := w.Run(t.Context(), totals("rows", rows, rows*(rows-1)/2)); err != nil {
+			t.Error(err)
+		}
+	}
+}
