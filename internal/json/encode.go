@@ -104,8 +104,14 @@ func (e *encoder) appendValue(dst []byte, v *vec.Vector, row int) []byte {
 		return append(dst, "null"...)
 	}
 	switch v.Type.Kind {
-	case vec.KindBoolean, vec.KindInt, vec.KindDecimal:
+	case vec.KindBoolean, vec.KindInt:
 		return v.Format(dst, row)
+	case vec.KindDecimal:
+		// Most parsers, DuckDB's too, pass a number with a fraction through a double. A string keeps its digits.
+		number := v.Format(dst, row)
+		if _, _, long := longFraction(number[len(dst):]); !long {
+			return number
+		}
 	case vec.KindDouble:
 		if f := v.Floats[row]; !math.IsNaN(f) && !math.IsInf(f, 0) { // JSON has no such numbers.
 			return v.Format(dst, row)

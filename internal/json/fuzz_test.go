@@ -53,7 +53,7 @@ func FuzzPartsNeverChangeTheRows(f *testing.F) {
 	for flags, seed := range []string{
 		"{\"a\":1,\"b\":[{\"c\":\"}\\n{\"}]}\n{\"a\":NaN,\"a\":2.5e3}\r\n{\"b\":[null,{}]}",
 		`{"m":[1,2],"d":[{"a":"2026-01-02"},{"a":"2026-01-02T03:04Z"}],"e":{"d":[]}} {"d":null}`,
-		`[1,"\ud83d",[{}],-Infinity]`, `{"d":[1,{"a":2}]}`, `[{"a":12345678901234567890},{"a":0.5,"b":true},{"a":"`,
+		`[1,"\ud83d",[{}],-Infinity]`, `{"d":[1,{"a":2}]}`, `[{"a":12345678901234567890},{"a":0.5,"b":true},{"a":"`, `{"d":[{},`, `[,{}]`,
 	} {
 		f.Add([]byte(seed), uint8(3), uint8(flags))
 	}

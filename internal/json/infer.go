@@ -66,6 +66,7 @@ func (s *Shape) reading() *Reading {
 	case t.only(texts):
 	case t.only(numbers | spelled):
 		r.Type = s.numberType()
+		r.verbatim = r.Type == vec.Text
 	case t == array && s.Element != nil:
 		r.members = []*Reading{s.Element.reading()}
 		r.Type = vec.List(r.members[0].Type)

@@ -26,13 +26,16 @@ const (
 	date
 	localTime
 	zonedTime
-	spelled // a string such as "nan", which among numbers is one
+	// These strings are how the writer spells some numbers, so among numbers they count as such.
+	spelledNotFinite
+	spelledFraction
 
 	// sprawling is a value with so many keys that they are data, and no fields.
 	sprawling
 
 	numbers = whole | fraction | notFinite | pastInt | pastDouble
 	times   = date | localTime | zonedTime
+	spelled = spelledNotFinite | spelledFraction
 	texts   = word | times | spelled
 )
 
@@ -41,14 +44,41 @@ func (t traits) has(some traits) bool { return t&some != 0 }
 // only reports whether all values are within a family.
 func (t traits) only(family traits) bool { return t&^family == 0 }
 
-// classifyString takes a string's content. Only ISO 8601 makes a date.
+// addString takes a string's content.
+func (s *Shape) addString(text []byte) {
+	if before, after, ok := longFraction(text); ok {
+		s.Traits, s.Before, s.After = s.Traits|spelledFraction, max(s.Before, before), max(s.After, after)
+	} else {
+		s.Traits |= classifyString(text)
+	}
+}
+
+// longFraction reports whether text is a decimal with a fraction and more digits than a double is sure to give back.
+// It counts the digits on each side of the point.
+func longFraction(text []byte) (before, after int, ok bool) {
+	if len(text) <= literal.SafeDigits {
+		return 0, 0, false
+	}
+	text = bytes.TrimPrefix(bytes.TrimPrefix(text, []byte{'-'}), []byte{'0'})
+	if before = literal.CountDigits(text); before == len(text) || text[before] != '.' || text[0] == '0' {
+		return 0, 0, false
+	}
+	fraction := text[before+1:]
+	significant := before + len(fraction)
+	if before == 0 {
+		significant = len(bytes.TrimLeft(fraction, "0"))
+	}
+	return before, len(fraction), significant > literal.SafeDigits && len(fraction) > 0 && literal.CountDigits(fraction) == len(fraction)
+}
+
+// classifyString takes only ISO 8601 for a date.
 func classifyString(text []byte) traits {
 	if _, ok := literal.ParseISODate(text); ok {
 		return date
 	}
 	switch string(text) {
 	case "nan", "inf", "-inf", "NaN", "Infinity", "-Infinity":
-		return spelled
+		return spelledNotFinite
 	}
 	if _, ok := vec.ParseDate(text[:min(len(text), len(time.DateOnly))]); !ok || len(text) < len(time.DateOnly) || text[4] != '-' {
 		return word
@@ -116,9 +146,9 @@ func (s *Shape) numberType() vec.Type {
 	switch {
 	case s.Traits.only(whole | pastDouble):
 		return vec.Int
-	case !s.Traits.has(pastDouble):
+	case !s.Traits.has(pastDouble | spelledFraction):
 		return vec.Double
-	case !s.Traits.has(notFinite|spelled) && s.Before+s.After <= vec.MaxDigits:
+	case !s.Traits.has(notFinite|spelledNotFinite) && s.Before+s.After <= vec.MaxDigits:
 		return vec.Decimal(vec.MaxDigits, s.After)
 	}
 	return vec.Text

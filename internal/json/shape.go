@@ -152,7 +152,7 @@ func (t *tree) observe(c *cursor, s *Shape, depth int) {
 		if s.Traits.has(word) {
 			c.value()
 		} else {
-			s.Traits |= classifyString(c.text())
+			s.addString(c.text())
 		}
 	case '0':
 		s.addNumber(c.value())

@@ -127,9 +127,8 @@ func examineChunk(chunk textfile.Chunk, text *textfile.Stream, o *Options) (find
 	if errors.Is(c.err, errCutOff) {
 		// The row that is cut off must leave no trace, and may end inside a character.
 		chunk.Data = chunk.Data[:end]
-		lastLine := found.lastLine
-		found, _ = examineRows(newCursor(chunk, o))
-		found.cutOff, found.lastLine, c.err = true, lastLine, nil
+		before, _ := examineRows(newCursor(chunk, o))
+		found.shape, found.cutOff, c.err = before.shape, true, nil
 	}
 	return found, cmp.Or(text.Check(chunk), c.err)
 }
@@ -153,6 +152,8 @@ func examineRows(c *cursor) (found finding, end int) {
 	} else {
 		found.lastLine = c.LineAt(c.row)
 	}
-	found.endsInArray = c.decoder.StackDepth() > 0
+	depth := c.decoder.StackDepth()
+	_, elements := c.decoder.StackIndex(depth)
+	found.endsInArray, found.cutOff = depth > 0, depth > 0 && elements == 0
 	return found, end
 }

@@ -40,6 +40,13 @@ func TestColumnLimit(t *testing.T) {
 	}
 }
 
+func TestFewWorkersReadVeryLongRows(t *testing.T) {
+	s := holding(t, "a\n"+strings.Repeat("x", textfile.MaxRowSize*3/4)+"\n", "a\nx\n", "a\nx\n", "a\nx\n")
+	if step, err := usual.bind(t.Context(), s, memory{}); err != nil || step.MaxWorkers != 2 {
+		t.Errorf("got %d workers and %v", step.MaxWorkers, err)
+	}
+}
+
 func TestBatchesOfManyColumnsAreSmall(t *testing.T) {
 	const columns = 2000
 	step, err := usual.bind(t.Context(), holding(t, "a"+strings.Repeat(",a", columns-1)+"\n"+strings.Repeat("1"+strings.Repeat(",", columns-1)+"\n", 400)), memory{})

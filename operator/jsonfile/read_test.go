@@ -42,6 +42,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"wrapped pages":      {`{"data":[` + one + "]}\n{\"data\":null}\n" + `{"data":[` + two + "]}", rows("data")},
 		"cut line":           {lines + `{"id":3.5,"new":"Zo` + "\xc3", skipCutOff},
 		"cut array":          {texttest.Packed(array[:len(array)-1] + `,{"id":"`), skipCutOff},
+		"cut at a comma":     {array[:len(array)-1] + ",", skipCutOff},
 		"unclosed array":     {array[:len(array)-1], skipCutOff},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -85,6 +86,7 @@ func TestMalformedAndAmbiguousFiles(t *testing.T) {
 		"single quotes":       {good + "{'a':1}", "line 3: this is not JSON", "'a':1", nil},
 		"commas at the top":   {`{"a":1},{"a":2}`, "line 1: this is not JSON", ",", nil},
 		"leading comma":       {`,{"a":2}]`, "line 1: this is not JSON", "comma", nil},
+		"comma first":         {`[  ,{"a":2}]`, "line 1: this is not JSON", ",", nil},
 		"trailing comma":      {`[{"a":1},]`, "line 1: this is not JSON", ",", nil},
 		"number and word":     {`{"a":1NaN}`, "line 1: this is not JSON", "NaN", nil},
 		"no object":           {good + "null", "line 3: a row must be an object, not null", "raw: true", nil},

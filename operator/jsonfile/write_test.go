@@ -21,7 +21,7 @@ func written(t *testing.T, name string, array *bool, table texttest.Table) strin
 }
 
 func TestWrittenText(t *testing.T) {
-	const one = `{"n":9007199254740993,"big":12345678901234567890.5,"x":"-inf","a \"b\"":"<é\n","at":"2026-01-02T03:04:05.6Z","s":{"d":["2026-01-02",null]}}`
+	const one = `{"n":9007199254740993,"big":"12345678901234567890.5","x":"-inf","a \"b\"":"<é\n","at":"2026-01-02T03:04:05.6Z","s":{"d":["2026-01-02",null]}}`
 	const two = `{"n":null,"big":-1.0,"x":1e+16,"a \"b\"":"","at":null,"s":null}`
 	table, err := read(t, holding(t, nil, one+two), 1, 8)
 	texttest.Must(t, err)

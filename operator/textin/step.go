@@ -17,14 +17,15 @@ type Opener func(env operator.Env, content io.ReaderAt, file, part int) (operato
 func Steps(files []source.File, parts [][]textfile.Part, schema vec.Schema, open Opener) []operator.Step {
 	type place struct{ file, part int }
 	var units []place
+	largest := 0
 	for file := range files {
-		for part := range parts[file] {
-			units = append(units, place{file, part})
+		for part, p := range parts[file] {
+			units, largest = append(units, place{file, part}), max(largest, p.Size)
 		}
 	}
 	return []operator.Step{{
 		Outputs:    []operator.Output{{Port: "out", Table: operator.Table{Schema: schema, Ordered: true}, Dear: true}},
-		MaxWorkers: max(1, len(units)),
+		MaxWorkers: mostWorkers(len(units), largest, len(schema)),
 		Start: func(env operator.Env) operator.Factory {
 			return operator.Scan(env, schema, len(units), func(i int) (operator.Unit, error) {
 				file, part := units[i].file, units[i].part
@@ -34,6 +35,15 @@ func Steps(files []source.File, parts [][]textfile.Part, schema vec.Schema, open
 			})
 		},
 	}}
+}
+
+// mostWorkers keeps very long or very wide rows from being held by many workers at once.
+func mostWorkers(units, largestPart, columns int) int {
+	const usual, together, copies, columnBytes = 32 << 20, 256 << 20, 4, 1 << 10
+	if each := copies*largestPart + columnBytes*columns; each > usual {
+		units = min(units, together/each)
+	}
+	return max(1, units)
 }
 
 func openUnit(f source.File, part textfile.Part, open func(io.ReaderAt) (operator.Unit, error)) (operator.Unit, error) {
