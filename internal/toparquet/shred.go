@@ -52,12 +52,13 @@ func (e entries) present(v *vec.Vector) entries {
 		return out
 	}
 	out.rows, out.definitions = make([]int32, 0, len(e.rows)), slices.Clone(e.definitions)
+	next := 0
 	for i, level := range e.definitions {
 		if level == e.defined {
-			if row := e.rows[0]; !v.IsNull(int(row)) {
+			if row := e.rows[next]; !v.IsNull(int(row)) {
 				out.rows, out.definitions[i] = append(out.rows, row), out.defined
 			}
-			e.rows = e.rows[1:]
+			next++
 		}
 	}
 	return out

@@ -39,8 +39,8 @@ type schema struct {
 }
 
 func readSchema(t table) (*schema, error) {
-	const endianness, fields = 0, 1
-	if t.short(endianness, 0) != 0 {
+	const littleEndian, fields = 0, 1
+	if t.mode(littleEndian) != littleEndian {
 		return nil, errors.New("big-endian Arrow is not supported")
 	}
 	s := &schema{dictionaries: map[int64]*field{}, room: len(t.Bytes) / 4}

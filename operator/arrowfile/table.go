@@ -18,11 +18,13 @@ func rootTable(buffer []byte) table {
 func slot(field int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*field) }
 
 func (t table) byte(field int) int           { return int(t.GetByteSlot(slot(field), 0)) }
-func (t table) short(field int, d int16) int { return int(t.GetInt16Slot(slot(field), d)) }
 func (t table) int(field int, d int32) int32 { return t.GetInt32Slot(slot(field), d) }
 func (t table) long(field int) int64         { return t.GetInt64Slot(slot(field), 0) }
 func (t table) text(field int) string        { return string(t.vector(field, 1)) }
 func (t table) absent() bool                 { return t.Bytes == nil }
+
+// mode returns the first field of a schema or type, which is an enum such as a unit.
+func (t table) mode(absent int16) int { return int(t.GetInt16Slot(slot(0), absent)) }
 
 func (t table) at(reference flatbuffers.UOffsetT) table {
 	return table{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(reference)}}

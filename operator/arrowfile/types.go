@@ -61,7 +61,7 @@ func (f *field) setType(kind int, p table) {
 			f.setDecimal(vec.MaxDigits, 0, 128)
 		}
 	case typeFloat:
-		f.Type = []arrow.DataType{arrow.FixedWidthTypes.Float16, arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64}[p.short(0, 0)]
+		f.Type = []arrow.DataType{arrow.FixedWidthTypes.Float16, arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64}[p.mode(0)]
 	case typeDecimal:
 		f.setDecimal(p.int(0, 0), p.int(1, 0), p.int(2, 128))
 	case typeFixedBinary:
@@ -69,7 +69,7 @@ func (f *field) setType(kind int, p table) {
 	case typeDate, typeTime, typeTimestamp, typeInterval, typeDuration:
 		f.Type = temporalType(kind, p)
 	case typeUnion: // whose values are never read
-		f.Type, f.buffers = arrow.UnionOf([]arrow.UnionMode{arrow.SparseMode, arrow.DenseMode}[p.short(0, 0)], nil, nil), 1+p.short(0, 0)
+		f.Type, f.buffers = arrow.UnionOf([]arrow.UnionMode{arrow.SparseMode, arrow.DenseMode}[p.mode(0)], nil, nil), 1+p.mode(0)
 	default:
 		if f.Type = plainTypes[kind]; f.Type == nil {
 			f.Type = nestedType(kind, p, f.children)
@@ -99,15 +99,15 @@ func temporalType(kind int, p table) arrow.DataType {
 	t, units := arrow.FixedWidthTypes, []arrow.TimeUnit{arrow.Second, arrow.Millisecond, arrow.Microsecond, arrow.Nanosecond}
 	switch kind {
 	case typeDate:
-		return []arrow.DataType{t.Date32, t.Date64}[p.short(0, 1)]
+		return []arrow.DataType{t.Date32, t.Date64}[p.mode(1)]
 	case typeTime:
-		return []arrow.DataType{t.Time32s, t.Time32ms, t.Time64us, t.Time64ns}[p.short(0, 1)]
+		return []arrow.DataType{t.Time32s, t.Time32ms, t.Time64us, t.Time64ns}[p.mode(1)]
 	case typeTimestamp:
-		return &arrow.TimestampType{Unit: units[p.short(0, 0)], TimeZone: p.text(1)}
+		return &arrow.TimestampType{Unit: units[p.mode(0)], TimeZone: p.text(1)}
 	case typeInterval:
-		return []arrow.DataType{t.MonthInterval, t.DayTimeInterval, t.MonthDayNanoInterval}[p.short(0, 0)]
+		return []arrow.DataType{t.MonthInterval, t.DayTimeInterval, t.MonthDayNanoInterval}[p.mode(0)]
 	}
-	return &arrow.DurationType{Unit: units[p.short(0, 1)]}
+	return &arrow.DurationType{Unit: units[p.mode(1)]}
 }
 
 func nestedType(kind int, p table, children []*field) arrow.DataType {

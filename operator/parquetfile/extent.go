@@ -46,14 +46,12 @@ func (f *footer) bounds(l *leaf, s statistics) *vec.Vector {
 	v := vec.New(l.typ, 0)
 	if l.typ.Layout() == vec.LayoutBytes {
 		v.AppendBytes([]byte(low.V))
-		v.AppendBytes([]byte(high.V))
-		if !s.MaxExact { // it may have been cut, so go past all that begins with it
-			past := strings.TrimRight(high.V, "\xff")
-			if past == "" {
-				return nil
-			}
-			v.Bytes, v.Offsets[2] = v.Bytes[:len(low.V)+len(past)], len(low.V)+len(past)
-			v.Bytes[len(v.Bytes)-1]++
+		if s.MaxExact {
+			v.AppendBytes([]byte(high.V))
+		} else if beyond := past([]byte(high.V)); beyond != nil {
+			v.AppendBytes(beyond)
+		} else {
+			return nil
 		}
 	} else if v = decodeBounds(l, low.V, high.V); v == nil {
 		return nil
@@ -65,6 +63,16 @@ func (f *footer) bounds(l *leaf, s statistics) *vec.Vector {
 		v.Floats[1] = math.NaN()
 	}
 	return v
+}
+
+// past changes a bound that may have been cut into one above all that begins with it, or returns nil if there is none.
+func past(bound []byte) []byte {
+	for i := len(bound) - 1; i >= 0; i-- {
+		if bound[i]++; bound[i] != 0 {
+			return bound[:i+1]
+		}
+	}
+	return nil
 }
 
 // ordered reports whether the writer compared a leaf's values as we do.
