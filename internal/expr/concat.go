@@ -6,14 +6,14 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// concat is ||. It joins lists if there is one, gives bytes if it joins nothing but bytes and literals, and otherwise text.
+// concat is ||. It joins lists if there is one, gives bytes if it joins nothing but bytes and nulls, and otherwise text.
 func concat(args []*term) (*term, error) {
 	if slices.ContainsFunc(args, isList) {
 		return joinLists(args, false)
 	}
 	typ := vec.Text
 	if slices.ContainsFunc(args, func(t *term) bool { return t.typ == vec.Bytes }) &&
-		!slices.ContainsFunc(args, func(t *term) bool { return t.typ != vec.Bytes && !t.adapts }) {
+		!slices.ContainsFunc(args, func(t *term) bool { return t.typ != vec.Bytes && (!t.adapts || !t.isNull()) }) {
 		typ = vec.Bytes
 	}
 	for i, arg := range args {

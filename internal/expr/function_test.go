@@ -97,6 +97,7 @@ func TestCommonNestedType(t *testing.T) {
 func TestFunctionsDifferDeliberately(t *testing.T) {
 	s, b := oneRow()
 	checkValues(t, s, b, `
+		round(nan, -2) => double nan
 		year('2020-01-01') => int 2020
 		'[1.50, 1e2]' ->> '$' => text [1.50,1e2]
 		json_valid('[1,]') => boolean false

@@ -25,7 +25,7 @@ var mathFunctions = withAliases(map[string]function{
 	"sqrt":    ofOne("square root", math.Sqrt, func(x float64) bool { return x < 0 }),
 	"cbrt":    ofOne("", math.Cbrt, nil),
 	"exp":     ofOne("", math.Exp, nil),
-	"ln":      ofOne("logarithm", math.Log, notPositive),
+	"ln":      ofOne("logarithm", naturalLog, notPositive),
 	"log2":    ofOne("logarithm", func(x float64) float64 { return logTo(2, x) }, notPositive),
 	"log10":   commonLogarithm,
 	"sin":     ofOne("sine", math.Sin, infinite),
@@ -103,9 +103,17 @@ func logarithm(args []*term) (*term, error) {
 	}), args...), nil
 }
 
+// naturalLog scales a subnormal number up first. On amd64, math.Log takes those for about 1e-308.
+func naturalLog(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p52) - 52*math.Ln2
+	}
+	return math.Log(x)
+}
+
 // logTo is exact at the powers of the base. math.Log10(1000) is not, and its floor is 2.
 func logTo(base, x float64) float64 {
-	y := math.Log(x) / math.Log(base)
+	y := naturalLog(x) / naturalLog(base)
 	if whole := math.Round(y); math.Abs(y-whole) < 1e-12 && (math.Pow(base, whole) == x || base == 10 && math.Pow10(int(whole)) == x) {
 		return whole
 	}

@@ -70,7 +70,7 @@ func (p *parser) trim() *Node {
 	name := "trim"
 	// A column may be called both, leading or trailing.
 	after := p.peek(1)
-	if side := trimSides[p.peek(0).key]; side != "" && after.kind != tokenSymbol && infixLevels[after.key] == 0 {
+	if side := trimSides[p.peek(0).key]; side != "" && (after.kind != tokenSymbol || after.key == "(") && infixLevels[after.key] == 0 {
 		p.next()
 		if name = side; p.accept("from") {
 			return p.restOfCall(name, p.expression(levelOr))

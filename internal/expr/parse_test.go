@@ -49,6 +49,7 @@ const canonical = `
 	EXTRACT(year FROM d) + position('a' || b IN c) => date_part('year', d) + strpos(c, 'a' || b)
 	substring(s FROM 2 FOR 3) || substring(s FOR 3) => substring(s, 2, 3) || substring(s, 1, 3)
 	trim(LEADING 'x' FROM s) || trim(both from s) || trim('x' from s) => ltrim(s, 'x') || trim(s) || trim(s, 'x')
+	trim(both ('x' || c) from s) => trim(s, 'x' || c)
 	trim(both) || trim(leading, 'x') || at || similar || from || list => trim(both) || trim(leading, 'x') || at || similar || from || list
 	TRY_CAST('x' AS date) => try_cast('x' as date)
 	l[1][2:][:3] => array_slice(array_slice(array_extract(l, 1), 2, -1), 1, 3)

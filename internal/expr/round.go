@@ -84,7 +84,10 @@ func roundFloats(whole func(float64) float64) func(*vec.Vector, []*vec.Vector) {
 			} else {
 				rounded = whole(x/unit) * unit
 			}
-			if math.IsInf(rounded, 0) || math.IsNaN(rounded) {
+			switch {
+			case math.IsInf(x, 0) || math.IsNaN(x):
+				rounded = x
+			case math.IsInf(rounded, 0) || math.IsNaN(rounded):
 				rounded = fallback
 			}
 			out.Floats[i] = rounded
