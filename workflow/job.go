@@ -34,7 +34,7 @@ func CompileJob(ctx context.Context, job *pb.Job, registry *operator.Registry) (
 		return nil, errors.New(err.Error())
 	}
 	if !bytes.Equal(plan.Job.Digest, job.Digest) {
-		return nil, errors.New("the workflow compiles to another plan here; all nodes must run the same version")
+		return nil, errors.New("the workflow compiles to another plan here; all nodes must run the same version and, to convert times, have the same time zone rules")
 	}
 	return plan, nil
 }

@@ -1,7 +1,9 @@
 package workflow_test
 
 import (
+	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -21,6 +23,8 @@ var edits = map[string]struct{ base, changes string }{
 	"read_csv": {"path: a.csv", `path: b.csv | path: [a.csv, b.csv] | path: [b.csv, a.csv] | columns: [a, b] | columns: [b, a] |
 		types: {a: text} | types: {a: double} | types: {b: text} | formats: {a: "%Y"} | delimiter: ";" | header: false | skip: 0 | skip: 1 |
 		nulls: [] | nulls: [x] | nulls: [null] | nulls: [NULL] | decimal: "." | encoding: latin1 | quotes: false | null_padding: true | keep_empty_rows: true`},
+	"read_json": {"path: a.jsonl", `path: b.jsonl | columns: a | types: {a: text} | encoding: latin1 | rows: data | raw: true | duplicate_keys: last |
+		replace_surrogates: true | skip_cut_off: true`},
 	"read_parquet": {"path: a.parquet", "path: b.parquet | columns: [A]"},
 	"values": {"columns: {a: text}; rows: [[x], [y]]", `columns: {b: text} | columns: {a: bytes} | rows: [[y], [x]] | rows: ["x], [y"] |
 		rows: [[null]] | rows: [["null"]] | rows: [["(null)"]] | rows: [[""]]`},
@@ -59,6 +63,7 @@ func TestEverySettingIsInTheKey(t *testing.T) {
 	dir := folder(t)
 	for i, name := range []string{"a.parquet", "b.parquet"} {
 		must(t, parquet.WriteFile(filepath.Join(dir, name), []struct{ A, B int64 }{{1, int64(i)}}))
+		must(t, os.WriteFile(filepath.Join(dir, name[:1]+".jsonl"), fmt.Appendf(nil, `{"a": %d, "data": [{"a": 2}]}`, i), 0o666))
 	}
 	seen := map[string]string{}
 	for _, kind := range registry.Types() {
@@ -112,11 +117,24 @@ func keysOf(plan *workflow.Plan) (keys []string) {
 func TestCanonicalTextIsPinned(t *testing.T) {
 	plan, err := compile(t, folder(t), "params: {n: 2}\noperators:\n  in: {type: read_csv, path: a.csv}\n  f: {type: filter, input: in, where: a>$n}")
 	must(t, err)
-	const source = "4a06ea5dfebbc1c0a6ecc602c52787793de050a1483ffa3b82755316bcdd9d12"
+	const source = "d9d69cbbaa9f074ad4d79282511c2ed5db7ec41ab67a9fa2836a1f348ed250bd"
 	want := "version 10:key format 1:1\nsetting 4:type 6:filter\nversion 9:behaviour 1:1\nsetting 5:where 6:a > $n\nparam 1:n 1:2\n" +
 		"input 1:0 64:" + source + "\nport 0: 3:out\n"
 	if got := plan.Steps[1].Ports[0].Recipe.Canonical(); got != want {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestZoneRulesAreInTheKey(t *testing.T) {
+	const text = "operators:\n  a: {type: values, columns: {t: timestamp}}\n  b: {type: derive, input: a, columns: {u: t at time zone 'Asia/Tokyo'}}"
+	before, err := compile(t, "", text)
+	must(t, err)
+	rules := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(rules, "+VERSION"), []byte("2999a"), 0o666))
+	t.Setenv("ZONEINFO", rules)
+	after, err := compile(t, "", text)
+	if must(t, err); keysOf(before)[0] != keysOf(after)[0] || keysOf(before)[1] == keysOf(after)[1] {
+		t.Errorf("the keys went from %v to %v", keysOf(before), keysOf(after))
 	}
 }
 

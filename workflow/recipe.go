@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/expr/zone"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -59,6 +60,7 @@ type settingsRecipe struct {
 	params   map[string]expr.Constant
 	usedIn   map[string]string
 	used     []string
+	zoned    bool
 	volatile string
 }
 
@@ -70,6 +72,9 @@ func describeSettings(d *declared, params map[string]expr.Constant) *settingsRec
 	}}
 	for _, f := range fieldsOf(d.settings) {
 		s.add(f.name, f.value)
+	}
+	if s.zoned {
+		s.recipe = append(s.recipe, Ingredient{Kind: kindFile, Name: "zones", Value: zone.Edition(), Note: "the machine's time zone rules"})
 	}
 	slices.Sort(s.used)
 	for _, name := range s.used {
@@ -139,7 +144,7 @@ func (s *settingsRecipe) spell(setting string, v reflect.Value) string {
 }
 
 func (s *settingsRecipe) uses(setting string, tree *expr.Node) {
-	s.volatile = cmp.Or(s.volatile, tree.Volatile())
+	s.volatile, s.zoned = cmp.Or(s.volatile, tree.Volatile()), s.zoned || tree.UsesZones()
 	for _, name := range tree.Params() {
 		if s.usedIn[name] == "" {
 			s.usedIn[name], s.used = setting, append(s.used, name)

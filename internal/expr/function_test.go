@@ -172,7 +172,7 @@ func TestFunctionErrors(t *testing.T) {
 		time_bucket(interval 0 day, ts) => must be positive
 		time_bucket(interval '1 month 1 day', ts) => whole months
 		date_add(dt) => write date_add(t, interval)
-		ts at time zone 'Europe/Pari' => did you mean "Europe/Paris"?
+		ts at time zone 'Europe/Pari' => unknown time zone "Europe/Pari"
 		ts at time zone 'Local' => unknown time zone
 		strftime(ts, '%Q') => unknown directive %Q
 		strptime('31/02/2024', '%d/%m/%Y') => '31/02/2024' is no time in the format '%d/%m/%Y'

@@ -117,6 +117,12 @@ func (n *Node) Params() []string {
 	return slices.Compact(names)
 }
 
+// UsesZones reports whether the expression depends on the rules of time zones.
+func (n *Node) UsesZones() (uses bool) {
+	n.walk(func(n *Node) { uses = uses || n.form == formCall && n.text == "timezone" })
+	return uses
+}
+
 // Volatile names a function, such as now(), through which the expression can give another result in another run. It
 // returns "" if there is none.
 func (n *Node) Volatile() (name string) {

@@ -1,6 +1,3 @@
-// Package zone owns the rules of time zones. They are part of the program, since time.LoadLocation prefers the
-// machine's files, and two machines must give one answer. Load fails only for an unknown name.
-//
-// zoneinfo.zip is release 2025c of the IANA Time Zone Database, which is in the public domain, as Go ships it in
-// lib/time. Another release can change saved results, so it needs a new format of cache keys.
+// Package zone owns the rules of time zones: the machine's or, where it has none, those that come with Go. Rules change
+// with the law, so the key of an expression that uses them holds their Edition. Load fails only for an unknown name.
 package zone

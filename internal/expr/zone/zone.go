@@ -1,58 +1,44 @@
 package zone
 
 import (
-	"archive/zip"
-	_ "embed"
-	"io/fs"
-	"maps"
-	"slices"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
-	"sync"
 	"time"
-
-	"github.com/reprise-flow/reprise/internal/suggest"
+	_ "time/tzdata" // for a machine without rules of its own
 )
-
-//go:embed zoneinfo.zip
-var database string
-
-// archive has a file for each zone, and names has those files' names by their lower case.
-type archive struct {
-	files fs.FS
-	names map[string]string
-}
-
-var open = sync.OnceValues(func() (archive, error) {
-	files, err := zip.NewReader(strings.NewReader(database), int64(len(database)))
-	if err != nil {
-		return archive{}, err
-	}
-	a := archive{files, map[string]string{}}
-	for _, f := range files.File {
-		a.names[strings.ToLower(f.Name)] = f.Name
-	}
-	return a, nil
-})
 
 // Zone converts between instants and what local clocks show. Both count seconds since 1970.
 type Zone struct{ rules *time.Location }
 
-// Load finds a zone by a name such as Europe/Paris, in any case.
+// Load finds a zone by a name such as Europe/Paris.
 func Load(name string) (Zone, error) {
-	a, err := open()
-	if err != nil {
-		return Zone{}, err
+	if strings.EqualFold(name, "UTC") {
+		return Zone{time.UTC}, nil
 	}
-	file, ok := a.names[strings.ToLower(name)]
-	if !ok {
-		return Zone{}, suggest.Unknown("time zone", name, slices.Sorted(maps.Values(a.names)))
+	// Places begin with a capital. The other names, and Local, stand for whatever zone the machine is set to.
+	rules, err := time.LoadLocation(name)
+	if err != nil || name == "" || name == "Local" || name[0] < 'A' || name[0] > 'Z' {
+		return Zone{}, fmt.Errorf("unknown time zone %q; write a name from the IANA database in its own case, such as 'America/New_York'", name)
 	}
-	data, err := fs.ReadFile(a.files, file)
-	if err != nil {
-		return Zone{}, err
+	return Zone{rules}, nil
+}
+
+// Edition stands for the release of the rules that Load finds.
+func Edition() string { return editionOf(os.Getenv("ZONEINFO"), "/usr/share/zoneinfo") }
+
+func editionOf(folders ...string) string {
+	for _, folder := range folders {
+		for _, name := range []string{"tzdata.zi", "+VERSION"} {
+			if release, err := os.ReadFile(filepath.Join(folder, name)); folder != "" && err == nil {
+				return fmt.Sprintf("%.8x", sha256.Sum256(release))
+			}
+		}
 	}
-	rules, err := time.LoadLocationFromTZData(file, data)
-	return Zone{rules}, err
+	return runtime.Version()
 }
 
 // OffsetAt returns how many seconds local clocks are ahead of UTC at an instant.
