@@ -66,7 +66,7 @@ func (e entries) present(v *vec.Vector) entries {
 
 // elements goes into the lists of v, which makes an entry for each element.
 func (e entries) elements(v *vec.Vector) entries {
-	out := entries{defined: e.defined + 1, repeated: e.repeated + 1}
+	out, lists := entries{defined: e.defined + 1, repeated: e.repeated + 1}, e.rows
 	for i, level := range e.definitions {
 		var repetition byte
 		if e.repetitions != nil {
@@ -74,7 +74,7 @@ func (e entries) elements(v *vec.Vector) entries {
 		}
 		var from, to int
 		if level == e.defined {
-			from, to, e.rows = v.Offsets[e.rows[0]], v.Offsets[e.rows[0]+1], e.rows[1:]
+			from, to, lists = v.Offsets[lists[0]], v.Offsets[lists[0]+1], lists[1:]
 		}
 		if from == to {
 			out.definitions, out.repetitions = append(out.definitions, level), append(out.repetitions, repetition)
