@@ -1,6 +1,8 @@
 package workflow_test
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -14,6 +16,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/reprise-flow/reprise/internal/testkit"
+	"github.com/reprise-flow/reprise/internal/toarrow"
+	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/workflow"
 )
 
@@ -25,7 +29,8 @@ var edits = map[string]struct{ base, changes string }{
 		nulls: [] | nulls: [x] | nulls: [null] | nulls: [NULL] | decimal: "." | encoding: latin1 | quotes: false | null_padding: true | keep_empty_rows: true`},
 	"read_json": {"path: a.jsonl", `path: b.jsonl | columns: a | types: {a: text} | encoding: latin1 | rows: data | raw: true | duplicate_keys: last |
 		replace_surrogates: true | skip_cut_off: true`},
-	"read_parquet": {"path: a.parquet", "path: b.parquet | columns: [A]"},
+	"read_parquet": {"path: a.parquet", "path: b.parquet | columns: [A] | types: {A: text}"},
+	"read_arrow":   {"path: a.arrow", "path: b.arrow | columns: [A] | types: {A: text}"},
 	"values": {"columns: {a: text}; rows: [[x], [y]]", `columns: {b: text} | columns: {a: bytes} | rows: [[y], [x]] | rows: ["x], [y"] |
 		rows: [[null]] | rows: [["null"]] | rows: [["(null)"]] | rows: [[""]]`},
 	"range":    {"count: 1", "count: 2"},
@@ -64,6 +69,9 @@ func TestEverySettingIsInTheKey(t *testing.T) {
 	for i, name := range []string{"a.parquet", "b.parquet"} {
 		must(t, parquet.WriteFile(filepath.Join(dir, name), []struct{ A, B int64 }{{1, int64(i)}}))
 		must(t, os.WriteFile(filepath.Join(dir, name[:1]+".jsonl"), fmt.Appendf(nil, `{"a": %d, "data": [{"a": 2}]}`, i), 0o666))
+		var file bytes.Buffer
+		w, err := toarrow.New(&file, vec.Schema{{Name: "A", Type: vec.Int}, {Name: name, Type: vec.Int}})
+		must(t, errors.Join(err, w.Close(), os.WriteFile(filepath.Join(dir, name[:1]+".arrow"), file.Bytes(), 0o666)))
 	}
 	seen := map[string]string{}
 	for _, kind := range registry.Types() {
