@@ -105,7 +105,7 @@ func TestEverySettingIsInTheKey(t *testing.T) {
 			}
 		}
 		for field := range reflect.TypeOf(definition.New()).Elem().Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("setting"), ","); edited[name] == "" {
+			if name, _, _ := strings.Cut(field.Tag.Get("setting"), ","); name != "-" && edited[name] == "" {
 				t.Errorf("no edit changes %s of %s", field.Name, kind)
 			}
 		}
