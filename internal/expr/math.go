@@ -15,7 +15,7 @@ var mathFunctions = withAliases(map[string]function{
 	"ceil":  define(toWhole(math.Ceil, 1), numberArg),
 	"floor": define(toWhole(math.Floor, -1), numberArg),
 	"mod":   define(func(args []*term) (*term, error) { return arithmetic("%", args[0], args[1]) }, anyArg("x"), anyArg("y")),
-	"pow":   gives(vec.Double, ofTwo(math.Pow), doubleArg("x"), doubleArg("y")),
+	"pow":   gives(vec.Double, ofTwo(toThePower), doubleArg("x"), doubleArg("y")),
 	"atan2": gives(vec.Double, ofTwo(math.Atan2), doubleArg("y"), doubleArg("x")),
 	"log":   define(logarithm, doubleArg("base"), doubleArg("x").or(nil)),
 	"pi": define(func([]*term) (*term, error) {
@@ -103,12 +103,24 @@ func logarithm(args []*term) (*term, error) {
 	}), args...), nil
 }
 
+const leastNormal = 0x1p-1022
+
 // naturalLog scales a subnormal number up first. On amd64, math.Log takes those for about 1e-308.
 func naturalLog(x float64) float64 {
-	if x < 0x1p-1022 {
+	if x < leastNormal {
 		return math.Log(x*0x1p52) - 52*math.Ln2
 	}
 	return math.Log(x)
+}
+
+// toThePower goes by logarithms where math.Pow loses digits: its error grows with the exponent, and it relies on math.Log.
+func toThePower(x, y float64) float64 {
+	p, size := math.Pow(x, y), math.Abs(x)
+	rough := math.Abs(y) > 2048 || size < leastNormal && y != math.Trunc(y)
+	if !rough || size == 1 || p == 0 || infinite(p) || math.IsNaN(p) {
+		return p
+	}
+	return math.Copysign(math.Exp(y*naturalLog(size)), p)
 }
 
 // logTo is exact at the powers of the base. math.Log10(1000) is not, and its floor is 2.
