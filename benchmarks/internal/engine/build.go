@@ -20,18 +20,23 @@ func Build(ctx context.Context, bin, data string, threads int) (*Engines, error)
 	if e.data, err = filepath.Abs(data); err != nil {
 		return nil, err
 	}
-	if e.reprise, err = build(ctx, bin, "..", "reprise", "CGO_ENABLED=0"); err != nil {
+	if e.reprise, err = BuildReprise(ctx, bin, ".."); err != nil {
 		return nil, err
 	}
 	e.duckdb, err = build(ctx, bin, ".", "duckdb", "CGO_ENABLED=1")
 	return e, err
 }
 
+// BuildReprise compiles the program of the clone in a folder into the folder bin, and returns its path.
+func BuildReprise(ctx context.Context, bin, clone string) (string, error) {
+	return build(ctx, bin, clone, "reprise", "CGO_ENABLED=0")
+}
+
 // Generate writes TPC-H into the new folder data, with a program that it compiles into the folder bin.
 func Generate(ctx context.Context, bin, data string, scale int) error {
 	program, err := build(ctx, bin, ".", "generate", "CGO_ENABLED=1")
 	if err == nil {
-		_, _, err = execute(ctx, "", nil, program, "-scale", fmt.Sprint(scale), data)
+		_, _, err = Execute(ctx, "", nil, program, "-scale", fmt.Sprint(scale), data)
 	}
 	return err
 }
@@ -40,11 +45,11 @@ func Generate(ctx context.Context, bin, data string, scale int) error {
 func build(ctx context.Context, bin, module, name, cgo string) (string, error) {
 	program, err := filepath.Abs(filepath.Join(bin, name))
 	if err == nil {
-		_, _, err = execute(ctx, module, []string{cgo}, "go", "build", "-o", program, "./cmd/"+name)
+		_, _, err = Execute(ctx, module, []string{cgo}, "go", "build", "-o", program, "./cmd/"+name)
 	}
 	return program, err
 }
 
 func (e *Engines) run(ctx context.Context, program string, args ...string) ([]byte, Cost, error) {
-	return execute(ctx, "", []string{fmt.Sprint("GOMAXPROCS=", e.threads)}, program, args...)
+	return Execute(ctx, "", []string{fmt.Sprint("GOMAXPROCS=", e.threads)}, program, args...)
 }

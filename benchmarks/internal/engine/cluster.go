@@ -48,7 +48,7 @@ func (c *Cluster) Stop() (cost Cost, err error) {
 // gets no worker, or a region restarts.
 func (w Workflow) RunOn(ctx context.Context, c *Cluster, want answer.Table) (Cost, error) {
 	args := append([]string{"run", w.path, "--cluster", c.nodes[0].address, "--json"}, w.settings...)
-	report, cost, err := execute(ctx, "", []string{c.secret}, w.engines.reprise, args...)
+	report, cost, err := Execute(ctx, "", []string{c.secret}, w.engines.reprise, args...)
 	if err != nil {
 		return cost, err
 	}

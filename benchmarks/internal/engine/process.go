@@ -36,8 +36,8 @@ func command(ctx context.Context, env []string, program string, args ...string) 
 	return cmd
 }
 
-// execute runs a command in a folder.
-func execute(ctx context.Context, dir string, env []string, program string, args ...string) ([]byte, Cost, error) {
+// Execute runs a program in a folder, and returns its standard output.
+func Execute(ctx context.Context, dir string, env []string, program string, args ...string) ([]byte, Cost, error) {
 	cmd := command(ctx, env, program, args...)
 	var stdout, stderr bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr

@@ -1,0 +1,185 @@
+package agree
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// aggregateFunction is a group of aggregates that are called alike.
+type aggregateFunction struct {
+	names string
+	// argument makes the first argument of a column, or gives "" if it does not suit.
+	argument func(c vec.Field) string
+	// more has the choices for further arguments, in which BY stands for any column.
+	more []string
+	// inOrder says that the order of the rows decides the result.
+	inOrder bool
+	// slack gives a relation's slack for a result of some type. It may be nil.
+	slack func(vec.Type) string
+}
+
+var fractions = []string{", 0", ", 0.25", ", 0.5", ", 0.9", ", 1"}
+
+var aggregateFunctions = []aggregateFunction{
+	{names: "count min max", argument: nameOf},
+	{names: "count_if bool_and bool_or", argument: ofType(vec.Boolean)},
+	{names: "sum avg mean", argument: summable, slack: summed},
+	{names: "var_samp var_pop variance stddev stddev_samp stddev_pop", argument: modest, slack: summed},
+	{names: "median", argument: interpolable, slack: interpolated},
+	{names: "quantile_cont", argument: interpolable, more: fractions, slack: interpolated},
+	{names: "quantile_disc quantile", argument: nameOf, more: fractions},
+	{names: "arg_min arg_max min_by max_by", argument: nameOf, more: []string{", BY"}, inOrder: true},
+	{names: "first last any_value list array_agg", argument: nameOf, inOrder: true},
+	{names: "string_agg group_concat", argument: asText, more: []string{"", ", ''", ", ' é '"}, inOrder: true},
+}
+
+var aggregateNames = slices.Concat(each(aggregateFunctions, func(f aggregateFunction) []string { return strings.Fields(f.names) })...)
+
+// These rows of the manual's table of differences bear on aggregates: summed and interpolated allow for the first two,
+// and DuckDB is told how to break ties for the third.
+const (
+	rowOfSums      = "Sums and variances of doubles"
+	rowOfQuantiles = "Quantiles of decimals and times"
+	rowOfOrder     = "Aggregates whose result depends on order"
+)
+
+func summed(t vec.Type) string {
+	if t != vec.Double {
+		return ""
+	}
+	return "isfinite(WANT) and abs(GOT - WANT) <= 1e-9 * greatest(1, abs(WANT))"
+}
+
+func interpolated(t vec.Type) string {
+	switch {
+	case isTime(t):
+		return "abs(epoch_us(GOT) - epoch_us(WANT)) <= 64" // doubles near the year 9999 are 32 microseconds apart
+	case t.Kind == vec.KindDecimal:
+		return fmt.Sprintf("abs(GOT - WANT) < 1.5e-%d", t.Scale)
+	}
+	return summed(t)
+}
+
+func asText(c vec.Field) string {
+	if c.Type == vec.Int || c.Type == vec.Date {
+		return c.Name + "::text"
+	}
+	return ofType(vec.Text)(c)
+}
+
+func ofType(t vec.Type) func(vec.Field) string {
+	return func(c vec.Field) string {
+		if c.Type != t {
+			return ""
+		}
+		return c.Name
+	}
+}
+
+// modest leaves out the numbers that would overflow, or swamp the others in DuckDB's running totals.
+func modest(c vec.Field) string {
+	if !c.Type.Numeric() {
+		return ""
+	}
+	return fmt.Sprintf("case when %[1]s between -1000 and 1000 then %[1]s end", c.Name)
+}
+
+func summable(c vec.Field) string {
+	switch {
+	case c.Type == vec.Double:
+		return fmt.Sprintf("case when %[1]s between -1000 and 1000 or not isfinite(%[1]s) then %[1]s end", c.Name)
+	case c.Type.Kind == vec.KindDecimal && c.Type.Precision <= vec.NarrowDigits:
+		return c.Name
+	}
+	return modest(c)
+}
+
+func interpolable(c vec.Field) string {
+	if isTime(c.Type) {
+		return c.Name
+	}
+	return modest(c)
+}
+
+// call is a call to an aggregate or window function, as each engine spells it.
+type call struct {
+	name, reprise, sql string
+	slack              func(vec.Type) string
+}
+
+// aggregateCall returns a random call to a function, or count(*) if no column suits it. DuckDB is also told what
+// breaks ties, which depends on the first argument.
+func (f *flow) aggregateCall(name string, in vec.Schema, mayBeDistinct bool, ties func(argument string) string) call {
+	filter := ""
+	if oneIn(f.Rand, 3) {
+		filter = " filter (where " + f.condition(in) + ")"
+	}
+	function := only(aggregateFunctions, func(a aggregateFunction) bool { return slices.Contains(strings.Fields(a.names), name) })[0]
+	arguments := only(each(in, function.argument), func(a string) bool { return a != "" })
+	if arguments == nil {
+		return call{name: f.fresh("count"), reprise: "count(*)" + filter, sql: "count(*)" + filter}
+	}
+	argument := pick(f.Rand, arguments...)
+	inside, keys, tie := argument, f.sortKeys(in, 0), ties(argument)
+	if function.more != nil {
+		inside += strings.Replace(pick(f.Rand, function.more...), "BY", pick(f.Rand, in...).Name, 1)
+	}
+	if mayBeDistinct && !slices.Contains(function.more, ", BY") && oneIn(f.Rand, 3) {
+		inside, keys, tie = "distinct "+inside, []string{argument + f.direction()}, argument
+	}
+	spell := func(keys []string) string {
+		if !function.inOrder || len(keys) == 0 {
+			return name + "(" + inside + ")" + filter
+		}
+		return name + "(" + inside + " order by " + strings.Join(keys, ", ") + ")" + filter
+	}
+	return call{f.fresh(name), spell(keys), spell(append(keys, tie)), function.slack}
+}
+
+func spellCalls(calls []call) (reprise, sql string) {
+	return commas(calls, func(c call) string { return c.name + ": " + yaml(c.reprise) }),
+		commas(calls, func(c call) string { return c.sql + " as " + c.name })
+}
+
+// settle compares the output of some calls, and returns its exact columns, which other operators can rely on.
+func (f *flow) settle(out relation, calls []call) relation {
+	out.slack = map[string]string{}
+	for _, c := range calls {
+		if c.slack != nil {
+			out.slack[c.name] = c.slack(out.schema[out.schema.Index(c.name)].Type)
+		}
+	}
+	f.watch(out)
+	if exact := only(out.schema, out.exact); len(exact) < len(out.schema) {
+		return f.keep(out, exact)
+	}
+	return out
+}
+
+func (f *flow) aggregate(in, _ relation) relation {
+	return f.aggregateWith(in, some(f.Rand, aggregateNames, 2, 6))
+}
+
+func (f *flow) aggregateWith(in relation, functions []string) relation {
+	keys := some(f.Rand, in.schema, 0, 2).Names()
+	calls := []call{{name: f.fresh("rows"), reprise: "count(*)", sql: "count(*)"}}
+	for _, name := range functions {
+		calls = append(calls, f.aggregateCall(name, in.schema, true, func(argument string) string { return "place, " + argument }))
+	}
+	reprise, sql := spellCalls(calls)
+	return f.settle(f.add("aggregate", fmt.Sprintf("input: %s, group_by: [%s], columns: {%s}", in.name, strings.Join(keys, ", "), reprise),
+		fmt.Sprintf("select *, %s from (select %s from %s group by all)", unordered, strings.Join(append(keys, sql), ", "), in.name), false), calls)
+}
+
+func (f *flow) distinct(in, _ relation) relation {
+	settings, keys := "input: "+in.name, in.columns()
+	if !oneIn(f.Rand, 3) {
+		keys = commas(some(f.Rand, in.schema, 1, 2), nameOf)
+		settings += ", columns: [" + keys + "]"
+	}
+	return f.add("distinct", settings, fmt.Sprintf("select *, %s from (select %s from %s qualify row_number() over (partition by %s order by %s) = 1)",
+		unordered, in.columns(), in.name, keys, in.order()), false)
+}
