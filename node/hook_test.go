@@ -16,6 +16,8 @@ type hooks struct {
 	gate chan struct{}
 	// rows counts the rows that have passed.
 	rows atomic.Int64
+	// see, if it is not nil, is shown each batch, by any worker.
+	see func(*vec.Batch)
 }
 
 // once returns an onBatch that acts on the first batch alone.
@@ -73,7 +75,9 @@ func (h *hooked) Push(_ int, batch *vec.Batch) (operator.State, error) {
 }
 
 func (h *hooked) Resume() (operator.State, error) {
-	h.rows.Add(int64(h.batch.Rows))
+	if h.rows.Add(int64(h.batch.Rows)); h.see != nil {
+		h.see(h.batch)
+	}
 	h.host.Emit(0, h.batch)
 	return operator.Ready, nil
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// valueBytes is what each value weighs, beside its text or members.
-const valueBytes = 8
-
 // Buffer gathers batches into groups. In a group no text is coded, a null row holds a zero value, and Nulls is nil
 // unless there is one.
 type Buffer struct {
@@ -25,7 +22,7 @@ type Buffer struct {
 
 // Write adds rows, and passes on each group that they fill.
 func (g *Buffer) Write(b *vec.Batch) error {
-	weights := Weights(b)
+	weights := b.Weights()
 	for from := 0; from < b.Rows; {
 		if g.group == nil {
 			g.group, g.size = vec.Empty(g.Schema, g.Schema.All()), 0
@@ -74,41 +71,4 @@ func clean(v *vec.Vector) *vec.Vector {
 		return v.MapChildren(clean)
 	}
 	return v
-}
-
-// Weights returns about how many bytes each row takes without dictionary codes.
-func Weights(b *vec.Batch) []int {
-	weights := slices.Repeat([]int{valueBytes * len(b.Cols)}, b.Rows)
-	for _, col := range b.Cols {
-		addContent(weights, col)
-	}
-	return weights
-}
-
-func addContent(weights []int, v *vec.Vector) {
-	switch v.Type.Layout() {
-	case vec.LayoutBytes:
-		for i := range weights {
-			if !v.IsNull(i) {
-				weights[i] += len(v.At(i))
-			}
-		}
-	case vec.LayoutStruct:
-		for f := range v.Children {
-			for i := range weights {
-				weights[i] += valueBytes * vec.Bit(!v.IsNull(i))
-			}
-			addContent(weights, v.Field(f))
-		}
-	case vec.LayoutList:
-		elements := v.Elements()
-		each := Weights(&vec.Batch{Cols: []*vec.Vector{elements}, Rows: elements.Len})
-		for i := range weights {
-			if !v.IsNull(i) {
-				for _, weight := range each[v.Offsets[i]-v.Offsets[0]:][:v.Length(i)] {
-					weights[i] += weight
-				}
-			}
-		}
-	}
 }

@@ -16,7 +16,7 @@ const (
 	samplesPerRange = 16
 	prefixSize      = 16
 	// entryBytes is the memory that sorting a row takes beside the row, with the slack of a growing slice.
-	entryBytes = 40
+	entryBytes = 48
 )
 
 // rangeRows is the size of a range: one that fits a core's cache and sorts in a few milliseconds.
@@ -25,6 +25,11 @@ var rangeRows = 16 << 10
 // Within this package a batch has one more column, after its own: each row's key, as Encode gives it.
 
 func keysOf(b *vec.Batch) *vec.Vector { return b.Cols[len(b.Cols)-1] }
+
+// bound ends a batch at so many rows, or with the row that takes it to so many bytes.
+type bound struct{ rows, bytes int }
+
+func (b bound) allows(rows, bytes int) bool { return rows < b.rows && bytes < b.bytes }
 
 // entry is a row, with the first bytes of its key so that most comparisons touch nothing else.
 type entry struct {
@@ -73,6 +78,8 @@ func (r *rows) compareRest(a, b vec.Ref) int {
 // then sort each range. Each stage may run on several goroutines.
 type sampleSort struct {
 	rows
+	// weights has the weight of each row of each part, once that is scattered.
+	weights   [][]int
 	splitters []entry
 	scattered atomic.Int64
 	ranges    [][][]entry // by worker, then by range
@@ -80,7 +87,7 @@ type sampleSort struct {
 
 // newSampleSort divides the keys into ranges of about equal size.
 func newSampleSort(all rows, workers int) *sampleSort {
-	s, stride := &sampleSort{rows: all}, max(rangeRows/samplesPerRange, 1)
+	s, stride := &sampleSort{rows: all, weights: make([][]int, len(all.Parts))}, max(rangeRows/samplesPerRange, 1)
 	random := rand.New(rand.NewPCG(1, 2)) // a fixed stride could fall in step with a pattern in the rows
 	var samples []entry
 	row := 0
@@ -110,6 +117,7 @@ func (s *sampleSort) scatter(worker int, pause func() error) error {
 		if part >= len(s.Parts) {
 			return nil
 		}
+		s.weights[part] = s.Parts[part].Weights()
 		for row := range s.Parts[part].Rows {
 			e := s.entry(part, row)
 			r, _ := slices.BinarySearchFunc(s.splitters, e, compare)
@@ -121,22 +129,23 @@ func (s *sampleSort) scatter(worker int, pause func() error) error {
 	}
 }
 
-// sorted returns the rows of one range in batches of at most so many. It may be called once for each.
-func (s *sampleSort) sorted(r, most int) Stream {
+// sorted returns the rows of one range in batches. It may be called once for each.
+func (s *sampleSort) sorted(r int, most bound) Stream {
 	var entries []entry
 	for _, ranges := range s.ranges {
 		entries, ranges[r] = append(entries, ranges[r]...), nil
 	}
 	slices.SortFunc(entries, s.compare)
-	var refs []vec.Ref
+	refs := make([]vec.Ref, 0, min(most.rows, len(entries)))
 	return func() (*vec.Batch, error) {
-		if refs = vec.Resize(refs, min(most, len(entries))); len(refs) == 0 {
+		if len(entries) == 0 {
 			return nil, nil
 		}
-		for i := range refs {
-			refs[i] = entries[i].Ref
+		refs = refs[:0]
+		for size := 0; len(entries) > 0 && most.allows(len(refs), size); entries = entries[1:] {
+			e := entries[0]
+			refs, size = append(refs, e.Ref), size+s.weights[e.Part][e.Row]
 		}
-		entries = entries[len(refs):]
 		return s.Gather(refs), nil
 	}
 }

@@ -37,16 +37,16 @@ func (r *run) write(file *spill.File, next Stream, pause func() error) error {
 	}
 }
 
-// measure returns the rows and bytes of some runs, and the memory that merging them takes.
-func measure(runs []run) (rows, size, memory int) {
+// mergeMemory returns the memory that merging some runs takes.
+func mergeMemory(runs []run) (memory int) {
 	for _, r := range runs {
 		largest := 0
 		for _, block := range r.blocks {
-			rows, size, largest = rows+block.Rows, size+block.Size, max(largest, block.Size)
+			largest = max(largest, block.Size)
 		}
 		memory += largest
 	}
-	return rows, size, memory
+	return memory
 }
 
 // splitRuns returns the keys that divide some runs into n ranges of about equal size.
@@ -77,10 +77,12 @@ type cursor struct {
 	// end is the row of the present block to stop at, and rest are the blocks after it.
 	end  int32
 	rest spill.Run
+	// weight is that of the present block's average row.
+	weight int
 }
 
-// merge returns the rows of some runs whose keys lie in [from, to), in batches of at most so many.
-func merge(runs []run, from, to []byte, most int) Stream {
+// merge returns the rows of some runs whose keys lie in [from, to), in batches.
+func merge(runs []run, from, to []byte, most bound) Stream {
 	m, started := &merger{from: from, to: to}, false
 	return func() (*vec.Batch, error) {
 		if !started {
@@ -125,20 +127,21 @@ func (m *merger) load(c *cursor) (more bool, err error) {
 			}
 		}
 		if start < end {
-			c.entry, c.end = m.entry(int(m.Add(b)), start), int32(end)
+			c.entry, c.end, c.weight = m.entry(int(m.Add(b)), start), int32(end), b.Size()/b.Rows
 			return true, nil
 		}
 	}
 	return false, nil
 }
 
-func (m *merger) next(most int) (*vec.Batch, error) {
+func (m *merger) next(most bound) (*vec.Batch, error) {
 	if len(m.heap) == 0 {
 		return nil, nil
 	}
-	for m.refs = m.refs[:0]; len(m.refs) < most && len(m.heap) > 0; m.siftDown() {
+	m.refs = m.refs[:0]
+	for size := 0; len(m.heap) > 0 && most.allows(len(m.refs), size); m.siftDown() {
 		top := &m.heap[0]
-		if m.refs = append(m.refs, top.Ref); top.Row+1 < top.end {
+		if m.refs, size = append(m.refs, top.Ref), size+top.weight; top.Row+1 < top.end {
 			top.entry = m.entry(int(top.Part), int(top.Row)+1)
 		} else if more, err := m.load(top); err != nil {
 			return nil, err

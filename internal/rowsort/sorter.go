@@ -41,17 +41,19 @@ func (s *Sorter) Add(b *vec.Batch, keys []Key) error {
 	return s.spill()
 }
 
+func (s *Sorter) block() bound { return bound{math.MaxInt, s.space.BlockBytes()} }
+
 // spill writes the rows that are held as a run.
 func (s *Sorter) spill() error {
 	if s.held.Rows == 0 {
 		return nil
 	}
-	held, most := newSampleSort(s.held, 1), s.held.RowsIn(s.space.BlockBytes())
+	held := newSampleSort(s.held, 1)
 	if err := held.scatter(0, s.pause); err != nil {
 		return err
 	}
 	var r run
-	if err := r.write(s.file, concatenate(held.count(), func(i int) Stream { return held.sorted(i, most) }), s.pause); err != nil {
+	if err := r.write(s.file, concatenate(held.count(), func(i int) Stream { return held.sorted(i, s.block()) }), s.pause); err != nil {
 		return err
 	}
 	s.runs, s.held = append(s.runs, r), rows{}
@@ -65,7 +67,7 @@ func (s *Sorter) settle() error {
 		return err
 	}
 	for room := s.space.Room() / 4; len(s.runs) > 1; {
-		rows, size, memory := measure(s.runs)
+		memory := mergeMemory(s.runs)
 		if memory <= room {
 			break
 		}
@@ -73,7 +75,7 @@ func (s *Sorter) settle() error {
 		file, longer := s.space.File(), []run(nil)
 		for group := range slices.Chunk(s.runs, max(2, room/(memory/len(s.runs)))) {
 			var r run
-			if err := r.write(file, merge(group, nil, nil, vec.RowsIn(s.space.BlockBytes(), rows, size)), s.pause); err != nil {
+			if err := r.write(file, merge(group, nil, nil, s.block()), s.pause); err != nil {
 				return err
 			}
 			longer = append(longer, r)

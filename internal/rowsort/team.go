@@ -8,8 +8,8 @@ import (
 
 // Team divides the rows of several workers' sorters into ranges of keys, each of which any one worker then sorts.
 type Team struct {
-	sorters   []*Sorter
-	batchRows int
+	sorters []*Sorter
+	batch   bound
 
 	// memory is the plan if no sorter has spilled. Otherwise all rows are in runs, which splitters divide.
 	memory    *sampleSort
@@ -19,7 +19,7 @@ type Team struct {
 
 // NewTeam returns the team of so many workers, which gives batches of at most so many rows.
 func NewTeam(workers, batchRows int) *Team {
-	return &Team{sorters: make([]*Sorter, workers), batchRows: batchRows}
+	return &Team{sorters: make([]*Sorter, workers), batch: bound{batchRows, vec.BatchBytes}}
 }
 
 // Finish is called by each worker once it has added its rows, and returns the number of ranges. The function meet
@@ -54,7 +54,7 @@ func (t *Team) planInMemory() {
 			all.Add(part)
 		}
 	}
-	t.memory, t.batchRows = newSampleSort(all, len(t.sorters)), min(t.batchRows, all.RowsIn(vec.BatchBytes))
+	t.memory = newSampleSort(all, len(t.sorters))
 }
 
 // planMerge makes a range for each worker, or fewer if half of the budget cannot hold a block of each run for each.
@@ -63,20 +63,20 @@ func (t *Team) planMerge() {
 		t.runs = append(t.runs, s.runs...)
 	}
 	first, workers := t.sorters[0], len(t.sorters)
-	rows, size, memory := measure(t.runs)
+	memory := mergeMemory(t.runs)
 	ranges := min(max(first.space.Room()*workers/2/memory, 1), workers)
 	first.claim.Fit(ranges * memory)
-	t.splitters, t.batchRows = splitRuns(t.runs, ranges), min(t.batchRows, vec.RowsIn(vec.BatchBytes, rows, size))
+	t.splitters = splitRuns(t.runs, ranges)
 }
 
 // Range returns the rows of one range. It may be called once for each, from any goroutine.
 func (t *Team) Range(r int) Stream {
 	var next Stream
 	if t.memory != nil {
-		next = t.memory.sorted(r, t.batchRows)
+		next = t.memory.sorted(r, t.batch)
 	} else {
 		bounds := slices.Concat([][]byte{nil}, t.splitters, [][]byte{nil})
-		next = merge(t.runs, bounds[r], bounds[r+1], t.batchRows)
+		next = merge(t.runs, bounds[r], bounds[r+1], t.batch)
 	}
 	return func() (*vec.Batch, error) {
 		b, err := next()

@@ -146,12 +146,13 @@ func (p *partial) flush() error {
 }
 
 func (p *partial) flushPairs(keys *vec.Batch, pairs *hashtable.Groups, column int) error {
-	for from, to := range vec.Stretches(pairs.Len, min(p.BatchRows, vec.RowsIn(vec.BatchBytes, p.groups.Len, keys.Size()))) {
-		ids := make([]int32, to-from)
-		for i := range ids {
-			ids[i] = int32(pairs.Keys[0].Ints[from+i])
-		}
-		out := p.begin(keys.Gather(ids).Cols, len(ids))
+	ids, weights := make([]int32, pairs.Len), make([]int, pairs.Len)
+	for i, id := range pairs.Keys[0].Ints {
+		ids[i] = int32(id)
+	}
+	keys.Weigh(weights, ids)
+	for from, to := range vec.Cuts(weights, p.BatchRows) {
+		out := p.begin(keys.Gather(ids[from:to]).Cols, to-from)
 		out.Cols[column] = pairs.Keys[1].Slice(from, to)
 		p.emit(out)
 		if err := p.Pause(); err != nil {

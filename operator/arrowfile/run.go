@@ -8,7 +8,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"github.com/reprise-flow/reprise/internal/fromarrow"
-	"github.com/reprise-flow/reprise/internal/regroup"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 	"github.com/reprise-flow/reprise/operator/typedfile"
@@ -96,7 +95,7 @@ func (r *run) convert() (err error) {
 			return r.part.Uses[i].Locate("record batch", r.number, err)
 		}
 	}
-	r.converted, r.weights, r.done = b, regroup.Weights(b), r.done+b.Rows
+	r.converted, r.weights, r.done = b, b.Weights(), r.done+b.Rows
 	return nil
 }
 

@@ -28,6 +28,7 @@ type probe struct {
 	hasher  vec.Hasher
 	cursor  hashtable.Cursor
 	scratch []int32
+	weights []int
 	// nullKeys counts the rows with a null key that have been spilled.
 	nullKeys uint64
 }
@@ -112,21 +113,20 @@ func (p *probe) joinInMemory() error {
 // batch meets, it gives the left rows that the join wants on their own.
 func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) error {
 	keys := p.keysOf(batch)
-	pairBytes := batch.Size()/max(batch.Rows, 1) + t.rows.Size()/max(t.rows.Rows, 1)
-	most := min(p.BatchRows, vec.RowsIn(vec.BatchBytes, 1, pairBytes))
 	for p.cursor.Start(t.index, keys, p.hasher.Hash(keys, batch.Rows)); !p.cursor.Done(); {
-		left, right, err := p.nextPairs(t, batch, matched, most)
-		if err != nil {
-			return err
-		}
-		for _, row := range left.rows {
-			matched[row] = true
-		}
-		if p.unmatchedRight {
-			t.mark(right.rows)
-		}
-		if p.pairs && len(left.rows) > 0 {
-			p.Emit(0, p.combine(left, right, p.Wanted[0]))
+		left, right := p.nextPairs(matched)
+		p.weights = vec.Resize(p.weights, len(left))
+		clear(p.weights)
+		batch.Weigh(p.weights, left)
+		t.rows.Weigh(p.weights, right)
+		for from, to := range vec.Cuts(p.weights, p.BatchRows) {
+			err := p.give(t, picked{batch, left[from:to]}, picked{t.rows, right[from:to]}, matched)
+			if err == nil && to < len(left) {
+				err = p.Pause()
+			}
+			if err != nil {
+				return err
+			}
 		}
 		if !p.cursor.Done() {
 			if err := p.Pause(); err != nil {
@@ -141,23 +141,34 @@ func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) err
 	return p.sendAlone(batch, p.scratch, func(some picked) *vec.Batch { return p.combine(some, picked{}, p.Wanted[0]) })
 }
 
-func (p *probe) nextPairs(t *table, batch *vec.Batch, matched []bool, most int) (left, right picked, err error) {
-	if left.batch, right.batch = batch, t.rows; p.pairs {
-		left.rows, right.rows = p.cursor.Next(most)
-	} else {
-		left.rows, right.rows = p.cursor.NextFew(most, matched)
+func (p *probe) nextPairs(matched []bool) (left, right []int32) {
+	if p.pairs {
+		return p.cursor.Next(p.BatchRows)
 	}
-	if p.where == nil || len(left.rows) == 0 {
-		return left, right, nil
+	return p.cursor.NextFew(p.BatchRows, matched)
+}
+
+// give marks and emits those of some pairs that meet the condition.
+func (p *probe) give(t *table, left, right picked, matched []bool) (err error) {
+	if p.where != nil {
+		if p.scratch, err = p.where.Select(p.combine(left, right, p.testedColumns), p.scratch); err != nil {
+			return err
+		}
+		for i, pair := range p.scratch {
+			left.rows[i], right.rows[i] = left.rows[pair], right.rows[pair]
+		}
+		left.rows, right.rows = left.rows[:len(p.scratch)], right.rows[:len(p.scratch)]
 	}
-	if p.scratch, err = p.where.Select(p.combine(left, right, p.testedColumns), p.scratch); err != nil {
-		return left, right, err
+	for _, row := range left.rows {
+		matched[row] = true
 	}
-	for i, pair := range p.scratch {
-		left.rows[i], right.rows[i] = left.rows[pair], right.rows[pair]
+	if p.unmatchedRight {
+		t.mark(right.rows)
 	}
-	left.rows, right.rows = left.rows[:len(p.scratch)], right.rows[:len(p.scratch)]
-	return left, right, nil
+	if p.pairs && len(left.rows) > 0 {
+		p.Emit(0, p.combine(left, right, p.Wanted[0]))
+	}
+	return nil
 }
 
 // sendAlone gives rows of one side without a partner.

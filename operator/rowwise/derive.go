@@ -2,6 +2,7 @@ package rowwise
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/expr"
@@ -57,23 +58,67 @@ func (s *deriveSettings) Bind(b *operator.Binder) []operator.Step {
 				return below.Passes(derived)
 			}
 		},
-		Start: func(env operator.Env) operator.Factory {
-			needed, _ := live(all, env.Wanted[0])
-			return func(host operator.Host) operator.Processor {
-				return operator.Each(func(_ int, batch *vec.Batch) (err error) {
-					out := &vec.Batch{Cols: make([]*vec.Vector, len(schema)), Rows: batch.Rows, Span: batch.Span}
-					copy(out.Cols, batch.Cols)
-					for _, a := range needed {
-						if out.Cols[a.column], err = a.value.Eval(out); err != nil {
-							return fmt.Errorf("column %s: %w", schema[a.column].Name, err)
-						}
-					}
-					host.Emit(0, out)
-					return nil
-				})
+		Start: operator.Sequential(func(t *operator.Task) error {
+			needed, _ := live(all, t.Wanted[0])
+			d := &deriver{Task: t, schema: schema, needed: needed, made: schema.None(), most: math.MaxInt}
+			for _, a := range needed {
+				if d.made[a.column] = true; a.value.Type().Varies() {
+					d.most = 1
+				}
 			}
-		},
+			return t.Read(d.take)
+		}),
 	}}
+}
+
+// deriver is one worker.
+type deriver struct {
+	*operator.Task
+	schema vec.Schema
+	needed []assignment
+	made   vec.Columns
+	// most is the rows to compute at once. Where values may have any size it starts low, and follows their weight.
+	most int
+}
+
+// growth is how many times larger a piece of a batch may be than the last.
+const growth = 8
+
+func (d *deriver) take(batch *vec.Batch) error {
+	if batch.Rows <= d.most {
+		return d.emit(batch)
+	}
+	for from, part := 0, 0; from < batch.Rows; part++ {
+		piece := batch.Slice(from, min(from+d.most, batch.Rows))
+		from += piece.Rows
+		piece.Span = batch.Span.Part(part, from == batch.Rows)
+		if err := d.emit(piece); err != nil {
+			return err
+		}
+		if err := d.Pause(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *deriver) emit(batch *vec.Batch) (err error) {
+	out := &vec.Batch{Cols: make([]*vec.Vector, len(d.schema)), Rows: batch.Rows, Span: batch.Span}
+	copy(out.Cols, batch.Cols)
+	for _, a := range d.needed {
+		if out.Cols[a.column], err = a.value.Eval(out); err != nil {
+			return fmt.Errorf("column %s: %w", d.schema[a.column].Name, err)
+		}
+	}
+	if d.most != math.MaxInt && out.Rows > 0 {
+		size := 0
+		for _, weight := range out.Keep(d.made).Weights() {
+			size += weight
+		}
+		d.most = min(max(d.most, growth*out.Rows), vec.RowsIn(vec.BatchBytes, out.Rows, size))
+	}
+	d.Emit(0, out)
+	return nil
 }
 
 // live returns the assignments that the wanted columns depend on, and the columns that must be there before the first.

@@ -48,7 +48,7 @@ func (s *explodeSettings) Bind(b *operator.Binder) []operator.Step {
 func explode(t *operator.Task, batch *vec.Batch, column int) error {
 	lists, rest := batch.Cols[column], batch.Keep(t.Wanted[0])
 	rest.Cols[column] = nil
-	most := min(t.BatchRows, vec.RowsIn(vec.BatchBytes, rest.Rows, rest.Size()))
+	weights, size := rest.Weights(), 0
 	var rows, elements []int32
 	gather := func(part int, last bool) *vec.Batch {
 		out := rest.Gather(rows)
@@ -59,13 +59,13 @@ func explode(t *operator.Task, batch *vec.Batch, column int) error {
 	part := 0
 	for row := range batch.Rows {
 		for e := lists.Offsets[row]; e < lists.Offsets[row+1] && !lists.IsNull(row); e++ {
-			if len(rows) == most {
+			if len(rows) == t.BatchRows || size >= vec.BatchBytes {
 				if err := t.Send(0, gather(part, false)); err != nil {
 					return err
 				}
-				part++
+				part, size = part+1, 0
 			}
-			rows, elements = append(rows, int32(row)), append(elements, int32(e))
+			rows, elements, size = append(rows, int32(row)), append(elements, int32(e)), size+weights[row]
 		}
 	}
 	t.Emit(0, gather(part, true))

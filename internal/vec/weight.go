@@ -1,0 +1,75 @@
+package vec
+
+import "iter"
+
+// valueBytes is what each value weighs, beside its text or members.
+const valueBytes = 8
+
+// Weights returns about how many bytes each row takes without dictionary codes. That depends on its values alone.
+func (b *Batch) Weights() []int {
+	weights := make([]int, b.Rows)
+	b.Weigh(weights, Sequence(nil, b.Rows))
+	return weights
+}
+
+// Weigh adds the weight of row rows[i] to weights[i].
+func (b *Batch) Weigh(weights []int, rows []int32) {
+	fixed := 0
+	for _, col := range b.Cols {
+		if col == nil {
+			continue
+		}
+		switch fixed += valueBytes; {
+		case col.Type.Layout() == LayoutBytes && col.Nulls == nil:
+			for i, row := range rows {
+				weights[i] += len(col.At(int(row)))
+			}
+		case col.Type.Varies():
+			for i, row := range rows {
+				weights[i] += col.content(int(row), int(row)+1)
+			}
+		}
+	}
+	for i := range rows {
+		weights[i] += fixed
+	}
+}
+
+// Varies reports whether a value of the type may have any size.
+func (t Type) Varies() bool { return t.Nested() || t.Layout() == LayoutBytes }
+
+// content returns the weight of the text or members of rows [from, to).
+func (v *Vector) content(from, to int) (weight int) {
+	for i := from; i < to && v.Type.Varies(); i++ {
+		switch {
+		case v.IsNull(i):
+		case v.Type.Kind == KindList:
+			weight += valueBytes*v.Length(i) + v.Children[0].content(v.Offsets[i], v.Offsets[i+1])
+		case v.Type.Kind == KindStruct:
+			for _, field := range v.Children {
+				weight += valueBytes + field.content(i, i+1)
+			}
+		default:
+			weight += len(v.At(i))
+		}
+	}
+	return weight
+}
+
+// Cuts divides rows of these weights into stretches [from, to), each of one row or else of at most so many and BatchBytes.
+func Cuts(weights []int, most int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		from, size := 0, 0
+		for i, weight := range weights {
+			if size += weight; size > BatchBytes && i > from || i-from == most {
+				if !yield(from, i) {
+					return
+				}
+				from, size = i, weight
+			}
+		}
+		if from < len(weights) {
+			yield(from, len(weights))
+		}
+	}
+}
