@@ -120,6 +120,10 @@ func (b *builder) appendStruct(r *Reader) {
 			c.failf(c.from, "column %q has the key %.80q, which its type lacks; change `types`", b.column, key)
 			return
 		}
+		if b.keysOnce && b.members[i].vector.Len > row {
+			c.failf(c.from, "%w", repeatedKey(b.members[i].Name))
+			return
+		}
 		b.members[i].appendAt(r, row)
 	}
 	for _, field := range b.members {

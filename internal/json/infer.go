@@ -15,6 +15,8 @@ type Reading struct {
 	vec.Field
 	// verbatim keeps a string's quotes, which tell it from the other values.
 	verbatim bool
+	// keysOnce refuses an object that has a key twice. A survey misses that in what it takes for JSON text.
+	keysOnce bool
 	// members are a struct's fields, or a list's element.
 	members []*Reading
 }
@@ -30,7 +32,7 @@ type Sighting struct {
 func Infer(wanted vec.Field, sightings []Sighting, lastWins bool) (*Reading, error) {
 	var r *Reading
 	if wanted.Type.Known() {
-		r = declared(wanted)
+		r = declared(wanted, lastWins)
 	} else {
 		column := &Shape{Key: wanted.Name}
 		all := tree{root: &Shape{Fields: []*Shape{column}}}
@@ -47,10 +49,10 @@ func Infer(wanted vec.Field, sightings []Sighting, lastWins bool) (*Reading, err
 	return r, nil
 }
 
-func declared(f vec.Field) *Reading {
-	r := &Reading{Field: f}
+func declared(f vec.Field, lastWins bool) *Reading {
+	r := &Reading{Field: f, keysOnce: !lastWins}
 	for _, member := range f.Type.Fields() {
-		r.members = append(r.members, declared(member))
+		r.members = append(r.members, declared(member, lastWins))
 	}
 	return r
 }
@@ -91,8 +93,7 @@ func (s *Shape) sparse() bool {
 func (r *Reading) check(s *Shape, column string, lastWins bool) error {
 	switch {
 	case s.Repeated > 0 && !lastWins:
-		return fmt.Errorf("line %d: an object has the key %q twice; set `duplicate_keys: last` to keep the later value, or %s",
-			s.Repeated, s.Key, rawAdvice)
+		return fmt.Errorf("line %d: %w", s.Repeated, repeatedKey(s.Key))
 	case s.TooDeep > 0:
 		return fmt.Errorf("line %d: in column %q, %w; make it text in `types`", s.TooDeep, column, vec.ErrTooDeep)
 	case r.Type.Kind == vec.KindList && s.Element != nil:
@@ -109,6 +110,10 @@ func (r *Reading) check(s *Shape, column string, lastWins bool) error {
 		}
 	}
 	return nil
+}
+
+func repeatedKey(key string) error {
+	return fmt.Errorf("an object has the key %q twice; set `duplicate_keys: last` to keep the later value, or %s", key, rawAdvice)
 }
 
 // places finds a struct's fields by name.

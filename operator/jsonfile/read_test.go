@@ -113,6 +113,22 @@ func TestMalformedAndAmbiguousFiles(t *testing.T) {
 	wantRefusal(t, holding(t, typed("b", "int"), good), `@20 unknown column "b"`)
 }
 
+// A survey does not look into objects with so many keys, nor at any that follow them.
+func TestRepeatedKeyInADeclaredStruct(t *testing.T) {
+	var fields, members []string
+	for i := range 1001 {
+		fields, members = append(fields, fmt.Sprintf("k%d int", i)), append(members, fmt.Sprintf(`"k%d":0`, i))
+	}
+	content := `{"a":{` + strings.Join(members, ",") + "}}\n" + `{"a":{"k0":1,"k0":2}}`
+	s := holding(t, typed("a", "struct("+strings.Join(fields, ",")+")"), content)
+	wantRefusal(t, s, `1.json, line 2: an object has the key "k0" twice`, "duplicate_keys: last")
+	lastKey(s)
+	got, err := read(t, s, 1, 8192)
+	if texttest.Must(t, err); !strings.Contains(got.String(), "/ {'k0': 2, 'k1': NULL") {
+		t.Errorf("got %.200s", got)
+	}
+}
+
 func TestSeveralFiles(t *testing.T) {
 	wantTable(t, holding(t, nil, `{"a":1,"s":{"x":1}}`, "", `[{"s":{"y":"p"},"A":2.5}]`, texttest.Packed(`{"c":true}`)),
 		"a double, s struct(x int, y text), c boolean / 1.0 {'x': 1, 'y': NULL} NULL / 2.5 {'x': NULL, 'y': p} NULL / NULL NULL true")
