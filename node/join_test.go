@@ -21,11 +21,14 @@ func TestJoinKeys(t *testing.T) {
 		further: {type: join, kind: left, left: ints, right: ints, keys: k, where: k > 1}
 		renamed: {type: select, input: decimals, rename: {m: k}}
 		merged: {type: join, kind: right, left: ints, right: renamed, keys: k}
+		upper: {type: select, input: decimals, rename: {m: K}}
+		cased: {type: join, kind: left, left: ints, right: upper, keys: k}
 		groups: {type: aggregate, input: ints, group_by: k, columns: {rows: count(*), values: count(k)}}`)
 	p.runWith(client.Options{Workers: 4, BatchRows: 1})
 	p.wantSet("inner", "k,d 1,1.0")
 	p.wantSet("left", "k,m , , 1, 2,2.00 9007199254740993,")
 	p.wantSet("further", "k   1 2 9007199254740993")
+	p.wantSet("cased", "k   1 2 9007199254740993")
 	p.wantSet("merged", "k 2.00 2.50 9007199254740992.00")
 	p.wantSet("groups", "k,rows,values ,2,0 1,1,1 2,1,1 9007199254740993,1,1")
 }

@@ -10,7 +10,7 @@ import (
 
 // Join pairs the rows of two inputs.
 var Join = operator.Definition{
-	Type: "join", Version: 1, Arity: operator.TwoInputs, Outputs: operator.Out,
+	Type: "join", Version: 2, Arity: operator.TwoInputs, Outputs: operator.Out,
 	Summary: "Pairs the rows of two inputs, in no order. It gives the left columns and then the right, and is fastest with the smaller input on the right.",
 	New:     func() operator.Settings { return &settings{Kind: "inner"} },
 }
@@ -51,6 +51,8 @@ type join struct {
 	left, right         vec.Schema
 	leftKeys, rightKeys []int
 	keyTypes            []vec.Type
+	// oneName marks the keys that have one name on both sides, be it in another case.
+	oneName []bool
 	// paired has the columns of a pair of rows, and origins where each comes from.
 	paired  vec.Schema
 	origins []origin
@@ -136,6 +138,7 @@ func (j *join) bindKeys(b *operator.Binder, keys operator.ColumnPairs) bool {
 			b.Errorf(key.Line, "key %q is %s on the left, and %q is %s on the right; cast one of them in a derive", left.Name, left.Type, right.Name, right.Type)
 		}
 		j.leftKeys, j.rightKeys, j.keyTypes = append(j.leftKeys, l), append(j.rightKeys, r), append(j.keyTypes, common)
+		j.oneName = append(j.oneName, key.Name == key.Value || left.Name == right.Name)
 	}
 	return len(j.keyTypes) == len(keys)
 }
@@ -149,7 +152,7 @@ func (j *join) bindColumns(b *operator.Binder, suffix string) (shared []int, ok 
 	}
 	merged := j.right.None()
 	for k, r := range j.rightKeys {
-		if l := j.leftKeys[k]; j.left[l].Name == j.right[r].Name {
+		if l := j.leftKeys[k]; j.oneName[k] {
 			if merged[r] = true; j.unmatchedRight {
 				j.paired[l].Type, j.origins[l] = j.keyTypes[k], origin{len(j.left) + k, len(j.right) + k}
 			}
