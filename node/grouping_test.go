@@ -67,6 +67,14 @@ func TestAggregateCallsAreChecked(t *testing.T) {
 	}
 }
 
+func TestAColumnSettingTakesOnlyNames(t *testing.T) {
+	for name, want := range map[string]string{"abs(x)": "in a derive first", "t, x": "as in [a, b]"} {
+		p := newProject(t, readings+"\ng: {type: aggregate, input: in, group_by: '"+name+"'}")
+		_, err := p.try(client.Options{})
+		p.wantError(err, client.Invalid, "unknown column", want)
+	}
+}
+
 func TestAParameterInAClauseIsInTheKey(t *testing.T) {
 	p := newProject(t, readings+`
 		g: {type: aggregate, input: in, columns: {n: count(*) filter (where x > $least), s: "string_agg(x, '' order by x * $sign)"}}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/expr"
@@ -46,9 +47,19 @@ func (b *Binder) Errorf(at Line, format string, args ...any) {
 func (b *Binder) Column(schema vec.Schema, c Column) (index int, ok bool) {
 	index, err := schema.Find(c.Name)
 	if err != nil {
-		b.Report(c.Line, err)
+		b.unknown(c, err)
 	}
 	return index, err == nil
+}
+
+// unknown reports a name that was not found, and says so if it looks like something else.
+func (b *Binder) unknown(c Column, err error) {
+	if strings.ContainsAny(c.Name, "(+*=") {
+		err = fmt.Errorf("%w (this setting takes names alone; compute an expression in a derive first)", err)
+	} else if strings.Contains(c.Name, ",") {
+		err = fmt.Errorf("%w (several columns are a list, as in [a, b])", err)
+	}
+	b.Report(c.Line, err)
 }
 
 const maxMissed = 100
@@ -59,7 +70,7 @@ func (b *Binder) Columns(schema vec.Schema, columns []Column) (indexes []int, ok
 	for _, c := range columns {
 		if index, err := finder.Find(c.Name); err != nil {
 			// Each suggestion takes a look at every column, and a long list of them helps nobody.
-			if b.Report(c.Line, err); missed == maxMissed {
+			if b.unknown(c, err); missed == maxMissed {
 				break
 			}
 			missed++

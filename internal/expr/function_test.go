@@ -117,7 +117,7 @@ func TestFunctionErrors(t *testing.T) {
 		return strings.Repeat(open, vec.MaxDepth+1) + "i" + strings.Repeat(closing, vec.MaxDepth+1)
 	}
 	eachCase(fmt.Sprintf("%s => more than 50 levels\n%s => more than 50 levels", deep("[", "]"), deep("{a: ", "}"))+`
-		orders.i => orders.i: a column is named without its table; write i
+		orders.i => orders.i: a column is named without its table; write i or, for a join's right side, add
 		user.name => is written "user.name"
 		nothing.much => unknown column "nothing"
 		x.a => read JSON text with ->>

@@ -132,6 +132,8 @@ func scan(s string) (token, int, error) {
 		return scanQuoted(s, tokenQuoted)
 	case '!':
 		return token{}, 0, errors.New("SQL writes ! as NOT")
+	case '&', '|':
+		return token{}, 0, errors.New("SQL writes & as AND, and | as OR")
 	case '$':
 		name := leadingWord(s[1:])
 		if name == "" {

@@ -1,5 +1,7 @@
 package expr
 
+import "errors"
+
 // Order is one key of a sort.
 type Order struct {
 	Tree                   *Node
@@ -10,6 +12,9 @@ type Order struct {
 func ParseOrder(text string) (Order, error) {
 	p := newParser(text)
 	o := p.order()
+	if comma := p.peek(0); p.accept(",") {
+		p.fail(comma, errors.New("several keys are a list, as in [a desc, b]"))
+	}
 	if err := p.finish("ASC, DESC, NULLS FIRST, NULLS LAST"); err != nil {
 		return Order{}, err
 	}

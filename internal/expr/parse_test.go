@@ -88,6 +88,8 @@ func TestSyntaxErrors(t *testing.T) {
 		é && 1 => at character 3: SQL writes
 		a && b => as AND
 		!a => as NOT
+		(a > 1) & b => & as AND
+		a | b => | as OR
 		${days} > 1 => write a parameter as $name
 		$ => a parameter's name
 		Unit Price > 1 => at character 6: expected an operator or the end, found Price
@@ -168,7 +170,7 @@ func TestParseOrder(t *testing.T) {
 				t.Errorf("%s prints as %s", text, got)
 			}
 		})
-	for text, want := range map[string]string{"a descending": "expected ASC, DESC", "a nulls": "expected FIRST or LAST"} {
+	for text, want := range map[string]string{"a descending": "expected ASC, DESC", "a nulls": "expected FIRST or LAST", "a desc, b": "are a list"} {
 		_, err := ParseOrder(text)
 		wantError(t, text, err, want)
 	}

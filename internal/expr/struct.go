@@ -15,7 +15,7 @@ func (b *binder) field(n *Node) *term {
 			if i, dotted := b.Schema.Find(holder.text + "." + n.text); dotted == nil {
 				err = fmt.Errorf("a column with a dot in its name is written %s", identifier(b.Schema[i].Name))
 			} else if _, bare := b.Schema.Find(n.text); bare == nil {
-				err = fmt.Errorf("a column is named without its table; write %s", identifier(n.text))
+				err = fmt.Errorf("a column is named without its table; write %s or, for a join's right side, add any `suffix`", identifier(n.text))
 			}
 			b.reportIn(n, err)
 			return nil

@@ -52,7 +52,7 @@ func Expand(dir, pattern string) ([]string, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err == nil && info.IsDir():
-		return nil, fmt.Errorf("%s is a folder; name its files with a glob such as %s", pattern, filepath.Join(pattern, "*"))
+		return nil, fmt.Errorf("%s is a folder; name its files with a glob such as %s", pattern, filepath.Join(pattern, "**", "*"))
 	case err == nil && !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file, so it cannot be fingerprinted", pattern)
 	case err == nil:

@@ -88,7 +88,7 @@ func TestExpandAndCovers(t *testing.T) {
 	must(t, os.Symlink("d", filepath.Join(dir, "link")))
 	for pattern, want := range map[string]string{
 		"d/*.csv": "d/a.csv d/b.csv", "./d/**/*.csv": "d/a.csv d/b.csv d/sub/c.csv", "x[1].csv": "x[1].csv",
-		"d/*.tsv": "no file matches d/*.tsv", "none/*": "no file matches none/*", "d/a.cvs": `did you mean "d/a.csv"?`, "d": "glob such as d/*",
+		"d/*.tsv": "no file matches d/*.tsv", "none/*": "no file matches none/*", "d/a.cvs": `did you mean "d/a.csv"?`, "d": "glob such as d/**/*",
 	} {
 		names, err := Expand(dir, pattern)
 		got := strings.Join(names, " ")

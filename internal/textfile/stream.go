@@ -111,7 +111,8 @@ func (t *Stream) Check(c Chunk) error {
 	} else {
 		at, what = firstInvalid(c.Data), "not UTF-8"
 	}
-	return c.Errorf(at, "some bytes are %s; set `encoding` to the one that it was saved in, such as windows-1252", what)
+	return c.Errorf(at, "some bytes are %s; set `encoding` to the one that it was saved in, such as windows-1252. "+
+		"A workbook, or an archive other than gzip, must first be saved or unpacked as text", what)
 }
 
 func firstInvalid(data []byte) int {
