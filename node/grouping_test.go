@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 const readings = `in: {type: values, columns: {g: text, x: int, t: text}, rows: [[a, 4, p], [a, null, q], [b, 7, r], [a, 1, null], [a, 4, s], [a, 9, p], [c, null, null]]}`
@@ -73,6 +74,18 @@ func TestAColumnSettingTakesOnlyNames(t *testing.T) {
 		_, err := p.try(client.Options{})
 		p.wantError(err, client.Invalid, "unknown column", want)
 	}
+}
+
+func TestAggregatesOfTheDeepestType(t *testing.T) {
+	deepest := strings.Repeat("[", vec.MaxDepth) + "1" + strings.Repeat("]", vec.MaxDepth)
+	p := newProject(t, `
+		in: {type: values, columns: {d: "int`+strings.Repeat("[]", vec.MaxDepth)+`"}, rows: [["`+deepest+`"]]}
+		g: {type: aggregate, input: in, columns: {v: first(d)}}`)
+	p.run()
+	p.wantRows("g", "v "+deepest)
+	p.change("first(d)", "list(d)")
+	_, err := p.try(client.Options{})
+	p.wantError(err, client.Invalid, vec.ErrTooDeep.Error())
 }
 
 func TestAParameterInAClauseIsInTheKey(t *testing.T) {

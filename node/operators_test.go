@@ -38,6 +38,10 @@ func TestEmptyInputs(t *testing.T) {
 		except_none: {type: except, left: some, right: ints}
 		none_except: {type: except, left: ints, right: some}
 		holistic: {type: aggregate, input: none, columns: {m: median(i), l: list(t), s: string_agg(t), v: stddev(i), f: first(t)}}
+		window: {type: window, input: none, partition_by: t, order_by: i, columns: {r: rank(), s: sum(i)}}
+		whole_window: {type: window, input: groups, columns: {m: median(n)}}
+		none_intersect: {type: intersect, left: ints, right: some}
+		by_condition: {type: split, input: none, where: i > 0}
 		w: {type: write_csv, input: none, path: out.csv}`)
 	for range 2 { // fresh, and then from the saved empty result
 		p.run()
@@ -46,6 +50,7 @@ func TestEmptyInputs(t *testing.T) {
 			"first": "i,t 0,", "no_left": "i,t", "no_right": "i,t 0, 1,", "total": "n,d,s,a,m 0,0,,,", "sort": "i,t", "limit": "t,n",
 			"sample": "i,t", "three": "i,t", "unordered_three": "t,n", "explode": "l", "assert": "i,t", "distinct": "i,t",
 			"intersect": "i", "except_none": "i 0 1", "none_except": "i", "holistic": "m,l,s,v,f ,,,,",
+			"window": "i,t,r,s", "whole_window": "t,n,m", "none_intersect": "i", "by_condition.match": "i,t", "by_condition.rest": "i,t",
 		} {
 			p.wantSet(port, want)
 		}
@@ -90,7 +95,7 @@ func TestSplitIntoUnionKeepsOrder(t *testing.T) {
 		m: {type: split, input: wide, where: i % 2 = 0}
 		u: {type: union, inputs: [m.match, m.rest], save: false}
 		w: {type: write_csv, input: u, path: out.csv, header: false}`)
-	p.run() // the second half, 44 MB, all comes early
+	p.wantSpilled(p.runWith(client.Options{Workers: 3, Memory: 4 << 20}), true, "w") // the second half, 44 MB, all comes early
 	line := 0
 	for text := range strings.Lines(p.read("out.csv")) {
 		if want := fmt.Sprint(line*2%rows+line*2/rows, ","); !strings.HasPrefix(text, want) {

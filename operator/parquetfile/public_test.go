@@ -46,6 +46,9 @@ var publicFiles = map[string]struct {
 }
 
 func TestPublicFiles(t *testing.T) {
+	if paths, _ := filepath.Glob(filepath.Join(testkit.Shared(t, "data"), "*", "*.parquet")); len(paths) != len(publicFiles) {
+		t.Errorf("%d of the %d files have an expected value", len(publicFiles), len(paths))
+	}
 	for name, want := range publicFiles {
 		t.Run(name, func(t *testing.T) {
 			paths := []string{testkit.Shared(t, filepath.Join("data", name))}
