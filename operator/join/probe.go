@@ -117,8 +117,9 @@ func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) err
 		left, right := p.nextPairs(matched)
 		p.weights = vec.Resize(p.weights, len(left))
 		clear(p.weights)
-		batch.Weigh(p.weights, left)
-		t.rows.Weigh(p.weights, right)
+		if batch.Weigh(p.weights, left); t.wide.Load() {
+			t.rows.Weigh(p.weights, right)
+		}
 		for from, to := range vec.Cuts(p.weights, p.BatchRows) {
 			err := p.give(t, picked{batch, left[from:to]}, picked{t.rows, right[from:to]}, matched)
 			if err == nil && to < len(left) {

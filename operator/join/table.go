@@ -1,6 +1,7 @@
 package join
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/reprise-flow/reprise/internal/hashtable"
@@ -10,6 +11,9 @@ import (
 // stretchRows is how many of a table's rows a worker indexes, or looks through, in one piece of work.
 const stretchRows = 16 << 10
 
+// narrowBytes is the weight up to which a whole batch of rows stays small, so that a probe need not look each one up.
+const narrowBytes = 256
+
 // table is right rows in memory. One worker fills it; any number may then index it, and probe it after that.
 type table struct {
 	rows  *vec.Batch
@@ -18,6 +22,8 @@ type table struct {
 	matched []atomic.Uint32
 	// indexed and swept count the rows that workers have taken on.
 	indexed, swept atomic.Int64
+	// wide says that some row weighs more than narrowBytes.
+	wide atomic.Bool
 }
 
 // tableBytes returns the memory that a table of so many rows takes, with the room that its columns may have grown into.
@@ -59,7 +65,11 @@ func (p *probe) share(t *table, taken *atomic.Int64, do func(from, to int) error
 
 func (p *probe) index(t *table) error {
 	return p.share(t, &t.indexed, func(from, to int) error {
-		t.index.Insert(from, p.hasher.Hash(p.keysOf(t.rows.Slice(from, to)), to-from))
+		rows := t.rows.Slice(from, to)
+		t.index.Insert(from, p.hasher.Hash(p.keysOf(rows), rows.Rows))
+		if slices.Max(rows.Weights()) > narrowBytes {
+			t.wide.Store(true)
+		}
 		return nil
 	})
 }
