@@ -109,15 +109,16 @@ func (n *Node) start(ctx context.Context) (err error) {
 	if n.warehouse, err = storage.OpenWarehouse(cmp.Or(c.Warehouse, filepath.Join(c.Dir, DefaultWarehouse))); err != nil {
 		return err
 	}
+	memory := cmp.Or(max(c.Memory, 0), spill.DefaultLimit())
 	n.self = &pb.Member{
-		Id: rand.Text(), Name: "local", Cores: int32(runtime.GOMAXPROCS(0)),
+		Id: rand.Text(), Name: "local", Cores: int32(spill.Workers(runtime.GOMAXPROCS(0), memory)),
 		WarehouseId: n.warehouse.ID(), StartedUnixNanos: time.Now().UnixNano(),
 	}
 	n.system = actor.NewSystem(c.Log)
 	n.onClose(n.system.Close)
 	workers := worker.Config{
 		System: n.system, Warehouse: n.warehouse, Self: n.self, Registry: operator.NewRegistry(append(builtin.Definitions(), c.Operators...)...),
-		Budget:   spill.NewBudget(cmp.Or(max(c.Memory, 0), spill.DefaultLimit())),
+		Budget:   spill.NewBudget(memory),
 		Plans:    func(run string) *workflow.Plan { return n.controllers.PlanOf(run) },
 		Standing: func(ctx context.Context, run string) error { return n.controllers.Standing(ctx, run) },
 	}

@@ -203,7 +203,7 @@ func quotingHint(n *yaml.Node, t reflect.Type) string {
 		return " (inside {…} or […], YAML ends a value at a comma unless it is in quotes)"
 	case n.Style == 0 && n.LineComment != "":
 		return " (YAML takes ` #` as the start of a comment unless the whole value is in quotes)"
-	case n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && !strings.ContainsAny(n.Value, `'"()<>=`):
+	case n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && !strings.ContainsAny(n.Value, `'"()<>=,`):
 		return fmt.Sprintf(` (YAML takes off the outer quotes; write '"%s"' for a column, or "'%[1]s'" for text)`, n.Value)
 	}
 	return ""

@@ -28,6 +28,13 @@ var MachineMemory = sync.OnceValue(func() int64 {
 // DefaultLimit leaves the rest of the machine's memory to garbage, to batches in flight and to other programs.
 func DefaultLimit() int64 { return MachineMemory() / 5 * 2 }
 
+// Workers returns how many workers each step should have by default under a limit: one for each core, unless their
+// batches in flight, which no claim counts, would be a large part of it.
+func Workers(cores int, limit int64) int {
+	const least, each = 2, 32 << 20
+	return int(min(int64(cores), max(limit/each, least)))
+}
+
 // Budget is the memory that a node's steps, or one run's, may hold between them.
 type Budget struct {
 	limit         int64

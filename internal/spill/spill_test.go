@@ -37,6 +37,12 @@ func TestClaims(t *testing.T) {
 	}
 }
 
+func TestASmallBudgetHasFewWorkers(t *testing.T) {
+	if got := []int{spill.Workers(64, 256<<20), spill.Workers(64, 1), spill.Workers(1, 1), spill.Workers(64, 8<<30)}; !slices.Equal(got, []int{8, 2, 1, 64}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 // A file that has no name cannot be left behind, however its process ends.
 func TestFilesHaveNoName(t *testing.T) {
 	if runtime.GOOS == "windows" {
