@@ -24,7 +24,8 @@ func openDuck(t *testing.T) duck {
 	t.Cleanup(func() { db.Close() })
 	db.SetMaxOpenConns(1) // settings belong to a connection
 	d := duck{t, db}
-	d.exec("set TimeZone = 'UTC'; set Calendar = 'gregorian'")
+	// The cache can take a file that was written again within a second for the old one.
+	d.exec("set TimeZone = 'UTC'; set Calendar = 'gregorian'; set enable_external_file_cache = false")
 	return d
 }
 

@@ -39,6 +39,8 @@ type flow struct {
 	duck
 	*rand.Rand
 	folder string
+	// oneZero keeps -0 out of the sources. Where values break a tie, -0 comes before 0, which DuckDB cannot be told.
+	oneZero bool
 	// text is the workflow's operators, each with its SQL as a comment.
 	text    strings.Builder
 	names   int
@@ -69,6 +71,9 @@ func (f *flow) source(rows int, columns []domain, mixOf func() mix) relation {
 	var drawn, paths, parts []string
 	used := map[string]int{}
 	for _, d := range columns {
+		if f.oneZero {
+			d.awkward = only(d.awkward, func(text string) bool { return !strings.Contains(text, "-0.0") || d.typ.Kind == vec.KindDecimal })
+		}
 		used[d.family]++
 		drawn = append(drawn, fmt.Sprintf("%s as %s_%d", d.draw(f.Rand, mixOf()), d.family, used[d.family]))
 	}

@@ -37,13 +37,14 @@ func TestWorkflows(t *testing.T) {
 	}
 	eachSeed(t, 40, func(t *testing.T, r *rand.Rand) {
 		f := newFlow(t, r)
+		f.oneZero = !oneIn(r, 4)
 		var made []relation
 		for range 3 {
 			made = append(made, f.source(pick(r, 0, 1, 8, 30, 30, 60, 60, 200), f.columns(), f.smallMix))
 		}
 		read := map[string]bool{}
 		for range 12 {
-			usable := only(made, func(m relation) bool { return len(m.schema) <= 16 && m.rows <= 2000 })
+			usable := only(made, func(m relation) bool { return len(m.schema) <= 16 && m.rows <= 2000 && (m.ordered || f.oneZero) })
 			in, other := pick(r, usable...), pick(r, usable...)
 			if out := pick(r, operators...)(f, in, other); out.name != in.name {
 				made, read[in.name] = append(made, out), true
@@ -63,8 +64,9 @@ func TestWorkflows(t *testing.T) {
 func TestAggregatesAndWindows(t *testing.T) {
 	eachSeed(t, 12, func(t *testing.T, r *rand.Rand) {
 		f := newFlow(t, r)
+		f.oneZero = oneIn(r, 2)
 		in := f.source(80, domains, f.smallMix)
-		if oneIn(r, 2) {
+		if f.oneZero {
 			in = f.distinct(in, in) // which has no order
 		}
 		f.aggregateWith(in, aggregateNames)
