@@ -20,6 +20,7 @@ import (
 
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/display"
+	"github.com/reprise-flow/reprise/operator"
 )
 
 // The exit codes.
@@ -32,15 +33,15 @@ const (
 // stopWait is how long an interrupted command may take to stop in good order.
 const stopWait = 5 * time.Second
 
-// Main runs the command line of this process, and returns its exit code. The first interrupt cancels the command, and
-// a second ends the process at once.
-func Main() int {
+// Main runs the command line of this process, with any operator types of the caller's beside the built-in ones, and
+// returns its exit code. The first interrupt cancels the command, and a second ends the process at once.
+func Main(operators ...operator.Definition) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	code := make(chan int, 1)
 	go func() {
-		code <- (&app{stdout: os.Stdout, stderr: os.Stderr, ownsProcess: true}).execute(ctx, os.Args[1:])
+		code <- (&app{stdout: os.Stdout, stderr: os.Stderr, operators: operators, ownsProcess: true}).execute(ctx, os.Args[1:])
 	}()
 	select {
 	case c := <-code:
@@ -58,8 +59,8 @@ func Main() int {
 }
 
 // Run runs one command, and returns its exit code.
-func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	return (&app{stdout: stdout, stderr: stderr}).execute(ctx, args)
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer, operators ...operator.Definition) int {
+	return (&app{stdout: stdout, stderr: stderr, operators: operators}).execute(ctx, args)
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {
@@ -90,6 +91,7 @@ type app struct {
 	warehouse, catalog  string
 	cluster, secretFile string
 	memory              size
+	operators           []operator.Definition
 	// ownsProcess says that the command may tune the collector.
 	ownsProcess bool
 	// began says that the arguments were accepted, and printed that a JSON document has been written.

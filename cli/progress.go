@@ -13,28 +13,53 @@ import (
 	"github.com/reprise-flow/reprise/internal/display"
 )
 
-// progress redraws a few lines at the foot of a terminal. On anything else it writes nothing.
+// progress redraws a few lines at the foot of a terminal. On anything else it writes only what operators print.
 type progress struct {
+	out      io.Writer
 	terminal *os.File
 	drawn    int
+	// logged is the number of the last line of the log that was shown.
+	logged int64
 }
 
 func newProgress(w io.Writer) *progress {
 	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
-		return &progress{terminal: f}
+		return &progress{out: w, terminal: f}
 	}
-	return &progress{}
+	return &progress{out: w}
 }
 
 // follow shows a run until it ends, and returns what client.Run.Wait would.
 func (p *progress) follow(ctx context.Context, run *client.Run) (last *client.Report, err error) {
 	defer p.draw(nil)
 	for report, failure := range run.Follow(ctx) {
-		if last, err = report, failure; report != nil && report.State == client.Running {
+		if last, err = report, failure; report == nil {
+			continue
+		}
+		if p.log(report.Log); report.State == client.Running {
 			p.show(report)
 		}
 	}
 	return last, err
+}
+
+// log writes the lines that are new, above what is redrawn.
+func (p *progress) log(lines []client.LogLine) {
+	var text strings.Builder
+	for _, line := range lines {
+		if line.Number <= p.logged {
+			continue
+		}
+		if missed := line.Number - p.logged - 1; missed > 0 {
+			fmt.Fprintf(&text, "… %s left out\n", count(missed, "line"))
+		}
+		p.logged = line.Number
+		fmt.Fprintln(&text, display.Safe(fmt.Sprintf("[%s] %s", strings.TrimSuffix(line.Step+"@"+line.Node, "@"), strings.ReplaceAll(line.Text, "\t", "    "))))
+	}
+	if text.Len() > 0 {
+		p.draw(nil)
+		_, _ = io.WriteString(p.out, text.String())
+	}
 }
 
 func (p *progress) show(report *client.Report) {

@@ -16,7 +16,9 @@ import (
 // textWidth is where the reference's paragraphs are wrapped.
 const textWidth = 90
 
-func (a *app) registry() *operator.Registry { return operator.NewRegistry(builtin.Definitions()...) }
+func (a *app) registry() *operator.Registry {
+	return operator.NewRegistry(append(builtin.Definitions(), a.operators...)...)
+}
 
 func (a *app) schemaCommand() *cobra.Command {
 	return &cobra.Command{

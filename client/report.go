@@ -52,6 +52,18 @@ type Progress struct {
 	// Restarts counts how often a region started again after a node was lost.
 	Restarts int    `json:"restarts"`
 	Error    *Error `json:"error,omitempty"`
+	// Log holds the latest lines that operators printed: the last thousand and, from Run.Follow, all that are new.
+	Log []LogLine `json:"log,omitempty"`
+}
+
+// LogLine is a line that an operator's code printed.
+type LogLine struct {
+	// Number counts a run's lines from 1.
+	Number int64  `json:"number"`
+	Step   string `json:"step"`
+	// Node is empty outside a cluster.
+	Node string `json:"node,omitempty"`
+	Text string `json:"text"`
 }
 
 // Seconds is a length of time.
@@ -126,6 +138,9 @@ func newReport(m *pb.Report) *Report {
 		r.Progress = &Progress{
 			Run: m.Run, State: runStates[m.State], WorkersStarted: int(m.WorkersStarted), Elapsed: seconds(m.ElapsedNanos), Error: AsError(m.Failure),
 			Started: time.Unix(0, m.StartedUnixNanos).UTC(), Queued: m.Queued, Restarts: int(m.Restarts),
+		}
+		for _, l := range m.Log {
+			r.Log = append(r.Log, LogLine{l.Number, l.Step, l.Node, l.Text})
 		}
 	}
 	for _, s := range m.Steps {

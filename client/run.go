@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	pb "github.com/reprise-flow/reprise/proto"
@@ -16,6 +17,9 @@ const (
 	retryAfter = 200 * time.Millisecond
 )
 
+// keptLines is how many lines of the log a follower keeps beside the new ones.
+const keptLines = 1000
+
 // Run is a submitted run.
 type Run struct {
 	ID     string
@@ -27,7 +31,7 @@ type Run struct {
 
 // Status returns the run's report as it stands, whatever its state.
 func (r *Run) Status(ctx context.Context) (*Report, error) {
-	report, err := r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID})
+	report, err := r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID, Status: true})
 	if err != nil {
 		return nil, convert(err)
 	}
@@ -38,15 +42,19 @@ func (r *Run) Status(ctx context.Context) (*Report, error) {
 // Leaving the loop, or the end of ctx, does not stop the run.
 func (r *Run) Follow(ctx context.Context) iter.Seq2[*Report, error] {
 	return func(yield func(*Report, error) bool) {
-		var seen int64
+		request := &pb.FollowRequest{Run: r.ID}
+		var log []LogLine
 		for {
-			latest, err := r.next(ctx, seen)
+			latest, err := r.next(ctx, request)
 			if err != nil {
 				yield(nil, err)
 				return
 			}
 			report := newReport(latest)
-			if seen = latest.Version; latest.Failure != nil {
+			if log = slices.Concat(log[max(len(log)-keptLines, 0):], report.Log); len(log) > 0 {
+				report.Log, request.LogSeen = log, log[len(log)-1].Number
+			}
+			if request.Seen = latest.Version; latest.Failure != nil {
 				err = convert(latest.Failure)
 			} else if report.State == Cancelled {
 				err = ErrCancelled
@@ -58,18 +66,18 @@ func (r *Run) Follow(ctx context.Context) iter.Seq2[*Report, error] {
 	}
 }
 
-func (r *Run) next(ctx context.Context, seen int64) (*pb.Report, error) {
+func (r *Run) next(ctx context.Context, request *pb.FollowRequest) (*pb.Report, error) {
 	if r.first != nil && r.first.State != pb.RunState_RUN_STATE_RUNNING {
 		return r.first, nil
 	}
 	for {
-		report, err := r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID, Seen: seen})
-		if !unavailable(err) || r.first == nil && seen == 0 {
+		report, err := r.client.service.Follow(ctx, request)
+		if !unavailable(err) || r.first == nil && request.Seen == 0 {
 			return report, convert(err)
 		}
 		// Asking for the status does not wait for an event, so it tells at once whether the node is back.
 		err = persist(ctx, func() error {
-			_, err := r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID})
+			_, err := r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID, Status: true})
 			return err
 		})
 		if unavailable(err) {

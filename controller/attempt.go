@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
 )
@@ -45,11 +46,14 @@ type stepRun struct {
 	finished int
 	cutShort bool
 	ports    []portRun
+	// For an observed step, observed holds each node's account, and draw is made of those once all have come.
+	observed []*pb.Observed
+	draw     *pb.Draw
 }
 
 type portRun struct {
 	rows, bytes int64
-	// shares counts the workers whose share is whole, and parts holds their files until the port is committed.
+	// shares counts the workers whose share is whole, and parts holds their files, until the port is committed.
 	shares int
 	parts  []*pb.Part
 	warned bool
@@ -90,8 +94,8 @@ func (a *attempt) isRunning(ref *pb.RegionRef) bool {
 func (a *attempt) progress(e *pb.StepProgress) {
 	s := &a.steps[e.Step]
 	s.busy, s.spilled, s.cutShort = s.busy+time.Duration(e.BusyNanos), s.spilled+e.SpilledBytes, s.cutShort || e.CutShort
-	if e.Done {
-		s.finished++
+	if s.finished += vec.Bit(e.Done); e.Observed != nil {
+		s.observed = append(s.observed, e.Observed)
 	}
 	for i := range s.ports {
 		s.ports[i].rows, s.ports[i].bytes = s.ports[i].rows+e.Rows[i], s.ports[i].bytes+e.Bytes[i]
@@ -135,17 +139,19 @@ func (a *attempt) leftovers(planningAgain bool) []string {
 	return locations
 }
 
-// rewind makes a region wait again, and returns the locations that it left incomplete. Complete ports stay.
+// rewind makes a region wait again, and returns the locations that nothing will read. Complete ports stay, unless
+// their rows could differ from those that the region's other ports will get.
 func (a *attempt) rewind(id int) (locations []string) {
 	a.regions[id] = regionRun{restarts: a.regions[id].restarts + 1}
 	for _, step := range a.schedule.Regions[id].Steps {
-		ports := a.steps[step].ports
+		ports, repeatable := a.steps[step].ports, a.plan.Steps[step].Volatile == "" && len(a.plan.Steps[step].Drawn) == 0
 		a.steps[step] = stepRun{workers: a.steps[step].workers, ports: ports}
 		for i, p := range ports {
-			if p.location == "" && p.written != "" {
+			if ports[i] = (portRun{}); p.location != "" && repeatable {
+				ports[i] = portRun{written: p.location, location: p.location, listed: p.listed, stored: p.stored}
+			} else if p.written != "" && !p.listed {
 				locations = append(locations, p.written)
 			}
-			ports[i] = portRun{written: p.location, location: p.location, listed: p.listed, stored: p.stored}
 		}
 	}
 	return locations

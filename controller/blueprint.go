@@ -18,6 +18,8 @@ type blueprint struct {
 	reasons  []string
 	timings  []time.Duration
 	warnings []string
+	// reused holds the draws of the saved results that the run uses.
+	reused draws
 }
 
 func (b *blueprint) port(p region.Port) workflow.Port { return b.plan.Steps[p.Step].Ports[p.Output] }

@@ -139,7 +139,7 @@ func (c *controller) makePlan(self *actor.PID, e makePlan) {
 	c.abort = abort
 	go func() {
 		defer abort()
-		b, err := c.draw(ctx, e.damaged)
+		b, err := c.draft(ctx, e.damaged)
 		c.System.Send(self, planned{b, err})
 	}()
 }
@@ -151,7 +151,7 @@ func (c *controller) commit(self *actor.PID, e commit) {
 	schema, sync := a.plan.Steps[e.port.Step].Outputs[e.port.Output].Schema, a.schedule.Stores[e.port].Purpose == region.ForUser
 	entry := storage.Entry{
 		Key: port.Key, Port: port.Name, Canonical: port.Recipe.Canonical(), Location: a.port(e.port).written,
-		Compute: a.cost(e.port.Step), Run: c.run.id,
+		Compute: a.cost(e.port.Step), Run: c.run.id, Draws: e.draws,
 	}
 	go func() {
 		answer := committed{port: e.port}
@@ -199,7 +199,7 @@ func (c *controller) finish() {
 }
 
 func (c *controller) record(report *pb.Report, more ...storage.Change) error {
-	change, err := storage.NoteRun(storage.Run{Started: c.started, Digest: workflow.Digest(c.request.Document), Report: report})
+	change, err := storage.NoteRun(storage.Run{Started: c.started, Digest: workflow.Digest(c.request.Document), Report: withLogTail(report)})
 	if err != nil {
 		return err
 	}
@@ -221,7 +221,7 @@ func (c *controller) stopping() {
 			Run: c.planner.run, State: pb.RunState_RUN_STATE_FAILED, Failure: pb.FailureOf(errors.New("the run's controller crashed")),
 		}
 	}
-	c.service.leave(c.run, c.last, c.recorded)
+	c.service.leave(c.run, c.last, c.recorded && len(c.last.Log) <= recordedLines)
 	c.run.publish(c.last)
 	close(c.run.done)
 }

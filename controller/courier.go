@@ -86,6 +86,8 @@ func (c *courier) receive(news *pb.RegionNews) (events []any) {
 			events = append(events, e.Written)
 		case *pb.NewsItem_Failed:
 			events = append(events, e.Failed)
+		case *pb.NewsItem_Printed:
+			events = append(events, e.Printed)
 		case *pb.NewsItem_Ended:
 			c.crews = slices.Delete(c.crews, i, i+1)
 			c.renew(link)

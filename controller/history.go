@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	pb "github.com/reprise-flow/reprise/proto"
@@ -26,6 +27,14 @@ func (e Elsewhere) Error() string {
 
 // Follow returns a run's report once it is later than the version seen, or the run has ended.
 func (s *Service) Follow(ctx context.Context, request *pb.FollowRequest) (*pb.Report, error) {
+	report, err := s.follow(ctx, request)
+	if request.Status {
+		return withLogTail(report), err
+	}
+	return withLogAfter(report, request.LogSeen), err
+}
+
+func (s *Service) follow(ctx context.Context, request *pb.FollowRequest) (*pb.Report, error) {
 	if r := s.find(request.Run); r != nil {
 		return r.next(ctx, request.Seen)
 	}
@@ -90,7 +99,7 @@ func (s *Service) Runs(ctx context.Context, request *pb.RunsRequest) (*pb.RunLis
 		} else {
 			report, err = s.failIfOrphaned(ctx, records[i], answers)
 		}
-		list.Runs = append(list.Runs, report)
+		list.Runs = append(list.Runs, withLogAfter(report, math.MaxInt64-1))
 	}
 	return list, err
 }

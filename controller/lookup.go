@@ -9,36 +9,32 @@ import (
 	"github.com/reprise-flow/reprise/storage"
 )
 
-// lookUp matches saved results, and returns a skeleton that needs none that is known to be damaged.
+// lookup holds the results that are still matched, and the draws that each carries.
+type lookup struct {
+	*planner
+	matched []region.Result
+	carried map[region.Port]draws
+	// sound is by port, since two ports with one result may need different checks.
+	sound map[region.Port]bool
+}
+
+// lookUp matches saved results. It leaves out matches and draws the skeleton again until that needs none that is known
+// to be damaged, and combines no two draws of one step.
 func (p *planner) lookUp(ctx context.Context, b *blueprint, damaged *damage) (*region.Skeleton, error) {
-	shape := p.shape()
-	matched, err := p.match(ctx, shape, damaged == nil)
-	if err != nil {
+	shape, l := p.shape(), &lookup{planner: p, carried: map[region.Port]draws{}, sound: map[region.Port]bool{}}
+	if err := l.match(ctx, shape, damaged == nil); err != nil {
 		return nil, err
 	}
-	sound := map[region.Port]bool{} // by port, since two ports with one result may need different checks
 	for {
-		skeleton, before := region.NewSkeleton(shape, matched), len(matched)
-		for _, r := range slices.Clone(matched) {
-			if sound[r.Port] || !skeleton.Needed[r.Port] || !skeleton.Saved(r.Port) {
-				continue
-			}
-			// A required output is the run's answer, and no step will read it. After damage, more is likely.
-			if damaged == nil || damaged.location != r.Location {
-				err := p.check(ctx, r.Location, skeleton.Required[r.Port] || damaged != nil)
-				if sound[r.Port] = err == nil; err == nil {
-					continue
-				} else if !errors.Is(err, storage.ErrDamaged) {
-					return nil, err
-				}
-				b.warnf("the saved result of %s is %v; it is computed again", b.port(r.Port).Name, err)
-			}
-			matched = slices.DeleteFunc(matched, func(other region.Result) bool { return other.Location == r.Location })
-			if err := p.drop(ctx, b.port(r.Port).Key, r.Location); err != nil {
-				return nil, err
-			}
+		skeleton, before := region.NewSkeleton(shape, l.matched), len(l.matched)
+		// Damage comes first, since a result that is lost must not outvote a sound one.
+		if err := l.dropDamaged(ctx, b, skeleton, damaged); err != nil {
+			return nil, err
 		}
-		if len(matched) == before {
+		if len(l.matched) == before {
+			b.reused = l.dropOtherDraws(skeleton)
+		}
+		if len(l.matched) == before {
 			for _, u := range skeleton.Unusable {
 				b.warnf("the saved result of %s is not used: %s", b.port(u.Result.Port).Name, u.Reason)
 			}
@@ -47,30 +43,78 @@ func (p *planner) lookUp(ctx context.Context, b *blueprint, damaged *damage) (*r
 	}
 }
 
-func (p *planner) match(ctx context.Context, shape *region.Plan, first bool) ([]region.Result, error) {
-	entries, err := p.ledger.Lookup(ctx, p.keys())
-	if err != nil {
-		return nil, err
+func (l *lookup) leaveOut(drop func(region.Result) bool) {
+	for _, r := range l.matched {
+		if drop(r) {
+			delete(l.carried, r.Port)
+		}
 	}
-	byKey := map[string]storage.Entry{}
+	l.matched = slices.DeleteFunc(l.matched, drop)
+}
+
+func (l *lookup) dropDamaged(ctx context.Context, b *blueprint, skeleton *region.Skeleton, damaged *damage) error {
+	for _, r := range slices.Clone(l.matched) {
+		if l.sound[r.Port] || !skeleton.Needed[r.Port] || !skeleton.Saved(r.Port) {
+			continue
+		}
+		// A required output is the run's answer, and no step will read it. After damage, more is likely.
+		if damaged == nil || damaged.location != r.Location {
+			err := l.check(ctx, r.Location, skeleton.Required[r.Port] || damaged != nil)
+			if l.sound[r.Port] = err == nil; err == nil {
+				continue
+			} else if !errors.Is(err, storage.ErrDamaged) {
+				return err
+			}
+			b.warnf("the saved result of %s is %v; it is computed again", b.port(r.Port).Name, err)
+		}
+		l.leaveOut(func(other region.Result) bool { return other.Location == r.Location })
+		if err := l.drop(ctx, b.port(r.Port).Key, r.Location); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lookup) dropOtherDraws(skeleton *region.Skeleton) draws {
+	shared, others := oneDraw(skeleton, l.carried)
+	for port, observed := range others {
+		l.facts.unmatched[l.key(port)] = "its saved result comes from another execution of " + l.plan.Steps[observed].Operator
+	}
+	l.leaveOut(func(r region.Result) bool {
+		_, other := others[r.Port]
+		return other
+	})
+	return shared
+}
+
+func (l *lookup) match(ctx context.Context, shape *region.Plan, first bool) error {
+	entries, err := l.ledger.Lookup(ctx, l.keys())
+	if err != nil {
+		return err
+	}
+	byKey, checker := map[string]storage.Entry{}, l.newDrawChecker(ctx)
 	for _, e := range entries {
 		byKey[e.Key] = e
 	}
-	for _, e := range p.doomed {
+	for _, e := range l.doomed {
 		delete(byKey, e.Key)
 	}
-	var matched []region.Result
-	for i, step := range p.plan.Steps {
-		if first && p.facts.forced[i] != "" {
-			continue
-		}
+	for i, step := range l.plan.Steps {
 		for _, port := range shape.Ports(i) {
-			if e, ok := byKey[p.key(port)]; ok && e.Canonical == step.Ports[port.Output].Recipe.Canonical() {
-				matched = append(matched, region.Result{Port: port, Warehouse: p.Warehouse.ID(), Location: e.Location, Rows: e.Rows})
+			e, ok := byKey[l.key(port)]
+			if !ok || first && l.facts.forced[i] != "" || e.Canonical != step.Ports[port.Output].Recipe.Canonical() {
+				continue
 			}
+			carried, stale, why := checker.check(step, e.Draws)
+			if why != "" {
+				l.facts.noteStale(e.Key, stale, l.plan.Steps[stale].Operator, why)
+				continue
+			}
+			l.carried[port] = carried
+			l.matched = append(l.matched, region.Result{Port: port, Warehouse: l.Warehouse.ID(), Location: e.Location, Rows: e.Rows})
 		}
 	}
-	return matched, nil
+	return ctx.Err()
 }
 
 func (p *planner) check(ctx context.Context, location string, everyBatch bool) error {
@@ -86,7 +130,7 @@ func (p *planner) check(ctx context.Context, location string, everyBatch bool) e
 }
 
 func (p *planner) drop(ctx context.Context, key, location string) error {
-	if p.facts.damaged[key] = true; p.run == "" {
+	if p.facts.unmatched[key] = "its saved result was missing or damaged"; p.run == "" {
 		return nil
 	}
 	if err := p.ledger.Apply(ctx, storage.Forget(key, location)); err != nil {

@@ -53,6 +53,7 @@ type (
 	commit struct {
 		port  region.Port
 		parts []*pb.Part
+		draws []*pb.Draw
 	}
 	discard struct{ location string }
 	// restart only tells that a region is about to start again.
@@ -90,6 +91,7 @@ type machine struct {
 	// ranBefore marks the steps that finished under an earlier plan of this run.
 	ranBefore map[int]bool
 	warnings  []string
+	log       runLog
 	effects   []any
 }
 
@@ -122,7 +124,9 @@ func (m *machine) handle(event any) []any {
 		m.admitted = true
 		m.advance()
 	case *pb.StepProgress:
-		m.current.progress(e)
+		m.progress(e)
+	case *pb.Printed:
+		m.log.add(m.current.plan.Steps[e.Step].ID, e)
 	case *pb.PortWritten:
 		m.portWritten(e)
 	case committed:

@@ -47,7 +47,7 @@ func drawn(t *testing.T) *blueprint {
 	service := NewService(Config{Warehouse: warehouse, Catalog: catalog, Registry: operator.NewRegistry(builtin.Definitions()...), Cluster: alone{}})
 	p, _ := service.newPlanner(&pb.RunRequest{Document: &pb.Document{Text: []byte(twoSorts)}})
 	p.run = "run"
-	b, err := p.draw(t.Context(), nil)
+	b, err := p.draft(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,10 +26,31 @@ func (m *machine) portWritten(e *pb.PortWritten) {
 	if e.Part != nil {
 		p.parts = append(p.parts, e.Part)
 	}
-	if p.shares++; p.shares == a.steps[port.Step].workers {
+	p.shares++
+	m.commitIfDue(port)
+}
+
+// commitIfDue commits a port that all workers have written, once it is known what its rows depend on. News of the steps
+// above may come later than the port's own, from another node.
+func (m *machine) commitIfDue(port region.Port) {
+	a, p := m.current, m.current.port(port)
+	if draws, known := a.drawsOf(port.Step); known && p.shares == a.steps[port.Step].workers {
 		slices.SortFunc(p.parts, func(x, y *pb.Part) int { return strings.Compare(x.Name, y.Name) })
 		a.regions[a.schedule.RegionOf[port.Step]].commits++
-		m.effects, p.parts = append(m.effects, commit{port, p.parts}), nil
+		m.effects, p.shares, p.parts = append(m.effects, commit{port, p.parts, draws}), 0, nil
+	}
+}
+
+func (m *machine) progress(e *pb.StepProgress) {
+	a, index := m.current, int(e.Step)
+	if a.progress(e); !e.Done || !a.finished(index) || !slices.Contains(a.plan.Steps[index].Drawn, index) {
+		return
+	}
+	m.concludeDraw(index, e.Ref)
+	for _, step := range a.schedule.Regions[e.Ref.Region].Steps {
+		for _, port := range a.schedule.Plan.Ports(step) {
+			m.commitIfDue(port)
+		}
 	}
 }
 

@@ -25,7 +25,7 @@ type planner struct {
 	// run is the run's id, or "" for a plan alone, which changes no result and no history.
 	run string
 
-	// The rest is set by the first call of draw.
+	// The rest is set by the first call of draft.
 	plan   *workflow.Plan
 	ledger storage.Ledger
 	facts  facts
@@ -39,8 +39,8 @@ type planner struct {
 // damage is a stored input that a region could not read.
 type damage struct{ location string }
 
-// draw plans the run, at first or again after damage.
-func (p *planner) draw(ctx context.Context, damaged *damage) (*blueprint, error) {
+// draft plans the run, at first or again after damage.
+func (p *planner) draft(ctx context.Context, damaged *damage) (*blueprint, error) {
 	if p.plan == nil {
 		if err := p.prepare(ctx); err != nil {
 			return nil, err
@@ -71,11 +71,14 @@ func (p *planner) prepare(ctx context.Context) error {
 		options.Node = self.Name
 	}
 	plan, err := workflow.Compile(ctx, p.request.Document, options)
+	if err == nil {
+		err = p.checkMembers(ctx, plan)
+	}
 	if err != nil {
 		return err
 	}
 	p.plan, p.ledger, p.sizes, p.taken = plan, p.Catalog.Ledger(plan.Name), map[string]int64{}, map[string]int{}
-	p.facts = facts{noCache: p.request.NoCache, recipes: map[string]workflow.Recipe{}, damaged: map[string]bool{}}
+	p.facts = facts{noCache: p.request.NoCache, recipes: map[string]workflow.Recipe{}, unmatched: map[string]string{}, stale: map[int]string{}}
 	pasts, err := p.ledger.Pasts(ctx)
 	if err != nil {
 		return err

@@ -17,8 +17,29 @@ type facts struct {
 	recipes map[string]workflow.Recipe
 	// forced names, for each step, the forced operator that it is at or below.
 	forced []string
-	// damaged holds the keys whose results were dropped.
-	damaged map[string]bool
+	// unmatched says why the results of some keys were left out.
+	unmatched map[string]string
+	// stale says, for some observed steps, what has changed of all that they read.
+	stale map[int]string
+}
+
+func (f facts) noteStale(key string, observed int, operator, why string) {
+	f.unmatched[key] = fmt.Sprintf("its saved result comes from an earlier execution of %s, since which %s", operator, why)
+	f.stale[observed] = cmp.Or(f.stale[observed], why)
+}
+
+// staleness returns what makes an observed step at or above this one run again, if anything does.
+func (f facts) staleness(plan *workflow.Plan, skeleton *region.Skeleton, index int) string {
+	for _, observed := range plan.Steps[index].Drawn {
+		switch {
+		case f.stale[observed] == "" || !skeleton.Retained[observed]:
+		case observed == index:
+			return f.stale[observed]
+		default:
+			return fmt.Sprintf("it is below %s, which changed", plan.Steps[observed].Operator)
+		}
+	}
+	return ""
 }
 
 // difference is how a step differs from its last run: in its own words, and the operator where the change began.
@@ -45,14 +66,15 @@ func (f facts) explain(plan *workflow.Plan, skeleton *region.Skeleton) []string 
 		case len(ports) == 0:
 			reasons[i] = "it writes a file, so it always runs"
 		default:
-			reasons[i] = cmp.Or(f.rule(i, step, step.Ports[missing]), differences[i].words, unsaved(step, missing, reader[ports[missing]]))
+			reasons[i] = cmp.Or(f.rule(i, step), f.staleness(plan, skeleton, i), f.unmatched[step.Ports[missing].Key],
+				differences[i].words, unsaved(step, missing, reader[ports[missing]]))
 		}
 	}
 	return reasons
 }
 
 // rule returns what keeps a step from matching, whatever has changed.
-func (f facts) rule(index int, step *workflow.Step, missing workflow.Port) string {
+func (f facts) rule(index int, step *workflow.Step) string {
 	switch forced := f.forced[index]; {
 	case f.noCache:
 		return "--no-cache is set"
@@ -64,8 +86,6 @@ func (f facts) rule(index int, step *workflow.Step, missing workflow.Port) strin
 		return "--force names it"
 	case forced != "":
 		return fmt.Sprintf("it is below %s, which --force names", forced)
-	case f.damaged[missing.Key]:
-		return "its saved result was missing or damaged"
 	}
 	return ""
 }

@@ -21,7 +21,7 @@ func (m *machine) report() *pb.Report {
 	}
 	r.Run, r.State, r.WorkersStarted, r.Warnings = m.run, m.state, m.workersStarted, slices.Clone(m.warnings)
 	r.Queued, r.Restarts = !m.admitted && m.state == pb.RunState_RUN_STATE_RUNNING, m.restarts
-	if m.self.Address != "" {
+	if r.Log = slices.Clip(m.log.lines); m.self.Address != "" {
 		r.Controller = m.self
 	}
 	if m.state == pb.RunState_RUN_STATE_FAILED {

@@ -35,6 +35,8 @@ type Cluster interface {
 	Host(m *pb.Member) *actor.PID
 	// Answers asks the member's address whether that very start of a node is still there.
 	Answers(ctx context.Context, m *pb.Member) bool
+	// Operators asks another member for the identity of each of its operator types.
+	Operators(ctx context.Context, m *pb.Member) (map[string]string, error)
 }
 
 // Config is what a node gives its controllers.
@@ -105,7 +107,7 @@ func (s *Service) Plan(ctx context.Context, request *pb.RunRequest) (*pb.Report,
 	if err != nil {
 		return nil, err
 	}
-	b, err := p.draw(ctx, nil)
+	b, err := p.draft(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +159,7 @@ func (s *Service) admit() {
 	}
 }
 
-// leave is called when a run's last report is in the catalog or, if it is not recorded, will never be.
+// leave is called when a run's last report is in the catalog or, if it is not recorded whole, will never be.
 func (s *Service) leave(r *run, last *pb.Report, recorded bool) {
 	const kept = 16
 	s.mutex.Lock()

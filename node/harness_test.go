@@ -44,7 +44,7 @@ func newProject(t *testing.T, operators string) *project {
 
 func (p *project) start() {
 	p.Helper()
-	n, err := node.Start(p.Context(), node.Config{Warehouse: p.path(".reprise"), Operators: []operator.Definition{p.hooks.definition()}})
+	n, err := node.Start(p.Context(), node.Config{Warehouse: p.path(".reprise"), Operators: []operator.Definition{p.hooks.definition(), serial, doubled}})
 	p.must(err)
 	p.node, p.client = n, n.Client()
 	p.Cleanup(func() { p.must(n.Close()) })

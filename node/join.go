@@ -86,7 +86,7 @@ func (n *Node) greet(ctx context.Context) (*pb.Welcome, error) {
 
 // welcome is the other side of greet.
 func (n *Node) welcome(greeting *pb.Greeting) (welcome *pb.Welcome, err error) {
-	welcome = &pb.Welcome{Member: n.self, Protocol: rpc.Protocol}
+	welcome = &pb.Welcome{Member: n.self, Protocol: rpc.Protocol, Operators: n.identities}
 	if greeting.Mark == "" {
 		return welcome, nil
 	}

@@ -135,13 +135,22 @@ func (c cluster) Answers(ctx context.Context, m *pb.Member) bool {
 	if m.Address == c.self.Address {
 		return m.Id == c.self.Id
 	}
+	welcome, _ := c.probe(ctx, m)
+	return welcome.GetMember().GetId() == m.Id || ctx.Err() != nil
+}
+
+func (c cluster) Operators(ctx context.Context, m *pb.Member) (map[string]string, error) {
+	welcome, err := c.probe(ctx, m)
+	return welcome.GetOperators(), err
+}
+
+func (c cluster) probe(ctx context.Context, m *pb.Member) (*pb.Welcome, error) {
 	peer, err := rpc.Connect(c.member.keys, m.Address)
 	if err != nil {
-		return false
+		return nil, err
 	}
 	defer peer.Close()
-	probe, cancel := context.WithTimeout(ctx, probeWait)
+	ctx, cancel := context.WithTimeout(ctx, probeWait)
 	defer cancel()
-	welcome, _ := peer.Greet(probe, &pb.Greeting{})
-	return welcome.GetMember().GetId() == m.Id || ctx.Err() != nil
+	return peer.Greet(ctx, &pb.Greeting{})
 }

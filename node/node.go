@@ -9,12 +9,15 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"log/slog"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/client"
@@ -71,6 +74,8 @@ type Node struct {
 	warehouse *storage.Warehouse
 	system    *actor.System
 	host      *actor.PID
+	// identities has that of each operator type.
+	identities map[string]string
 	// controllers is nil on a node without a catalog, and member on an embedded one.
 	controllers *controller.Service
 	member      *member
@@ -106,18 +111,22 @@ func (n *Node) onClose(undo func()) {
 
 func (n *Node) start(ctx context.Context) (err error) {
 	c := n.config
+	registry := operator.NewRegistry(append(builtin.Definitions(), c.Operators...)...)
+	if n.identities, err = registry.Identities(); err != nil {
+		return err
+	}
 	if n.warehouse, err = storage.OpenWarehouse(cmp.Or(c.Warehouse, filepath.Join(c.Dir, DefaultWarehouse))); err != nil {
 		return err
 	}
 	memory := cmp.Or(max(c.Memory, 0), spill.DefaultLimit())
 	n.self = &pb.Member{
 		Id: rand.Text(), Name: "local", Cores: int32(spill.Workers(runtime.GOMAXPROCS(0), memory)),
-		WarehouseId: n.warehouse.ID(), StartedUnixNanos: time.Now().UnixNano(),
+		WarehouseId: n.warehouse.ID(), StartedUnixNanos: time.Now().UnixNano(), Operators: xxh3.HashString(fmt.Sprint(n.identities)),
 	}
 	n.system = actor.NewSystem(c.Log)
 	n.onClose(n.system.Close)
 	workers := worker.Config{
-		System: n.system, Warehouse: n.warehouse, Self: n.self, Registry: operator.NewRegistry(append(builtin.Definitions(), c.Operators...)...),
+		System: n.system, Warehouse: n.warehouse, Self: n.self, Registry: registry,
 		Budget:   spill.NewBudget(memory),
 		Plans:    func(run string) *workflow.Plan { return n.controllers.PlanOf(run) },
 		Standing: func(ctx context.Context, run string) error { return n.controllers.Standing(ctx, run) },
@@ -129,6 +138,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 		}
 		log, open, workers.Exchange = c.Log, n.admit, n.member.exchange
 	}
+	workers.Log = log
 	catalog, err := open(ctx)
 	if err != nil {
 		return err

@@ -32,6 +32,12 @@ type Binder struct {
 	Now time.Time
 	// Memory is for facts about files, such as an inferred schema. A key must hold all that its value depends on.
 	Memory source.Memory
+	// Dir is the folder that the workflow's relative paths start from.
+	Dir string
+	// Attached holds the files that came with the workflow, by their absolute paths on the machine that sent it.
+	Attached map[string][]byte
+	// Depend adds some content to the operator's key. The name is for explaining a change, and is not in the key.
+	Depend func(name string, content []byte)
 	// Lines gives the line of each setting that the workflow holds.
 	Lines map[string]Line
 	// Report takes a problem that keeps the workflow from running.

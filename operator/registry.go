@@ -26,6 +26,7 @@ type Definition struct {
 	// Summary says in a sentence or two what the operator gives. It opens its entry in the reference.
 	Summary string
 	// Version is part of every key. Raise it whenever the same settings and inputs could give other rows.
+	// Zero declares none: the key then holds the program's own content, so that a new build reuses nothing.
 	Version int
 	Arity   Arity
 	// Outputs names the operator's output ports, which are those of its last step.

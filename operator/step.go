@@ -1,8 +1,10 @@
 package operator
 
 import (
+	"context"
 	"sync/atomic"
 
+	"github.com/reprise-flow/reprise/internal/observe"
 	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -26,6 +28,9 @@ type Step struct {
 	ReadsAll bool
 	// Draws says that the step picks rows at random. See Binder.Draws.
 	Draws bool
+	// Observed says that the step runs code which may read more than its key holds, and may give other rows each time.
+	// It notes what it reads in Env.Recorder, and a run never combines results of two of its executions.
+	Observed bool
 	// Start is called once on each node that runs the step. What its closure holds is shared by the workers there.
 	Start func(env Env) Factory
 }
@@ -54,9 +59,10 @@ type Need uint8
 
 // The needs.
 const (
-	NeedAny  Need = iota
-	NeedKeys      // rows with equal Keys meet at one worker; order is lost
-	NeedAll       // every worker sees every row
+	NeedAny    Need = iota
+	NeedKeys        // rows with equal Keys meet at one worker; order is lost
+	NeedAll         // every worker sees every row
+	NeedSpread      // a row may take long, so every node gets a part of each batch
 )
 
 // Output is an output port.
@@ -77,6 +83,8 @@ func Blocks(t Table) []Output { return []Output{{Port: "out", Table: t, Blocking
 
 // Env is what the workers of a running step on one node are told.
 type Env struct {
+	// Context ends when the step's workers have stopped, or are being stopped.
+	Context context.Context
 	// Workers counts those on this node.
 	Workers int
 	Share   Share
@@ -88,6 +96,10 @@ type Env struct {
 	Sieves []vec.Sieve
 	// Space is the step's memory budget and temporary files. What is left of them is freed after its last worker.
 	Space *spill.Space
+	// Recorder is nil unless the step is Observed.
+	Recorder *observe.Recorder
+	// Log adds lines to the run's log. Any goroutine may call it.
+	Log func(lines ...string)
 }
 
 // Share is one node's part of some numbered work: the units whose number, modulo Of, is in Places. The zero value is all.

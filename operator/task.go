@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"context"
 	"errors"
 	"iter"
 
@@ -52,6 +53,29 @@ func (t *Task) await(state State) error {
 
 // Pause ends a piece of work. A task calls it every few milliseconds, unless it calls another method that may wait.
 func (t *Task) Pause() error { return t.await(More) }
+
+// Wait waits for Wake. That may come early, so the caller checks what it waited for.
+func (t *Task) Wait() error { return t.await(Waiting) }
+
+// Beside makes a call that may take long, or block, on a goroutine of its own, so that the worker stays responsive.
+// If the worker is closed meanwhile, the call's context ends, and it must return soon after.
+func (t *Task) Beside(call func(ctx context.Context) error) error {
+	ctx, cancel := context.WithCancel(t.Context)
+	defer cancel()
+	done := make(chan error, 1)
+	go func() {
+		done <- Guard(func() error { return call(ctx) })
+		t.Wake()
+	}()
+	for len(done) == 0 {
+		if err := t.Wait(); err != nil {
+			cancel()
+			<-done
+			return err
+		}
+	}
+	return <-done
+}
 
 // Send emits a batch, and waits until the outputs have room.
 func (t *Task) Send(output int, b *vec.Batch) error {
@@ -135,7 +159,7 @@ func (t *Task) SendInOrder(schema vec.Schema, span vec.Span, next func() (*vec.B
 func (t *Task) Meet(between func()) error {
 	t.meetings.arrive(t.Host, between)
 	for t.met++; t.meetings.held() < t.met; {
-		if err := t.await(Waiting); err != nil {
+		if err := t.Wait(); err != nil {
 			return err
 		}
 	}

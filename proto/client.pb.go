@@ -242,7 +242,9 @@ type Member struct {
 	WarehouseId      string `protobuf:"bytes,6,opt,name=warehouse_id,json=warehouseId,proto3" json:"warehouse_id,omitempty"`
 	StartedUnixNanos int64  `protobuf:"varint,7,opt,name=started_unix_nanos,json=startedUnixNanos,proto3" json:"started_unix_nanos,omitempty"`
 	// Set if the node controls. For SQLite it also stands for the machine.
-	CatalogId     string `protobuf:"bytes,8,opt,name=catalog_id,json=catalogId,proto3" json:"catalog_id,omitempty"`
+	CatalogId string `protobuf:"bytes,8,opt,name=catalog_id,json=catalogId,proto3" json:"catalog_id,omitempty"`
+	// Stands for the identities of all of its operator types.
+	Operators     uint64 `protobuf:"fixed64,9,opt,name=operators,proto3" json:"operators,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -331,6 +333,13 @@ func (x *Member) GetCatalogId() string {
 		return x.CatalogId
 	}
 	return ""
+}
+
+func (x *Member) GetOperators() uint64 {
+	if x != nil {
+		return x.Operators
+	}
+	return 0
 }
 
 type NodeList struct {
@@ -431,7 +440,9 @@ type Welcome struct {
 	Warehouse []byte `protobuf:"bytes,4,opt,name=warehouse,proto3" json:"warehouse,omitempty"`
 	CatalogId string `protobuf:"bytes,5,opt,name=catalog_id,json=catalogId,proto3" json:"catalog_id,omitempty"`
 	// The live members.
-	Members       []*Member `protobuf:"bytes,6,rep,name=members,proto3" json:"members,omitempty"`
+	Members []*Member `protobuf:"bytes,6,rep,name=members,proto3" json:"members,omitempty"`
+	// The identity of each of its operator types.
+	Operators     map[string]string `protobuf:"bytes,7,rep,name=operators,proto3" json:"operators,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -508,11 +519,22 @@ func (x *Welcome) GetMembers() []*Member {
 	return nil
 }
 
+func (x *Welcome) GetOperators() map[string]string {
+	if x != nil {
+		return x.Operators
+	}
+	return nil
+}
+
 type FollowRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Run   string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
 	// The version of the last report seen, or 0.
-	Seen          int64 `protobuf:"varint,2,opt,name=seen,proto3" json:"seen,omitempty"`
+	Seen int64 `protobuf:"varint,2,opt,name=seen,proto3" json:"seen,omitempty"`
+	// The number of the last line of the log seen, or 0.
+	LogSeen int64 `protobuf:"varint,3,opt,name=log_seen,json=logSeen,proto3" json:"log_seen,omitempty"`
+	// Asks for the log's latest lines alone.
+	Status        bool `protobuf:"varint,4,opt,name=status,proto3" json:"status,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -559,6 +581,20 @@ func (x *FollowRequest) GetSeen() int64 {
 		return x.Seen
 	}
 	return 0
+}
+
+func (x *FollowRequest) GetLogSeen() int64 {
+	if x != nil {
+		return x.LogSeen
+	}
+	return 0
+}
+
+func (x *FollowRequest) GetStatus() bool {
+	if x != nil {
+		return x.Status
+	}
+	return false
 }
 
 type CancelRequest struct {
@@ -806,7 +842,9 @@ type Document struct {
 	// The file as the user named it. Empty for a workflow built in Go.
 	File []byte `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
 	// The absolute folder that relative paths start from.
-	Dir           []byte `protobuf:"bytes,3,opt,name=dir,proto3" json:"dir,omitempty"`
+	Dir []byte `protobuf:"bytes,3,opt,name=dir,proto3" json:"dir,omitempty"`
+	// The code that its operators name, as it was when the run was asked for.
+	Attachments   []*Attachment `protobuf:"bytes,4,rep,name=attachments,proto3" json:"attachments,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -862,6 +900,67 @@ func (x *Document) GetDir() []byte {
 	return nil
 }
 
+func (x *Document) GetAttachments() []*Attachment {
+	if x != nil {
+		return x.Attachments
+	}
+	return nil
+}
+
+// Attachment is a file that travels with a workflow.
+type Attachment struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absolute.
+	Path          []byte `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Content       []byte `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Attachment) Reset() {
+	*x = Attachment{}
+	mi := &file_client_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Attachment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Attachment) ProtoMessage() {}
+
+func (x *Attachment) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Attachment.ProtoReflect.Descriptor instead.
+func (*Attachment) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Attachment) GetPath() []byte {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+func (x *Attachment) GetContent() []byte {
+	if x != nil {
+		return x.Content
+	}
+	return nil
+}
+
 // RunRequest asks for a run or a plan. It has no field for matched results: only the controller finds those.
 type RunRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -882,7 +981,7 @@ type RunRequest struct {
 
 func (x *RunRequest) Reset() {
 	*x = RunRequest{}
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -894,7 +993,7 @@ func (x *RunRequest) String() string {
 func (*RunRequest) ProtoMessage() {}
 
 func (x *RunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -907,7 +1006,7 @@ func (x *RunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunRequest.ProtoReflect.Descriptor instead.
 func (*RunRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{12}
+	return file_client_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RunRequest) GetDocument() *Document {
@@ -989,14 +1088,15 @@ type Report struct {
 	// How often a region started again after a node was lost.
 	Restarts int32 `protobuf:"varint,15,opt,name=restarts,proto3" json:"restarts,omitempty"`
 	// The node that controls the run. Absent if that is inside a client's process.
-	Controller    *Member `protobuf:"bytes,16,opt,name=controller,proto3" json:"controller,omitempty"`
+	Controller    *Member    `protobuf:"bytes,16,opt,name=controller,proto3" json:"controller,omitempty"`
+	Log           []*LogLine `protobuf:"bytes,17,rep,name=log,proto3" json:"log,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1008,7 +1108,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1021,7 +1121,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{13}
+	return file_client_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Report) GetWorkflow() string {
@@ -1136,6 +1236,84 @@ func (x *Report) GetController() *Member {
 	return nil
 }
 
+func (x *Report) GetLog() []*LogLine {
+	if x != nil {
+		return x.Log
+	}
+	return nil
+}
+
+// LogLine is a line that an operator's code printed.
+type LogLine struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts a run's lines from 1.
+	Number int64  `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	Step   string `protobuf:"bytes,2,opt,name=step,proto3" json:"step,omitempty"`
+	// Empty outside a cluster.
+	Node          string `protobuf:"bytes,3,opt,name=node,proto3" json:"node,omitempty"`
+	Text          string `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LogLine) Reset() {
+	*x = LogLine{}
+	mi := &file_client_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LogLine) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LogLine) ProtoMessage() {}
+
+func (x *LogLine) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LogLine.ProtoReflect.Descriptor instead.
+func (*LogLine) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *LogLine) GetNumber() int64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *LogLine) GetStep() string {
+	if x != nil {
+		return x.Step
+	}
+	return ""
+}
+
+func (x *LogLine) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *LogLine) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 type StepReport struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Id        string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1156,7 +1334,7 @@ type StepReport struct {
 
 func (x *StepReport) Reset() {
 	*x = StepReport{}
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_client_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1168,7 +1346,7 @@ func (x *StepReport) String() string {
 func (*StepReport) ProtoMessage() {}
 
 func (x *StepReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_client_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1181,7 +1359,7 @@ func (x *StepReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepReport.ProtoReflect.Descriptor instead.
 func (*StepReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{14}
+	return file_client_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *StepReport) GetId() string {
@@ -1280,7 +1458,7 @@ type PortReport struct {
 
 func (x *PortReport) Reset() {
 	*x = PortReport{}
-	mi := &file_client_proto_msgTypes[15]
+	mi := &file_client_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1292,7 +1470,7 @@ func (x *PortReport) String() string {
 func (*PortReport) ProtoMessage() {}
 
 func (x *PortReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[15]
+	mi := &file_client_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1305,7 +1483,7 @@ func (x *PortReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortReport.ProtoReflect.Descriptor instead.
 func (*PortReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{15}
+	return file_client_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *PortReport) GetPort() string {
@@ -1368,7 +1546,7 @@ type LinkReport struct {
 
 func (x *LinkReport) Reset() {
 	*x = LinkReport{}
-	mi := &file_client_proto_msgTypes[16]
+	mi := &file_client_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1380,7 +1558,7 @@ func (x *LinkReport) String() string {
 func (*LinkReport) ProtoMessage() {}
 
 func (x *LinkReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[16]
+	mi := &file_client_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1393,7 +1571,7 @@ func (x *LinkReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkReport.ProtoReflect.Descriptor instead.
 func (*LinkReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{16}
+	return file_client_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *LinkReport) GetFrom() string {
@@ -1426,7 +1604,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_client_proto_msgTypes[17]
+	mi := &file_client_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1438,7 +1616,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[17]
+	mi := &file_client_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1451,7 +1629,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{17}
+	return file_client_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Level) GetRegions() []*RegionReport {
@@ -1472,7 +1650,7 @@ type RegionReport struct {
 
 func (x *RegionReport) Reset() {
 	*x = RegionReport{}
-	mi := &file_client_proto_msgTypes[18]
+	mi := &file_client_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1484,7 +1662,7 @@ func (x *RegionReport) String() string {
 func (*RegionReport) ProtoMessage() {}
 
 func (x *RegionReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[18]
+	mi := &file_client_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1497,7 +1675,7 @@ func (x *RegionReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionReport.ProtoReflect.Descriptor instead.
 func (*RegionReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{18}
+	return file_client_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RegionReport) GetId() int32 {
@@ -1536,7 +1714,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_client_proto_msgTypes[19]
+	mi := &file_client_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1548,7 +1726,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[19]
+	mi := &file_client_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1561,7 +1739,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{19}
+	return file_client_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Failure) GetKind() FailureKind {
@@ -1604,7 +1782,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_client_proto_msgTypes[20]
+	mi := &file_client_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1616,7 +1794,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[20]
+	mi := &file_client_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1629,7 +1807,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{20}
+	return file_client_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Problem) GetFile() string {
@@ -1676,7 +1854,7 @@ type ReadRequest struct {
 
 func (x *ReadRequest) Reset() {
 	*x = ReadRequest{}
-	mi := &file_client_proto_msgTypes[21]
+	mi := &file_client_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1688,7 +1866,7 @@ func (x *ReadRequest) String() string {
 func (*ReadRequest) ProtoMessage() {}
 
 func (x *ReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[21]
+	mi := &file_client_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1701,7 +1879,7 @@ func (x *ReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
 func (*ReadRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{21}
+	return file_client_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ReadRequest) GetDocument() *Document {
@@ -1745,7 +1923,7 @@ type ResultInfo struct {
 
 func (x *ResultInfo) Reset() {
 	*x = ResultInfo{}
-	mi := &file_client_proto_msgTypes[22]
+	mi := &file_client_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1757,7 +1935,7 @@ func (x *ResultInfo) String() string {
 func (*ResultInfo) ProtoMessage() {}
 
 func (x *ResultInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[22]
+	mi := &file_client_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1770,7 +1948,7 @@ func (x *ResultInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultInfo.ProtoReflect.Descriptor instead.
 func (*ResultInfo) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{22}
+	return file_client_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ResultInfo) GetRun() string {
@@ -1812,7 +1990,7 @@ type EvictRequest struct {
 
 func (x *EvictRequest) Reset() {
 	*x = EvictRequest{}
-	mi := &file_client_proto_msgTypes[23]
+	mi := &file_client_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1824,7 +2002,7 @@ func (x *EvictRequest) String() string {
 func (*EvictRequest) ProtoMessage() {}
 
 func (x *EvictRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[23]
+	mi := &file_client_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1837,7 +2015,7 @@ func (x *EvictRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvictRequest.ProtoReflect.Descriptor instead.
 func (*EvictRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{23}
+	return file_client_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *EvictRequest) GetDocument() *Document {
@@ -1871,7 +2049,7 @@ type SavedResult struct {
 
 func (x *SavedResult) Reset() {
 	*x = SavedResult{}
-	mi := &file_client_proto_msgTypes[24]
+	mi := &file_client_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1883,7 +2061,7 @@ func (x *SavedResult) String() string {
 func (*SavedResult) ProtoMessage() {}
 
 func (x *SavedResult) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[24]
+	mi := &file_client_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1896,7 +2074,7 @@ func (x *SavedResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedResult.ProtoReflect.Descriptor instead.
 func (*SavedResult) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{24}
+	return file_client_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *SavedResult) GetPort() string {
@@ -1968,7 +2146,7 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"\fclient.proto\x12\n" +
 	"reprise.v1\"\t\n" +
-	"\aNothing\"\xe8\x01\n" +
+	"\aNothing\"\x86\x02\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -1978,11 +2156,12 @@ const file_client_proto_rawDesc = "" +
 	"\fwarehouse_id\x18\x06 \x01(\tR\vwarehouseId\x12,\n" +
 	"\x12started_unix_nanos\x18\a \x01(\x03R\x10startedUnixNanos\x12\x1d\n" +
 	"\n" +
-	"catalog_id\x18\b \x01(\tR\tcatalogId\"4\n" +
+	"catalog_id\x18\b \x01(\tR\tcatalogId\x12\x1c\n" +
+	"\toperators\x18\t \x01(\x06R\toperators\"4\n" +
 	"\bNodeList\x12(\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x12.reprise.v1.MemberR\x05nodes\"\x1e\n" +
 	"\bGreeting\x12\x12\n" +
-	"\x04mark\x18\x01 \x01(\tR\x04mark\"\xd9\x01\n" +
+	"\x04mark\x18\x01 \x01(\tR\x04mark\"\xd9\x02\n" +
 	"\aWelcome\x12*\n" +
 	"\x06member\x18\x01 \x01(\v2\x12.reprise.v1.MemberR\x06member\x12\x1a\n" +
 	"\bprotocol\x18\x02 \x01(\x05R\bprotocol\x12\x1b\n" +
@@ -1990,10 +2169,16 @@ const file_client_proto_rawDesc = "" +
 	"\twarehouse\x18\x04 \x01(\fR\twarehouse\x12\x1d\n" +
 	"\n" +
 	"catalog_id\x18\x05 \x01(\tR\tcatalogId\x12,\n" +
-	"\amembers\x18\x06 \x03(\v2\x12.reprise.v1.MemberR\amembers\"5\n" +
+	"\amembers\x18\x06 \x03(\v2\x12.reprise.v1.MemberR\amembers\x12@\n" +
+	"\toperators\x18\a \x03(\v2\".reprise.v1.Welcome.OperatorsEntryR\toperators\x1a<\n" +
+	"\x0eOperatorsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"h\n" +
 	"\rFollowRequest\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
-	"\x04seen\x18\x02 \x01(\x03R\x04seen\"!\n" +
+	"\x04seen\x18\x02 \x01(\x03R\x04seen\x12\x19\n" +
+	"\blog_seen\x18\x03 \x01(\x03R\alogSeen\x12\x16\n" +
+	"\x06status\x18\x04 \x01(\bR\x06status\"!\n" +
 	"\rCancelRequest\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\"U\n" +
 	"\vRunsRequest\x120\n" +
@@ -2005,11 +2190,16 @@ const file_client_proto_rawDesc = "" +
 	"\aresults\x18\x01 \x03(\v2\x17.reprise.v1.SavedResultR\aresults\"O\n" +
 	"\vResultChunk\x12*\n" +
 	"\x04info\x18\x01 \x01(\v2\x16.reprise.v1.ResultInfoR\x04info\x12\x14\n" +
-	"\x05arrow\x18\x02 \x01(\fR\x05arrow\"D\n" +
+	"\x05arrow\x18\x02 \x01(\fR\x05arrow\"~\n" +
 	"\bDocument\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\fR\x04text\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\fR\x04file\x12\x10\n" +
-	"\x03dir\x18\x03 \x01(\fR\x03dir\"\xc1\x02\n" +
+	"\x03dir\x18\x03 \x01(\fR\x03dir\x128\n" +
+	"\vattachments\x18\x04 \x03(\v2\x16.reprise.v1.AttachmentR\vattachments\":\n" +
+	"\n" +
+	"Attachment\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\fR\x04path\x12\x18\n" +
+	"\acontent\x18\x02 \x01(\fR\acontent\"\xc1\x02\n" +
 	"\n" +
 	"RunRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x121\n" +
@@ -2023,7 +2213,7 @@ const file_client_proto_rawDesc = "" +
 	"\x06memory\x18\b \x01(\x03R\x06memory\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd3\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xfa\x04\n" +
 	"\x06Report\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12*\n" +
@@ -2044,7 +2234,13 @@ const file_client_proto_rawDesc = "" +
 	"\brestarts\x18\x0f \x01(\x05R\brestarts\x122\n" +
 	"\n" +
 	"controller\x18\x10 \x01(\v2\x12.reprise.v1.MemberR\n" +
-	"controller\"\xd5\x02\n" +
+	"controller\x12%\n" +
+	"\x03log\x18\x11 \x03(\v2\x13.reprise.v1.LogLineR\x03log\"]\n" +
+	"\aLogLine\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
+	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
+	"\x04node\x18\x03 \x01(\tR\x04node\x12\x12\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\xd5\x02\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -2157,7 +2353,7 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_client_proto_goTypes = []any{
 	(RunState)(0),         // 0: reprise.v1.RunState
 	(StepState)(0),        // 1: reprise.v1.StepState
@@ -2174,69 +2370,75 @@ var file_client_proto_goTypes = []any{
 	(*SavedList)(nil),     // 12: reprise.v1.SavedList
 	(*ResultChunk)(nil),   // 13: reprise.v1.ResultChunk
 	(*Document)(nil),      // 14: reprise.v1.Document
-	(*RunRequest)(nil),    // 15: reprise.v1.RunRequest
-	(*Report)(nil),        // 16: reprise.v1.Report
-	(*StepReport)(nil),    // 17: reprise.v1.StepReport
-	(*PortReport)(nil),    // 18: reprise.v1.PortReport
-	(*LinkReport)(nil),    // 19: reprise.v1.LinkReport
-	(*Level)(nil),         // 20: reprise.v1.Level
-	(*RegionReport)(nil),  // 21: reprise.v1.RegionReport
-	(*Failure)(nil),       // 22: reprise.v1.Failure
-	(*Problem)(nil),       // 23: reprise.v1.Problem
-	(*ReadRequest)(nil),   // 24: reprise.v1.ReadRequest
-	(*ResultInfo)(nil),    // 25: reprise.v1.ResultInfo
-	(*EvictRequest)(nil),  // 26: reprise.v1.EvictRequest
-	(*SavedResult)(nil),   // 27: reprise.v1.SavedResult
-	nil,                   // 28: reprise.v1.RunRequest.SetEntry
+	(*Attachment)(nil),    // 15: reprise.v1.Attachment
+	(*RunRequest)(nil),    // 16: reprise.v1.RunRequest
+	(*Report)(nil),        // 17: reprise.v1.Report
+	(*LogLine)(nil),       // 18: reprise.v1.LogLine
+	(*StepReport)(nil),    // 19: reprise.v1.StepReport
+	(*PortReport)(nil),    // 20: reprise.v1.PortReport
+	(*LinkReport)(nil),    // 21: reprise.v1.LinkReport
+	(*Level)(nil),         // 22: reprise.v1.Level
+	(*RegionReport)(nil),  // 23: reprise.v1.RegionReport
+	(*Failure)(nil),       // 24: reprise.v1.Failure
+	(*Problem)(nil),       // 25: reprise.v1.Problem
+	(*ReadRequest)(nil),   // 26: reprise.v1.ReadRequest
+	(*ResultInfo)(nil),    // 27: reprise.v1.ResultInfo
+	(*EvictRequest)(nil),  // 28: reprise.v1.EvictRequest
+	(*SavedResult)(nil),   // 29: reprise.v1.SavedResult
+	nil,                   // 30: reprise.v1.Welcome.OperatorsEntry
+	nil,                   // 31: reprise.v1.RunRequest.SetEntry
 }
 var file_client_proto_depIdxs = []int32{
 	4,  // 0: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
 	4,  // 1: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
 	4,  // 2: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
-	14, // 3: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
-	16, // 4: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
-	27, // 5: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
-	25, // 6: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
-	14, // 7: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
-	28, // 8: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
-	0,  // 9: reprise.v1.Report.state:type_name -> reprise.v1.RunState
-	17, // 10: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
-	19, // 11: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
-	20, // 12: reprise.v1.Report.levels:type_name -> reprise.v1.Level
-	22, // 13: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
-	4,  // 14: reprise.v1.Report.controller:type_name -> reprise.v1.Member
-	18, // 15: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
-	1,  // 16: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
-	21, // 17: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
-	2,  // 18: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
-	23, // 19: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
-	14, // 20: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
-	14, // 21: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	15, // 22: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	15, // 23: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	8,  // 24: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	9,  // 25: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.CancelRequest
-	10, // 26: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	3,  // 27: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	24, // 28: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	14, // 29: reprise.v1.Reprise.Saved:input_type -> reprise.v1.Document
-	26, // 30: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	6,  // 31: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	16, // 32: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	16, // 33: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	16, // 34: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	3,  // 35: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	11, // 36: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	5,  // 37: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	13, // 38: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	12, // 39: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	12, // 40: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	7,  // 41: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	32, // [32:42] is the sub-list for method output_type
-	22, // [22:32] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	30, // 3: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
+	14, // 4: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
+	17, // 5: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
+	29, // 6: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
+	27, // 7: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
+	15, // 8: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
+	14, // 9: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
+	31, // 10: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
+	0,  // 11: reprise.v1.Report.state:type_name -> reprise.v1.RunState
+	19, // 12: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
+	21, // 13: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
+	22, // 14: reprise.v1.Report.levels:type_name -> reprise.v1.Level
+	24, // 15: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
+	4,  // 16: reprise.v1.Report.controller:type_name -> reprise.v1.Member
+	18, // 17: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
+	20, // 18: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
+	1,  // 19: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
+	23, // 20: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
+	2,  // 21: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
+	25, // 22: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
+	14, // 23: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
+	14, // 24: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
+	16, // 25: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	16, // 26: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	8,  // 27: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	9,  // 28: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.CancelRequest
+	10, // 29: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	3,  // 30: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	26, // 31: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	14, // 32: reprise.v1.Reprise.Saved:input_type -> reprise.v1.Document
+	28, // 33: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	6,  // 34: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	17, // 35: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	17, // 36: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	17, // 37: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	3,  // 38: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	11, // 39: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	5,  // 40: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	13, // 41: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	12, // 42: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	12, // 43: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	7,  // 44: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	35, // [35:45] is the sub-list for method output_type
+	25, // [25:35] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }
@@ -2250,7 +2452,7 @@ func file_client_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   26,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -32,6 +32,8 @@ const (
 	Partitioning_PARTITIONING_HASH        Partitioning = 3
 	Partitioning_PARTITIONING_BROADCAST   Partitioning = 4
 	Partitioning_PARTITIONING_SINGLE      Partitioning = 5
+	// Round robin, except that each batch is first cut into a part for each node.
+	Partitioning_PARTITIONING_SPREAD Partitioning = 6
 )
 
 // Enum value maps for Partitioning.
@@ -43,6 +45,7 @@ var (
 		3: "PARTITIONING_HASH",
 		4: "PARTITIONING_BROADCAST",
 		5: "PARTITIONING_SINGLE",
+		6: "PARTITIONING_SPREAD",
 	}
 	Partitioning_value = map[string]int32{
 		"PARTITIONING_UNSPECIFIED": 0,
@@ -51,6 +54,7 @@ var (
 		"PARTITIONING_HASH":        3,
 		"PARTITIONING_BROADCAST":   4,
 		"PARTITIONING_SINGLE":      5,
+		"PARTITIONING_SPREAD":      6,
 	}
 )
 
@@ -649,6 +653,7 @@ type NewsItem struct {
 	//	*NewsItem_Written
 	//	*NewsItem_Failed
 	//	*NewsItem_Ended
+	//	*NewsItem_Printed
 	Event         isNewsItem_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -727,6 +732,15 @@ func (x *NewsItem) GetEnded() *RegionEnded {
 	return nil
 }
 
+func (x *NewsItem) GetPrinted() *Printed {
+	if x != nil {
+		if x, ok := x.Event.(*NewsItem_Printed); ok {
+			return x.Printed
+		}
+	}
+	return nil
+}
+
 type isNewsItem_Event interface {
 	isNewsItem_Event()
 }
@@ -747,6 +761,10 @@ type NewsItem_Ended struct {
 	Ended *RegionEnded `protobuf:"bytes,4,opt,name=ended,proto3,oneof"`
 }
 
+type NewsItem_Printed struct {
+	Printed *Printed `protobuf:"bytes,5,opt,name=printed,proto3,oneof"`
+}
+
 func (*NewsItem_Progress) isNewsItem_Event() {}
 
 func (*NewsItem_Written) isNewsItem_Event() {}
@@ -754,6 +772,8 @@ func (*NewsItem_Written) isNewsItem_Event() {}
 func (*NewsItem_Failed) isNewsItem_Event() {}
 
 func (*NewsItem_Ended) isNewsItem_Event() {}
+
+func (*NewsItem_Printed) isNewsItem_Event() {}
 
 // StepTask is one step of a region.
 type StepTask struct {
@@ -982,8 +1002,10 @@ type StepProgress struct {
 	// The worker has finished.
 	Done bool `protobuf:"varint,6,opt,name=done,proto3" json:"done,omitempty"`
 	// It stopped early, because every limit below it had its rows.
-	CutShort      bool  `protobuf:"varint,7,opt,name=cut_short,json=cutShort,proto3" json:"cut_short,omitempty"`
-	SpilledBytes  int64 `protobuf:"varint,8,opt,name=spilled_bytes,json=spilledBytes,proto3" json:"spilled_bytes,omitempty"`
+	CutShort     bool  `protobuf:"varint,7,opt,name=cut_short,json=cutShort,proto3" json:"cut_short,omitempty"`
+	SpilledBytes int64 `protobuf:"varint,8,opt,name=spilled_bytes,json=spilledBytes,proto3" json:"spilled_bytes,omitempty"`
+	// Comes from the last worker of an observed step to finish on each node.
+	Observed      *Observed `protobuf:"bytes,9,opt,name=observed,proto3" json:"observed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1074,6 +1096,312 @@ func (x *StepProgress) GetSpilledBytes() int64 {
 	return 0
 }
 
+func (x *StepProgress) GetObserved() *Observed {
+	if x != nil {
+		return x.Observed
+	}
+	return nil
+}
+
+// Printed holds lines that a step's code printed.
+type Printed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Ref           *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	Step          int32                  `protobuf:"varint,2,opt,name=step,proto3" json:"step,omitempty"`
+	Node          string                 `protobuf:"bytes,3,opt,name=node,proto3" json:"node,omitempty"`
+	Lines         []string               `protobuf:"bytes,4,rep,name=lines,proto3" json:"lines,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Printed) Reset() {
+	*x = Printed{}
+	mi := &file_control_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Printed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Printed) ProtoMessage() {}
+
+func (x *Printed) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Printed.ProtoReflect.Descriptor instead.
+func (*Printed) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Printed) GetRef() *RegionRef {
+	if x != nil {
+		return x.Ref
+	}
+	return nil
+}
+
+func (x *Printed) GetStep() int32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Printed) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *Printed) GetLines() []string {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
+// Observed is all that a step's code was seen to depend on, on one node.
+type Observed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Node          string                 `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
+	Observations  []*Observation         `protobuf:"bytes,2,rep,name=observations,proto3" json:"observations,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Observed) Reset() {
+	*x = Observed{}
+	mi := &file_control_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Observed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Observed) ProtoMessage() {}
+
+func (x *Observed) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Observed.ProtoReflect.Descriptor instead.
+func (*Observed) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Observed) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *Observed) GetObservations() []*Observation {
+	if x != nil {
+		return x.Observations
+	}
+	return nil
+}
+
+// Observation is one thing that code depended on, and its value then. It is stored in the catalog.
+type Observation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Name  []byte                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Value string                 `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
+	// It had more than one value while the code ran.
+	Unsettled     bool `protobuf:"varint,4,opt,name=unsettled,proto3" json:"unsettled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Observation) Reset() {
+	*x = Observation{}
+	mi := &file_control_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Observation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Observation) ProtoMessage() {}
+
+func (x *Observation) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Observation.ProtoReflect.Descriptor instead.
+func (*Observation) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Observation) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Observation) GetName() []byte {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *Observation) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *Observation) GetUnsettled() bool {
+	if x != nil {
+		return x.Unsettled
+	}
+	return false
+}
+
+// Draw is one execution of an observed step. It is stored in the catalog.
+type Draw struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the step's first port.
+	Key           string         `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Id            string         `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Observations  []*Observation `protobuf:"bytes,3,rep,name=observations,proto3" json:"observations,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Draw) Reset() {
+	*x = Draw{}
+	mi := &file_control_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Draw) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Draw) ProtoMessage() {}
+
+func (x *Draw) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Draw.ProtoReflect.Descriptor instead.
+func (*Draw) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Draw) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Draw) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Draw) GetObservations() []*Observation {
+	if x != nil {
+		return x.Observations
+	}
+	return nil
+}
+
+// DrawList holds the draws that a saved result comes from. It is stored in the catalog.
+type DrawList struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Draws         []*Draw                `protobuf:"bytes,1,rep,name=draws,proto3" json:"draws,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DrawList) Reset() {
+	*x = DrawList{}
+	mi := &file_control_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DrawList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DrawList) ProtoMessage() {}
+
+func (x *DrawList) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DrawList.ProtoReflect.Descriptor instead.
+func (*DrawList) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *DrawList) GetDraws() []*Draw {
+	if x != nil {
+		return x.Draws
+	}
+	return nil
+}
+
 // PortWritten says that one worker's share of a stored port has ended.
 type PortWritten struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1091,7 +1419,7 @@ type PortWritten struct {
 
 func (x *PortWritten) Reset() {
 	*x = PortWritten{}
-	mi := &file_control_proto_msgTypes[13]
+	mi := &file_control_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1103,7 +1431,7 @@ func (x *PortWritten) String() string {
 func (*PortWritten) ProtoMessage() {}
 
 func (x *PortWritten) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[13]
+	mi := &file_control_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1116,7 +1444,7 @@ func (x *PortWritten) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortWritten.ProtoReflect.Descriptor instead.
 func (*PortWritten) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{13}
+	return file_control_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *PortWritten) GetRef() *RegionRef {
@@ -1177,7 +1505,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_control_proto_msgTypes[14]
+	mi := &file_control_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1189,7 +1517,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[14]
+	mi := &file_control_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1202,7 +1530,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{14}
+	return file_control_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Part) GetName() string {
@@ -1263,7 +1591,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_control_proto_msgTypes[15]
+	mi := &file_control_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1275,7 +1603,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[15]
+	mi := &file_control_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1288,7 +1616,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{15}
+	return file_control_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Block) GetOffset() int64 {
@@ -1349,7 +1677,7 @@ type RegionFailed struct {
 
 func (x *RegionFailed) Reset() {
 	*x = RegionFailed{}
-	mi := &file_control_proto_msgTypes[16]
+	mi := &file_control_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1361,7 +1689,7 @@ func (x *RegionFailed) String() string {
 func (*RegionFailed) ProtoMessage() {}
 
 func (x *RegionFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[16]
+	mi := &file_control_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1374,7 +1702,7 @@ func (x *RegionFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionFailed.ProtoReflect.Descriptor instead.
 func (*RegionFailed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{16}
+	return file_control_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RegionFailed) GetRef() *RegionRef {
@@ -1423,7 +1751,7 @@ type RegionEnded struct {
 
 func (x *RegionEnded) Reset() {
 	*x = RegionEnded{}
-	mi := &file_control_proto_msgTypes[17]
+	mi := &file_control_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1435,7 +1763,7 @@ func (x *RegionEnded) String() string {
 func (*RegionEnded) ProtoMessage() {}
 
 func (x *RegionEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[17]
+	mi := &file_control_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1448,7 +1776,7 @@ func (x *RegionEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionEnded.ProtoReflect.Descriptor instead.
 func (*RegionEnded) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{17}
+	return file_control_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *RegionEnded) GetRef() *RegionRef {
@@ -1476,7 +1804,7 @@ type Credit struct {
 
 func (x *Credit) Reset() {
 	*x = Credit{}
-	mi := &file_control_proto_msgTypes[18]
+	mi := &file_control_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1488,7 +1816,7 @@ func (x *Credit) String() string {
 func (*Credit) ProtoMessage() {}
 
 func (x *Credit) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[18]
+	mi := &file_control_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1501,7 +1829,7 @@ func (x *Credit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credit.ProtoReflect.Descriptor instead.
 func (*Credit) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{18}
+	return file_control_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Credit) GetChannel() int32 {
@@ -1528,7 +1856,7 @@ type Enough struct {
 
 func (x *Enough) Reset() {
 	*x = Enough{}
-	mi := &file_control_proto_msgTypes[19]
+	mi := &file_control_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1540,7 +1868,7 @@ func (x *Enough) String() string {
 func (*Enough) ProtoMessage() {}
 
 func (x *Enough) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[19]
+	mi := &file_control_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1553,7 +1881,7 @@ func (x *Enough) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enough.ProtoReflect.Descriptor instead.
 func (*Enough) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{19}
+	return file_control_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Enough) GetChannel() int32 {
@@ -1573,7 +1901,7 @@ type EndOfStream struct {
 
 func (x *EndOfStream) Reset() {
 	*x = EndOfStream{}
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1585,7 +1913,7 @@ func (x *EndOfStream) String() string {
 func (*EndOfStream) ProtoMessage() {}
 
 func (x *EndOfStream) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1598,7 +1926,7 @@ func (x *EndOfStream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndOfStream.ProtoReflect.Descriptor instead.
 func (*EndOfStream) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{20}
+	return file_control_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *EndOfStream) GetChannel() int32 {
@@ -1619,7 +1947,7 @@ type CancelRun struct {
 
 func (x *CancelRun) Reset() {
 	*x = CancelRun{}
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1631,7 +1959,7 @@ func (x *CancelRun) String() string {
 func (*CancelRun) ProtoMessage() {}
 
 func (x *CancelRun) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1644,7 +1972,7 @@ func (x *CancelRun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRun.ProtoReflect.Descriptor instead.
 func (*CancelRun) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{21}
+	return file_control_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CancelRun) GetFailure() *Failure {
@@ -1674,7 +2002,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1686,7 +2014,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1699,7 +2027,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{22}
+	return file_control_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Frame) GetSequence() int64 {
@@ -1828,7 +2156,7 @@ type BatchHeader struct {
 
 func (x *BatchHeader) Reset() {
 	*x = BatchHeader{}
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1840,7 +2168,7 @@ func (x *BatchHeader) String() string {
 func (*BatchHeader) ProtoMessage() {}
 
 func (x *BatchHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1853,7 +2181,7 @@ func (x *BatchHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchHeader.ProtoReflect.Descriptor instead.
 func (*BatchHeader) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{23}
+	return file_control_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *BatchHeader) GetChannel() int32 {
@@ -1943,12 +2271,13 @@ const file_control_proto_rawDesc = "" +
 	"\x06member\x18\x02 \x01(\tR\x06member\x12\x14\n" +
 	"\x05first\x18\x03 \x01(\x03R\x05first\x12*\n" +
 	"\x05items\x18\x04 \x03(\v2\x14.reprise.v1.NewsItemR\x05items\x12\x14\n" +
-	"\x05lease\x18\x05 \x01(\x03R\x05lease\"\xe5\x01\n" +
+	"\x05lease\x18\x05 \x01(\x03R\x05lease\"\x96\x02\n" +
 	"\bNewsItem\x126\n" +
 	"\bprogress\x18\x01 \x01(\v2\x18.reprise.v1.StepProgressH\x00R\bprogress\x123\n" +
 	"\awritten\x18\x02 \x01(\v2\x17.reprise.v1.PortWrittenH\x00R\awritten\x122\n" +
 	"\x06failed\x18\x03 \x01(\v2\x18.reprise.v1.RegionFailedH\x00R\x06failed\x12/\n" +
-	"\x05ended\x18\x04 \x01(\v2\x17.reprise.v1.RegionEndedH\x00R\x05endedB\a\n" +
+	"\x05ended\x18\x04 \x01(\v2\x17.reprise.v1.RegionEndedH\x00R\x05ended\x12/\n" +
+	"\aprinted\x18\x05 \x01(\v2\x13.reprise.v1.PrintedH\x00R\aprintedB\a\n" +
 	"\x05event\"\x97\x01\n" +
 	"\bStepTask\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\x05R\x04step\x12\x16\n" +
@@ -1965,7 +2294,7 @@ const file_control_proto_rawDesc = "" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x1a\n" +
 	"\boptional\x18\x03 \x01(\bR\boptional\x12\x14\n" +
 	"\x05whole\x18\x04 \x01(\bR\x05whole\x12\x12\n" +
-	"\x04sync\x18\x05 \x01(\bR\x04sync\"\xea\x01\n" +
+	"\x04sync\x18\x05 \x01(\bR\x04sync\"\x9c\x02\n" +
 	"\fStepProgress\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
@@ -1975,7 +2304,27 @@ const file_control_proto_rawDesc = "" +
 	"busy_nanos\x18\x05 \x01(\x03R\tbusyNanos\x12\x12\n" +
 	"\x04done\x18\x06 \x01(\bR\x04done\x12\x1b\n" +
 	"\tcut_short\x18\a \x01(\bR\bcutShort\x12#\n" +
-	"\rspilled_bytes\x18\b \x01(\x03R\fspilledBytes\"\xb8\x01\n" +
+	"\rspilled_bytes\x18\b \x01(\x03R\fspilledBytes\x120\n" +
+	"\bobserved\x18\t \x01(\v2\x14.reprise.v1.ObservedR\bobserved\"p\n" +
+	"\aPrinted\x12'\n" +
+	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
+	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
+	"\x04node\x18\x03 \x01(\tR\x04node\x12\x14\n" +
+	"\x05lines\x18\x04 \x03(\tR\x05lines\"[\n" +
+	"\bObserved\x12\x12\n" +
+	"\x04node\x18\x01 \x01(\tR\x04node\x12;\n" +
+	"\fobservations\x18\x02 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\"i\n" +
+	"\vObservation\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\fR\x04name\x12\x14\n" +
+	"\x05value\x18\x03 \x01(\tR\x05value\x12\x1c\n" +
+	"\tunsettled\x18\x04 \x01(\bR\tunsettled\"e\n" +
+	"\x04Draw\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12;\n" +
+	"\fobservations\x18\x03 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\"2\n" +
+	"\bDrawList\x12&\n" +
+	"\x05draws\x18\x01 \x03(\v2\x10.reprise.v1.DrawR\x05draws\"\xb8\x01\n" +
 	"\vPortWritten\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x16\n" +
@@ -2029,14 +2378,15 @@ const file_control_proto_rawDesc = "" +
 	"\x04cost\x18\x02 \x01(\x03R\x04cost\x12\x18\n" +
 	"\acolumns\x18\x03 \x03(\bR\acolumns\x12\x12\n" +
 	"\x04from\x18\x04 \x03(\x04R\x04from\x12\x0e\n" +
-	"\x02to\x18\x05 \x03(\x04R\x02to*\xb3\x01\n" +
+	"\x02to\x18\x05 \x03(\x04R\x02to*\xcc\x01\n" +
 	"\fPartitioning\x12\x1c\n" +
 	"\x18PARTITIONING_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17PARTITIONING_ONE_TO_ONE\x10\x01\x12\x1c\n" +
 	"\x18PARTITIONING_ROUND_ROBIN\x10\x02\x12\x15\n" +
 	"\x11PARTITIONING_HASH\x10\x03\x12\x1a\n" +
 	"\x16PARTITIONING_BROADCAST\x10\x04\x12\x17\n" +
-	"\x13PARTITIONING_SINGLE\x10\x05B'Z%github.com/reprise-flow/reprise/protob\x06proto3"
+	"\x13PARTITIONING_SINGLE\x10\x05\x12\x17\n" +
+	"\x13PARTITIONING_SPREAD\x10\x06B'Z%github.com/reprise-flow/reprise/protob\x06proto3"
 
 var (
 	file_control_proto_rawDescOnce sync.Once
@@ -2051,7 +2401,7 @@ func file_control_proto_rawDescGZIP() []byte {
 }
 
 var file_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_control_proto_goTypes = []any{
 	(Partitioning)(0),    // 0: reprise.v1.Partitioning
 	(*RegionRef)(nil),    // 1: reprise.v1.RegionRef
@@ -2067,30 +2417,35 @@ var file_control_proto_goTypes = []any{
 	(*InputTask)(nil),    // 11: reprise.v1.InputTask
 	(*OutputTask)(nil),   // 12: reprise.v1.OutputTask
 	(*StepProgress)(nil), // 13: reprise.v1.StepProgress
-	(*PortWritten)(nil),  // 14: reprise.v1.PortWritten
-	(*Part)(nil),         // 15: reprise.v1.Part
-	(*Block)(nil),        // 16: reprise.v1.Block
-	(*RegionFailed)(nil), // 17: reprise.v1.RegionFailed
-	(*RegionEnded)(nil),  // 18: reprise.v1.RegionEnded
-	(*Credit)(nil),       // 19: reprise.v1.Credit
-	(*Enough)(nil),       // 20: reprise.v1.Enough
-	(*EndOfStream)(nil),  // 21: reprise.v1.EndOfStream
-	(*CancelRun)(nil),    // 22: reprise.v1.CancelRun
-	(*Frame)(nil),        // 23: reprise.v1.Frame
-	(*BatchHeader)(nil),  // 24: reprise.v1.BatchHeader
-	nil,                  // 25: reprise.v1.Job.SetEntry
-	(*Member)(nil),       // 26: reprise.v1.Member
-	(*Document)(nil),     // 27: reprise.v1.Document
-	(*Failure)(nil),      // 28: reprise.v1.Failure
-	(*Nothing)(nil),      // 29: reprise.v1.Nothing
+	(*Printed)(nil),      // 14: reprise.v1.Printed
+	(*Observed)(nil),     // 15: reprise.v1.Observed
+	(*Observation)(nil),  // 16: reprise.v1.Observation
+	(*Draw)(nil),         // 17: reprise.v1.Draw
+	(*DrawList)(nil),     // 18: reprise.v1.DrawList
+	(*PortWritten)(nil),  // 19: reprise.v1.PortWritten
+	(*Part)(nil),         // 20: reprise.v1.Part
+	(*Block)(nil),        // 21: reprise.v1.Block
+	(*RegionFailed)(nil), // 22: reprise.v1.RegionFailed
+	(*RegionEnded)(nil),  // 23: reprise.v1.RegionEnded
+	(*Credit)(nil),       // 24: reprise.v1.Credit
+	(*Enough)(nil),       // 25: reprise.v1.Enough
+	(*EndOfStream)(nil),  // 26: reprise.v1.EndOfStream
+	(*CancelRun)(nil),    // 27: reprise.v1.CancelRun
+	(*Frame)(nil),        // 28: reprise.v1.Frame
+	(*BatchHeader)(nil),  // 29: reprise.v1.BatchHeader
+	nil,                  // 30: reprise.v1.Job.SetEntry
+	(*Member)(nil),       // 31: reprise.v1.Member
+	(*Document)(nil),     // 32: reprise.v1.Document
+	(*Failure)(nil),      // 33: reprise.v1.Failure
+	(*Nothing)(nil),      // 34: reprise.v1.Nothing
 }
 var file_control_proto_depIdxs = []int32{
 	1,  // 0: reprise.v1.StartRegion.ref:type_name -> reprise.v1.RegionRef
 	10, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
-	26, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
+	31, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
 	3,  // 3: reprise.v1.StartRegion.job:type_name -> reprise.v1.Job
-	27, // 4: reprise.v1.Job.document:type_name -> reprise.v1.Document
-	25, // 5: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
+	32, // 4: reprise.v1.Job.document:type_name -> reprise.v1.Document
+	30, // 5: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
 	4,  // 6: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
 	5,  // 7: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
 	1,  // 8: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
@@ -2098,31 +2453,37 @@ var file_control_proto_depIdxs = []int32{
 	1,  // 10: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
 	9,  // 11: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
 	13, // 12: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
-	14, // 13: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
-	17, // 14: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
-	18, // 15: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
-	11, // 16: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
-	12, // 17: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
-	0,  // 18: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
-	1,  // 19: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
-	1,  // 20: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
-	15, // 21: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
-	16, // 22: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
-	1,  // 23: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
-	28, // 24: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
-	1,  // 25: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
-	28, // 26: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
-	1,  // 27: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
-	24, // 28: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
-	19, // 29: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
-	20, // 30: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
-	21, // 31: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
-	29, // 32: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	19, // 13: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
+	22, // 14: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
+	23, // 15: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
+	14, // 16: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
+	11, // 17: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
+	12, // 18: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
+	0,  // 19: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
+	1,  // 20: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
+	15, // 21: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
+	1,  // 22: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
+	16, // 23: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
+	16, // 24: reprise.v1.Draw.observations:type_name -> reprise.v1.Observation
+	17, // 25: reprise.v1.DrawList.draws:type_name -> reprise.v1.Draw
+	1,  // 26: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
+	20, // 27: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
+	21, // 28: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	1,  // 29: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
+	33, // 30: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
+	1,  // 31: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
+	33, // 32: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
+	1,  // 33: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
+	29, // 34: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
+	24, // 35: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
+	25, // 36: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
+	26, // 37: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
+	34, // 38: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_control_proto_init() }
@@ -2136,8 +2497,9 @@ func file_control_proto_init() {
 		(*NewsItem_Written)(nil),
 		(*NewsItem_Failed)(nil),
 		(*NewsItem_Ended)(nil),
+		(*NewsItem_Printed)(nil),
 	}
-	file_control_proto_msgTypes[22].OneofWrappers = []any{
+	file_control_proto_msgTypes[27].OneofWrappers = []any{
 		(*Frame_Ref)(nil),
 		(*Frame_Batch)(nil),
 		(*Frame_Credit)(nil),
@@ -2151,7 +2513,7 @@ func file_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_control_proto_rawDesc), len(file_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   25,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -41,6 +41,8 @@ func partitioning(need operator.Need, receivers int, aligned bool) pb.Partitioni
 		return pb.Partitioning_PARTITIONING_SINGLE
 	case need == operator.NeedKeys:
 		return pb.Partitioning_PARTITIONING_HASH
+	case need == operator.NeedSpread:
+		return pb.Partitioning_PARTITIONING_SPREAD
 	case aligned:
 		return pb.Partitioning_PARTITIONING_ONE_TO_ONE
 	default:

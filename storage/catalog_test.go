@@ -11,6 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/testing/protocmp"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-flow/reprise/internal/testkit"
@@ -108,9 +111,10 @@ func TestOddTextSurvives(t *testing.T) {
 		ctx, c := t.Context(), openCatalog(t, address, "w")
 		l, later := c.Ledger(odd), time.Unix(9, 0)
 		e := Entry{Key: "k", Port: odd + "2", Canonical: odd, Location: odd, Rows: 1 << 40, Run: odd, Written: time.Unix(4, 0), Used: later}
+		e.Draws = []*pb.Draw{{Key: "p", Id: "d", Observations: []*pb.Observation{{Kind: "file", Name: []byte(odd)}}}}
 		must(t, l.Apply(ctx, Save(e), Touch("k", e.Port, later), NoteRecipe(odd, "old"), NoteSize(odd, 7), NoteRecipe(odd, odd),
 			NoteTiming(Timing{"k", 1}), NoteTiming(Timing{"k", time.Hour}), NoteTiming(Timing{"other", 2})))
-		if found, err := l.Entries(ctx); !slices.Equal(found, []Entry{e}) {
+		if found, err := l.Entries(ctx); !cmp.Equal(found, []Entry{e}, protocmp.Transform()) {
 			t.Errorf("found %+v: %v", found, err)
 		}
 		if found, err := l.Pasts(ctx); !slices.Equal(found, []Past{{odd, odd, 7}}) {
@@ -209,7 +213,7 @@ func ledgersAreSeparate(t *testing.T, address string) {
 	}
 
 	must(t, mine.Apply(ctx, Forget("a", "an older copy")))
-	if found, err := mine.Lookup(ctx, []string{"a", "z"}); err != nil || len(found) != 1 || found[0] != first {
+	if found, err := mine.Lookup(ctx, []string{"a", "z"}); err != nil || len(found) != 1 || !cmp.Equal(found[0], first) {
 		t.Errorf("found %+v: %v", found, err)
 	}
 	if below, err := mine.AtOrBelow(ctx, []string{"a"}); err != nil || len(below) != 2 || below[0].Key+below[1].Key != "ac" {

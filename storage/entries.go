@@ -4,6 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/reprise-flow/reprise/proto"
 )
 
 // Entry is a row of operator_port_cache: a saved result that a later run may reuse.
@@ -14,15 +18,22 @@ type Entry struct {
 	Compute       time.Duration
 	Run           string
 	Written, Used time.Time
+	// Draws are the executions of users' code that the rows come from.
+	Draws []*pb.Draw
 }
 
 const selectEntries = `SELECT port_key, port_name, canonical, location, row_count, byte_count, compute_nanos, run_id,
-	written_at, used_at FROM operator_port_cache WHERE ` + inLedger
+	written_at, used_at, draws FROM operator_port_cache WHERE ` + inLedger
 
 func scanEntry(rows *sql.Rows, e *Entry) error {
 	var written, used int64
-	err := rows.Scan(&e.Key, &e.Port, &e.Canonical, &e.Location, &e.Rows, &e.Bytes, &e.Compute, &e.Run, &written, &used)
+	var draws []byte
+	err := rows.Scan(&e.Key, &e.Port, &e.Canonical, &e.Location, &e.Rows, &e.Bytes, &e.Compute, &e.Run, &written, &used, &draws)
 	e.Written, e.Used = time.Unix(0, written), time.Unix(0, used)
+	// A result whose draws cannot be read has none, and so matches no port that needs any.
+	if list := (&pb.DrawList{}); proto.Unmarshal(draws, list) == nil {
+		e.Draws = list.Draws
+	}
 	return err
 }
 
@@ -48,11 +59,12 @@ func (l Ledger) AtOrBelow(ctx context.Context, keys []string) ([]Entry, error) {
 
 // Save enters a result whose manifest has been written. It replaces any other with the same key.
 func Save(e Entry) Change {
-	return Change{`INSERT INTO operator_port_cache VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11)
+	draws, _ := proto.MarshalOptions{}.MarshalAppend([]byte{}, &pb.DrawList{Draws: e.Draws}) // its strings are our own, and so valid
+	return Change{`INSERT INTO operator_port_cache VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12)
 		ON CONFLICT (warehouse_id, workflow, port_key) DO UPDATE SET
 		port_name = $4, canonical = $5, location = $6, row_count = $7, byte_count = $8, compute_nanos = $9, run_id = $10,
-		written_at = $11, used_at = $11`,
-		[]any{e.Key, e.Port, e.Canonical, e.Location, e.Rows, e.Bytes, int64(e.Compute), e.Run, e.Written.UnixNano()}}
+		written_at = $11, used_at = $11, draws = $12`,
+		[]any{e.Key, e.Port, e.Canonical, e.Location, e.Rows, e.Bytes, int64(e.Compute), e.Run, e.Written.UnixNano(), draws}}
 }
 
 // Touch records that a result was matched, and its port's name at that time.

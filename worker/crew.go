@@ -184,6 +184,19 @@ func (c *crew) report(failure *pb.RegionFailed) {
 	c.tell(&pb.NewsItem{Event: &pb.NewsItem_Failed{Failed: failure}})
 }
 
+// print passes what a step's code printed to the node's log and to the run's.
+func (c *crew) print(s *stage, lines []string) {
+	printed := &pb.Printed{Ref: c.order.Ref, Step: s.task.Step}
+	if c.Exchange != nil {
+		printed.Node = c.Self.Name
+	}
+	for _, line := range lines {
+		printed.Lines = append(printed.Lines, pb.Clean(line))
+		c.Log.Info("operator printed", "run", c.order.Ref.Run, "operator", s.step.Operator, "text", line)
+	}
+	c.tell(&pb.NewsItem{Event: &pb.NewsItem_Printed{Printed: printed}})
+}
+
 // located names the node in an error, if it is one of a cluster's.
 func (c *crew) located(err error) error {
 	if c.Exchange == nil {

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -28,6 +29,7 @@ type Config struct {
 	Warehouse *storage.Warehouse
 	Registry  *operator.Registry
 	Self      *pb.Member
+	Log       *slog.Logger
 	// Budget is the memory that all runs share.
 	Budget *spill.Budget
 	// Plans gives the compiled plan of a run whose controller is on this node.

@@ -39,19 +39,44 @@ type route struct {
 	channels []channel
 
 	credit []int
-	turn   int
+	lanes  []*lane
 	// closed says that a receiver has had enough. Only a satisfied limit causes that, so all of them have.
 	closed bool
 	hasher vec.Hasher
 	shares [][]int32
 }
 
+// lane is some channels, of which each batch takes one.
+type lane struct {
+	channels []int
+	turn     int
+}
+
+// divide makes the lanes: one for each channel if a batch may need all of them, one for each node if it is spread, and
+// else one. Senders begin at different turns.
+func (r *route) divide(turn int) {
+	byName := map[int32]*lane{}
+	for i, ch := range r.channels {
+		var name int32
+		switch r.partitioning {
+		case pb.Partitioning_PARTITIONING_HASH, pb.Partitioning_PARTITIONING_BROADCAST:
+			name = ch.id
+		case pb.Partitioning_PARTITIONING_SPREAD:
+			name = ch.receiver.place
+		}
+		if byName[name] == nil {
+			byName[name] = &lane{turn: turn}
+			r.lanes = append(r.lanes, byName[name])
+		}
+		byName[name].channels = append(byName[name].channels, i)
+	}
+}
+
 // hasRoom reports whether the next batch can be sent, wherever it goes.
 func (r *route) hasRoom() bool {
-	if r.partitioning == pb.Partitioning_PARTITIONING_ROUND_ROBIN {
-		return r.closed || slices.Max(r.credit) > 0
-	}
-	return r.closed || slices.Min(r.credit) > 0
+	return r.closed || !slices.ContainsFunc(r.lanes, func(l *lane) bool {
+		return !slices.ContainsFunc(l.channels, func(i int) bool { return r.credit[i] > 0 })
+	})
 }
 
 func (r *route) send(batch *vec.Batch) {
@@ -59,21 +84,38 @@ func (r *route) send(batch *vec.Batch) {
 		return
 	}
 	batch = batch.Keep(r.columns)
-	switch r.partitioning {
-	case pb.Partitioning_PARTITIONING_HASH:
+	switch {
+	case r.partitioning == pb.Partitioning_PARTITIONING_HASH:
 		r.scatter(batch)
-	case pb.Partitioning_PARTITIONING_BROADCAST:
-		for receiver := range r.channels {
-			r.post(receiver, batch)
-		}
+	case r.partitioning == pb.Partitioning_PARTITIONING_SPREAD && len(r.lanes) > 1:
+		r.spread(batch)
 	default:
-		// A receiver that is behind loses its turn.
-		for range r.channels {
-			if r.turn = (r.turn + 1) % len(r.channels); r.credit[r.turn] > 0 {
-				break
-			}
+		for _, l := range r.lanes {
+			r.post(r.next(l), batch)
 		}
-		r.post(r.turn, batch)
+	}
+}
+
+// next returns the channel whose turn it is. A receiver that is behind loses its turn.
+func (r *route) next(l *lane) int {
+	for range l.channels {
+		if l.turn = (l.turn + 1) % len(l.channels); r.credit[l.channels[l.turn]] > 0 {
+			break
+		}
+	}
+	return l.channels[l.turn]
+}
+
+// spread gives each node a part in proportion to its workers. The nodes take turns at the rows that are left over.
+func (r *route) spread(batch *vec.Batch) {
+	r.lanes = append(r.lanes[1:], r.lanes[0])
+	from, workers := 0, 0
+	for i, l := range r.lanes {
+		workers += len(l.channels)
+		to := batch.Rows * workers / len(r.channels)
+		part := batch.Slice(from, to)
+		part.Span, from = batch.Span.Part(i, i == len(r.lanes)-1), to
+		r.post(r.next(l), part)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/reprise-flow/reprise/internal/observe"
 	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -26,9 +27,10 @@ type stage struct {
 	workers, local []*worker
 	share          operator.Share
 	// start makes what the local workers share. It may take long or fail, so the first of them to need it calls it.
-	start   func() (operator.Factory, error)
-	sources atomic.Pointer[[]source.File]
-	reading atomic.Int32
+	start    func() (operator.Factory, error)
+	sources  atomic.Pointer[[]source.File]
+	recorder *observe.Recorder
+	reading  atomic.Int32
 	// space is closed when the last of the holding workers has let go.
 	space   *spill.Space
 	holding atomic.Int32
@@ -58,7 +60,11 @@ func (c *crew) wire() *failed {
 func (c *crew) stepStage(task *pb.StepTask, sieves []vec.Sieve) *stage {
 	s := &stage{step: c.plan.Steps[task.Step], task: task}
 	c.staff(s, task.Places, len(task.Outputs))
-	env := operator.Env{Workers: len(s.local), Share: s.share, BatchRows: int(c.order.BatchRows), Sieves: sieves, Space: s.space}
+	env := operator.Env{Context: c.context, Workers: len(s.local), Share: s.share, BatchRows: int(c.order.BatchRows), Sieves: sieves, Space: s.space}
+	if env.Log = func(lines ...string) { c.print(s, lines) }; s.step.Observed {
+		s.recorder = observe.NewRecorder(observe.NewView(c.context, string(c.plan.Job.Document.GetDir()), c.hashes))
+		env.Recorder = s.recorder
+	}
 	for _, out := range task.Outputs {
 		env.Wanted = append(env.Wanted, out.Columns)
 	}
@@ -129,12 +135,12 @@ func (c *crew) connect(from *stage, output int, to *stage, input int) {
 		receivers := to.workers
 		if in.Partitioning == pb.Partitioning_PARTITIONING_ONE_TO_ONE {
 			receivers = receivers[number : number+1]
-		} else if from.task == nil && in.Partitioning != pb.Partitioning_PARTITIONING_HASH {
+		} else if from.task == nil && in.Partitioning != pb.Partitioning_PARTITIONING_HASH && in.Partitioning != pb.Partitioning_PARTITIONING_SPREAD {
 			// Every node has readers of its own, so what they read need not travel.
 			receivers = slices.DeleteFunc(slices.Clone(receivers), func(w *worker) bool { return w.place != sender.place })
 		}
 		r := &route{
-			crew: c, partitioning: in.Partitioning, columns: in.Columns, keys: to.step.Inputs[input].Keys, turn: number,
+			crew: c, partitioning: in.Partitioning, columns: in.Columns, keys: to.step.Inputs[input].Keys,
 			credit: slices.Repeat([]int{max(routeCredit/len(receivers), leastCredit)}, len(receivers)),
 		}
 		sender.outlets[output].routes = append(sender.outlets[output].routes, r)
@@ -144,5 +150,6 @@ func (c *crew) connect(from *stage, output int, to *stage, input int) {
 			sender.routeOf[ch.id], receiver.inletOf[ch.id] = r, inlet
 			inlet.channels, inlet.open = append(inlet.channels, ch), inlet.open+1
 		}
+		r.divide(number)
 	}
 }

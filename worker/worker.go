@@ -50,6 +50,8 @@ type worker struct {
 
 	meter   meter
 	telling *time.Timer
+	// observed is set for the last report of the last worker of an observed step.
+	observed *pb.Observed
 }
 
 func (w *worker) Receive(ctx actor.Context) {
@@ -269,6 +271,9 @@ func (w *worker) finish() error {
 		if err := w.stage.verifySources(w.crew.context); err != nil {
 			return err
 		}
+		if w.stage.recorder != nil {
+			w.observed = &pb.Observed{Node: w.crew.Self.Name, Observations: w.stage.recorder.Finish()}
+		}
 	}
 	var written []*pb.PortWritten
 	for i, out := range w.outlets {
@@ -301,7 +306,7 @@ func (w *worker) report(done bool) {
 		return
 	}
 	m := &pb.StepProgress{Ref: w.crew.order.Ref, Step: w.stage.task.Step, BusyNanos: int64(w.meter.take()), Done: done, CutShort: w.cutShort}
-	m.SpilledBytes = w.stage.space.NewlyWritten()
+	m.SpilledBytes, m.Observed = w.stage.space.NewlyWritten(), w.observed
 	for _, out := range w.outlets {
 		m.Rows, m.Bytes = append(m.Rows, out.rows), append(m.Bytes, out.bytes)
 		out.rows, out.bytes = 0, 0

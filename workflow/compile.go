@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -41,9 +42,13 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*Plan, erro
 	if top == nil {
 		return nil, p.problems.err()
 	}
-	c := &compiler{parser: p, options: o, plan: &Plan{Name: p.name(top)}, last: map[*declared]int{}, found: map[string][]source.File{}}
+	c := &compiler{parser: p, options: o, plan: &Plan{Name: p.name(top)}, last: map[*declared]int{}, found: map[string][]source.File{}, twins: map[string]int{}}
 	c.facts = &facts{behind: o.Memory, known: map[string][]byte{}}
 	maps.Copy(c.found, o.files)
+	c.attached = map[string][]byte{}
+	for _, a := range document.GetAttachments() {
+		c.attached[string(a.Path)] = a.Content
+	}
 	p.readParams(top, o.Set)
 	c.constants = p.constants()
 	all := p.operators(top, o.Registry)
@@ -73,8 +78,11 @@ type compiler struct {
 	// last gives the last step of each operator whose schema is known.
 	last map[*declared]int
 	// found holds the files of each pattern, and facts what readers know of them.
-	found map[string][]source.File
-	facts *facts
+	found    map[string][]source.File
+	facts    *facts
+	attached map[string][]byte
+	// twins counts the observed steps that have each recipe.
+	twins map[string]int
 	// changed is set when a source changes while it is looked at, which is no fault of the workflow.
 	changed error
 }
@@ -98,7 +106,12 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 	if d.broken {
 		return
 	}
+	var depended Recipe
 	binder := &operator.Binder{
+		Dir: string(c.document.GetDir()), Attached: c.attached,
+		Depend: func(name string, content []byte) {
+			depended = append(depended, Ingredient{Kind: kindFile, Value: fmt.Sprintf("%x", sha256.Sum256(content)), Note: name})
+		},
 		Context: ctx, Params: c.constants, Now: c.options.Now, Memory: c.facts, Lines: d.lines,
 		Report: func(at operator.Line, problem error) { c.report(d, at, problem) },
 	}
@@ -115,7 +128,10 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 		return
 	}
 	steps := c.boundSteps(d, binder)
-	settings := describeSettings(d, c.constants)
+	identity, err := d.definition.Identity()
+	binder.Check(0, err)
+	settings := describeSettings(d, identity, c.constants)
+	settings.recipe = append(settings.recipe, depended...)
 	for i, bound := range steps {
 		step := c.newStep(d, bound, settings.volatile)
 		binder.Draws += vec.Bit(bound.Draws)
@@ -183,7 +199,7 @@ func (c *compiler) find(ctx context.Context, pattern string) ([]source.File, err
 }
 
 func (c *compiler) newStep(d *declared, bound operator.Step, volatileCall string) *Step {
-	step := &Step{Step: bound, ID: d.name, Operator: d.name, Where: c.where(d), View: d.common.View, Save: d.common.Save}
+	step := &Step{Step: bound, ID: d.name, Operator: d.name, Definition: d.definition, Where: c.where(d), View: d.common.View, Save: d.common.Save}
 	if bound.Phase != "" {
 		step.ID += "/" + bound.Phase
 	}
@@ -215,8 +231,13 @@ func (c *compiler) connect(d *declared, step *Step, settings Recipe, inner bool)
 		if step.Volatile == "" {
 			step.Volatile, step.Because = from.Volatile, from.Because
 		}
+		step.Drawn = append(step.Drawn, from.Drawn...)
 		origin := from.Ports[link.Output]
 		recipe = append(recipe, Ingredient{Kind: kindInput, Name: strconv.Itoa(i), Value: origin.Key, Note: cmp.Or(origin.Alias, origin.Name)})
+	}
+	slices.Sort(step.Drawn)
+	if step.Drawn = slices.Compact(step.Drawn); step.Observed && len(step.Outputs) > 0 {
+		step.Drawn, recipe = append(step.Drawn, len(c.plan.Steps)), c.apartFromTwins(recipe)
 	}
 	for _, out := range step.Outputs {
 		port := Port{
@@ -231,4 +252,14 @@ func (c *compiler) connect(d *declared, step *Step, settings Recipe, inner bool)
 		}
 		step.Ports = append(step.Ports, port)
 	}
+}
+
+// apartFromTwins numbers an observed step whose recipe an earlier one has too. Each is an execution of its own, and the
+// two may give different rows.
+func (c *compiler) apartFromTwins(recipe Recipe) Recipe {
+	key := recipe.Key()
+	if c.twins[key]++; c.twins[key] == 1 {
+		return recipe
+	}
+	return append(recipe, Ingredient{Kind: kindTwin, Value: strconv.Itoa(c.twins[key])})
 }

@@ -13,8 +13,10 @@ func (r Recipe) Changes(earlier Recipe, operator string) []string {
 		before, existed := earlier.find(now)
 		switch {
 		case existed && before.Value == now.Value:
+		case now.Kind == kindVersion && strings.HasPrefix(now.Value, "build "):
+			return []string{"the program was built again, and the type of " + operator + " declares no version"}
 		case now.Kind == kindVersion && existed:
-			return []string{"this version of Reprise computes " + operator + " differently"}
+			return []string{"this version of the program computes " + operator + " differently"}
 		case now.Kind == kindParam && existed:
 			changes = append(changes, fmt.Sprintf("%s changed from %s to %s (in %s of %s)", now.Name, brief(before.Value), brief(now.Value), now.Note, operator))
 		case now.Kind == kindSetting && existed:

@@ -23,6 +23,7 @@ type Step struct {
 	operator.Step
 	// ID is the operator's name, or NAME/PHASE.
 	ID, Operator string
+	Definition   operator.Definition
 	// Where names the operator's file and line, for errors.
 	Where string
 	// Links holds the link of each of Inputs, and Ports the key of each of Outputs.
@@ -38,6 +39,8 @@ type Step struct {
 	// Sources are the files that the step reads, and Targets those that it writes.
 	Sources []source.File
 	Targets []operator.Target
+	// Drawn lists the Observed steps at and above this one, in ascending order.
+	Drawn []int
 	// draws is the operator.Binder.Draws that the step passes down.
 	draws int
 }

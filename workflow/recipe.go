@@ -39,6 +39,7 @@ const (
 	kindParam   IngredientKind = "param"
 	kindFile    IngredientKind = "file"
 	kindInput   IngredientKind = "input"
+	kindTwin    IngredientKind = "twin"
 	kindPort    IngredientKind = "port"
 )
 
@@ -64,11 +65,11 @@ type settingsRecipe struct {
 	volatile string
 }
 
-func describeSettings(d *declared, params map[string]expr.Constant) *settingsRecipe {
+func describeSettings(d *declared, identity string, params map[string]expr.Constant) *settingsRecipe {
 	s := &settingsRecipe{params: params, usedIn: map[string]string{}, recipe: Recipe{
 		{Kind: kindVersion, Name: "key format", Value: keyFormat},
 		{Kind: kindSetting, Name: "type", Value: d.definition.Type},
-		{Kind: kindVersion, Name: "behaviour", Value: strconv.Itoa(d.definition.Version)},
+		{Kind: kindVersion, Name: "behaviour", Value: identity},
 	}}
 	for _, f := range fieldsOf(d.settings) {
 		s.add(f.name, f.value)

@@ -35,6 +35,15 @@ type Memory interface {
 	Remember(ctx context.Context, key string, value []byte)
 }
 
+// Forgetful is the Memory that keeps nothing.
+type Forgetful struct{}
+
+// Recall always misses.
+func (Forgetful) Recall(context.Context, string) ([]byte, bool) { return nil, false }
+
+// Remember does nothing.
+func (Forgetful) Remember(context.Context, string, []byte) {}
+
 // File is one fingerprinted input file.
 type File struct {
 	// Path is absolute, or an s3:// URL. Name is the path as messages show it.

@@ -1,4 +1,5 @@
 -- One row for each saved result that a later run may reuse. Times are nanoseconds.
+-- The draws are a reprise.v1.DrawList in protobuf's binary form.
 CREATE TABLE operator_port_cache (
     warehouse_id  TEXT   NOT NULL,
     workflow      TEXT   NOT NULL,
@@ -12,6 +13,7 @@ CREATE TABLE operator_port_cache (
     run_id        TEXT   NOT NULL,
     written_at    BIGINT NOT NULL,
     used_at       BIGINT NOT NULL,
+    draws         BLOB   NOT NULL,
     PRIMARY KEY (warehouse_id, workflow, port_key)
 );
 

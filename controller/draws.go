@@ -1,0 +1,115 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/observe"
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/region"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+// A draw is one execution of an observed step, whose code may give other rows each time. A saved result carries a draw
+// for each such step at or above its port, with all that the code was seen to depend on.
+
+// draws holds a draw for each of some observed steps, by the step's index.
+type draws map[int]*pb.Draw
+
+// drawChecker tells which saved results' draws still stand.
+type drawChecker struct {
+	plan *workflow.Plan
+	view *observe.View
+	// changed has what View.Changed said of each draw, by its id.
+	changed map[string]string
+}
+
+func (p *planner) newDrawChecker(ctx context.Context) *drawChecker {
+	return &drawChecker{p.plan, observe.NewView(ctx, string(p.request.Document.Dir), p.Catalog), map[string]string{}}
+}
+
+// check returns the draws that a result of a step carries. If one no longer stands, it returns its step and why not.
+func (c *drawChecker) check(step *workflow.Step, carried []*pb.Draw) (_ draws, stale int, why string) {
+	found := draws{}
+	for _, observed := range step.Drawn {
+		i := slices.IndexFunc(carried, func(d *pb.Draw) bool { return d.Key == c.plan.Steps[observed].Ports[0].Key })
+		if i < 0 {
+			return nil, observed, "nothing is recorded of what it read"
+		}
+		d := carried[i]
+		if _, known := c.changed[d.Id]; !known {
+			c.changed[d.Id] = c.view.Changed(d.Observations)
+		}
+		if found[observed] = d; c.changed[d.Id] != "" {
+			return nil, observed, c.changed[d.Id]
+		}
+	}
+	return found, 0, ""
+}
+
+// oneDraw keeps a run from combining two executions of a step. Of the results that a skeleton uses, it returns the
+// draws that they are to share, and the ports whose results have another, each with the step that it is a draw of.
+func oneDraw(skeleton *region.Skeleton, carried map[region.Port]draws) (shared draws, others map[region.Port]int) {
+	shared, others = draws{}, map[region.Port]int{}
+	var used []region.Port
+	for step := range skeleton.Plan.Steps {
+		for _, port := range skeleton.Plan.Ports(step) {
+			if skeleton.Needed[port] && skeleton.Saved(port) {
+				used = append(used, port)
+			}
+		}
+	}
+	for _, port := range used {
+		for observed, d := range carried[port] {
+			if rival := shared[observed]; rival == nil || prefer(d, rival, carried[region.Port{Step: observed}][observed]) {
+				shared[observed] = d
+			}
+		}
+	}
+	for _, port := range used {
+		for observed, d := range carried[port] {
+			if skeleton.Retained[observed] || d.Id != shared[observed].Id {
+				others[port] = max(others[port], observed)
+			}
+		}
+	}
+	return shared, others
+}
+
+// prefer puts first the draw of the step's own result, which can replace the others without running the code again, and
+// then the newest.
+func prefer(d, rival, own *pb.Draw) bool {
+	return d.Id == own.GetId() || rival.Id != own.GetId() && d.Id > rival.Id
+}
+
+// concludeDraw makes the draw of an observed step whose workers have all finished.
+func (m *machine) concludeDraw(index int, ref *pb.RegionRef) {
+	a, step := m.current, m.current.plan.Steps[index]
+	observations, disagreements := observe.Merge(a.steps[index].observed)
+	for _, d := range disagreements {
+		if !d.Local {
+			m.warnf("%s cannot be reused: %s", step.Operator, d.Text)
+			continue
+		}
+		failure := pb.FailureOf(fmt.Errorf("%s: %s", step.Where, d.Text))
+		failure.Step = step.ID
+		m.fail(failure)
+		return
+	}
+	a.steps[index].draw = &pb.Draw{Key: step.Ports[0].Key, Id: fmt.Sprintf("%s/%06d/%d", m.run, ref.Attempt, index), Observations: observations}
+}
+
+// drawsOf returns the draws that a step's rows come from. They are known once all of those executions have finished.
+func (a *attempt) drawsOf(step int) (all []*pb.Draw, known bool) {
+	for _, observed := range a.plan.Steps[step].Drawn {
+		d := a.reused[observed]
+		if a.schedule.Retained[observed] {
+			d = a.steps[observed].draw
+		}
+		if all = append(all, d); d == nil {
+			return nil, false
+		}
+	}
+	return all, true
+}

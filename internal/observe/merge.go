@@ -1,0 +1,57 @@
+package observe
+
+import (
+	"fmt"
+	"path/filepath"
+
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// Disagreement is a subject that two nodes saw differently.
+type Disagreement struct {
+	Text string
+	// Local says that it lies in the workflow's folder, which all nodes must have alike.
+	Local bool
+}
+
+// Merge joins what the nodes that ran one step observed. A subject on which they disagree is unsettled.
+func Merge(reports []*pb.Observed) (merged []*pb.Observation, disagreements []Disagreement) {
+	type account struct {
+		*pb.Observation
+		node, differs string
+	}
+	var order []*account
+	accounts := map[Subject]*account{}
+	for _, report := range reports {
+		for _, o := range report.Observations {
+			s := subjectOf(o)
+			a := accounts[s]
+			if a == nil {
+				a = &account{Observation: &pb.Observation{Kind: o.Kind, Name: o.Name, Value: o.Value}, node: report.Node}
+				accounts[s], order = a, append(order, a)
+			}
+			if a.Unsettled = a.Unsettled || o.Unsettled; o.Value != a.Value {
+				a.differs = difference(s, a.node, a.Value, report.Node, o.Value)
+			}
+		}
+	}
+	for _, a := range order {
+		// What changed during the run, as a file does that the code itself writes, says nothing about the nodes.
+		if s := subjectOf(a.Observation); a.differs != "" && !a.Unsettled {
+			disagreements = append(disagreements, Disagreement{a.differs, kinds[s.Kind].onDisk && filepath.IsLocal(s.Name)})
+			a.Unsettled = true
+		}
+		merged = append(merged, a.Observation)
+	}
+	return merged, disagreements
+}
+
+func difference(s Subject, node, value, otherNode, otherValue string) string {
+	switch {
+	case value == absent:
+		return fmt.Sprintf("node %s lacks %s, which node %s has", node, s, otherNode)
+	case otherValue == absent:
+		return difference(s, otherNode, otherValue, node, value)
+	}
+	return fmt.Sprintf("%s differs between the nodes %s and %s", s, node, otherNode)
+}
