@@ -14,7 +14,7 @@ import (
 // rows is the import order. A package imports only from rows before its own, and from its own folder.
 var rows = [][]string{
 	{"proto"}, {"internal"}, {"actor", "storage"}, {"operator"}, {"workflow"}, {"region"}, {"reconfig"},
-	{"controller", "worker", "client"}, {"node"}, {"cli"}, {"cmd"},
+	{"controller", "worker", "client"}, {"node"}, {"cli"}, {"cmd", "examples"},
 }
 
 // barred holds what a folder must not import although the rows would allow it.

@@ -20,17 +20,14 @@ func (p *planner) checkMembers(ctx context.Context, plan *workflow.Plan) error {
 		if err != nil {
 			continue // it is about to be given up
 		}
-		told := map[string]bool{}
-		for _, step := range plan.Steps {
-			ours, _ := step.Definition.Identity() // the plan's keys hold it
-			switch kind := step.Definition.Type; {
-			case theirs[kind] == ours || told[kind]:
-			case theirs[kind] == "":
-				problems = append(problems, fmt.Errorf("%s: node %s lacks the operator type %s; start it from a program that has it", step.Where, m.Name, kind))
+		for _, use := range plan.Types {
+			switch ours, _ := use.Identity(); theirs[use.Type] { // the node found each identity when it started
+			case ours:
+			case "":
+				problems = append(problems, fmt.Errorf("%s: node %s lacks the operator type %s; start it from a program that has it", use.Where, m.Name, use.Type))
 			default:
-				problems = append(problems, fmt.Errorf("%s: node %s has another version or build of the operator type %s; start all nodes from one program", step.Where, m.Name, kind))
+				problems = append(problems, fmt.Errorf("%s: node %s has another version or build of the operator type %s; start all nodes from one program", use.Where, m.Name, use.Type))
 			}
-			told[step.Definition.Type] = true
 		}
 	}
 	if problems != nil {

@@ -66,6 +66,11 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*Plan, erro
 	if err := p.problems.err(); err != nil {
 		return nil, err
 	}
+	for _, d := range all {
+		if !slices.ContainsFunc(c.plan.Types, func(u Use) bool { return u.Type == d.definition.Type }) {
+			c.plan.Types = append(c.plan.Types, Use{d.definition, c.where(d)})
+		}
+	}
 	c.plan.Job = c.job()
 	return c.plan, nil
 }
@@ -199,7 +204,7 @@ func (c *compiler) find(ctx context.Context, pattern string) ([]source.File, err
 }
 
 func (c *compiler) newStep(d *declared, bound operator.Step, volatileCall string) *Step {
-	step := &Step{Step: bound, ID: d.name, Operator: d.name, Definition: d.definition, Where: c.where(d), View: d.common.View, Save: d.common.Save}
+	step := &Step{Step: bound, ID: d.name, Operator: d.name, Where: c.where(d), View: d.common.View, Save: d.common.Save}
 	if bound.Phase != "" {
 		step.ID += "/" + bound.Phase
 	}

@@ -14,8 +14,16 @@ type Plan struct {
 	Links []Link
 	// Operators names all of the workflow's operators, also those that Options.Until left out.
 	Operators []string
+	// Types lists the types of those, each once.
+	Types []Use
 	// Job is what another node needs to compile the same plan.
 	Job *pb.Job
+}
+
+// Use is an operator type, and where the workflow first has it.
+type Use struct {
+	operator.Definition
+	Where string
 }
 
 // Step is a physical operator with its place in the plan.
@@ -23,7 +31,6 @@ type Step struct {
 	operator.Step
 	// ID is the operator's name, or NAME/PHASE.
 	ID, Operator string
-	Definition   operator.Definition
 	// Where names the operator's file and line, for errors.
 	Where string
 	// Links holds the link of each of Inputs, and Ports the key of each of Outputs.

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 			_, _ = io.Copy(io.Discard, os.Stdin)
 			os.Exit(3)
 		}()
-		os.Exit(cli.Main())
+		os.Exit(cli.Main(customOperators()...))
 	}
 	// The tests mostly wait, so the number of cores is a poor default. The command line can still set another.
 	_ = flag.Set("test.parallel", "4")
