@@ -65,7 +65,7 @@ type Options struct {
 func (o Options) request(w *workflow.Workflow) *pb.RunRequest {
 	clamp := func(n int) int32 { return int32(max(-1, min(n, math.MaxInt32))) }
 	return &pb.RunRequest{
-		Document: w.Document(), Set: maps.Clone(o.Set), Until: o.Until, Force: o.Force, NoCache: o.NoCache,
+		Document: w.WithCode(o.Set), Set: maps.Clone(o.Set), Until: o.Until, Force: o.Force, NoCache: o.NoCache,
 		Workers: clamp(o.Workers), BatchRows: clamp(o.BatchRows), Memory: o.Memory,
 	}
 }

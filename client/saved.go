@@ -31,7 +31,7 @@ func (c *Client) Saved(ctx context.Context, w *workflow.Workflow) ([]SavedResult
 
 // Evict removes the saved results of the named operators, or all of the workflow's, and returns them.
 func (c *Client) Evict(ctx context.Context, w *workflow.Workflow, operators ...string) ([]SavedResult, error) {
-	return newSavedResults(c.service.Evict(ctx, &pb.EvictRequest{Document: w.Document(), Operators: operators}))
+	return newSavedResults(c.service.Evict(ctx, &pb.EvictRequest{Document: w.WithCode(nil), Operators: operators}))
 }
 
 func newSavedResults(list *pb.SavedList, err error) ([]SavedResult, error) {

@@ -18,6 +18,7 @@ const (
 	OneInput         // input
 	TwoInputs        // left, right
 	ManyInputs       // inputs
+	MaybeInput       // input, which may be left out
 )
 
 // Definition describes an operator type.

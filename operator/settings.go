@@ -70,3 +70,28 @@ type Target struct {
 	Name, Path string
 	Line       Line
 }
+
+// Path is a path as it was written, with each ${name} filled in. The key holds that text, and nothing of the file.
+type Path struct {
+	Name string
+	Line Line
+}
+
+// Code is a program's text inside the workflow.
+type Code struct {
+	Text string
+	// File is the workflow's absolute path, and Line the text's first line there. They are zero unless the text has the
+	// same lines in the file, and are not in the key.
+	File string
+	Line Line
+}
+
+// Value is any YAML: nil, a Scalar, a []Value or a []Entry[Value].
+type Value struct{ Is any }
+
+// Scalar is a single value, with the type that it would give a parameter as its default.
+type Scalar struct {
+	Type Type
+	// Text spells it as a cast to text does.
+	Text string
+}

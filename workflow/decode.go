@@ -94,6 +94,10 @@ func isEntry(t reflect.Type) bool {
 }
 
 func (p *parser) decode(n *yaml.Node, what string, into reflect.Value) {
+	if v, ok := into.Addr().Interface().(*operator.Value); ok {
+		*v = p.value(n, what, 0)
+		return
+	}
 	if !holdsExpressions(into.Type()) {
 		n = p.substitute(n, false)
 	}
@@ -110,6 +114,12 @@ func (p *parser) decode(n *yaml.Node, what string, into reflect.Value) {
 	case *operator.Target:
 		name := p.path(n, what)
 		*v = operator.Target{Name: name, Path: source.Absolute(string(p.document.GetDir()), name), Line: line}
+	case *operator.Path:
+		*v = operator.Path{Name: p.path(n, what), Line: line}
+	case *operator.Code:
+		if v.Text, _ = p.scalar(n, what); n.Style == yaml.LiteralStyle && p.file != "" {
+			v.File, v.Line = p.file, line+1
+		}
 	case *operator.Cell:
 		if *v = (operator.Cell{Text: n.Value, Null: isNull(n), Line: line}); !v.Null {
 			v.Text, _ = p.scalar(n, "a cell of "+what)

@@ -21,8 +21,8 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-// edits gives, for each operator type, valid settings and other values for each one. A change may bring others along,
-// after a semicolon, where the setting is not valid alone; all variants of a type must then still differ.
+// edits gives, for each operator type, valid settings and other values for each one. An empty one is left out. A change may bring
+// others along, after a semicolon, where the setting is not valid alone; all variants of a type must then still differ.
 var edits = map[string]struct{ base, changes string }{
 	"read_csv": {"path: a.csv", `path: b.csv | path: [a.csv, b.csv] | path: [b.csv, a.csv] | columns: [a, b] | columns: [b, a] |
 		types: {a: text} | types: {a: double} | types: {b: text} | formats: {a: "%Y"} | delimiter: ";" | header: false | skip: 0 | skip: 1 |
@@ -51,6 +51,10 @@ var edits = map[string]struct{ base, changes string }{
 	"explode":   {"input: lists; column: x", "column: y"},
 	"window": {"input: in; columns: {n: sum(a)}", `partition_by: b | order_by: a | order_by: a desc | columns: {n: sum(a) over (rows 1 preceding)} |
 		columns: {n: sum(a) over (rows 2 preceding)} | columns: {n: lag(a)} | columns: {n: lag(a ignore nulls)}`},
+	"python": {"input: in; code: pass", `code: x | file: a.py; code: | file: b.py; code: | function: f | mode: batch | mode: table | args: {a: 1} | args: {a: 1.0} |
+		args: {a: "1"} | args: {a: true} | args: {a: null} | args: {a: "null"} | args: {a: [1]} | args: {a: []} | args: {a: {}} | args: {a: {b: 1}} | args: {b: 1} |
+		args: {a: 2024-01-01} | args: {a: "2024-01-01"} | args: {a: 2024-01-01 00:00:00} | args: {a: 2024-01-01T00:00:00Z} |
+		adds: {x: int} | adds: {x: text} | returns: {x: int} | reads: a.csv | python: py | retries: 1 | batch_size: 1; mode: batch`},
 	"sort":  {"input: in; by: a", "by: a desc | by: a nulls first | by: [a, b] | by: [b, a]"},
 	"limit": {"input: in; count: 1", "count: 2 | offset: 1"},
 }
@@ -58,8 +62,8 @@ var edits = map[string]struct{ base, changes string }{
 func settingsOf(list string) map[string]string {
 	settings := map[string]string{}
 	for setting := range strings.SplitSeq(list, "; ") {
-		name, value, _ := strings.Cut(strings.TrimSpace(setting), ": ")
-		settings[name] = value
+		name, value, _ := strings.Cut(setting, ":")
+		settings[strings.TrimSpace(name)] = strings.TrimSpace(value)
 	}
 	return settings
 }
@@ -72,6 +76,9 @@ func TestEverySettingIsInTheKey(t *testing.T) {
 		var file bytes.Buffer
 		w, err := toarrow.New(&file, vec.Schema{{Name: "A", Type: vec.Int}, {Name: name, Type: vec.Int}})
 		must(t, errors.Join(err, w.Close(), os.WriteFile(filepath.Join(dir, name[:1]+".arrow"), file.Bytes(), 0o666)))
+	}
+	for _, name := range []string{"a.py", "b.py"} {
+		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
 	}
 	seen := map[string]string{}
 	for _, kind := range registry.Types() {
@@ -86,9 +93,11 @@ func TestEverySettingIsInTheKey(t *testing.T) {
 			text := "operators:\n  in: {type: read_csv, path: a.csv}\n  other: {type: read_csv, path: b.csv}\n" +
 				"  lists: {type: values, columns: {x: list<int>, y: list<int>}}\n  x:\n    type: " + kind
 			for name, value := range settings {
-				text += "\n    " + name + ": " + value
+				if value != "" {
+					text += "\n    " + name + ": " + value
+				}
 			}
-			plan, err := compile(t, dir, text)
+			plan, err := compileWithCode(t, dir, text, nil)
 			if change != edits[kind].base {
 				maps.Copy(edited, settingsOf(change))
 			} else if kind == "split" || kind == "sample" {

@@ -71,13 +71,19 @@ func (p *parser) readDefault(e entry) *param {
 		}
 		return value
 	}
-	value := &param{constant: expr.Constant{Value: vec.New(vec.Text, 1)}}
 	if isNull(e.value) {
 		p.errorf(e.line, "%s needs a default, which gives it its type", what)
-	} else if text, ok := p.scalar(e.value, what); ok {
-		value.constant.Value = vec.New(defaultType(e.value), 1)
+		return &param{constant: expr.Constant{Value: vec.New(vec.Text, 1)}}
+	}
+	return p.typed(e.value, what)
+}
+
+// typed reads a scalar as the type that its spelling shows.
+func (p *parser) typed(n *yaml.Node, what string) *param {
+	value := &param{constant: expr.Constant{Value: vec.New(defaultType(n), 1)}}
+	if text, ok := p.scalar(n, what); ok {
 		if err := value.set(text); err != nil {
-			p.errorf(e.line, "%s: %w; put it in quotes if it is text", what, err)
+			p.errorf(n.Line, "%s: %w; put it in quotes if it is text", what, err)
 		}
 	}
 	return value

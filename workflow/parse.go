@@ -50,6 +50,7 @@ type reference struct {
 
 var inputKeys = map[operator.Arity][]string{
 	operator.OneInput: {"input"}, operator.TwoInputs: {"left", "right"}, operator.ManyInputs: {"inputs"},
+	operator.MaybeInput: {"input"},
 }
 
 // top returns the file's top-level entries.
@@ -167,7 +168,9 @@ func (p *parser) readInputs(d *declared, keys entries) {
 	for _, key := range inputKeys[d.definition.Arity] {
 		e, ok := keys.get(key)
 		if !ok {
-			p.errorf(d.line, "%s needs `%s`", d.definition.Type, key)
+			if d.definition.Arity != operator.MaybeInput {
+				p.errorf(d.line, "%s needs `%s`", d.definition.Type, key)
+			}
 			continue
 		}
 		var names []operator.Column

@@ -122,6 +122,12 @@ func (s *settingsRecipe) spell(setting string, v reflect.Value) string {
 		return quoteOdd(value.Name)
 	case operator.Target:
 		return quoteOdd(value.Name)
+	case operator.Path:
+		return quoteOdd(value.Name)
+	case operator.Code:
+		return quoteOdd(value.Text)
+	case operator.Value:
+		return spellValue(value)
 	case operator.Cell:
 		if value.Null {
 			return "(" + value.Text + ")" // to `nulls`, the way that a null is spelled matters

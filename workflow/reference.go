@@ -80,8 +80,12 @@ func shapeOf(t reflect.Type) (words string, schema object) {
 		return "expression [asc|desc] [nulls first|last]", text
 	case operator.Cell:
 		return "cell", scalar
-	case operator.Target:
+	case operator.Target, operator.Path:
 		return "path", text
+	case operator.Code:
+		return "code", text
+	case operator.Value:
+		return "any value", object{}
 	case operator.Files:
 		return "file, glob, or list of them", oneOrList(text)
 	case operator.ColumnPairs:

@@ -64,7 +64,10 @@ func operatorSchema(d operator.Definition) object {
 	if d.Arity == operator.ManyInputs {
 		input = oneOrList(scalar)
 	}
-	properties, required := object{"type": documented(text, d.Summary)}, append([]string{"type"}, r.Inputs...)
+	properties, required := object{"type": documented(text, d.Summary)}, []string{"type"}
+	if d.Arity != operator.MaybeInput {
+		required = append(required, r.Inputs...)
+	}
 	for _, key := range r.Inputs {
 		properties[key] = documented(input, "An operator's NAME, or NAME.PORT.")
 	}

@@ -3,6 +3,9 @@ package observe
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	pb "github.com/reprise-flow/reprise/proto"
 )
@@ -14,7 +17,8 @@ type Disagreement struct {
 	Local bool
 }
 
-// Merge joins what the nodes that ran one step observed. A subject on which they disagree is unsettled.
+// Merge joins what the nodes that ran one step observed. A subject on which they disagree is unsettled. A Named
+// path is left out if any node saw what the code does with it.
 func Merge(reports []*pb.Observed) (merged []*pb.Observation, disagreements []Disagreement) {
 	type account struct {
 		*pb.Observation
@@ -35,7 +39,11 @@ func Merge(reports []*pb.Observed) (merged []*pb.Observation, disagreements []Di
 			}
 		}
 	}
+	explained := usesIn(reports)
 	for _, a := range order {
+		if a.Kind == string(written) || a.Kind == string(Named) && explained.covers(string(a.Name)) {
+			continue
+		}
 		// What changed during the run, as a file does that the code itself writes, says nothing about the nodes.
 		if s := subjectOf(a.Observation); a.differs != "" && !a.Unsettled {
 			disagreements = append(disagreements, Disagreement{a.differs, kinds[s.Kind].onDisk && filepath.IsLocal(s.Name)})
@@ -54,4 +62,36 @@ func difference(s Subject, node, value, otherNode, otherValue string) string {
 		return difference(s, otherNode, otherValue, node, value)
 	}
 	return fmt.Sprintf("%s differs between the nodes %s and %s", s, node, otherNode)
+}
+
+// uses holds the paths that code was seen to write, and the folders in which it read or wrote a file.
+type uses struct{ written, folders map[string]bool }
+
+func usesIn(reports []*pb.Observed) uses {
+	u := uses{map[string]bool{}, map[string]bool{}}
+	for _, report := range reports {
+		for _, o := range report.Observations {
+			s := subjectOf(o)
+			if s.Kind == written {
+				u.written[s.Name] = true
+			} else if s.Kind != File {
+				continue
+			}
+			for folder := filepath.Dir(s.Name); !u.folders[folder]; folder = filepath.Dir(folder) {
+				u.folders[folder] = true
+			}
+		}
+	}
+	return u
+}
+
+func (u uses) covers(name string) bool {
+	if strings.Contains(name, "*") {
+		for path := range u.written {
+			if matched, _ := doublestar.PathMatch(name, path); matched {
+				return true
+			}
+		}
+	}
+	return u.written[name] || u.folders[name]
 }

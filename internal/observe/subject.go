@@ -2,13 +2,9 @@ package observe
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
+	"path/filepath"
 	"strings"
-
-	"github.com/reprise-flow/reprise/internal/source"
 )
 
 // Kind is a kind of subject. Its text is stored with results; an observation of a kind that is not known never holds.
@@ -22,8 +18,31 @@ const (
 	Presence Kind = "presence"
 	// Listing is the names in a folder.
 	Listing Kind = "listing"
+	// Matches is the names and contents of the files that a path, a folder or a glob stands for.
+	Matches Kind = "matches"
+	// Named is Matches for a string that the code holds, and may pass to a library that reads it unseen.
+	Named Kind = "named"
+	// Nearest is the content of the file with a name in the workflow's folder or, failing that, the nearest one above.
+	Nearest Kind = "nearest"
+
 	// Variable is an environment variable, of which only a hash is kept.
 	Variable Kind = "variable"
+	// Environment is which variables are set, other than a session's. It has no name.
+	Environment Kind = "environment"
+
+	// Interpreter is the path that FindPython gives for a setting.
+	Interpreter Kind = "interpreter"
+	// Program is the content of one of the interpreter's own files.
+	Program Kind = "program"
+	// Module is what a folder holds for an import. It is named FOLDER/MODULE.
+	Module Kind = "module"
+	// Package is the version of what is installed in a folder under a name. It is named FOLDER/PACKAGE.
+	Package Kind = "package"
+	// Site is the files by which a folder of installed packages adds to Python's search path.
+	Site Kind = "site"
+
+	// written is a path that the code wrote to. It only travels from a Recorder to Merge.
+	written Kind = "written"
 )
 
 // Subject is something that code can depend on.
@@ -32,19 +51,16 @@ type Subject struct {
 	Name string
 }
 
-const (
-	absent   = "absent"
-	isFile   = "file"
-	isFolder = "folder"
-)
+const absent = "absent"
 
 // behaviour is what differs between kinds.
 type behaviour struct {
 	// onDisk says that the name is a path.
 	onDisk bool
-	// noun names a subject, given its name.
-	noun string
-	look func(v *View, name string) sight
+	noun   func(name string) string
+	look   func(v *View, name string) sight
+	// contrast, if it is not nil, says how one value became another.
+	contrast func(before, now string) string
 }
 
 // sight is a subject's value. If still is not nil, it tells whether the subject has been left alone since.
@@ -54,65 +70,30 @@ type sight struct {
 }
 
 var kinds = map[Kind]behaviour{
-	File:     {true, "file %s", (*View).content},
-	Presence: {true, "%s", func(v *View, name string) sight { return sight{value: presence(v.path(name))} }},
-	Listing:  {true, "the list of files in %s", (*View).listing},
-	Variable: {false, "environment variable %s", (*View).variable},
+	File:        {true, after("file "), (*View).content, nil},
+	Presence:    {true, after(""), func(v *View, name string) sight { return sight{value: presence(v.path(name))} }, nil},
+	Listing:     {true, after("the list of files in "), (*View).listing, nil},
+	Matches:     {true, after(""), (*View).matches, nil},
+	Named:       {true, after(""), (*View).matches, nil},
+	Nearest:     {false, after("file "), (*View).nearest, nil},
+	Variable:    {false, after("environment variable "), (*View).variable, nil},
+	Environment: {false, after("the environment, all of which the code read,"), (*View).environment, contrastNames},
+	Interpreter: {false, func(string) string { return "the Python interpreter" }, (*View).interpreter, fromTo},
+	Program:     {true, after("the Python interpreter's file "), (*View).content, nil},
+	Module:      {true, moduleNoun, (*View).module, nil},
+	Package:     {true, func(name string) string { return "package " + filepath.Base(name) }, (*View).installed, contrastVersions},
+	Site:        {true, after("the set of .pth files in "), (*View).site, nil},
 }
+
+func after(words string) func(string) string { return func(name string) string { return words + name } }
+
+func fromTo(before, now string) string { return fmt.Sprintf("changed from %s to %s", before, now) }
 
 func (s Subject) String() string {
 	if kind, known := kinds[s.Kind]; known {
-		return fmt.Sprintf(kind.noun, s.Name)
+		return kind.noun(s.Name)
 	}
 	return string(s.Kind) + " " + s.Name
-}
-
-func presence(path string) string {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return failure(err)
-	case info.IsDir():
-		return isFolder
-	}
-	return isFile
-}
-
-func failure(err error) string {
-	if errors.Is(err, fs.ErrPermission) {
-		return "forbidden"
-	}
-	return absent
-}
-
-func (v *View) content(name string) sight {
-	if state := presence(v.path(name)); state != isFile {
-		return sight{value: state}
-	}
-	f, err := source.Fingerprint(v.ctx, v.path(name), name, v.memory)
-	if err != nil {
-		return sight{failure(err), func() bool { return errors.Is(err, fs.ErrPermission) }}
-	}
-	return sight{f.Hash, func() bool { return f.Verify(v.ctx) == nil }}
-}
-
-func (v *View) listing(name string) sight {
-	entries, err := os.ReadDir(v.path(name))
-	if err != nil {
-		return sight{value: failure(err)}
-	}
-	var names []string
-	for _, e := range entries {
-		names = append(names, fmt.Sprint(e.Name(), "/", e.IsDir()))
-	}
-	return sight{value: digest(names...)}
-}
-
-func (*View) variable(name string) sight {
-	value, set := os.LookupEnv(name)
-	if !set {
-		return sight{value: absent}
-	}
-	return sight{value: digest(name, value)}
 }
 
 func digest(parts ...string) string {

@@ -3,6 +3,8 @@ package observe
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/reprise-flow/reprise/internal/source"
 	pb "github.com/reprise-flow/reprise/proto"
@@ -14,14 +16,21 @@ type View struct {
 	dir    string
 	memory source.Memory
 	seen   map[Subject]sight
+	// folders holds the entries of each folder in which modules were looked for.
+	folders map[string][]os.DirEntry
 }
 
 // NewView returns a view that looks at each subject once.
 func NewView(ctx context.Context, dir string, memory source.Memory) *View {
-	return &View{ctx: ctx, dir: dir, memory: memory, seen: map[Subject]sight{}}
+	return &View{ctx: ctx, dir: dir, memory: memory, seen: map[Subject]sight{}, folders: map[string][]os.DirEntry{}}
 }
 
-func (v *View) path(name string) string { return source.Absolute(v.dir, name) }
+func (v *View) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return v.dir + string(filepath.Separator) + name // Join would resolve ".." before links
+}
 
 func (v *View) look(s Subject) sight {
 	seen, known := v.seen[s]
@@ -47,9 +56,19 @@ func (v *View) Changed(observations []*pb.Observation) string {
 			return fmt.Sprintf("%s, which was absent, is there now", s)
 		case now == absent:
 			return fmt.Sprintf("%s is gone", s)
+		case kinds[s.Kind].contrast != nil:
+			return fmt.Sprintf("%s %s", s, kinds[s.Kind].contrast(o.Value, now))
 		default:
 			return fmt.Sprintf("%s changed", s)
 		}
 	}
 	return ""
+}
+
+// within makes a path relative if it lies in the workflow's folder.
+func (v *View) within(path string) string {
+	if inside, err := filepath.Rel(v.dir, path); err == nil && filepath.IsLocal(inside) {
+		return inside
+	}
+	return path
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/reprise-flow/reprise/operator/jsonfile"
 	"github.com/reprise-flow/reprise/operator/order"
 	"github.com/reprise-flow/reprise/operator/parquetfile"
+	"github.com/reprise-flow/reprise/operator/python"
 	"github.com/reprise-flow/reprise/operator/rowwise"
 	"github.com/reprise-flow/reprise/operator/window"
 )
@@ -23,5 +24,6 @@ func Definitions() []operator.Definition {
 		generate.Values, generate.Range,
 		rowwise.Filter, rowwise.Derive, rowwise.Select, rowwise.Split, rowwise.Sample, rowwise.Explode, rowwise.Throttle, rowwise.Assert, rowwise.Union,
 		join.Join, aggregate.Aggregate, aggregate.Distinct, aggregate.Intersect, aggregate.Except, order.Sort, order.Limit,
+		python.Python,
 	})
 }

@@ -1,0 +1,120 @@
+package observe
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reprise-flow/reprise/internal/source"
+)
+
+const (
+	isFile   = "file"
+	isFolder = "folder"
+	// isSpecial is a pipe, a socket or a device, which must not be opened to be hashed.
+	isSpecial = "special"
+	// warehouseMarker is the file that makes a folder a warehouse.
+	warehouseMarker = "warehouse.json"
+)
+
+func presence(path string) string {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return failure(err)
+	case info.IsDir():
+		return isFolder
+	case !info.Mode().IsRegular():
+		return isSpecial
+	}
+	return isFile
+}
+
+func failure(err error) string {
+	if errors.Is(err, fs.ErrPermission) {
+		return "forbidden"
+	}
+	return absent
+}
+
+func (v *View) content(name string) sight {
+	if state := presence(v.path(name)); state != isFile {
+		return sight{value: state}
+	}
+	f, err := source.Fingerprint(v.ctx, v.path(name), name, v.memory)
+	if err != nil {
+		return sight{failure(err), func() bool { return errors.Is(err, fs.ErrPermission) }}
+	}
+	return sight{f.Hash, func() bool { return f.Verify(v.ctx) == nil }}
+}
+
+func (v *View) nearest(name string) sight {
+	for dir := source.Resolve(v.dir); ; dir = filepath.Dir(dir) {
+		if found := v.content(filepath.Join(dir, name)); found.value != absent || dir == filepath.Dir(dir) {
+			return found
+		}
+	}
+}
+
+// entriesOf lists a folder without what running a workflow leaves there.
+func entriesOf(path string) ([]os.DirEntry, error) {
+	entries, err := os.ReadDir(path)
+	return slices.DeleteFunc(entries, func(e os.DirEntry) bool {
+		return e.Name() == "__pycache__" || e.Name() == ".reprise" || strings.HasPrefix(e.Name(), ".reprise-") ||
+			e.IsDir() && isWarehouse(path+"/"+e.Name())
+	}), err
+}
+
+func isWarehouse(path string) bool { return presence(path+"/"+warehouseMarker) == isFile }
+
+func (v *View) listing(name string) sight {
+	entries, err := entriesOf(v.path(name))
+	if err != nil {
+		return sight{value: failure(err)}
+	}
+	var names []string
+	for _, e := range entries {
+		names = append(names, fmt.Sprint(e.Name(), "/", e.IsDir()))
+	}
+	return sight{value: digest(names...)}
+}
+
+// expand returns the files that a path, a folder or a glob stands for. Links to folders are followed once each.
+func (v *View) expand(name string, visited map[string]bool) (files []string) {
+	path := v.path(name)
+	if presence(path) == absent && strings.ContainsAny(name, "*?[{") {
+		files, _ = source.Expand(v.dir, name) // a glob may match nothing
+		return files
+	}
+	if presence(path) != isFolder {
+		return []string{name}
+	}
+	if resolved := source.Resolve(path); !visited[resolved] {
+		visited[resolved] = true
+		entries, _ := entriesOf(path)
+		for _, e := range entries {
+			files = append(files, v.expand(filepath.Join(name, e.Name()), visited)...)
+		}
+	}
+	return files
+}
+
+func (v *View) matches(name string) sight {
+	files := v.expand(name, map[string]bool{})
+	if slices.Equal(files, []string{name}) {
+		return v.content(name)
+	}
+	var parts []string
+	var sights []sight
+	for _, file := range files {
+		seen := v.content(file)
+		parts, sights = append(parts, file, seen.value), append(sights, seen)
+	}
+	return sight{digest(parts...), func() bool {
+		return slices.Equal(files, v.expand(name, map[string]bool{})) &&
+			!slices.ContainsFunc(sights, func(s sight) bool { return s.still != nil && !s.still() })
+	}}
+}

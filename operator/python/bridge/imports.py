@@ -1,0 +1,99 @@
+"""Watches where each import is looked for and found, and keeps local modules away from bytecode files."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import CodeType, ModuleType
+from typing import Any
+
+from . import strings
+from .notes import Notes, is_site, under
+
+
+class Imports:
+    """The first finder of every import. It asks the others, and reports what their answer rests on."""
+
+    def __init__(self, notes: Notes, attached: dict[str, bytes], roots: list[str]) -> None:
+        self._notes, self._attached, self._roots = notes, attached, roots
+        self.folders = set(roots)
+        for path in attached:
+            while (path := os.path.dirname(path)) not in self.folders and path != os.path.dirname(path):
+                self.folders.add(path)
+
+    def watch(self) -> None:
+        notes, attached, plain = self._notes, self._attached, SourceFileLoader.get_code
+
+        def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+            path = loader.get_filename(name)
+            if path not in attached and notes.installed(path):
+                return plain(loader, name)
+            # A bytecode file passes for current after an edit that keeps the size within one second.
+            source = attached[path] if path in attached else loader.get_data(path)
+            if not any(under(path, site) for site in notes.sites):
+                strings.report_code(notes, source)
+            return loader.source_to_code(source, path)
+
+        setattr(SourceFileLoader, "get_code", get_code)
+        for name, module in list(sys.modules.items()):
+            if "." not in name and (spec := getattr(module, "__spec__", None)) and spec.has_location:
+                self._found(name, spec)
+        self._searched("sitecustomize", sys.path, None)
+        sys.meta_path.insert(0, self)
+
+    def is_standard(self, name: str) -> bool:
+        with self._notes.quiet():
+            return name in sys.builtin_module_names or PathFinder.find_spec(name, self._notes.standard) is not None
+
+    def find_spec(self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None) -> ModuleSpec | None:
+        folders = list(sys.path if path is None else path)
+        if path is None and self.is_standard(name):
+            # Libraries get the standard module even if a local file has its name.
+            folders = [folder for folder in folders if folder not in self._roots]
+        with self._notes.quiet():
+            for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+                if hasattr(finder, "find_spec") and (spec := self._ask(finder, name, path, folders, target)):
+                    return spec
+        return None
+
+    def _ask(self, finder: Any, name: str, path: Sequence[str] | None, folders: list[str], target: ModuleType | None) -> ModuleSpec | None:
+        spec: ModuleSpec | None = finder.find_spec(name, folders if finder is PathFinder else path, target)
+        if finder is PathFinder:
+            self._searched(name, folders, spec)
+        if spec and spec.has_location:
+            self._found(name, spec)
+        return spec
+
+    def _searched(self, name: str, folders: list[str], spec: ModuleSpec | None) -> None:
+        """Reports the folders up to the one that has the module, since any of them could shadow it later."""
+        notes, origin = self._notes, spec.origin if spec and spec.origin else ""
+        if "." not in name:
+            folders = [folder for folder in notes.sites if folder not in sys.path] + folders
+        for folder in folders:
+            whole = os.path.abspath(folder)
+            place = os.path.join(whole, name.rpartition(".")[2])
+            found = origin.startswith((place + os.sep, place + "."))
+            exempt = notes.installed(whole) and not is_site(whole) and not is_namespace(name.rpartition(".")[0])
+            if not exempt and place not in self.folders and not (found and origin in self._attached):
+                notes.tell("module", notes.spell(place))
+            if found:
+                return
+
+    def _found(self, name: str, spec: ModuleSpec) -> None:
+        notes, origin, parent = self._notes, str(spec.origin), name.rpartition(".")[0]
+        if origin in self._attached:
+            return
+        place = os.path.dirname(origin) if spec.submodule_search_locations is not None else origin
+        parts = place.split(os.sep)
+        folder, below = os.sep.join(parts[: -name.count(".") - 1]), "/".join(parts[-name.count(".") - 1 :])
+        if (not parent or is_namespace(parent)) and folder not in notes.standard:
+            owned = notes.tell("owners", folder, below)
+            if not owned and any(under(place, site) for site in notes.sites):
+                notes.unowned.append(place)
+        notes.use("read", origin)
+
+
+def is_namespace(name: str) -> bool:
+    return name in sys.modules and getattr(sys.modules[name], "__file__", None) is None

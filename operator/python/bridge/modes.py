@@ -1,0 +1,85 @@
+"""Serves the node's calls in each mode."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from .calls import Function
+from .columns import is_column
+from .failure import Misfit, shown
+from .output import PATIENCE, Output, schema_of
+from .setup import Setup
+from .wire import END, ROWS, Wire
+
+SEVERAL = (list, tuple, Iterator)
+
+
+def by_row(function: Function, batch: pa.RecordBatch, output: Output) -> int:
+    """Returns how many rows it got through. Once they prove slow, it leaves the rest to be shared out again."""
+    deadline = time.monotonic() + PATIENCE
+    names = batch.schema.names
+    for origin, cells in enumerate(zip(*(column.to_pylist() for column in batch.columns))):
+        original = dict(zip(names, cells))
+        result = function(original.copy())
+        if isinstance(result, (dict, Mapping)):
+            output.add_row(result, origin, original)
+        elif isinstance(result, SEVERAL):
+            for row in result:
+                if row is not None:
+                    output.add_row(row, origin, original)
+                output.show_progress()
+        elif result is not None:
+            raise Misfit(f"the function gave {shown(result)}, and not a dict, None or several dicts")
+        if time.monotonic() > deadline:
+            return origin + 1
+    return int(batch.num_rows)
+
+
+def is_row(item: Any, declared: pa.Schema) -> bool:
+    """Tells one row from a dict of columns, by a value that could not be a column of its type."""
+
+    def single(value: Any, kind: pa.DataType) -> bool:
+        if pa.types.is_list(kind) and isinstance(value, (list, tuple)):
+            return any(element is not None and single(element, kind.value_type) for element in value[:1])
+        return not is_column(value)
+
+    return isinstance(item, Mapping) and any(single(item[field.name], field.type) for field in declared if field.name in item)
+
+
+def at_once(function: Function, given: pa.RecordBatch | pa.Table | None, output: Output, setup: Setup) -> None:
+    result = function() if given is None else function(given)
+    several = isinstance(result, SEVERAL)
+    for item in result if several else [result]:
+        if several and isinstance(item, Mapping) and (setup.mode == "row" or isinstance(result, list)) or is_row(item, output.declared):
+            original = given.slice(output.count, 1).to_pylist() if setup.adds and given and len(item) > len(output.declared) else []
+            output.add_row(item, output.count, original[0] if original else {})
+        else:
+            output.add_columns(item)
+        if several:
+            output.show_progress()
+    if setup.adds and given is not None and output.count != given.num_rows:
+        raise Misfit(f"the function gave {output.count} rows for {given.num_rows}; `adds` needs one for each, and `returns` allows any number")
+
+
+def serve(wire: Wire, setup: Setup, function: Function) -> None:
+    output = Output(wire, setup)
+    schema = schema_of(setup.input) if setup.input else None
+    batches: list[pa.RecordBatch] = []
+    while (order := wire.receive())[0] != END:
+        for message in pa.ipc.MessageReader.open_stream(pa.py_buffer(order[1])):
+            if message.type != "schema":
+                batches.append(pa.ipc.read_record_batch(message, schema))
+        if order[0] == ROWS:
+            continue
+        given = None if schema is None else pa.Table.from_batches(batches, schema) if setup.mode == "table" else batches[0]
+        batches = []
+        output.begin(given)
+        if setup.mode == "row" and given is not None:
+            output.end(by_row(function, given, output))
+        else:
+            at_once(function, given, output, setup)
+            output.end(0 if given is None else given.num_rows)

@@ -1,0 +1,105 @@
+"""Tells the node what the code is about to use. notes.go lists the verbs."""
+
+from __future__ import annotations
+
+import os
+import site
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+from .wire import Wire
+
+BRIDGE = "<reprise>/"
+SYSTEM = ("/proc", "/sys", "/dev")
+
+
+def under(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def is_site(folder: str) -> bool:
+    return os.path.basename(folder) in ("site-packages", "dist-packages")
+
+
+class Notes:
+    """Knows which paths matter, and reports each use once."""
+
+    def __init__(self, wire: Wire, folder: str) -> None:
+        self._wire, self._folder, self._start = wire, folder, os.getcwd()
+        self._answers: dict[tuple[str, ...], bool] = {}
+        self._thread = threading.local()
+        library = os.path.dirname(os.__file__)
+        self.standard = [library, f"{os.path.dirname(library)}{os.sep}python{sys.version_info[0]}{sys.version_info[1]}.zip"]
+        self.standard += [p for p in sys.path if os.path.basename(p) in ("lib-dynload", "DLLs")]
+        self.sites = [p for p in sys.path if is_site(p)]
+        if site.ENABLE_USER_SITE and site.getusersitepackages() not in self.sites:
+            self.sites.append(site.getusersitepackages())
+        # What lies among the installed packages without belonging to one is followed by content.
+        self.unowned: list[str] = []
+        # Code that asks where it is may compute a path outside the folder that moves along with the folder.
+        self.locates_itself = False
+
+    @property
+    def active(self) -> bool:
+        return self._wire.connected and not getattr(self._thread, "quiet", False) and not sys.is_finalizing()
+
+    @contextmanager
+    def quiet(self) -> Iterator[None]:
+        """Leaves unobserved what this thread does meanwhile."""
+        before, self._thread.quiet = getattr(self._thread, "quiet", False), True
+        try:
+            yield
+        finally:
+            self._thread.quiet = before
+
+    def tell(self, *words: str) -> bool:
+        if words not in self._answers and self._wire.connected and not sys.is_finalizing():
+            with self.quiet():
+                self._answers[words] = self._wire.ask(*words)
+        return self._answers.get(words, False)
+
+    def installed(self, path: str) -> bool:
+        """Whether an absolute path is covered by the version of the interpreter or of a package."""
+        if any(under(path, folder) for folder in self.sites):
+            return not any(under(path, own) for own in self.unowned)
+        return any(under(path, folder) for folder in self.standard)
+
+    def local(self, frame: FrameType | None) -> bool:
+        """Whether a frame runs the user's own code."""
+        name = frame.f_code.co_filename if frame else BRIDGE
+        return not name.startswith((BRIDGE, "<frozen")) and not self.installed(name)
+
+    def spell(self, path: str) -> str:
+        """Returns a path as the node is to look it up: absolute, or from the workflow's folder."""
+        if os.pardir in path.lstrip("./").split(os.sep):
+            head, tail = os.path.split(path)
+            with self.quiet():
+                path = os.path.join(os.path.realpath(head), tail)  # ".." may follow a link
+        if not os.path.isabs(path) and os.getcwd() != self._start:
+            path = os.path.join(os.getcwd(), path)
+        path = os.path.normpath(path)
+        return os.path.relpath(path, self._start) if under(path, self._start) else path
+
+    def use(self, verb: str, given: object) -> None:
+        """Reports a use of a path, unless it does not matter."""
+        if not isinstance(given, (str, bytes, os.PathLike)) or "\0" in (path := os.fsdecode(given)):
+            return
+        path = self.spell(path)
+        whole = os.path.normpath(os.path.join(self._folder, path))
+        if whole.endswith(f".dist-info{os.sep}METADATA") and verb == "read":
+            self.tell("owners", *os.path.split(os.path.dirname(whole)))
+        if self.installed(whole) or any(under(whole, folder) for folder in SYSTEM):
+            return
+        if verb == "look" and (under(self._folder, whole) or under(self._start, whole)):
+            return
+        self.tell(verb, path)
+        if self.locates_itself and verb in ("read", "look", "list") and self._beside(path):
+            self.tell(verb, os.path.relpath(path, self._start))
+
+    def _beside(self, path: str) -> bool:
+        """Whether an absolute path lies outside the workflow's folder, under the same top folder."""
+        top = os.sep.join(self._start.split(os.sep)[:2])
+        return under(path, top) and not under(path, self._folder)

@@ -1,0 +1,116 @@
+"""Sends the function's rows to the node, joined to the input's columns if the operator has `adds`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from . import columns, values
+from .failure import Misfit, check_names, shown
+from .setup import Setup
+from .wire import DONE, ROWS, Wire
+
+# How long rows may wait here, and a row function may keep the rows that other workers could take.
+PATIENCE = 0.25
+
+
+def schema_of(stream: bytes) -> pa.Schema:
+    return pa.ipc.open_stream(stream).schema
+
+
+class Output:
+    """Holds back the latest batch, which goes with the end of its call."""
+
+    def __init__(self, wire: Wire, setup: Setup) -> None:
+        self._wire, self._setup = wire, setup
+        self.declared, self._schema = schema_of(setup.declared), schema_of(setup.output)
+        self._names = set(self.declared.names)
+        self._checks = [(field.name, values.checker(field)) for field in self.declared]
+        self._held: pa.Buffer | None = None
+        self._input: pa.Table | None = None
+        self._rows: list[list[Any]] = []
+        self._origins: list[int] = []
+        self._size, self._due, self.count = 0, 0.0, 0
+
+    def begin(self, given: pa.RecordBatch | pa.Table | None) -> None:
+        if self._setup.adds:
+            self._input = pa.Table.from_batches([given]) if isinstance(given, pa.RecordBatch) else given
+        self._due, self.count = time.monotonic() + PATIENCE, 0
+
+    def add_row(self, row: Any, origin: int, original: Mapping[str, Any]) -> None:
+        """Takes a row that was made from one of the input's. It is copied, since a generator may change it."""
+        if not isinstance(row, (dict, Mapping)):
+            raise Misfit(f"the function gave {shown(row)} as a row, and not a dict")
+        if row.keys() != self._names:
+            self._check_others(row, original)
+        checked = [check(row[name]) for name, check in self._checks]
+        self._rows.append(checked)
+        self._origins.append(origin)
+        self._size += sum(len(value) for value in checked if isinstance(value, (str, bytes, list)))
+        self.count += 1
+        if len(self._rows) >= self._setup.batch_rows or self._size >= self._setup.batch_bytes:
+            self._flush()
+
+    def _check_others(self, row: Mapping[str, Any], original: Mapping[str, Any]) -> None:
+        others = row.keys() - self._names
+        if not self._setup.adds or len(row) - len(others) < len(self._names) or not others <= original.keys():
+            check_names(row, self.declared.names, original if self._setup.adds else ())
+        for name in others:
+            if not values.alike(original[name], row[name]):
+                raise columns.changed(name, original[name], row[name])
+
+    def add_columns(self, result: Any) -> None:
+        """Takes some rows in any form of table. With `adds`, they continue the input's rows one for one."""
+        if self._input is None and not self._rows and isinstance(result, (pa.RecordBatch, pa.Table)) and result.schema.equals(self._schema):
+            self._post(result)
+            return
+        self._flush()
+        rest = None if self._input is None else self._input.slice(self.count)
+        table = columns.to_table(result, self.declared, rest)
+        self.count += table.num_rows
+        if rest is None:
+            self._post(table)
+        elif table.num_rows <= rest.num_rows:
+            self._post(self._join(rest.slice(0, table.num_rows), table))
+
+    def show_progress(self) -> None:
+        """Sends what has waited long."""
+        if time.monotonic() > self._due:
+            self._flush()
+            self._release()
+            self._due = time.monotonic() + PATIENCE
+
+    def end(self, consumed: int) -> None:
+        self._flush()
+        held, self._held = self._held, None
+        self._wire.send(DONE, consumed, b"" if held is None else held)
+
+    def _join(self, kept: pa.Table, added: pa.Table) -> pa.Table:
+        return pa.Table.from_arrays([(added if name in self._names else kept).column(name) for name in self._schema.names], schema=self._schema)
+
+    def _flush(self) -> None:
+        if not self._rows:
+            return
+        table = pa.Table.from_arrays([pa.array(column, field.type) for column, field in zip(zip(*self._rows), self.declared)], schema=self.declared)
+        if self._input is not None and self._origins[-1] >= self._input.num_rows:
+            table = self._schema.empty_table()  # too many rows, which the caller reports
+        elif self._input is not None:
+            table = self._join(self._input.take(pa.array(self._origins, pa.int64())), table)
+        self._rows, self._origins, self._size = [], [], 0
+        self._post(table)
+
+    def _release(self) -> None:
+        if self._held is not None:
+            self._wire.send(ROWS, 0, self._held)
+        self._held = None
+
+    def _post(self, rows: pa.RecordBatch | pa.Table) -> None:
+        for batch in rows.to_batches() if isinstance(rows, pa.Table) else [rows]:
+            step = min(self._setup.batch_rows, max(1, batch.num_rows * self._setup.batch_bytes // (batch.nbytes + 1)))
+            for start in range(0, batch.num_rows, step):
+                self._release()
+                # It is copied now, since a generator may fill the same array again.
+                self._held = batch.slice(start, step).serialize()

@@ -1,0 +1,58 @@
+"""What the node tells a new process. setup.go writes it."""
+
+from __future__ import annotations
+
+import base64
+import datetime
+import json
+import os
+from collections.abc import Callable
+from typing import Any
+
+
+def path_of(encoded: str) -> str:
+    return os.fsdecode(base64.b64decode(encoded))
+
+
+def instant(micros: str) -> datetime.datetime:
+    return datetime.datetime(1970, 1, 1) + datetime.timedelta(microseconds=int(micros))
+
+
+READERS: dict[str, Callable[[Any], Any]] = {
+    "null": lambda _: None,
+    "boolean": lambda text: text == "true",
+    "int": int,
+    "double": float,
+    "text": str,
+    "date": datetime.date.fromisoformat,
+    "timestamp": instant,
+    "timestamptz": lambda micros: instant(micros).replace(tzinfo=datetime.timezone.utc),
+    "list": lambda items: [value_of(*item) for item in items],
+    "mapping": lambda entries: {name: value_of(*value) for name, value in entries},
+}
+
+
+def value_of(kind: str, spelled: Any) -> Any:
+    return READERS[kind](spelled)
+
+
+class Setup:
+    """One operator's settings and code."""
+
+    def __init__(self, payload: bytearray) -> None:
+        sent = json.loads(payload)
+        self.folder, self.file = path_of(sent["Folder"]), path_of(sent["File"])
+        self.roots = [path_of(root) for root in sent["Roots"]]
+        self.attached = {path_of(path): base64.b64decode(content or "") for path, content in sent["Attached"]}
+        self.code: str = sent["Code"]
+        self.module: str = sent["Module"]
+        self.function: str = sent["Function"]
+        self.mode: str = sent["Mode"]
+        self.args: dict[str, Any] = value_of(*sent["Args"])
+        self.retries: int = sent["Retries"]
+        self.batch_rows: int = sent["BatchRows"]
+        self.batch_bytes: int = sent["BatchBytes"]
+        # Arrow streams without rows. The function gives the declared columns; with `adds`, the output has more.
+        self.input = base64.b64decode(sent["Input"] or "")
+        self.declared, self.output = base64.b64decode(sent["Declared"]), base64.b64decode(sent["Output"])
+        self.adds: bool = sent["Adds"]

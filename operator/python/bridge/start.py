@@ -1,0 +1,65 @@
+"""Starts watching, then loads pyarrow and the user's code, and reports whatever ends it."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+import sysconfig
+
+from . import failure, files, strings, variables
+from .imports import Imports
+from .notes import Notes
+from .program import Program
+from .setup import Setup
+from .wire import FAILED, READY, Wire
+
+
+def report_interpreter(notes: Notes) -> None:
+    folder = os.path.dirname(sys.executable)
+    own = [sys.executable, os.path.join(folder, "pyvenv.cfg"), os.path.join(os.path.dirname(folder), "pyvenv.cfg")]
+    if sysconfig.get_config_var("Py_ENABLE_SHARED"):  # the version is then not in the executable
+        own.append(os.path.join(sysconfig.get_config_var("LIBDIR"), sysconfig.get_config_var("INSTSONAME")))
+    notes.tell("interpreter", *map(notes.spell, own))
+    notes.tell("site", *map(notes.spell, notes.sites))
+
+
+def require_pyarrow() -> None:
+    try:
+        importlib.import_module("pyarrow")
+    except ModuleNotFoundError as error:
+        if error.name != "pyarrow":
+            raise
+        raise failure.Misfit(
+            f"the Python interpreter {sys.executable} lacks pyarrow; install it with `{sys.executable} -m pip install pyarrow`, "
+            "or name another interpreter with the setting `python` or the variable REPRISE_PYTHON"
+        ) from None
+
+
+def run(wire: Wire, preloaded: frozenset[str]) -> None:
+    setup = Setup(wire.receive()[1])
+    notes = Notes(wire, setup.folder)
+    report_interpreter(notes)
+    imports = Imports(notes, setup.attached, setup.roots)
+    imports.watch()
+    files.watch(notes)
+    variables.watch(notes)
+    require_pyarrow()
+    calls, modes = (importlib.import_module(f"{__package__}.{name}") for name in ("calls", "modes"))
+
+    strings.report(notes, strings.in_value(setup.args))
+    strings.report_code(notes, setup.code)
+    sys.argv = [setup.file]
+    function = calls.Function(Program(setup, imports, preloaded).load(), setup)
+    wire.send(READY)
+    modes.serve(wire, setup, function)
+
+
+def main(preloaded: frozenset[str]) -> None:
+    wire = Wire()
+    try:
+        run(wire, preloaded)
+    except BaseException as error:
+        if not wire.connected:
+            raise  # this is a process that the code forked
+        wire.send(FAILED, 0, failure.describe(error).encode(errors="backslashreplace"))

@@ -1,0 +1,76 @@
+"""Frames to and from the node, on what were standard input and output. wire.go describes them."""
+
+from __future__ import annotations
+
+import os
+import queue
+import struct
+import sys
+import threading
+from typing import Any
+
+HEADER = struct.Struct("<cQQ")
+GREETING = b"\nreprise bridge ready\n"
+SETUP, ROWS, CALL, ANSWER, END = b"S", b"R", b"C", b"A", b"E"
+NOTE, READY, DONE, FAILED = b"N", b"Y", b"D", b"F"
+
+
+class Wire:
+    """Takes over the standard streams, so that nothing the user's code prints or reads can touch a frame."""
+
+    def __init__(self) -> None:
+        self._in = open(os.dup(0), "rb", buffering=0)
+        self._out = open(os.dup(1), "wb", buffering=0)
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        os.dup2(2, 1)
+        streams: tuple[Any, ...] = (sys.stdout, sys.stderr)
+        for stream in streams:
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        self.connected = True
+        self._orders: queue.SimpleQueue[tuple[bytes, bytearray]] = queue.SimpleQueue()
+        self._answers: queue.SimpleQueue[int] = queue.SimpleQueue()
+        self._sending, self._asking = threading.Lock(), threading.Lock()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._disconnect)
+        self._out.write(GREETING)
+        threading.Thread(target=self._listen, name="reprise", daemon=True).start()
+
+    def _disconnect(self) -> None:
+        self.connected = False
+        self._in.close()
+        self._out.close()
+
+    def _read(self, size: int) -> bytearray:
+        data = bytearray(size)
+        rest = memoryview(data)
+        while rest:
+            got = self._in.readinto(rest)
+            if not got:
+                os._exit(1)  # the node is gone
+            rest = rest[got:]
+        return data
+
+    def _listen(self) -> None:
+        while True:
+            kind, number, size = HEADER.unpack(self._read(HEADER.size))
+            if kind == ANSWER:
+                self._answers.put(number)
+            else:
+                self._orders.put((kind, self._read(size)))
+
+    def receive(self) -> tuple[bytes, bytearray]:
+        return self._orders.get()
+
+    def send(self, kind: bytes, number: int = 0, payload: Any = b"") -> None:
+        body = memoryview(payload)
+        with self._sending:
+            for rest in memoryview(HEADER.pack(kind, number, body.nbytes)), body:
+                while rest:
+                    rest = rest[self._out.write(rest) :]
+
+    def ask(self, *words: str) -> bool:
+        """Sends a note, and waits until the node has looked at what it names."""
+        with self._asking:
+            self.send(NOTE, 0, b"\0".join(map(os.fsencode, words)))
+            return bool(self._answers.get())

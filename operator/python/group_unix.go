@@ -1,0 +1,40 @@
+//go:build unix
+
+package python
+
+import (
+	"io"
+	"os/exec"
+	"syscall"
+)
+
+// group is a process with all that it starts. Its leader is a shell that kills the group once its input closes, which
+// happens however this program ends, and needs nothing of a Python that is stuck. A group of its own also keeps a
+// terminal's Ctrl-C from Python.
+type group struct {
+	leader   *exec.Cmd
+	lifeline io.Closer
+}
+
+func startInGroup(cmd *exec.Cmd) (_ *group, err error) {
+	g := &group{leader: exec.Command("/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0")}
+	g.leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if g.lifeline, err = g.leader.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := g.leader.Start(); err != nil {
+		return nil, err
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.leader.Process.Pid}
+	if err := cmd.Start(); err != nil {
+		g.end()
+		return nil, err
+	}
+	return g, nil
+}
+
+// end kills what is left of the group. It is called once.
+func (g *group) end() {
+	_ = syscall.Kill(-g.leader.Process.Pid, syscall.SIGKILL) // the leader keeps the id taken until it is waited for
+	_ = g.leader.Wait()
+}

@@ -1,0 +1,105 @@
+package python
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// drainTime is how long a failed process may take to exit, and a child that has left the group may hold its pipe.
+const drainTime = time.Second
+
+// launch starts a process, which goes on to load the code. It must be closed.
+func (c *call) launch(env operator.Env) (*process, error) {
+	setting := ""
+	if c.Python != nil {
+		setting = c.Python.Name
+	}
+	interpreter, err := env.Recorder.NotePython(setting)
+	if err != nil {
+		return nil, err
+	}
+	_, err = os.Stat(c.dir)
+	w := watcher{env.Recorder, c.dir, err != nil}
+	for _, path := range c.Reads {
+		if err := w.reach(path.Name); err != nil {
+			return nil, err
+		}
+		w.NoteMatches(path.Name)
+	}
+	setup, err := c.setup(env.BatchRows)
+	if err != nil {
+		return nil, err
+	}
+	p := &process{
+		call: c, watcher: w, cmd: exec.Command(interpreter, "-u", "-c", bridge()["boot"]),
+		replies: make(chan reply), closing: make(chan struct{}), ended: make(chan struct{}),
+	}
+	if err := p.start(setup, env.Log); err != nil {
+		return nil, fmt.Errorf("cannot start the Python interpreter %s: %w", interpreter, err)
+	}
+	return p, nil
+}
+
+func (p *process) start(setup []byte, log func(...string)) (err error) {
+	var open []*os.File
+	pipe := func() (r, w *os.File) {
+		r, w, failure := os.Pipe()
+		open, err = append(open, r, w), errors.Join(err, failure)
+		return r, w
+	}
+	stdin, orders := pipe()
+	frames, stdout := pipe()
+	prints, stderr := pipe()
+	p.cmd.Dir, p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = p.call.dir, stdin, stdout, stderr
+	if p.watcher.homeless && err == nil {
+		p.cmd.Dir, err = os.MkdirTemp("", "reprise-python-")
+	}
+	release := func() {
+		for _, file := range open {
+			file.Close()
+		}
+		if p.cmd.Dir != p.call.dir {
+			os.RemoveAll(p.cmd.Dir)
+		}
+	}
+	var all *group
+	if err == nil {
+		all, err = startInGroup(p.cmd)
+	}
+	if err != nil {
+		release()
+		return err
+	}
+	for _, theirs := range []*os.File{stdin, stdout, stderr} {
+		theirs.Close()
+	}
+	widen(orders)
+	widen(frames)
+	p.sender.pipe = orders
+
+	p.running.Go(func() {
+		_ = p.cmd.Wait() // its state says how it ended
+		all.end()
+		orders.Close()
+		_ = prints.SetReadDeadline(time.Now().Add(drainTime))
+	})
+	p.running.Go(func() { p.lastLines = relay(prints, log) })
+	p.running.Go(func() {
+		_ = json.NewEncoder(orders).Encode(bridge()) // if the process has ended, reading tells why
+		p.listen(&receiver{pipe: bufio.NewReader(frames), schema: p.call.output}, setup, log)
+	})
+	go func() {
+		p.running.Wait()
+		p.killer.Stop()
+		release()
+		close(p.ended)
+	}()
+	return nil
+}

@@ -1,0 +1,35 @@
+package python
+
+import (
+	"bytes"
+	"io"
+	"strings"
+)
+
+const (
+	// longestLine is where output without a line end is cut.
+	longestLine = 64 << 10
+	lastLines   = 10
+)
+
+// relay passes what a process prints to a log, line by line, and returns the last lines.
+func relay(pipe io.Reader, log func(...string)) (last []string) {
+	buffer, held := make([]byte, longestLine), 0
+	for {
+		n, err := pipe.Read(buffer[held:])
+		held += n
+		// A progress bar ends its lines with a carriage return.
+		whole := bytes.LastIndexAny(buffer[:held], "\r\n") + 1
+		if err != nil || whole == 0 && held == len(buffer) {
+			whole = held
+		}
+		if lines := strings.FieldsFunc(string(buffer[:whole]), func(c rune) bool { return c == '\r' || c == '\n' }); len(lines) > 0 {
+			log(lines...)
+			last = append(last, lines...)
+			last = last[max(len(last)-lastLines, 0):]
+		}
+		if held = copy(buffer, buffer[whole:held]); err != nil {
+			return last
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package python
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+//go:embed bridge/*.py
+var bridgeFiles embed.FS
+
+// bridge gives the text of each of the bridge's modules, by its name.
+var bridge = sync.OnceValue(func() map[string]string {
+	modules := map[string]string{}
+	entries, _ := bridgeFiles.ReadDir("bridge") // embedded files are always there
+	for _, e := range entries {
+		text, _ := bridgeFiles.ReadFile("bridge/" + e.Name())
+		modules[strings.TrimSuffix(e.Name(), ".py")] = string(text)
+	}
+	return modules
+})
+
+// setup is what bridge/setup.py reads. Paths are bytes because they need not be UTF-8.
+type setup struct {
+	Folder, File                 []byte
+	Roots                        [][]byte
+	Attached                     [][2][]byte
+	Code, Module, Function, Mode string
+	Args                         tagged
+	Retries                      int64
+	BatchRows, BatchBytes        int
+	Input, Declared, Output      []byte
+	Adds                         bool
+}
+
+func (c *call) setup(batchRows int) ([]byte, error) {
+	s := setup{
+		Folder: []byte(c.dir), Attached: [][2][]byte{}, Module: c.program.Module, Function: c.Function, Mode: c.Mode,
+		Args: tag(operator.Value{Is: c.Args}), Retries: c.Retries, BatchRows: batchRows, BatchBytes: vec.BatchBytes,
+		Declared: emptyStream(c.declared), Output: emptyStream(c.output), Adds: c.Adds != nil,
+	}
+	switch {
+	case c.Code == nil:
+		s.File = []byte(c.program.Files[0].Path)
+	case c.Code.File != "":
+		s.File, s.Code = []byte(c.Code.File), strings.Repeat("\n", int(c.Code.Line)-1)+c.Code.Text
+	default:
+		s.File, s.Code = []byte(filepath.Join(c.dir, "<code>")), c.Code.Text
+	}
+	for _, root := range c.program.Roots {
+		s.Roots = append(s.Roots, []byte(root))
+	}
+	for _, f := range c.program.Files {
+		s.Attached = append(s.Attached, [2][]byte{[]byte(f.Path), f.Content})
+	}
+	if c.input != nil {
+		s.Input = emptyStream(c.input.Schema)
+	}
+	return json.Marshal(s)
+}
+
+// emptyStream returns the start of an Arrow stream: its schema, without the mark of its end.
+func emptyStream(schema vec.Schema) []byte {
+	const endMark = 8
+	var stream bytes.Buffer
+	_ = ipc.NewWriter(&stream, ipc.WithSchema(schema.Arrow())).Close() // a buffer takes anything
+	return stream.Bytes()[:stream.Len()-endMark]
+}
+
+// tagged is a value's kind, and then its text or its parts.
+type tagged [2]any
+
+func tag(v operator.Value) tagged {
+	parts := []tagged{}
+	switch is := v.Is.(type) {
+	case operator.Scalar:
+		if is.Type == vec.Timestamp || is.Type == vec.TimestampTZ {
+			parsed, _ := vec.ParseTimestamp([]byte(is.Text))
+			is.Text = strconv.FormatInt(parsed.Micros, 10)
+		}
+		return tagged{is.Type.String(), is.Text}
+	case []operator.Value:
+		for _, item := range is {
+			parts = append(parts, tag(item))
+		}
+		return tagged{"list", parts}
+	case []operator.Entry[operator.Value]:
+		for _, e := range is {
+			parts = append(parts, tagged{e.Name, tag(e.Value)})
+		}
+		return tagged{"mapping", parts}
+	}
+	return tagged{"null"}
+}

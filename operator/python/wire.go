@@ -1,0 +1,121 @@
+package python
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// After the bridge's modules and its greeting, all that passes is frames: a kind, a number, a size and a payload.
+const (
+	greeting   = "reprise bridge ready\n"
+	headerSize = 17
+
+	frameSetup  = 'S' // to Python: the operator's settings and code
+	frameCall   = 'C' // to Python: the last rows of a call, if any
+	frameAnswer = 'A' // to Python: the note has been taken; the number answers it
+	frameEnd    = 'E' // to Python: exit
+	frameRows   = 'R' // either way: rows of a call that has more
+	frameNote   = 'N' // from Python: a verb and names, divided by zero bytes
+	frameReady  = 'Y' // from Python: the code has been loaded
+	frameDone   = 'D' // from Python: the last rows of a call, if any; the number counts the input rows that it got through
+	frameFailed = 'F' // from Python: why it cannot go on
+)
+
+type header struct {
+	kind         byte
+	number, size uint64
+}
+
+// sender writes frames. Any goroutine may use it.
+type sender struct {
+	mutex   sync.Mutex
+	pipe    io.Writer
+	frame   bytes.Buffer
+	records *ipc.Writer
+}
+
+// send writes a frame whose payload is some bytes, and then a batch of a schema unless that is nil.
+func (s *sender) send(kind byte, number int, payload []byte, schema vec.Schema, batch *vec.Batch) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.frame.Reset()
+	s.frame.Write(make([]byte, headerSize))
+	if s.frame.Write(payload); batch != nil {
+		record, err := vec.ToArrow(schema.Arrow(), batch)
+		if err != nil {
+			return err
+		}
+		if s.records == nil {
+			s.records = ipc.NewWriter(&s.frame, ipc.WithSchema(record.Schema()))
+		}
+		if err := s.records.Write(record); err != nil {
+			return err
+		}
+	}
+	frame := s.frame.Bytes()
+	frame[0] = kind
+	binary.LittleEndian.PutUint64(frame[1:], uint64(number))
+	binary.LittleEndian.PutUint64(frame[9:], uint64(len(frame)-headerSize))
+	_, _ = s.pipe.Write(frame) // if the process has ended, reading tells why
+	return nil
+}
+
+// receiver reads frames. The rows of all of them make one Arrow stream.
+type receiver struct {
+	pipe    *bufio.Reader
+	schema  vec.Schema
+	records *ipc.Reader
+}
+
+// greet passes on what a launcher or the interpreter printed before the bridge had started.
+func (r *receiver) greet(log func(...string)) error {
+	for {
+		line, err := r.pipe.ReadString('\n')
+		if line == greeting {
+			return nil
+		}
+		if line = strings.TrimRight(line, "\r\n"); line != "" {
+			log(line)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (r *receiver) header() (header, error) {
+	var h [headerSize]byte
+	_, err := io.ReadFull(r.pipe, h[:])
+	return header{h[0], binary.LittleEndian.Uint64(h[1:]), binary.LittleEndian.Uint64(h[9:])}, err
+}
+
+func (r *receiver) text(h header) (string, error) {
+	var text strings.Builder
+	_, err := io.CopyN(&text, r.pipe, int64(h.size))
+	return text.String(), err
+}
+
+func (r *receiver) rows(h header) (_ *vec.Batch, err error) {
+	if h.size == 0 {
+		return vec.Empty(r.schema, r.schema.All()), nil
+	}
+	if r.records == nil {
+		if r.records, err = ipc.NewReader(io.MultiReader(bytes.NewReader(emptyStream(r.schema)), r.pipe)); err != nil {
+			return nil, err
+		}
+	}
+	record, err := r.records.Read()
+	if err != nil {
+		return nil, errors.Join(io.ErrUnexpectedEOF, err)
+	}
+	return vec.FromArrow(r.schema, record, r.schema.All()), nil
+}

@@ -1,0 +1,47 @@
+package workflow
+
+import (
+	"bytes"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/pycode"
+	"github.com/reprise-flow/reprise/operator"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// WithCode is Document with the files of the workflow's Python operators attached, as they are now. The parameters'
+// values may be part of their paths. Whatever is wrong or missing is left for compiling to report.
+func (w *Workflow) WithCode(set map[string]string) *pb.Document {
+	if !bytes.Contains(w.document.Text, []byte(pycode.OperatorType)) {
+		return w.document
+	}
+	p, disk := newParser(w.document), pycode.Disk{}
+	top := p.top()
+	p.readParams(top, set)
+	if listed, ok := top.get("operators"); ok {
+		for _, e := range p.mapping(listed.value, "operators") {
+			p.gatherCode(p.mapping(e.value, "an operator"), disk)
+		}
+	}
+	document := &pb.Document{Text: w.document.Text, File: w.document.File, Dir: w.document.Dir}
+	for _, path := range slices.Sorted(maps.Keys(disk)) {
+		document.Attachments = append(document.Attachments, &pb.Attachment{Path: []byte(path), Content: disk[path]})
+	}
+	return document
+}
+
+func (p *parser) gatherCode(keys entries, disk pycode.Disk) {
+	if kind, ok := keys.get("type"); !ok || kind.value.Value != pycode.OperatorType {
+		return
+	}
+	var file operator.Path
+	var code operator.Code
+	for name, into := range map[string]any{"file": &file, "code": &code} {
+		if e, ok := keys.get(name); ok {
+			p.decodeSetting(e, reflect.ValueOf(into).Elem())
+		}
+	}
+	pycode.Gather(string(p.document.Dir), file.Name, code.Text, disk.Read)
+}
