@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -24,6 +25,8 @@ type process struct {
 	sender  sender
 	replies chan reply
 	loaded  bool
+	// given is the latest rows that it was sent.
+	given atomic.Pointer[vec.Batch]
 
 	// closing is closed once nobody takes replies, and ended once nothing is left of the process.
 	closing, ended chan struct{}
@@ -89,7 +92,7 @@ func (p *process) doom() {
 }
 
 func (p *process) pass(r *receiver, h header) error {
-	rows, err := r.rows(h)
+	rows, err := r.rows(h, p.given.Load())
 	if err == nil {
 		select {
 		case p.replies <- reply{rows, h.kind == frameDone, int(h.number)}:
@@ -147,6 +150,7 @@ func (p *process) give(ctx context.Context, rows *vec.Batch, last bool) error {
 	if rows != nil {
 		schema = p.call.input.Schema
 	}
+	p.given.Store(rows)
 	return p.sender.send(kind, 0, nil, schema, rows)
 }
 

@@ -68,12 +68,11 @@ func (c *call) setup(batchRows int) ([]byte, error) {
 	return json.Marshal(s)
 }
 
-// emptyStream returns the start of an Arrow stream: its schema, without the mark of its end.
+// emptyStream returns an Arrow stream that has only its schema.
 func emptyStream(schema vec.Schema) []byte {
-	const endMark = 8
 	var stream bytes.Buffer
 	_ = ipc.NewWriter(&stream, ipc.WithSchema(schema.Arrow())).Close() // a buffer takes anything
-	return stream.Bytes()[:stream.Len()-endMark]
+	return stream.Bytes()
 }
 
 // tagged is a value's kind, and then its text or its parts.

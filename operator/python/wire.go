@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -35,7 +35,7 @@ type header struct {
 	number, size uint64
 }
 
-// sender writes frames. Any goroutine may use it.
+// sender writes frames, whose rows together make one Arrow stream. Any goroutine may use it.
 type sender struct {
 	mutex   sync.Mutex
 	pipe    io.Writer
@@ -69,11 +69,10 @@ func (s *sender) send(kind byte, number int, payload []byte, schema vec.Schema, 
 	return nil
 }
 
-// receiver reads frames. The rows of all of them make one Arrow stream.
+// receiver reads frames.
 type receiver struct {
-	pipe    *bufio.Reader
-	schema  vec.Schema
-	records *ipc.Reader
+	pipe   *bufio.Reader
+	schema vec.Schema
 }
 
 // greet passes on what a launcher or the interpreter printed before the bridge had started.
@@ -104,18 +103,30 @@ func (r *receiver) text(h header) (string, error) {
 	return text.String(), err
 }
 
-func (r *receiver) rows(h header) (_ *vec.Batch, err error) {
+// rows reads a payload that has, for each column, the input's column that it still is or else -1, and then an Arrow
+// stream of those others.
+func (r *receiver) rows(h header, given *vec.Batch) (*vec.Batch, error) {
 	if h.size == 0 {
 		return vec.Empty(r.schema, r.schema.All()), nil
 	}
-	if r.records == nil {
-		if r.records, err = ipc.NewReader(io.MultiReader(bytes.NewReader(emptyStream(r.schema)), r.pipe)); err != nil {
+	origins, sent := make([]int32, len(r.schema)), r.schema.None()
+	err := binary.Read(r.pipe, binary.LittleEndian, origins)
+	if err != nil {
+		return nil, err
+	}
+	for i, origin := range origins {
+		sent[i] = origin < 0
+	}
+	rows := &vec.Batch{Cols: make([]*vec.Vector, len(origins))}
+	if slices.Contains(sent, true) {
+		if rows, err = vec.Decode(r.pipe, sent, vec.Span{}); err != nil {
 			return nil, err
 		}
 	}
-	record, err := r.records.Read()
-	if err != nil {
-		return nil, errors.Join(io.ErrUnexpectedEOF, err)
+	for i, origin := range origins {
+		if origin >= 0 {
+			rows.Cols[i], rows.Rows = given.Cols[origin], given.Rows
+		}
 	}
-	return vec.FromArrow(r.schema, record, r.schema.All()), nil
+	return rows, nil
 }

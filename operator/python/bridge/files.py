@@ -53,8 +53,8 @@ class Auditor:
             "sqlite3.connect": lambda path: None if path in ("", ":memory:") else notes.use("read", path),
         }
 
-    def _open(self, path: object, _mode: object, flags: int) -> None:
-        if module_of(sys._getframe(2)) == "shutil" and _mode is None:
+    def _open(self, path: object, mode: object, flags: int) -> None:
+        if module_of(sys._getframe(2)) == "shutil" and mode is None:
             return  # rmtree opens folders by their names inside others
         if flags & os.O_EXCL:
             self._notes.use("look", path)  # if the file is there, it stays as it is
@@ -69,8 +69,8 @@ class Auditor:
             self._notes.use("read", path)
 
     def _list(self, path: object) -> None:
-        if not module_of(sys._getframe(2)).startswith(SURVEYS):
-            self._notes.use("list", os.curdir if path is None else path)
+        if not (caller := module_of(sys._getframe(2))).startswith(SURVEYS):
+            self._notes.use("site" if caller == "site" else "list", os.curdir if path is None else path)
 
     def _rename(self, source: Any, target: Any, *_: object) -> None:
         self._notes.use("read", source)

@@ -13,11 +13,14 @@ from types import FrameType
 from .wire import Wire
 
 BRIDGE = "<reprise>/"
-SYSTEM = ("/proc", "/sys", "/dev")
 
 
 def under(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def is_system(path: str) -> bool:
+    return any(under(path, folder) for folder in ("/proc", "/sys", "/dev")) and not under(path, "/dev/shm")
 
 
 def is_site(folder: str) -> bool:
@@ -91,7 +94,7 @@ class Notes:
         whole = os.path.normpath(os.path.join(self._folder, path))
         if whole.endswith(f".dist-info{os.sep}METADATA") and verb == "read":
             self.tell("owners", *os.path.split(os.path.dirname(whole)))
-        if self.installed(whole) or any(under(whole, folder) for folder in SYSTEM):
+        if self.installed(whole) or (is_system(whole) and not under(whole, self._folder)):
             return
         if verb == "look" and (under(self._folder, whole) or under(self._start, whole)):
             return

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from . import columns, values
 from .failure import Misfit, check_names, shown
+from .packing import Payload, payloads
 from .setup import Setup
 from .wire import DONE, ROWS, Wire
 
@@ -29,15 +30,17 @@ class Output:
         self.declared, self._schema = schema_of(setup.declared), schema_of(setup.output)
         self._names = set(self.declared.names)
         self._checks = [(field.name, values.checker(field)) for field in self.declared]
-        self._held: pa.Buffer | None = None
+        self._held: Payload = []
+        self._given: pa.RecordBatch | None = None
         self._input: pa.Table | None = None
         self._rows: list[list[Any]] = []
         self._origins: list[int] = []
         self._size, self._due, self.count = 0, 0.0, 0
 
     def begin(self, given: pa.RecordBatch | pa.Table | None) -> None:
+        self._given = given if isinstance(given, pa.RecordBatch) else None
         if self._setup.adds:
-            self._input = pa.Table.from_batches([given]) if isinstance(given, pa.RecordBatch) else given
+            self._input = given if self._given is None else pa.Table.from_batches([given])
         self._due, self.count = time.monotonic() + PATIENCE, 0
 
     def add_row(self, row: Any, origin: int, original: Mapping[str, Any]) -> None:
@@ -85,8 +88,8 @@ class Output:
 
     def end(self, consumed: int) -> None:
         self._flush()
-        held, self._held = self._held, None
-        self._wire.send(DONE, consumed, b"" if held is None else held)
+        self._wire.send(DONE, consumed, *self._held)
+        self._held = []
 
     def _join(self, kept: pa.Table, added: pa.Table) -> pa.Table:
         return pa.Table.from_arrays([(added if name in self._names else kept).column(name) for name in self._schema.names], schema=self._schema)
@@ -98,19 +101,19 @@ class Output:
         if self._input is not None and self._origins[-1] >= self._input.num_rows:
             table = self._schema.empty_table()  # too many rows, which the caller reports
         elif self._input is not None:
-            table = self._join(self._input.take(pa.array(self._origins, pa.int64())), table)
+            first = self._origins[0]
+            in_step = self._origins == list(range(first, first + table.num_rows))
+            table = self._join(self._input.slice(first, table.num_rows) if in_step else self._input.take(self._origins), table)
         self._rows, self._origins, self._size = [], [], 0
         self._post(table)
 
     def _release(self) -> None:
-        if self._held is not None:
-            self._wire.send(ROWS, 0, self._held)
-        self._held = None
+        if self._held:
+            self._wire.send(ROWS, 0, *self._held)
+        self._held = []
 
     def _post(self, rows: pa.RecordBatch | pa.Table) -> None:
         for batch in rows.to_batches() if isinstance(rows, pa.Table) else [rows]:
-            step = min(self._setup.batch_rows, max(1, batch.num_rows * self._setup.batch_bytes // (batch.nbytes + 1)))
-            for start in range(0, batch.num_rows, step):
+            for payload in payloads(batch, self._given, self._setup.batch_rows, self._setup.batch_bytes):
                 self._release()
-                # It is copied now, since a generator may fill the same array again.
-                self._held = batch.slice(start, step).serialize()
+                self._held = payload

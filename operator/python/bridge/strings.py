@@ -9,7 +9,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 
-from .notes import SYSTEM, Notes, under
+from .notes import Notes, is_system
 
 LONGEST = 1024
 QUOTED = re.compile(r"""'([^'\n]+)'|"([^"\n]+)\"""")  # as a file is named in SQL
@@ -53,7 +53,7 @@ def report(notes: Notes, strings: Iterator[str]) -> None:
     found.update(single or double for text in list(found) for single, double in QUOTED.findall(text))
     with notes.quiet():
         found = {os.path.expanduser(text) for text in found if 0 < len(text) < LONGEST and text.isprintable()}
-    notes.tell("strings", *sorted(text for text in found if not any(under(text, folder) for folder in SYSTEM)))
+    notes.tell("strings", *sorted(text for text in found if not is_system(text)))
 
 
 def report_code(notes: Notes, source: str | bytes) -> None:

@@ -10,6 +10,7 @@ import threading
 from typing import Any
 
 HEADER = struct.Struct("<cQQ")
+SMALL = 4096  # bytes that are quicker to copy than to write apart
 GREETING = b"\nreprise bridge ready\n"
 SETUP, ROWS, CALL, ANSWER, END = b"S", b"R", b"C", b"A", b"E"
 NOTE, READY, DONE, FAILED = b"N", b"Y", b"D", b"F"
@@ -62,10 +63,10 @@ class Wire:
     def receive(self) -> tuple[bytes, bytearray]:
         return self._orders.get()
 
-    def send(self, kind: bytes, number: int = 0, payload: Any = b"") -> None:
-        body = memoryview(payload)
+    def send(self, kind: bytes, number: int = 0, *parts: Any) -> None:
+        start = HEADER.pack(kind, number, sum(map(len, parts))) + b"".join(parts[:-1])
         with self._sending:
-            for rest in memoryview(HEADER.pack(kind, number, body.nbytes)), body:
+            for rest in map(memoryview, [start + b"".join(parts[-1:])] if not parts or len(parts[-1]) < SMALL else [start, parts[-1]]):
                 while rest:
                     rest = rest[self._out.write(rest) :]
 

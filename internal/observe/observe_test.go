@@ -1,0 +1,114 @@
+package observe
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/reprise-flow/reprise/internal/source"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+type folder struct {
+	*testing.T
+	dir string
+}
+
+func newFolder(t *testing.T) folder { return folder{t, t.TempDir()} }
+
+func (f folder) view() *View { return NewView(f.Context(), f.dir, source.Forgetful{}) }
+
+func (f folder) write(name, content string) {
+	path := filepath.Join(f.dir, name)
+	if os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, []byte(content), 0o666) != nil {
+		f.Fatal("cannot write ", name)
+	}
+}
+
+func merge(recorders ...*Recorder) ([]*pb.Observation, []Disagreement) {
+	var reports []*pb.Observed
+	for i, r := range recorders {
+		reports = append(reports, &pb.Observed{Node: string(rune('a' + i)), Observations: r.Finish()})
+	}
+	return Merge(reports)
+}
+
+func (f folder) want(observations []*pb.Observation, change string) {
+	f.Helper()
+	if got := f.view().Changed(observations); !strings.Contains(got, change) || change == "" && got != "" {
+		f.Errorf("got the change %q, want %q", got, change)
+	}
+}
+
+func TestWhatChangesDuringTheRunNeverHolds(t *testing.T) {
+	for _, s := range []Subject{{File, "data/a"}, {Named, "data/a"}, {Matches, "data"}, {Matches, "data/*"}, {Listing, "data"}, {Presence, "data/b"}} {
+		f := newFolder(t)
+		f.write("data/a", "1")
+		r := NewRecorder(f.view())
+		r.Note(s)
+		f.write("data/a", "2")
+		f.write("data/b", "")
+		observations, _ := merge(r)
+		f.write("data/a", "1")
+		os.Remove(filepath.Join(f.dir, "data/b"))
+		f.want(observations, "was not the same throughout")
+	}
+}
+
+func TestANamedFileThatAnyNodeWritesIsDropped(t *testing.T) {
+	f := newFolder(t)
+	f.write("logs/calls.txt", "")
+	idle, busy := NewRecorder(f.view()), NewRecorder(f.view())
+	idle.NoteAll(Named, "logs/calls.txt", filepath.Join(f.dir, "logs/calls.txt"), "logs", "logs/*.txt", "model.bin")
+	busy.Writes("logs/calls.txt", Alter)
+	f.write("logs/calls.txt", "call")
+	observations, _ := merge(idle, busy)
+	f.want(observations, "")
+	f.write("model.bin", "")
+	f.want(observations, "model.bin, which was absent")
+}
+
+func TestReadingWhatTheCodeWrote(t *testing.T) {
+	for how, change := range map[Write]string{Alter: "file own was not the same", Replace: "", Scratch: ""} {
+		f := newFolder(t)
+		r := NewRecorder(f.view())
+		r.Writes(filepath.Join(f.dir, "own"), how)
+		f.write("own", "1")
+		r.Note(Subject{File, "own"})
+		observations, _ := merge(r)
+		f.write("own", "2")
+		f.want(observations, change)
+	}
+}
+
+func TestAListingLeavesOutWhatARunLeaves(t *testing.T) {
+	f := newFolder(t)
+	r := NewRecorder(f.view())
+	r.Note(Subject{Listing, "."})
+	r.NoteMatches(".")
+	observations, _ := merge(r)
+	for _, name := range []string{"__pycache__/a.pyc", "results/" + warehouseMarker, ".reprise-ABC.tmp"} {
+		f.write(name, "")
+	}
+	f.want(observations, "")
+	f.write(".hidden", "")
+	f.want(observations, "the list of files in . changed")
+}
+
+func TestNodesMustAgree(t *testing.T) {
+	has, lacks := newFolder(t), newFolder(t)
+	has.write("words.txt", "")
+	a, b := NewRecorder(has.view()), NewRecorder(lacks.view())
+	a.Note(Subject{File, "words.txt"})
+	b.Note(Subject{File, "words.txt"})
+	observations, disagreements := merge(a, b)
+	if want := (Disagreement{"node b lacks file words.txt, which node a has", true}); len(disagreements) != 1 || disagreements[0] != want {
+		t.Errorf("got %v", disagreements)
+	}
+	has.want(observations, "was not the same")
+}
+
+func TestAKindThatIsNotKnownNeverHolds(t *testing.T) {
+	newFolder(t).want([]*pb.Observation{{Kind: "later", Name: []byte("x"), Value: "1"}}, "later x changed")
+}

@@ -1,0 +1,158 @@
+//go:build unix
+
+package pythontest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/reprise-flow/reprise/client"
+)
+
+func TestOrderIsKept(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+		ids: {type: range, count: 3000}
+		some: {type: filter, input: ids, where: i < 1000 or i >= 1500}
+		repeated: {type: python, input: some, file: f.py, function: repeat, adds: {k: int}}
+		result: {type: python, input: repeated, file: f.py, function: negate, mode: batch, adds: {i: int}}`, "f.py", `
+		import time, pyarrow.compute as pc
+		def repeat(row):
+			time.sleep(0.3 * (row["i"] == 2000))
+			for row["k"] in range(250 if row["i"] == 7 else row["i"] % 3):
+				yield row
+		def negate(batch):
+			return {"i": pc.negate(batch["i"])}`)
+	p.options = client.Options{Workers: 2, BatchRows: 100}
+	p.run()
+	want := "i,k"
+	for i := range 3000 {
+		for k := 0; (i < 1000 || i >= 1500) && (k < i%3 || i == 7 && k < 250); k++ {
+			want += fmt.Sprintf(" %d,%d", -i, k)
+		}
+	}
+	p.wantRows("result", want)
+}
+
+// No call returns until three processes are in one, so this ends only if the workers share the one batch.
+func TestWorkersShareOneBatchAndEachBuildsTheClassOnce(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+		rows: {type: range, count: 100}
+		p: {type: python, input: rows, file: f.py, function: Meeting, args: {size: 3}, mode: batch, batch_size: 7}`, "f.py", `
+		import time
+		class Meeting:
+			def __init__(self, size):
+				self.size = size
+				with open("built", "a") as log:
+					log.write("x")
+			def __call__(self, batch):
+				while len(open("built").read()) < self.size:
+					time.sleep(0.01)
+				print(batch.num_rows, "rows")
+				return batch`)
+	p.options.Workers = 3
+	if log := logOf(p.run()); p.read("built") != "xxx" || strings.Count(log, "p: 7 rows") != 14 {
+		t.Errorf("built %q, with the log\n%s", p.read("built"), log)
+	}
+}
+
+func TestNoRowsStartNoProcess(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "rows: {type: range, count: 0}\np: {type: python, input: rows, code: pass, python: ./absent, adds: {n: int}}")
+	p.run()
+	p.wantRows("p", "i,n")
+}
+
+func TestATableWithoutOrderComesSortedByValue(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+		rows: {type: values, columns: {k: text}, rows: [[c], [a], [d], [b], [a]]}
+		each: {type: distinct, input: rows}
+		p: {type: python, input: each, mode: table, code: "def main(t): return {'n': range(t.num_rows)}", adds: {n: int}}`)
+	p.options = client.Options{Workers: 3, BatchRows: 1}
+	p.run()
+	p.wantRows("p", "k,n a,0 b,1 c,2 d,3")
+}
+
+func TestALimitStopsAnEndlessGenerator(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+		rows: {type: range, count: 1}
+		p: {type: python, input: rows, code: "import itertools\ndef main(row): return ({'i': i} for i in itertools.count())"}
+		first: {type: limit, input: p, count: 3}`)
+	p.options.Workers = 2
+	p.run()
+	p.wantRows("first", "i 0 1 2")
+}
+
+func TestRetriesDoubleNoRow(t *testing.T) {
+	t.Parallel()
+	const flow = "rows: {type: range, count: 2}\np: {type: python, input: rows, file: f.py, retries: 2}"
+	p := newProject(t, flow, "f.py", `
+		failures = 0
+		def main(row):
+			global failures
+			row["i"] += 10
+			yield row
+			if row["i"] == 11 and (failures := failures + 1) < 3:
+				raise TimeoutError("busy")
+			yield row`)
+	p.options.BatchRows = 1
+	p.wantIn(logOf(p.run()), "p: TimeoutError: busy; retry 1 of 2 in 0.25 s", "retry 2 of 2 in 0.5 s")
+	p.wantRows("p", "i 10 10 11 11")
+	p.edit(strings.Replace(flow, "retries: 2", "retries: 1", 1))
+	p.wantFailure("TimeoutError: busy")
+}
+
+func TestPrintsReachTheLog(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "rows: {type: range, count: 1}\np: {type: python, input: rows, file: f.py, mode: batch}", "f.py", `
+		import atexit, ctypes, os, sys
+		atexit.register(print, "at exit", end="")
+		async def main(batch):
+			print("é", sys.stdin.read() == "")
+			os.write(2, b"raw\n")
+			ctypes.CDLL(None).puts(b"native")
+			return batch`)
+	if log := logOf(p.run()); log != "p: é True\np: raw\np: native\np: at exit\n" {
+		t.Errorf("the log is %q", log)
+	}
+	p.wantRows("p", "i 0")
+}
+
+func TestAnExceptionShowsTheUsersTraceback(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+		p:
+		  type: python
+		  returns: {n: int}
+		  code: |
+		    import helper
+		    def main():
+		        return helper.ratio(0)`, "helper.py", "def ratio(n):\n    return 1 / n\n")
+	message := p.wantFailure("operator p: the Python code raised ZeroDivisionError", `flow.yaml", line 8, in main`, "return helper.ratio(0)",
+		`helper.py", line 2, in ratio`, "return 1 / n")
+	if strings.Count(message, "File ") != 2 {
+		t.Errorf("the traceback has other frames:\n%s", message)
+	}
+}
+
+func TestFailuresSayWhatHappened(t *testing.T) {
+	for settings, want := range map[string]string{
+		`code: "import os\nprint('last words')\nos._exit(3)"`:    "ended in the middle of its work (exit status 3); it last printed:\nlast words",
+		`code: "import os\ndef main(): os.kill(os.getpid(), 9)"`: "(signal: killed); it may have run out of memory",
+		`code: "import sys\ndef main(): sys.exit(0)"`:            "the Python code called exit(0)",
+		`code: "def mian(): pass"`:                               `no function or class "main"; did you mean "mian"?`,
+		`code: "def main(:"`:                                     "SyntaxError",
+		`code: pass, python: python0.1`:                          "cannot find the Python interpreter python0.1",
+		`code: pass, python: ./bare`:                             "lacks pyarrow; install it with",
+	} {
+		t.Run(settings, func(t *testing.T) {
+			t.Parallel()
+			newProject(t, "p: {type: python, returns: {n: int}, "+settings+"}",
+				"bare", "#!/bin/sh\nexec \"${REPRISE_PYTHON:-python3}\" -I -S \"$@\"").wantFailure(want)
+		})
+	}
+}

@@ -1,0 +1,107 @@
+//go:build unix
+
+package pythontest
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/reprise-flow/reprise/internal/testkit"
+)
+
+// awkward returns a values operator with every awkward value of every type, and nulls.
+func awkward() string {
+	var columns []string
+	rows := make([][]*string, 11)
+	for c, kind := range testkit.Awkward {
+		columns = append(columns, fmt.Sprintf("c%d: %q", c, kind.Type))
+		for r := range rows {
+			if rows[r] = append(rows[r], nil); r < len(kind.Values) {
+				rows[r][c] = &kind.Values[r]
+			}
+		}
+	}
+	cells, _ := json.Marshal(rows)
+	return fmt.Sprintf("rows: {type: values, view: true, columns: {%s}, rows: %s}\n", strings.Join(columns, ", "), cells)
+}
+
+func TestEveryTypeCrossesUnchanged(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, awkward()+`row: {type: python, input: rows, file: f.py, function: same}
+batch: {type: python, input: rows, file: f.py, function: lists, mode: batch}
+table: {type: python, input: rows, file: f.py, function: same, mode: table}
+frame: {type: python, input: rows, file: f.py, function: frame, mode: table, adds: {c0: boolean}}`, "f.py", `
+		def same(rows): return rows
+		def lists(batch): return batch.to_pydict()
+		def frame(table): return table.to_pandas()`)
+	p.run()
+	for _, port := range []string{"row", "batch", "table", "frame"} {
+		p.wantRows(port, p.rows("rows"))
+	}
+}
+
+func TestArgumentsKeepTheirTypes(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+		p:
+		  type: python
+		  code: "def main(**args): return {'args': repr(args)}"
+		  args: {a: 9007199254740993, b: 1.0, c: 007, d: null, e: [true, "true", {f: 2024-02-29}], g: 2024-02-29T01:02:03.5+01:00, h: é}
+		  returns: {args: text}`)
+	p.run()
+	p.wantRows("p", `args "{'a': 9007199254740993, 'b': 1.0, 'c': '007', 'd': None, 'e': [True, 'true', {'f': datetime.date(2024, 2, 29)}], `+
+		`'g': datetime.datetime(2024, 2, 29, 0, 2, 3, 500000, tzinfo=datetime.timezone.utc), 'h': 'é'}"`)
+}
+
+// One process tries each value, alone and in each kind of column, since a run ends at its first misfit.
+func TestNoValueIsChangedInSilence(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "p: {type: python, file: f.py, returns: {outcomes: text}}", "f.py", `
+		from datetime import date, datetime, timezone
+		from decimal import Decimal
+		import numpy as np, pandas as pd, pyarrow as pa
+		from _reprise import columns, failure
+
+		def outcome(column, kind):
+			try:
+				return str(columns.conform(column, pa.field("x", kind)).to_pylist())
+			except failure.Misfit as misfit:
+				return "refused" if '"x"' in str(misfit) else str(misfit)
+
+		def main():
+			whole, stamp, zoned, money = pa.int64(), pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.decimal128(4, 2)
+			for value, kind in [
+				(1.5, whole), (True, whole), (2**63, whole), ("1", whole), (2.0**53, whole), (np.uint64(2**63), whole), (1, pa.string()),
+				(b"a", pa.string()), ("a", pa.binary()), (1, pa.bool_()), (2**53 + 1, pa.float64()), (True, pa.float64()),
+				(datetime(2024, 1, 1), zoned), (datetime(2024, 1, 1, tzinfo=timezone.utc), stamp), (pd.Timestamp(1), stamp), (1, stamp),
+				(datetime(2024, 1, 1, 12), pa.date32()), (Decimal("1.234"), money), (Decimal("100.00"), money), (0.125, money),
+				([1.5], pa.list_(whole)), ("ab", pa.list_(pa.string())), ({"b": 1}, pa.struct([("a", whole)])),
+				(2.0, whole), (np.int32(3), whole), (4, pa.float64()), (0.1, money), (np.array([5]), pa.list_(whole)), (np.str_("a"), pa.string()),
+			]:
+				series = pd.Series([value])
+				forms = [[value], series] + [pa.array(series)] * (not isinstance(value, int) or abs(value) < 2**63)
+				yield {"outcomes": "/".join(sorted({outcome(form, kind) for form in forms}))}`)
+	p.run()
+	p.wantRows("p", "outcomes"+strings.Repeat(" refused", 23)+" [2] [3] [4.0] [Decimal('0.10')] [[5]] ['a']")
+}
+
+func TestAMisfitNamesItsColumnAndValue(t *testing.T) {
+	for name, c := range map[string]struct{ mode, body, want string }{
+		"value":     {"row", "{'n': 1.5}", `column "n" is declared as int, but the function gave 1.5 (float)`},
+		"misspelt":  {"row", "{'nn': 1}", `the column "nn", which is not declared; did you mean "n"?`},
+		"missing":   {"batch", "{'i': rows['i']}", `the function gave no column "n"`},
+		"changed":   {"row", "{'i': 7, 'n': 1}", `the input's column "i" came back with 7 (int) in place of 0 (int)`},
+		"count":     {"table", "{'n': rows['i'][1:]}", "the function gave 2 rows for 3"},
+		"reordered": {"table", "rows.append_column('n', rows['i']).sort_by([('i', 'descending')])", `column "i" came back with 2 (int) in place of 0`},
+		"index":     {"table", "{'n': rows.to_pandas().sort_values('i', ascending=False)['i']}", "not in the order of the input"},
+		"nothing":   {"batch", "None", "gave None (NoneType), and not a record batch"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			newProject(t, "rows: {type: range, count: 3}\np: {type: python, input: rows, file: f.py, adds: {n: int}, mode: "+c.mode+"}",
+				"f.py", "def main(rows): return "+c.body).wantFailure("flow.yaml:3: operator p", c.want)
+		})
+	}
+}
