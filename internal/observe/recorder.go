@@ -75,6 +75,9 @@ func (r *Recorder) NoteEnvironment() {
 
 // Writes records that the code is about to write to a path.
 func (r *Recorder) Writes(path string, how Write) {
+	if how == Replace && presence(r.view.path(path)) == isFolder {
+		return // a temporary file without a name is opened by that of its folder
+	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if path = r.view.within(path); !r.made(path) || how == Scratch {

@@ -110,7 +110,7 @@ func TestPythonOnANodeWithoutTheFolder(t *testing.T) {
 	n.user.dir = t.TempDir()
 	n.user.file("project/flow.yaml", pythonFlow)
 	n.user.file("project/lib/helper.py", "def column(batch): return batch['i']")
-	n.user.file("project/score.py", "from lib import helper\ndef main(batch): return {'n': helper.column(batch)}")
+	n.user.file("project/score.py", "import os\nfrom lib import helper\nos.path.isfile(__file__)\ndef main(batch): return {'n': helper.column(batch)}")
 	const file = "/proc/self/cwd/project/flow.yaml"
 	n.run(file, "--set", "least=5")
 	if got := n.result(file); got != "i,n\n5,5\n" {

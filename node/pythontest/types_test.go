@@ -93,6 +93,7 @@ func TestAMisfitNamesItsColumnAndValue(t *testing.T) {
 		"misspelt":  {"row", "{'nn': 1}", `the column "nn", which is not declared; did you mean "n"?`},
 		"missing":   {"batch", "{'i': rows['i']}", `the function gave no column "n"`},
 		"changed":   {"row", "{'i': 7, 'n': 1}", `the input's column "i" came back with 7 (int) in place of 0 (int)`},
+		"appended":  {"row", "rows['l'].append(2) or {**rows, 'n': 1}", `column "l" came back with [1, 2] (list) in place of [1]`},
 		"count":     {"table", "{'n': rows['i'][1:]}", "the function gave 2 rows for 3"},
 		"reordered": {"table", "rows.append_column('n', rows['i']).sort_by([('i', 'descending')])", `column "i" came back with 2 (int) in place of 0`},
 		"index":     {"table", "{'n': rows.to_pandas().sort_values('i', ascending=False)['i']}", "not in the order of the input"},
@@ -100,7 +101,7 @@ func TestAMisfitNamesItsColumnAndValue(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			newProject(t, "rows: {type: range, count: 3}\np: {type: python, input: rows, file: f.py, adds: {n: int}, mode: "+c.mode+"}",
+			newProject(t, "rows: {type: values, columns: {i: int, l: list<int>}, rows: [[0, '[1]'], [1, '[1]'], [2, '[1]']]}\np: {type: python, input: rows, file: f.py, adds: {n: int}, mode: "+c.mode+"}",
 				"f.py", "def main(rows): return "+c.body).wantFailure("flow.yaml:3: operator p", c.want)
 		})
 	}

@@ -1,8 +1,11 @@
 package python
 
 import (
+	"slices"
 	"testing"
 	"time"
+
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 func TestPiecesFollowWhatCallsCost(t *testing.T) {
@@ -20,12 +23,15 @@ func TestPiecesFollowWhatCallsCost(t *testing.T) {
 		{byBatch, time.Second, 10 * time.Millisecond, 100, 1000},
 	} {
 		p := (&call{settings: &settings{Mode: c.mode}}).newPace()
-		for range 12 {
+		var sizes []int
+		for call := range 60 {
+			// The second call is a fluke, which makes two rows look no better than one.
 			rows := min(p.rows, 8192)
-			p.learn(rows, c.perCall+time.Duration(rows)*c.perRow)
+			p.learn(rows, c.perCall*time.Duration(1+vec.Bit(call == 1))+time.Duration(rows)*c.perRow)
+			sizes = append(sizes, rows)
 		}
-		if p.rows < c.least || p.rows > c.most {
-			t.Errorf("%+v: a piece has %d rows", c, p.rows)
+		if slices.Sort(sizes); sizes[30] < c.least || sizes[30] > c.most {
+			t.Errorf("%+v: the pieces have %v rows", c, sizes)
 		}
 	}
 }

@@ -32,5 +32,5 @@ class Bridge:
         exec(compile(sources.get(name, ""), "<reprise>/" + name, "exec"), module.__dict__)
 
 
-sys.meta_path.insert(0, Bridge())  # type: ignore[arg-type]
+sys.meta_path.insert(0, Bridge())
 importlib.import_module("_reprise.start").main(preloaded)

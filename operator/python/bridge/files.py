@@ -48,6 +48,7 @@ class Auditor:
             "os.scandir": self._list,
             "os.rename": self._rename,
             "os.remove": lambda path, *_: notes.use("alter", path),
+            "os.utime": lambda path, *_: notes.use("alter", path),
             "tempfile.mkstemp": lambda path: notes.use("scratch", path),
             "tempfile.mkdtemp": lambda path: notes.use("scratch", path),
             "sqlite3.connect": lambda path: None if path in ("", ":memory:") else notes.use("read", path),

@@ -18,10 +18,7 @@ class Imports:
 
     def __init__(self, notes: Notes, attached: dict[str, bytes], roots: list[str]) -> None:
         self._notes, self._attached, self._roots = notes, attached, roots
-        self.folders = set(roots)
-        for path in attached:
-            while (path := os.path.dirname(path)) not in self.folders and path != os.path.dirname(path):
-                self.folders.add(path)
+        self.folders = notes.given - attached.keys()
 
     def watch(self) -> None:
         notes, attached, plain = self._notes, self._attached, SourceFileLoader.get_code

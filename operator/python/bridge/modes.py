@@ -18,13 +18,19 @@ from .wire import END, ROWS, Wire
 SEVERAL = (list, tuple, Iterator)
 
 
-def by_row(function: Function, batch: pa.RecordBatch, output: Output) -> int:
+def by_row(function: Function, batch: pa.RecordBatch, output: Output, adds: bool) -> int:
     """Returns how many rows it got through. Once they prove slow, it leaves the rest to be shared out again."""
     deadline = time.monotonic() + PATIENCE
     names = batch.schema.names
-    for origin, cells in enumerate(zip(*(column.to_pylist() for column in batch.columns))):
+    columns = [column.to_pylist() for column in batch.columns]
+    # The function may change a list or a struct in place, so it gets its own.
+    nested = [(name, column.to_pylist()) for name, column in zip(names, batch.columns) if adds and column.type.num_fields]
+    for origin, cells in enumerate(zip(*columns)):
         original = dict(zip(names, cells))
-        result = function(original.copy())
+        given = original.copy()
+        for name, own in nested:
+            given[name] = own[origin]
+        result = function(given)
         if isinstance(result, (dict, Mapping)):
             output.add_row(result, origin, original)
         elif isinstance(result, SEVERAL):
@@ -79,7 +85,7 @@ def serve(wire: Wire, setup: Setup, function: Function) -> None:
         batches = []
         output.begin(given)
         if setup.mode == "row" and given is not None:
-            output.end(by_row(function, given, output))
+            output.end(by_row(function, given, output, setup.adds))
         else:
             at_once(function, given, output, setup)
             output.end(0 if given is None else given.num_rows)

@@ -6,7 +6,7 @@ import os
 import site
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
@@ -30,8 +30,14 @@ def is_site(folder: str) -> bool:
 class Notes:
     """Knows which paths matter, and reports each use once."""
 
-    def __init__(self, wire: Wire, folder: str) -> None:
+    def __init__(self, wire: Wire, folder: str, attached: Iterable[str]) -> None:
         self._wire, self._folder, self._start = wire, folder, os.getcwd()
+        # The code that came with the run, and the folders around it, are there wherever it runs.
+        self.given: set[str] = set()
+        for path in (folder, self._start, *attached):
+            while path not in self.given:
+                self.given.add(path)
+                path = os.path.dirname(path)
         self._answers: dict[tuple[str, ...], bool] = {}
         self._thread = threading.local()
         library = os.path.dirname(os.__file__)
@@ -96,7 +102,7 @@ class Notes:
             self.tell("owners", *os.path.split(os.path.dirname(whole)))
         if self.installed(whole) or (is_system(whole) and not under(whole, self._folder)):
             return
-        if verb == "look" and (under(self._folder, whole) or under(self._start, whole)):
+        if verb == "look" and whole in self.given:
             return
         self.tell(verb, path)
         if self.locates_itself and verb in ("read", "look", "list") and self._beside(path):

@@ -18,10 +18,10 @@ def identity(column: pa.Array) -> tuple[Any, ...]:
 
 def origins(batch: pa.RecordBatch, given: pa.RecordBatch | None) -> list[int]:
     """Returns for each column the input's column whose very memory it is, or SENT."""
+    if given is None or batch.num_rows != given.num_rows:
+        return [SENT] * int(batch.num_columns)
     if batch is given:
         return list(range(batch.num_columns))
-    if given is None or batch.num_rows != given.num_rows:
-        return [SENT] * batch.num_columns
     places = {identity(column): place for place, column in enumerate(given.columns)}
 
     def origin(column: pa.Array) -> int:

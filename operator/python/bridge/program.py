@@ -43,7 +43,7 @@ class Folder:
             self._disk.invalidate_caches()
 
     def iter_modules(self, prefix: str = "") -> Any:
-        return getattr(importlib.import_module("pkgutil"), "iter_importer_modules")(self._disk, prefix)
+        return importlib.import_module("pkgutil").iter_importer_modules(self._disk, prefix)
 
 
 def spec_of(name: str, path: str) -> ModuleSpec | None:

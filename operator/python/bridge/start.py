@@ -38,7 +38,7 @@ def require_pyarrow() -> None:
 
 def run(wire: Wire, preloaded: frozenset[str]) -> None:
     setup = Setup(wire.receive()[1])
-    notes = Notes(wire, setup.folder)
+    notes = Notes(wire, setup.folder, setup.attached)
     report_interpreter(notes)
     imports = Imports(notes, setup.attached, setup.roots)
     imports.watch()

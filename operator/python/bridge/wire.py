@@ -10,7 +10,7 @@ import threading
 from typing import Any
 
 HEADER = struct.Struct("<cQQ")
-SMALL = 4096  # bytes that are quicker to copy than to write apart
+SMALL = 4096
 GREETING = b"\nreprise bridge ready\n"
 SETUP, ROWS, CALL, ANSWER, END = b"S", b"R", b"C", b"A", b"E"
 NOTE, READY, DONE, FAILED = b"N", b"Y", b"D", b"F"
@@ -64,9 +64,12 @@ class Wire:
         return self._orders.get()
 
     def send(self, kind: bytes, number: int = 0, *parts: Any) -> None:
-        start = HEADER.pack(kind, number, sum(map(len, parts))) + b"".join(parts[:-1])
+        pieces = [HEADER.pack(kind, number, sum(map(len, parts))), *parts]
+        # Only the last part may be large. The others are quicker to copy than to write apart.
+        large = [pieces.pop()] if len(pieces[-1]) > SMALL else []
+        views = [memoryview(piece) for piece in (b"".join(pieces), *large)]
         with self._sending:
-            for rest in map(memoryview, [start + b"".join(parts[-1:])] if not parts or len(parts[-1]) < SMALL else [start, parts[-1]]):
+            for rest in views:
                 while rest:
                     rest = rest[self._out.write(rest) :]
 
