@@ -4,12 +4,21 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
+)
+
+// A batch function may be so fast that one process keeps up, and starting more would cost more than all of its calls.
+// The others join once loading the code, one call, or all calls together have taken this long.
+const (
+	slowLoad = 500 * time.Millisecond
+	slowCall = 20 * time.Millisecond
+	longWork = time.Second
 )
 
 // pool is a node's processes for a row or batch function, one for each worker at most. A batch goes to only one worker,
@@ -22,26 +31,17 @@ type pool struct {
 	waiting []piece
 	// idle has the most recently used slot last, so that a process starts only when the others are busy.
 	idle []*slot
+	// reserve counts the slots that have not joined, and busy is the time that calls have taken.
+	reserve int
+	busy    atomic.Int64
 	// open counts the workers that have not been closed, and finished those that have read all of their input.
 	open, finished int
 }
 
-// slot is the place of one process, which starts with its first piece.
-type slot struct {
-	process *process
-	pace    pace
-}
-
-// piece is the rows [from, to) of a job.
-type piece struct {
-	job      *job
-	from, to int
-}
-
 func (c *call) startPool(env operator.Env) operator.Factory {
-	p := &pool{call: c, env: env}
-	for range env.Workers {
-		p.idle = append(p.idle, &slot{pace: c.newPace()})
+	p := &pool{call: c, env: env, idle: []*slot{{pace: c.newPace()}}, reserve: env.Workers - 1}
+	if c.Mode == byRow {
+		p.recruit()
 	}
 	sequential := operator.Sequential(p.work)(env)
 	return func(host operator.Host) operator.Processor {
@@ -94,6 +94,16 @@ func (p *pool) work(t *operator.Task) error {
 	})
 }
 
+// recruit lets the reserve join.
+func (p *pool) recruit() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for ; p.reserve > 0; p.reserve-- {
+		p.idle = slices.Insert(p.idle, 0, &slot{pace: p.call.newPace()})
+	}
+	p.dispatch()
+}
+
 // dispatch gives waiting rows to idle slots. The caller holds the lock.
 func (p *pool) dispatch() {
 	for len(p.waiting) > 0 && len(p.idle) > 0 {
@@ -104,61 +114,4 @@ func (p *pool) dispatch() {
 		}
 		next.job.running.Go(func() { p.serve(s, next) })
 	}
-}
-
-// serve has a slot work on a piece, and then frees it.
-func (p *pool) serve(s *slot, given piece) {
-	j := given.job
-	var consumed int
-	err := operator.Guard(func() (err error) {
-		consumed, err = p.run(s, given)
-		return err
-	})
-	if err != nil {
-		if j.cancel(err); s.process != nil {
-			s.process.close()
-			s.process = nil
-		}
-	}
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if given.from += consumed; given.from < given.to {
-		p.waiting = slices.Insert(p.waiting, 0, given)
-	}
-	p.waiting = slices.DeleteFunc(p.waiting, func(w piece) bool { return w.job.context.Err() != nil })
-	p.idle = append(p.idle, s)
-	p.dispatch()
-	j.left.Add(-int64(consumed))
-	j.wake()
-}
-
-// run makes one call, and returns how many of the piece's rows it got through.
-func (p *pool) run(s *slot, given piece) (consumed int, err error) {
-	j := given.job
-	if s.process == nil {
-		if s.process, err = p.call.launch(p.env); err != nil {
-			return 0, err
-		}
-	}
-	if err := s.process.load(j.context); err != nil {
-		return 0, err
-	}
-	began, held := time.Now(), time.Duration(0)
-	if err := s.process.give(j.context, j.rows.Slice(given.from, given.to), true); err != nil {
-		return 0, err
-	}
-	var r reply
-	for part := 0; !r.last; part++ {
-		if r, err = s.process.receive(j.context); err != nil {
-			return 0, err
-		}
-		r.rows.Span = j.span(given.from, given.from+max(r.consumed, 1)).Part(part, r.last)
-		received := time.Now()
-		if err := j.deliver(r.rows); err != nil {
-			return 0, err
-		}
-		held += time.Since(received)
-	}
-	s.pace.learn(r.consumed, time.Since(began)-held)
-	return r.consumed, nil
 }

@@ -8,11 +8,13 @@ if sys.version_info[:2] < (3, 9):
     sys.exit("Reprise needs Python 3.9 or later, and this is " + sys.version.split()[0])
 preloaded = frozenset(sys.modules)
 
+import gc
 import importlib
 import json
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+gc.disable()  # until pyarrow is loaded, since imports make many objects and no garbage
 sources = json.loads(sys.stdin.buffer.readline())
 
 

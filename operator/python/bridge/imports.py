@@ -46,7 +46,7 @@ class Imports:
 
     def find_spec(self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None) -> ModuleSpec | None:
         folders = list(sys.path if path is None else path)
-        if path is None and self.is_standard(name):
+        if path is None and any(root in folders for root in self._roots) and self.is_standard(name):
             # Libraries get the standard module even if a local file has its name.
             folders = [folder for folder in folders if folder not in self._roots]
         with self._notes.quiet():
@@ -66,21 +66,24 @@ class Imports:
     def _searched(self, name: str, folders: list[str], spec: ModuleSpec | None) -> None:
         """Reports the folders up to the one that has the module, since any of them could shadow it later."""
         notes, origin = self._notes, spec.origin if spec and spec.origin else ""
-        if "." not in name:
-            folders = [folder for folder in notes.sites if folder not in sys.path] + folders
-        for folder in folders:
-            whole = os.path.abspath(folder)
-            place = os.path.join(whole, name.rpartition(".")[2])
+        parent, _, last = name.rpartition(".")
+        places = []
+        for folder in map(os.path.abspath, folders):
+            place = os.path.join(folder, last)
             found = origin.startswith((place + os.sep, place + "."))
-            exempt = notes.installed(whole) and not is_site(whole) and not is_namespace(name.rpartition(".")[0])
+            if is_site(folder):  # the user's own folder of packages is on the path only once it exists
+                places += [os.path.join(other, last) for other in notes.sites if other not in sys.path]
+            exempt = notes.installed(folder) and not is_site(folder) and not is_namespace(parent)
             if not exempt and place not in self.folders and not (found and origin in self._attached):
-                notes.tell("module", notes.spell(place))
+                places.append(place)
             if found:
-                return
+                break
+        if places:
+            notes.tell("module", *map(notes.spell, places))
 
     def _found(self, name: str, spec: ModuleSpec) -> None:
         notes, origin, parent = self._notes, str(spec.origin), name.rpartition(".")[0]
-        if origin in self._attached:
+        if origin in self._attached or (parent and not is_namespace(parent) and notes.installed(origin)):
             return
         place = os.path.dirname(origin) if spec.submodule_search_locations is not None else origin
         parts = place.split(os.sep)

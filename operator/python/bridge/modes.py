@@ -76,7 +76,7 @@ def serve(wire: Wire, setup: Setup, function: Function) -> None:
     schema = schema_of(setup.input) if setup.input else None
     batches: list[pa.RecordBatch] = []
     while (order := wire.receive())[0] != END:
-        for message in pa.ipc.MessageReader.open_stream(pa.py_buffer(memoryview(order[1]).toreadonly())):
+        for message in pa.ipc.MessageReader.open_stream(pa.py_buffer(order[1])):
             if message.type != "schema":
                 batches.append(pa.ipc.read_record_batch(message, schema))
         if order[0] == ROWS:

@@ -39,8 +39,8 @@ def value_of(kind: str, spelled: Any) -> Any:
 class Setup:
     """One operator's settings and code."""
 
-    def __init__(self, payload: bytearray) -> None:
-        sent = json.loads(payload)
+    def __init__(self, payload: memoryview) -> None:
+        sent = json.loads(bytes(payload))
         self.folder, self.file = path_of(sent["Folder"]), path_of(sent["File"])
         self.roots = [path_of(root) for root in sent["Roots"]]
         self.attached = {path_of(path): base64.b64decode(content or "") for path, content in sent["Attached"]}

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 import sys
-import sysconfig
 
 from . import failure, files, strings, variables
 from .imports import Imports
@@ -14,12 +14,17 @@ from .program import Program
 from .setup import Setup
 from .wire import FAILED, READY, Wire
 
+# An executable below this size only loads a shared library, which then holds the version.
+STUB_BYTES = 1 << 20
+
 
 def report_interpreter(notes: Notes) -> None:
     folder = os.path.dirname(sys.executable)
     own = [sys.executable, os.path.join(folder, "pyvenv.cfg"), os.path.join(os.path.dirname(folder), "pyvenv.cfg")]
-    if sysconfig.get_config_var("Py_ENABLE_SHARED"):  # the version is then not in the executable
-        own.append(os.path.join(sysconfig.get_config_var("LIBDIR"), sysconfig.get_config_var("INSTSONAME")))
+    if os.path.getsize(sys.executable) < STUB_BYTES:
+        major, minor = sys.version_info[:2]
+        libraries = f"{sys.platlibdir}/libpython{major}.{minor}.so.1.0", f"lib/libpython{major}.{minor}.dylib", f"python{major}{minor}.dll"
+        own += [os.path.join(sys.base_prefix, library) for library in libraries]
     notes.tell("interpreter", *map(notes.spell, own))
     notes.tell("site", *map(notes.spell, notes.sites))
 
@@ -46,6 +51,9 @@ def run(wire: Wire, preloaded: frozenset[str]) -> None:
     variables.watch(notes)
     require_pyarrow()
     calls, modes = (importlib.import_module(f"{__package__}.{name}") for name in ("calls", "modes"))
+    wire.allocate = sys.modules["pyarrow"].allocate_buffer
+    gc.freeze()
+    gc.enable()
 
     strings.report(notes, strings.in_value(setup.args))
     strings.report_code(notes, setup.code)

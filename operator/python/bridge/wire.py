@@ -7,6 +7,7 @@ import queue
 import struct
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
 HEADER = struct.Struct("<cQQ")
@@ -29,7 +30,9 @@ class Wire:
         for stream in streams:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         self.connected = True
-        self._orders: queue.SimpleQueue[tuple[bytes, bytearray]] = queue.SimpleQueue()
+        # pyarrow's allocator, which replaces this one, does not spend time on zeroes.
+        self.allocate: Callable[[int], Any] = bytearray
+        self._orders: queue.SimpleQueue[tuple[bytes, memoryview]] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[int] = queue.SimpleQueue()
         self._sending, self._asking = threading.Lock(), threading.Lock()
         if hasattr(os, "register_at_fork"):
@@ -42,25 +45,24 @@ class Wire:
         self._in.close()
         self._out.close()
 
-    def _read(self, size: int) -> bytearray:
-        data = bytearray(size)
-        rest = memoryview(data)
+    def _fill(self, data: Any) -> memoryview:
+        whole = rest = memoryview(data)
         while rest:
             got = self._in.readinto(rest)
             if not got:
                 os._exit(1)  # the node is gone
             rest = rest[got:]
-        return data
+        return whole.toreadonly()
 
     def _listen(self) -> None:
         while True:
-            kind, number, size = HEADER.unpack(self._read(HEADER.size))
+            kind, number, size = HEADER.unpack(self._fill(bytearray(HEADER.size)))
             if kind == ANSWER:
                 self._answers.put(number)
             else:
-                self._orders.put((kind, self._read(size)))
+                self._orders.put((kind, self._fill(self.allocate(size))))
 
-    def receive(self) -> tuple[bytes, bytearray]:
+    def receive(self) -> tuple[bytes, memoryview]:
         return self._orders.get()
 
     def send(self, kind: bytes, number: int = 0, *parts: Any) -> None:
