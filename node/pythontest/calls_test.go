@@ -58,6 +58,28 @@ func TestWorkersShareOneBatchAndEachBuildsTheClassOnce(t *testing.T) {
 	}
 }
 
+// Pieces grow to whole batches, of which two are then on their way at once, and one column never travels back.
+func TestAFastBatchFunctionKeepsItsRows(t *testing.T) {
+	t.Parallel()
+	const flow = `
+		rows: {type: range, count: 300_000}
+		p: {type: python, input: rows, file: f.py, mode: batch, returns: {twice: int, i: int}}
+		last: {type: limit, input: p, offset: 299_998, count: 5}
+		wrong: {type: filter, input: p, where: twice != 2 * i}`
+	p := newProject(t, flow, "f.py", `
+		import pyarrow.compute as pc
+		def main(batch):
+			return {"i": batch["i"], "twice": pc.add(batch["i"], batch["i"])}`)
+	p.options = client.Options{Workers: 3, BatchRows: 500}
+	p.run()
+	p.wantRows("last", "twice,i 599996,299998 599998,299999")
+	p.wantRows("wrong", "twice,i")
+
+	p.edit(strings.NewReplacer("300_000", "1_000_000_000_000", "wrong:", "#").Replace(flow))
+	p.run()
+	p.wantRows("last", "twice,i 599996,299998 599998,299999 600000,300000 600002,300001 600004,300002")
+}
+
 func TestNoRowsStartNoProcess(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "rows: {type: range, count: 0}\np: {type: python, input: rows, code: pass, python: ./absent, adds: {n: int}}")

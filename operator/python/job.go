@@ -62,7 +62,7 @@ func (p *pool) transform(t *operator.Task, rows *vec.Batch) error {
 			err = t.Send(0, <-j.results)
 		case done:
 			return nil
-		case j.context.Err() != nil:
+		case j.context.Err() != nil && !p.abandoned.Load(): // else it may only have lost a process that it shared
 			return context.Cause(j.context)
 		default:
 			err = t.Wait()
@@ -75,6 +75,9 @@ func (p *pool) transform(t *operator.Task, rows *vec.Batch) error {
 
 // withdraw stops what is left of a job, and waits until no slot works on it.
 func (p *pool) withdraw(j *job) {
+	if j.left.Load() > 0 {
+		p.abandoned.Store(true)
+	}
 	j.cancel(nil)
 	p.mutex.Lock()
 	p.waiting = slices.DeleteFunc(p.waiting, func(w piece) bool { return w.job == j })

@@ -39,7 +39,10 @@ func (c *call) launch(env operator.Env) (*process, error) {
 	}
 	p := &process{
 		call: c, watcher: w, cmd: exec.Command(interpreter, "-u", "-c", bridge()["boot"]),
-		replies: make(chan reply), closing: make(chan struct{}), ended: make(chan struct{}),
+		loaded: make(chan reply), queued: make(chan *exchange, mostQueued), closing: make(chan struct{}), ended: make(chan struct{}),
+	}
+	if c.input != nil {
+		p.sender.schema = c.input.Schema.Arrow()
 	}
 	if err := p.start(setup, env.Log); err != nil {
 		return nil, fmt.Errorf("cannot start the Python interpreter %s: %w", interpreter, err)

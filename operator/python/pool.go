@@ -18,7 +18,7 @@ import (
 const (
 	slowLoad = 500 * time.Millisecond
 	slowCall = 20 * time.Millisecond
-	longWork = time.Second
+	longWork = 2 * time.Second
 )
 
 // pool is a node's processes for a row or batch function, one for each worker at most. A batch goes to only one worker,
@@ -34,6 +34,9 @@ type pool struct {
 	// reserve counts the slots that have not joined, and busy is the time that calls have taken.
 	reserve int
 	busy    atomic.Int64
+	twinned bool
+	// abandoned says that a worker has left a job, so the step is being stopped or cut short.
+	abandoned atomic.Bool
 	// open counts the workers that have not been closed, and finished those that have read all of their input.
 	open, finished int
 }
@@ -72,6 +75,7 @@ func (p *pool) takeIf(condition func() bool) (taken []*process) {
 	if !condition() {
 		return nil
 	}
+	p.dropTwin()
 	for _, s := range p.idle {
 		if s.process != nil {
 			taken, s.process = append(taken, s.process), nil
@@ -98,11 +102,13 @@ func (p *pool) work(t *operator.Task) error {
 func (p *pool) recruit() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for ; p.reserve > 0; p.reserve-- {
+	for p.dropTwin(); p.reserve > 0; p.reserve-- {
 		p.idle = slices.Insert(p.idle, 0, &slot{pace: p.call.newPace()})
 	}
 	p.dispatch()
 }
+
+func (p *pool) dropTwin() { p.idle = slices.DeleteFunc(p.idle, func(s *slot) bool { return s.twin }) }
 
 // dispatch gives waiting rows to idle slots. The caller holds the lock.
 func (p *pool) dispatch() {

@@ -1,32 +1,35 @@
 package python
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os/exec"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// exitTime is how long a process has to run its exit handlers and close its files.
-const exitTime = 5 * time.Second
+const (
+	// exitTime is how long a process has to run its exit handlers and close its files.
+	exitTime = 5 * time.Second
+	// mostQueued is how many calls a process is given at once: those of a slot and its twin.
+	mostQueued = 2
+)
 
-// process is one Python with the operator's code. Its methods must not overlap.
+// process is one Python with the operator's code. It makes calls in the order in which they are given.
 type process struct {
 	call    *call
 	watcher watcher
 	cmd     *exec.Cmd
 	sender  sender
-	replies chan reply
-	loaded  bool
-	// given is the latest rows that it was sent.
-	given atomic.Pointer[vec.Batch]
+	giving  sync.Mutex
+	// loaded is closed once the code has been loaded. The listener takes each of queued in turn as current.
+	loaded  chan reply
+	queued  chan *exchange
+	current *exchange
 
 	// closing is closed once nobody takes replies, and ended once nothing is left of the process.
 	closing, ended chan struct{}
@@ -38,6 +41,12 @@ type process struct {
 	lastLines []string
 }
 
+// exchange is one call, with the rows that were given last.
+type exchange struct {
+	given   *vec.Batch
+	replies chan reply
+}
+
 // reply is some rows of a call.
 type reply struct {
 	rows *vec.Batch
@@ -46,73 +55,10 @@ type reply struct {
 	consumed int
 }
 
-// listen takes frames until the process can no longer be heard.
-func (p *process) listen(r *receiver, setup []byte, log func(...string)) {
-	err := r.greet(log)
-	if err == nil {
-		err = p.sender.send(frameSetup, 0, setup, nil, nil)
-	}
-	for err == nil {
-		err = p.takeFrame(r)
-	}
-	p.doom()
-}
-
-func (p *process) takeFrame(r *receiver) error {
-	h, err := r.header()
-	if err != nil {
-		return err
-	}
-	if h.kind != frameNote && h.kind != frameFailed {
-		return p.pass(r, h)
-	}
-	text, err := r.text(h)
-	if err != nil {
-		return err
-	}
-	if h.kind == frameFailed {
-		p.failure = p.explain(text)
-		p.doom()
-		return nil
-	}
-	answer, refusal := p.watcher.take(text)
-	if refusal != nil {
-		p.failure = cmp.Or(p.failure, refusal)
-		p.kill()
-		return refusal
-	}
-	return p.sender.send(frameAnswer, answer, nil, nil, nil)
-}
-
-// doom gives a process that has failed a moment to exit by itself.
-func (p *process) doom() {
-	if p.killer == nil {
-		p.killer = time.AfterFunc(drainTime, p.kill)
-	}
-}
-
-func (p *process) pass(r *receiver, h header) error {
-	rows, err := r.rows(h, p.given.Load())
-	if err == nil {
-		select {
-		case p.replies <- reply{rows, h.kind == frameDone, int(h.number)}:
-		case <-p.closing:
-		}
-	}
-	return err
-}
-
-func (p *process) explain(failure string) error {
-	if p.watcher.homeless {
-		failure += "\nThis node lacks the workflow's folder " + p.call.dir + ", and has only the code that came with the run."
-	}
-	return errors.New(failure)
-}
-
-// receive returns the next reply.
-func (p *process) receive(ctx context.Context) (reply, error) {
+// receive returns the next of some replies, or why there will be none.
+func (p *process) receive(ctx context.Context, replies <-chan reply) (reply, error) {
 	select {
-	case r := <-p.replies:
+	case r := <-replies:
 		return r, nil
 	case <-ctx.Done():
 		return reply{}, ctx.Err()
@@ -132,26 +78,23 @@ func (p *process) receive(ctx context.Context) (reply, error) {
 }
 
 // load waits until the process has loaded the code.
-func (p *process) load(ctx context.Context) (err error) {
-	if !p.loaded {
-		_, err = p.receive(ctx)
-		p.loaded = err == nil
-	}
+func (p *process) load(ctx context.Context) error {
+	_, err := p.receive(ctx, p.loaded)
 	return err
 }
 
-// give sends rows, which may be nil, to a process that has loaded. With the last of a call's, the call begins.
-func (p *process) give(ctx context.Context, rows *vec.Batch, last bool) error {
+// give sends rows, which may be nil, to a process that has loaded. With the last of a call's rows it queues the call,
+// and returns where the replies will come.
+func (p *process) give(ctx context.Context, rows *vec.Batch, last bool) (replies chan reply, err error) {
 	defer context.AfterFunc(ctx, p.kill)()
-	kind, schema := byte(frameRows), vec.Schema(nil)
+	p.giving.Lock()
+	defer p.giving.Unlock()
+	kind := byte(frameRows)
 	if last {
-		kind = frameCall
+		kind, replies = frameCall, make(chan reply)
+		p.queued <- &exchange{rows, replies}
 	}
-	if rows != nil {
-		schema = p.call.input.Schema
-	}
-	p.given.Store(rows)
-	return p.sender.send(kind, 0, nil, schema, rows)
+	return replies, p.sender.send(kind, 0, nil, rows)
 }
 
 // finish lets an idle process exit in its own way. What it does meanwhile is still observed.
@@ -160,7 +103,7 @@ func (p *process) finish(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, exitTime)
 	defer cancel()
 	defer context.AfterFunc(ctx, p.kill)()
-	err := p.sender.send(frameEnd, 0, nil, nil, nil)
+	err := p.sender.send(frameEnd, 0, nil, nil)
 	<-p.ended
 	return errors.Join(err, p.failure)
 }

@@ -11,6 +11,8 @@ import (
 type slot struct {
 	process *process
 	pace    pace
+	// twin says that the slot borrows the process of another, so that the next call is in the pipe when one ends.
+	twin bool
 }
 
 // piece is the rows [from, to) of a job.
@@ -39,10 +41,20 @@ func (p *pool) serve(s *slot, given piece) {
 		p.waiting = slices.Insert(p.waiting, 0, given)
 	}
 	p.waiting = slices.DeleteFunc(p.waiting, func(w piece) bool { return w.job.context.Err() != nil })
-	p.idle = append(p.idle, s)
+	p.free(s, consumed == j.rows.Rows)
 	p.dispatch()
 	j.left.Add(-int64(consumed))
 	j.wake()
+}
+
+// free makes a slot idle. While it is the only one and takes whole batches, it has a twin. The caller holds the lock.
+func (p *pool) free(s *slot, whole bool) {
+	if p.reserve > 0 && whole && !p.twinned {
+		p.twinned, p.idle = true, append(p.idle, &slot{process: s.process, pace: s.pace, twin: true})
+	}
+	if !s.twin || p.reserve > 0 && s.process != nil {
+		p.idle = append(p.idle, s)
+	}
 }
 
 // run makes one call, and returns how many of the piece's rows it got through.
@@ -59,12 +71,13 @@ func (p *pool) run(s *slot, given piece) (consumed int, err error) {
 	}
 	slow.Reset(slowCall)
 	began, held := time.Now(), time.Duration(0)
-	if err := s.process.give(j.context, j.rows.Slice(given.from, given.to), true); err != nil {
+	replies, err := s.process.give(j.context, j.rows.Slice(given.from, given.to), true)
+	if err != nil {
 		return 0, err
 	}
 	var r reply
 	for part := 0; !r.last; part++ {
-		if r, err = s.process.receive(j.context); err != nil {
+		if r, err = s.process.receive(j.context, replies); err != nil {
 			return 0, err
 		}
 		r.rows.Span = j.span(given.from, given.from+max(r.consumed, 1)).Part(part, r.last)

@@ -11,6 +11,7 @@ import (
 // whole is the one worker of a source or a table function, which is called once.
 func (c *call) whole(t *operator.Task) error {
 	var p *process
+	var replies chan reply
 	defer func() {
 		if p != nil {
 			p.close()
@@ -26,7 +27,8 @@ func (c *call) whole(t *operator.Task) error {
 			if err := p.load(ctx); err != nil {
 				return err
 			}
-			return p.give(ctx, rows, last)
+			replies, err = p.give(ctx, rows, last)
+			return err
 		})
 	}
 	err := c.readInOrder(t, func(rows *vec.Batch) error {
@@ -41,7 +43,7 @@ func (c *call) whole(t *operator.Task) error {
 	var r reply
 	for part := 0; err == nil && !r.last; part++ {
 		err = t.Beside(func(ctx context.Context) (err error) {
-			r, err = p.receive(ctx)
+			r, err = p.receive(ctx, replies)
 			return err
 		})
 		if err == nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -37,25 +38,27 @@ type header struct {
 
 // sender writes frames, whose rows together make one Arrow stream. Any goroutine may use it.
 type sender struct {
-	mutex   sync.Mutex
-	pipe    io.Writer
+	mutex sync.Mutex
+	pipe  io.Writer
+	// schema is that of the rows, if any are sent.
+	schema  *arrow.Schema
 	frame   bytes.Buffer
 	records *ipc.Writer
 }
 
-// send writes a frame whose payload is some bytes, and then a batch of a schema unless that is nil.
-func (s *sender) send(kind byte, number int, payload []byte, schema vec.Schema, batch *vec.Batch) error {
+// send writes a frame whose payload is some bytes, and then a batch unless that is nil.
+func (s *sender) send(kind byte, number int, payload []byte, batch *vec.Batch) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.frame.Reset()
 	s.frame.Write(make([]byte, headerSize))
 	if s.frame.Write(payload); batch != nil {
-		record, err := vec.ToArrow(schema.Arrow(), batch)
+		record, err := vec.ToArrow(s.schema, batch)
 		if err != nil {
 			return err
 		}
 		if s.records == nil {
-			s.records = ipc.NewWriter(&s.frame, ipc.WithSchema(record.Schema()))
+			s.records = ipc.NewWriter(&s.frame, ipc.WithSchema(s.schema))
 		}
 		if err := s.records.Write(record); err != nil {
 			return err

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import queue
 import struct
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -32,13 +32,13 @@ class Wire:
         self.connected = True
         # pyarrow's allocator, which replaces this one, does not spend time on zeroes.
         self.allocate: Callable[[int], Any] = bytearray
-        self._orders: queue.SimpleQueue[tuple[bytes, memoryview]] = queue.SimpleQueue()
-        self._answers: queue.SimpleQueue[int] = queue.SimpleQueue()
+        self._orders: deque[tuple[bytes, memoryview]] = deque()
+        self._asked, self._answered, self._answer = 0, 0, 0
+        self._reading, self._arrival = False, threading.Condition()
         self._sending, self._asking = threading.Lock(), threading.Lock()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._disconnect)
         self._out.write(GREETING)
-        threading.Thread(target=self._listen, name="reprise", daemon=True).start()
 
     def _disconnect(self) -> None:
         self.connected = False
@@ -54,16 +54,33 @@ class Wire:
             rest = rest[got:]
         return whole.toreadonly()
 
-    def _listen(self) -> None:
+    def _read_frame(self) -> None:
+        kind, number, size = HEADER.unpack(self._fill(bytearray(HEADER.size)))
+        if kind == ANSWER:
+            self._answer = number
+            self._answered += 1
+        else:
+            self._orders.append((kind, self._fill(self.allocate(size))))
+
+    def _await(self, arrived: Callable[[], object]) -> None:
+        """Waits for a frame. One of the threads that wait reads for all of them."""
         while True:
-            kind, number, size = HEADER.unpack(self._fill(bytearray(HEADER.size)))
-            if kind == ANSWER:
-                self._answers.put(number)
-            else:
-                self._orders.put((kind, self._fill(self.allocate(size))))
+            with self._arrival:
+                while self._reading and not arrived():
+                    self._arrival.wait()
+                if arrived():
+                    return
+                self._reading = True
+            try:
+                self._read_frame()
+            finally:
+                with self._arrival:
+                    self._reading = False
+                    self._arrival.notify_all()
 
     def receive(self) -> tuple[bytes, memoryview]:
-        return self._orders.get()
+        self._await(lambda: self._orders)
+        return self._orders.popleft()
 
     def send(self, kind: bytes, number: int = 0, *parts: Any) -> None:
         pieces = [HEADER.pack(kind, number, sum(map(len, parts))), *parts]
@@ -79,4 +96,6 @@ class Wire:
         """Sends a note, and waits until the node has looked at what it names."""
         with self._asking:
             self.send(NOTE, 0, b"\0".join(map(os.fsencode, words)))
-            return bool(self._answers.get())
+            self._asked += 1
+            self._await(lambda: self._answered >= self._asked)
+            return bool(self._answer)
