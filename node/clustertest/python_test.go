@@ -23,7 +23,9 @@ operators:
 // wantReason plans a workflow, and checks why scored would run. For "" it must not.
 func (n *node) wantReason(file, want string) {
 	n.t.Helper()
-	plan := decode[struct{ Steps []struct{ ID, Status, Reason string } }](n.command("plan", file, "--json"), 0)
+	plan := decode[struct {
+		Steps []struct{ ID, Status, Reason string }
+	}](n.command("plan", file, "--json"), 0)
 	if s := plan.Steps[1]; (s.Status == "retained") != (want != "") || !strings.Contains(s.Reason, want) {
 		n.t.Errorf("%s is %s, since %s; want the reason %q", s.ID, s.Status, s.Reason, want)
 	}

@@ -87,7 +87,7 @@ func (p *project) change(name, text string) (undo func()) {
 func TestEachChangeIsNoticedAndNamed(t *testing.T) {
 	p := newScoring(t)
 	p.wantIn(logOf(p.run()), "p: started")
-	p.wantReused("p")
+	p.wantReused()
 	const info = "../site-packages/gadget-1.0.dist-info/"
 	for _, c := range []struct{ file, text, reason string }{
 		{"lib/second.py", "VALUE = 2", "the content of lib/second.py changed"},
@@ -117,16 +117,16 @@ func TestEachChangeIsNoticedAndNamed(t *testing.T) {
 		{"calls.log", "emptied", ""},
 	} {
 		undo := p.change(c.file, c.text)
-		if reason := p.reason("p"); !strings.Contains(reason, c.reason) || c.reason == "" && reason != "" {
+		if reason := p.reason(); !strings.Contains(reason, c.reason) || c.reason == "" && reason != "" {
 			t.Errorf("after a change to %s the reason is %q, want %q", c.file, reason, c.reason)
 		}
 		undo()
-		p.wantReused("p")
+		p.wantReused()
 	}
 	for name, named := range map[string]bool{"MODEL_NAME": true, "UNSET_SO_FAR": true, "PYTHONPATH": true, "NEVER_READ": false, "TERM": false} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv(name, "another secret")
-			if reason := p.reason("p"); strings.Contains(reason, "environment variable "+name) != named || strings.Contains(reason, "secret") {
+			if reason := p.reason(); strings.Contains(reason, "environment variable "+name) != named || strings.Contains(reason, "secret") {
 				t.Errorf("the reason is %q", reason)
 			}
 		})
@@ -152,7 +152,7 @@ func TestTouchingOrMovingAProjectRunsNothing(t *testing.T) {
 	p.dir += "-moved"
 	p.start()
 	p.edit(scoring)
-	p.wantReused("p")
+	p.wantReused()
 }
 
 func TestACopyOfTheEnvironmentCountsWithoutTheSession(t *testing.T) {
@@ -164,11 +164,11 @@ func TestACopyOfTheEnvironmentCountsWithoutTheSession(t *testing.T) {
 	p.run()
 	t.Setenv("WINDOWID", "2")
 	t.Setenv("TMUX_PANE", "%3")
-	p.wantReused("p")
+	p.wantReused()
 	t.Setenv("BRAND_NEW", "a")
-	p.wantIn(p.reason("p"), "now has the variable BRAND_NEW")
+	p.wantIn(p.reason(), "now has the variable BRAND_NEW")
 	t.Setenv("MODEL_NAME", "b")
-	p.wantIn(p.reason("p"), "environment variable MODEL_NAME changed")
+	p.wantIn(p.reason(), "environment variable MODEL_NAME changed")
 }
 
 func TestBytecodeOfALocalModuleIsNeverRun(t *testing.T) {
@@ -185,7 +185,7 @@ func TestBytecodeOfALocalModuleIsNeverRun(t *testing.T) {
 			return {"n": [importlib.import_module("plugin").N]}`)
 	p.run()
 	p.wantRows("p", "n 2")
-	p.wantIn(p.reason("p"), "plugin.py was not the same throughout its last run")
+	p.wantIn(p.reason(), "plugin.py was not the same throughout its last run")
 }
 
 func TestBranchesComeFromOneDraw(t *testing.T) {
@@ -214,7 +214,7 @@ func TestLocalFilesMayBeNamedLikeStandardModules(t *testing.T) {
 		"random.py", "import random, token\ndef main(): yield {'n': random.randint(token.N, token.N)}")
 	p.run()
 	p.wantRows("p", "n 7")
-	p.wantReused("p")
+	p.wantReused()
 }
 
 func TestAFileInAPackageImportsItsNeighbours(t *testing.T) {

@@ -139,23 +139,23 @@ func (p *project) wantRows(port, want string) {
 	}
 }
 
-// reason returns why a step would run now, or "" if it would not.
-func (p *project) reason(id string) string {
+// reason returns why the step p would run now, or "" if it would not.
+func (p *project) reason() string {
 	p.Helper()
 	plan, err := p.node.Client().Plan(p.Context(), p.flow, p.options)
 	p.must(err)
 	for _, step := range plan.Steps {
-		if step.ID == id && step.Status == client.Retained {
+		if step.ID == "p" && step.Status == client.Retained {
 			return step.Reason
 		}
 	}
 	return ""
 }
 
-func (p *project) wantReused(id string) {
+func (p *project) wantReused() {
 	p.Helper()
-	if reason := p.reason(id); reason != "" {
-		p.Errorf("%s would run: %s", id, reason)
+	if reason := p.reason(); reason != "" {
+		p.Errorf("p would run: %s", reason)
 	}
 }
 

@@ -50,6 +50,7 @@ class Notes:
         self.unowned: list[str] = []
         # Code that asks where it is may compute a path outside the folder that moves along with the folder.
         self.locates_itself = False
+        self._anchors = [folder, *sys.path]
 
     @property
     def active(self) -> bool:
@@ -109,6 +110,6 @@ class Notes:
             self.tell(verb, os.path.relpath(path, self._start))
 
     def _beside(self, path: str) -> bool:
-        """Whether an absolute path lies outside the workflow's folder, under the same top folder."""
+        """Whether an absolute path may have been reached from the workflow's folder, although it lies outside."""
         top = os.sep.join(self._start.split(os.sep)[:2])
-        return under(path, top) and not under(path, self._folder)
+        return under(path, top) and not any(under(path, folder) for folder in self._anchors)
