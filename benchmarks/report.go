@@ -16,7 +16,7 @@ type figure struct {
 // report prints the table, and returns an error if a target is missed.
 func report(out io.Writer, figures []figure) error {
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "measure\tReprise\tDuckDB\tratio\ttarget\tverdict")
+	fmt.Fprintln(table, "measure\tReprise\tagainst\tratio\ttarget\tverdict")
 	var missed []string
 	for _, f := range figures {
 		verdict := "met"

@@ -21,7 +21,7 @@ var update = flag.Bool("update", false, "write docs/operators.md from the regist
 // pages are where an operator is explained at length.
 var pages = map[string]string{
 	"csv": "[CSV](csv.md)", "json": "[JSON](json.md)", "parquet": "[Parquet](parquet.md)", "arrow": "[Arrow](arrow.md)",
-	"window": "[Windows](window.md)", "join": "[Joins](workflows.md#joins)", "aggregate": "[Functions](functions.md)",
+	"python": "[Python](python.md)", "window": "[Windows](window.md)", "join": "[Joins](workflows.md#joins)", "aggregate": "[Functions](functions.md)",
 }
 
 func settingsTable(t *testing.T, settings []workflow.Setting) string {
