@@ -34,7 +34,7 @@ func tuneCollector(budget int64) {
 		return
 	}
 	budget = cmp.Or(budget, spill.DefaultLimit())
-	if debug.SetMemoryLimit(budget + budget/2 + headroom); os.Getenv("GOGC") == "" {
+	if debug.SetMemoryLimit(budget + budget/2 + headroom); ballast == nil && os.Getenv("GOGC") == "" {
 		ballast = make([]byte, heapFloor)
 	}
 }

@@ -70,8 +70,7 @@ func (t *Task) Beside(call func(ctx context.Context) error) error {
 	for len(done) == 0 {
 		if err := t.Wait(); err != nil {
 			cancel()
-			<-done
-			return err
+			return errors.Join(err, <-done)
 		}
 	}
 	return <-done
