@@ -16,11 +16,13 @@ var hashes = map[string]func([]*vec.Vector, int) []uint64{
 	"colliding": func(_ []*vec.Vector, n int) []uint64 { return make([]uint64, n) },
 }
 
+var zeros = strings.NewReplacer("-0.0|", "0.0|", "-0.0]", "0.0]")
+
 // spell returns each row's key, with -0 as 0.
 func spell(cols []*vec.Vector, n int) []string {
 	rows := testkit.Rows(&vec.Batch{Cols: cols, Rows: n})
 	for i := range rows {
-		rows[i] = strings.NewReplacer("-0.0|", "0.0|", "-0.0]", "0.0]").Replace(rows[i])
+		rows[i] = zeros.Replace(rows[i])
 	}
 	return rows
 }
@@ -38,8 +40,9 @@ func TestGroups(t *testing.T) {
 			g.hash = hash
 			for range 4 {
 				b := testkit.AwkwardBatch(random, random.IntN(90))
+				rows, before := spell(b.Pick(columns), b.Rows), spell(g.Keys, g.Len)
 				for i, id := range g.Find(b.Pick(columns), b.Rows) {
-					if key := spell(b.Pick(columns), b.Rows)[i]; distinct[key] != (id >= 0) || id >= 0 && spell(g.Keys, g.Len)[id] != key {
+					if key := rows[i]; distinct[key] != (id >= 0) || id >= 0 && before[id] != key {
 						t.Fatalf("%s, seed %d: %q was found as group %d", name, seed, key, id)
 					}
 				}
@@ -48,7 +51,7 @@ func TestGroups(t *testing.T) {
 					t.Fatal(err)
 				}
 				keys := testkit.Rows(&vec.Batch{Cols: g.Keys, Rows: g.Len})
-				for i, want := range spell(b.Pick(columns), b.Rows) {
+				for i, want := range rows {
 					if distinct[want] = true; keys[ids[i]] != want {
 						t.Fatalf("%s, seed %d: %q went to the group %q", name, seed, want, keys[ids[i]])
 					}
