@@ -51,6 +51,14 @@ func (v *View) content(name string) sight {
 	return sight{f.Hash, func() bool { return f.Verify(v.ctx) == nil }}
 }
 
+func (v *View) link(name string) sight {
+	target, err := os.Readlink(v.path(name))
+	if err != nil {
+		return sight{value: failure(err)}
+	}
+	return sight{value: strings.ToValidUTF8(target, "?")}
+}
+
 func (v *View) nearest(name string) sight {
 	for dir := source.Resolve(v.dir); ; dir = filepath.Dir(dir) {
 		if found := v.content(filepath.Join(dir, name)); found.value != absent || dir == filepath.Dir(dir) {

@@ -16,6 +16,8 @@ const (
 	File Kind = "file"
 	// Presence is whether a path is a file, a folder or absent.
 	Presence Kind = "presence"
+	// Link is where a symbolic link points.
+	Link Kind = "link"
 	// Listing is the names in a folder.
 	Listing Kind = "listing"
 	// Matches is the names and contents of the files that a path, a folder or a glob stands for.
@@ -72,6 +74,7 @@ type sight struct {
 var kinds = map[Kind]behaviour{
 	File:        {true, after("file "), (*View).content, nil},
 	Presence:    {true, after(""), func(v *View, name string) sight { return sight{value: presence(v.path(name))} }, nil},
+	Link:        {true, after("link "), (*View).link, fromTo},
 	Listing:     {true, after("the list of files in "), (*View).listing, nil},
 	Matches:     {true, after(""), (*View).matches, nil},
 	Named:       {true, after(""), (*View).matches, nil},

@@ -33,7 +33,7 @@ class Watched:
             while module_of(frame).startswith(RELAYS) and frame.f_back:
                 frame, asked = frame.f_back, frame.f_code.co_name
             measured = asked in MEASURES and self._notes.local(frame)
-            self._notes.use("read" if measured else "look", path)
+            self._notes.use("link" if self.__name__ == "readlink" else "read" if measured else "look", path)
         return self.__wrapped__(path, *args, **options)
 
 
@@ -88,7 +88,7 @@ def watch(notes: Notes) -> None:
 
     sys.addaudithook(hook)
     # Asking about a path raises no event.
-    for module, names in (os, "stat lstat access"), (os.path, "exists lexists isfile isdir"):
+    for module, names in (os, "stat lstat access readlink"), (os.path, "exists lexists isfile isdir"):
         for name in names.split():
             if isinstance(plain := getattr(module, name), BuiltinFunctionType):
                 setattr(module, name, watched := Watched(plain, notes))
@@ -97,4 +97,4 @@ def watch(notes: Notes) -> None:
                         able.add(watched)
     # Up to Python 3.10, pathlib keeps the functions that it found when it was imported.
     if accessor := getattr(sys.modules.get("pathlib"), "_NormalAccessor", None):
-        accessor.stat, accessor.lstat = os.stat, os.lstat
+        accessor.stat, accessor.lstat, accessor.readlink = os.stat, os.lstat, os.readlink

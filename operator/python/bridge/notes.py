@@ -103,7 +103,7 @@ class Notes:
             self.tell("owners", *os.path.split(os.path.dirname(whole)))
         if self.installed(whole) or (is_system(whole) and not under(whole, self._folder)):
             return
-        if verb == "look" and whole in self.given:
+        if verb in ("look", "link") and whole in self.given:
             return
         self.tell(verb, path)
         if self.locates_itself and verb in ("read", "look", "list") and self._beside(path):

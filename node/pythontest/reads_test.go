@@ -1,0 +1,43 @@
+//go:build unix
+
+package pythontest
+
+import (
+	"os"
+	"testing"
+)
+
+// newReader returns a project that has run some statements. They spell a path as at("name|ext"), which names no file.
+func newReader(t *testing.T, statements string, files ...string) *project {
+	t.Helper()
+	code := "import os\ndef at(name): return os.path.join('d', name.replace('|', '.'))\n" + dedent(statements) + "\ndef main(): return {'n': [1]}"
+	p := newProject(t, "p: {type: python, file: f.py, returns: {n: int}}", append(files, "f.py", code)...)
+	p.run()
+	p.wantReused()
+	return p
+}
+
+// wantNoticed changes each file in turn.
+func (p *project) wantNoticed(names ...string) {
+	p.Helper()
+	for _, name := range names {
+		undo := p.change(name, "other")
+		p.wantIn(p.reason(), name)
+		undo()
+		p.wantReused()
+	}
+}
+
+func TestALinkThatTheCodeResolvesIsFollowed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "p: {type: python, file: f.py, returns: {n: int}}", "v1/n", "1", "v2/n", "2", "f.py", `
+		import pathlib
+		def main(): return {"n": [int((pathlib.Path("current").resolve() / "n").read_text())]}`)
+	p.must(os.Symlink("v1", p.path("current")))
+	p.run()
+	p.wantReused()
+	p.wantNoticed("v1/n")
+	p.must(os.Remove(p.path("current")))
+	p.must(os.Symlink("v2", p.path("current")))
+	p.wantIn(p.reason(), "link current changed from v1 to v2")
+}
