@@ -51,6 +51,13 @@ func (v *View) content(name string) sight {
 	return sight{f.Hash, func() bool { return f.Verify(v.ctx) == nil }}
 }
 
+func (v *View) journal(name string) sight {
+	if info, err := os.Stat(v.path(name)); err != nil || info.Size() == 0 {
+		return sight{value: absent}
+	}
+	return sight{value: v.content(name).value}
+}
+
 func (v *View) link(name string) sight {
 	target, err := os.Readlink(v.path(name))
 	if err != nil {

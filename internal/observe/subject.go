@@ -14,6 +14,8 @@ type Kind string
 const (
 	// File is a path's content.
 	File Kind = "file"
+	// Journal is the content of a database's log of changes. An empty one, which a reader may leave, counts as absent.
+	Journal Kind = "journal"
 	// Presence is whether a path is a file, a folder or absent.
 	Presence Kind = "presence"
 	// Link is where a symbolic link points.
@@ -73,6 +75,7 @@ type sight struct {
 
 var kinds = map[Kind]behaviour{
 	File:        {true, after("file "), (*View).content, nil},
+	Journal:     {true, after("file "), (*View).journal, nil},
 	Presence:    {true, after(""), func(v *View, name string) sight { return sight{value: presence(v.path(name))} }, nil},
 	Link:        {true, after("link "), (*View).link, fromTo},
 	Listing:     {true, after("the list of files in "), (*View).listing, nil},

@@ -41,3 +41,13 @@ func TestALinkThatTheCodeResolvesIsFollowed(t *testing.T) {
 	p.must(os.Symlink("v2", p.path("current")))
 	p.wantIn(p.reason(), "link current changed from v1 to v2")
 }
+
+func TestADatabaseCountsWithItsLog(t *testing.T) {
+	t.Parallel()
+	p := newReader(t, `
+		import sqlite3
+		sqlite3.connect(f"file:{at('a%20b|db')}?mode=ro", uri=True).execute("select * from sqlite_master")`, "d/a b.db", "")
+	p.write("d/a b.db-wal", "")
+	p.wantReused()
+	p.wantNoticed("d/a b.db", "d/a b.db-wal")
+}

@@ -16,7 +16,7 @@ import (
 var (
 	reads = map[string]observe.Kind{
 		"read": observe.File, "look": observe.Presence, "list": observe.Listing, "module": observe.Module,
-		"variable": observe.Variable, "interpreter": observe.Program, "site": observe.Site, "link": observe.Link,
+		"variable": observe.Variable, "interpreter": observe.Program, "site": observe.Site, "link": observe.Link, "journal": observe.Journal,
 	}
 	writes = map[string]observe.Write{"alter": observe.Alter, "replace": observe.Replace, "scratch": observe.Scratch}
 )

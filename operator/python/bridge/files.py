@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import sys
 from collections.abc import Callable
@@ -51,7 +52,7 @@ class Auditor:
             "os.utime": lambda path, *_: notes.use("alter", path),
             "tempfile.mkstemp": lambda path: notes.use("scratch", path),
             "tempfile.mkdtemp": lambda path: notes.use("scratch", path),
-            "sqlite3.connect": lambda path: None if path in ("", ":memory:") else notes.use("read", path),
+            "sqlite3.connect": self._connect,
         }
 
     def _open(self, path: object, mode: object, flags: int) -> None:
@@ -72,6 +73,16 @@ class Auditor:
     def _list(self, path: object) -> None:
         if not (caller := module_of(sys._getframe(2))).startswith(SURVEYS):
             self._notes.use("site" if caller == "site" else "list", os.curdir if path is None else path)
+
+    def _connect(self, database: Any) -> None:
+        path = os.fsdecode(database)
+        if path.startswith("file:"):
+            urls = importlib.import_module("urllib.parse")
+            path = urls.unquote(urls.urlsplit(path).path)
+        if path not in ("", ":memory:"):
+            self._notes.use("read", path)
+            # While another program has the database open, what it commits is only here.
+            self._notes.use("journal", os.path.realpath(path) + "-wal")
 
     def _rename(self, source: Any, target: Any, *_: object) -> None:
         self._notes.use("read", source)
