@@ -51,3 +51,11 @@ func TestADatabaseCountsWithItsLog(t *testing.T) {
 	p.wantReused()
 	p.wantNoticed("d/a b.db", "d/a b.db-wal")
 }
+
+func TestMakingFoldersIsNoChange(t *testing.T) {
+	t.Parallel()
+	newReader(t, `
+		import pathlib
+		os.makedirs(at("logs") + os.sep + "today", exist_ok=True)
+		pathlib.Path("other", "deep").mkdir(parents=True, exist_ok=True)`)
+}

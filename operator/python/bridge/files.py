@@ -34,7 +34,8 @@ class Watched:
             while module_of(frame).startswith(RELAYS) and frame.f_back:
                 frame, asked = frame.f_back, frame.f_code.co_name
             measured = asked in MEASURES and self._notes.local(frame)
-            self._notes.use("link" if self.__name__ == "readlink" else "read" if measured else "look", path)
+            if (module_of(frame), frame.f_code.co_name) != ("os", "makedirs") and asked != "mkdir":  # the folder is there afterwards either way
+                self._notes.use("link" if self.__name__ == "readlink" else "read" if measured else "look", path)
         return self.__wrapped__(path, *args, **options)
 
 
