@@ -59,3 +59,17 @@ func TestMakingFoldersIsNoChange(t *testing.T) {
 		os.makedirs(at("logs") + os.sep + "today", exist_ok=True)
 		pathlib.Path("other", "deep").mkdir(parents=True, exist_ok=True)`)
 }
+
+func TestPathsHandedToArrowAreObserved(t *testing.T) {
+	t.Parallel()
+	p := newReader(t, `
+		import pathlib, pickle, pyarrow as pa, pyarrow.csv, pyarrow.json
+		table = pickle.loads(pickle.dumps(pa.csv.read_csv))(at("a|csv"))
+		pa.json.read_json(input_file=pathlib.Path(at("a|json")))
+		pa.memory_map(at("mapped")), pa.OSFile(at("opened"), "rb")
+		pa.csv.write_csv(table, "written.csv")
+		with pa.OSFile("own.arrow", "wb") as sink, pa.ipc.new_file(sink, table.schema), pa.ipc.new_stream("own.arrows", table.schema):
+			pass
+		pa.ipc.open_file("own.arrow")`, "d/a.csv", "a\n1\n", "d/a.json", `{"a": 1}`, "d/mapped", "a", "d/opened", "a")
+	p.wantNoticed("d/a.csv", "d/a.json", "d/mapped", "d/opened")
+}

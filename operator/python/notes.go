@@ -49,6 +49,9 @@ func (w watcher) take(note string) (answer int, err error) {
 	case "read", "look", "list":
 		w.NoteAll(reads[verb], names[0])
 		return 0, w.reach(names[0])
+	case "matches":
+		w.NoteMatches(names[0])
+		return 0, w.reach(names[0])
 	case "alter", "replace", "scratch":
 		w.Writes(names[0], writes[verb])
 		return 0, w.reach(names[0])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
@@ -19,6 +19,8 @@ class Imports:
     def __init__(self, notes: Notes, attached: dict[str, bytes], roots: list[str]) -> None:
         self._notes, self._attached, self._roots = notes, attached, roots
         self.folders = notes.given - attached.keys()
+        # What to do with some modules once they are loaded.
+        self.afterwards: dict[str, Callable[[ModuleType], None]] = {}
 
     def watch(self) -> None:
         notes, attached, plain = self._notes, self._attached, SourceFileLoader.get_code
@@ -61,6 +63,8 @@ class Imports:
             self._searched(name, folders, spec)
         if spec and spec.has_location:
             self._found(name, spec)
+        if spec and name in self.afterwards and hasattr(spec.loader, "exec_module"):
+            follow(spec.loader, name, self.afterwards[name])
         return spec
 
     def _searched(self, name: str, folders: list[str], spec: ModuleSpec | None) -> None:
@@ -93,6 +97,17 @@ class Imports:
             if not owned and any(under(place, site) for site in notes.sites):
                 notes.unowned.append(place)
         notes.use("read", origin)
+
+
+def follow(loader: Any, name: str, then: Callable[[ModuleType], None]) -> None:
+    plain = loader.exec_module
+
+    def exec_module(module: ModuleType) -> None:
+        plain(module)
+        if module.__name__ == name:
+            then(module)
+
+    loader.exec_module = exec_module
 
 
 def is_namespace(name: str) -> bool:

@@ -7,7 +7,7 @@ import importlib
 import os
 import sys
 
-from . import failure, files, strings, variables
+from . import failure, files, native, strings, variables
 from .imports import Imports
 from .notes import Notes
 from .program import Program
@@ -49,6 +49,7 @@ def run(wire: Wire, preloaded: frozenset[str]) -> None:
     imports.watch()
     files.watch(notes)
     variables.watch(notes)
+    native.watch(notes, imports)
     require_pyarrow()
     calls, modes = (importlib.import_module(f"{__package__}.{name}") for name in ("calls", "modes"))
     wire.allocate = sys.modules["pyarrow"].allocate_buffer

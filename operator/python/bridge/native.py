@@ -1,0 +1,77 @@
+"""Watches the paths that are handed to pyarrow and Polars, which open files without Python's help."""
+
+from __future__ import annotations
+
+import fnmatch
+import functools
+import os
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from .imports import Imports
+from .notes import Notes
+
+# For each module: patterns for its functions, the verb for their path, and the place of that among the arguments.
+OPENERS = {
+    "pyarrow": [("memory_map OSFile", "by mode", 0), ("input_stream", "matches", 0), ("output_stream create_memory_map", "replace", 0)],
+    "pyarrow.csv": [("read_csv open_csv", "matches", 0), ("write_csv", "replace", 1)],
+    "pyarrow.dataset": [("dataset parquet_dataset", "matches", 0)],
+    "pyarrow.feather": [("read_*", "matches", 0), ("write_feather", "replace", 1)],
+    "pyarrow.ipc": [("RecordBatch[FS]*Reader.__init__", "matches", 1), ("RecordBatch[FS]*Writer.__init__", "replace", 1)],
+    "pyarrow.json": [("read_json open_json", "matches", 0)],
+    "pyarrow.orc": [("read_table", "matches", 0), ("ORCFile.__init__", "matches", 1), ("ORCWriter.__init__", "replace", 1)],
+    "pyarrow.parquet": [("read_*", "matches", 0), ("ParquetFile.__init__ ParquetDataset.__init__", "matches", 1), ("ParquetWriter.__init__", "replace", 1)],
+    "polars": [
+        ("read_avro read_csv* read_excel read_ipc* read_json read_ndjson read_parquet* scan_csv scan_ipc scan_ndjson scan_parquet", "matches", 0),
+        ("DataFrame.write_csv DataFrame.write_ipc DataFrame.write_*json DataFrame.write_parquet", "replace", 1),
+    ],
+}
+# What those functions call their path.
+KEYWORDS = ("source", "path", "path_or_paths", "input_file", "metadata_path", "where", "sink", "dest", "output_file", "file")
+
+
+def reporter(notes: Notes, verb: str, place: int) -> Callable[..., None]:
+    def report(*args: Any, **options: Any) -> None:
+        given = args[place] if place < len(args) else next((options[name] for name in KEYWORDS if name in options), None)
+        use = verb
+        if verb == "by mode":
+            use = "replace" if str(args[1] if args[1:] else options.get("mode")).startswith("w") else "read"
+        for path in given if isinstance(given, (list, tuple)) else [given]:
+            if notes.active and isinstance(path, (str, os.PathLike)) and "://" not in (path := os.fsdecode(path).removeprefix("file://")):
+                notes.use(use, os.path.expanduser(path))
+
+    return report
+
+
+def watched(plain: Any, report: Callable[..., None]) -> Any:
+    """Returns a function or a native class that reports its arguments first."""
+    if isinstance(plain, type):
+
+        def new(kind: type, *args: Any, **options: Any) -> Any:
+            report(*args, **options)
+            return plain.__new__(kind, *args, **options)  # type: ignore[call-overload]
+
+        return type(plain.__name__, (plain,), {"__new__": new})
+
+    @functools.wraps(plain)
+    def call(*args: Any, **options: Any) -> Any:
+        report(*args, **options)
+        return plain(*args, **options)
+
+    return call
+
+
+def wrap(notes: Notes, module: ModuleType) -> None:
+    for patterns, verb, place in OPENERS[module.__name__]:
+        for pattern in patterns.split():
+            classes, _, functions = pattern.rpartition(".")
+            for owner in [getattr(module, name) for name in fnmatch.filter(vars(module), classes)] if classes else [module]:
+                for name in fnmatch.filter(vars(owner), functions):
+                    setattr(owner, name, replacement := watched(getattr(owner, name), reporter(notes, verb, place)))
+                    replacement.__module__ = module.__name__  # where pickle looks for it
+
+
+def watch(notes: Notes, imports: Imports) -> None:
+    for name in OPENERS:
+        imports.afterwards[name] = functools.partial(wrap, notes)
