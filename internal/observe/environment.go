@@ -2,6 +2,7 @@ package observe
 
 import (
 	"os"
+	"path"
 	"slices"
 	"strings"
 )
@@ -23,9 +24,11 @@ func OfSession(name string) bool {
 	return slices.Contains(sessionNames, name) || slices.ContainsFunc(sessionPrefixes, func(p string) bool { return strings.HasPrefix(name, p) })
 }
 
-func lastingVariables() (names []string) {
+func lastingVariables(pattern string) (names []string) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); name != "" && !OfSession(name) {
+		name, _, _ := strings.Cut(variable, "=")
+		matches, _ := path.Match(strings.ToUpper(pattern), strings.ToUpper(name))
+		if name != "" && (pattern == "" || matches) && !OfSession(name) {
 			names = append(names, name)
 		}
 	}
@@ -41,8 +44,15 @@ func (*View) variable(name string) sight {
 	return sight{value: digest(name, value)}
 }
 
-func (*View) environment(string) sight {
-	return sight{value: strings.ToValidUTF8(strings.Join(lastingVariables(), "="), "?")}
+func environmentNoun(pattern string) string {
+	if pattern == "" {
+		return "the environment, all of which the code read,"
+	}
+	return "the environment, in which the code looked for " + pattern + ","
+}
+
+func (*View) environment(pattern string) sight {
+	return sight{value: strings.ToValidUTF8(strings.Join(lastingVariables(pattern), "="), "?")}
 }
 
 func contrastNames(before, now string) string {

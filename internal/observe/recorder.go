@@ -67,10 +67,10 @@ func (r *Recorder) NoteMatches(pattern string) {
 	r.Note(Subject{Matches, pattern})
 }
 
-// NoteEnvironment notes that the code read every variable.
-func (r *Recorder) NoteEnvironment() {
-	r.NoteAll(Variable, lastingVariables()...)
-	r.Note(Subject{Kind: Environment})
+// NoteEnvironment notes that the code read every variable that matches a pattern or, for "", all of them.
+func (r *Recorder) NoteEnvironment(pattern string) {
+	r.NoteAll(Variable, lastingVariables(pattern)...)
+	r.Note(Subject{Environment, pattern})
 }
 
 // Writes records that the code is about to write to a path.

@@ -31,7 +31,7 @@ const (
 
 	// Variable is an environment variable, of which only a hash is kept.
 	Variable Kind = "variable"
-	// Environment is which variables are set, other than a session's. It has no name.
+	// Environment is which variables are set, other than a session's. A name is a pattern that they match in any case.
 	Environment Kind = "environment"
 
 	// Interpreter is the path that FindPython gives for a setting.
@@ -83,7 +83,7 @@ var kinds = map[Kind]behaviour{
 	Named:       {true, after(""), (*View).matches, nil},
 	Nearest:     {false, after("file "), (*View).nearest, nil},
 	Variable:    {false, after("environment variable "), (*View).variable, nil},
-	Environment: {false, after("the environment, all of which the code read,"), (*View).environment, contrastNames},
+	Environment: {false, environmentNoun, (*View).environment, contrastNames},
 	Interpreter: {false, func(string) string { return "the Python interpreter" }, (*View).interpreter, fromTo},
 	Program:     {true, after("the Python interpreter's file "), (*View).content, nil},
 	Module:      {true, moduleNoun, (*View).module, nil},

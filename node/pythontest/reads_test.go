@@ -73,3 +73,11 @@ func TestPathsHandedToArrowAreObserved(t *testing.T) {
 		pa.ipc.open_file("own.arrow")`, "d/a.csv", "a\n1\n", "d/a.json", `{"a": 1}`, "d/mapped", "a", "d/opened", "a")
 	p.wantNoticed("d/a.csv", "d/a.json", "d/mapped", "d/opened")
 }
+
+func TestLookingForProxiesCountsOnlyThose(t *testing.T) {
+	p := newReader(t, "import urllib.request\nurllib.request.build_opener()")
+	t.Setenv("BRAND_NEW", "a")
+	p.wantReused()
+	t.Setenv("Gopher_Proxy", "a")
+	p.wantIn(p.reason(), "now has the variable Gopher_Proxy")
+}

@@ -35,7 +35,7 @@ func (w watcher) take(note string) (answer int, err error) {
 	verb, names := words[0], words[1:]
 	switch verb {
 	case "environment":
-		w.NoteEnvironment()
+		w.NoteEnvironment(names[0])
 	case "library variable":
 		if !observe.OfSession(names[0]) {
 			w.NoteAll(observe.Variable, names[0])

@@ -3,12 +3,33 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from types import FrameType
 from typing import Any
 
 from .files import module_of
 from .notes import Notes
+
+# These go through the whole environment to use a few variables. Each gives the patterns of those, from its own locals.
+PICKERS: dict[tuple[str, str], Callable[[dict[str, Any]], list[str]]] = {
+    ("urllib.request", "getproxies_environment"): lambda _: ["*_proxy", "REQUEST_METHOD"],
+    ("tqdm.utils", "envwrap"): lambda _: ["TQDM_*"],
+    ("dotenv.main", "resolve_variables"): lambda own: re.findall(r"\$\{([^}:]*)", own["value"]) if "value" in own else [""],
+}
+
+
+def asker() -> FrameType:
+    """Returns the frame of the function that is using the environment."""
+    frame = sys._getframe(2)
+    while frame.f_back and (module_of(frame) in ("os", "collections.abc", "_collections_abc") or frame.f_code.co_name in ("<genexpr>", "<dictcomp>") and picker(frame.f_back)):
+        frame = frame.f_back
+    return frame
+
+
+def picker(frame: FrameType) -> Callable[[dict[str, Any]], list[str]] | None:
+    return PICKERS.get((module_of(frame), frame.f_code.co_name))
 
 
 def watch(notes: Notes) -> None:
@@ -18,18 +39,18 @@ def watch(notes: Notes) -> None:
     swept: dict[Any, Any] = {}
 
     def get(self: Any, key: Any) -> Any:
-        if notes.active and isinstance(key, (str, bytes)) and swept.get(key) is not key:
-            frame = sys._getframe(1)
-            while module_of(frame) in ("os", "collections.abc", "_collections_abc") and frame.f_back:
-                frame = frame.f_back
+        if notes.active and isinstance(key, (str, bytes)) and swept.get(key) is not key and not picker(frame := asker()):
             notes.tell("variable" if notes.local(frame) else "library variable", os.fsdecode(key))
         return plain_get(self, key)
 
     def iterate(self: Any) -> Iterator[Any]:
+        pick = picker(frame := asker())
         if notes.active:
-            notes.tell("environment")
+            for pattern in pick(frame.f_locals) if pick else [""]:
+                notes.tell("environment", pattern)
         for key in plain_iterate(self):
-            swept[key] = key
+            if not pick:
+                swept[key] = key
             yield key
 
     environ.__getitem__, environ.__iter__ = get, iterate
