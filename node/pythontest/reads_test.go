@@ -81,3 +81,19 @@ func TestLookingForProxiesCountsOnlyThose(t *testing.T) {
 	t.Setenv("Gopher_Proxy", "a")
 	p.wantIn(p.reason(), "now has the variable Gopher_Proxy")
 }
+
+func TestWhatChildProcessesReadIsObserved(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "p: {type: python, file: f.py, returns: {n: int}}", "d/fork", "1", "d/spawn", "2", "d/forkserver", "3", "f.py", `
+		import multiprocessing, os
+		def read(name):
+			return int(open(os.path.join("d", name)).read())
+		def main():
+			for method in "fork", "spawn", "forkserver":
+				with multiprocessing.get_context(method).Pool(1) as pool:
+					yield {"n": pool.apply(read, [method])}`)
+	p.run()
+	p.wantRows("p", "n 1 2 3")
+	p.wantReused()
+	p.wantNoticed("d/fork", "d/spawn", "d/forkserver")
+}

@@ -1,4 +1,7 @@
-"""The text after `python -c`. It takes the bridge's other modules from the first line of standard input."""
+"""The text after `python -c`. It takes the bridge's other modules from the first line of standard input.
+
+A process that multiprocessing starts runs it too, with `sources` and `inherited` already set.
+"""
 
 import sys
 
@@ -15,11 +18,12 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 gc.disable()  # until pyarrow is loaded, since imports make many objects and no garbage
-sources = json.loads(sys.stdin.buffer.readline())
 
 
 class Bridge:
     """Finds and loads the package _reprise."""
+
+    sources = globals().get("sources") or json.loads(sys.stdin.buffer.readline())
 
     def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
         if name.partition(".")[0] != "_reprise":
@@ -31,8 +35,12 @@ class Bridge:
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__.partition(".")[2]
-        exec(compile(sources.get(name, ""), "<reprise>/" + name, "exec"), module.__dict__)
+        exec(compile(self.sources.get(name, ""), "<reprise>/" + name, "exec"), module.__dict__)
 
 
 sys.meta_path.insert(0, Bridge())
-importlib.import_module("_reprise.start").main(preloaded)
+start = importlib.import_module("_reprise.start")
+if inherited := globals().get("inherited"):
+    start.in_child(*inherited)
+else:
+    start.main(preloaded)

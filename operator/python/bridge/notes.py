@@ -9,8 +9,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import FrameType
-
-from .wire import Wire
+from typing import Protocol
 
 BRIDGE = "<reprise>/"
 
@@ -27,14 +26,20 @@ def is_site(folder: str) -> bool:
     return os.path.basename(folder) in ("site-packages", "dist-packages")
 
 
+class Channel(Protocol):
+    connected: bool
+
+    def ask(self, *words: str) -> bool: ...
+
+
 class Notes:
     """Knows which paths matter, and reports each use once."""
 
-    def __init__(self, wire: Wire, folder: str, attached: Iterable[str]) -> None:
-        self._wire, self._folder, self._start = wire, folder, os.getcwd()
+    def __init__(self, wire: Channel, folder: str, start: str, attached: Iterable[str]) -> None:
+        self.wire, self.folder, self.start = wire, folder, start
         # The code that came with the run, and the folders around it, are there wherever it runs.
         self.given: set[str] = set()
-        for path in (folder, self._start, *attached):
+        for path in (folder, self.start, *attached):
             while path not in self.given:
                 self.given.add(path)
                 path = os.path.dirname(path)
@@ -54,7 +59,7 @@ class Notes:
 
     @property
     def active(self) -> bool:
-        return self._wire.connected and not getattr(self._thread, "quiet", False) and not sys.is_finalizing()
+        return self.wire.connected and not getattr(self._thread, "quiet", False) and not sys.is_finalizing()
 
     @contextmanager
     def quiet(self) -> Iterator[None]:
@@ -66,9 +71,9 @@ class Notes:
             self._thread.quiet = before
 
     def tell(self, *words: str) -> bool:
-        if words not in self._answers and self._wire.connected and not sys.is_finalizing():
+        if words not in self._answers and self.wire.connected and not sys.is_finalizing():
             with self.quiet():
-                self._answers[words] = self._wire.ask(*words)
+                self._answers[words] = self.wire.ask(*words)
         return self._answers.get(words, False)
 
     def installed(self, path: str) -> bool:
@@ -88,28 +93,28 @@ class Notes:
             head, tail = os.path.split(path)
             with self.quiet():
                 path = os.path.join(os.path.realpath(head), tail)  # ".." may follow a link
-        if not os.path.isabs(path) and os.getcwd() != self._start:
+        if not os.path.isabs(path) and os.getcwd() != self.start:
             path = os.path.join(os.getcwd(), path)
         path = os.path.normpath(path)
-        return os.path.relpath(path, self._start) if under(path, self._start) else path
+        return os.path.relpath(path, self.start) if under(path, self.start) else path
 
     def use(self, verb: str, given: object) -> None:
         """Reports a use of a path, unless it does not matter."""
         if not isinstance(given, (str, bytes, os.PathLike)) or "\0" in (path := os.fsdecode(given)):
             return
         path = self.spell(path)
-        whole = os.path.normpath(os.path.join(self._folder, path))
+        whole = os.path.normpath(os.path.join(self.folder, path))
         if whole.endswith(f".dist-info{os.sep}METADATA") and verb == "read":
             self.tell("owners", *os.path.split(os.path.dirname(whole)))
-        if self.installed(whole) or (is_system(whole) and not under(whole, self._folder)):
+        if self.installed(whole) or (is_system(whole) and not under(whole, self.folder)):
             return
         if verb in ("look", "link") and whole in self.given:
             return
         self.tell(verb, path)
         if self.locates_itself and verb in ("read", "look", "list", "matches", "link", "journal") and self._beside(path):
-            self.tell(verb, os.path.relpath(path, self._start))
+            self.tell(verb, os.path.relpath(path, self.start))
 
     def _beside(self, path: str) -> bool:
         """Whether an absolute path may have been reached from the workflow's folder, although it lies outside."""
-        top = os.sep.join(self._start.split(os.sep)[:2])
+        top = os.sep.join(self.start.split(os.sep)[:2])
         return under(path, top) and not any(under(path, folder) for folder in self._anchors)

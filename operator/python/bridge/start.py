@@ -8,6 +8,7 @@ import os
 import sys
 
 from . import failure, files, native, strings, variables
+from .children import Address, Children, Uplink
 from .imports import Imports
 from .notes import Notes
 from .program import Program
@@ -41,15 +42,27 @@ def require_pyarrow() -> None:
         ) from None
 
 
-def run(wire: Wire, preloaded: frozenset[str]) -> None:
-    setup = Setup(wire.receive()[1])
-    notes = Notes(wire, setup.folder, setup.attached)
-    report_interpreter(notes)
-    imports = Imports(notes, setup.attached, setup.roots)
+def watch(notes: Notes, imports: Imports, relay: Address | None) -> None:
     imports.watch()
     files.watch(notes)
     variables.watch(notes)
     native.watch(notes, imports)
+    Children(notes, imports, relay)
+
+
+def in_child(relay: Address, folder: str, start: str) -> None:
+    importlib.import_module("multiprocessing.connection")
+    notes = Notes(Uplink(relay), folder, start, ())
+    watch(notes, Imports(notes, {}, []), relay)
+    gc.enable()
+
+
+def run(wire: Wire, preloaded: frozenset[str]) -> None:
+    setup = Setup(wire.receive()[1])
+    notes = Notes(wire, setup.folder, os.getcwd(), setup.attached)
+    report_interpreter(notes)
+    imports = Imports(notes, setup.attached, setup.roots)
+    watch(notes, imports, None)
     require_pyarrow()
     calls, modes = (importlib.import_module(f"{__package__}.{name}") for name in ("calls", "modes"))
     wire.allocate = sys.modules["pyarrow"].allocate_buffer

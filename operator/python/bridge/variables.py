@@ -17,6 +17,7 @@ PICKERS: dict[tuple[str, str], Callable[[dict[str, Any]], list[str]]] = {
     ("urllib.request", "getproxies_environment"): lambda _: ["*_proxy", "REQUEST_METHOD"],
     ("tqdm.utils", "envwrap"): lambda _: ["TQDM_*"],
     ("dotenv.main", "resolve_variables"): lambda own: re.findall(r"\$\{([^}:]*)", own["value"]) if "value" in own else [""],
+    ("joblib.externals.loky.backend.fork_exec", "fork_exec"): lambda _: [],  # for a child, which is watched itself
 }
 
 

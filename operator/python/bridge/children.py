@@ -1,0 +1,94 @@
+"""Watches the Python processes that the code forks, or starts with multiprocessing or joblib. Their notes go by way of this one."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+import threading
+from contextlib import suppress
+from types import ModuleType
+from typing import Any
+
+from .imports import Imports
+from .notes import Notes
+
+# A new interpreter unpickles what get_preparation_data gives before it runs anything of the user's.
+SPAWNERS = ("multiprocessing.spawn", "joblib.externals.loky.backend.spawn")
+SECRET_BYTES = 32
+# A port on this machine's loopback, and the secret that a connection begins with.
+Address = tuple[int, bytes]
+
+
+class Uplink:
+    """A child's way to the relay."""
+
+    connected = True
+
+    def __init__(self, address: Address) -> None:
+        self._address, self._asking = address, threading.Lock()
+        self._connection: Any = None
+
+    def ask(self, *words: str) -> bool:
+        with self._asking:
+            if self._connection is None:
+                self._connection = sys.modules["multiprocessing.connection"].Client(("127.0.0.1", self._address[0]))
+                self._connection.send_bytes(self._address[1])
+            self._connection.send_bytes(b"\0".join(map(os.fsencode, words)))
+            return bool(self._connection.recv_bytes())
+
+
+class Heritage:
+    """Unpickling it starts the bridge."""
+
+    def __init__(self, *inherited: object) -> None:
+        sources = getattr(__spec__.loader, "sources")
+        self._recipe = exec, (sources["boot"], {"sources": sources, "inherited": inherited})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._recipe
+
+
+class Children:
+    """Opens the relay once there is a child."""
+
+    def __init__(self, notes: Notes, imports: Imports, address: Address | None) -> None:
+        self._notes, self._address, self._opening = notes, address, threading.Lock()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(before=self._open, after_in_child=self._adopt)
+        for name in SPAWNERS:
+            imports.afterwards[name] = self._bequeath
+            if name in sys.modules:
+                self._bequeath(sys.modules[name])
+
+    def _open(self) -> Address:
+        with self._opening, self._notes.quiet():
+            connections = importlib.import_module("multiprocessing.connection")
+            if self._address is None:
+                listener = connections.Listener(("127.0.0.1", 0), backlog=128)
+                self._address = listener.address[1], os.urandom(SECRET_BYTES)
+                threading.Thread(target=self._accept, args=(listener, self._address[1]), daemon=True).start()
+            return self._address
+
+    def _accept(self, listener: Any, secret: bytes) -> None:
+        while True:
+            threading.Thread(target=self._relay, args=(listener.accept(), secret), daemon=True).start()
+
+    def _relay(self, child: Any, secret: bytes) -> None:
+        with child, suppress(EOFError, OSError):  # a child may end at any time
+            if child.recv_bytes(SECRET_BYTES) == secret:
+                while True:
+                    child.send_bytes(b"y" * self._notes.tell(*map(os.fsdecode, child.recv_bytes().split(b"\0"))))
+
+    def _adopt(self) -> None:
+        self._opening = threading.Lock()
+        self._notes.wire = Uplink(self._open())
+
+    def _bequeath(self, spawner: ModuleType) -> None:
+        plain = spawner.get_preparation_data
+
+        def prepare(*args: Any, **options: Any) -> Any:
+            with self._notes.quiet():
+                return {**plain(*args, **options), "reprise": Heritage(self._open(), self._notes.folder, self._notes.start)}
+
+        setattr(spawner, "get_preparation_data", prepare)
