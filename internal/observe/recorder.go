@@ -105,6 +105,9 @@ func (r *Recorder) Finish() (observations []*pb.Observation) {
 	for _, s := range r.noted {
 		first := r.view.look(s)
 		settled := first.still != nil && first.still() || first.still == nil && again.look(s).value == first.value
+		if s.Kind == Passed && !settled {
+			continue
+		}
 		// Code that adds to a file and then reads it would read more the next time.
 		grows := s.Kind == File && r.wrote[s.Name] == Alter && first.value != isFolder && first.value != absent
 		observations = append(observations, &pb.Observation{Kind: string(s.Kind), Name: []byte(s.Name), Value: first.value, Unsettled: !settled || grows})

@@ -26,6 +26,8 @@ const (
 	Matches Kind = "matches"
 	// Named is Matches for a string that the code holds, and may pass to a library that reads it unseen.
 	Named Kind = "named"
+	// Passed is File for a path that another program was given. If it changes meanwhile, that program is taken to write it.
+	Passed Kind = "passed"
 	// Nearest is the content of the file with a name in the workflow's folder or, failing that, the nearest one above.
 	Nearest Kind = "nearest"
 
@@ -81,6 +83,7 @@ var kinds = map[Kind]behaviour{
 	Listing:     {true, after("the list of files in "), (*View).listing, nil},
 	Matches:     {true, after(""), (*View).matches, nil},
 	Named:       {true, after(""), (*View).matches, nil},
+	Passed:      {true, after("file "), (*View).content, nil},
 	Nearest:     {false, after("file "), (*View).nearest, nil},
 	Variable:    {false, after("environment variable "), (*View).variable, nil},
 	Environment: {false, environmentNoun, (*View).environment, contrastNames},

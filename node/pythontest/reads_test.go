@@ -97,3 +97,12 @@ func TestWhatChildProcessesReadIsObserved(t *testing.T) {
 	p.wantReused()
 	p.wantNoticed("d/fork", "d/spawn", "d/forkserver")
 }
+
+func TestFilesInACommandLineAreObserved(t *testing.T) {
+	t.Parallel()
+	p := newReader(t, `
+		import subprocess
+		subprocess.run(["cp", at("a b"), at("copy")], check=True)
+		subprocess.run("cat <" + "piped", shell=True, cwd="d", check=True)`, "d/a b", "a", "d/copy", "older", "d/piped", "a")
+	p.wantNoticed("d/a b", "d/piped")
+}

@@ -17,6 +17,7 @@ var (
 	reads = map[string]observe.Kind{
 		"read": observe.File, "look": observe.Presence, "list": observe.Listing, "module": observe.Module,
 		"variable": observe.Variable, "interpreter": observe.Program, "site": observe.Site, "link": observe.Link, "journal": observe.Journal,
+		"pass": observe.Passed,
 	}
 	writes = map[string]observe.Write{"alter": observe.Alter, "replace": observe.Replace, "scratch": observe.Scratch}
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
+import re
 import sys
 from collections.abc import Callable
 from types import BuiltinFunctionType, FrameType
@@ -16,6 +17,7 @@ RELAYS = ("pathlib", "genericpath", "posixpath", "ntpath")
 MEASURES = ("stat", "lstat", "getsize", "getmtime", "getctime")
 # These list every folder on the search path to find installed packages.
 SURVEYS = ("importlib.metadata", "importlib_metadata", "pkg_resources")
+WORD = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s'"=<>|;&()]+)""")
 
 
 def module_of(frame: FrameType) -> str:
@@ -54,6 +56,8 @@ class Auditor:
             "tempfile.mkstemp": lambda path: notes.use("scratch", path),
             "tempfile.mkdtemp": lambda path: notes.use("scratch", path),
             "sqlite3.connect": self._connect,
+            "subprocess.Popen": lambda _, command, folder, __: self._start(command, folder),
+            "os.system": lambda command: self._start(command, None),
         }
 
     def _open(self, path: object, mode: object, flags: int) -> None:
@@ -84,6 +88,15 @@ class Auditor:
             self._notes.use("read", path)
             # While another program has the database open, what it commits is only here.
             self._notes.use("journal", os.path.realpath(path) + "-wal")
+
+    def _start(self, command: Any, folder: Any) -> None:
+        """Reports the files that are an argument of a program, or a word in one."""
+        for argument in map(os.fsdecode, command if isinstance(command, (list, tuple)) else [command]):
+            with self._notes.quiet():
+                paths = {os.path.join(os.fsdecode(folder or ""), word) for word in (argument, *map("".join, WORD.findall(argument)))}
+                files = sorted(filter(os.path.isfile, paths))
+            for path in files:
+                self._notes.use("pass", path)
 
     def _rename(self, source: Any, target: Any, *_: object) -> None:
         self._notes.use("read", source)

@@ -111,7 +111,7 @@ class Notes:
         if verb in ("look", "link") and whole in self.given:
             return
         self.tell(verb, path)
-        if self.locates_itself and verb in ("read", "look", "list", "matches", "link", "journal") and self._beside(path):
+        if self.locates_itself and verb in ("read", "look", "list", "matches", "link", "journal", "pass") and self._beside(path):
             self.tell(verb, os.path.relpath(path, self.start))
 
     def _beside(self, path: str) -> bool:
