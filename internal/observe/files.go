@@ -58,6 +58,13 @@ func (v *View) journal(name string) sight {
 	return sight{value: v.content(name).value}
 }
 
+func (v *View) asFolder(name string) sight {
+	if presence(v.path(name)) != isFolder {
+		return sight{value: absent}
+	}
+	return sight{value: isFolder}
+}
+
 func (v *View) link(name string) sight {
 	target, err := os.Readlink(v.path(name))
 	if err != nil {

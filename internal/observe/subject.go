@@ -18,6 +18,8 @@ const (
 	Journal Kind = "journal"
 	// Presence is whether a path is a file, a folder or absent.
 	Presence Kind = "presence"
+	// Folder is only whether a path is a folder, which code may ask before it writes a file there.
+	Folder Kind = "folder"
 	// Link is where a symbolic link points.
 	Link Kind = "link"
 	// Listing is the names in a folder.
@@ -79,6 +81,7 @@ var kinds = map[Kind]behaviour{
 	File:        {true, after("file "), (*View).content, nil},
 	Journal:     {true, after("file "), (*View).journal, nil},
 	Presence:    {true, after(""), func(v *View, name string) sight { return sight{value: presence(v.path(name))} }, nil},
+	Folder:      {true, after("folder "), (*View).asFolder, nil},
 	Link:        {true, after("link "), (*View).link, fromTo},
 	Listing:     {true, after("the list of files in "), (*View).listing, nil},
 	Matches:     {true, after(""), (*View).matches, nil},

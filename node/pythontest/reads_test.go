@@ -106,3 +106,13 @@ func TestFilesInACommandLineAreObserved(t *testing.T) {
 		subprocess.run("cat <" + "piped", shell=True, cwd="d", check=True)`, "d/a b", "a", "d/copy", "older", "d/piped", "a")
 	p.wantNoticed("d/a b", "d/piped")
 }
+
+func TestAskingForAFolderIsNotAskingForAFile(t *testing.T) {
+	t.Parallel()
+	p := newReader(t, `
+		os.path.isdir(at("later"))
+		if not os.path.isdir(at("out")):
+			open(at("out"), "w").close()`, "d/other", "")
+	p.write("d/later/a", "")
+	p.wantIn(p.reason(), "folder d/later, which was absent, is there now")
+}

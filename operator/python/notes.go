@@ -17,7 +17,7 @@ var (
 	reads = map[string]observe.Kind{
 		"read": observe.File, "look": observe.Presence, "list": observe.Listing, "module": observe.Module,
 		"variable": observe.Variable, "interpreter": observe.Program, "site": observe.Site, "link": observe.Link, "journal": observe.Journal,
-		"pass": observe.Passed,
+		"pass": observe.Passed, "folder": observe.Folder,
 	}
 	writes = map[string]observe.Write{"alter": observe.Alter, "replace": observe.Replace, "scratch": observe.Scratch}
 )
@@ -47,7 +47,7 @@ func (w watcher) take(note string) (answer int, err error) {
 		for _, text := range names {
 			w.guess(text)
 		}
-	case "read", "look", "list":
+	case "read", "look", "folder", "list":
 		w.NoteAll(reads[verb], names[0])
 		return 0, w.reach(names[0])
 	case "matches":

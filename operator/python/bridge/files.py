@@ -35,9 +35,9 @@ class Watched:
             frame, asked = sys._getframe(1), self.__name__
             while module_of(frame).startswith(RELAYS) and frame.f_back:
                 frame, asked = frame.f_back, frame.f_code.co_name
-            measured = asked in MEASURES and self._notes.local(frame)
+            verb = "read" if asked in MEASURES and self._notes.local(frame) else "folder" if asked in ("isdir", "is_dir") else "look"
             if (module_of(frame), frame.f_code.co_name) != ("os", "makedirs") and asked != "mkdir":  # the folder is there afterwards either way
-                self._notes.use("link" if self.__name__ == "readlink" else "read" if measured else "look", path)
+                self._notes.use("link" if self.__name__ == "readlink" else verb, path)
         return self.__wrapped__(path, *args, **options)
 
 

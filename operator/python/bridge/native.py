@@ -50,7 +50,7 @@ def watched(plain: Any, report: Callable[..., None]) -> Any:
 
         def new(kind: type, *args: Any, **options: Any) -> Any:
             report(*args, **options)
-            return plain.__new__(kind, *args, **options)  # type: ignore[call-overload]
+            return plain.__new__(kind, *args, **options)
 
         return type(plain.__name__, (plain,), {"__new__": new})
 

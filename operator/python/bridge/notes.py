@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Protocol
 
 BRIDGE = "<reprise>/"
+JOBLIB_SCRATCH = os.sep + "joblib_memmapping_folder_"
 
 
 def under(path: str, folder: str) -> bool:
@@ -19,7 +20,7 @@ def under(path: str, folder: str) -> bool:
 
 
 def is_system(path: str) -> bool:
-    return any(under(path, folder) for folder in ("/proc", "/sys", "/dev")) and not under(path, "/dev/shm")
+    return any(under(path, folder) for folder in ("/proc", "/sys", "/dev")) and not under(path, "/dev/shm") or JOBLIB_SCRATCH in path
 
 
 def is_site(folder: str) -> bool:
@@ -108,10 +109,10 @@ class Notes:
             self.tell("owners", *os.path.split(os.path.dirname(whole)))
         if self.installed(whole) or (is_system(whole) and not under(whole, self.folder)):
             return
-        if verb in ("look", "link") and whole in self.given:
+        if verb in ("look", "folder", "link") and whole in self.given:
             return
         self.tell(verb, path)
-        if self.locates_itself and verb in ("read", "look", "list", "matches", "link", "journal", "pass") and self._beside(path):
+        if self.locates_itself and verb not in ("alter", "replace", "scratch") and self._beside(path):
             self.tell(verb, os.path.relpath(path, self.start))
 
     def _beside(self, path: str) -> bool:
