@@ -97,6 +97,8 @@ func TestAMisfitNamesItsColumnAndValue(t *testing.T) {
 		"count":     {"table", "{'n': rows['i'][1:]}", "the function gave 2 rows for 3"},
 		"reordered": {"table", "rows.append_column('n', rows['i']).sort_by([('i', 'descending')])", `column "i" came back with 2 (int) in place of 0`},
 		"index":     {"table", "{'n': rows.to_pandas().sort_values('i', ascending=False)['i']}", "not in the order of the input"},
+		"labels":    {"table", "{'n': rows.to_pandas().assign(n=1).set_index('i')['n'][::-1]}", `column "i" came back with 2 (int) in place of 0`},
+		"unaligned": {"table", "{'i': (i := rows.to_pandas()['i']), 'n': i[::-1]}", `"i" and "n" have their rows in different orders`},
 		"nothing":   {"batch", "None", "gave None (NoneType), and not a record batch"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -88,10 +88,26 @@ def named_columns(result: Any, declared: pa.Schema) -> list[tuple[Any, Any]]:
     raise Misfit(f"the function gave {shown(result)}, and not a record batch, a table, a data frame or a dict of columns")
 
 
-def check_index(name: str, column: Any) -> None:
-    """A pandas column remembers the places that its rows had in the input."""
-    index = getattr(column, "index", None) if library_of(column) == "pandas" else None
-    if index is not None and index.name is None and index.dtype.kind == "i" and not index.is_monotonic_increasing:
+def index_of(column: Any) -> Any:
+    return getattr(column, "index", None) if library_of(column) == "pandas" else None
+
+
+def check_aligned(pairs: list[tuple[Any, Any]]) -> None:
+    """pandas would match rows by their labels, where a table goes by their places."""
+    labelled = [(name, index) for name, column in pairs if (index := index_of(column)) is not None]
+    for (first, one), (second, other) in zip(labelled, labelled[1:]):
+        if not one.equals(other) and set(one) == set(other):
+            raise Misfit(f'the columns "{first}" and "{second}" have their rows in different orders; put them in one data frame')
+
+
+def check_index(name: str, column: Any, joined: pa.Table, declared: pa.Schema) -> None:
+    """A pandas column remembers the places that its rows had in the input, or the values of the input's that label them."""
+    if (index := index_of(column)) is None:
+        return
+    for label in index.names:
+        if label in joined.schema.names and label not in declared.names:
+            check_kept(joined.schema.field(label), joined.column(label).slice(0, len(index)), index.get_level_values(label))
+    if index.name is None and index.dtype.kind == "i" and not index.is_monotonic_increasing:
         raise Misfit(f'the rows of column "{name}" are not in the order of the input, so `adds` cannot join them; call sort_index(), or use `returns`')
 
 
@@ -119,10 +135,11 @@ def to_table(result: Any, declared: pa.Schema, joined: pa.Table | None) -> pa.Ta
     for name, array in zip(declared.names, arrays):
         if len(array) != len(arrays[0]):
             raise Misfit(f'the function gave {len(array)} values for column "{name}" and {len(arrays[0])} for "{declared.names[0]}"')
+    check_aligned(pairs)
     if joined is not None and len(arrays[0]) <= joined.num_rows:
         for name, column in pairs:
             if name in declared.names:
-                check_index(name, column)
+                check_index(name, column, joined, declared)
             else:
                 check_kept(joined.schema.field(name), joined.column(name).slice(0, len(arrays[0])), column)
     return pa.Table.from_arrays(arrays, schema=declared)
