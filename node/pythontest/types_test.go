@@ -108,3 +108,16 @@ func TestAMisfitNamesItsColumnAndValue(t *testing.T) {
 		})
 	}
 }
+
+// Which of these shapes a frame takes depends on where its batch began and ended.
+func TestFramesThatLostRowsAreAccepted(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "p: {type: python, file: f.py, mode: table, returns: {n: int}}", "f.py", `
+		import pandas as pd, pyarrow as pa
+		def main():
+			yield pd.DataFrame([])
+			yield pa.Table.from_pylist([])
+			yield pa.Table.from_pandas(pd.DataFrame({"n": range(5)}).query("n != 1"))`)
+	p.run()
+	p.wantRows("p", "n 0 2 3 4")
+}

@@ -11,6 +11,8 @@ from . import values
 from .failure import Misfit, check_names, shown
 
 ARROW = (pa.Array, pa.ChunkedArray)
+# The column that from_pandas adds once rows have been left out of a frame.
+PANDAS_INDEX = "__index_level_0__"
 # Within one of these, a safe cast keeps the value or fails.
 FAMILIES = (
     ("int", "uint"),
@@ -129,6 +131,10 @@ def check_kept(field: pa.Field, original: Any, column: Any) -> None:
 def to_table(result: Any, declared: pa.Schema, joined: pa.Table | None) -> pa.Table:
     """Returns the declared columns of a result. With `adds`, joined is the input from the result's first row on."""
     pairs = named_columns(result, declared)
+    if not pairs and len(result) == 0:
+        return declared.empty_table()  # a frame that was made from no rows has no columns either
+    if joined is None:
+        pairs = [(name, column) for name, column in pairs if name in declared.names or name != PANDAS_INDEX]
     check_names([name for name, _ in pairs], declared.names, () if joined is None else joined.schema.names)
     given = dict(pairs)
     arrays = [conform(given[field.name], field) for field in declared]
