@@ -178,3 +178,14 @@ func TestFailuresSayWhatHappened(t *testing.T) {
 		})
 	}
 }
+
+func TestAGeneratorMayBeAsync(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "p: {type: python, file: f.py, returns: {n: int}}", "f.py", `
+		import asyncio
+		async def main():
+			for n in 1, 2:
+				yield {"n": await asyncio.sleep(0, n)}`)
+	p.run()
+	p.wantRows("p", "n 1 2")
+}

@@ -8,7 +8,8 @@ import importlib
 import pickle
 import sys
 import time
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from contextlib import suppress
 from types import ModuleType
 from typing import IO, Any
 
@@ -57,10 +58,20 @@ class Function:
 
     def _once(self, given: tuple[Any, ...]) -> Any:
         result = self._target(*given, **self._args)
-        if type(result) is dict or not isinstance(result, Coroutine):
+        if type(result) is dict:
             return result
+        if isinstance(result, AsyncIterator):
+            return self._each(result)
+        return self._await(result) if isinstance(result, Coroutine) else result
+
+    def _await(self, outcome: Awaitable[Any]) -> Any:
         self._loop = self._loop or importlib.import_module("asyncio").new_event_loop()
-        return self._loop.run_until_complete(result)
+        return self._loop.run_until_complete(outcome)
+
+    def _each(self, items: AsyncIterator[Any]) -> Iterator[Any]:
+        with suppress(StopAsyncIteration):
+            while True:
+                yield self._await(items.__anext__())
 
     def __call__(self, *given: Any) -> Any:
         if not self._retries:
