@@ -166,6 +166,7 @@ func TestFailuresSayWhatHappened(t *testing.T) {
 		`code: "import os\nprint('last words')\nos._exit(3)"`:    "ended in the middle of its work (exit status 3); it last printed:\nlast words",
 		`code: "import os\ndef main(): os.kill(os.getpid(), 9)"`: "(signal: killed); it may have run out of memory",
 		`code: "import sys\ndef main(): sys.exit(0)"`:            "the Python code called exit(0)",
+		`code: "import ctypes\ndef main(): ctypes.string_at(0)"`: `line 2 in main`,
 		`code: "def mian(): pass"`:                               `no function or class "main"; did you mean "mian"?`,
 		`code: "def main(:"`:                                     "SyntaxError",
 		`code: pass, python: python0.1`:                          "cannot find the Python interpreter python0.1",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import gc
 import importlib
 import os
@@ -79,6 +80,7 @@ def run(wire: Wire, preloaded: frozenset[str]) -> None:
 
 def main(preloaded: frozenset[str]) -> None:
     wire = Wire()
+    faulthandler.enable()
     try:
         run(wire, preloaded)
     except BaseException as error:
