@@ -190,3 +190,17 @@ func TestAGeneratorMayBeAsync(t *testing.T) {
 	p.run()
 	p.wantRows("p", "n 1 2")
 }
+
+// The collector runs a finalizer, such as a temporary file's, wherever it happens to start.
+func TestAFinalizerMayUseFilesAtAnyTime(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "rows: {type: range, count: 3}\np: {type: python, input: rows, file: f.py}", "f.py", `
+		import gc, itertools, os
+		names = itertools.count()
+		def main(row):
+			gc.callbacks[:] = [lambda *_: os.path.exists(str(next(names)))]
+			gc.set_threshold(1, 1000, 1000)
+			return row`)
+	p.run()
+	p.wantRows("p", "i 0 1 2")
+}

@@ -28,7 +28,8 @@ def is_site(folder: str) -> bool:
 
 
 class Channel(Protocol):
-    connected: bool
+    @property
+    def connected(self) -> bool: ...
 
     def ask(self, *words: str) -> bool: ...
 

@@ -7,7 +7,8 @@ import struct
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 HEADER = struct.Struct("<cQQ")
@@ -29,7 +30,7 @@ class Wire:
         streams: tuple[Any, ...] = (sys.stdout, sys.stderr)
         for stream in streams:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-        self.connected = True
+        self._open, self._thread = True, threading.local()
         # pyarrow's allocator, which replaces this one, does not spend time on zeroes.
         self.allocate: Callable[[int], Any] = bytearray
         self._orders: deque[tuple[bytes, memoryview]] = deque()
@@ -40,8 +41,21 @@ class Wire:
             os.register_at_fork(after_in_child=self._disconnect)
         self._out.write(GREETING)
 
+    @property
+    def connected(self) -> bool:
+        """Not so for a finalizer or a signal handler that interrupts a frame, since it would wait for its own thread."""
+        return self._open and not getattr(self._thread, "busy", False)
+
+    @contextmanager
+    def _busy(self) -> Iterator[None]:
+        before, self._thread.busy = getattr(self._thread, "busy", False), True
+        try:
+            yield
+        finally:
+            self._thread.busy = before
+
     def _disconnect(self) -> None:
-        self.connected = False
+        self._open = False
         self._in.close()
         self._out.close()
 
@@ -79,7 +93,8 @@ class Wire:
                     self._arrival.notify_all()
 
     def receive(self) -> tuple[bytes, memoryview]:
-        self._await(lambda: self._orders)
+        with self._busy():
+            self._await(lambda: self._orders)
         return self._orders.popleft()
 
     def send(self, kind: bytes, number: int = 0, *parts: Any) -> None:
@@ -87,14 +102,14 @@ class Wire:
         # Only the last part may be large. The others are quicker to copy than to write apart.
         large = [pieces.pop()] if len(pieces[-1]) > SMALL else []
         views = [memoryview(piece) for piece in (b"".join(pieces), *large)]
-        with self._sending:
+        with self._busy(), self._sending:
             for rest in views:
                 while rest:
                     rest = rest[self._out.write(rest) :]
 
     def ask(self, *words: str) -> bool:
         """Sends a note, and waits until the node has looked at what it names."""
-        with self._asking:
+        with self._busy(), self._asking:
             self.send(NOTE, 0, b"\0".join(map(os.fsencode, words)))
             self._asked += 1
             self._await(lambda: self._answered >= self._asked)
