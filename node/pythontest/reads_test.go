@@ -116,3 +116,9 @@ func TestAskingForAFolderIsNotAskingForAFile(t *testing.T) {
 	p.write("d/later/a", "")
 	p.wantIn(p.reason(), "folder d/later, which was absent, is there now")
 }
+
+func TestCodeMayHoldTextThatTheLocaleLacks(t *testing.T) {
+	t.Setenv("LC_ALL", "C")
+	t.Setenv("PYTHONUTF8", "0")
+	newReader(t, `NAME = "é.txt"`, "é.txt", "a").wantNoticed("é.txt")
+}

@@ -12,6 +12,7 @@ from typing import Any
 
 from .imports import Imports
 from .notes import Notes
+from .wire import joined
 
 # A new interpreter unpickles what get_preparation_data gives before it runs anything of the user's.
 SPAWNERS = ("multiprocessing.spawn", "joblib.externals.loky.backend.spawn")
@@ -34,7 +35,7 @@ class Uplink:
             if self._connection is None:
                 self._connection = sys.modules["multiprocessing.connection"].Client(("127.0.0.1", self._address[0]))
                 self._connection.send_bytes(self._address[1])
-            self._connection.send_bytes(b"\0".join(map(os.fsencode, words)))
+            self._connection.send_bytes(joined(words))
             return bool(self._connection.recv_bytes())
 
 

@@ -18,6 +18,17 @@ SETUP, ROWS, CALL, ANSWER, END = b"S", b"R", b"C", b"A", b"E"
 NOTE, READY, DONE, FAILED = b"N", b"Y", b"D", b"F"
 
 
+def encoded(word: str) -> bytes:
+    try:
+        return os.fsencode(word)
+    except UnicodeEncodeError:
+        return word.encode(errors="replace")  # native libraries spell a path in UTF-8 in any locale
+
+
+def joined(words: tuple[str, ...]) -> bytes:
+    return b"\0".join(map(encoded, words))
+
+
 class Wire:
     """Takes over the standard streams, so that nothing the user's code prints or reads can touch a frame."""
 
@@ -110,7 +121,7 @@ class Wire:
     def ask(self, *words: str) -> bool:
         """Sends a note, and waits until the node has looked at what it names."""
         with self._busy(), self._asking:
-            self.send(NOTE, 0, b"\0".join(map(os.fsencode, words)))
+            self.send(NOTE, 0, joined(words))
             self._asked += 1
             self._await(lambda: self._answered >= self._asked)
             return bool(self._answer)
