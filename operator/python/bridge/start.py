@@ -80,7 +80,10 @@ def run(wire: Wire, preloaded: frozenset[str]) -> None:
 
 def main(preloaded: frozenset[str]) -> None:
     wire = Wire()
-    faulthandler.enable()
+    if sys.version_info >= (3, 14):
+        faulthandler.enable(c_stack=False)
+    else:
+        faulthandler.enable()
     try:
         run(wire, preloaded)
     except BaseException as error:
