@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/memory"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/observe"
@@ -33,11 +34,17 @@ var serial = operator.Definition{Type: "serial", Version: 1, Outputs: operator.O
 
 type serialSettings struct {
 	Notes string `setting:"notes"`
+	// Threads is how many goroutines give a row each, in place of the one.
+	Threads int64 `setting:"threads"`
 }
 
 func (s *serialSettings) Bind(b *operator.Binder) []operator.Step {
 	steps := operator.Source(b, intRecord("n").Schema(), func(_ context.Context, emit func(arrow.Record) error) error {
-		return emit(intRecord("n", serials.Add(1)))
+		var all errgroup.Group
+		for range max(s.Threads, 1) {
+			all.Go(func() error { return emit(intRecord("n", serials.Add(1))) })
+		}
+		return all.Wait()
 	})
 	start := steps[0].Start
 	steps[0].Start = func(env operator.Env) operator.Factory {
@@ -222,4 +229,15 @@ func TestMapOverRecords(t *testing.T) {
 	if _, err := run.Wait(t.Context()); !errors.Is(err, client.ErrCancelled) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestASourceMayEmitFromManyGoroutines(t *testing.T) {
+	p := newProject(t, "a: {type: serial, threads: 200}")
+	first := serials.Load() + 1
+	p.run()
+	var want []string
+	for i := range int64(200) {
+		want = append(want, fmt.Sprint(first+i))
+	}
+	p.wantLines("a", false, want)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
@@ -37,14 +38,18 @@ func Map(b *Binder, out *arrow.Schema, transform func(context.Context, arrow.Rec
 }
 
 // Source returns the steps of an operator without input, whose rows are those of some Arrow records of a schema, in
-// order. One worker calls produce, which stops once emit has returned an error. The context ends when the run does.
+// order. One worker calls produce, which stops once emit has returned an error. Any goroutine may call emit until
+// produce returns. The context ends when the run does.
 func Source(b *Binder, out *arrow.Schema, produce func(ctx context.Context, emit func(arrow.Record) error) error) []Step {
 	return recordSteps(b, out, true, Step{MaxWorkers: 1}, func(t *Task, schema vec.Schema) error {
 		ctx, cancel := context.WithCancel(t.Context)
 		defer cancel()
 		var failure error
 		next, stop := iter.Pull(func(yield func(arrow.Record) bool) {
+			var emitting sync.Mutex
 			failure = produce(ctx, func(record arrow.Record) error {
+				emitting.Lock()
+				defer emitting.Unlock()
 				if !yield(record) {
 					return errClosed
 				}
