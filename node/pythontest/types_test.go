@@ -121,3 +121,15 @@ func TestFramesThatLostRowsAreAccepted(t *testing.T) {
 	p.run()
 	p.wantRows("p", "n 0 2 3 4")
 }
+
+func TestAnIndexMayBeMadeFromAColumn(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+		rows: {type: values, columns: {day: date}, rows: [[2024-01-01], [2024-01-02]]}
+		p: {type: python, input: rows, file: f.py, mode: table, adds: {n: int}}`, "f.py", `
+		import pandas as pd
+		def main(table):
+			return {"n": pd.Series(1, pd.to_datetime(table.to_pandas()["day"])).rolling("7D").sum()}`)
+	p.run()
+	p.wantRows("p", "day,n 2024-01-01,1 2024-01-02,2")
+}

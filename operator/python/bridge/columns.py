@@ -108,7 +108,10 @@ def check_index(name: str, column: Any, joined: pa.Table, declared: pa.Schema) -
         return
     for label in index.names:
         if label in joined.schema.names and label not in declared.names:
-            check_kept(joined.schema.field(label), joined.column(label).slice(0, len(index)), index.get_level_values(label))
+            original, labels = joined.column(label).slice(0, len(index)), index.get_level_values(label)
+            # Other values, such as dates that were parsed from the column, say nothing about the order.
+            if original.type.num_fields == 0 and set(labels.dropna()) <= set(original.to_pylist()):
+                check_kept(joined.schema.field(label), original, labels)
     if index.name is None and index.dtype.kind == "i" and not index.is_monotonic_increasing:
         raise Misfit(f'the rows of column "{name}" are not in the order of the input, so `adds` cannot join them; call sort_index(), or use `returns`')
 
