@@ -10,6 +10,8 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
+
+	"github.com/reprise-flow/reprise/internal/testkit"
 )
 
 // asProgram makes the test binary act as the command, for tests that need a real process.
@@ -19,7 +21,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		os.Exit(Main())
 	}
-	goleak.VerifyTestMain(m)
+	goleak.VerifyTestMain(m, testkit.IdleS3...)
 }
 
 type shell struct{ *testing.T }

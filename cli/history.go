@@ -38,7 +38,7 @@ func (a *app) runsCommand() *cobra.Command {
 			return err
 		}),
 	}
-	command.Flags().IntVar(&limit, "limit", 20, "at most `N` runs, up to 1000")
+	command.Flags().IntVar(&limit, "limit", 20, "at most `N` runs, of the 200 that are kept")
 	return command
 }
 

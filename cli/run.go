@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -15,15 +16,29 @@ import (
 // headRows is how many rows of each required output a run prints.
 const headRows = 10
 
+// settings is the flag that gives parameters values.
+type settings map[string]string
+
+func (s *settings) addTo(command *cobra.Command) {
+	*s = settings{}
+	command.Flags().Func("set", "give a parameter a value, as `NAME=VALUE`", func(setting string) error {
+		name, value, ok := strings.Cut(setting, "=")
+		if (*s)[strings.TrimSpace(name)] = value; !ok {
+			return errors.New("write NAME=VALUE")
+		}
+		return nil
+	})
+}
+
 // runFlags are the flags that run and plan share.
 type runFlags struct {
 	options client.Options
-	set     []string
+	set     settings
 }
 
 func (f *runFlags) addTo(a *app, command *cobra.Command) *cobra.Command {
 	flags := command.Flags()
-	flags.StringArrayVar(&f.set, "set", nil, "give a parameter a value, as `NAME=VALUE`")
+	f.set.addTo(command)
 	flags.StringArrayVar(&f.options.Until, "until", nil, "only the operator `NAME` and its ancestors")
 	flags.StringArrayVar(&f.options.Force, "force", nil, "run the operator `NAME`, and all below it, again")
 	flags.BoolVar(&f.options.NoCache, "no-cache", false, "reuse nothing, and save nothing for later runs")
@@ -33,14 +48,7 @@ func (f *runFlags) addTo(a *app, command *cobra.Command) *cobra.Command {
 		if flags.Changed("workers") && f.options.Workers < 1 {
 			return fmt.Errorf("--workers must be at least 1")
 		}
-		f.options.Set, f.options.Memory = map[string]string{}, int64(a.memory)
-		for _, setting := range f.set {
-			name, value, ok := strings.Cut(setting, "=")
-			if !ok {
-				return fmt.Errorf("--set %s: write NAME=VALUE", setting)
-			}
-			f.options.Set[strings.TrimSpace(name)] = value
-		}
+		f.options.Set, f.options.Memory = f.set, int64(a.memory)
 		return nil
 	}
 	return command
@@ -82,6 +90,7 @@ func (a *app) runCommand() *cobra.Command {
 			return a.onWorkflow(func(ctx context.Context, s *session) error { return do(s, ctx, f.options) })(command, args)
 		},
 	})
+	command.Flags().BoolVar(&f.options.Verify, "verify", false, "compute everything, and fail if a result differs from the saved one")
 	command.Flags().BoolVar(&detach, "detach", false, "print the run's id and return; needs --cluster")
 	return command
 }
@@ -103,6 +112,7 @@ func (s *session) run(ctx context.Context, options client.Options) error {
 	if report == nil {
 		return err
 	}
+	defer s.client.Release(ctx, report.Run) //nolint:errcheck // the pins lapse by themselves, and the run has warned of storage that fails
 	s.warn(report.Warnings)
 	if s.json {
 		return cmp.Or(err, s.printJSON(report))

@@ -4,7 +4,6 @@ package cli
 
 import (
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,13 +19,9 @@ operators:
   sorted: {type: sort, input: a, by: i desc}
   slow: {type: throttle, input: sorted, rows_per_second: $rate}
   w: {type: write_csv, input: slow, path: out.csv}`)
-			program, err := os.Executable()
-			if err != nil {
-				t.Fatal(err)
-			}
 			var out strings.Builder
-			process := exec.CommandContext(t.Context(), program, "run", "f.yaml", "--json")
-			process.Env, process.Stdout = append(os.Environ(), asProgram+"=1"), &out
+			process := s.program("run f.yaml --json")
+			process.Stdout = &out
 			if err := process.Start(); err != nil {
 				t.Fatal(err)
 			}

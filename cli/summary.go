@@ -85,7 +85,10 @@ func summary(report *client.Report) string {
 			reason += " (" + strings.Join(step.Writes, ", ") + ")"
 		}
 		if step.SpilledBytes > 0 {
-			reason += "; spilled " + humanize.Bytes(uint64(step.SpilledBytes))
+			reason += "; spilled " + spellBytes(step.SpilledBytes)
+		}
+		if slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.Verified }) {
+			reason += "; equal to its saved result"
 		}
 		grid.Add(word, step.ID, rows(step), took, reason)
 	}

@@ -19,8 +19,11 @@ type Service interface {
 	Runs(context.Context, *pb.RunsRequest) (*pb.RunList, error)
 	Nodes(context.Context, *pb.Nothing) (*pb.NodeList, error)
 	Read(context.Context, *pb.ReadRequest) (*pb.ResultInfo, Records, error)
-	Saved(context.Context, *pb.Document) (*pb.SavedList, error)
+	Saved(context.Context, *pb.RunRequest) (*pb.SavedList, error)
 	Evict(context.Context, *pb.EvictRequest) (*pb.SavedList, error)
+	Verify(context.Context, *pb.Document) (*pb.SavedList, error)
+	Trim(context.Context, *pb.TrimRequest) (*pb.Trimmed, error)
+	Release(context.Context, *pb.ReleaseRequest) (*pb.Nothing, error)
 }
 
 // Records is a node's side of one result.
@@ -53,6 +56,8 @@ type Options struct {
 	Force []string
 	// NoCache matches nothing, and stores only what the run itself needs, under no key.
 	NoCache bool
+	// Verify is NoCache that compares each port with its saved result, and fails at the first that differs.
+	Verify bool
 	// Workers is the count for each step that has no `workers` of its own. Zero means one per core in the cluster.
 	Workers int
 	// BatchRows is the most rows in a batch. Zero means 8,192. It changes speed and memory, never rows.
@@ -67,6 +72,7 @@ func (o Options) request(w *workflow.Workflow) *pb.RunRequest {
 	return &pb.RunRequest{
 		Document: w.WithCode(o.Set), Set: maps.Clone(o.Set), Until: o.Until, Force: o.Force, NoCache: o.NoCache,
 		Workers: clamp(o.Workers), BatchRows: clamp(o.BatchRows), Memory: o.Memory,
+		Verify: o.Verify,
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-// Runs returns the reports of a workflow's latest runs, newest first: limit of them, up to 1,000, or 20 if it is 0.
+// Runs returns the reports of a workflow's latest runs, newest first: limit of them, up to 200, or 20 if it is 0.
 func (c *Client) Runs(ctx context.Context, w *workflow.Workflow, limit int) ([]*Report, error) {
 	list, err := c.service.Runs(ctx, &pb.RunsRequest{Document: w.Document(), Limit: int32(min(limit, math.MaxInt32))})
 	if err != nil {

@@ -103,6 +103,8 @@ type Output struct {
 	// Required says that the run must store the port, and Saved that it had a usable saved result when planned.
 	Required bool `json:"required"`
 	Saved    bool `json:"saved"`
+	// Verified says that a run with Options.Verify found the port equal to its saved result.
+	Verified bool `json:"verified,omitempty"`
 	// Rows counts what has come out so far, or what the saved result holds. It is nil where neither is known.
 	Rows *int64 `json:"rows,omitempty"`
 }
@@ -171,7 +173,7 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 		s.Nodes = append([]string{}, m.Nodes...)
 	}
 	for _, out := range m.Outputs {
-		o := Output{Port: out.Port, Name: out.Alias, Required: out.Required, Saved: out.Saved}
+		o := Output{Port: out.Port, Name: out.Alias, Required: out.Required, Saved: out.Saved, Verified: out.Verified}
 		if out.Saved || inRun && !m.Skipped {
 			o.Rows = new(out.Rows)
 		}

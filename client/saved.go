@@ -11,7 +11,9 @@ import (
 // SavedResult is a result that later runs may reuse.
 type SavedResult struct {
 	// Port is the name that its port had when it was last used.
-	Port  string `json:"port"`
+	Port string `json:"port"`
+	// About is its operator's type, parameters and settings, in a line.
+	About string `json:"about"`
 	Key   string `json:"key"`
 	Rows  int64  `json:"rows"`
 	Bytes int64  `json:"bytes"`
@@ -22,11 +24,33 @@ type SavedResult struct {
 	Compute Seconds   `json:"compute_seconds"`
 	Written time.Time `json:"written"`
 	Used    time.Time `json:"used"`
+	// Usable says that the workflow, as it is now, could use the result or, from Verify, that it is whole. Else Reason
+	// says why not.
+	Usable bool   `json:"usable"`
+	Reason string `json:"reason,omitempty"`
 }
 
 // Saved lists a workflow's saved results.
 func (c *Client) Saved(ctx context.Context, w *workflow.Workflow) ([]SavedResult, error) {
-	return newSavedResults(c.service.Saved(ctx, w.Document()))
+	results, _, err := c.SavedFor(ctx, w, Options{})
+	return results, err
+}
+
+// SavedFor is Saved for a run with these options. If that cannot be planned, no result is usable and a warning says why.
+func (c *Client) SavedFor(ctx context.Context, w *workflow.Workflow, o Options) (results []SavedResult, warnings []string, err error) {
+	list, err := c.service.Saved(ctx, o.request(w))
+	results, err = newSavedResults(list, err)
+	return results, list.GetWarnings(), err
+}
+
+// Verify checks every byte of a workflow's saved results, drops the damaged ones, and returns all.
+func (c *Client) Verify(ctx context.Context, w *workflow.Workflow) ([]SavedResult, error) {
+	return newSavedResults(c.service.Verify(ctx, w.WithCode(nil)))
+}
+
+// EvictUpstream is Evict for the named operators and all above them.
+func (c *Client) EvictUpstream(ctx context.Context, w *workflow.Workflow, operators ...string) ([]SavedResult, error) {
+	return newSavedResults(c.service.Evict(ctx, &pb.EvictRequest{Document: w.WithCode(nil), Operators: operators, Upstream: true}))
 }
 
 // Evict removes the saved results of the named operators, or all of the workflow's, and returns them.
@@ -41,11 +65,9 @@ func newSavedResults(list *pb.SavedList, err error) ([]SavedResult, error) {
 	results := make([]SavedResult, len(list.Results))
 	for i, m := range list.Results {
 		results[i] = SavedResult{
-			Port: m.Port, Key: m.Key, Rows: m.Rows, Bytes: m.Bytes, Files: []string{}, Run: m.Run, Compute: seconds(m.ComputeNanos),
+			Port: m.Port, Key: m.Key, Rows: m.Rows, Bytes: m.Bytes, Files: texts(m.Files), Run: m.Run, Compute: seconds(m.ComputeNanos),
 			Written: time.Unix(0, m.WrittenUnixNanos).UTC(), Used: time.Unix(0, m.UsedUnixNanos).UTC(),
-		}
-		for _, file := range m.Files {
-			results[i].Files = append(results[i].Files, string(file))
+			About: m.About, Usable: m.Unusable == "", Reason: m.Unusable,
 		}
 	}
 	return results, nil

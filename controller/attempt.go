@@ -59,11 +59,13 @@ type portRun struct {
 	warned bool
 	// written is where this run stores the port.
 	written string
-	// location is set once the port has a complete result, and listed if that is in the catalog.
+	// location is set once the port has a complete result, and listed if a saved result's row may point to it.
 	location string
 	listed   bool
 	// stored counts that result's rows.
 	stored int64
+	// verdict is set once that result has been compared with a saved one.
+	verdict *verdict
 }
 
 // newAttempt begins with level 0: the skip regions' saved locations are registered, and no worker starts for them.
@@ -148,7 +150,7 @@ func (a *attempt) rewind(id int) (locations []string) {
 		a.steps[step] = stepRun{workers: a.steps[step].workers, ports: ports}
 		for i, p := range ports {
 			if ports[i] = (portRun{}); p.location != "" && repeatable {
-				ports[i] = portRun{written: p.location, location: p.location, listed: p.listed, stored: p.stored}
+				ports[i] = portRun{written: p.location, location: p.location, listed: p.listed, stored: p.stored, verdict: p.verdict}
 			} else if p.written != "" && !p.listed {
 				locations = append(locations, p.written)
 			}

@@ -20,6 +20,8 @@ type blueprint struct {
 	warnings []string
 	// reused holds the draws of the saved results that the run uses.
 	reused draws
+	// compared holds, in a run that verifies, the saved results that it compares with.
+	compared map[region.Port]region.Result
 }
 
 func (b *blueprint) port(p region.Port) workflow.Port { return b.plan.Steps[p.Step].Ports[p.Output] }

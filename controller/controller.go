@@ -9,7 +9,6 @@ import (
 
 	"github.com/reprise-flow/reprise/actor"
 	pb "github.com/reprise-flow/reprise/proto"
-	"github.com/reprise-flow/reprise/region"
 	"github.com/reprise-flow/reprise/storage"
 	"github.com/reprise-flow/reprise/workflow"
 )
@@ -34,7 +33,10 @@ type controller struct {
 	courier courier
 	run     *run
 
-	abort              context.CancelFunc
+	// wanted ends when the run is cancelled.
+	wanted             context.Context
+	unwant, abort      context.CancelFunc
+	tidied             time.Time
 	removals           sync.WaitGroup
 	publishing, rounds *time.Timer
 	version            int64
@@ -47,10 +49,18 @@ func (c *controller) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started:
 		c.courier = courier{self: c.machine.self.Id, send: func(to *pb.Member, message any) { ctx.Request(c.Cluster.Host(to), message) }}
+		c.wanted, c.unwant = context.WithCancel(context.Background())
+		c.tidied = c.started
 		c.carryOut(ctx, c.machine.start())
 	case planned:
 		c.planned(ctx, m)
-	case admitted, committed, *pb.CancelRun:
+	case admitted:
+		c.feed(ctx, m)
+	case committed:
+		c.tidyMeanwhile()
+		c.feed(ctx, m)
+	case *pb.CancelRun:
+		c.unwant()
 		c.feed(ctx, m)
 	case *pb.RegionNews:
 		c.feed(ctx, c.courier.receive(m)...)
@@ -116,6 +126,7 @@ func (c *controller) carryOut(ctx actor.Context, effects []any) {
 		case abortPlan:
 			c.abort()
 		case *pb.StartRegion:
+			c.claimAgain(e)
 			c.courier.start(e, c.machine.current.plan.Job)
 		case *pb.StopRegion:
 			c.courier.stop(e)
@@ -125,7 +136,7 @@ func (c *controller) carryOut(ctx actor.Context, effects []any) {
 		case commit:
 			c.commit(ctx.Self(), e)
 		case discard:
-			c.removals.Go(func() { _ = c.Warehouse.Remove(e.location) }) // no catalog row points to it, so what stays only takes space
+			c.removals.Go(func() { _ = c.Warehouse.Remove(e.location) }) // what stays is swept later
 		case finish:
 			c.finish()
 			ctx.Stop(ctx.Self())
@@ -141,29 +152,6 @@ func (c *controller) makePlan(self *actor.PID, e makePlan) {
 		defer abort()
 		b, err := c.draft(ctx, e.damaged)
 		c.System.Send(self, planned{b, err})
-	}()
-}
-
-// commit works beside the actor too, so that slow storage holds up neither cancellation nor leases.
-func (c *controller) commit(self *actor.PID, e commit) {
-	a := c.machine.current
-	port, keyed := a.blueprint.port(e.port), c.key(e.port) != ""
-	schema, sync := a.plan.Steps[e.port.Step].Outputs[e.port.Output].Schema, a.schedule.Stores[e.port].Purpose == region.ForUser
-	entry := storage.Entry{
-		Key: port.Key, Port: port.Name, Canonical: port.Recipe.Canonical(), Location: a.port(e.port).written,
-		Compute: a.cost(e.port.Step), Run: c.run.id, Draws: e.draws,
-	}
-	go func() {
-		answer := committed{port: e.port}
-		manifest, err := c.Warehouse.Commit(entry.Location, schema, e.parts, sync)
-		if answer.err = err; err == nil {
-			answer.rows, entry.Rows, entry.Bytes, entry.Written = manifest.Rows, manifest.Rows, manifest.Bytes(), time.Now()
-		}
-		if err == nil && keyed {
-			answer.warning = c.ledger.Apply(context.Background(), storage.Save(entry))
-			answer.listed = answer.warning == nil
-		}
-		c.System.Send(self, answer)
 	}()
 }
 
@@ -188,13 +176,16 @@ func (c *controller) finish() {
 			}
 		}
 	}
-	err := c.record(c.last, statistics...)
+	err := c.record(c.last, append(statistics, c.ending()...)...)
 	if c.recorded = err == nil; err != nil {
 		c.last.Warnings = append(c.last.Warnings, pb.Clean("the run was not recorded: "+err.Error()))
 	} else if c.last.Controller != nil {
 		if failure, given := errors.AsType[*pb.Failure](c.service.Standing(context.Background(), c.run.id)); given {
 			c.last.State, c.last.Failure = pb.RunState_RUN_STATE_FAILED, failure
 		}
+	}
+	if err := c.keeper().Tidy(c.wanted); err != nil && c.wanted.Err() == nil {
+		c.last.Warnings = append(c.last.Warnings, pb.Clean("the warehouse was not tidied: "+err.Error()))
 	}
 }
 
@@ -203,7 +194,7 @@ func (c *controller) record(report *pb.Report, more ...storage.Change) error {
 	if err != nil {
 		return err
 	}
-	return c.ledger.Apply(context.Background(), append(more, change)...)
+	return c.ledger.Apply(context.Background(), append([]storage.Change{change}, more...)...)
 }
 
 // stopping publishes the last report. If the machine has not finished, the actor has panicked.
@@ -220,6 +211,11 @@ func (c *controller) stopping() {
 		c.last = &pb.Report{
 			Run: c.planner.run, State: pb.RunState_RUN_STATE_FAILED, Failure: pb.FailureOf(errors.New("the run's controller crashed")),
 		}
+	}
+	if c.unwant(); c.machine.current != nil {
+		c.service.linger(c.planner)
+	} else if c.lease != nil {
+		_ = c.lease.Release(context.Background())
 	}
 	c.service.leave(c.run, c.last, c.recorded && len(c.last.Log) <= recordedLines)
 	c.run.publish(c.last)

@@ -5,4 +5,6 @@
 //
 // An operator's error fails the run without a retry. A region that loses a node starts again on the others. A stored input that proves missing or damaged is dropped, and the
 // run plans again. However a run ends, the results that had finished stay, and all else that it wrote is removed.
+//
+// A run holds a lease that pins all that it reads and writes, and tidies the warehouse when it ends.
 package controller

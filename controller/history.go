@@ -13,10 +13,7 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-const (
-	defaultRuns = 20
-	maxRuns     = 1000
-)
+const defaultRuns = 20
 
 // Elsewhere is the error for a live run that another node controls.
 type Elsewhere struct{ Controller *pb.Member }
@@ -62,7 +59,7 @@ func notHere(report *pb.Report) error {
 	if report.Controller != nil {
 		return Elsewhere{report.Controller}
 	}
-	return pb.Invalidf("run %s was not started on a node, so it cannot be followed from here; it is still running, or was killed", report.Run)
+	return pb.Invalidf("run %s was not started on a node, so it cannot be followed or cancelled from here", report.Run)
 }
 
 // recorded returns the report of a run that is not live on this node.
@@ -90,7 +87,7 @@ func (s *Service) Runs(ctx context.Context, request *pb.RunsRequest) (*pb.RunLis
 		return nil, err
 	}
 	answers := s.prober(ctx)
-	records, err := s.Catalog.Ledger(name).Runs(ctx, int(min(cmp.Or(max(request.Limit, 0), defaultRuns), maxRuns)))
+	records, err := s.Catalog.Ledger(name).Runs(ctx, int(min(cmp.Or(max(request.Limit, 0), defaultRuns), storage.KeptRuns)))
 	list := &pb.RunList{}
 	for i := 0; i < len(records) && err == nil; i++ {
 		var report *pb.Report
@@ -136,11 +133,17 @@ func (s *Service) Standing(ctx context.Context, id string) error {
 	return err
 }
 
-// failIfOrphaned returns a record's report, after failing the run if its node does not answer.
+// failIfOrphaned returns a record's report, as failed if the run's node does not answer or, outside a cluster, its lease
+// has lapsed. Only the first is recorded, and so final: a process that only slept may yet finish.
 func (s *Service) failIfOrphaned(ctx context.Context, record storage.Run, answers func(*pb.Member) bool) (*pb.Report, error) {
 	owner := record.Report.Controller
-	if record.Report.State != pb.RunState_RUN_STATE_RUNNING || owner == nil || owner.Id == s.Cluster.Self().Id || answers(owner) {
+	if record.Report.State != pb.RunState_RUN_STATE_RUNNING || owner != nil && (owner.Id == s.Cluster.Self().Id || answers(owner)) {
 		return record.Report, nil
+	}
+	if owner == nil {
+		if alive, err := s.Catalog.Leased(ctx, record.Report.Run); alive || err != nil {
+			return record.Report, err
+		}
 	}
 	// The node may have recorded the end of the run just before it left.
 	latest, err := s.Catalog.Run(ctx, record.Report.Run)
@@ -152,12 +155,16 @@ func (s *Service) failIfOrphaned(ctx context.Context, record storage.Run, answer
 		return report, nil
 	}
 	report.State, report.Queued, report.Version = pb.RunState_RUN_STATE_FAILED, false, report.Version+1
-	report.Failure = pb.FailureOf(fmt.Errorf("node %s, which controlled the run, was lost; submit it again, and what had finished is reused", owner.Name))
 	for _, step := range report.Steps {
 		if step.State == pb.StepState_STEP_STATE_RUNNING {
 			step.State = pb.StepState_STEP_STATE_STOPPED
 		}
 	}
+	if owner == nil {
+		report.Failure = pb.FailureOf(errors.New("the run's process was killed or has stopped; run it again, and what had finished is reused"))
+		return report, nil
+	}
+	report.Failure = pb.FailureOf(fmt.Errorf("node %s, which controlled the run, was lost; submit it again, and what had finished is reused", owner.Name))
 	s.Log.Warn("run is orphaned", "run", report.Run, "controller", owner.Name)
 	change, err := storage.NoteRun(*latest)
 	if err != nil {

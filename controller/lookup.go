@@ -25,6 +25,11 @@ func (p *planner) lookUp(ctx context.Context, b *blueprint, damaged *damage) (*r
 	if err := l.match(ctx, shape, damaged == nil); err != nil {
 		return nil, err
 	}
+	if p.request.Verify {
+		if b.compared = l.setAside(shape); len(b.compared) == 0 {
+			b.warnf("there is no saved result to compare with")
+		}
+	}
 	for {
 		skeleton, before := region.NewSkeleton(shape, l.matched), len(l.matched)
 		// Damage comes first, since a result that is lost must not outvote a sound one.
@@ -57,18 +62,19 @@ func (l *lookup) dropDamaged(ctx context.Context, b *blueprint, skeleton *region
 		if l.sound[r.Port] || !skeleton.Needed[r.Port] || !skeleton.Saved(r.Port) {
 			continue
 		}
-		// A required output is the run's answer, and no step will read it. After damage, more is likely.
+		fault := storage.ErrDamaged
 		if damaged == nil || damaged.location != r.Location {
-			err := l.check(ctx, r.Location, skeleton.Required[r.Port] || damaged != nil)
-			if l.sound[r.Port] = err == nil; err == nil {
+			// A required output is the run's answer, and no step will read it. After damage, more is likely.
+			if fault = l.check(ctx, r.Location, skeleton.Required[r.Port] || damaged != nil); fault == nil {
+				l.sound[r.Port] = true
 				continue
-			} else if !errors.Is(err, storage.ErrDamaged) {
-				return err
+			} else if !errors.Is(fault, storage.ErrDamaged) && !errors.Is(fault, storage.ErrNewer) {
+				return fault
 			}
-			b.warnf("the saved result of %s is %v; it is computed again", b.port(r.Port).Name, err)
+			b.warnf("the saved result of %s is %v; it is computed again", b.port(r.Port).Name, fault)
 		}
 		l.leaveOut(func(other region.Result) bool { return other.Location == r.Location })
-		if err := l.drop(ctx, b.port(r.Port).Key, r.Location); err != nil {
+		if err := l.drop(ctx, b.port(r.Port).Key, r.Location, fault); err != nil {
 			return err
 		}
 	}
@@ -88,7 +94,14 @@ func (l *lookup) dropOtherDraws(skeleton *region.Skeleton) draws {
 }
 
 func (l *lookup) match(ctx context.Context, shape *region.Plan, first bool) error {
-	entries, err := l.ledger.Lookup(ctx, l.keys())
+	if l.request.NoCache {
+		return nil
+	}
+	find := l.ledger.Lookup
+	if l.lease != nil {
+		find = l.lease.Lookup
+	}
+	entries, err := find(ctx, l.keys())
 	if err != nil {
 		return err
 	}
@@ -101,7 +114,7 @@ func (l *lookup) match(ctx context.Context, shape *region.Plan, first bool) erro
 	}
 	for i, step := range l.plan.Steps {
 		for _, port := range shape.Ports(i) {
-			e, ok := byKey[l.key(port)]
+			e, ok := byKey[step.Ports[port.Output].Key]
 			if !ok || first && l.facts.forced[i] != "" || e.Canonical != step.Ports[port.Output].Recipe.Canonical() {
 				continue
 			}
@@ -117,8 +130,8 @@ func (l *lookup) match(ctx context.Context, shape *region.Plan, first bool) erro
 	return ctx.Err()
 }
 
-func (p *planner) check(ctx context.Context, location string, everyBatch bool) error {
-	result, err := p.Warehouse.Open(location)
+func (c Config) check(ctx context.Context, location string, everyBatch bool) error {
+	result, err := c.Warehouse.Open(location)
 	if err != nil {
 		return err
 	}
@@ -129,13 +142,13 @@ func (p *planner) check(ctx context.Context, location string, everyBatch bool) e
 	return nil
 }
 
-func (p *planner) drop(ctx context.Context, key, location string) error {
+func (p *planner) drop(ctx context.Context, key, location string, fault error) error {
+	if errors.Is(fault, storage.ErrNewer) {
+		p.facts.unmatched[key] = "its saved result is " + fault.Error()
+		return nil
+	}
 	if p.facts.unmatched[key] = "its saved result was missing or damaged"; p.run == "" {
 		return nil
 	}
-	if err := p.ledger.Apply(ctx, storage.Forget(key, location)); err != nil {
-		return err
-	}
-	_ = p.Warehouse.Remove(location) // without its row, what is left only takes space
-	return nil
+	return p.ledger.Apply(ctx, storage.Forget(storage.Entry{Key: key, Location: location}))
 }

@@ -25,13 +25,14 @@ type (
 		blueprint *blueprint
 		err       error
 	}
-	// committed answers commit. With err the result is absent. Else it is whole, and listed if it is in the catalog;
-	// warning says why one that should be is not.
+	// committed answers commit. With err the result is absent. Else it is whole, and listed if the catalog was asked
+	// to save it; warning is the error from that, after which it may or may not be saved.
 	committed struct {
 		port         region.Port
 		rows         int64
 		listed       bool
 		err, warning error
+		verdict      *verdict
 	}
 	// admitted says that the run's turn in the queue has come.
 	admitted struct{}
@@ -194,6 +195,9 @@ func (m *machine) advance() {
 	}
 	again := m.damaged != nil && m.failure == nil && !m.cancelled
 	m.discard(a.leftovers(again))
+	if !m.stopping() {
+		m.judge()
+	}
 	if !again {
 		m.end()
 		return

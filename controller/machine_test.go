@@ -48,6 +48,9 @@ func drawn(t *testing.T) *blueprint {
 	p, _ := service.newPlanner(&pb.RunRequest{Document: &pb.Document{Text: []byte(twoSorts)}})
 	p.run = "run"
 	b, err := p.draft(t.Context(), nil)
+	if err == nil {
+		err = p.lease.Release(t.Context())
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

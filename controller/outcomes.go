@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
+	"github.com/reprise-flow/reprise/storage"
 )
 
 // This file holds what the machine makes of its crews' outcomes.
@@ -60,9 +61,13 @@ func (m *machine) committed(e committed) {
 	switch {
 	case e.err == nil:
 		p := a.port(e.port)
-		if p.location, p.listed, p.stored = p.written, e.listed, e.rows; e.warning != nil {
+		if p.location, p.listed, p.stored, p.verdict = p.written, e.listed, e.rows, e.verdict; e.warning != nil {
 			m.warnf("%s cannot be reused: %v", name, e.warning)
 		}
+	case errors.Is(e.err, storage.ErrLapsed) && m.plans < maxPlans:
+		m.stopRegions()
+		m.damaged = cmp.Or(m.damaged, &damage{})
+		m.warnf("%v; they are computed again", e.err)
 	case optional(a.schedule.Stores[e.port]):
 		m.warnf("%s was not saved: %v", name, e.err)
 	default:

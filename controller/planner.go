@@ -28,15 +28,17 @@ type planner struct {
 	// The rest is set by the first call of draft.
 	plan   *workflow.Plan
 	ledger storage.Ledger
-	facts  facts
-	sizes  map[string]int64
+	// lease is nil for a plan alone.
+	lease *storage.Lease
+	facts facts
+	sizes map[string]int64
 	// doomed holds what a plan must not match, because a run would evict it first.
 	doomed []storage.Entry
 	// taken counts the locations given out in each home, so that two ports with one key, or two attempts, never share.
 	taken map[string]int
 }
 
-// damage is a stored input that a region could not read.
+// damage is a stored input that a region could not read. It has no location if the run's lease had lapsed.
 type damage struct{ location string }
 
 // draft plans the run, at first or again after damage.
@@ -78,8 +80,11 @@ func (p *planner) prepare(ctx context.Context) error {
 		return err
 	}
 	p.plan, p.ledger, p.sizes, p.taken = plan, p.Catalog.Ledger(plan.Name), map[string]int64{}, map[string]int{}
-	p.facts = facts{noCache: p.request.NoCache, recipes: map[string]workflow.Recipe{}, unmatched: map[string]string{}, stale: map[int]string{}}
-	pasts, err := p.ledger.Pasts(ctx)
+	p.facts = facts{noCache: p.request.NoCache, verify: p.request.Verify, recipes: map[string]workflow.Recipe{}, unmatched: map[string]string{}, stale: map[int]string{}}
+	if p.run != "" {
+		p.lease = p.ledger.Lease(p.run)
+	}
+	pasts, err := p.ledger.Pasts(ctx, p.ofPorts(func(port workflow.Port) string { return port.Name }))
 	if err != nil {
 		return err
 	}
@@ -126,25 +131,28 @@ func (p *planner) force(ctx context.Context) error {
 		p.doomed = entries
 		return err
 	}
-	return p.evict(ctx, p.plan.Name, entries)
+	return p.ledger.Apply(ctx, storage.Forget(entries...))
 }
 
-// key returns the key that a port's result is matched and saved under in this run, or "".
+// key returns the key that a port's result is saved under in this run, or "".
 func (p *planner) key(port region.Port) string {
-	if p.request.NoCache {
+	if p.request.NoCache || p.request.Verify {
 		return ""
 	}
 	return p.plan.Steps[port.Step].Ports[port.Output].Key
 }
 
-func (p *planner) keys() []string {
-	var keys []string
+func (p *planner) ofPorts(of func(workflow.Port) string) (all []string) {
 	for _, step := range p.plan.Steps {
 		for _, port := range step.Ports {
-			keys = append(keys, port.Key)
+			all = append(all, of(port))
 		}
 	}
-	return keys
+	return all
+}
+
+func (p *planner) keys() []string {
+	return p.ofPorts(func(port workflow.Port) string { return port.Key })
 }
 
 // timings returns how long each step took when it last ran with the same key.
@@ -165,7 +173,11 @@ func (p *planner) timings(ctx context.Context) ([]time.Duration, error) {
 
 // beginning returns what the catalog must know before the run saves anything.
 func (p *planner) beginning(b *blueprint) []storage.Change {
-	var changes []storage.Change
+	var locations []string
+	for _, store := range b.schedule.Stores {
+		locations = append(locations, store.Location)
+	}
+	changes := []storage.Change{p.lease.Claim(locations)}
 	for i, step := range p.plan.Steps {
 		for output, port := range step.Ports {
 			if !slices.Equal(port.Recipe, p.facts.recipes[port.Name]) {
@@ -178,7 +190,7 @@ func (p *planner) beginning(b *blueprint) []storage.Change {
 			}
 			for _, link := range step.Links {
 				if b.schedule.Retained[i] && p.key(at) != "" {
-					changes = append(changes, storage.NoteLineage(p.plan.Origin(link).Key, port.Key))
+					changes = append(changes, storage.NoteLineage(p.plan.Origin(link).Key, port.Key, p.started))
 				}
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/reprise-flow/reprise/internal/suggest"
 	pb "github.com/reprise-flow/reprise/proto"
@@ -14,14 +15,54 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
+// Reading is a result that stays pinned until it is closed.
+type Reading struct {
+	*storage.Result
+	release func()
+}
+
+// Close releases the files and the pin.
+func (r *Reading) Close() {
+	r.Result.Close()
+	r.release()
+}
+
 // Read opens a port's result in one of a workflow's runs. The caller closes it.
-func (s *Service) Read(ctx context.Context, request *pb.ReadRequest) (*pb.ResultInfo, *storage.Result, error) {
-	name := request.Workflow
-	ledger := s.Catalog.Ledger(name)
-	run, err := ledger.Run(ctx, request.Run)
-	switch {
-	case err != nil:
-		return nil, nil, err
+func (s *Service) Read(ctx context.Context, request *pb.ReadRequest) (info *pb.ResultInfo, r *Reading, err error) {
+	ledger := s.Catalog.Ledger(request.Workflow)
+	// The latest run's result may be evicted just as another becomes the latest.
+	for tried := ""; ; {
+		run, unread := ledger.Run(ctx, request.Run)
+		if unread != nil || run != nil && run.Report.Run == tried {
+			return nil, nil, cmp.Or(unread, err)
+		}
+		if info, r, err = s.read(ctx, ledger, run, request); !errors.Is(err, storage.ErrDamaged) {
+			return info, r, err
+		}
+		tried = run.Report.Run
+	}
+}
+
+func (s *Service) open(ctx context.Context, ledger storage.Ledger, location string) (*Reading, error) {
+	lease := ledger.Lease(storage.NewID(time.Now()))
+	r := &Reading{release: func() {
+		if lease.Release(context.Background()) == nil {
+			_ = s.keeper().Tidy(context.Background()) // what fails here is left to the next run
+		}
+	}}
+	// A catalog that cannot be written, as on a full disk, is no reason to withhold a result.
+	err := lease.Pin(ctx, location)
+	if !errors.Is(err, storage.ErrDamaged) {
+		r.Result, err = s.Warehouse.Open(location)
+	}
+	if err != nil {
+		r.release()
+	}
+	return r, err
+}
+
+func (s *Service) read(ctx context.Context, ledger storage.Ledger, run *storage.Run, request *pb.ReadRequest) (*pb.ResultInfo, *Reading, error) {
+	switch name := request.Workflow; {
 	case run == nil && request.Run != "":
 		return nil, nil, pb.Invalidf("workflow %s has no run %q in this warehouse", name, request.Run)
 	case run == nil:
@@ -46,7 +87,7 @@ func (s *Service) Read(ctx context.Context, request *pb.ReadRequest) (*pb.Result
 	if location == "" {
 		return nil, nil, notStored(run.Report, step, port)
 	}
-	result, err := s.Warehouse.Open(location)
+	result, err := s.open(ctx, ledger, location)
 	if errors.Is(err, storage.ErrDamaged) {
 		err = fmt.Errorf("the result of %s was evicted or is %w; run the workflow again", port.Alias, err)
 	}

@@ -12,7 +12,7 @@ import (
 
 // facts are what explains a skeleton, besides the plan.
 type facts struct {
-	noCache bool
+	noCache, verify bool
 	// recipes holds the last recipe of each port, by name.
 	recipes map[string]workflow.Recipe
 	// forced names, for each step, the forced operator that it is at or below.
@@ -76,6 +76,8 @@ func (f facts) explain(plan *workflow.Plan, skeleton *region.Skeleton) []string 
 // rule returns what keeps a step from matching, whatever has changed.
 func (f facts) rule(index int, step *workflow.Step) string {
 	switch forced := f.forced[index]; {
+	case f.verify:
+		return "--verify is set"
 	case f.noCache:
 		return "--no-cache is set"
 	case step.Volatile == step.Operator:

@@ -38,6 +38,7 @@ func (m *machine) reportStep(index int, r *pb.StepReport) {
 		if out.Rows, out.Location = p.rows, p.location; p.location != "" {
 			out.Rows = p.stored
 		}
+		out.Verified = p.verdict != nil && *p.verdict == verdict{}
 		if _, stored := a.schedule.Stores[port]; !stored {
 			out.Location = a.schedule.Usable[port].Location
 		}

@@ -1,27 +1,50 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"path"
+	"fmt"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/reprise-flow/reprise/internal/suggest"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-// Saved lists a workflow's saved results.
-func (s *Service) Saved(ctx context.Context, document *pb.Document) (*pb.SavedList, error) {
+func (s *Service) entries(ctx context.Context, document *pb.Document) (string, []storage.Entry, error) {
 	name, err := workflow.Name(document)
+	if err != nil {
+		return "", nil, err
+	}
+	entries, err := s.Catalog.Ledger(name).Entries(ctx)
+	return name, entries, err
+}
+
+// Saved lists a workflow's saved results, and tells of each whether the request could use it.
+func (s *Service) Saved(ctx context.Context, request *pb.RunRequest) (*pb.SavedList, error) {
+	_, entries, err := s.entries(ctx, request.Document)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := s.Catalog.Ledger(name).Entries(ctx)
-	return s.describe(entries), err
+	p, err := s.newPlanner(request)
+	if err != nil {
+		return nil, err
+	}
+	list, usable, otherwise := s.describe(entries), map[string]bool{}, "it is of another version of the workflow or its sources, or of other parameters"
+	if b, err := p.draft(ctx, nil); err == nil {
+		for _, r := range b.schedule.Usable {
+			usable[r.Location] = true
+		}
+	} else {
+		otherwise, list.Warnings = "the workflow cannot be planned", []string{pb.Clean(err.Error())}
+	}
+	for i, r := range list.Results {
+		if r.Unusable == "" && !usable[entries[i].Location] {
+			r.Unusable = pb.Clean(cmp.Or(p.facts.unmatched[r.Key], otherwise))
+		}
+	}
+	return list, ctx.Err()
 }
 
 func (s *Service) describe(entries []storage.Entry) *pb.SavedList {
@@ -29,78 +52,46 @@ func (s *Service) describe(entries []storage.Entry) *pb.SavedList {
 	for i, e := range entries {
 		results[i] = &pb.SavedResult{
 			Port: e.Port, Key: e.Key, Rows: e.Rows, Bytes: e.Bytes, Run: e.Run, ComputeNanos: int64(e.Compute),
-			WrittenUnixNanos: e.Written.UnixNano(), UsedUnixNanos: e.Used.UnixNano(),
+			WrittenUnixNanos: e.Written.UnixNano(), UsedUnixNanos: e.Used.UnixNano(), About: pb.Clean(e.About),
 		}
-		if manifest, err := s.Warehouse.Manifest(e.Location); err == nil {
-			for _, f := range manifest.Files {
-				results[i].Files = append(results[i].Files, []byte(s.Warehouse.Path(e.Location, f.Name)))
-			}
+		manifest, err := s.Warehouse.Manifest(e.Location)
+		if err != nil {
+			results[i].Unusable = pb.Clean(err.Error())
+			continue
+		}
+		for _, f := range manifest.Files {
+			results[i].Files = append(results[i].Files, []byte(s.Warehouse.Path(e.Location, f.Name)))
 		}
 	}
 	return &pb.SavedList{Results: results}
 }
 
-// Evict removes saved results, and returns them.
-func (s *Service) Evict(ctx context.Context, request *pb.EvictRequest) (*pb.SavedList, error) {
-	name, err := workflow.Name(request.Document)
+// Verify checks every byte of a workflow's saved results, and drops those that are damaged.
+func (s *Service) Verify(ctx context.Context, document *pb.Document) (*pb.SavedList, error) {
+	name, entries, err := s.entries(ctx, document)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := s.Catalog.Ledger(name).Entries(ctx)
-	if err == nil && len(request.Operators) > 0 {
-		entries, err = s.belonging(ctx, request, entries)
-	}
-	if err != nil {
-		return nil, err
-	}
-	evicted := s.describe(entries)
-	if err = s.evict(ctx, name, entries); err == nil && len(request.Operators) == 0 {
-		err = s.Warehouse.RemoveComplete(storage.Home(name, ""))
-	}
-	return evicted, err
-}
-
-// belonging keeps the results of the request's operators: those last used under their names and, since an operator
-// may have been renamed since, those that have their present keys.
-func (s *Service) belonging(ctx context.Context, request *pb.EvictRequest, entries []storage.Entry) ([]storage.Entry, error) {
-	operatorOf := func(e storage.Entry) string { return e.Port[:max(strings.IndexAny(e.Port, "./"), 0)] }
-	known, keys := workflow.Operators(request.Document), map[string]bool{}
-	for _, name := range request.Operators {
-		if !slices.Contains(known, name) && !slices.ContainsFunc(entries, func(e storage.Entry) bool { return operatorOf(e) == name }) {
-			return nil, pb.Invalidf("%v", suggest.Unknown("operator", name, known))
-		}
-	}
-	until := slices.DeleteFunc(known, func(name string) bool { return !slices.Contains(request.Operators, name) })
-	options := workflow.Options{Registry: s.Registry, Memory: s.Catalog, Until: until, Now: time.Now()}
-	if plan, err := workflow.Compile(ctx, request.Document, options); err == nil {
-		for _, step := range plan.Steps {
-			for _, port := range step.Ports {
-				keys[port.Key] = keys[port.Key] || slices.Contains(request.Operators, step.Operator)
+	ledger, described, list := s.Catalog.Ledger(name), s.describe(entries), &pb.SavedList{}
+	for i, e := range entries {
+		r, fault := described.Results[i], s.check(ctx, e.Location, true)
+		switch r.Unusable = ""; {
+		case errors.Is(fault, storage.ErrDamaged):
+			// A row goes before its files do, so one that is gone by now was only evicted.
+			now, err := ledger.Lookup(ctx, []string{e.Key})
+			if err == nil && !slices.ContainsFunc(now, func(n storage.Entry) bool { return n.Location == e.Location }) {
+				continue
 			}
+			if err = cmp.Or(err, ledger.Apply(ctx, storage.Forget(e))); err != nil {
+				return nil, err
+			}
+			r.Unusable = pb.Clean(fault.Error() + "; it is dropped")
+		case errors.Is(fault, storage.ErrNewer):
+			r.Unusable = fault.Error() + "; it is left as it is"
+		case fault != nil:
+			return nil, fmt.Errorf("checking %s: %w", e.Port, fault)
 		}
+		list.Results = append(list.Results, r)
 	}
-	return slices.DeleteFunc(entries, func(e storage.Entry) bool {
-		return !keys[e.Key] && !slices.Contains(request.Operators, operatorOf(e))
-	}), ctx.Err()
-}
-
-// evict removes results: their rows first, and then their files, with any older copies under the same keys.
-func (c Config) evict(ctx context.Context, workflowName string, entries []storage.Entry) error {
-	var changes []storage.Change
-	for _, e := range entries {
-		changes = append(changes, storage.Forget(e.Key, e.Location))
-	}
-	err := c.Catalog.Ledger(workflowName).Apply(ctx, changes...)
-	if err != nil {
-		return err
-	}
-	for _, e := range entries {
-		// The row's own location is removed even without a manifest, but only if it is this workflow's.
-		home := storage.Home(workflowName, e.Key)
-		if path.Dir(e.Location) == home {
-			err = errors.Join(err, c.Warehouse.Remove(e.Location))
-		}
-		err = errors.Join(err, c.Warehouse.RemoveComplete(home))
-	}
-	return err
+	return list, s.keeper().Tidy(ctx)
 }

@@ -3,10 +3,8 @@ package controller
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -60,6 +58,9 @@ type Service struct {
 	unrecorded []*pb.Report
 	counts     Counts
 	closed     bool
+	// lingering holds leases by run. Whoever releases one holds releasing for reading, so that Close can wait.
+	lingering map[string]lingering
+	releasing sync.RWMutex
 }
 
 // Counts describes a node's runs.
@@ -69,7 +70,7 @@ type Counts struct {
 }
 
 // NewService returns a service with no runs.
-func NewService(c Config) *Service { return &Service{Config: c} }
+func NewService(c Config) *Service { return &Service{Config: c, lingering: map[string]lingering{}} }
 
 // Counts returns the present counts.
 func (s *Service) Counts() Counts {
@@ -90,6 +91,9 @@ func (s *Service) newPlanner(request *pb.RunRequest) (*planner, error) {
 	}
 	if request.BatchRows < 0 || request.BatchRows > maxBatchRows {
 		return nil, pb.Invalidf("the batch size must be from 1 to %d rows", maxBatchRows)
+	}
+	if request.Verify && (request.NoCache || len(request.Force) > 0) {
+		return nil, pb.Invalidf("--verify computes everything and changes no saved result, so it goes with neither --no-cache nor --force")
 	}
 	if request.Memory < 0 {
 		return nil, pb.Invalidf("--memory must not be negative")
@@ -120,7 +124,7 @@ func (s *Service) Submit(ctx context.Context, request *pb.RunRequest) (*pb.Repor
 	if err != nil {
 		return nil, err
 	}
-	p.run = p.started.UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:8])
+	p.run = storage.NewID(p.started)
 	r := &run{id: p.run, changed: make(chan struct{}), done: make(chan struct{})}
 	if err := s.enter(r, &controller{planner: p, service: s, run: r, machine: newMachine(p, s.Cluster.Self())}); err != nil {
 		return nil, err
@@ -218,5 +222,10 @@ func (s *Service) Close(cause *pb.Failure) {
 	}
 	for _, r := range live {
 		<-r.done
+	}
+	s.releasing.Lock()
+	defer s.releasing.Unlock()
+	if found, _ := s.endLingering(context.Background(), func(string, lingering) bool { return true }); found {
+		_ = s.keeper().Tidy(context.Background()) // what fails here is left to the next run
 	}
 }

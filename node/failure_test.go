@@ -175,16 +175,11 @@ func TestAnswerIsVerifiedBesideTwinThatIsOnlyRead(t *testing.T) {
 	}
 }
 
-func TestEvictionDuringRunHeals(t *testing.T) {
-	p := newProject(t, `
-		a: {type: range, count: 3, save: true}
-		b: {type: range, count: 2}
-		h: {type: hook, input: b}
-		j: {type: join, left: a, right: h, keys: i}`)
+func TestDeletionAfterPlanningHeals(t *testing.T) {
+	p := newProject(t, readsLate)
 	p.runWith(client.Options{Until: []string{"a"}})
 	run := p.hold()
-	_, err := p.client.Evict(t.Context(), p.flow, "a")
-	p.must(err)
+	p.must(os.Remove(p.saved()[0].Files[0]))
 	close(p.hooks.gate)
 	report, err := run.Wait(t.Context())
 	p.must(err)

@@ -1,6 +1,7 @@
 package node_test
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"io/fs"
@@ -15,12 +16,13 @@ import (
 
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/display"
+	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/node"
 	"github.com/reprise-flow/reprise/operator"
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m, testkit.IdleS3...) }
 
 // project is a folder with a workflow, its files and its warehouse, and a node on it.
 type project struct {
@@ -30,6 +32,8 @@ type project struct {
 	client *client.Client
 	flow   *workflow.Workflow
 	hooks  *hooks
+	// config is what start adds the test's operators to.
+	config node.Config
 }
 
 func newProject(t *testing.T, operators string) *project {
@@ -44,11 +48,16 @@ func newProject(t *testing.T, operators string) *project {
 
 func (p *project) start() {
 	p.Helper()
-	n, err := node.Start(p.Context(), node.Config{Warehouse: p.path(".reprise"), Operators: []operator.Definition{p.hooks.definition(), serial, doubled}})
+	config := p.config
+	config.Warehouse = p.warehouse()
+	config.Operators = append([]operator.Definition{p.hooks.definition(), serial, doubled}, config.Operators...)
+	n, err := node.Start(p.Context(), config)
 	p.must(err)
 	p.node, p.client = n, n.Client()
 	p.Cleanup(func() { p.must(n.Close()) })
 }
+
+func (p *project) warehouse() string { return cmp.Or(p.config.Warehouse, p.path(".reprise")) }
 
 func (p *project) must(err error) {
 	p.Helper()
@@ -131,14 +140,21 @@ func (p *project) plan(o client.Options) *client.Report {
 // csv returns a port's result in the latest run.
 func (p *project) csv(port string) string {
 	p.Helper()
-	result, err := p.client.Result(p.Context(), p.flow, "", port)
+	text, err := readCSV(p.Context(), p.client, p.flow, "", port)
 	p.must(err)
+	return text
+}
+
+func readCSV(ctx context.Context, c *client.Client, w *workflow.Workflow, run, port string) (string, error) {
+	result, err := c.Result(ctx, w, run, port)
+	if err != nil {
+		return "", err
+	}
 	defer result.Release()
-	format, err := display.FormatNamed("csv")
-	p.must(err)
+	format, _ := display.FormatNamed("csv")
 	var text strings.Builder
-	p.must(format.Write(&text, result, math.MaxInt64))
-	return text.String()
+	err = format.Write(&text, result, math.MaxInt64)
+	return text.String(), err
 }
 
 // wantRows checks a result's header and rows, which are divided by spaces.
@@ -280,7 +296,11 @@ func (p *project) keepOnly(ports ...string) {
 
 func (p *project) catalog() *sql.DB {
 	p.Helper()
-	db, err := sql.Open("sqlite", p.path(".reprise/catalog.db"))
+	driver, address := "pgx", p.config.Catalog
+	if address == "" {
+		driver, address = "sqlite", filepath.Join(p.warehouse(), "catalog.db")
+	}
+	db, err := sql.Open(driver, address)
 	p.must(err)
 	p.Cleanup(func() { p.must(db.Close()) })
 	return db

@@ -53,6 +53,8 @@ type Config struct {
 	Memory int64
 	// Log gets a listening node's events, and any node's internal errors. Nil means slog.Default.
 	Log *slog.Logger
+	// Gate, for tests, is passed by every call to the warehouse and the catalog.
+	Gate storage.Gate
 
 	// Listen is the HOST:PORT to serve at; port 0 picks one. It makes the node a member of a cluster, of which a process
 	// may hold only one. The fields below need it.
@@ -115,7 +117,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 	if n.identities, err = registry.Identities(); err != nil {
 		return err
 	}
-	if n.warehouse, err = storage.OpenWarehouse(cmp.Or(c.Warehouse, filepath.Join(c.Dir, DefaultWarehouse))); err != nil {
+	if n.warehouse, err = c.Gate.OpenWarehouse(cmp.Or(c.Warehouse, filepath.Join(c.Dir, DefaultWarehouse))); err != nil {
 		return err
 	}
 	memory := cmp.Or(max(c.Memory, 0), spill.DefaultLimit())
@@ -169,7 +171,7 @@ func (n *Node) openCatalog(ctx context.Context) (*storage.Catalog, error) {
 		}
 		catalog = local.Path(storage.CatalogName)
 	}
-	return storage.OpenCatalog(ctx, catalog, n.warehouse.ID())
+	return n.config.Gate.OpenCatalog(ctx, catalog, n.warehouse.ID())
 }
 
 // Client returns a client of this node.

@@ -157,6 +157,10 @@ func TestPortStoredAgainGetsNewLocation(t *testing.T) {
 	if _, err := os.Stat(old); err != nil || p.saved()[0].Files[0] == old {
 		t.Errorf("the old copy gives %v, and the catalog points to %s", err, p.saved()[0].Files[0])
 	}
+	p.must(p.node.Close())
+	if _, err := os.Stat(old); err == nil {
+		t.Error("the old copy outlasts its readers")
+	}
 }
 
 func TestBlockingPortIsStoredOnceForTwoReaders(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/controller"
 	pb "github.com/reprise-flow/reprise/proto"
-	"github.com/reprise-flow/reprise/storage"
 )
 
 // service is a node's client.Service. It passes on what another node must answer.
@@ -67,12 +66,24 @@ func (s service) Runs(ctx context.Context, in *pb.RunsRequest) (*pb.RunList, err
 	return pass(ctx, s, client.Service.Runs, in)
 }
 
-func (s service) Saved(ctx context.Context, in *pb.Document) (*pb.SavedList, error) {
+func (s service) Saved(ctx context.Context, in *pb.RunRequest) (*pb.SavedList, error) {
 	return pass(ctx, s, client.Service.Saved, in)
 }
 
 func (s service) Evict(ctx context.Context, in *pb.EvictRequest) (*pb.SavedList, error) {
 	return pass(ctx, s, client.Service.Evict, in)
+}
+
+func (s service) Verify(ctx context.Context, in *pb.Document) (*pb.SavedList, error) {
+	return pass(ctx, s, client.Service.Verify, in)
+}
+
+func (s service) Trim(ctx context.Context, in *pb.TrimRequest) (*pb.Trimmed, error) {
+	return pass(ctx, s, client.Service.Trim, in)
+}
+
+func (s service) Release(ctx context.Context, in *pb.ReleaseRequest) (*pb.Nothing, error) {
+	return pass(ctx, s, client.Service.Release, in)
 }
 
 func (s service) Nodes(context.Context, *pb.Nothing) (*pb.NodeList, error) {
@@ -106,7 +117,7 @@ func (l local) Read(ctx context.Context, request *pb.ReadRequest) (*pb.ResultInf
 }
 
 type records struct {
-	result *storage.Result
+	result *controller.Reading
 	schema *arrow.Schema
 	next   int
 }

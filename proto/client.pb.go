@@ -741,6 +741,7 @@ func (x *RunList) GetRuns() []*Report {
 type SavedList struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Results       []*SavedResult         `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	Warnings      []string               `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -778,6 +779,13 @@ func (*SavedList) Descriptor() ([]byte, []int) {
 func (x *SavedList) GetResults() []*SavedResult {
 	if x != nil {
 		return x.Results
+	}
+	return nil
+}
+
+func (x *SavedList) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
 	}
 	return nil
 }
@@ -974,7 +982,9 @@ type RunRequest struct {
 	Workers   int32 `protobuf:"varint,6,opt,name=workers,proto3" json:"workers,omitempty"`
 	BatchRows int32 `protobuf:"varint,7,opt,name=batch_rows,json=batchRows,proto3" json:"batch_rows,omitempty"`
 	// The bytes that the run may hold on each node.
-	Memory        int64 `protobuf:"varint,8,opt,name=memory,proto3" json:"memory,omitempty"`
+	Memory int64 `protobuf:"varint,8,opt,name=memory,proto3" json:"memory,omitempty"`
+	// Computes everything, saves nothing, and compares with what is saved.
+	Verify        bool `protobuf:"varint,9,opt,name=verify,proto3" json:"verify,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1063,6 +1073,13 @@ func (x *RunRequest) GetMemory() int64 {
 		return x.Memory
 	}
 	return 0
+}
+
+func (x *RunRequest) GetVerify() bool {
+	if x != nil {
+		return x.Verify
+	}
+	return false
 }
 
 // Report is a plan, and how far its run has come.
@@ -1450,8 +1467,10 @@ type PortReport struct {
 	Saved bool  `protobuf:"varint,4,opt,name=saved,proto3" json:"saved,omitempty"`
 	Rows  int64 `protobuf:"varint,5,opt,name=rows,proto3" json:"rows,omitempty"`
 	// Where this run's result is, once it is complete.
-	Location      string `protobuf:"bytes,6,opt,name=location,proto3" json:"location,omitempty"`
-	Key           string `protobuf:"bytes,7,opt,name=key,proto3" json:"key,omitempty"`
+	Location string `protobuf:"bytes,6,opt,name=location,proto3" json:"location,omitempty"`
+	Key      string `protobuf:"bytes,7,opt,name=key,proto3" json:"key,omitempty"`
+	// The run computed the port, and found it equal to its saved result.
+	Verified      bool `protobuf:"varint,8,opt,name=verified,proto3" json:"verified,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1533,6 +1552,13 @@ func (x *PortReport) GetKey() string {
 		return x.Key
 	}
 	return ""
+}
+
+func (x *PortReport) GetVerified() bool {
+	if x != nil {
+		return x.Verified
+	}
+	return false
 }
 
 type LinkReport struct {
@@ -1981,9 +2007,11 @@ func (x *ResultInfo) GetWarnings() []string {
 
 // EvictRequest names operators whose saved results are to go. With none, all of the workflow's go.
 type EvictRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Document      *Document              `protobuf:"bytes,1,opt,name=document,proto3" json:"document,omitempty"`
-	Operators     []string               `protobuf:"bytes,2,rep,name=operators,proto3" json:"operators,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Document  *Document              `protobuf:"bytes,1,opt,name=document,proto3" json:"document,omitempty"`
+	Operators []string               `protobuf:"bytes,2,rep,name=operators,proto3" json:"operators,omitempty"`
+	// Their ancestors' go too.
+	Upstream      bool `protobuf:"varint,3,opt,name=upstream,proto3" json:"upstream,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2032,6 +2060,13 @@ func (x *EvictRequest) GetOperators() []string {
 	return nil
 }
 
+func (x *EvictRequest) GetUpstream() bool {
+	if x != nil {
+		return x.Upstream
+	}
+	return false
+}
+
 type SavedResult struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	Port             string                 `protobuf:"bytes,1,opt,name=port,proto3" json:"port,omitempty"`
@@ -2043,8 +2078,12 @@ type SavedResult struct {
 	ComputeNanos     int64                  `protobuf:"varint,7,opt,name=compute_nanos,json=computeNanos,proto3" json:"compute_nanos,omitempty"`
 	WrittenUnixNanos int64                  `protobuf:"varint,8,opt,name=written_unix_nanos,json=writtenUnixNanos,proto3" json:"written_unix_nanos,omitempty"`
 	UsedUnixNanos    int64                  `protobuf:"varint,9,opt,name=used_unix_nanos,json=usedUnixNanos,proto3" json:"used_unix_nanos,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The operator's type and settings, in a line.
+	About string `protobuf:"bytes,10,opt,name=about,proto3" json:"about,omitempty"`
+	// Why it cannot be used, or empty.
+	Unusable      string `protobuf:"bytes,11,opt,name=unusable,proto3" json:"unusable,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SavedResult) Reset() {
@@ -2140,6 +2179,271 @@ func (x *SavedResult) GetUsedUnixNanos() int64 {
 	return 0
 }
 
+func (x *SavedResult) GetAbout() string {
+	if x != nil {
+		return x.About
+	}
+	return ""
+}
+
+func (x *SavedResult) GetUnusable() string {
+	if x != nil {
+		return x.Unusable
+	}
+	return ""
+}
+
+type ReleaseRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Run           string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReleaseRequest) Reset() {
+	*x = ReleaseRequest{}
+	mi := &file_client_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReleaseRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReleaseRequest) ProtoMessage() {}
+
+func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
+func (*ReleaseRequest) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *ReleaseRequest) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+type TrimRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The warehouse's new size limit.
+	MaxBytes      *int64 `protobuf:"varint,1,opt,name=max_bytes,json=maxBytes,proto3,oneof" json:"max_bytes,omitempty"`
+	DryRun        bool   `protobuf:"varint,2,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TrimRequest) Reset() {
+	*x = TrimRequest{}
+	mi := &file_client_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TrimRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TrimRequest) ProtoMessage() {}
+
+func (x *TrimRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TrimRequest.ProtoReflect.Descriptor instead.
+func (*TrimRequest) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *TrimRequest) GetMaxBytes() int64 {
+	if x != nil && x.MaxBytes != nil {
+		return *x.MaxBytes
+	}
+	return 0
+}
+
+func (x *TrimRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
+	}
+	return false
+}
+
+type Trimmed struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Evicted []*Evicted             `protobuf:"bytes,1,rep,name=evicted,proto3" json:"evicted,omitempty"`
+	// The paths of leftovers.
+	Swept [][]byte `protobuf:"bytes,2,rep,name=swept,proto3" json:"swept,omitempty"`
+	// What is left, the limit, what the latest runs show, and what only live runs hold.
+	Bytes         int64 `protobuf:"varint,3,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	MaxBytes      int64 `protobuf:"varint,4,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	SparedBytes   int64 `protobuf:"varint,5,opt,name=spared_bytes,json=sparedBytes,proto3" json:"spared_bytes,omitempty"`
+	PinnedBytes   int64 `protobuf:"varint,6,opt,name=pinned_bytes,json=pinnedBytes,proto3" json:"pinned_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trimmed) Reset() {
+	*x = Trimmed{}
+	mi := &file_client_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trimmed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trimmed) ProtoMessage() {}
+
+func (x *Trimmed) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trimmed.ProtoReflect.Descriptor instead.
+func (*Trimmed) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *Trimmed) GetEvicted() []*Evicted {
+	if x != nil {
+		return x.Evicted
+	}
+	return nil
+}
+
+func (x *Trimmed) GetSwept() [][]byte {
+	if x != nil {
+		return x.Swept
+	}
+	return nil
+}
+
+func (x *Trimmed) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+func (x *Trimmed) GetMaxBytes() int64 {
+	if x != nil {
+		return x.MaxBytes
+	}
+	return 0
+}
+
+func (x *Trimmed) GetSparedBytes() int64 {
+	if x != nil {
+		return x.SparedBytes
+	}
+	return 0
+}
+
+func (x *Trimmed) GetPinnedBytes() int64 {
+	if x != nil {
+		return x.PinnedBytes
+	}
+	return 0
+}
+
+type Evicted struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Workflow      string                 `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
+	Port          string                 `protobuf:"bytes,2,opt,name=port,proto3" json:"port,omitempty"`
+	Key           string                 `protobuf:"bytes,3,opt,name=key,proto3" json:"key,omitempty"`
+	Bytes         int64                  `protobuf:"varint,4,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Evicted) Reset() {
+	*x = Evicted{}
+	mi := &file_client_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Evicted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Evicted) ProtoMessage() {}
+
+func (x *Evicted) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Evicted.ProtoReflect.Descriptor instead.
+func (*Evicted) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *Evicted) GetWorkflow() string {
+	if x != nil {
+		return x.Workflow
+	}
+	return ""
+}
+
+func (x *Evicted) GetPort() string {
+	if x != nil {
+		return x.Port
+	}
+	return ""
+}
+
+func (x *Evicted) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Evicted) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
 var File_client_proto protoreflect.FileDescriptor
 
 const file_client_proto_rawDesc = "" +
@@ -2185,9 +2489,10 @@ const file_client_proto_rawDesc = "" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12\x14\n" +
 	"\x05limit\x18\x02 \x01(\x05R\x05limit\"1\n" +
 	"\aRunList\x12&\n" +
-	"\x04runs\x18\x01 \x03(\v2\x12.reprise.v1.ReportR\x04runs\">\n" +
+	"\x04runs\x18\x01 \x03(\v2\x12.reprise.v1.ReportR\x04runs\"Z\n" +
 	"\tSavedList\x121\n" +
-	"\aresults\x18\x01 \x03(\v2\x17.reprise.v1.SavedResultR\aresults\"O\n" +
+	"\aresults\x18\x01 \x03(\v2\x17.reprise.v1.SavedResultR\aresults\x12\x1a\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"O\n" +
 	"\vResultChunk\x12*\n" +
 	"\x04info\x18\x01 \x01(\v2\x16.reprise.v1.ResultInfoR\x04info\x12\x14\n" +
 	"\x05arrow\x18\x02 \x01(\fR\x05arrow\"~\n" +
@@ -2199,7 +2504,7 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"Attachment\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\fR\acontent\"\xc1\x02\n" +
+	"\acontent\x18\x02 \x01(\fR\acontent\"\xd9\x02\n" +
 	"\n" +
 	"RunRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x121\n" +
@@ -2210,7 +2515,8 @@ const file_client_proto_rawDesc = "" +
 	"\aworkers\x18\x06 \x01(\x05R\aworkers\x12\x1d\n" +
 	"\n" +
 	"batch_rows\x18\a \x01(\x05R\tbatchRows\x12\x16\n" +
-	"\x06memory\x18\b \x01(\x03R\x06memory\x1a6\n" +
+	"\x06memory\x18\b \x01(\x03R\x06memory\x12\x16\n" +
+	"\x06verify\x18\t \x01(\bR\x06verify\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xfa\x04\n" +
@@ -2255,7 +2561,7 @@ const file_client_proto_rawDesc = "" +
 	"busy_nanos\x18\t \x01(\x03R\tbusyNanos\x12\x16\n" +
 	"\x06writes\x18\n" +
 	" \x03(\tR\x06writes\x12#\n" +
-	"\rspilled_bytes\x18\v \x01(\x03R\fspilledBytes\"\xaa\x01\n" +
+	"\rspilled_bytes\x18\v \x01(\x03R\fspilledBytes\"\xc6\x01\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +
@@ -2264,7 +2570,8 @@ const file_client_proto_rawDesc = "" +
 	"\x05saved\x18\x04 \x01(\bR\x05saved\x12\x12\n" +
 	"\x04rows\x18\x05 \x01(\x03R\x04rows\x12\x1a\n" +
 	"\blocation\x18\x06 \x01(\tR\blocation\x12\x10\n" +
-	"\x03key\x18\a \x01(\tR\x03key\"H\n" +
+	"\x03key\x18\a \x01(\tR\x03key\x12\x1a\n" +
+	"\bverified\x18\b \x01(\bR\bverified\"H\n" +
 	"\n" +
 	"LinkReport\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
@@ -2296,10 +2603,11 @@ const file_client_proto_rawDesc = "" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
 	"\x04port\x18\x02 \x01(\tR\x04port\x12\x12\n" +
 	"\x04rows\x18\x03 \x01(\x03R\x04rows\x12\x1a\n" +
-	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"^\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"z\n" +
 	"\fEvictRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12\x1c\n" +
-	"\toperators\x18\x02 \x03(\tR\toperators\"\x80\x02\n" +
+	"\toperators\x18\x02 \x03(\tR\toperators\x12\x1a\n" +
+	"\bupstream\x18\x03 \x01(\bR\bupstream\"\xb2\x02\n" +
 	"\vSavedResult\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x10\n" +
 	"\x03key\x18\x02 \x01(\tR\x03key\x12\x12\n" +
@@ -2309,7 +2617,29 @@ const file_client_proto_rawDesc = "" +
 	"\x03run\x18\x06 \x01(\tR\x03run\x12#\n" +
 	"\rcompute_nanos\x18\a \x01(\x03R\fcomputeNanos\x12,\n" +
 	"\x12written_unix_nanos\x18\b \x01(\x03R\x10writtenUnixNanos\x12&\n" +
-	"\x0fused_unix_nanos\x18\t \x01(\x03R\rusedUnixNanos*\x84\x01\n" +
+	"\x0fused_unix_nanos\x18\t \x01(\x03R\rusedUnixNanos\x12\x14\n" +
+	"\x05about\x18\n" +
+	" \x01(\tR\x05about\x12\x1a\n" +
+	"\bunusable\x18\v \x01(\tR\bunusable\"\"\n" +
+	"\x0eReleaseRequest\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\"V\n" +
+	"\vTrimRequest\x12 \n" +
+	"\tmax_bytes\x18\x01 \x01(\x03H\x00R\bmaxBytes\x88\x01\x01\x12\x17\n" +
+	"\adry_run\x18\x02 \x01(\bR\x06dryRunB\f\n" +
+	"\n" +
+	"_max_bytes\"\xc7\x01\n" +
+	"\aTrimmed\x12-\n" +
+	"\aevicted\x18\x01 \x03(\v2\x13.reprise.v1.EvictedR\aevicted\x12\x14\n" +
+	"\x05swept\x18\x02 \x03(\fR\x05swept\x12\x14\n" +
+	"\x05bytes\x18\x03 \x01(\x03R\x05bytes\x12\x1b\n" +
+	"\tmax_bytes\x18\x04 \x01(\x03R\bmaxBytes\x12!\n" +
+	"\fspared_bytes\x18\x05 \x01(\x03R\vsparedBytes\x12!\n" +
+	"\fpinned_bytes\x18\x06 \x01(\x03R\vpinnedBytes\"a\n" +
+	"\aEvicted\x12\x1a\n" +
+	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x12\n" +
+	"\x04port\x18\x02 \x01(\tR\x04port\x12\x10\n" +
+	"\x03key\x18\x03 \x01(\tR\x03key\x12\x14\n" +
+	"\x05bytes\x18\x04 \x01(\x03R\x05bytes*\x84\x01\n" +
 	"\bRunState\x12\x19\n" +
 	"\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RUN_STATE_RUNNING\x10\x01\x12\x17\n" +
@@ -2327,7 +2657,7 @@ const file_client_proto_rawDesc = "" +
 	"\x14FAILURE_KIND_INVALID\x10\x01\x12\x17\n" +
 	"\x13FAILURE_KIND_FAILED\x10\x02\x12\x1b\n" +
 	"\x17FAILURE_KIND_NOT_STORED\x10\x03\x12\x1c\n" +
-	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\xb0\x04\n" +
+	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\xdb\x05\n" +
 	"\aReprise\x122\n" +
 	"\x04Plan\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x124\n" +
 	"\x06Submit\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x127\n" +
@@ -2335,9 +2665,12 @@ const file_client_proto_rawDesc = "" +
 	"\x06Cancel\x12\x19.reprise.v1.CancelRequest\x1a\x13.reprise.v1.Nothing\x124\n" +
 	"\x04Runs\x12\x17.reprise.v1.RunsRequest\x1a\x13.reprise.v1.RunList\x122\n" +
 	"\x05Nodes\x12\x13.reprise.v1.Nothing\x1a\x14.reprise.v1.NodeList\x12:\n" +
-	"\x04Read\x12\x17.reprise.v1.ReadRequest\x1a\x17.reprise.v1.ResultChunk0\x01\x124\n" +
-	"\x05Saved\x12\x14.reprise.v1.Document\x1a\x15.reprise.v1.SavedList\x128\n" +
-	"\x05Evict\x12\x18.reprise.v1.EvictRequest\x1a\x15.reprise.v1.SavedList\x122\n" +
+	"\x04Read\x12\x17.reprise.v1.ReadRequest\x1a\x17.reprise.v1.ResultChunk0\x01\x126\n" +
+	"\x05Saved\x12\x16.reprise.v1.RunRequest\x1a\x15.reprise.v1.SavedList\x128\n" +
+	"\x05Evict\x12\x18.reprise.v1.EvictRequest\x1a\x15.reprise.v1.SavedList\x125\n" +
+	"\x06Verify\x12\x14.reprise.v1.Document\x1a\x15.reprise.v1.SavedList\x124\n" +
+	"\x04Trim\x12\x17.reprise.v1.TrimRequest\x1a\x13.reprise.v1.Trimmed\x12:\n" +
+	"\aRelease\x12\x1a.reprise.v1.ReleaseRequest\x1a\x13.reprise.v1.Nothing\x122\n" +
 	"\x05Greet\x12\x14.reprise.v1.Greeting\x1a\x13.reprise.v1.WelcomeB'Z%github.com/reprise-flow/reprise/protob\x06proto3"
 
 var (
@@ -2353,53 +2686,57 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_client_proto_goTypes = []any{
-	(RunState)(0),         // 0: reprise.v1.RunState
-	(StepState)(0),        // 1: reprise.v1.StepState
-	(FailureKind)(0),      // 2: reprise.v1.FailureKind
-	(*Nothing)(nil),       // 3: reprise.v1.Nothing
-	(*Member)(nil),        // 4: reprise.v1.Member
-	(*NodeList)(nil),      // 5: reprise.v1.NodeList
-	(*Greeting)(nil),      // 6: reprise.v1.Greeting
-	(*Welcome)(nil),       // 7: reprise.v1.Welcome
-	(*FollowRequest)(nil), // 8: reprise.v1.FollowRequest
-	(*CancelRequest)(nil), // 9: reprise.v1.CancelRequest
-	(*RunsRequest)(nil),   // 10: reprise.v1.RunsRequest
-	(*RunList)(nil),       // 11: reprise.v1.RunList
-	(*SavedList)(nil),     // 12: reprise.v1.SavedList
-	(*ResultChunk)(nil),   // 13: reprise.v1.ResultChunk
-	(*Document)(nil),      // 14: reprise.v1.Document
-	(*Attachment)(nil),    // 15: reprise.v1.Attachment
-	(*RunRequest)(nil),    // 16: reprise.v1.RunRequest
-	(*Report)(nil),        // 17: reprise.v1.Report
-	(*LogLine)(nil),       // 18: reprise.v1.LogLine
-	(*StepReport)(nil),    // 19: reprise.v1.StepReport
-	(*PortReport)(nil),    // 20: reprise.v1.PortReport
-	(*LinkReport)(nil),    // 21: reprise.v1.LinkReport
-	(*Level)(nil),         // 22: reprise.v1.Level
-	(*RegionReport)(nil),  // 23: reprise.v1.RegionReport
-	(*Failure)(nil),       // 24: reprise.v1.Failure
-	(*Problem)(nil),       // 25: reprise.v1.Problem
-	(*ReadRequest)(nil),   // 26: reprise.v1.ReadRequest
-	(*ResultInfo)(nil),    // 27: reprise.v1.ResultInfo
-	(*EvictRequest)(nil),  // 28: reprise.v1.EvictRequest
-	(*SavedResult)(nil),   // 29: reprise.v1.SavedResult
-	nil,                   // 30: reprise.v1.Welcome.OperatorsEntry
-	nil,                   // 31: reprise.v1.RunRequest.SetEntry
+	(RunState)(0),          // 0: reprise.v1.RunState
+	(StepState)(0),         // 1: reprise.v1.StepState
+	(FailureKind)(0),       // 2: reprise.v1.FailureKind
+	(*Nothing)(nil),        // 3: reprise.v1.Nothing
+	(*Member)(nil),         // 4: reprise.v1.Member
+	(*NodeList)(nil),       // 5: reprise.v1.NodeList
+	(*Greeting)(nil),       // 6: reprise.v1.Greeting
+	(*Welcome)(nil),        // 7: reprise.v1.Welcome
+	(*FollowRequest)(nil),  // 8: reprise.v1.FollowRequest
+	(*CancelRequest)(nil),  // 9: reprise.v1.CancelRequest
+	(*RunsRequest)(nil),    // 10: reprise.v1.RunsRequest
+	(*RunList)(nil),        // 11: reprise.v1.RunList
+	(*SavedList)(nil),      // 12: reprise.v1.SavedList
+	(*ResultChunk)(nil),    // 13: reprise.v1.ResultChunk
+	(*Document)(nil),       // 14: reprise.v1.Document
+	(*Attachment)(nil),     // 15: reprise.v1.Attachment
+	(*RunRequest)(nil),     // 16: reprise.v1.RunRequest
+	(*Report)(nil),         // 17: reprise.v1.Report
+	(*LogLine)(nil),        // 18: reprise.v1.LogLine
+	(*StepReport)(nil),     // 19: reprise.v1.StepReport
+	(*PortReport)(nil),     // 20: reprise.v1.PortReport
+	(*LinkReport)(nil),     // 21: reprise.v1.LinkReport
+	(*Level)(nil),          // 22: reprise.v1.Level
+	(*RegionReport)(nil),   // 23: reprise.v1.RegionReport
+	(*Failure)(nil),        // 24: reprise.v1.Failure
+	(*Problem)(nil),        // 25: reprise.v1.Problem
+	(*ReadRequest)(nil),    // 26: reprise.v1.ReadRequest
+	(*ResultInfo)(nil),     // 27: reprise.v1.ResultInfo
+	(*EvictRequest)(nil),   // 28: reprise.v1.EvictRequest
+	(*SavedResult)(nil),    // 29: reprise.v1.SavedResult
+	(*ReleaseRequest)(nil), // 30: reprise.v1.ReleaseRequest
+	(*TrimRequest)(nil),    // 31: reprise.v1.TrimRequest
+	(*Trimmed)(nil),        // 32: reprise.v1.Trimmed
+	(*Evicted)(nil),        // 33: reprise.v1.Evicted
+	nil,                    // 34: reprise.v1.Welcome.OperatorsEntry
+	nil,                    // 35: reprise.v1.RunRequest.SetEntry
 }
 var file_client_proto_depIdxs = []int32{
 	4,  // 0: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
 	4,  // 1: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
 	4,  // 2: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
-	30, // 3: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
+	34, // 3: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
 	14, // 4: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
 	17, // 5: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
 	29, // 6: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
 	27, // 7: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
 	15, // 8: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
 	14, // 9: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
-	31, // 10: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
+	35, // 10: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
 	0,  // 11: reprise.v1.Report.state:type_name -> reprise.v1.RunState
 	19, // 12: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
 	21, // 13: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
@@ -2414,31 +2751,38 @@ var file_client_proto_depIdxs = []int32{
 	25, // 22: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
 	14, // 23: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
 	14, // 24: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	16, // 25: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	16, // 26: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	8,  // 27: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	9,  // 28: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.CancelRequest
-	10, // 29: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	3,  // 30: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	26, // 31: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	14, // 32: reprise.v1.Reprise.Saved:input_type -> reprise.v1.Document
-	28, // 33: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	6,  // 34: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	17, // 35: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	17, // 36: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	17, // 37: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	3,  // 38: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	11, // 39: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	5,  // 40: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	13, // 41: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	12, // 42: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	12, // 43: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	7,  // 44: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	35, // [35:45] is the sub-list for method output_type
-	25, // [25:35] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	33, // 25: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
+	16, // 26: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	16, // 27: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	8,  // 28: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	9,  // 29: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.CancelRequest
+	10, // 30: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	3,  // 31: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	26, // 32: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	16, // 33: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
+	28, // 34: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	14, // 35: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
+	31, // 36: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
+	30, // 37: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
+	6,  // 38: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	17, // 39: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	17, // 40: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	17, // 41: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	3,  // 42: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	11, // 43: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	5,  // 44: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	13, // 45: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	12, // 46: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	12, // 47: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	12, // 48: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
+	32, // 49: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
+	3,  // 50: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
+	7,  // 51: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	39, // [39:52] is the sub-list for method output_type
+	26, // [26:39] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }
@@ -2446,13 +2790,14 @@ func file_client_proto_init() {
 	if File_client_proto != nil {
 		return
 	}
+	file_client_proto_msgTypes[28].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   29,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

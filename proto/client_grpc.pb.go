@@ -21,16 +21,19 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Reprise_Plan_FullMethodName   = "/reprise.v1.Reprise/Plan"
-	Reprise_Submit_FullMethodName = "/reprise.v1.Reprise/Submit"
-	Reprise_Follow_FullMethodName = "/reprise.v1.Reprise/Follow"
-	Reprise_Cancel_FullMethodName = "/reprise.v1.Reprise/Cancel"
-	Reprise_Runs_FullMethodName   = "/reprise.v1.Reprise/Runs"
-	Reprise_Nodes_FullMethodName  = "/reprise.v1.Reprise/Nodes"
-	Reprise_Read_FullMethodName   = "/reprise.v1.Reprise/Read"
-	Reprise_Saved_FullMethodName  = "/reprise.v1.Reprise/Saved"
-	Reprise_Evict_FullMethodName  = "/reprise.v1.Reprise/Evict"
-	Reprise_Greet_FullMethodName  = "/reprise.v1.Reprise/Greet"
+	Reprise_Plan_FullMethodName    = "/reprise.v1.Reprise/Plan"
+	Reprise_Submit_FullMethodName  = "/reprise.v1.Reprise/Submit"
+	Reprise_Follow_FullMethodName  = "/reprise.v1.Reprise/Follow"
+	Reprise_Cancel_FullMethodName  = "/reprise.v1.Reprise/Cancel"
+	Reprise_Runs_FullMethodName    = "/reprise.v1.Reprise/Runs"
+	Reprise_Nodes_FullMethodName   = "/reprise.v1.Reprise/Nodes"
+	Reprise_Read_FullMethodName    = "/reprise.v1.Reprise/Read"
+	Reprise_Saved_FullMethodName   = "/reprise.v1.Reprise/Saved"
+	Reprise_Evict_FullMethodName   = "/reprise.v1.Reprise/Evict"
+	Reprise_Verify_FullMethodName  = "/reprise.v1.Reprise/Verify"
+	Reprise_Trim_FullMethodName    = "/reprise.v1.Reprise/Trim"
+	Reprise_Release_FullMethodName = "/reprise.v1.Reprise/Release"
+	Reprise_Greet_FullMethodName   = "/reprise.v1.Reprise/Greet"
 )
 
 // RepriseClient is the client API for Reprise service.
@@ -48,8 +51,14 @@ type RepriseClient interface {
 	Runs(ctx context.Context, in *RunsRequest, opts ...grpc.CallOption) (*RunList, error)
 	Nodes(ctx context.Context, in *Nothing, opts ...grpc.CallOption) (*NodeList, error)
 	Read(ctx context.Context, in *ReadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ResultChunk], error)
-	Saved(ctx context.Context, in *Document, opts ...grpc.CallOption) (*SavedList, error)
+	// Saved lists a workflow's saved results, and whether the request could use each.
+	Saved(ctx context.Context, in *RunRequest, opts ...grpc.CallOption) (*SavedList, error)
 	Evict(ctx context.Context, in *EvictRequest, opts ...grpc.CallOption) (*SavedList, error)
+	// Verify checks a workflow's saved results against their checksums, and drops the damaged ones.
+	Verify(ctx context.Context, in *Document, opts ...grpc.CallOption) (*SavedList, error)
+	Trim(ctx context.Context, in *TrimRequest, opts ...grpc.CallOption) (*Trimmed, error)
+	// Release unpins the required outputs of a run that has ended, which otherwise stay pinned for a minute.
+	Release(ctx context.Context, in *ReleaseRequest, opts ...grpc.CallOption) (*Nothing, error)
 	// Greet tells who the node is. A node that wants to join also proves with it that the two share a warehouse.
 	Greet(ctx context.Context, in *Greeting, opts ...grpc.CallOption) (*Welcome, error)
 }
@@ -141,7 +150,7 @@ func (c *repriseClient) Read(ctx context.Context, in *ReadRequest, opts ...grpc.
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Reprise_ReadClient = grpc.ServerStreamingClient[ResultChunk]
 
-func (c *repriseClient) Saved(ctx context.Context, in *Document, opts ...grpc.CallOption) (*SavedList, error) {
+func (c *repriseClient) Saved(ctx context.Context, in *RunRequest, opts ...grpc.CallOption) (*SavedList, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SavedList)
 	err := c.cc.Invoke(ctx, Reprise_Saved_FullMethodName, in, out, cOpts...)
@@ -155,6 +164,36 @@ func (c *repriseClient) Evict(ctx context.Context, in *EvictRequest, opts ...grp
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SavedList)
 	err := c.cc.Invoke(ctx, Reprise_Evict_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *repriseClient) Verify(ctx context.Context, in *Document, opts ...grpc.CallOption) (*SavedList, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SavedList)
+	err := c.cc.Invoke(ctx, Reprise_Verify_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *repriseClient) Trim(ctx context.Context, in *TrimRequest, opts ...grpc.CallOption) (*Trimmed, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Trimmed)
+	err := c.cc.Invoke(ctx, Reprise_Trim_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *repriseClient) Release(ctx context.Context, in *ReleaseRequest, opts ...grpc.CallOption) (*Nothing, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Nothing)
+	err := c.cc.Invoke(ctx, Reprise_Release_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -186,8 +225,14 @@ type RepriseServer interface {
 	Runs(context.Context, *RunsRequest) (*RunList, error)
 	Nodes(context.Context, *Nothing) (*NodeList, error)
 	Read(*ReadRequest, grpc.ServerStreamingServer[ResultChunk]) error
-	Saved(context.Context, *Document) (*SavedList, error)
+	// Saved lists a workflow's saved results, and whether the request could use each.
+	Saved(context.Context, *RunRequest) (*SavedList, error)
 	Evict(context.Context, *EvictRequest) (*SavedList, error)
+	// Verify checks a workflow's saved results against their checksums, and drops the damaged ones.
+	Verify(context.Context, *Document) (*SavedList, error)
+	Trim(context.Context, *TrimRequest) (*Trimmed, error)
+	// Release unpins the required outputs of a run that has ended, which otherwise stay pinned for a minute.
+	Release(context.Context, *ReleaseRequest) (*Nothing, error)
 	// Greet tells who the node is. A node that wants to join also proves with it that the two share a warehouse.
 	Greet(context.Context, *Greeting) (*Welcome, error)
 	mustEmbedUnimplementedRepriseServer()
@@ -221,11 +266,20 @@ func (UnimplementedRepriseServer) Nodes(context.Context, *Nothing) (*NodeList, e
 func (UnimplementedRepriseServer) Read(*ReadRequest, grpc.ServerStreamingServer[ResultChunk]) error {
 	return status.Error(codes.Unimplemented, "method Read not implemented")
 }
-func (UnimplementedRepriseServer) Saved(context.Context, *Document) (*SavedList, error) {
+func (UnimplementedRepriseServer) Saved(context.Context, *RunRequest) (*SavedList, error) {
 	return nil, status.Error(codes.Unimplemented, "method Saved not implemented")
 }
 func (UnimplementedRepriseServer) Evict(context.Context, *EvictRequest) (*SavedList, error) {
 	return nil, status.Error(codes.Unimplemented, "method Evict not implemented")
+}
+func (UnimplementedRepriseServer) Verify(context.Context, *Document) (*SavedList, error) {
+	return nil, status.Error(codes.Unimplemented, "method Verify not implemented")
+}
+func (UnimplementedRepriseServer) Trim(context.Context, *TrimRequest) (*Trimmed, error) {
+	return nil, status.Error(codes.Unimplemented, "method Trim not implemented")
+}
+func (UnimplementedRepriseServer) Release(context.Context, *ReleaseRequest) (*Nothing, error) {
+	return nil, status.Error(codes.Unimplemented, "method Release not implemented")
 }
 func (UnimplementedRepriseServer) Greet(context.Context, *Greeting) (*Welcome, error) {
 	return nil, status.Error(codes.Unimplemented, "method Greet not implemented")
@@ -371,7 +425,7 @@ func _Reprise_Read_Handler(srv interface{}, stream grpc.ServerStream) error {
 type Reprise_ReadServer = grpc.ServerStreamingServer[ResultChunk]
 
 func _Reprise_Saved_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(Document)
+	in := new(RunRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
@@ -383,7 +437,7 @@ func _Reprise_Saved_Handler(srv interface{}, ctx context.Context, dec func(inter
 		FullMethod: Reprise_Saved_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(RepriseServer).Saved(ctx, req.(*Document))
+		return srv.(RepriseServer).Saved(ctx, req.(*RunRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -402,6 +456,60 @@ func _Reprise_Evict_Handler(srv interface{}, ctx context.Context, dec func(inter
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(RepriseServer).Evict(ctx, req.(*EvictRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Reprise_Verify_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Document)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RepriseServer).Verify(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Reprise_Verify_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RepriseServer).Verify(ctx, req.(*Document))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Reprise_Trim_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TrimRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RepriseServer).Trim(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Reprise_Trim_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RepriseServer).Trim(ctx, req.(*TrimRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Reprise_Release_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReleaseRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RepriseServer).Release(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Reprise_Release_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RepriseServer).Release(ctx, req.(*ReleaseRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -462,6 +570,18 @@ var Reprise_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Evict",
 			Handler:    _Reprise_Evict_Handler,
+		},
+		{
+			MethodName: "Verify",
+			Handler:    _Reprise_Verify_Handler,
+		},
+		{
+			MethodName: "Trim",
+			Handler:    _Reprise_Trim_Handler,
+		},
+		{
+			MethodName: "Release",
+			Handler:    _Reprise_Release_Handler,
 		},
 		{
 			MethodName: "Greet",

@@ -21,7 +21,9 @@ type bucket struct{ root s3.Object }
 
 func (b bucket) object(name string) s3.Object { return b.root.WithKey(path.Join(b.root.Key, name)) }
 
-func (b bucket) prefix(dir string) s3.Object { return b.root.WithKey(b.object(dir).Key + "/") }
+func (b bucket) prefix(dir string) s3.Object {
+	return b.root.WithKey(strings.TrimPrefix(b.object(dir).Key+"/", "/"))
+}
 
 func (b bucket) path(name string) string { return strings.TrimSuffix(b.object(name).String(), "/") }
 
@@ -48,14 +50,16 @@ func (b bucket) open(name string, size int64) (blob, error) {
 	return download{b.object(name), size}, nil
 }
 
-func (b bucket) folders(dir string) (names []string, err error) {
+func (b bucket) list(dir string) (found listing, err error) {
 	keys, err := b.prefix(dir).List(context.Background(), false)
 	for _, key := range keys {
-		if strings.HasSuffix(key, "/") && key != b.prefix(dir).Key {
-			names = append(names, path.Base(key))
+		if !strings.HasSuffix(key, "/") {
+			found.files = append(found.files, path.Base(key))
+		} else if key != b.prefix(dir).Key {
+			found.folders = append(found.folders, path.Base(key))
 		}
 	}
-	return names, err
+	return found, err
 }
 
 func (b bucket) exists(name string) (bool, error) {
@@ -65,13 +69,15 @@ func (b bucket) exists(name string) (bool, error) {
 
 func (b bucket) remove(name string) error { return b.object(name).Delete(context.Background()) }
 
-func (b bucket) removeAll(location string) error {
+func (b bucket) removeResult(location string) error {
 	group, ctx := errgroup.WithContext(context.Background())
 	group.SetLimit(filesAtOnce)
 	b.prefix(location).AbortUploads(ctx)
 	keys, err := b.prefix(location).List(ctx, true)
 	for _, key := range keys {
-		group.Go(func() error { return b.root.WithKey(key).Delete(ctx) })
+		if resultFile.MatchString(strings.TrimPrefix(key, b.prefix(location).Key)) {
+			group.Go(func() error { return b.root.WithKey(key).Delete(ctx) })
+		}
 	}
 	return errors.Join(err, group.Wait())
 }

@@ -2,10 +2,10 @@ package storage
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 )
 
@@ -17,12 +17,20 @@ type Catalog struct {
 	db        *sql.DB
 	dialect   dialect
 	warehouse string
+	gate      Gate
+	// address is the absolute path of a SQLite file, or "".
+	address string
 }
 
 // OpenCatalog opens a catalog and brings its tables up to date. The address is a PostgreSQL URL, or a SQLite file,
 // which is made if there is none.
 func OpenCatalog(ctx context.Context, address, warehouseID string) (*Catalog, error) {
-	c, name := &Catalog{warehouse: warehouseID}, address
+	return Gate(nil).OpenCatalog(ctx, address, warehouseID)
+}
+
+// OpenCatalog opens a catalog behind the gate.
+func (g Gate) OpenCatalog(ctx context.Context, address, warehouseID string) (*Catalog, error) {
+	c, name := &Catalog{warehouse: warehouseID, gate: g}, address
 	var err error
 	switch scheme, _, isURL := strings.Cut(address, "://"); {
 	case IsPostgres(address):
@@ -34,12 +42,14 @@ func OpenCatalog(ctx context.Context, address, warehouseID string) (*Catalog, er
 		err = fmt.Errorf("it must be a local file or a postgres:// URL, not %s://", scheme)
 	default:
 		c.dialect = sqliteDialect{}
-		c.db, err = openSQLite(address)
+		if c.address, err = filepath.Abs(address); err == nil {
+			c.db, err = openSQLite(c.address)
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the catalog: %w", err)
 	}
-	if err := migrate(ctx, c.db, c.dialect); err != nil {
+	if err := g.pass("migrate", func() error { return migrate(ctx, c.db, c.dialect) }); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open the catalog %s: %w", name, err), c.Close())
 	}
 	return c, nil
@@ -48,22 +58,12 @@ func OpenCatalog(ctx context.Context, address, warehouseID string) (*Catalog, er
 // Close releases the database.
 func (c *Catalog) Close() error { return c.db.Close() }
 
-// factName is short enough for an index, however long the key is.
-func factName(key string) []byte {
-	sum := sha256.Sum256([]byte(key))
-	return sum[:]
-}
-
-// Recall returns a remembered fact about a source.
-func (c *Catalog) Recall(ctx context.Context, key string) (value []byte, ok bool) {
-	err := c.db.QueryRowContext(ctx, "SELECT value FROM source_facts WHERE name = $1", factName(key)).Scan(&value)
-	return value, err == nil
-}
-
-// Remember keeps a fact about a source. If that fails, the fact is only worked out again next time.
-func (c *Catalog) Remember(ctx context.Context, key string, value []byte) {
-	_, _ = c.db.ExecContext(ctx,
-		"INSERT INTO source_facts VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value", factName(key), value)
+// exec runs a statement that needs no transaction.
+func (c *Catalog) exec(ctx context.Context, text string, args ...any) error {
+	return c.gate.pass("statement", func() error {
+		_, err := c.db.ExecContext(ctx, text, c.dialect.bind(args)...)
+		return err
+	})
 }
 
 // Ledger is the part of a catalog that belongs to one workflow.
@@ -78,53 +78,12 @@ func (c *Catalog) Ledger(workflow string) Ledger { return Ledger{c, workflow} }
 // args puts the warehouse and the workflow before a statement's own arguments, as $1 and $2.
 func (l Ledger) args(own ...any) []any { return append([]any{l.catalog.warehouse, l.workflow}, own...) }
 
-const inLedger = "warehouse_id = $1 AND workflow = $2"
+const (
+	inLedger   = "warehouse_id = $1 AND workflow = $2"
+	atLocation = inLedger + " AND location = $3"
+)
 
-// query returns what scan makes of each row.
-func query[T any](ctx context.Context, c *Catalog, scan func(*sql.Rows, *T) error, statement string, args []any) ([]T, error) {
-	rows, err := c.db.QueryContext(ctx, statement, c.dialect.bind(args)...)
-	if err != nil {
-		return nil, fmt.Errorf("reading the catalog: %w", err)
-	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		var one T
-		if err := scan(rows, &one); err != nil {
-			return nil, fmt.Errorf("reading the catalog: %w", err)
-		}
-		all = append(all, one)
-	}
-	return all, rows.Err()
-}
-
-// Change is a statement that Ledger.Apply runs.
-type Change struct {
-	statement string
-	args      []any
-}
-
-// Apply makes all of the changes, or none.
-func (l Ledger) Apply(ctx context.Context, changes ...Change) error {
-	d := l.catalog.dialect
-	err := transact(ctx, l.catalog.db, d, l.catalog.warehouse+"/"+l.workflow, func(tx *sql.Tx) error {
-		prepared := map[string]*sql.Stmt{} // the transaction closes them
-		for _, c := range changes {
-			if prepared[c.statement] == nil {
-				statement, err := tx.PrepareContext(ctx, c.statement)
-				if err != nil {
-					return err
-				}
-				prepared[c.statement] = statement
-			}
-			if _, err := prepared[c.statement].ExecContext(ctx, d.bind(l.args(c.args...))...); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("writing the catalog: %w", err)
-	}
-	return nil
+// listing is the condition that a row is the ledger's, and that a column has one of the values in the list $3.
+func (c *Catalog) listing(column string) string {
+	return inLedger + " AND " + column + " IN (" + c.dialect.listedKeys() + ")"
 }

@@ -81,7 +81,7 @@ func TestFiftyApplyAtOnce(t *testing.T) {
 			changes := []Change{noteRun(t, strconv.Itoa(run), 1, pb.RunState_RUN_STATE_RUNNING)}
 			for _, i := range rand.Perm(10) { // Rows locked in different orders would deadlock.
 				key := strconv.Itoa(i)
-				changes = append(changes, Save(Entry{Key: key, Run: strconv.Itoa(run)}), NoteRecipe(key, "r"), NoteLineage("in", key))
+				changes = append(changes, Save(Entry{Key: key, Run: strconv.Itoa(run)}), NoteRecipe(key, "r"), NoteLineage("in", key, time.Now()))
 			}
 			group.Go(func() error { return catalogs[run%len(catalogs)].Ledger("flow").Apply(t.Context(), changes...) })
 		}
@@ -98,7 +98,7 @@ func TestFiftyApplyAtOnce(t *testing.T) {
 func TestFailedApplyChangesNothing(t *testing.T) {
 	eachCatalog(t, func(t *testing.T, address string) {
 		l := openCatalog(t, address, "w").Ledger("flow")
-		wantError(t, l.Apply(t.Context(), Save(Entry{Key: "a"}), Change{statement: "DELETE FROM nowhere"}), "writing the catalog")
+		wantError(t, l.Apply(t.Context(), Save(Entry{Key: "a"}), statement("DELETE FROM nowhere")), "writing the catalog")
 		if entries, err := l.Entries(t.Context()); entries != nil || err != nil {
 			t.Errorf("found %v: %v", entries, err)
 		}
@@ -117,7 +117,7 @@ func TestOddTextSurvives(t *testing.T) {
 		if found, err := l.Entries(ctx); !cmp.Equal(found, []Entry{e}, protocmp.Transform()) {
 			t.Errorf("found %+v: %v", found, err)
 		}
-		if found, err := l.Pasts(ctx); !slices.Equal(found, []Past{{odd, odd, 7}}) {
+		if found, err := l.Pasts(ctx, []string{odd}); !slices.Equal(found, []Past{{odd, odd, 7}}) {
 			t.Errorf("found %+v: %v", found, err)
 		}
 		if found, err := l.Timings(ctx, []string{"k"}); !slices.Equal(found, []Timing{{"k", time.Hour}}) {
@@ -202,9 +202,9 @@ func ledgersAreSeparate(t *testing.T, address string) {
 	first := Entry{Key: "a", Port: "p", Canonical: "c", Location: "old", Rows: 1, Bytes: 2, Compute: 3, Run: "r", Written: time.Unix(4, 0), Used: time.Unix(4, 0)}
 	run, err := NoteRun(Run{Digest: "d", Report: &pb.Report{Run: "r"}})
 	must(t, err)
-	must(t, mine.Apply(ctx, Save(first), Save(Entry{Key: "c"}), Save(Entry{Key: "d"}), NoteLineage("a", "b"), NoteLineage("b", "c"), run))
+	must(t, mine.Apply(ctx, Save(first), Save(Entry{Key: "c"}), Save(Entry{Key: "d"}), NoteLineage("a", "b", time.Now()), NoteLineage("b", "c", time.Now()), run))
 	for _, other := range others {
-		must(t, other.Apply(ctx, NoteLineage("a", "d"), Forget("a", "old")))
+		must(t, other.Apply(ctx, NoteLineage("a", "d", time.Now()), Forget(first)))
 		entries, err := other.Entries(ctx)
 		must(t, err)
 		if latest, err := other.Run(ctx, ""); entries != nil || latest != nil || err != nil {
@@ -212,7 +212,7 @@ func ledgersAreSeparate(t *testing.T, address string) {
 		}
 	}
 
-	must(t, mine.Apply(ctx, Forget("a", "an older copy")))
+	must(t, mine.Apply(ctx, Forget(Entry{Key: "a", Location: "an older copy"})))
 	if found, err := mine.Lookup(ctx, []string{"a", "z"}); err != nil || len(found) != 1 || !cmp.Equal(found[0], first) {
 		t.Errorf("found %+v: %v", found, err)
 	}

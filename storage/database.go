@@ -22,6 +22,8 @@ type dialect interface {
 	bind(args []any) []any
 	// listedKeys is a query for each key in the list $3.
 	listedKeys() string
+	// now is an expression for the database's time, in seconds.
+	now() string
 }
 
 // Migration n, counted from 1 in name order, takes a catalog from version n-1 to n. A released one is never edited.
@@ -47,7 +49,7 @@ func migrate(ctx context.Context, db *sql.DB, d dialect) error {
 
 func readVersion(row *sql.Row, newest int) (version int, err error) {
 	if err = row.Scan(&version); err == nil && version > newest {
-		err = fmt.Errorf("it was written by a newer version (format %d)", version)
+		err = fmt.Errorf("it is %w", newer(version))
 	}
 	return version, err
 }

@@ -3,32 +3,42 @@ package storage
 import (
 	"context"
 	"database/sql"
+	"maps"
+	"path"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
 // Entry is a row of operator_port_cache: a saved result that a later run may reuse.
 type Entry struct {
 	Key, Port, Canonical, Location string
-	Rows, Bytes                    int64
+	// About says in a line what the port's operator does.
+	About string
+	// Bytes counts the Arrow files, and Space the manifest too.
+	Rows, Bytes, Space int64
 	// Compute is how long the port and all of its ancestors took.
 	Compute       time.Duration
 	Run           string
 	Written, Used time.Time
 	// Draws are the executions of users' code that the rows come from.
 	Draws []*pb.Draw
+	// UsersCode says that the port's own step is such code.
+	UsersCode bool
 }
 
 const selectEntries = `SELECT port_key, port_name, canonical, location, row_count, byte_count, compute_nanos, run_id,
-	written_at, used_at, draws FROM operator_port_cache WHERE ` + inLedger
+	written_at, used_at, draws, space, users_code, about FROM operator_port_cache WHERE `
 
 func scanEntry(rows *sql.Rows, e *Entry) error {
 	var written, used int64
 	var draws []byte
-	err := rows.Scan(&e.Key, &e.Port, &e.Canonical, &e.Location, &e.Rows, &e.Bytes, &e.Compute, &e.Run, &written, &used, &draws)
+	err := rows.Scan(&e.Key, &e.Port, &e.Canonical, &e.Location, &e.Rows, &e.Bytes, &e.Compute, &e.Run, &written, &used, &draws,
+		&e.Space, &e.UsersCode, &e.About)
 	e.Written, e.Used = time.Unix(0, written), time.Unix(0, used)
 	// A result whose draws cannot be read has none, and so matches no port that needs any.
 	if list := (&pb.DrawList{}); proto.Unmarshal(draws, list) == nil {
@@ -42,38 +52,71 @@ func (l Ledger) listedKeys() string { return l.catalog.dialect.listedKeys() }
 
 // Entries returns all of the workflow's saved results, by port and then newest first.
 func (l Ledger) Entries(ctx context.Context) ([]Entry, error) {
-	return query(ctx, l.catalog, scanEntry, selectEntries+" ORDER BY port_name, used_at DESC, port_key", l.args())
+	return query(ctx, l.catalog, scanEntry, selectEntries+inLedger+" ORDER BY port_name, used_at DESC, port_key", l.args())
 }
 
 // Lookup returns the saved results that have the given keys.
 func (l Ledger) Lookup(ctx context.Context, keys []string) ([]Entry, error) {
-	return query(ctx, l.catalog, scanEntry, selectEntries+" AND port_key IN ("+l.listedKeys()+")", l.args(keys))
+	return query(ctx, l.catalog, scanEntry, selectEntries+l.catalog.listing("port_key"), l.args(keys))
 }
 
 // AtOrBelow returns the saved results that have the given keys or were made from them, by any version of the workflow.
 func (l Ledger) AtOrBelow(ctx context.Context, keys []string) ([]Entry, error) {
 	return query(ctx, l.catalog, scanEntry, `WITH RECURSIVE below (key) AS (`+l.listedKeys()+`
-		UNION SELECT port_key FROM port_lineage JOIN below ON input_key = below.key WHERE `+inLedger+`)
-		`+selectEntries+" AND port_key IN (SELECT key FROM below) ORDER BY port_key", l.args(keys))
+		UNION SELECT port_key FROM below CROSS JOIN port_lineage WHERE input_key = below.key AND `+inLedger+`)
+		`+selectEntries+inLedger+" AND port_key IN (SELECT key FROM below) ORDER BY port_key", l.args(keys))
 }
 
-// Save enters a result whose manifest has been written. It replaces any other with the same key.
+// Save enters a result whose manifest has been written. Any other with the same key becomes loose.
 func Save(e Entry) Change {
 	draws, _ := proto.MarshalOptions{}.MarshalAppend([]byte{}, &pb.DrawList{Draws: e.Draws}) // its strings are our own, and so valid
-	return Change{`INSERT INTO operator_port_cache VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12)
-		ON CONFLICT (warehouse_id, workflow, port_key) DO UPDATE SET
-		port_name = $4, canonical = $5, location = $6, row_count = $7, byte_count = $8, compute_nanos = $9, run_id = $10,
-		written_at = $11, used_at = $11, draws = $12`,
-		[]any{e.Key, e.Port, e.Canonical, e.Location, e.Rows, e.Bytes, int64(e.Compute), e.Run, e.Written.UnixNano(), draws}}
+	return together(
+		replace(e.Key),
+		statement("DELETE FROM loose_results WHERE "+atLocation, e.Location),
+		statement("INSERT INTO operator_port_cache VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12, $13, $14, $15)",
+			e.Key, e.Port, e.Canonical, e.Location, e.Rows, e.Bytes, int64(e.Compute), e.Run, e.Written.UnixNano(), draws,
+			e.Space, int64(vec.Bit(e.UsersCode)), e.About),
+	)
 }
 
 // Touch records that a result was matched, and its port's name at that time.
 func Touch(key, port string, at time.Time) Change {
-	return Change{"UPDATE operator_port_cache SET port_name = $4, used_at = $5 WHERE " + inLedger + " AND port_key = $3",
-		[]any{key, port, at.UnixNano()}}
+	return statement("UPDATE operator_port_cache SET port_name = $4, used_at = $5 WHERE "+inLedger+" AND port_key = $3", key, port, at.UnixNano())
 }
 
-// Forget removes a key's row, unless a newer copy has taken the place of the one at location.
-func Forget(key, location string) Change {
-	return Change{"DELETE FROM operator_port_cache WHERE " + inLedger + " AND port_key = $3 AND location = $4", []any{key, location}}
+// Forget removes the rows of some entries, unless a newer copy has taken one's place. Their files are swept once nothing
+// pins them.
+func Forget(entries ...Entry) Change {
+	return func(t *transaction, l Ledger) {
+		at := map[string]string{}
+		for _, e := range entries {
+			at[e.Key] = e.Location
+		}
+		t.unlist(slices.DeleteFunc(t.saved(l, slices.Collect(maps.Keys(at))), func(h Held) bool { return h.Location != at[h.Key] }))
+		t.exec("DELETE FROM latest_outputs WHERE "+t.listing("location"), l.args(slices.Collect(maps.Values(at)))...)
+	}
+}
+
+// ForgetOutputs stops sparing the outputs of the workflow's latest runs.
+func ForgetOutputs() Change { return statement("DELETE FROM latest_outputs WHERE " + inLedger) }
+
+// replace makes a key's saved result loose, if it has one.
+func replace(key string) Change {
+	return func(t *transaction, l Ledger) { t.unlist(t.saved(l, []string{key})) }
+}
+
+// saved returns the locations of some keys' results.
+func (t *transaction) saved(l Ledger, keys []string) []Held {
+	return within(t, func(rows *sql.Rows, h *Held) error {
+		h.Workflow = l.workflow
+		return rows.Scan(&h.Key, &h.Location)
+	}, "SELECT port_key, location FROM operator_port_cache WHERE "+t.listing("port_key"), l.args(keys)...)
+}
+
+// unlist makes saved results loose. One that is not in its key's home had a damaged row, and its files are another's.
+func (t *transaction) unlist(results []Held) {
+	listed := t.listing("port_key")
+	own := slices.DeleteFunc(slices.Clone(results), func(h Held) bool { return path.Dir(h.Location) != Home(h.Workflow, h.Key) })
+	t.execFor(own, Held.key, "INSERT INTO loose_results SELECT warehouse_id, workflow, location, space, 0 FROM operator_port_cache WHERE "+listed+" ON CONFLICT DO NOTHING")
+	t.execFor(results, Held.key, "DELETE FROM operator_port_cache WHERE "+listed)
 }

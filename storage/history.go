@@ -13,26 +13,27 @@ type Past struct {
 	Bytes int64
 }
 
-// Pasts returns what is known of each of the workflow's ports.
-func (l Ledger) Pasts(ctx context.Context) ([]Past, error) {
+// Pasts returns what is known of the named ports.
+func (l Ledger) Pasts(ctx context.Context, ports []string) ([]Past, error) {
 	scan := func(rows *sql.Rows, p *Past) error { return rows.Scan(&p.Port, &p.Recipe, &p.Bytes) }
-	return query(ctx, l.catalog, scan, "SELECT port_name, recipe, byte_count FROM port_history WHERE "+inLedger, l.args())
+	return query(ctx, l.catalog, scan, "SELECT port_name, recipe, byte_count FROM port_history WHERE "+l.catalog.listing("port_name"), l.args(ports))
 }
 
 // NoteRecipe records what a port is made from.
 func NoteRecipe(port, recipe string) Change {
-	return Change{`INSERT INTO port_history VALUES ($1, $2, $3, $4, 0)
-		ON CONFLICT (warehouse_id, workflow, port_name) DO UPDATE SET recipe = $4`, []any{port, recipe}}
+	return statement(`INSERT INTO port_history VALUES ($1, $2, $3, $4, 0, $5)
+		ON CONFLICT (warehouse_id, workflow, port_name) DO UPDATE SET recipe = $4, noted_at = $5`, port, recipe, time.Now().UnixNano())
 }
 
 // NoteSize records the size of a port whose recipe has been noted.
 func NoteSize(port string, bytes int64) Change {
-	return Change{"UPDATE port_history SET byte_count = $4 WHERE " + inLedger + " AND port_name = $3", []any{port, bytes}}
+	return statement("UPDATE port_history SET byte_count = $4, noted_at = $5 WHERE "+inLedger+" AND port_name = $3", port, bytes, time.Now().UnixNano())
 }
 
-// NoteLineage records that one key is made from another.
-func NoteLineage(input, key string) Change {
-	return Change{"INSERT INTO port_lineage VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", []any{input, key}}
+// NoteLineage records that one key is made from another, by a run that started at some time.
+func NoteLineage(input, key string, started time.Time) Change {
+	return statement(`INSERT INTO port_lineage VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (warehouse_id, workflow, input_key, port_key) DO UPDATE SET noted_at = $5 WHERE port_lineage.noted_at < $5`, input, key, started.UnixNano())
 }
 
 // Timing is how long the step behind a key took.
@@ -44,11 +45,11 @@ type Timing struct {
 // Timings returns those that are known among the given keys.
 func (l Ledger) Timings(ctx context.Context, keys []string) ([]Timing, error) {
 	scan := func(rows *sql.Rows, t *Timing) error { return rows.Scan(&t.Key, &t.Busy) }
-	return query(ctx, l.catalog, scan, "SELECT port_key, busy_nanos FROM port_timing WHERE "+inLedger+" AND port_key IN ("+l.listedKeys()+")", l.args(keys))
+	return query(ctx, l.catalog, scan, "SELECT port_key, busy_nanos FROM port_timing WHERE "+l.catalog.listing("port_key"), l.args(keys))
 }
 
 // NoteTiming records a timing.
 func NoteTiming(t Timing) Change {
-	return Change{`INSERT INTO port_timing VALUES ($1, $2, $3, $4)
-		ON CONFLICT (warehouse_id, workflow, port_key) DO UPDATE SET busy_nanos = $4`, []any{t.Key, int64(t.Busy)}}
+	return statement(`INSERT INTO port_timing VALUES ($1, $2, $3, $4)
+		ON CONFLICT (warehouse_id, workflow, port_key) DO UPDATE SET busy_nanos = $4`, t.Key, int64(t.Busy))
 }

@@ -22,6 +22,11 @@ const (
 // ErrDamaged marks a result that is missing or is not what was written.
 var ErrDamaged = errors.New("missing or damaged")
 
+// ErrNewer marks a warehouse, catalog or result whose format this version does not know. It is left untouched.
+var ErrNewer = errors.New("from a newer version")
+
+func newer(format int) error { return fmt.Errorf("%w (format %d)", ErrNewer, format) }
+
 // Manifest describes a complete result.
 type Manifest struct {
 	Location string     `json:"location"`
@@ -30,6 +35,8 @@ type Manifest struct {
 	Files    []File     `json:"files"`
 	// Batches are in the port's order.
 	Batches []Block `json:"batches"`
+	// length is that of the manifest's own file.
+	length int64
 }
 
 // File is one Arrow IPC file of a result.
@@ -70,6 +77,9 @@ func (m *Manifest) Bytes() int64 {
 	return total
 }
 
+// Space returns the size of all of the result's files.
+func (m *Manifest) Space() int64 { return m.Bytes() + m.length }
+
 // Commit completes a result whose parts have all been closed. With sync, it and its folders are on disk on return.
 func (w *Warehouse) Commit(location string, schema vec.Schema, parts []*pb.Part, sync bool) (*Manifest, error) {
 	m := newManifest(location, schema, parts)
@@ -81,6 +91,7 @@ func (w *Warehouse) Commit(location string, schema vec.Schema, parts []*pb.Part,
 	if err != nil {
 		return nil, err
 	}
+	m.length = int64(len(text))
 	if err := w.store.write(path.Join(location, manifestName), text, sync); err != nil {
 		return nil, err
 	}
@@ -128,11 +139,12 @@ func (w *Warehouse) Manifest(location string) (*Manifest, error) {
 		return nil, err
 	}
 	var e envelope
-	if json.Unmarshal(text, &e) != nil || xxh3.Hash(e.Result) != e.Checksum {
+	if err := json.Unmarshal(text, &e); e.Format > manifestFormat {
+		return nil, newer(e.Format)
+	} else if err != nil || xxh3.Hash(e.Result) != e.Checksum {
 		return nil, damaged("its manifest fails its checksum")
 	}
-	// A newer version also raises the warehouse's format, which is refused on opening, so this can only be damage.
-	var m Manifest
+	m := Manifest{length: int64(len(text))}
 	if e.Format != manifestFormat || json.Unmarshal(e.Result, &m) != nil || m.Location != location {
 		return nil, damaged("its manifest is not this result's")
 	}

@@ -1,17 +1,20 @@
 package storage
 
 import (
-	"crypto/rand"
 	"fmt"
 	"regexp"
-	"strings"
+	"time"
 )
 
-var validMark = regexp.MustCompile(`^\.mark-[a-z2-7]{26,64}$`)
+const markPrefix = ".mark-"
+
+var validMark = regexp.MustCompile(`^` + regexp.QuoteMeta(markPrefix) + anID + `$`)
+
+func newMark() string { return markPrefix + NewID(time.Now()) }
 
 // Mark writes a small file with a random name. Whoever Sees it has this very warehouse, and not a copy with its id.
 func (w *Warehouse) Mark() (name string, remove func(), err error) {
-	name = ".mark-" + strings.ToLower(rand.Text())
+	name = newMark()
 	if err := w.store.write(name, []byte(w.id), true); err != nil {
 		return "", nil, fmt.Errorf("cannot write to the warehouse %s: %w", w, err)
 	}

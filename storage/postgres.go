@@ -117,3 +117,5 @@ func (postgresDialect) bind(args []any) []any {
 }
 
 func (postgresDialect) listedKeys() string { return "SELECT unnest($3::bytea[])" }
+
+func (postgresDialect) now() string { return "extract(epoch FROM clock_timestamp())::bigint" }

@@ -137,7 +137,8 @@ func TestAnyDamageIsNoticed(t *testing.T) {
 		}
 		wantDamage := func(what string) {
 			t.Helper()
-			if _, err := readAll(w); !errors.Is(err, ErrDamaged) {
+			// A flip may also raise the format's digit.
+			if _, err := readAll(w); !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrNewer) {
 				t.Fatalf("%s gave %v", what, err)
 			}
 		}
@@ -188,11 +189,11 @@ func TestRemoveStaysInTheLayout(t *testing.T) {
 		// The name of the complete result is a prefix of this one's.
 		live := someLocation + ".2/part-000.arrow"
 		put(t, w, live, []byte("rows"))
-		must(t, w.RemoveComplete(Home("flow", someKey)))
-		must(t, w.RemoveComplete(Home("unknown", "")))
+		put(t, w, someLocation+"/notes.txt", nil)
+		must(t, w.Remove(Home("unknown", "")+"/run"))
 		must(t, w.Remove(someLocation))
 		for name, want := range map[string]bool{
-			live: true, "flow/notes/keep/file": true, someLocation + "/part-000.arrow": false, someLocation + "/" + manifestName: false,
+			live: true, someLocation + "/notes.txt": true, "flow/notes/keep/file": true, someLocation + "/part-000.arrow": false, someLocation + "/" + manifestName: false,
 		} {
 			if got, err := w.store.exists(name); got != want || err != nil {
 				t.Errorf("%s exists: %t, %v", name, got, err)

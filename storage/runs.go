@@ -22,14 +22,21 @@ type Run struct {
 // NoteRun records a run, or replaces the report of one that has not ended.
 func NoteRun(r Run) (Change, error) {
 	report, err := proto.Marshal(r.Report)
-	return Change{"INSERT INTO runs VALUES ($3, $1, $2, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET report = $6, state = $7 WHERE runs.state = $8",
-		[]any{r.Report.GetRun(), r.Started.UnixNano(), r.Digest, report, int64(r.Report.GetState()), int64(pb.RunState_RUN_STATE_RUNNING)}}, err
+	return statement("INSERT INTO runs VALUES ($3, $1, $2, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET report = $6, state = $7 WHERE runs.state = $8",
+		r.Report.GetRun(), r.Started.UnixNano(), r.Digest, report, int64(r.Report.GetState()), int64(pb.RunState_RUN_STATE_RUNNING)), err
 }
 
 const (
 	selectRuns  = "SELECT started_at, digest, report FROM runs WHERE "
 	newestFirst = " ORDER BY started_at DESC, id DESC"
 )
+
+var isCompleted = fmt.Sprintf(" AND state + 0 = %d", pb.RunState_RUN_STATE_COMPLETED) // + 0 keeps it off the index by state
+
+// latestRun is a query for the id of the workflow's latest run that meets a further condition.
+func latestRun(condition string) string {
+	return "SELECT id FROM runs WHERE " + inLedger + condition + newestFirst + " LIMIT 1"
+}
 
 func scanRun(rows *sql.Rows, r *Run) error {
 	var started int64

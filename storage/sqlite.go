@@ -3,24 +3,32 @@ package storage
 import (
 	"context"
 	"database/sql"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-func openSQLite(file string) (*sql.DB, error) {
-	abs, err := filepath.Abs(file)
-	if err != nil {
-		return nil, err
+var creating sync.Mutex
+
+func openSQLite(abs string) (*sql.DB, error) {
+	// SQLite would let everyone read it. The file is only made, and never opened here if it is there: closing it would
+	// drop the locks of this process's other connections.
+	creating.Lock()
+	if file, err := os.OpenFile(abs, os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateFile); err == nil {
+		_ = file.Close()
 	}
+	creating.Unlock()
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: url.Values{
 		"_txlock": {"immediate"},
 		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(NORMAL)"},
@@ -36,6 +44,9 @@ type sqliteDialect struct{}
 
 func (d sqliteDialect) migrate(ctx context.Context, db *sql.DB, scripts []string) error {
 	if version, err := readVersion(db.QueryRowContext(ctx, "PRAGMA user_version"), len(scripts)); err != nil || version == len(scripts) {
+		if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code() == sqlite3.SQLITE_IOERR_SHMSIZE {
+			return fmt.Errorf("the disk is full; free a megabyte, and `reprise cache gc` can then free more: %w", err)
+		}
 		return err
 	}
 	if err := useWriteAheadLog(ctx, db); err != nil {
@@ -76,11 +87,19 @@ func (sqliteDialect) bind(args []any) []any {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if keys, ok := arg.([]string); ok {
-			text, _ := json.Marshal(append([]string{}, keys...))
+			list := make([]string, len(keys))
+			for k, key := range keys {
+				list[k] = hex.EncodeToString([]byte(key)) // JSON cannot hold every byte
+			}
+			text, _ := json.Marshal(list)
 			args[i] = string(text)
 		}
 	}
 	return args
 }
 
-func (sqliteDialect) listedKeys() string { return "SELECT value FROM json_each($3)" }
+func (sqliteDialect) listedKeys() string {
+	return "SELECT CAST(unhex(value) AS TEXT) FROM json_each($3)"
+}
+
+func (sqliteDialect) now() string { return "unixepoch()" }

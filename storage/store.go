@@ -23,13 +23,17 @@ type store interface {
 	// open returns a file to read at offsets. If it has another size, either this or each read fails with ErrDamaged.
 	open(name string, size int64) (blob, error)
 
-	// folders returns the names of the folders directly in one, which need not exist.
-	folders(dir string) ([]string, error)
+	// list returns the names directly in a folder, which need not exist.
+	list(dir string) (listing, error)
 	exists(name string) (bool, error)
-	// remove deletes a file, and removeAll a location. Neither need exist.
+	// remove deletes a file. removeResult deletes each resultFile in a location, and that too if it is then empty.
+	// Neither need exist.
 	remove(name string) error
-	removeAll(location string) error
+	removeResult(location string) error
 }
+
+// listing is what a folder holds. A symbolic link counts as a file.
+type listing struct{ folders, files []string }
 
 // sink is a file being written. It must be finished or abandoned.
 type sink interface {

@@ -34,10 +34,16 @@ type marker struct {
 }
 
 // OpenWarehouse opens the warehouse in a folder or under s3://bucket/prefix, and makes one if there is none.
-func OpenWarehouse(root string) (*Warehouse, error) {
+func OpenWarehouse(root string) (*Warehouse, error) { return Gate(nil).OpenWarehouse(root) }
+
+// OpenWarehouse opens a warehouse behind the gate.
+func (g Gate) OpenWarehouse(root string) (*Warehouse, error) {
 	s, err := openStore(root)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the warehouse: %w", err)
+	}
+	if g != nil {
+		s = gated{s, g}
 	}
 	w := &Warehouse{store: s}
 	text, err := s.read(markerName)
@@ -50,11 +56,10 @@ func OpenWarehouse(root string) (*Warehouse, error) {
 		return nil, fmt.Errorf("cannot open the warehouse %s: %w", root, err)
 	}
 	var m marker
-	if err := json.Unmarshal(text, &m); err != nil || m.ID == "" {
+	if err := json.Unmarshal(text, &m); m.Format > warehouseFormat {
+		return nil, fmt.Errorf("the warehouse %s is %w", root, newer(m.Format))
+	} else if err != nil || m.ID == "" {
 		return nil, fmt.Errorf("%s is damaged; delete it to start with an empty warehouse", w.Path(markerName))
-	}
-	if m.Format > warehouseFormat {
-		return nil, fmt.Errorf("the warehouse %s was written by a newer version (format %d)", root, m.Format)
 	}
 	w.id = m.ID
 	return w, nil
@@ -110,27 +115,24 @@ func Home(workflow, key string) string {
 	return folder + "/" + key
 }
 
-var validLocation = regexp.MustCompile(`^[a-z0-9_~-]+/([0-9a-f]{64}|` + unkeyed + `)/[a-z0-9][a-z0-9.-]*$`)
+const (
+	workflowFolder = `[a-z0-9_~-]+`
+	keyFolder      = `([0-9a-f]{64}|` + unkeyed + `)`
+)
 
-// Remove deletes a result, whole or not. It refuses a location that is not in the warehouse's own layout.
+var (
+	validLocation = regexp.MustCompile(`^` + workflowFolder + `/` + keyFolder + `/[a-z0-9][a-z0-9.-]*$`)
+	resultFile    = regexp.MustCompile(`^(part-\d{3,}\.arrow|manifest\.json(\.draft)?|\.gitignore)$`)
+)
+
+// Remove deletes the files of a result, whole or not, and no others. It refuses a location that is not in the
+// warehouse's own layout, and leaves a result of a newer format alone.
 func (w *Warehouse) Remove(location string) error {
 	if !validLocation.MatchString(location) {
 		return fmt.Errorf("%q is not a result's location", location)
 	}
-	// The manifest goes first, so that a result that is half removed counts as absent.
-	_ = w.store.remove(path.Join(location, manifestName))
-	return w.store.removeAll(location)
-}
-
-// RemoveComplete deletes every complete result in a Home. What a live run is still writing stays.
-func (w *Warehouse) RemoveComplete(home string) error {
-	names, err := w.store.folders(home)
-	for _, name := range names {
-		complete, failure := w.store.exists(path.Join(home, name, manifestName))
-		if complete {
-			failure = w.Remove(path.Join(home, name))
-		}
-		err = errors.Join(err, failure)
+	if _, err := w.Manifest(location); errors.Is(err, ErrNewer) {
+		return nil
 	}
-	return err
+	return w.store.removeResult(location)
 }

@@ -54,11 +54,13 @@ func readLink(path string) (string, bool) {
 	return link, err == nil
 }
 
-// file is a hidden file that takes its target's place when it is whole.
+// file is a hidden file that takes its target's place when it is whole. Where the system allows, it has no name
+// until then, so that a killed process leaves nothing.
 type file struct {
 	*os.File
-	target    string
-	committed bool
+	hidden, target string
+	giveName       func(string) error
+	committed      bool
 }
 
 func newFile(path string) (*file, error) {
@@ -73,23 +75,30 @@ func newFile(path string) (*file, error) {
 	if existing != nil {
 		mode = existing.Mode().Perm()
 	}
-	hidden, err := os.OpenFile(filepath.Join(dir, ".reprise-"+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	d := &file{hidden: filepath.Join(dir, ".reprise-"+rand.Text()+".tmp"), target: target}
+	if d.File, d.giveName, err = createNameless(dir, mode); err != nil {
+		d.File, err = os.OpenFile(d.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	}
 	if err != nil {
 		return nil, err
 	}
 	if existing != nil {
 		// This undoes the umask. A file system that refuses has no permissions to keep.
-		_ = hidden.Chmod(mode)
+		_ = d.Chmod(mode)
 	}
-	return &file{File: hidden, target: target}, nil
+	return d, nil
 }
 
 // Commit makes the content durable before the name, and the name before it returns.
 func (d *file) Commit() error {
-	if err := errors.Join(d.Sync(), d.Close()); err != nil {
+	err := d.Sync()
+	if err == nil && d.giveName != nil {
+		err = d.giveName(d.hidden)
+	}
+	if err := errors.Join(err, d.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(d.Name(), d.target); err != nil {
+	if err := os.Rename(d.hidden, d.target); err != nil {
 		return err
 	}
 	d.committed = true
@@ -100,7 +109,7 @@ func (d *file) Commit() error {
 func (d *file) Discard() {
 	if !d.committed {
 		_ = d.Close()
-		_ = os.Remove(d.Name())
+		_ = os.Remove(d.hidden)
 	}
 }
 

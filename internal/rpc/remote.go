@@ -77,11 +77,26 @@ func (r *Remote) Nodes(ctx context.Context, in *pb.Nothing) (*pb.NodeList, error
 }
 
 // Saved lists saved results.
-func (r *Remote) Saved(ctx context.Context, in *pb.Document) (*pb.SavedList, error) {
+func (r *Remote) Saved(ctx context.Context, in *pb.RunRequest) (*pb.SavedList, error) {
 	return call(ctx, r, r.stub.Saved, in)
 }
 
 // Evict removes saved results.
 func (r *Remote) Evict(ctx context.Context, in *pb.EvictRequest) (*pb.SavedList, error) {
 	return call(ctx, r, r.stub.Evict, in)
+}
+
+// Verify checks saved results.
+func (r *Remote) Verify(ctx context.Context, in *pb.Document) (*pb.SavedList, error) {
+	return call(ctx, r, r.stub.Verify, in)
+}
+
+// Trim applies the size limit.
+func (r *Remote) Trim(ctx context.Context, in *pb.TrimRequest) (*pb.Trimmed, error) {
+	return call(ctx, r, r.stub.Trim, in)
+}
+
+// Release unpins a run's outputs.
+func (r *Remote) Release(ctx context.Context, in *pb.ReleaseRequest) (*pb.Nothing, error) {
+	return call(ctx, r, r.stub.Release, in)
 }

@@ -9,8 +9,15 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"go.uber.org/goleak"
+
 	"github.com/reprise-flow/reprise/internal/s3"
 )
+
+// IdleS3 excuses the connections to S3, which belong to the process, from a check for leaked goroutines.
+var IdleS3 = []goleak.Option{
+	goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
+}
 
 // InterceptS3 puts a handler between the rest of a test and the server of S3, which must have been called. The
 // handler answers by itself, or passes the request on to the server.

@@ -68,7 +68,7 @@ func startShuffle(controller *node) *shuffle {
 func (s *shuffle) savedBuild() *pb.SavedResult {
 	n := s.controller
 	n.t.Helper()
-	saved, err := n.observer().service.Saved(n.context(), &pb.Document{Text: []byte(shuffleWorkflow)})
+	saved, err := n.observer().service.Saved(n.context(), &pb.RunRequest{Document: &pb.Document{Text: []byte(shuffleWorkflow)}})
 	must(n.t, err)
 	i := slices.IndexFunc(saved.Results, func(r *pb.SavedResult) bool { return r.Port == "joined/build.out" })
 	if i < 0 {

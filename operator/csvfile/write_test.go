@@ -142,7 +142,7 @@ func TestUnfinishedWriteLeavesNoTrace(t *testing.T) {
 	during, _ := os.ReadDir(filepath.Dir(path))
 	p.Close()
 	after, _ := os.ReadDir(filepath.Dir(path))
-	if len(during) != 2 || during[0].Name()[0] != '.' || len(after) != 1 {
+	if hidden := len(during) == 1 || len(during) == 2 && during[0].Name()[0] == '.'; !hidden || len(after) != 1 {
 		t.Errorf("the folder held %v, and then %v", during, after)
 	}
 	texttest.WantContent(t, path, "old\n1\n")

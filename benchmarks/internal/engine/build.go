@@ -41,6 +41,15 @@ func Generate(ctx context.Context, bin, data string, scale int) error {
 	return err
 }
 
+// FillCatalog pads a warehouse's catalog to a number of rows, with a program that it compiles into the folder bin.
+func FillCatalog(ctx context.Context, bin, warehouse string, rows int) error {
+	program, err := build(ctx, bin, ".", "fillcatalog", "CGO_ENABLED=0")
+	if err == nil {
+		_, _, err = Execute(ctx, "", nil, program, filepath.Join(warehouse, "catalog.db"), fmt.Sprint(rows))
+	}
+	return err
+}
+
 // build compiles cmd/NAME of the module in a folder.
 func build(ctx context.Context, bin, module, name, cgo string) (string, error) {
 	program, err := filepath.Abs(filepath.Join(bin, name))

@@ -1,0 +1,78 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise-flow/reprise/actor"
+	"github.com/reprise-flow/reprise/region"
+	"github.com/reprise-flow/reprise/storage"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+// commit works beside the actor, so that slow storage holds up neither cancellation nor leases.
+func (c *controller) commit(self *actor.PID, e commit) {
+	a := c.machine.current
+	step, port := a.plan.Steps[e.port.Step], a.blueprint.port(e.port)
+	table, sync := step.Outputs[e.port.Output].Table, a.schedule.Stores[e.port].Purpose == region.ForUser
+	saved, compared := a.compared[e.port]
+	entry := storage.Entry{
+		Key: c.key(e.port), Port: port.Name, Canonical: port.Recipe.Canonical(), Location: a.port(e.port).written,
+		Compute: a.cost(e.port.Step), Run: c.run.id, Draws: e.draws, UsersCode: slices.Contains(step.Drawn, e.port.Step), About: about(a.plan, step),
+	}
+	go func() {
+		manifest, err := c.Warehouse.Commit(entry.Location, table.Schema, e.parts, sync)
+		answer := c.enter(entry, manifest, err)
+		if answer.port = e.port; compared && answer.err == nil {
+			answer.verdict = c.compare(c.wanted, port.Key, saved.Location, entry.Location, table.Ordered)
+		}
+		c.System.Send(self, answer)
+	}()
+}
+
+// enter tells the catalog of a result. Even if its manifest could not be written, a lapse may be the cause of that.
+func (p *planner) enter(entry storage.Entry, manifest *storage.Manifest, unwritten error) committed {
+	var changes []storage.Change
+	if unwritten == nil {
+		entry.Rows, entry.Bytes, entry.Space, entry.Written = manifest.Rows, manifest.Bytes(), manifest.Space(), time.Now()
+	}
+	if changes = append(changes, p.lease.Filled(entry.Location, entry.Space)); unwritten == nil && entry.Key != "" {
+		changes = append(changes, storage.Save(entry))
+	}
+	switch err := p.ledger.Apply(context.Background(), changes...); {
+	case errors.Is(err, storage.ErrLapsed):
+		return committed{err: storage.ErrLapsed}
+	case unwritten != nil || entry.Key == "":
+		return committed{rows: entry.Rows, err: unwritten}
+	default:
+		return committed{rows: entry.Rows, listed: true, warning: err}
+	}
+}
+
+// about spells the type of a step's operator, and the parameters, files and settings in its recipe.
+func about(plan *workflow.Plan, step *workflow.Step) string {
+	const longest = 200
+	parts := map[workflow.IngredientKind][]string{}
+	var operatorType string
+	for _, s := range plan.Steps {
+		if s.Operator != step.Operator {
+			continue
+		}
+		for _, i := range s.Ports[0].Recipe {
+			part := fmt.Sprintf("%s=%.*s", i.Name, longest, i.Value)
+			if i.Kind == "file" {
+				part = i.Note
+			}
+			if i.Kind == "setting" && i.Name == "type" {
+				operatorType = i.Value
+			} else if len(parts[i.Kind]) < longest && !slices.Contains([]string{"", `""`, "false", "[]"}, i.Value) && !slices.Contains(parts[i.Kind], part) {
+				parts[i.Kind] = append(parts[i.Kind], part)
+			}
+		}
+	}
+	return fmt.Sprintf("%.*s", longest, strings.Join(slices.Concat([]string{operatorType}, parts["param"], parts["file"], parts["setting"]), " "))
+}

@@ -1,0 +1,63 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reprise-flow/reprise/internal/suggest"
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/storage"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+// Evict drops saved results, and returns them. The files of one that a live run has pinned go when that ends.
+func (s *Service) Evict(ctx context.Context, request *pb.EvictRequest) (*pb.SavedList, error) {
+	if request.Upstream && len(request.Operators) == 0 {
+		return nil, pb.Invalidf("--upstream needs the name of an operator")
+	}
+	name, entries, err := s.entries(ctx, request.Document)
+	if err == nil && len(request.Operators) > 0 {
+		entries, err = s.belonging(ctx, request, entries)
+	}
+	if err != nil {
+		return nil, err
+	}
+	evicted, changes := s.describe(entries), []storage.Change{storage.Forget(entries...)}
+	if len(request.Operators) == 0 {
+		changes = append(changes, storage.ForgetOutputs())
+	}
+	if err := s.Catalog.Ledger(name).Apply(ctx, changes...); err != nil {
+		return nil, err
+	}
+	_, err = s.endLingering(ctx, func(_ string, l lingering) bool { return l.workflow == name })
+	return evicted, errors.Join(err, s.keeper().Tidy(ctx))
+}
+
+// belonging keeps the results of the request's operators: those last used under their names and, since an operator
+// may have been renamed since, those that have their present keys.
+func (s *Service) belonging(ctx context.Context, request *pb.EvictRequest, entries []storage.Entry) ([]storage.Entry, error) {
+	operatorOf := func(e storage.Entry) string { return e.Port[:max(strings.IndexAny(e.Port, "./"), 0)] }
+	known, keys, names := workflow.Operators(request.Document), map[string]bool{}, map[string]bool{}
+	for _, name := range request.Operators {
+		past := !request.Upstream && slices.ContainsFunc(entries, func(e storage.Entry) bool { return operatorOf(e) == name })
+		if names[name] = true; !past && !slices.Contains(known, name) {
+			return nil, pb.Invalidf("%v", suggest.Unknown("operator", name, known))
+		}
+	}
+	until := slices.DeleteFunc(known, func(name string) bool { return !names[name] })
+	plan, err := workflow.Compile(ctx, request.Document, workflow.Options{Registry: s.Registry, Memory: s.Catalog, Until: until, Now: time.Now()})
+	if err != nil && request.Upstream {
+		return nil, err
+	}
+	for _, step := range cmp.Or(plan, &workflow.Plan{}).Steps {
+		names[step.Operator] = names[step.Operator] || request.Upstream
+		for _, port := range step.Ports {
+			keys[port.Key] = keys[port.Key] || names[step.Operator]
+		}
+	}
+	return slices.DeleteFunc(entries, func(e storage.Entry) bool { return !keys[e.Key] && !names[operatorOf(e)] }), ctx.Err()
+}

@@ -1,0 +1,125 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Keeper frees a warehouse's space. Any number may work at once, beside any number of runs.
+//
+// The catalog lists every location that may hold files: as a saved result, or else as a loose one. A transaction dooms
+// the loose ones that nothing claims, then their files are removed, and then their rows. So a keeper that dies leaves
+// nothing that the next cannot find.
+type Keeper struct {
+	Warehouse *Warehouse
+	Catalog   *Catalog
+}
+
+// TrimOptions are the choices of Keeper.Trim.
+type TrimOptions struct {
+	// Limit, unless it is nil, replaces the warehouse's.
+	Limit *int64
+	// DryRun changes nothing, not even the limit.
+	DryRun bool
+}
+
+// Trimmed is what a trim removed, and what it left.
+type Trimmed struct {
+	Usage
+	Evicted []Held
+	// Swept holds the paths of leftovers: all else that was removed.
+	Swept []string
+}
+
+var errDryRun = errors.New("a dry run is rolled back")
+
+// Tidy sweeps leftovers and applies the limit. Unless results have been added, its cost does not depend on their number.
+func (k Keeper) Tidy(ctx context.Context) error {
+	_, err := k.trim(ctx, TrimOptions{}, false)
+	return err
+}
+
+// Trim is Tidy that also prunes history, and walks the warehouse for what the catalog does not know.
+func (k Keeper) Trim(ctx context.Context, o TrimOptions) (Trimmed, error) {
+	trimmed, err := k.trim(ctx, o, true)
+	if err != nil {
+		return trimmed, err
+	}
+	strays, err := k.sweepStrays(ctx, o.DryRun)
+	if trimmed.Swept = append(trimmed.Swept, strays...); err != nil || o.DryRun {
+		return trimmed, err
+	}
+	return trimmed, k.Catalog.prune(ctx)
+}
+
+func (k Keeper) trim(ctx context.Context, o TrimOptions, thorough bool) (trimmed Trimmed, err error) {
+	var doomed []Held
+	err = k.Catalog.update(ctx, func(t *transaction) {
+		if o.Limit != nil {
+			t.exec("INSERT INTO size_limits VALUES ($1, $2) ON CONFLICT (warehouse_id) DO UPDATE SET max_bytes = $2", t.warehouse, *o.Limit)
+		}
+		t.endLapsedLeases()
+		var kept []Held
+		kept, doomed = t.doomUnclaimed()
+		for _, h := range doomed {
+			trimmed.Swept = append(trimmed.Swept, k.Warehouse.Path(h.Location))
+		}
+		if trimmed.Evicted, trimmed.Usage = t.enforce(kept, thorough); trimmed.Evicted != nil {
+			_, doomed = t.doomUnclaimed()
+		}
+		if o.DryRun && t.err == nil {
+			t.err = errDryRun
+		}
+	})
+	if errors.Is(err, errDryRun) {
+		return trimmed, nil
+	} else if err != nil || len(doomed) == 0 {
+		return trimmed, err
+	}
+	return trimmed, k.remove(ctx, doomed)
+}
+
+// doomUnclaimed divides the loose results. Nothing can pin one that is doomed.
+func (t *transaction) doomUnclaimed() (kept, doomed []Held) {
+	scan := func(rows *sql.Rows, h *Held) error {
+		return rows.Scan(&h.Workflow, &h.Location, &h.Space, &h.spared, &h.pinned)
+	}
+	for _, h := range within(t, scan, "SELECT workflow, location, space, "+claims+" FROM loose_results r WHERE warehouse_id = $1", t.warehouse) {
+		if h.spared || h.pinned {
+			kept = append(kept, h)
+		} else {
+			doomed = append(doomed, h)
+		}
+	}
+	t.execFor(doomed, Held.location, "UPDATE loose_results SET doomed = 1 WHERE doomed = 0 AND "+t.listing("location"))
+	return kept, doomed
+}
+
+func (k Keeper) remove(ctx context.Context, doomed []Held) error {
+	var mutex sync.Mutex
+	var gone []Held
+	var group errgroup.Group
+	group.SetLimit(filesAtOnce)
+	for _, h := range doomed {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil && validLocation.MatchString(h.Location) {
+				err = k.Warehouse.Remove(h.Location)
+			}
+			mutex.Lock()
+			defer mutex.Unlock()
+			if err == nil {
+				gone = append(gone, h)
+			}
+			return err
+		})
+	}
+	failure := group.Wait()
+	return cmp.Or(failure, k.Catalog.update(ctx, func(t *transaction) {
+		t.execFor(gone, Held.location, "DELETE FROM loose_results WHERE "+t.listing("location"))
+	}))
+}

@@ -1,0 +1,239 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/reprise-flow/reprise/internal/testkit"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+func newKeeper(t *testing.T, root, catalog string) Keeper {
+	w := openWarehouse(t, root)
+	if catalog == "" {
+		catalog = w.Path(CatalogName)
+	}
+	return Keeper{w, openCatalog(t, catalog, w.ID())}
+}
+
+func trim(t *testing.T, k Keeper, o TrimOptions) Trimmed {
+	t.Helper()
+	trimmed, err := k.Trim(t.Context(), o)
+	must(t, err)
+	return trimmed
+}
+
+func keyOf(name string) string { return fmt.Sprintf("%x", factName(name)) }
+
+// empty writes a whole result without rows.
+func empty(t *testing.T, w *Warehouse, location string) {
+	t.Helper()
+	writer, err := w.CreatePart(location, 0, testkit.AwkwardSchema())
+	must(t, err)
+	part, err := writer.Close(false)
+	must(t, err)
+	_, err = w.Commit(location, testkit.AwkwardSchema(), []*pb.Part{part}, false)
+	must(t, err)
+}
+
+func evictedPorts(trimmed Trimmed) (ports string) {
+	for _, h := range trimmed.Evicted {
+		ports += h.Port + " "
+	}
+	return strings.TrimSpace(ports)
+}
+
+func TestOrderOfEviction(t *testing.T) {
+	eachCatalog(t, func(t *testing.T, address string) {
+		ctx, k, now := t.Context(), newKeeper(t, t.TempDir(), address), time.Now()
+		for i, e := range []Entry{
+			{Port: "plain", Space: 100, Compute: time.Second, Written: now},
+			{Port: "slow", Space: 100, Compute: 10 * time.Second, Written: now},
+			{Port: "large", Space: 500, Compute: time.Second, Written: now},
+			{Port: "old", Space: 100, Compute: time.Second, Written: now.Add(-24 * time.Hour)},
+			{Port: "code", Space: 100, Compute: time.Second, Written: now, UsersCode: true},
+		} {
+			workflow := fmt.Sprint("flow", i%2)
+			e.Key, e.Location = keyOf(e.Port), Home(workflow, keyOf(e.Port))+"/run"
+			must(t, k.Catalog.Ledger(workflow).Apply(ctx, Save(e)))
+		}
+		if got := evictedPorts(trim(t, k, TrimOptions{Limit: new(int64(0)), DryRun: true})); got != "old large plain slow code" {
+			t.Errorf("the order is %s", got)
+		}
+		if got := trim(t, k, TrimOptions{}); got.Usage != (Usage{Limit: DefaultLimit, Total: 900}) {
+			t.Errorf("after a dry run: %+v", got)
+		}
+
+		// What is worth more does not make room for a result that only a pin keeps.
+		lease := k.Catalog.Ledger("flow0").Lease("run")
+		_, err := lease.Lookup(ctx, []string{keyOf("large")})
+		must(t, err)
+		if got := trim(t, k, TrimOptions{Limit: new(int64(300))}); evictedPorts(got) != "old" || got.Usage != (Usage{Limit: 300, Total: 800, Pinned: 500}) {
+			t.Errorf("beside a pin: %+v", got)
+		}
+		must(t, errors.Join(lease.Release(ctx), k.Tidy(ctx)))
+		if got := trim(t, k, TrimOptions{}); got.Evicted != nil || got.Total != 300 {
+			t.Errorf("after the pin: %+v", got)
+		}
+	})
+}
+
+func TestDoomedResultCannotBePinned(t *testing.T) {
+	eachCatalog(t, func(t *testing.T, address string) {
+		ctx, k := t.Context(), newKeeper(t, t.TempDir(), address)
+		ledger := k.Catalog.Ledger("flow")
+		writer, reader := ledger.Lease("writer"), ledger.Lease("reader")
+		must(t, ledger.Apply(ctx, writer.Claim([]string{someLocation})))
+		must(t, ledger.Apply(ctx, writer.Filled(someLocation, 1)))
+		must(t, writer.Release(ctx))
+		must(t, k.Catalog.update(ctx, func(t *transaction) { t.doomUnclaimed() }))
+		if err := reader.Pin(ctx, someLocation); !errors.Is(err, ErrDamaged) {
+			t.Errorf("pinning gave %v", err)
+		}
+		if err := ledger.Apply(ctx, renew("writer"), writer.Filled(someLocation, 1)); !errors.Is(err, ErrLapsed) {
+			t.Errorf("entering it gave %v", err)
+		}
+		must(t, reader.Release(ctx))
+	})
+}
+
+func TestHistoryIsBounded(t *testing.T) {
+	eachCatalog(t, func(t *testing.T, address string) {
+		ctx, k := t.Context(), newKeeper(t, t.TempDir(), address)
+		l, changes := k.Catalog.Ledger("flow"), []Change{Save(Entry{Key: "0"}), NoteLineage("top", "source", time.Unix(0, 0))}
+		for i := range KeptRuns + 50 {
+			key := fmt.Sprint(i)
+			changes = append(changes, noteRun(t, key, int64(i), pb.RunState_RUN_STATE_COMPLETED),
+				NoteLineage("source", key, time.Unix(int64(i), 0)), NoteTiming(Timing{key, 1}))
+		}
+		must(t, l.Apply(ctx, changes...))
+		for i := range 5 {
+			k.Catalog.Remember(ctx, fmt.Sprint(i), []byte("fact"))
+		}
+		must(t, k.Catalog.pruneFacts(ctx, 3))
+		trim(t, k, TrimOptions{})
+		for table, want := range map[string]int{"runs": KeptRuns, "port_lineage": KeptRuns + 2, "port_timing": KeptRuns + 1, "source_facts": 3} {
+			if got, err := query(ctx, k.Catalog, scanValue[int], "SELECT count(*) FROM "+table, nil); err != nil || got[0] != want {
+				t.Errorf("%s has %v rows, want %d: %v", table, got, want, err)
+			}
+		}
+		if below, err := l.AtOrBelow(ctx, []string{"top"}); len(below) != 1 {
+			t.Errorf("the oldest result has lost its lineage: %v", err)
+		}
+	})
+}
+
+func TestStraysOfAnotherCatalogSurvive(t *testing.T) {
+	eachWarehouse(t, func(t *testing.T, root string) {
+		k, home := newKeeper(t, root, filepath.Join(t.TempDir(), CatalogName)), Home("flow", someKey)+"/"
+		longAgo := time.Now().Add(-2 * abandonedAfter)
+		whole, writing, dead, mark := home+NewID(longAgo), home+NewID(time.Now()), home+NewID(longAgo)+".2.r1", markPrefix+NewID(longAgo)
+		empty(t, k.Warehouse, whole)
+		for _, name := range []string{writing + "/part-000.arrow", dead + "/part-000.arrow"} {
+			put(t, k.Warehouse, name, []byte("rows"))
+		}
+		must(t, errors.Join(k.Warehouse.store.write(mark, []byte("id"), false), k.Warehouse.store.write(newMark(), []byte("id"), false)))
+		for _, o := range []TrimOptions{{DryRun: true}, {}} {
+			if got := trim(t, k, o).Swept; !slices.Equal(got, []string{k.Warehouse.Path(mark), k.Warehouse.Path(dead)}) {
+				t.Errorf("swept %q", got)
+			}
+		}
+		if left, err := k.Warehouse.store.exists(dead + "/part-000.arrow"); left || err != nil {
+			t.Errorf("the dead run's file is there: %v", err)
+		}
+	})
+}
+
+// snapshot returns the content of all files below a folder.
+func snapshot(t *testing.T, root string) map[string]string {
+	files := map[string]string{}
+	must(t, filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if content, _ := os.ReadFile(name); err == nil && !entry.IsDir() {
+			files[name] = string(content)
+		}
+		return err
+	}))
+	return files
+}
+
+func TestOthersFilesSurvive(t *testing.T) {
+	top, old := t.TempDir(), NewID(time.Now().Add(-2*abandonedAfter))
+	root, home := filepath.Join(top, "shared"), Home("flow", someKey)
+	for _, name := range []string{
+		"shared/.gitignore", "shared/.mark-notes", "shared/flow/notes.txt", "shared/flow/unkeyed/mine/part-000.arrow",
+		"shared/photos/unkeyed/" + old + "/cat.jpg", "shared/photos/unkeyed/" + old + "/part-000.arrow",
+		"shared/data/unkeyed/" + old + "/manifest.json", "outside/unkeyed/" + old + "/part-000.arrow",
+	} {
+		must(t, errors.Join(os.MkdirAll(filepath.Join(top, path.Dir(name)), 0o755), os.WriteFile(filepath.Join(top, name), []byte("mine"), 0o644)))
+	}
+	outside, linked := filepath.Join(top, "outside"), Home("flow", "")+"/"+old
+	must(t, errors.Join(os.Symlink(outside, filepath.Join(root, "link")), os.Symlink(filepath.Join(outside, "unkeyed", old), filepath.Join(root, linked))))
+	k := newKeeper(t, root, "")
+	empty(t, k.Warehouse, home+"/"+old)
+	must(t, os.CopyFS(k.Warehouse.Path("backup", someKey), os.DirFS(k.Warehouse.Path(home))))
+	lease := k.Catalog.Ledger("flow").Lease("run")
+	must(t, errors.Join(k.Catalog.Ledger("flow").Apply(t.Context(), lease.Claim([]string{linked})), lease.Release(t.Context())))
+
+	for _, name := range []string{markerName, CatalogName, CatalogName + "-wal", home, home + "/" + old + "/part-000.arrow"} {
+		if info, err := os.Stat(k.Warehouse.Path(name)); err != nil || info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s is not private: %v", name, err)
+		}
+	}
+	want := snapshot(t, top)
+	if want[k.Warehouse.Path(home, old, ignoreName)] != ignoreAll || want[k.Warehouse.Path(ignoreName)] != "mine" {
+		t.Error("the result is not ignored, or the user's .gitignore has changed")
+	}
+	trim(t, k, TrimOptions{Limit: new(int64(0))})
+	got := snapshot(t, top)
+	for name := range want {
+		if strings.Contains(name, CatalogName) {
+			want[name] = got[name]
+		} else if strings.HasPrefix(name, k.Warehouse.Path(home)) {
+			delete(want, name)
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestEmptyFolderBecomesPrivateAndIgnored(t *testing.T) {
+	root := t.TempDir()
+	must(t, os.Chmod(root, 0o755))
+	w := openWarehouse(t, root)
+	info, err := os.Stat(root)
+	if files := snapshot(t, root); err != nil || info.Mode().Perm() != privateFolder || files[w.Path(ignoreName)] != ignoreAll || len(files) != 2 {
+		t.Errorf("the folder is %v, with %v", info, files)
+	}
+}
+
+func TestNewerFormatsAreUntouched(t *testing.T) {
+	for name, raise := range map[string]func(*Warehouse, *Catalog) error{
+		"warehouse": func(w *Warehouse, _ *Catalog) error {
+			return w.store.write(markerName, []byte(`{"format":2,"id":{}}`), false)
+		},
+		"catalog": func(_ *Warehouse, c *Catalog) error { return c.exec(t.Context(), "PRAGMA user_version = 2") },
+	} {
+		root := t.TempDir()
+		k := newKeeper(t, root, "")
+		must(t, errors.Join(raise(k.Warehouse, k.Catalog), k.Catalog.Close()))
+		before := snapshot(t, root)
+		w, err := OpenWarehouse(root)
+		if err == nil {
+			_, err = OpenCatalog(t.Context(), w.Path(CatalogName), w.ID())
+		}
+		if !errors.Is(err, ErrNewer) || !cmp.Equal(before, snapshot(t, root)) {
+			t.Errorf("a newer %s gave %v, or was changed", name, err)
+		}
+	}
+}
