@@ -19,14 +19,32 @@ type draws map[int]*pb.Draw
 
 // drawChecker tells which saved results' draws still stand.
 type drawChecker struct {
-	plan *workflow.Plan
+	*planner
+	ctx  context.Context
 	view *observe.View
-	// changed has what View.Changed said of each draw, by its id.
+	// changed has what change said of each draw, by its id.
 	changed map[string]string
 }
 
 func (p *planner) newDrawChecker(ctx context.Context) *drawChecker {
-	return &drawChecker{p.plan, observe.NewView(ctx, string(p.request.Document.Dir), p.Catalog), map[string]string{}}
+	return &drawChecker{p, ctx, observe.NewView(ctx, string(p.request.Document.Dir), p.Catalog), map[string]string{}}
+}
+
+// change says what is no longer as a draw saw it, on this node or on another that it ran on, or returns "".
+func (c *drawChecker) change(d *pb.Draw) string {
+	if change := c.view.Changed(d.Observations); change != "" {
+		return change
+	}
+	for _, m := range c.Cluster.Members() {
+		if m.Id == c.Cluster.Self().Id || !slices.Contains(d.Nodes, m.Name) {
+			continue
+		}
+		// A node that does not answer is about to be given up, and would have no part in a new execution.
+		if checked, _ := c.Cluster.Check(c.ctx, m, &pb.CheckRequest{Dir: c.request.Document.Dir, Observations: d.Observations}); checked.GetChange() != "" {
+			return fmt.Sprintf("%s on node %s", checked.Change, m.Name)
+		}
+	}
+	return ""
 }
 
 // check returns the draws that a result of a step carries. If one no longer stands, it returns its step and why not.
@@ -39,7 +57,7 @@ func (c *drawChecker) check(step *workflow.Step, carried []*pb.Draw) (_ draws, s
 		}
 		d := carried[i]
 		if _, known := c.changed[d.Id]; !known {
-			c.changed[d.Id] = c.view.Changed(d.Observations)
+			c.changed[d.Id] = c.change(d)
 		}
 		if found[observed] = d; c.changed[d.Id] != "" {
 			return nil, observed, c.changed[d.Id]
@@ -97,7 +115,13 @@ func (m *machine) concludeDraw(index int, ref *pb.RegionRef) {
 		m.fail(failure)
 		return
 	}
-	a.steps[index].draw = &pb.Draw{Key: step.Ports[0].Key, Id: fmt.Sprintf("%s/%06d/%d", m.run, ref.Attempt, index), Observations: observations}
+	draw := &pb.Draw{Key: step.Ports[0].Key, Id: fmt.Sprintf("%s/%06d/%d", m.run, ref.Attempt, index), Observations: observations}
+	for _, account := range a.steps[index].observed {
+		if len(account.Observations) > 0 {
+			draw.Nodes = append(draw.Nodes, account.Node)
+		}
+	}
+	a.steps[index].draw = draw
 }
 
 // drawsOf returns the draws that a step's rows come from. They are known once all of those executions have finished.

@@ -33,6 +33,8 @@ type Cluster interface {
 	Host(m *pb.Member) *actor.PID
 	// Answers asks the member's address whether that very start of a node is still there.
 	Answers(ctx context.Context, m *pb.Member) bool
+	// Check asks another member whether some observations hold there.
+	Check(ctx context.Context, m *pb.Member, request *pb.CheckRequest) (*pb.Checked, error)
 	// Operators asks another member for the identity of each of its operator types.
 	Operators(ctx context.Context, m *pb.Member) (map[string]string, error)
 }

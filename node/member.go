@@ -144,6 +144,15 @@ func (c cluster) Operators(ctx context.Context, m *pb.Member) (map[string]string
 	return welcome.GetOperators(), err
 }
 
+// Check waits for as long as the member is one, since it may have large files to hash.
+func (c cluster) Check(ctx context.Context, m *pb.Member, request *pb.CheckRequest) (*pb.Checked, error) {
+	remote, err := c.member.remote(m.Address)
+	if err != nil {
+		return nil, err
+	}
+	return remote.Check(ctx, request)
+}
+
 func (c cluster) probe(ctx context.Context, m *pb.Member) (*pb.Welcome, error) {
 	peer, err := rpc.Connect(c.member.keys, m.Address)
 	if err != nil {

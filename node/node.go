@@ -22,6 +22,7 @@ import (
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/controller"
+	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/operator"
 	"github.com/reprise-flow/reprise/operator/builtin"
@@ -76,6 +77,7 @@ type Node struct {
 	warehouse *storage.Warehouse
 	system    *actor.System
 	host      *actor.PID
+	hashes    source.Recent
 	// identities has that of each operator type.
 	identities map[string]string
 	// controllers is nil on a node without a catalog, and member on an embedded one.
@@ -128,7 +130,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 	n.system = actor.NewSystem(c.Log)
 	n.onClose(n.system.Close)
 	workers := worker.Config{
-		System: n.system, Warehouse: n.warehouse, Self: n.self, Registry: registry,
+		System: n.system, Warehouse: n.warehouse, Self: n.self, Registry: registry, Hashes: &n.hashes,
 		Budget:   spill.NewBudget(memory),
 		Plans:    func(run string) *workflow.Plan { return n.controllers.PlanOf(run) },
 		Standing: func(ctx context.Context, run string) error { return n.controllers.Standing(ctx, run) },

@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/reprise-flow/reprise/internal/observe"
 	"github.com/reprise-flow/reprise/internal/rpc"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/workflow"
@@ -40,6 +41,10 @@ type server struct {
 
 func (s server) Greet(_ context.Context, greeting *pb.Greeting) (*pb.Welcome, error) {
 	return s.welcome(greeting)
+}
+
+func (s server) Check(ctx context.Context, request *pb.CheckRequest) (*pb.Checked, error) {
+	return &pb.Checked{Change: pb.Clean(observe.NewView(ctx, string(request.Dir), &s.hashes).Changed(request.Observations))}, nil
 }
 
 func (s server) Read(request *pb.ReadRequest, stream pb.Reprise_ReadServer) error {

@@ -32,7 +32,7 @@ var programHash = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	f, err := source.Fingerprint(context.Background(), path, "the program's own file", source.Forgetful{})
+	f, err := source.Fingerprint(context.Background(), path, "the program's own file", &source.Recent{})
 	return f.Hash, err
 })
 

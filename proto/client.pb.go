@@ -193,6 +193,174 @@ func (FailureKind) EnumDescriptor() ([]byte, []int) {
 	return file_client_proto_rawDescGZIP(), []int{2}
 }
 
+type CheckRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The workflow's folder.
+	Dir           []byte         `protobuf:"bytes,1,opt,name=dir,proto3" json:"dir,omitempty"`
+	Observations  []*Observation `protobuf:"bytes,2,rep,name=observations,proto3" json:"observations,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckRequest) Reset() {
+	*x = CheckRequest{}
+	mi := &file_client_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckRequest) ProtoMessage() {}
+
+func (x *CheckRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckRequest.ProtoReflect.Descriptor instead.
+func (*CheckRequest) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *CheckRequest) GetDir() []byte {
+	if x != nil {
+		return x.Dir
+	}
+	return nil
+}
+
+func (x *CheckRequest) GetObservations() []*Observation {
+	if x != nil {
+		return x.Observations
+	}
+	return nil
+}
+
+// Observation is one thing that code depended on, and its value then. It is stored in the catalog.
+type Observation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Name  []byte                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Value string                 `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
+	// It had more than one value while the code ran.
+	Unsettled     bool `protobuf:"varint,4,opt,name=unsettled,proto3" json:"unsettled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Observation) Reset() {
+	*x = Observation{}
+	mi := &file_client_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Observation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Observation) ProtoMessage() {}
+
+func (x *Observation) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Observation.ProtoReflect.Descriptor instead.
+func (*Observation) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Observation) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Observation) GetName() []byte {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *Observation) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *Observation) GetUnsettled() bool {
+	if x != nil {
+		return x.Unsettled
+	}
+	return false
+}
+
+type Checked struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What is different, or empty.
+	Change        string `protobuf:"bytes,1,opt,name=change,proto3" json:"change,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Checked) Reset() {
+	*x = Checked{}
+	mi := &file_client_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Checked) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Checked) ProtoMessage() {}
+
+func (x *Checked) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Checked.ProtoReflect.Descriptor instead.
+func (*Checked) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Checked) GetChange() string {
+	if x != nil {
+		return x.Change
+	}
+	return ""
+}
+
 type Nothing struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -201,7 +369,7 @@ type Nothing struct {
 
 func (x *Nothing) Reset() {
 	*x = Nothing{}
-	mi := &file_client_proto_msgTypes[0]
+	mi := &file_client_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -213,7 +381,7 @@ func (x *Nothing) String() string {
 func (*Nothing) ProtoMessage() {}
 
 func (x *Nothing) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[0]
+	mi := &file_client_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -226,7 +394,7 @@ func (x *Nothing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nothing.ProtoReflect.Descriptor instead.
 func (*Nothing) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{0}
+	return file_client_proto_rawDescGZIP(), []int{3}
 }
 
 // Member is one start of a node.
@@ -251,7 +419,7 @@ type Member struct {
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_client_proto_msgTypes[1]
+	mi := &file_client_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -263,7 +431,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[1]
+	mi := &file_client_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -276,7 +444,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{1}
+	return file_client_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Member) GetId() string {
@@ -351,7 +519,7 @@ type NodeList struct {
 
 func (x *NodeList) Reset() {
 	*x = NodeList{}
-	mi := &file_client_proto_msgTypes[2]
+	mi := &file_client_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -363,7 +531,7 @@ func (x *NodeList) String() string {
 func (*NodeList) ProtoMessage() {}
 
 func (x *NodeList) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[2]
+	mi := &file_client_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -376,7 +544,7 @@ func (x *NodeList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeList.ProtoReflect.Descriptor instead.
 func (*NodeList) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{2}
+	return file_client_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *NodeList) GetNodes() []*Member {
@@ -396,7 +564,7 @@ type Greeting struct {
 
 func (x *Greeting) Reset() {
 	*x = Greeting{}
-	mi := &file_client_proto_msgTypes[3]
+	mi := &file_client_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -408,7 +576,7 @@ func (x *Greeting) String() string {
 func (*Greeting) ProtoMessage() {}
 
 func (x *Greeting) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[3]
+	mi := &file_client_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -421,7 +589,7 @@ func (x *Greeting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Greeting.ProtoReflect.Descriptor instead.
 func (*Greeting) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{3}
+	return file_client_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Greeting) GetMark() string {
@@ -449,7 +617,7 @@ type Welcome struct {
 
 func (x *Welcome) Reset() {
 	*x = Welcome{}
-	mi := &file_client_proto_msgTypes[4]
+	mi := &file_client_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -461,7 +629,7 @@ func (x *Welcome) String() string {
 func (*Welcome) ProtoMessage() {}
 
 func (x *Welcome) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[4]
+	mi := &file_client_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -474,7 +642,7 @@ func (x *Welcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
 func (*Welcome) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{4}
+	return file_client_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Welcome) GetMember() *Member {
@@ -541,7 +709,7 @@ type FollowRequest struct {
 
 func (x *FollowRequest) Reset() {
 	*x = FollowRequest{}
-	mi := &file_client_proto_msgTypes[5]
+	mi := &file_client_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -553,7 +721,7 @@ func (x *FollowRequest) String() string {
 func (*FollowRequest) ProtoMessage() {}
 
 func (x *FollowRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[5]
+	mi := &file_client_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -566,7 +734,7 @@ func (x *FollowRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowRequest.ProtoReflect.Descriptor instead.
 func (*FollowRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{5}
+	return file_client_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *FollowRequest) GetRun() string {
@@ -606,7 +774,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_client_proto_msgTypes[6]
+	mi := &file_client_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -618,7 +786,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[6]
+	mi := &file_client_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -631,7 +799,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{6}
+	return file_client_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CancelRequest) GetRun() string {
@@ -651,7 +819,7 @@ type RunsRequest struct {
 
 func (x *RunsRequest) Reset() {
 	*x = RunsRequest{}
-	mi := &file_client_proto_msgTypes[7]
+	mi := &file_client_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -663,7 +831,7 @@ func (x *RunsRequest) String() string {
 func (*RunsRequest) ProtoMessage() {}
 
 func (x *RunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[7]
+	mi := &file_client_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -676,7 +844,7 @@ func (x *RunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunsRequest.ProtoReflect.Descriptor instead.
 func (*RunsRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{7}
+	return file_client_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RunsRequest) GetDocument() *Document {
@@ -703,7 +871,7 @@ type RunList struct {
 
 func (x *RunList) Reset() {
 	*x = RunList{}
-	mi := &file_client_proto_msgTypes[8]
+	mi := &file_client_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -715,7 +883,7 @@ func (x *RunList) String() string {
 func (*RunList) ProtoMessage() {}
 
 func (x *RunList) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[8]
+	mi := &file_client_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -728,7 +896,7 @@ func (x *RunList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunList.ProtoReflect.Descriptor instead.
 func (*RunList) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{8}
+	return file_client_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RunList) GetRuns() []*Report {
@@ -748,7 +916,7 @@ type SavedList struct {
 
 func (x *SavedList) Reset() {
 	*x = SavedList{}
-	mi := &file_client_proto_msgTypes[9]
+	mi := &file_client_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -760,7 +928,7 @@ func (x *SavedList) String() string {
 func (*SavedList) ProtoMessage() {}
 
 func (x *SavedList) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[9]
+	mi := &file_client_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -773,7 +941,7 @@ func (x *SavedList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedList.ProtoReflect.Descriptor instead.
 func (*SavedList) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{9}
+	return file_client_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *SavedList) GetResults() []*SavedResult {
@@ -801,7 +969,7 @@ type ResultChunk struct {
 
 func (x *ResultChunk) Reset() {
 	*x = ResultChunk{}
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_client_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +981,7 @@ func (x *ResultChunk) String() string {
 func (*ResultChunk) ProtoMessage() {}
 
 func (x *ResultChunk) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_client_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +994,7 @@ func (x *ResultChunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultChunk.ProtoReflect.Descriptor instead.
 func (*ResultChunk) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{10}
+	return file_client_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ResultChunk) GetInfo() *ResultInfo {
@@ -859,7 +1027,7 @@ type Document struct {
 
 func (x *Document) Reset() {
 	*x = Document{}
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -871,7 +1039,7 @@ func (x *Document) String() string {
 func (*Document) ProtoMessage() {}
 
 func (x *Document) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -884,7 +1052,7 @@ func (x *Document) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Document.ProtoReflect.Descriptor instead.
 func (*Document) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{11}
+	return file_client_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Document) GetText() []byte {
@@ -927,7 +1095,7 @@ type Attachment struct {
 
 func (x *Attachment) Reset() {
 	*x = Attachment{}
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -939,7 +1107,7 @@ func (x *Attachment) String() string {
 func (*Attachment) ProtoMessage() {}
 
 func (x *Attachment) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -952,7 +1120,7 @@ func (x *Attachment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attachment.ProtoReflect.Descriptor instead.
 func (*Attachment) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{12}
+	return file_client_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Attachment) GetPath() []byte {
@@ -991,7 +1159,7 @@ type RunRequest struct {
 
 func (x *RunRequest) Reset() {
 	*x = RunRequest{}
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1003,7 +1171,7 @@ func (x *RunRequest) String() string {
 func (*RunRequest) ProtoMessage() {}
 
 func (x *RunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1016,7 +1184,7 @@ func (x *RunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunRequest.ProtoReflect.Descriptor instead.
 func (*RunRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{13}
+	return file_client_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *RunRequest) GetDocument() *Document {
@@ -1113,7 +1281,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_client_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1125,7 +1293,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_client_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1138,7 +1306,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{14}
+	return file_client_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Report) GetWorkflow() string {
@@ -1275,7 +1443,7 @@ type LogLine struct {
 
 func (x *LogLine) Reset() {
 	*x = LogLine{}
-	mi := &file_client_proto_msgTypes[15]
+	mi := &file_client_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1287,7 +1455,7 @@ func (x *LogLine) String() string {
 func (*LogLine) ProtoMessage() {}
 
 func (x *LogLine) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[15]
+	mi := &file_client_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1300,7 +1468,7 @@ func (x *LogLine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogLine.ProtoReflect.Descriptor instead.
 func (*LogLine) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{15}
+	return file_client_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *LogLine) GetNumber() int64 {
@@ -1351,7 +1519,7 @@ type StepReport struct {
 
 func (x *StepReport) Reset() {
 	*x = StepReport{}
-	mi := &file_client_proto_msgTypes[16]
+	mi := &file_client_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1531,7 @@ func (x *StepReport) String() string {
 func (*StepReport) ProtoMessage() {}
 
 func (x *StepReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[16]
+	mi := &file_client_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1544,7 @@ func (x *StepReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepReport.ProtoReflect.Descriptor instead.
 func (*StepReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{16}
+	return file_client_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StepReport) GetId() string {
@@ -1477,7 +1645,7 @@ type PortReport struct {
 
 func (x *PortReport) Reset() {
 	*x = PortReport{}
-	mi := &file_client_proto_msgTypes[17]
+	mi := &file_client_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1489,7 +1657,7 @@ func (x *PortReport) String() string {
 func (*PortReport) ProtoMessage() {}
 
 func (x *PortReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[17]
+	mi := &file_client_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1502,7 +1670,7 @@ func (x *PortReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortReport.ProtoReflect.Descriptor instead.
 func (*PortReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{17}
+	return file_client_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *PortReport) GetPort() string {
@@ -1572,7 +1740,7 @@ type LinkReport struct {
 
 func (x *LinkReport) Reset() {
 	*x = LinkReport{}
-	mi := &file_client_proto_msgTypes[18]
+	mi := &file_client_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1584,7 +1752,7 @@ func (x *LinkReport) String() string {
 func (*LinkReport) ProtoMessage() {}
 
 func (x *LinkReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[18]
+	mi := &file_client_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1597,7 +1765,7 @@ func (x *LinkReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkReport.ProtoReflect.Descriptor instead.
 func (*LinkReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{18}
+	return file_client_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *LinkReport) GetFrom() string {
@@ -1630,7 +1798,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_client_proto_msgTypes[19]
+	mi := &file_client_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1642,7 +1810,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[19]
+	mi := &file_client_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1655,7 +1823,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{19}
+	return file_client_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Level) GetRegions() []*RegionReport {
@@ -1676,7 +1844,7 @@ type RegionReport struct {
 
 func (x *RegionReport) Reset() {
 	*x = RegionReport{}
-	mi := &file_client_proto_msgTypes[20]
+	mi := &file_client_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1688,7 +1856,7 @@ func (x *RegionReport) String() string {
 func (*RegionReport) ProtoMessage() {}
 
 func (x *RegionReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[20]
+	mi := &file_client_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1701,7 +1869,7 @@ func (x *RegionReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionReport.ProtoReflect.Descriptor instead.
 func (*RegionReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{20}
+	return file_client_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *RegionReport) GetId() int32 {
@@ -1740,7 +1908,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_client_proto_msgTypes[21]
+	mi := &file_client_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1752,7 +1920,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[21]
+	mi := &file_client_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1765,7 +1933,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{21}
+	return file_client_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Failure) GetKind() FailureKind {
@@ -1808,7 +1976,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_client_proto_msgTypes[22]
+	mi := &file_client_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1820,7 +1988,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[22]
+	mi := &file_client_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1833,7 +2001,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{22}
+	return file_client_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Problem) GetFile() string {
@@ -1880,7 +2048,7 @@ type ReadRequest struct {
 
 func (x *ReadRequest) Reset() {
 	*x = ReadRequest{}
-	mi := &file_client_proto_msgTypes[23]
+	mi := &file_client_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1892,7 +2060,7 @@ func (x *ReadRequest) String() string {
 func (*ReadRequest) ProtoMessage() {}
 
 func (x *ReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[23]
+	mi := &file_client_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1905,7 +2073,7 @@ func (x *ReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
 func (*ReadRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{23}
+	return file_client_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ReadRequest) GetDocument() *Document {
@@ -1949,7 +2117,7 @@ type ResultInfo struct {
 
 func (x *ResultInfo) Reset() {
 	*x = ResultInfo{}
-	mi := &file_client_proto_msgTypes[24]
+	mi := &file_client_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1961,7 +2129,7 @@ func (x *ResultInfo) String() string {
 func (*ResultInfo) ProtoMessage() {}
 
 func (x *ResultInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[24]
+	mi := &file_client_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1974,7 +2142,7 @@ func (x *ResultInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultInfo.ProtoReflect.Descriptor instead.
 func (*ResultInfo) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{24}
+	return file_client_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ResultInfo) GetRun() string {
@@ -2018,7 +2186,7 @@ type EvictRequest struct {
 
 func (x *EvictRequest) Reset() {
 	*x = EvictRequest{}
-	mi := &file_client_proto_msgTypes[25]
+	mi := &file_client_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2030,7 +2198,7 @@ func (x *EvictRequest) String() string {
 func (*EvictRequest) ProtoMessage() {}
 
 func (x *EvictRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[25]
+	mi := &file_client_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2043,7 +2211,7 @@ func (x *EvictRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvictRequest.ProtoReflect.Descriptor instead.
 func (*EvictRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{25}
+	return file_client_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *EvictRequest) GetDocument() *Document {
@@ -2088,7 +2256,7 @@ type SavedResult struct {
 
 func (x *SavedResult) Reset() {
 	*x = SavedResult{}
-	mi := &file_client_proto_msgTypes[26]
+	mi := &file_client_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2100,7 +2268,7 @@ func (x *SavedResult) String() string {
 func (*SavedResult) ProtoMessage() {}
 
 func (x *SavedResult) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[26]
+	mi := &file_client_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2113,7 +2281,7 @@ func (x *SavedResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedResult.ProtoReflect.Descriptor instead.
 func (*SavedResult) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{26}
+	return file_client_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *SavedResult) GetPort() string {
@@ -2202,7 +2370,7 @@ type ReleaseRequest struct {
 
 func (x *ReleaseRequest) Reset() {
 	*x = ReleaseRequest{}
-	mi := &file_client_proto_msgTypes[27]
+	mi := &file_client_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2214,7 +2382,7 @@ func (x *ReleaseRequest) String() string {
 func (*ReleaseRequest) ProtoMessage() {}
 
 func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[27]
+	mi := &file_client_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2227,7 +2395,7 @@ func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{27}
+	return file_client_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ReleaseRequest) GetRun() string {
@@ -2248,7 +2416,7 @@ type TrimRequest struct {
 
 func (x *TrimRequest) Reset() {
 	*x = TrimRequest{}
-	mi := &file_client_proto_msgTypes[28]
+	mi := &file_client_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2260,7 +2428,7 @@ func (x *TrimRequest) String() string {
 func (*TrimRequest) ProtoMessage() {}
 
 func (x *TrimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[28]
+	mi := &file_client_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2273,7 +2441,7 @@ func (x *TrimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrimRequest.ProtoReflect.Descriptor instead.
 func (*TrimRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{28}
+	return file_client_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *TrimRequest) GetMaxBytes() int64 {
@@ -2306,7 +2474,7 @@ type Trimmed struct {
 
 func (x *Trimmed) Reset() {
 	*x = Trimmed{}
-	mi := &file_client_proto_msgTypes[29]
+	mi := &file_client_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2318,7 +2486,7 @@ func (x *Trimmed) String() string {
 func (*Trimmed) ProtoMessage() {}
 
 func (x *Trimmed) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[29]
+	mi := &file_client_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2331,7 +2499,7 @@ func (x *Trimmed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trimmed.ProtoReflect.Descriptor instead.
 func (*Trimmed) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{29}
+	return file_client_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Trimmed) GetEvicted() []*Evicted {
@@ -2388,7 +2556,7 @@ type Evicted struct {
 
 func (x *Evicted) Reset() {
 	*x = Evicted{}
-	mi := &file_client_proto_msgTypes[30]
+	mi := &file_client_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2400,7 +2568,7 @@ func (x *Evicted) String() string {
 func (*Evicted) ProtoMessage() {}
 
 func (x *Evicted) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[30]
+	mi := &file_client_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2413,7 +2581,7 @@ func (x *Evicted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evicted.ProtoReflect.Descriptor instead.
 func (*Evicted) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{30}
+	return file_client_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Evicted) GetWorkflow() string {
@@ -2449,7 +2617,17 @@ var File_client_proto protoreflect.FileDescriptor
 const file_client_proto_rawDesc = "" +
 	"\n" +
 	"\fclient.proto\x12\n" +
-	"reprise.v1\"\t\n" +
+	"reprise.v1\"]\n" +
+	"\fCheckRequest\x12\x10\n" +
+	"\x03dir\x18\x01 \x01(\fR\x03dir\x12;\n" +
+	"\fobservations\x18\x02 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\"i\n" +
+	"\vObservation\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\fR\x04name\x12\x14\n" +
+	"\x05value\x18\x03 \x01(\tR\x05value\x12\x1c\n" +
+	"\tunsettled\x18\x04 \x01(\bR\tunsettled\"!\n" +
+	"\aChecked\x12\x16\n" +
+	"\x06change\x18\x01 \x01(\tR\x06change\"\t\n" +
 	"\aNothing\"\x86\x02\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
@@ -2657,7 +2835,7 @@ const file_client_proto_rawDesc = "" +
 	"\x14FAILURE_KIND_INVALID\x10\x01\x12\x17\n" +
 	"\x13FAILURE_KIND_FAILED\x10\x02\x12\x1b\n" +
 	"\x17FAILURE_KIND_NOT_STORED\x10\x03\x12\x1c\n" +
-	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\xdb\x05\n" +
+	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\x93\x06\n" +
 	"\aReprise\x122\n" +
 	"\x04Plan\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x124\n" +
 	"\x06Submit\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x127\n" +
@@ -2671,7 +2849,8 @@ const file_client_proto_rawDesc = "" +
 	"\x06Verify\x12\x14.reprise.v1.Document\x1a\x15.reprise.v1.SavedList\x124\n" +
 	"\x04Trim\x12\x17.reprise.v1.TrimRequest\x1a\x13.reprise.v1.Trimmed\x12:\n" +
 	"\aRelease\x12\x1a.reprise.v1.ReleaseRequest\x1a\x13.reprise.v1.Nothing\x122\n" +
-	"\x05Greet\x12\x14.reprise.v1.Greeting\x1a\x13.reprise.v1.WelcomeB'Z%github.com/reprise-flow/reprise/protob\x06proto3"
+	"\x05Greet\x12\x14.reprise.v1.Greeting\x1a\x13.reprise.v1.Welcome\x126\n" +
+	"\x05Check\x12\x18.reprise.v1.CheckRequest\x1a\x13.reprise.v1.CheckedB'Z%github.com/reprise-flow/reprise/protob\x06proto3"
 
 var (
 	file_client_proto_rawDescOnce sync.Once
@@ -2686,103 +2865,109 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_client_proto_goTypes = []any{
 	(RunState)(0),          // 0: reprise.v1.RunState
 	(StepState)(0),         // 1: reprise.v1.StepState
 	(FailureKind)(0),       // 2: reprise.v1.FailureKind
-	(*Nothing)(nil),        // 3: reprise.v1.Nothing
-	(*Member)(nil),         // 4: reprise.v1.Member
-	(*NodeList)(nil),       // 5: reprise.v1.NodeList
-	(*Greeting)(nil),       // 6: reprise.v1.Greeting
-	(*Welcome)(nil),        // 7: reprise.v1.Welcome
-	(*FollowRequest)(nil),  // 8: reprise.v1.FollowRequest
-	(*CancelRequest)(nil),  // 9: reprise.v1.CancelRequest
-	(*RunsRequest)(nil),    // 10: reprise.v1.RunsRequest
-	(*RunList)(nil),        // 11: reprise.v1.RunList
-	(*SavedList)(nil),      // 12: reprise.v1.SavedList
-	(*ResultChunk)(nil),    // 13: reprise.v1.ResultChunk
-	(*Document)(nil),       // 14: reprise.v1.Document
-	(*Attachment)(nil),     // 15: reprise.v1.Attachment
-	(*RunRequest)(nil),     // 16: reprise.v1.RunRequest
-	(*Report)(nil),         // 17: reprise.v1.Report
-	(*LogLine)(nil),        // 18: reprise.v1.LogLine
-	(*StepReport)(nil),     // 19: reprise.v1.StepReport
-	(*PortReport)(nil),     // 20: reprise.v1.PortReport
-	(*LinkReport)(nil),     // 21: reprise.v1.LinkReport
-	(*Level)(nil),          // 22: reprise.v1.Level
-	(*RegionReport)(nil),   // 23: reprise.v1.RegionReport
-	(*Failure)(nil),        // 24: reprise.v1.Failure
-	(*Problem)(nil),        // 25: reprise.v1.Problem
-	(*ReadRequest)(nil),    // 26: reprise.v1.ReadRequest
-	(*ResultInfo)(nil),     // 27: reprise.v1.ResultInfo
-	(*EvictRequest)(nil),   // 28: reprise.v1.EvictRequest
-	(*SavedResult)(nil),    // 29: reprise.v1.SavedResult
-	(*ReleaseRequest)(nil), // 30: reprise.v1.ReleaseRequest
-	(*TrimRequest)(nil),    // 31: reprise.v1.TrimRequest
-	(*Trimmed)(nil),        // 32: reprise.v1.Trimmed
-	(*Evicted)(nil),        // 33: reprise.v1.Evicted
-	nil,                    // 34: reprise.v1.Welcome.OperatorsEntry
-	nil,                    // 35: reprise.v1.RunRequest.SetEntry
+	(*CheckRequest)(nil),   // 3: reprise.v1.CheckRequest
+	(*Observation)(nil),    // 4: reprise.v1.Observation
+	(*Checked)(nil),        // 5: reprise.v1.Checked
+	(*Nothing)(nil),        // 6: reprise.v1.Nothing
+	(*Member)(nil),         // 7: reprise.v1.Member
+	(*NodeList)(nil),       // 8: reprise.v1.NodeList
+	(*Greeting)(nil),       // 9: reprise.v1.Greeting
+	(*Welcome)(nil),        // 10: reprise.v1.Welcome
+	(*FollowRequest)(nil),  // 11: reprise.v1.FollowRequest
+	(*CancelRequest)(nil),  // 12: reprise.v1.CancelRequest
+	(*RunsRequest)(nil),    // 13: reprise.v1.RunsRequest
+	(*RunList)(nil),        // 14: reprise.v1.RunList
+	(*SavedList)(nil),      // 15: reprise.v1.SavedList
+	(*ResultChunk)(nil),    // 16: reprise.v1.ResultChunk
+	(*Document)(nil),       // 17: reprise.v1.Document
+	(*Attachment)(nil),     // 18: reprise.v1.Attachment
+	(*RunRequest)(nil),     // 19: reprise.v1.RunRequest
+	(*Report)(nil),         // 20: reprise.v1.Report
+	(*LogLine)(nil),        // 21: reprise.v1.LogLine
+	(*StepReport)(nil),     // 22: reprise.v1.StepReport
+	(*PortReport)(nil),     // 23: reprise.v1.PortReport
+	(*LinkReport)(nil),     // 24: reprise.v1.LinkReport
+	(*Level)(nil),          // 25: reprise.v1.Level
+	(*RegionReport)(nil),   // 26: reprise.v1.RegionReport
+	(*Failure)(nil),        // 27: reprise.v1.Failure
+	(*Problem)(nil),        // 28: reprise.v1.Problem
+	(*ReadRequest)(nil),    // 29: reprise.v1.ReadRequest
+	(*ResultInfo)(nil),     // 30: reprise.v1.ResultInfo
+	(*EvictRequest)(nil),   // 31: reprise.v1.EvictRequest
+	(*SavedResult)(nil),    // 32: reprise.v1.SavedResult
+	(*ReleaseRequest)(nil), // 33: reprise.v1.ReleaseRequest
+	(*TrimRequest)(nil),    // 34: reprise.v1.TrimRequest
+	(*Trimmed)(nil),        // 35: reprise.v1.Trimmed
+	(*Evicted)(nil),        // 36: reprise.v1.Evicted
+	nil,                    // 37: reprise.v1.Welcome.OperatorsEntry
+	nil,                    // 38: reprise.v1.RunRequest.SetEntry
 }
 var file_client_proto_depIdxs = []int32{
-	4,  // 0: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
-	4,  // 1: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
-	4,  // 2: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
-	34, // 3: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
-	14, // 4: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
-	17, // 5: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
-	29, // 6: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
-	27, // 7: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
-	15, // 8: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
-	14, // 9: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
-	35, // 10: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
-	0,  // 11: reprise.v1.Report.state:type_name -> reprise.v1.RunState
-	19, // 12: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
-	21, // 13: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
-	22, // 14: reprise.v1.Report.levels:type_name -> reprise.v1.Level
-	24, // 15: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
-	4,  // 16: reprise.v1.Report.controller:type_name -> reprise.v1.Member
-	18, // 17: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
-	20, // 18: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
-	1,  // 19: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
-	23, // 20: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
-	2,  // 21: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
-	25, // 22: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
-	14, // 23: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
-	14, // 24: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	33, // 25: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
-	16, // 26: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	16, // 27: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	8,  // 28: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	9,  // 29: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.CancelRequest
-	10, // 30: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	3,  // 31: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	26, // 32: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	16, // 33: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
-	28, // 34: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	14, // 35: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
-	31, // 36: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
-	30, // 37: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
-	6,  // 38: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	17, // 39: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	17, // 40: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	17, // 41: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	3,  // 42: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	11, // 43: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	5,  // 44: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	13, // 45: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	12, // 46: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	12, // 47: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	12, // 48: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
-	32, // 49: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
-	3,  // 50: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
-	7,  // 51: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	39, // [39:52] is the sub-list for method output_type
-	26, // [26:39] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	4,  // 0: reprise.v1.CheckRequest.observations:type_name -> reprise.v1.Observation
+	7,  // 1: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
+	7,  // 2: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
+	7,  // 3: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
+	37, // 4: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
+	17, // 5: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
+	20, // 6: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
+	32, // 7: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
+	30, // 8: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
+	18, // 9: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
+	17, // 10: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
+	38, // 11: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
+	0,  // 12: reprise.v1.Report.state:type_name -> reprise.v1.RunState
+	22, // 13: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
+	24, // 14: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
+	25, // 15: reprise.v1.Report.levels:type_name -> reprise.v1.Level
+	27, // 16: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
+	7,  // 17: reprise.v1.Report.controller:type_name -> reprise.v1.Member
+	21, // 18: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
+	23, // 19: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
+	1,  // 20: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
+	26, // 21: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
+	2,  // 22: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
+	28, // 23: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
+	17, // 24: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
+	17, // 25: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
+	36, // 26: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
+	19, // 27: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	19, // 28: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	11, // 29: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	12, // 30: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.CancelRequest
+	13, // 31: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	6,  // 32: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	29, // 33: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	19, // 34: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
+	31, // 35: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	17, // 36: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
+	34, // 37: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
+	33, // 38: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
+	9,  // 39: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	3,  // 40: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
+	20, // 41: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	20, // 42: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	20, // 43: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	6,  // 44: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	14, // 45: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	8,  // 46: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	16, // 47: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	15, // 48: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	15, // 49: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	15, // 50: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
+	35, // 51: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
+	6,  // 52: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
+	10, // 53: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	5,  // 54: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
+	41, // [41:55] is the sub-list for method output_type
+	27, // [27:41] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }
@@ -2790,14 +2975,14 @@ func file_client_proto_init() {
 	if File_client_proto != nil {
 		return
 	}
-	file_client_proto_msgTypes[28].OneofWrappers = []any{}
+	file_client_proto_msgTypes[31].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   33,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

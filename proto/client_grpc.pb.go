@@ -34,6 +34,7 @@ const (
 	Reprise_Trim_FullMethodName    = "/reprise.v1.Reprise/Trim"
 	Reprise_Release_FullMethodName = "/reprise.v1.Reprise/Release"
 	Reprise_Greet_FullMethodName   = "/reprise.v1.Reprise/Greet"
+	Reprise_Check_FullMethodName   = "/reprise.v1.Reprise/Check"
 )
 
 // RepriseClient is the client API for Reprise service.
@@ -61,6 +62,8 @@ type RepriseClient interface {
 	Release(ctx context.Context, in *ReleaseRequest, opts ...grpc.CallOption) (*Nothing, error)
 	// Greet tells who the node is. A node that wants to join also proves with it that the two share a warehouse.
 	Greet(ctx context.Context, in *Greeting, opts ...grpc.CallOption) (*Welcome, error)
+	// Check tells another node whether what some code was seen to read is still the same on this one.
+	Check(ctx context.Context, in *CheckRequest, opts ...grpc.CallOption) (*Checked, error)
 }
 
 type repriseClient struct {
@@ -210,6 +213,16 @@ func (c *repriseClient) Greet(ctx context.Context, in *Greeting, opts ...grpc.Ca
 	return out, nil
 }
 
+func (c *repriseClient) Check(ctx context.Context, in *CheckRequest, opts ...grpc.CallOption) (*Checked, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Checked)
+	err := c.cc.Invoke(ctx, Reprise_Check_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RepriseServer is the server API for Reprise service.
 // All implementations must embed UnimplementedRepriseServer
 // for forward compatibility.
@@ -235,6 +248,8 @@ type RepriseServer interface {
 	Release(context.Context, *ReleaseRequest) (*Nothing, error)
 	// Greet tells who the node is. A node that wants to join also proves with it that the two share a warehouse.
 	Greet(context.Context, *Greeting) (*Welcome, error)
+	// Check tells another node whether what some code was seen to read is still the same on this one.
+	Check(context.Context, *CheckRequest) (*Checked, error)
 	mustEmbedUnimplementedRepriseServer()
 }
 
@@ -283,6 +298,9 @@ func (UnimplementedRepriseServer) Release(context.Context, *ReleaseRequest) (*No
 }
 func (UnimplementedRepriseServer) Greet(context.Context, *Greeting) (*Welcome, error) {
 	return nil, status.Error(codes.Unimplemented, "method Greet not implemented")
+}
+func (UnimplementedRepriseServer) Check(context.Context, *CheckRequest) (*Checked, error) {
+	return nil, status.Error(codes.Unimplemented, "method Check not implemented")
 }
 func (UnimplementedRepriseServer) mustEmbedUnimplementedRepriseServer() {}
 func (UnimplementedRepriseServer) testEmbeddedByValue()                 {}
@@ -532,6 +550,24 @@ func _Reprise_Greet_Handler(srv interface{}, ctx context.Context, dec func(inter
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Reprise_Check_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RepriseServer).Check(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Reprise_Check_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RepriseServer).Check(ctx, req.(*CheckRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // Reprise_ServiceDesc is the grpc.ServiceDesc for Reprise service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -586,6 +622,10 @@ var Reprise_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Greet",
 			Handler:    _Reprise_Greet_Handler,
+		},
+		{
+			MethodName: "Check",
+			Handler:    _Reprise_Check_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

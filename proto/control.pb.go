@@ -1225,90 +1225,22 @@ func (x *Observed) GetObservations() []*Observation {
 	return nil
 }
 
-// Observation is one thing that code depended on, and its value then. It is stored in the catalog.
-type Observation struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Kind  string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
-	Name  []byte                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Value string                 `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
-	// It had more than one value while the code ran.
-	Unsettled     bool `protobuf:"varint,4,opt,name=unsettled,proto3" json:"unsettled,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Observation) Reset() {
-	*x = Observation{}
-	mi := &file_control_proto_msgTypes[15]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Observation) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Observation) ProtoMessage() {}
-
-func (x *Observation) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[15]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Observation.ProtoReflect.Descriptor instead.
-func (*Observation) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{15}
-}
-
-func (x *Observation) GetKind() string {
-	if x != nil {
-		return x.Kind
-	}
-	return ""
-}
-
-func (x *Observation) GetName() []byte {
-	if x != nil {
-		return x.Name
-	}
-	return nil
-}
-
-func (x *Observation) GetValue() string {
-	if x != nil {
-		return x.Value
-	}
-	return ""
-}
-
-func (x *Observation) GetUnsettled() bool {
-	if x != nil {
-		return x.Unsettled
-	}
-	return false
-}
-
 // Draw is one execution of an observed step. It is stored in the catalog.
 type Draw struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The key of the step's first port.
-	Key           string         `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
-	Id            string         `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
-	Observations  []*Observation `protobuf:"bytes,3,rep,name=observations,proto3" json:"observations,omitempty"`
+	Key          string         `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Id           string         `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Observations []*Observation `protobuf:"bytes,3,rep,name=observations,proto3" json:"observations,omitempty"`
+	// The names of the nodes that the code ran on.
+	Nodes         []string `protobuf:"bytes,4,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Draw) Reset() {
 	*x = Draw{}
-	mi := &file_control_proto_msgTypes[16]
+	mi := &file_control_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1320,7 +1252,7 @@ func (x *Draw) String() string {
 func (*Draw) ProtoMessage() {}
 
 func (x *Draw) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[16]
+	mi := &file_control_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1333,7 +1265,7 @@ func (x *Draw) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Draw.ProtoReflect.Descriptor instead.
 func (*Draw) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{16}
+	return file_control_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Draw) GetKey() string {
@@ -1357,6 +1289,13 @@ func (x *Draw) GetObservations() []*Observation {
 	return nil
 }
 
+func (x *Draw) GetNodes() []string {
+	if x != nil {
+		return x.Nodes
+	}
+	return nil
+}
+
 // DrawList holds the draws that a saved result comes from. It is stored in the catalog.
 type DrawList struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1367,7 +1306,7 @@ type DrawList struct {
 
 func (x *DrawList) Reset() {
 	*x = DrawList{}
-	mi := &file_control_proto_msgTypes[17]
+	mi := &file_control_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1379,7 +1318,7 @@ func (x *DrawList) String() string {
 func (*DrawList) ProtoMessage() {}
 
 func (x *DrawList) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[17]
+	mi := &file_control_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1392,7 +1331,7 @@ func (x *DrawList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DrawList.ProtoReflect.Descriptor instead.
 func (*DrawList) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{17}
+	return file_control_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *DrawList) GetDraws() []*Draw {
@@ -1419,7 +1358,7 @@ type PortWritten struct {
 
 func (x *PortWritten) Reset() {
 	*x = PortWritten{}
-	mi := &file_control_proto_msgTypes[18]
+	mi := &file_control_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1431,7 +1370,7 @@ func (x *PortWritten) String() string {
 func (*PortWritten) ProtoMessage() {}
 
 func (x *PortWritten) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[18]
+	mi := &file_control_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1444,7 +1383,7 @@ func (x *PortWritten) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortWritten.ProtoReflect.Descriptor instead.
 func (*PortWritten) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{18}
+	return file_control_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *PortWritten) GetRef() *RegionRef {
@@ -1505,7 +1444,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_control_proto_msgTypes[19]
+	mi := &file_control_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1517,7 +1456,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[19]
+	mi := &file_control_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1530,7 +1469,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{19}
+	return file_control_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Part) GetName() string {
@@ -1591,7 +1530,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1603,7 +1542,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1616,7 +1555,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{20}
+	return file_control_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Block) GetOffset() int64 {
@@ -1677,7 +1616,7 @@ type RegionFailed struct {
 
 func (x *RegionFailed) Reset() {
 	*x = RegionFailed{}
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1689,7 +1628,7 @@ func (x *RegionFailed) String() string {
 func (*RegionFailed) ProtoMessage() {}
 
 func (x *RegionFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1702,7 +1641,7 @@ func (x *RegionFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionFailed.ProtoReflect.Descriptor instead.
 func (*RegionFailed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{21}
+	return file_control_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RegionFailed) GetRef() *RegionRef {
@@ -1751,7 +1690,7 @@ type RegionEnded struct {
 
 func (x *RegionEnded) Reset() {
 	*x = RegionEnded{}
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1763,7 +1702,7 @@ func (x *RegionEnded) String() string {
 func (*RegionEnded) ProtoMessage() {}
 
 func (x *RegionEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1776,7 +1715,7 @@ func (x *RegionEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionEnded.ProtoReflect.Descriptor instead.
 func (*RegionEnded) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{22}
+	return file_control_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RegionEnded) GetRef() *RegionRef {
@@ -1804,7 +1743,7 @@ type Credit struct {
 
 func (x *Credit) Reset() {
 	*x = Credit{}
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1816,7 +1755,7 @@ func (x *Credit) String() string {
 func (*Credit) ProtoMessage() {}
 
 func (x *Credit) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1829,7 +1768,7 @@ func (x *Credit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credit.ProtoReflect.Descriptor instead.
 func (*Credit) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{23}
+	return file_control_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Credit) GetChannel() int32 {
@@ -1856,7 +1795,7 @@ type Enough struct {
 
 func (x *Enough) Reset() {
 	*x = Enough{}
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1868,7 +1807,7 @@ func (x *Enough) String() string {
 func (*Enough) ProtoMessage() {}
 
 func (x *Enough) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1881,7 +1820,7 @@ func (x *Enough) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enough.ProtoReflect.Descriptor instead.
 func (*Enough) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{24}
+	return file_control_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Enough) GetChannel() int32 {
@@ -1901,7 +1840,7 @@ type EndOfStream struct {
 
 func (x *EndOfStream) Reset() {
 	*x = EndOfStream{}
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1913,7 +1852,7 @@ func (x *EndOfStream) String() string {
 func (*EndOfStream) ProtoMessage() {}
 
 func (x *EndOfStream) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1926,7 +1865,7 @@ func (x *EndOfStream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndOfStream.ProtoReflect.Descriptor instead.
 func (*EndOfStream) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{25}
+	return file_control_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *EndOfStream) GetChannel() int32 {
@@ -1947,7 +1886,7 @@ type CancelRun struct {
 
 func (x *CancelRun) Reset() {
 	*x = CancelRun{}
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1959,7 +1898,7 @@ func (x *CancelRun) String() string {
 func (*CancelRun) ProtoMessage() {}
 
 func (x *CancelRun) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1972,7 +1911,7 @@ func (x *CancelRun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRun.ProtoReflect.Descriptor instead.
 func (*CancelRun) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{26}
+	return file_control_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CancelRun) GetFailure() *Failure {
@@ -2002,7 +1941,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_control_proto_msgTypes[27]
+	mi := &file_control_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2014,7 +1953,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[27]
+	mi := &file_control_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2027,7 +1966,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{27}
+	return file_control_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Frame) GetSequence() int64 {
@@ -2156,7 +2095,7 @@ type BatchHeader struct {
 
 func (x *BatchHeader) Reset() {
 	*x = BatchHeader{}
-	mi := &file_control_proto_msgTypes[28]
+	mi := &file_control_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2168,7 +2107,7 @@ func (x *BatchHeader) String() string {
 func (*BatchHeader) ProtoMessage() {}
 
 func (x *BatchHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[28]
+	mi := &file_control_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2181,7 +2120,7 @@ func (x *BatchHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchHeader.ProtoReflect.Descriptor instead.
 func (*BatchHeader) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{28}
+	return file_control_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *BatchHeader) GetChannel() int32 {
@@ -2313,16 +2252,12 @@ const file_control_proto_rawDesc = "" +
 	"\x05lines\x18\x04 \x03(\tR\x05lines\"[\n" +
 	"\bObserved\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12;\n" +
-	"\fobservations\x18\x02 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\"i\n" +
-	"\vObservation\x12\x12\n" +
-	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\fR\x04name\x12\x14\n" +
-	"\x05value\x18\x03 \x01(\tR\x05value\x12\x1c\n" +
-	"\tunsettled\x18\x04 \x01(\bR\tunsettled\"e\n" +
+	"\fobservations\x18\x02 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\"{\n" +
 	"\x04Draw\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12;\n" +
-	"\fobservations\x18\x03 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\"2\n" +
+	"\fobservations\x18\x03 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\x12\x14\n" +
+	"\x05nodes\x18\x04 \x03(\tR\x05nodes\"2\n" +
 	"\bDrawList\x12&\n" +
 	"\x05draws\x18\x01 \x03(\v2\x10.reprise.v1.DrawR\x05draws\"\xb8\x01\n" +
 	"\vPortWritten\x12'\n" +
@@ -2401,7 +2336,7 @@ func file_control_proto_rawDescGZIP() []byte {
 }
 
 var file_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_control_proto_goTypes = []any{
 	(Partitioning)(0),    // 0: reprise.v1.Partitioning
 	(*RegionRef)(nil),    // 1: reprise.v1.RegionRef
@@ -2419,33 +2354,33 @@ var file_control_proto_goTypes = []any{
 	(*StepProgress)(nil), // 13: reprise.v1.StepProgress
 	(*Printed)(nil),      // 14: reprise.v1.Printed
 	(*Observed)(nil),     // 15: reprise.v1.Observed
-	(*Observation)(nil),  // 16: reprise.v1.Observation
-	(*Draw)(nil),         // 17: reprise.v1.Draw
-	(*DrawList)(nil),     // 18: reprise.v1.DrawList
-	(*PortWritten)(nil),  // 19: reprise.v1.PortWritten
-	(*Part)(nil),         // 20: reprise.v1.Part
-	(*Block)(nil),        // 21: reprise.v1.Block
-	(*RegionFailed)(nil), // 22: reprise.v1.RegionFailed
-	(*RegionEnded)(nil),  // 23: reprise.v1.RegionEnded
-	(*Credit)(nil),       // 24: reprise.v1.Credit
-	(*Enough)(nil),       // 25: reprise.v1.Enough
-	(*EndOfStream)(nil),  // 26: reprise.v1.EndOfStream
-	(*CancelRun)(nil),    // 27: reprise.v1.CancelRun
-	(*Frame)(nil),        // 28: reprise.v1.Frame
-	(*BatchHeader)(nil),  // 29: reprise.v1.BatchHeader
-	nil,                  // 30: reprise.v1.Job.SetEntry
-	(*Member)(nil),       // 31: reprise.v1.Member
-	(*Document)(nil),     // 32: reprise.v1.Document
+	(*Draw)(nil),         // 16: reprise.v1.Draw
+	(*DrawList)(nil),     // 17: reprise.v1.DrawList
+	(*PortWritten)(nil),  // 18: reprise.v1.PortWritten
+	(*Part)(nil),         // 19: reprise.v1.Part
+	(*Block)(nil),        // 20: reprise.v1.Block
+	(*RegionFailed)(nil), // 21: reprise.v1.RegionFailed
+	(*RegionEnded)(nil),  // 22: reprise.v1.RegionEnded
+	(*Credit)(nil),       // 23: reprise.v1.Credit
+	(*Enough)(nil),       // 24: reprise.v1.Enough
+	(*EndOfStream)(nil),  // 25: reprise.v1.EndOfStream
+	(*CancelRun)(nil),    // 26: reprise.v1.CancelRun
+	(*Frame)(nil),        // 27: reprise.v1.Frame
+	(*BatchHeader)(nil),  // 28: reprise.v1.BatchHeader
+	nil,                  // 29: reprise.v1.Job.SetEntry
+	(*Member)(nil),       // 30: reprise.v1.Member
+	(*Document)(nil),     // 31: reprise.v1.Document
+	(*Observation)(nil),  // 32: reprise.v1.Observation
 	(*Failure)(nil),      // 33: reprise.v1.Failure
 	(*Nothing)(nil),      // 34: reprise.v1.Nothing
 }
 var file_control_proto_depIdxs = []int32{
 	1,  // 0: reprise.v1.StartRegion.ref:type_name -> reprise.v1.RegionRef
 	10, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
-	31, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
+	30, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
 	3,  // 3: reprise.v1.StartRegion.job:type_name -> reprise.v1.Job
-	32, // 4: reprise.v1.Job.document:type_name -> reprise.v1.Document
-	30, // 5: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
+	31, // 4: reprise.v1.Job.document:type_name -> reprise.v1.Document
+	29, // 5: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
 	4,  // 6: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
 	5,  // 7: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
 	1,  // 8: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
@@ -2453,9 +2388,9 @@ var file_control_proto_depIdxs = []int32{
 	1,  // 10: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
 	9,  // 11: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
 	13, // 12: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
-	19, // 13: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
-	22, // 14: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
-	23, // 15: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
+	18, // 13: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
+	21, // 14: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
+	22, // 15: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
 	14, // 16: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
 	11, // 17: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
 	12, // 18: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
@@ -2463,21 +2398,21 @@ var file_control_proto_depIdxs = []int32{
 	1,  // 20: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
 	15, // 21: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
 	1,  // 22: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
-	16, // 23: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
-	16, // 24: reprise.v1.Draw.observations:type_name -> reprise.v1.Observation
-	17, // 25: reprise.v1.DrawList.draws:type_name -> reprise.v1.Draw
+	32, // 23: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
+	32, // 24: reprise.v1.Draw.observations:type_name -> reprise.v1.Observation
+	16, // 25: reprise.v1.DrawList.draws:type_name -> reprise.v1.Draw
 	1,  // 26: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
-	20, // 27: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
-	21, // 28: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	19, // 27: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
+	20, // 28: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
 	1,  // 29: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
 	33, // 30: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
 	1,  // 31: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
 	33, // 32: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
 	1,  // 33: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
-	29, // 34: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
-	24, // 35: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
-	25, // 36: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
-	26, // 37: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
+	28, // 34: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
+	23, // 35: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
+	24, // 36: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
+	25, // 37: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
 	34, // 38: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
 	39, // [39:39] is the sub-list for method output_type
 	39, // [39:39] is the sub-list for method input_type
@@ -2499,7 +2434,7 @@ func file_control_proto_init() {
 		(*NewsItem_Ended)(nil),
 		(*NewsItem_Printed)(nil),
 	}
-	file_control_proto_msgTypes[27].OneofWrappers = []any{
+	file_control_proto_msgTypes[26].OneofWrappers = []any{
 		(*Frame_Ref)(nil),
 		(*Frame_Batch)(nil),
 		(*Frame_Credit)(nil),
@@ -2513,7 +2448,7 @@ func file_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_control_proto_rawDesc), len(file_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   30,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

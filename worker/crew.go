@@ -18,7 +18,6 @@ import (
 type crew struct {
 	Config
 	host    *actor.PID
-	hashes  source.Memory
 	budget  *spill.Budget
 	compile func() (*workflow.Plan, error)
 	order   *pb.StartRegion

@@ -30,6 +30,8 @@ type Config struct {
 	Registry  *operator.Registry
 	Self      *pb.Member
 	Log       *slog.Logger
+	// Hashes remembers the fingerprints of the files that this node reads for others.
+	Hashes source.Memory
 	// Budget is the memory that all runs share.
 	Budget *spill.Budget
 	// Plans gives the compiled plan of a run whose controller is on this node.
@@ -46,8 +48,6 @@ type MemberLeft struct{ Member *pb.Member }
 // Host is the actor through which a node's workers are spawned. It does no I/O, so it always answers.
 type Host struct {
 	Config
-	// hashes remembers the fingerprints of the sources that this node reads for others.
-	hashes  source.Memory
 	hosted  map[attemptID]*hosted
 	byCrew  map[string]*hosted
 	beating *time.Timer
@@ -88,7 +88,7 @@ type (
 
 // NewHost returns a host.
 func NewHost(c Config) *Host {
-	return &Host{Config: c, hashes: &recent{}, hosted: map[attemptID]*hosted{}, byCrew: map[string]*hosted{}}
+	return &Host{Config: c, hosted: map[attemptID]*hosted{}, byCrew: map[string]*hosted{}}
 }
 
 // Receive implements actor.Actor.
@@ -148,7 +148,7 @@ func (h *Host) start(ctx actor.Context, order *pb.StartRegion) {
 		return
 	}
 	r.plan, r.budget = h.planOf(order), h.budgetOf(order)
-	r.crew = h.System.SpawnChild(ctx, &crew{Config: h.Config, host: ctx.Self(), hashes: h.hashes, budget: r.budget, compile: r.plan, order: order})
+	r.crew = h.System.SpawnChild(ctx, &crew{Config: h.Config, host: ctx.Self(), budget: r.budget, compile: r.plan, order: order})
 	if h.byCrew[r.crew.Id] = r; r.remote {
 		h.repeat(ctx, r)
 	}

@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/reprise-flow/reprise/internal/source"
 )
@@ -15,7 +14,7 @@ func (c *crew) adoptSources(s *stage) error {
 		files = make([]source.File, len(files))
 		for i, f := range s.step.Sources {
 			var err error
-			if files[i], err = source.Fingerprint(c.context, f.Path, f.Path, c.hashes); err != nil {
+			if files[i], err = source.Fingerprint(c.context, f.Path, f.Path, c.Hashes); err != nil {
 				return err
 			}
 			if files[i].Hash != f.Hash {
@@ -36,28 +35,4 @@ func (s *stage) verifySources(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// recent is a source.Memory that starts afresh when it is full.
-type recent struct {
-	mutex  sync.Mutex
-	values map[string][]byte
-}
-
-const maxRecent = 100_000
-
-func (r *recent) Recall(_ context.Context, key string) ([]byte, bool) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	value, ok := r.values[key]
-	return value, ok
-}
-
-func (r *recent) Remember(_ context.Context, key string, value []byte) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if r.values == nil || len(r.values) == maxRecent {
-		r.values = map[string][]byte{}
-	}
-	r.values[key] = value
 }

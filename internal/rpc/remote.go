@@ -46,6 +46,11 @@ func (r *Remote) Greet(ctx context.Context, in *pb.Greeting) (*pb.Welcome, error
 	return welcome, err
 }
 
+// Check asks whether some observations still hold on the node.
+func (r *Remote) Check(ctx context.Context, in *pb.CheckRequest) (*pb.Checked, error) {
+	return call(ctx, r, r.stub.Check, in)
+}
+
 // Plan calls the method of that name, as do those below.
 func (r *Remote) Plan(ctx context.Context, in *pb.RunRequest) (*pb.Report, error) {
 	return call(ctx, r, r.stub.Plan, in)

@@ -29,21 +29,6 @@ const (
 // ErrChanged says that a file is no longer what was fingerprinted.
 var ErrChanged = errors.New("changed while the run was reading it; run again")
 
-// Memory keeps what is dear to work out again between runs. A miss is never an error.
-type Memory interface {
-	Recall(ctx context.Context, key string) (value []byte, ok bool)
-	Remember(ctx context.Context, key string, value []byte)
-}
-
-// Forgetful is the Memory that keeps nothing.
-type Forgetful struct{}
-
-// Recall always misses.
-func (Forgetful) Recall(context.Context, string) ([]byte, bool) { return nil, false }
-
-// Remember does nothing.
-func (Forgetful) Remember(context.Context, string, []byte) {}
-
 // File is one fingerprinted input file.
 type File struct {
 	// Path is absolute, or an s3:// URL. Name is the path as messages show it.

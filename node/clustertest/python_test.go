@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/reprise-flow/reprise/internal/testkit"
@@ -54,7 +55,7 @@ def main(batch):
 	c.file("site-packages/gadget.py", "")
 	c.file("site-packages/gadget-1.dist-info/RECORD", "gadget.py,,\n")
 	c.file("site-packages/gadget-1.dist-info/METADATA", "Name: gadget\nVersion: 1\n")
-	a, b, _ := c.startThree()
+	a, b, third := c.startThree()
 
 	first := a.command("run", file, "--json")
 	if nodes := completed(first).step(t, "scored").Nodes; len(nodes) != 3 || !strings.Contains(first.stdout.String(), "first row") {
@@ -86,6 +87,13 @@ def main(batch):
 	if plan := c.with("BONUS=1").spawn("plan", file, "--warehouse", c.warehouse).wantExit(0); !strings.Contains(plan, "variable BONUS changed") {
 		t.Errorf("the plan is\n%s", plan)
 	}
+
+	third.signal(syscall.SIGTERM)
+	a.awaitMembers("a", "b")
+	c.user = c.with("BONUS=1")
+	c.start("c", "--join", a.address)
+	a.awaitMembers("a", "b", "c")
+	b.wantReason(file, "environment variable BONUS changed on node c")
 
 	c.user = c.with("REPRISE_PYTHON=python0.1")
 	c.start("d", "--join", a.address)
