@@ -31,7 +31,6 @@ type Table struct {
 	types   []vec.Type
 	newFold func() Fold
 	claim   *spill.Claim
-	hasher  vec.Hasher
 
 	level  int
 	groups *hashtable.Groups
@@ -77,9 +76,10 @@ func (t *Table) Add(b *vec.Batch) (err error) {
 // setAside returns the rows that belong to the round's groups, and spills the rest.
 func (t *Table) setAside(b *vec.Batch) (known *vec.Batch, ids []int32, err error) {
 	var kept, others []int32
-	for row, id := range t.groups.Find(b.Pick(t.keys), b.Rows) {
+	found, hashes := t.groups.Find(b.Pick(t.keys), b.Rows)
+	for row, id := range found {
 		if id < 0 {
-			others = append(others, int32(row))
+			hashes[len(others)], others = hashes[row], append(others, int32(row))
 		} else {
 			kept, ids = append(kept, int32(row)), append(ids, id)
 		}
@@ -87,7 +87,7 @@ func (t *Table) setAside(b *vec.Batch) (known *vec.Batch, ids []int32, err error
 	if known = b.Gather(kept); len(kept) > 0 {
 		b = b.Gather(others)
 	}
-	return known, ids, t.aside.Add(b, t.hasher.Hash(b.Pick(t.keys), b.Rows))
+	return known, ids, t.aside.Add(b, hashes[:len(others)])
 }
 
 // Finish ends the first round, and runs all the later ones.
@@ -110,13 +110,24 @@ func (t *Table) Finish() error {
 		if len(run) == 0 {
 			continue
 		}
-		t.begin(level + 1)
-		if err := run.Each(t.pause, t.Add); err != nil {
-			return err
-		}
-		if err := t.Finish(); err != nil {
+		if err := t.replay(run, level+1); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// replay runs the round of a partition. Its first block tells about how many groups there will be.
+func (t *Table) replay(run spill.Run, level int) error {
+	t.begin(level)
+	if err := run[:1].Each(t.pause, t.Add); err != nil {
+		return err
+	}
+	if rows, _ := run.Total(); t.groups.Size()*(rows/run[0].Rows+1) < t.space.Room()/2 {
+		t.groups.Expect(rows/run[0].Rows + 1)
+	}
+	if err := run[1:].Each(t.pause, t.Add); err != nil {
+		return err
+	}
+	return t.Finish()
 }

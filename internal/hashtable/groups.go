@@ -18,12 +18,16 @@ type Groups struct {
 	hash   func(cols []*vec.Vector, n int) []uint64
 
 	ids, fresh, rows, wrong []int32
+	// warmed is only written, so that the compiler keeps the reads that make it.
+	warmed uint64
 	condenser
 }
 
 const (
 	tagBits    = ^uint64(1<<32 - 1)
 	firstSlots = 64
+	// cachedSlots is how many slots a core's own cache holds.
+	cachedSlots = 64 << 10
 )
 
 // NewGroups returns an empty table for keys of these types.
@@ -62,7 +66,7 @@ func gatherAll(cols []*vec.Vector, rows []int32) []*vec.Vector {
 // assign first trusts the hashes, then checks the keys a column at a time, and last redoes the rows that were wrong.
 func (g *Groups) assign(cols []*vec.Vector, n int) []int32 {
 	g.reserve(g.Len + n)
-	hashes := g.hash(cols, n)
+	hashes := g.hashAndWarm(cols, n)
 	g.ids, g.fresh = vec.Resize(g.ids, n), g.fresh[:0]
 	slots := g.slots
 	for i, hash := range hashes {
@@ -90,9 +94,9 @@ func (g *Groups) assign(cols []*vec.Vector, n int) []int32 {
 	return g.ids
 }
 
-// Find is Assign that adds no group, and gives -1 for a row that has none.
-func (g *Groups) Find(cols []*vec.Vector, n int) []int32 {
-	hashes := g.hash(cols, n)
+// Find is Assign that adds no group, and gives -1 for a row that has none. It also returns the rows' hashes.
+func (g *Groups) Find(cols []*vec.Vector, n int) (ids []int32, hashes []uint64) {
+	hashes = g.hashAndWarm(cols, n)
 	g.ids, g.rows, g.fresh, g.wrong = vec.Resize(g.ids, n), g.rows[:0], g.fresh[:0], g.wrong[:0]
 	for i, hash := range hashes {
 		if g.ids[i] = int32(g.slots[g.likelySlot(hash)]) - 1; g.ids[i] >= 0 {
@@ -106,7 +110,28 @@ func (g *Groups) Find(cols []*vec.Vector, n int) []int32 {
 		row := g.rows[found]
 		g.ids[row] = int32(g.slots[g.slotOf(cols, row, hashes[row])]) - 1
 	}
-	return g.ids
+	return g.ids, hashes
+}
+
+// Expect makes room for so many times the present groups, which spares the copies of growing step by step.
+func (g *Groups) Expect(times int) {
+	g.reserve(times * g.Len)
+	for _, keys := range g.Keys {
+		keys.Expect(times)
+	}
+}
+
+// hashAndWarm returns the rows' hashes. In a large table it also reads their slots, in a loop without branches, so that
+// the processor waits for many of them at once.
+func (g *Groups) hashAndWarm(cols []*vec.Vector, n int) []uint64 {
+	hashes, slots, sum := g.hash(cols, n), g.slots, uint64(0)
+	if len(slots) > cachedSlots {
+		for _, hash := range hashes {
+			sum += slots[hash&uint64(len(slots)-1)]
+		}
+	}
+	g.warmed = sum
+	return hashes
 }
 
 // likelySlot returns the first slot that has a hash's tag or is empty.
@@ -149,11 +174,15 @@ func (g *Groups) occupy(at, hash uint64) {
 	g.slots[at], g.hashes = hash&tagBits|uint64(g.Len), append(g.hashes, hash)
 }
 
+// appendKeys takes rows in ascending order.
 func (g *Groups) appendKeys(cols []*vec.Vector, rows []int32) {
 	if len(rows) == 0 {
 		return
 	}
-	for c, keys := range gatherAll(cols, rows) {
+	if len(cols) > 0 && len(rows) < cols[0].Len {
+		cols = gatherAll(cols, rows)
+	}
+	for c, keys := range cols {
 		// Which of -0 and 0 came first must not show.
 		g.Keys[c].Append(keys.AsKeys())
 	}

@@ -41,7 +41,8 @@ func TestGroups(t *testing.T) {
 			for range 4 {
 				b := testkit.AwkwardBatch(random, random.IntN(90))
 				rows, before := spell(b.Pick(columns), b.Rows), spell(g.Keys, g.Len)
-				for i, id := range g.Find(b.Pick(columns), b.Rows) {
+				found, _ := g.Find(b.Pick(columns), b.Rows)
+				for i, id := range found {
 					if key := rows[i]; distinct[key] != (id >= 0) || id >= 0 && before[id] != key {
 						t.Fatalf("%s, seed %d: %q was found as group %d", name, seed, key, id)
 					}

@@ -43,6 +43,17 @@ func (v *Vector) appendOffsets(other *Vector) {
 	}
 }
 
+// Expect makes room for so many times the present rows.
+func (v *Vector) Expect(times int) {
+	v.Nulls, v.Bools, v.Ints, v.Floats = expect(v.Nulls, times), expect(v.Bools, times), expect(v.Ints, times), expect(v.Floats, times)
+	v.Wides, v.Offsets, v.Bytes = expect(v.Wides, times), expect(v.Offsets, times), expect(v.Bytes, times)
+	for _, child := range v.Children {
+		child.Expect(times)
+	}
+}
+
+func expect[T any](values []T, times int) []T { return slices.Grow(values, (times-1)*len(values)) }
+
 // extend is append that doubles: the built-in grows large slices by a quarter, which copies each value five times.
 func extend[T any](values, more []T) []T {
 	if len(values)+len(more) > cap(values) {
