@@ -17,7 +17,7 @@ type folder struct {
 
 func newFolder(t *testing.T) folder { return folder{t, t.TempDir()} }
 
-func (f folder) view() *View { return NewView(f.Context(), f.dir, source.Forgetful{}) }
+func (f folder) view() *View { return NewView(f.Context(), f.dir, &source.Recent{}) }
 
 func (f folder) write(name, content string) {
 	path := filepath.Join(f.dir, name)
