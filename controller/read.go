@@ -76,11 +76,12 @@ func (s *Service) read(ctx context.Context, ledger storage.Ledger, run *storage.
 	location := port.Location
 	if location == "" && run.Report.State != pb.RunState_RUN_STATE_COMPLETED {
 		// The record of a live, killed or orphaned run is from its start, and the catalog knows what it finished since.
+		// Another run's result under the same key may come from code that has changed.
 		entries, err := ledger.Lookup(ctx, []string{port.Key})
 		if err != nil {
 			return nil, nil, err
 		}
-		if len(entries) > 0 {
+		if len(entries) > 0 && entries[0].Run == run.Report.Run {
 			location = entries[0].Location
 		}
 	}

@@ -274,3 +274,15 @@ func TestResultOfANewerFormatIsLeftAlone(t *testing.T) {
 		t.Errorf("the manifest is %q, and the file gives %v", after, err)
 	}
 }
+
+func TestFailedRunDoesNotShowAnEarlierDraw(t *testing.T) {
+	p := newProject(t, "draw: {type: serial, notes: words.txt}\nh: {type: hook, input: draw}")
+	p.run()
+	p.write("words.txt", "changed")
+	p.hooks.onBatch = func() error { return errInjected }
+	_, err := p.try(client.Options{})
+	p.wantError(err, client.RunFailed, errInjected.Error())
+	if got, err := readCSV(t.Context(), p.client, p.flow, "", "h"); err == nil || !strings.Contains(err.Error(), "has no result") {
+		t.Errorf("the failed run shows %q: %v", got, err)
+	}
+}
