@@ -286,3 +286,15 @@ func TestFailedRunDoesNotShowAnEarlierDraw(t *testing.T) {
 		t.Errorf("the failed run shows %q: %v", got, err)
 	}
 }
+
+func TestTrimWithTheDefaultCatalogSparesAnothersResults(t *testing.T) {
+	p := newProject(t, counted)
+	forgetful := p.another()
+	p.config.Catalog = p.path("elsewhere.db")
+	p.start()
+	p.run()
+	if swept := forgetful.trim(1 << 30).Swept; len(swept) > 0 {
+		t.Errorf("swept %q", swept)
+	}
+	p.wantRan(p.run(), "")
+}

@@ -173,7 +173,11 @@ func (n *Node) openCatalog(ctx context.Context) (*storage.Catalog, error) {
 		}
 		catalog = local.Path(storage.CatalogName)
 	}
-	return n.config.Gate.OpenCatalog(ctx, catalog, n.warehouse.ID())
+	opened, err := n.config.Gate.OpenCatalog(ctx, catalog, n.warehouse.ID())
+	if err == nil {
+		storage.Keeper{Warehouse: n.warehouse, Catalog: opened}.Announce()
+	}
+	return opened, err
 }
 
 // Client returns a client of this node.

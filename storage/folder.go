@@ -20,7 +20,7 @@ const (
 
 	ignoreName = ".gitignore"
 	ignoreAll  = "*\n"
-	ignoreOwn  = "/" + ignoreName + "\n/" + markerName + "\n/" + CatalogName + "*\n/" + markPrefix + "*\n"
+	ignoreOwn  = "/" + ignoreName + "\n/" + markerName + "\n/" + CatalogName + "*\n/" + markPrefix + "*\n/" + otherCatalogMark + "\n"
 )
 
 // folder is the store at an absolute path.

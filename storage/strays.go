@@ -17,6 +17,8 @@ const (
 	anID = `(\d{8}-\d{6}-)[a-z2-7]{8}`
 	// abandonedAfter is when something unfinished that the catalog does not know is taken for a dead process's.
 	abandonedAfter = 24 * time.Hour
+	// otherCatalogMark stays in a folder that has been used with a catalog other than its own.
+	otherCatalogMark = ".other-catalog"
 )
 
 // NewID returns a random id that begins with a time. A run has one, with which the names of its locations begin.
@@ -99,8 +101,7 @@ func (k Keeper) strays(ctx context.Context) ([]string, error) {
 	}), nil
 }
 
-// isLeftover judges a location that the catalog does not list. A whole result may be another catalog's, unless this one
-// is the warehouse's own.
+// isLeftover judges a location that the catalog does not list.
 func (k Keeper) isLeftover(location string) bool {
 	found, err := k.Warehouse.store.list(location)
 	if err != nil || len(found.folders) > 0 || slices.ContainsFunc(found.files, func(name string) bool { return !resultFile.MatchString(name) }) {
@@ -110,5 +111,24 @@ func (k Keeper) isLeftover(location string) bool {
 		return abandoned(runFolder, path.Base(location))
 	}
 	_, err = k.Warehouse.Manifest(location)
-	return err == nil && k.Catalog.address == k.Warehouse.Path(CatalogName)
+	return err == nil && k.hasOnlyCatalog()
+}
+
+func (k Keeper) hasOwnCatalog() bool { return k.Catalog.address == k.Warehouse.Path(CatalogName) }
+
+// hasOnlyCatalog reports whether no other catalog can list a result of the warehouse.
+func (k Keeper) hasOnlyCatalog() bool {
+	shared, err := k.Warehouse.store.exists(otherCatalogMark)
+	return k.hasOwnCatalog() && !shared && err == nil
+}
+
+// Announce comes before the first run. It marks a folder whose catalog is elsewhere, so that a trim with the default
+// catalog does not take the results for strays. A folder that cannot be written must still open, to be read or trimmed.
+func (k Keeper) Announce() {
+	if k.hasOwnCatalog() || IsS3(k.Warehouse.String()) {
+		return
+	}
+	if marked, _ := k.Warehouse.store.exists(otherCatalogMark); !marked {
+		_ = k.Warehouse.store.write(otherCatalogMark, nil, true)
+	}
 }
