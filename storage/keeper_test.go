@@ -88,6 +88,17 @@ func TestOrderOfEviction(t *testing.T) {
 	})
 }
 
+func TestResultAboveTheLimitPushesOutNoOther(t *testing.T) {
+	k := newKeeper(t, t.TempDir(), "")
+	for _, e := range []Entry{{Port: "small", Space: 100, Compute: time.Second}, {Port: "huge", Space: 1000, Compute: time.Hour}} {
+		e.Key, e.Location, e.Written = keyOf(e.Port), Home("flow", keyOf(e.Port))+"/run", time.Now()
+		must(t, k.Catalog.Ledger("flow").Apply(t.Context(), Save(e)))
+	}
+	if got := evictedPorts(trim(t, k, TrimOptions{Limit: new(int64(500))})); got != "huge" {
+		t.Errorf("evicted %s", got)
+	}
+}
+
 func TestDoomedResultCannotBePinned(t *testing.T) {
 	eachCatalog(t, func(t *testing.T, address string) {
 		ctx, k := t.Context(), newKeeper(t, t.TempDir(), address)

@@ -94,19 +94,26 @@ func (t *transaction) enforce(kept []Held, thorough bool) (evicted []Held, u Usa
 	return evicted, u
 }
 
-// choose takes results in order until the rest fit, and updates the usage. A pinned one whose turn has come stays for
-// now but counts as gone, so that one large run does not push out all that is worth more.
+// choose keeps each result that still fits, the dearest first, and updates the usage. So one that is too large pushes
+// out no other. A pinned one that does not fit stays for now but counts as gone.
 func (u *Usage) choose(inOrder []Held) (evicted []Held) {
-	excess := u.Total - u.Limit
 	for _, h := range inOrder {
-		switch {
-		case h.spared:
+		if h.spared {
 			u.Spared += h.Space
-		case h.pinned:
-			u.Pinned, excess = u.Pinned+h.Space, excess-h.Space
-		case excess > 0:
-			evicted, u.Total, excess = append(evicted, h), u.Total-h.Space, excess-h.Space
+		} else if h.pinned {
+			u.Pinned += h.Space
 		}
 	}
+	room := u.Limit - u.Spared
+	for _, h := range slices.Backward(inOrder) {
+		switch {
+		case h.spared:
+		case h.Space <= room:
+			room -= h.Space
+		case !h.pinned:
+			evicted, u.Total = append(evicted, h), u.Total-h.Space
+		}
+	}
+	slices.Reverse(evicted)
 	return evicted
 }
