@@ -47,7 +47,7 @@ func (c *controller) claimAgain(order *pb.StartRegion) {
 func (c *controller) tidyMeanwhile() {
 	if time.Since(c.tidied) > tidyEvery {
 		c.tidied = time.Now()
-		c.removals.Go(func() { _ = c.keeper().Tidy(c.wanted) })
+		c.removals.Go(func() { _ = c.keeper().TidyFor(c.wanted, c.lease) })
 	}
 }
 

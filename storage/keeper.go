@@ -44,6 +44,14 @@ func (k Keeper) Tidy(ctx context.Context) error {
 	return err
 }
 
+// TidyFor is Tidy for a live run. It first renews the run's lease, which may have expired while the machine slept.
+func (k Keeper) TidyFor(ctx context.Context, l *Lease) error {
+	if err := l.ledger.Apply(ctx, renew(l.id)); err != nil {
+		return err
+	}
+	return k.Tidy(ctx)
+}
+
 // Trim is Tidy that also prunes history, and walks the warehouse for what the catalog does not know.
 func (k Keeper) Trim(ctx context.Context, o TrimOptions) (Trimmed, error) {
 	trimmed, err := k.trim(ctx, o, true)

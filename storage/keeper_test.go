@@ -118,6 +118,16 @@ func TestDoomedResultCannotBePinned(t *testing.T) {
 	})
 }
 
+func TestRunThatSleptDoesNotSweepItself(t *testing.T) {
+	ctx, k := t.Context(), newKeeper(t, t.TempDir(), "")
+	ledger := k.Catalog.Ledger("flow")
+	lease := ledger.Lease("run")
+	must(t, ledger.Apply(ctx, lease.Claim([]string{someLocation})))
+	must(t, k.Catalog.exec(ctx, "UPDATE leases SET expires_at = 0"))
+	must(t, k.TidyFor(ctx, lease))
+	must(t, errors.Join(ledger.Apply(ctx, lease.Filled(someLocation, 1)), lease.Release(ctx)))
+}
+
 func TestHistoryIsBounded(t *testing.T) {
 	eachCatalog(t, func(t *testing.T, address string) {
 		ctx, k := t.Context(), newKeeper(t, t.TempDir(), address)
