@@ -190,7 +190,7 @@ func (c *controller) finish() {
 }
 
 func (c *controller) record(report *pb.Report, more ...storage.Change) error {
-	change, err := storage.NoteRun(storage.Run{Started: c.started, Digest: workflow.Digest(c.request.Document), Report: withLogTail(report)})
+	change, err := storage.NoteRun(storage.Run{Started: c.turn, Digest: workflow.Digest(c.request.Document), Report: withLogTail(report)})
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,8 @@ type planner struct {
 	// The rest is set by the first call of draft.
 	plan   *workflow.Plan
 	ledger storage.Ledger
+	// turn is the run's place in the workflow's history.
+	turn time.Time
 	// lease is nil for a plan alone.
 	lease *storage.Lease
 	facts facts
@@ -83,6 +85,9 @@ func (p *planner) prepare(ctx context.Context) error {
 	p.facts = facts{noCache: p.request.NoCache, verify: p.request.Verify, recipes: map[string]workflow.Recipe{}, unmatched: map[string]string{}, stale: map[int]string{}}
 	if p.run != "" {
 		p.lease = p.ledger.Lease(p.run)
+	}
+	if p.turn, err = p.ledger.Turn(ctx, p.started); err != nil {
+		return err
 	}
 	pasts, err := p.ledger.Pasts(ctx, p.ofPorts(func(port workflow.Port) string { return port.Name }))
 	if err != nil {
@@ -190,7 +195,7 @@ func (p *planner) beginning(b *blueprint) []storage.Change {
 			}
 			for _, link := range step.Links {
 				if b.schedule.Retained[i] && p.key(at) != "" {
-					changes = append(changes, storage.NoteLineage(p.plan.Origin(link).Key, port.Key, p.started))
+					changes = append(changes, storage.NoteLineage(p.plan.Origin(link).Key, port.Key, p.turn))
 				}
 			}
 		}

@@ -298,3 +298,14 @@ func TestTrimWithTheDefaultCatalogSparesAnothersResults(t *testing.T) {
 	}
 	p.wantRan(p.run(), "")
 }
+
+func TestLatestRunAfterTheClockWasSetBack(t *testing.T) {
+	eachStorage(t, counted, func(p *project) {
+		p.trim(0)
+		p.runAndRelease(setN(1))
+		_, err := p.catalog().Exec("UPDATE runs SET started_at = started_at + 3600000000000")
+		p.must(err)
+		p.runAndRelease(setN(2))
+		p.wantRows("r", "i 0 1")
+	})
+}

@@ -13,10 +13,21 @@ import (
 
 // Run is the record of a run.
 type Run struct {
+	// Started orders a workflow's runs. It comes from Turn.
 	Started time.Time
 	// Digest stands for the workflow's text.
 	Digest string
 	Report *pb.Report
+}
+
+// Turn returns the time under which to record a run. That is its start, unless a clock that was ahead has recorded
+// one in the future, which would else stay the latest.
+func (l Ledger) Turn(ctx context.Context, started time.Time) (time.Time, error) {
+	last, err := query(ctx, l.catalog, scanValue[int64], "SELECT started_at FROM runs WHERE "+inLedger+" ORDER BY started_at DESC LIMIT 1", l.args())
+	if len(last) > 0 && last[0] > time.Now().UnixNano() {
+		return time.Unix(0, last[0]+1), nil
+	}
+	return started, err
 }
 
 // NoteRun records a run, or replaces the report of one that has not ended.
