@@ -258,3 +258,16 @@ func TestNewerFormatsAreUntouched(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherProgramsDatabaseIsUntouched(t *testing.T) {
+	root := t.TempDir()
+	db, err := openSQLite(filepath.Join(root, CatalogName))
+	must(t, err)
+	_, err = db.Exec("CREATE TABLE products (name TEXT)")
+	must(t, errors.Join(err, db.Close()))
+	before := snapshot(t, root)
+	_, err = OpenCatalog(t.Context(), filepath.Join(root, CatalogName), "w")
+	if err == nil || !strings.Contains(err.Error(), "another program's") || !cmp.Equal(before, snapshot(t, root)) {
+		t.Errorf("it gave %v, or was changed", err)
+	}
+}

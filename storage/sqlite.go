@@ -49,6 +49,9 @@ func (d sqliteDialect) migrate(ctx context.Context, db *sql.DB, scripts []string
 		}
 		return err
 	}
+	if err := refuseForeign(ctx, db); err != nil {
+		return err
+	}
 	if err := useWriteAheadLog(ctx, db); err != nil {
 		return err
 	}
@@ -65,6 +68,16 @@ func (d sqliteDialect) migrate(ctx context.Context, db *sql.DB, scripts []string
 		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA user_version = %d", version))
 		return err
 	})
+}
+
+// refuseForeign fails for a database that has tables but no version.
+func refuseForeign(ctx context.Context, db *sql.DB) error {
+	var foreign bool
+	err := db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM sqlite_schema, pragma_user_version WHERE user_version = 0)").Scan(&foreign)
+	if foreign {
+		return errors.New("it is another program's database; name another file with --catalog")
+	}
+	return err
 }
 
 // useWriteAheadLog waits by itself: SQLite does not apply the busy time-out when two processes switch at once.

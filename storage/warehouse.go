@@ -59,7 +59,7 @@ func (g Gate) OpenWarehouse(root string) (*Warehouse, error) {
 	if err := json.Unmarshal(text, &m); m.Format > warehouseFormat {
 		return nil, fmt.Errorf("the warehouse %s is %w", root, newer(m.Format))
 	} else if err != nil || m.ID == "" {
-		return nil, fmt.Errorf("%s is damaged; delete it to start with an empty warehouse", w.Path(markerName))
+		return nil, fmt.Errorf("%s is damaged or is another program's; name another warehouse, or delete it to start with an empty one", w.Path(markerName))
 	}
 	w.id = m.ID
 	return w, nil
