@@ -309,3 +309,20 @@ func TestLatestRunAfterTheClockWasSetBack(t *testing.T) {
 		p.wantRows("r", "i 0 1")
 	})
 }
+
+func TestFileInAFoldersPlace(t *testing.T) {
+	p := newProject(t, counted)
+	p.runAndRelease(client.Options{Workers: 1})
+	location := p.locations()[0]
+	p.must(os.RemoveAll(location))
+	p.must(os.WriteFile(location, nil, 0o600))
+	p.wantIn(strings.Join(p.runAndRelease(client.Options{}).Warnings, "\n"), "missing or damaged")
+
+	p.must(os.RemoveAll(p.path(".reprise/flow")))
+	p.write(".reprise/flow", "mine")
+	_, err := p.try(setN(2))
+	p.wantError(err, client.RunFailed, "storing its result")
+	if p.trim(0); p.read(".reprise/flow") != "mine" {
+		t.Error("the file has changed")
+	}
+}

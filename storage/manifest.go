@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 
@@ -133,7 +132,7 @@ func (w *Warehouse) Manifest(location string) (*Manifest, error) {
 		return nil, damaged("%q is not a result's location", location)
 	}
 	text, err := w.store.read(path.Join(location, manifestName))
-	if errors.Is(err, fs.ErrNotExist) {
+	if absent(err) {
 		return nil, damaged("it has no manifest")
 	} else if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"syscall"
 )
 
 // store is where a warehouse keeps its files. Names have slashes and are relative to its root. An error wraps
@@ -50,8 +51,11 @@ type blob interface {
 	close()
 }
 
+// absent reports whether an error says that a file is not there, be it because another file stands in its folder's place.
+func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+
 func unlessAbsent(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	if absent(err) {
 		return nil
 	}
 	return err
