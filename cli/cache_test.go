@@ -29,6 +29,7 @@ func TestCacheCommands(t *testing.T) {
 	s.run("cache verify f.yaml", 0, "Checked 2 saved results")
 
 	s.run("cache gc f.yaml --max-size lots", 2, "such as 500MB")
+	s.run("cache gc f.yaml --max-size 1,5GB", 2, "1.5GB")
 	s.run("cache gc f.yaml --max-size 0 --dry-run", 0, "Would evict 1 saved result", "orders.out", "Spared are")
 	s.run("cache gc f.yaml", 0, "Evicted 0 saved results", "the limit is 10 GB")
 	s.run("cache evict f.yaml --upstream", 2, "needs the name")

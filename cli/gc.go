@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/reprise-flow/reprise/client"
@@ -32,9 +30,9 @@ func (a *app) gcCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().Func("max-size", "make `SIZE` the warehouse's limit, for later runs too (at first 10GB)", func(text string) error {
-		bytes, err := humanize.ParseBytes(text)
-		if options.MaxBytes = new(int64(bytes)); err != nil || bytes > math.MaxInt64/2 {
-			return errors.New("write a size such as 500MB or 20GB")
+		bytes, ok := parseSize(text)
+		if options.MaxBytes = &bytes; !ok {
+			return errors.New("write a size such as 500MB or 1.5GB")
 		}
 		return nil
 	})

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -52,10 +53,16 @@ func (s *size) String() string {
 }
 
 func (s *size) Set(text string) error {
-	bytes, err := humanize.ParseBytes(text)
-	if err != nil || bytes < leastMemory || bytes > math.MaxInt64/2 {
+	bytes, ok := parseSize(text)
+	if !ok || bytes < leastMemory {
 		return errors.New("write a size of at least 1MB, such as 512MB or 8GB")
 	}
 	*s = size(bytes)
 	return nil
+}
+
+// parseSize refuses a comma, which the library would drop from 1,5GB.
+func parseSize(text string) (_ int64, ok bool) {
+	bytes, err := humanize.ParseBytes(text)
+	return int64(bytes), err == nil && bytes <= math.MaxInt64/2 && !strings.Contains(text, ",")
 }
