@@ -105,8 +105,8 @@ func TestListingSaysWhatIsUsable(t *testing.T) {
 	}
 	p.run()
 	p.runWith(setN(2))
-	want(client.Options{}, `serial notes="words.txt"; filter n=1 where=n > -$n`)
-	want(setN(2), `serial notes="words.txt"; filter n=2 where=n > -$n`)
+	want(client.Options{}, `serial notes="words.txt" threads=0; filter n=1 where=n > -$n`)
+	want(setN(2), `serial notes="words.txt" threads=0; filter n=2 where=n > -$n`)
 	p.write("words.txt", "a")
 	want(client.Options{}, "")
 	p.wantIn(p.saved()[0].Reason, "words.txt")
