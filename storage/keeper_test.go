@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -96,6 +97,14 @@ func TestResultAboveTheLimitPushesOutNoOther(t *testing.T) {
 	}
 	if got := evictedPorts(trim(t, k, TrimOptions{Limit: new(int64(500))})); got != "huge" {
 		t.Errorf("evicted %s", got)
+	}
+}
+
+func TestSpaceIsSummedWithoutReadingRows(t *testing.T) {
+	scan := func(rows *sql.Rows, detail *string) error { return rows.Scan(new(int), new(int), new(int), detail) }
+	plan, err := query(t.Context(), newKeeper(t, t.TempDir(), "").Catalog, scan, "EXPLAIN QUERY PLAN "+sumOfSpace, []any{"w"})
+	if must(t, err); !strings.Contains(plan[0], "COVERING INDEX") {
+		t.Errorf("the plan is %q", plan)
 	}
 }
 

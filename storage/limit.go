@@ -42,6 +42,9 @@ var markGrown = statement("INSERT INTO grown VALUES ($1, $2) ON CONFLICT DO NOTH
 const claims = `EXISTS (SELECT 1 FROM latest_outputs o WHERE o.warehouse_id = r.warehouse_id AND o.location = r.location),
 	EXISTS (SELECT 1 FROM pins p WHERE p.warehouse_id = r.warehouse_id AND p.location = r.location)`
 
+// sumOfSpace follows each run that saves a result, and so has an index of its own.
+const sumOfSpace = "SELECT coalesce(sum(space), 0) FROM operator_port_cache WHERE warehouse_id = $1"
+
 // worth orders results for eviction, the least first.
 func worth(compute time.Duration, space int64, unused time.Duration, usersCode bool) float64 {
 	w := compute.Seconds() / float64(max(space, 1)) / (1 + max(unused.Hours(), 0))
@@ -78,7 +81,7 @@ func (t *transaction) enforce(kept []Held, thorough bool) (evicted []Held, u Usa
 		return nil, u
 	}
 	u.Limit = t.number("SELECT coalesce(max(max_bytes), $2) FROM size_limits WHERE warehouse_id = $1", t.warehouse, int64(DefaultLimit))
-	u.Total = t.number("SELECT coalesce(sum(space), 0) FROM operator_port_cache WHERE warehouse_id = $1", t.warehouse)
+	u.Total = t.number(sumOfSpace, t.warehouse)
 	for _, h := range kept {
 		u.Total += h.Space
 	}

@@ -19,6 +19,7 @@ CREATE TABLE operator_port_cache (
     about         TEXT   NOT NULL,
     PRIMARY KEY (warehouse_id, workflow, port_key)
 );
+CREATE INDEX operator_port_cache_space ON operator_port_cache (warehouse_id, space);
 
 -- Every other location that may hold files: one that is being written, unkeyed, superseded or evicted.
 -- Once it is doomed, its files are being removed.
