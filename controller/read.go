@@ -86,7 +86,11 @@ func (s *Service) read(ctx context.Context, ledger storage.Ledger, run *storage.
 		}
 	}
 	if location == "" {
-		return nil, nil, notStored(run.Report, step, port)
+		report, err := s.failIfOrphaned(ctx, *run, s.prober(ctx))
+		if err == nil {
+			err = notStored(report, step, port)
+		}
+		return nil, nil, err
 	}
 	result, err := s.open(ctx, ledger, location)
 	if errors.Is(err, storage.ErrDamaged) {

@@ -127,6 +127,8 @@ func TestRunThatLostItsLeaseComputesAgain(t *testing.T) {
 		if report, err := other.client.Attach(run.ID).Status(p.Context()); err != nil || report.State != client.Failed {
 			p.Errorf("to others the run is %+v: %v", report, err)
 		}
+		_, err = other.client.Result(p.Context(), p.flow, "", "n")
+		p.wantIn(fmt.Sprint(err), run.ID+" failed")
 		if trimmed := other.trim(1 << 30); len(trimmed.Swept) == 0 {
 			p.Error("nothing was swept")
 		}
