@@ -18,6 +18,7 @@ import (
 
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/observe"
+	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/operator"
 )
 
@@ -148,7 +149,7 @@ func TestRandomHistoriesNeverMixDraws(t *testing.T) {
 		both: {type: join, kind: cross, left: x2, right: y, suffix: _y, where: n > -$both}
 		params: {x1: 0, y1: 0, x2: 0, both: 0}`
 	names, outvoted := []string{"x", "y", "x1", "y1", "x2", "both"}, 0
-	for seed := range uint64(6) {
+	for seed := range testkit.Fewer(uint64(6)) {
 		random, p, set := rand.New(rand.NewPCG(seed, 0)), newProject(t, operators), map[string]string{}
 		for turn := range 25 {
 			set[names[2+random.IntN(4)]] = fmt.Sprint(random.IntN(2))

@@ -114,12 +114,12 @@ func TestEveryStorageCallMayFail(t *testing.T) {
 			t.Run(fmt.Sprint(name, ", servers ", servers), func(t *testing.T) {
 				p := newProject(t, swept)
 				p.write("in.csv", "n\n1\n3\n2\n")
-				root, stride, kinds := t.TempDir(), 1, map[string]bool{}
+				root, stride, kinds := t.TempDir(), testkit.Stride(1), map[string]bool{}
 				if servers {
 					root, p.config.Catalog = testkit.S3(t), testkit.Postgres(t)
 				}
 				if servers && os.Getenv("REPRISE_TEST_FULL") == "" {
-					stride = 7
+					stride = testkit.Stride(7)
 				}
 				for f.at = 1; ; f.at += stride {
 					p.config.Warehouse, f.calls, f.fired = fmt.Sprint(root, "/", f.at), 0, ""

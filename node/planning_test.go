@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/testkit"
 )
 
 // levels spells a report's regions, with skip regions in brackets.
@@ -236,7 +237,7 @@ func TestCirclesEndWithEverySubsetSaved(t *testing.T) {
 			db, ports := p.catalog(), strings.Fields(c.ports)
 			_, err := db.Exec("CREATE TABLE everything AS SELECT * FROM operator_port_cache")
 			p.must(err)
-			for subset := range 1 << len(ports) {
+			for subset := 0; subset < 1<<len(ports); subset += testkit.Stride(1) {
 				_, err := db.Exec("INSERT OR REPLACE INTO operator_port_cache SELECT * FROM everything")
 				p.must(err)
 				p.keepOnly(slices.DeleteFunc(slices.Clone(ports), func(port string) bool { return subset>>slices.Index(ports, port)&1 == 0 })...)

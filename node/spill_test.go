@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/testkit"
 )
 
 // Each operator reads rows with many keys, of which one has half of the rows: ordered, unordered, and in sections of both.
@@ -31,7 +32,7 @@ func TestRowsDoNotDependOnTheBudget(t *testing.T) {
 		{"except, left: IN, right: others", "/final", false},
 		{"sample, input: IN, count: 2500", "", false},
 	}
-	for _, input := range []string{"ordered", "unordered", "mixed"} {
+	for _, input := range []string{"mixed", "ordered", "unordered"}[:testkit.Fewer(3)] {
 		all, operators, steps := slices.Clone(cases), sources, []string(nil)
 		if input != "ordered" {
 			all = append(all, spilling{"limit, input: IN, count: 3000, offset: 2000", "", true}, spilling{"sample, input: IN, fraction: 0.4", "", false})

@@ -146,7 +146,7 @@ func TestAnyDamageIsNoticed(t *testing.T) {
 			file := path.Join(someLocation, name)
 			whole, err := w.store.read(file)
 			must(t, err)
-			for i := 0; i < len(whole); i += stride {
+			for i := 0; i < len(whole); i += testkit.Stride(stride) {
 				flipped := slices.Clone(whole)
 				flipped[i] ^= 1 << (i % 5) // not the bit that changes a letter's case, which JSON's keys ignore
 				for _, content := range [][]byte{flipped, whole[:i]} {

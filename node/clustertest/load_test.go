@@ -4,6 +4,7 @@ package clustertest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -104,5 +105,5 @@ func runSums(ctx context.Context, c *client.Client, flow *workflow.Workflow, row
 	if want := sumsAnswer(rows); result.Err() == nil && got.String() != want {
 		return fmt.Errorf("got\n%swant\n%s", &got, want)
 	}
-	return result.Err()
+	return errors.Join(result.Err(), c.Release(ctx, report.Run))
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"go.uber.org/goleak"
+
+	"github.com/reprise-flow/reprise/internal/testkit"
 )
 
 const defaultSeeds = 42
@@ -22,7 +24,7 @@ func TestRandomHistoriesAgreeWithTheOracle(t *testing.T) {
 	seen := newCoverage()
 	var finished atomic.Int64
 	t.Run("seed", func(t *testing.T) {
-		for i := range *seeds {
+		for i := range testkit.Fewer(*seeds) {
 			t.Run(fmt.Sprint(*first+i), func(t *testing.T) {
 				t.Parallel()
 				newHistory(t, *first+i, seen).play()

@@ -92,7 +92,7 @@ func (tr *trial) want(t *testing.T, space *spill.Space) []string {
 
 func TestAgreesWithTheDefinitions(t *testing.T) {
 	roomy, tight := testkit.Space(t, 1<<30, 1), testkit.Space(t, 8<<10, 1)
-	for seed := range uint64(80) {
+	for seed := range testkit.Fewer(uint64(80)) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		tr := newTrial(random)
 		var columns []string
