@@ -112,7 +112,8 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.secretFile, "secret-file", "", "`file` with the cluster's secret (default $REPRISE_SECRET, $REPRISE_SECRET_FILE, else in the config folder)")
 	root.AddCommand(
 		a.runCommand(), a.planCommand(), a.showCommand(), a.cacheCommand(), a.runsCommand(), a.statusCommand(), a.waitCommand(),
-		a.cancelCommand(), a.nodeCommand(), a.nodesCommand(), a.certificateCommand(), a.operatorsCommand(), a.schemaCommand(),
+		a.pauseCommand(), a.resumeCommand(), a.updateCommand(), a.cancelCommand(),
+		a.nodeCommand(), a.nodesCommand(), a.certificateCommand(), a.operatorsCommand(), a.schemaCommand(),
 		a.versionCommand(),
 	)
 	return root

@@ -43,7 +43,7 @@ func (a *app) runsCommand() *cobra.Command {
 }
 
 func state(r *client.Report) string {
-	if r.Queued {
+	if r.Queued && r.State != client.Paused {
 		return "queued"
 	}
 	return string(r.State)
@@ -52,7 +52,7 @@ func state(r *client.Report) string {
 func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "status RUN", Short: "Print a run's report as it stands", Args: takes,
-		Example: "  reprise status 20260301-093000-k3v7q2xa --cluster " + defaultListen,
+		Example: "  reprise status " + exampleRun + " --cluster " + defaultListen,
 		RunE: a.onRun(func(ctx context.Context, s *session) error {
 			report, err := s.client.Attach(s.rest[0]).Status(ctx)
 			if err != nil {
@@ -66,7 +66,7 @@ func (a *app) statusCommand() *cobra.Command {
 func (a *app) waitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "wait RUN", Short: "Follow a run to its end, and exit as `run` would", Args: takes,
-		Example: "  reprise wait 20260301-093000-k3v7q2xa --cluster " + defaultListen,
+		Example: "  reprise wait " + exampleRun + " --cluster " + defaultListen,
 		RunE: a.onRun(func(ctx context.Context, s *session) error {
 			live := newProgress(s.stderr)
 			report, err := live.follow(ctx, s.client.Attach(s.rest[0]))
@@ -81,7 +81,7 @@ func (a *app) waitCommand() *cobra.Command {
 func (a *app) cancelCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "cancel RUN", Short: "Stop a run on a node, and wait until it has stopped", Args: takes,
-		Example: "  reprise cancel 20260301-093000-k3v7q2xa --cluster " + defaultListen,
+		Example: "  reprise cancel " + exampleRun + " --cluster " + defaultListen,
 		RunE: a.onCluster("cancel", func(ctx context.Context, s *session) error {
 			run := s.client.Attach(s.rest[0])
 			if err := run.Cancel(ctx); err != nil {
@@ -96,15 +96,19 @@ func (a *app) cancelCommand() *cobra.Command {
 	}
 }
 
-// printRun prints the report of a run that this command did not start.
-func (s *session) printRun(report *client.Report, withError bool) error {
+// printRun prints the report of a run that this command did not start: with its error and measures, or as `run` would.
+func (s *session) printRun(report *client.Report, measures bool) error {
 	if s.warn(report.Warnings); s.json {
 		return s.printJSON(report)
 	}
 	text := fmt.Sprintf("Run %s of %s: %s\n", report.Run, display.Safe(report.Workflow), state(report))
-	if withError && report.Error != nil {
+	if measures && report.Error != nil {
 		text += display.Safe(report.Error.Message) + "\n"
 	}
-	_, err := fmt.Fprint(s.stdout, text, "\n", summary(report))
+	body := summary(report)
+	if measures {
+		body = flows(report) + "\n" + totals(report)
+	}
+	_, err := fmt.Fprint(s.stdout, text, "\n", body)
 	return err
 }

@@ -36,7 +36,7 @@ func (p *progress) follow(ctx context.Context, run *client.Run) (last *client.Re
 		if last, err = report, failure; report == nil {
 			continue
 		}
-		if p.log(report.Log); report.State == client.Running {
+		if p.log(report.Log); report.State.Live() {
 			p.show(report)
 		}
 	}
@@ -72,13 +72,15 @@ func (p *progress) show(report *client.Report) {
 		switch step.State {
 		case client.Completed:
 			finished++
-		case client.Running:
-			grid.Add("running", step.ID, rows(step))
+		case client.Running, client.Paused:
+			grid.Add(string(step.State), step.ID, rows(step), strings.Join(remarks(step), "; "))
 		}
 	}
 	head := fmt.Sprintf("%s: %d of %s done, %d skipped, %s", display.Safe(report.Workflow),
 		finished, count(retained, "step"), int64(len(report.Steps))-retained, duration(report.Elapsed))
-	if report.Queued {
+	if report.State == client.Paused {
+		head += ", paused"
+	} else if report.Queued {
 		head = display.Safe(report.Workflow) + ": waiting for other runs to end"
 	}
 	p.draw(append([]string{head}, grid.Lines()...))

@@ -48,7 +48,10 @@ func verb(report *client.Report, step client.Step, read map[string]bool) string 
 	case step.Status == client.Retained && report.Progress == nil:
 		return "run"
 	case step.Status == client.Retained || step.State != "":
-		words := map[client.State]string{client.Completed: "ran", client.Running: "running", client.Failed: "FAILED", client.Cancelled: "stopped"}
+		words := map[client.State]string{client.Completed: "ran", client.Running: "running", client.Paused: "paused", client.Failed: "FAILED", client.Cancelled: "stopped"}
+		if step.State == "" && report.State.Live() {
+			return "waiting"
+		}
 		return cmp.Or(words[step.State], "not run")
 	case slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.Required || read[out.Port] }):
 		return tense(report, "reuse", "reused")
@@ -64,35 +67,58 @@ func tense(report *client.Report, planned, done string) string {
 	return done
 }
 
-// summary lists each step with its reason, and then the totals.
-func summary(report *client.Report) string {
-	grid := display.Grid{Right: []bool{2: true, 3: true}}
+// cacheReads marks the ports whose saved results are read.
+func cacheReads(report *client.Report) map[string]bool {
 	read := map[string]bool{}
 	for _, link := range report.Links {
 		read[link.From] = read[link.From] || link.Status == "cache_read"
 	}
+	return read
+}
+
+// remarks returns what is unusual about how a step ran.
+func remarks(step client.Step) (all []string) {
+	if step.Iteration > 0 {
+		all = append(all, "round "+humanize.Comma(step.Iteration))
+	}
+	if step.Mixed {
+		all = append(all, "not saved, since an update reached it")
+	}
+	if step.SpilledBytes > 0 {
+		all = append(all, "spilled "+spellBytes(step.SpilledBytes))
+	}
+	if slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.Verified }) {
+		all = append(all, "equal to its saved result")
+	}
+	return all
+}
+
+// summary lists each step with its reason, and then the totals.
+func summary(report *client.Report) string {
+	grid, read := display.Grid{Right: []bool{2: true, 3: true}}, cacheReads(report)
+	for _, step := range report.Steps {
+		took, reason := "", step.Reason
+		if step.State == client.Completed {
+			took = duration(step.Busy)
+		}
+		if len(step.Writes) > 0 {
+			reason += " (" + strings.Join(step.Writes, ", ") + ")"
+		}
+		grid.Add(verb(report, step, read), step.ID, rows(step), took, strings.Join(append([]string{reason}, remarks(step)...), "; "))
+	}
+	return grid.String() + "\n" + totals(report)
+}
+
+func totals(report *client.Report) string {
 	var retained, finished int64
 	for _, step := range report.Steps {
-		word, took := verb(report, step, read), ""
 		if step.Status == client.Retained {
 			retained++
 		}
 		if step.State == client.Completed {
-			finished, took = finished+1, duration(step.Busy)
+			finished++
 		}
-		reason := step.Reason
-		if len(step.Writes) > 0 {
-			reason += " (" + strings.Join(step.Writes, ", ") + ")"
-		}
-		if step.SpilledBytes > 0 {
-			reason += "; spilled " + spellBytes(step.SpilledBytes)
-		}
-		if slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.Verified }) {
-			reason += "; equal to its saved result"
-		}
-		grid.Add(word, step.ID, rows(step), took, reason)
 	}
-
 	all, skipped := count(int64(len(report.Steps)), "step"), int64(len(report.Steps))-retained
 	total := fmt.Sprintf("Would run %s of %s.", humanize.Comma(retained), all)
 	if report.Progress != nil {
@@ -101,5 +127,5 @@ func summary(report *client.Report) string {
 	if skipped > 0 && report.TimeSaved.Duration() >= time.Millisecond {
 		total += fmt.Sprintf(" Skipping %s %s about %s.", humanize.Comma(skipped), tense(report, "would save", "saved"), duration(report.TimeSaved))
 	}
-	return grid.String() + "\n" + total + "\n"
+	return updates(report) + total + "\n"
 }

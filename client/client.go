@@ -15,7 +15,10 @@ type Service interface {
 	Plan(context.Context, *pb.RunRequest) (*pb.Report, error)
 	Submit(context.Context, *pb.RunRequest) (*pb.Report, error)
 	Follow(context.Context, *pb.FollowRequest) (*pb.Report, error)
-	Cancel(context.Context, *pb.CancelRequest) (*pb.Nothing, error)
+	Cancel(context.Context, *pb.RunName) (*pb.Nothing, error)
+	Pause(context.Context, *pb.RunName) (*pb.Report, error)
+	Resume(context.Context, *pb.RunName) (*pb.Report, error)
+	Update(context.Context, *pb.UpdateRequest) (*pb.Updated, error)
 	Runs(context.Context, *pb.RunsRequest) (*pb.RunList, error)
 	Nodes(context.Context, *pb.Nothing) (*pb.NodeList, error)
 	Read(context.Context, *pb.ReadRequest) (*pb.ResultInfo, Records, error)
@@ -78,11 +81,7 @@ func (o Options) request(w *workflow.Workflow) *pb.RunRequest {
 
 // Plan reports what a run would do now, and why. It runs nothing.
 func (c *Client) Plan(ctx context.Context, w *workflow.Workflow, o Options) (*Report, error) {
-	report, err := c.service.Plan(ctx, o.request(w))
-	if err != nil {
-		return nil, convert(err)
-	}
-	return newReport(report), nil
+	return reported(c.service.Plan(ctx, o.request(w)))
 }
 
 // Submit starts a run, and returns once it has been planned. From then on the run does not depend on ctx.

@@ -12,10 +12,14 @@ type State string
 // The states. A step is Cancelled when it was stopped because its run ended.
 const (
 	Running   State = "running"
+	Paused    State = "paused"
 	Completed State = "completed"
 	Failed    State = "failed"
 	Cancelled State = "cancelled"
 )
+
+// Live reports whether the run or step has begun and not ended.
+func (s State) Live() bool { return s == Running || s == Paused }
 
 // Status says whether a step runs.
 type Status string
@@ -52,6 +56,8 @@ type Progress struct {
 	// Restarts counts how often a region started again after a node was lost.
 	Restarts int    `json:"restarts"`
 	Error    *Error `json:"error,omitempty"`
+	// Updates holds each change of the run's settings.
+	Updates []Update `json:"updates,omitempty"`
 	// Log holds the latest lines that operators printed: the last thousand and, from Run.Follow, all that are new.
 	Log []LogLine `json:"log,omitempty"`
 }
@@ -91,6 +97,14 @@ type Step struct {
 	State  State    `json:"state,omitempty"`
 	// Busy is the mean time that the step's workers spent on it.
 	Busy Seconds `json:"seconds,omitempty"`
+	// Held is the mean time in which they had work, but the steps below had no room for it.
+	Held Seconds `json:"held_seconds,omitempty"`
+	// RowsIn and BytesIn count what it has taken so far or, inside a loop, in the round that Iteration names.
+	RowsIn    int64 `json:"rows_in,omitempty"`
+	BytesIn   int64 `json:"bytes_in,omitempty"`
+	Iteration int64 `json:"iteration,omitempty"`
+	// Mixed says that the step, or one above it, was updated after it had begun, so that no later run reuses its results.
+	Mixed bool `json:"mixed,omitempty"`
 	// SpilledBytes is what the step wrote to temporary files, because it did not fit in the memory budget.
 	SpilledBytes int64 `json:"spilled_bytes,omitempty"`
 }
@@ -107,6 +121,8 @@ type Output struct {
 	Verified bool `json:"verified,omitempty"`
 	// Rows counts what has come out so far, or what the saved result holds. It is nil where neither is known.
 	Rows *int64 `json:"rows,omitempty"`
+	// Bytes is the size in memory of what has come out so far, with a guess for the columns that nothing reads.
+	Bytes int64 `json:"bytes,omitempty"`
 }
 
 // Link joins an output port to an input port. Its status is pipelined, materialized, cache_read or skipped.
@@ -141,12 +157,22 @@ func newReport(m *pb.Report) *Report {
 			Run: m.Run, State: runStates[m.State], WorkersStarted: int(m.WorkersStarted), Elapsed: seconds(m.ElapsedNanos), Error: AsError(m.Failure),
 			Started: time.Unix(0, m.StartedUnixNanos).UTC(), Queued: m.Queued, Restarts: int(m.Restarts),
 		}
+		if m.Paused && r.State == Running {
+			r.State = Paused
+		}
+		for _, u := range m.Updates {
+			r.Updates = append(r.Updates, newUpdate(u))
+		}
 		for _, l := range m.Log {
 			r.Log = append(r.Log, LogLine{l.Number, l.Step, l.Node, l.Text})
 		}
 	}
 	for _, s := range m.Steps {
-		r.Steps = append(r.Steps, newStep(s, r.Progress != nil))
+		step := newStep(s, r.Progress != nil)
+		if step.State == Running && m.Paused {
+			step.State = Paused
+		}
+		r.Steps = append(r.Steps, step)
 	}
 	for _, l := range m.Links {
 		r.Links = append(r.Links, Link{l.From, l.To, l.Status})
@@ -165,6 +191,7 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 	s := Step{
 		ID: m.Id, Operator: m.Operator, Status: Retained, Reason: m.Reason, Workers: int(m.Workers), Outputs: []Output{},
 		Writes: m.Writes, State: stepStates[m.State], Busy: seconds(m.BusyNanos), SpilledBytes: m.SpilledBytes,
+		Held: seconds(m.HeldNanos), RowsIn: m.RowsIn, BytesIn: m.BytesIn, Iteration: m.Iteration, Mixed: m.Mixed,
 	}
 	if m.Skipped {
 		s.Status = Skipped
@@ -173,7 +200,7 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 		s.Nodes = append([]string{}, m.Nodes...)
 	}
 	for _, out := range m.Outputs {
-		o := Output{Port: out.Port, Name: out.Alias, Required: out.Required, Saved: out.Saved, Verified: out.Verified}
+		o := Output{Port: out.Port, Name: out.Alias, Required: out.Required, Saved: out.Saved, Verified: out.Verified, Bytes: out.Bytes}
 		if out.Saved || inRun && !m.Skipped {
 			o.Rows = new(out.Rows)
 		}

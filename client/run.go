@@ -31,11 +31,7 @@ type Run struct {
 
 // Status returns the run's report as it stands, whatever its state.
 func (r *Run) Status(ctx context.Context) (*Report, error) {
-	report, err := r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID, Status: true})
-	if err != nil {
-		return nil, convert(err)
-	}
-	return newReport(report), nil
+	return reported(r.client.service.Follow(ctx, &pb.FollowRequest{Run: r.ID, Status: true}))
 }
 
 // Follow yields the run's report as it changes, up to twenty times a second. The last pair is what Wait returns.
@@ -59,7 +55,7 @@ func (r *Run) Follow(ctx context.Context) iter.Seq2[*Report, error] {
 			} else if report.State == Cancelled {
 				err = ErrCancelled
 			}
-			if !yield(report, err) || report.State != Running {
+			if !yield(report, err) || !report.State.Live() {
 				return
 			}
 		}
@@ -120,7 +116,7 @@ func (r *Run) Wait(ctx context.Context) (report *Report, err error) {
 // Cancel asks the run to stop; Wait tells when it has. Results that had finished stay saved.
 func (r *Run) Cancel(ctx context.Context) error {
 	return convert(persist(ctx, func() error {
-		_, err := r.client.service.Cancel(ctx, &pb.CancelRequest{Run: r.ID})
+		_, err := r.client.service.Cancel(ctx, &pb.RunName{Run: r.ID})
 		return err
 	}))
 }

@@ -38,7 +38,7 @@ func (f *flaky) Follow(_ context.Context, request *pb.FollowRequest) (*pb.Report
 	}
 }
 
-func (f *flaky) Cancel(context.Context, *pb.CancelRequest) (*pb.Nothing, error) {
+func (f *flaky) Cancel(context.Context, *pb.RunName) (*pb.Nothing, error) {
 	if f.phase() < f.down {
 		return nil, pb.Unavailablef("cut")
 	}

@@ -23,6 +23,11 @@ type attempt struct {
 	regions []regionRun
 	running int
 	steps   []stepRun
+	loops   []loopRun
+	// mixed marks the steps at and below one that an update changed after it had begun. moved has the new locations of
+	// the ports that one gave other keys before that.
+	mixed []bool
+	moved map[region.Port]string
 }
 
 type regionRun struct {
@@ -30,20 +35,25 @@ type regionRun struct {
 	// ref names its latest start, and crews holds the members whose share of that has not ended.
 	ref   *pb.RegionRef
 	crews map[string]bool
+	tasks []*pb.StepTask
+	helm
 	// commits counts those that have not been answered.
 	commits int
 	// lost is why that start cannot finish, or "".
-	lost     string
-	restarts int
+	lost string
+	// starts counts those that are over, and restarts those of them in this round that were lost.
+	starts, restarts int
 }
 
 type stepRun struct {
 	workers int
 	nodes   []string
-	// busy and spilled are summed over the workers, and finished counts them.
-	busy     time.Duration
-	spilled  int64
-	finished int
+	// These are summed over the workers, and finished counts them.
+	busy, held               time.Duration
+	rowsIn, bytesIn, spilled int64
+	finished                 int
+	// earlier is from the rounds before.
+	earlier  effort
 	cutShort bool
 	ports    []portRun
 	// For an observed step, observed holds each node's account, and draw is made of those once all have come.
@@ -51,12 +61,19 @@ type stepRun struct {
 	draw     *pb.Draw
 }
 
+// effort is the mean time of a step's workers.
+type effort struct{ busy, held time.Duration }
+
+func (s *stepRun) spent() effort {
+	return effort{s.earlier.busy + s.busy/time.Duration(s.workers), s.earlier.held + s.held/time.Duration(s.workers)}
+}
+
 type portRun struct {
 	rows, bytes int64
 	// shares counts the workers whose share is whole, and parts holds their files, until the port is committed.
-	shares int
-	parts  []*pb.Part
-	warned bool
+	shares             int
+	parts              []*pb.Part
+	warned, committing bool
 	// written is where this run stores the port.
 	written string
 	// location is set once the port has a complete result, and listed if a saved result's row may point to it.
@@ -71,6 +88,7 @@ type portRun struct {
 // newAttempt begins with level 0: the skip regions' saved locations are registered, and no worker starts for them.
 func newAttempt(b *blueprint) *attempt {
 	a := &attempt{blueprint: b, regions: make([]regionRun, len(b.schedule.Regions)), steps: make([]stepRun, len(b.plan.Steps))}
+	a.loops, a.mixed, a.moved = make([]loopRun, len(b.plan.Loops)), make([]bool, len(b.plan.Steps)), map[region.Port]string{}
 	for i, step := range b.plan.Steps {
 		a.steps[i] = stepRun{workers: b.schedule.Workers[i], ports: make([]portRun, len(step.Ports))}
 	}
@@ -96,6 +114,7 @@ func (a *attempt) isRunning(ref *pb.RegionRef) bool {
 func (a *attempt) progress(e *pb.StepProgress) {
 	s := &a.steps[e.Step]
 	s.busy, s.spilled, s.cutShort = s.busy+time.Duration(e.BusyNanos), s.spilled+e.SpilledBytes, s.cutShort || e.CutShort
+	s.held, s.rowsIn, s.bytesIn = s.held+time.Duration(e.HeldNanos), s.rowsIn+e.RowsIn, s.bytesIn+e.BytesIn
 	if s.finished += vec.Bit(e.Done); e.Observed != nil {
 		s.observed = append(s.observed, e.Observed)
 	}
@@ -129,6 +148,11 @@ func (a *attempt) complete() bool {
 // outside the catalog unless they are this run's answer.
 func (a *attempt) leftovers(planningAgain bool) []string {
 	var locations []string
+	for i, loop := range a.loops {
+		if loop.carried != "" {
+			locations, a.loops[i].carried = append(locations, loop.carried), ""
+		}
+	}
 	for step := range a.steps {
 		for _, port := range a.schedule.Plan.Ports(step) {
 			p := a.port(port)
@@ -144,10 +168,10 @@ func (a *attempt) leftovers(planningAgain bool) []string {
 // rewind makes a region wait again, and returns the locations that nothing will read. Complete ports stay, unless
 // their rows could differ from those that the region's other ports will get.
 func (a *attempt) rewind(id int) (locations []string) {
-	a.regions[id] = regionRun{restarts: a.regions[id].restarts + 1}
+	a.regions[id] = regionRun{starts: a.regions[id].starts + 1, restarts: a.regions[id].restarts + 1}
 	for _, step := range a.schedule.Regions[id].Steps {
-		ports, repeatable := a.steps[step].ports, a.plan.Steps[step].Volatile == "" && len(a.plan.Steps[step].Drawn) == 0
-		a.steps[step] = stepRun{workers: a.steps[step].workers, ports: ports}
+		ports, repeatable := a.steps[step].ports, a.plan.Steps[step].Volatile == "" && len(a.plan.Steps[step].Drawn) == 0 && !a.mixed[step]
+		a.steps[step] = stepRun{workers: a.steps[step].workers, ports: ports, earlier: a.steps[step].earlier}
 		for i, p := range ports {
 			if ports[i] = (portRun{}); p.location != "" && repeatable {
 				ports[i] = portRun{written: p.location, location: p.location, listed: p.listed, stored: p.stored, verdict: p.verdict}
@@ -164,7 +188,7 @@ func (a *attempt) took(step int) time.Duration {
 	if !a.schedule.Retained[step] {
 		return a.timings[step]
 	}
-	return a.steps[step].busy / time.Duration(a.steps[step].workers)
+	return a.steps[step].spent().busy
 }
 
 // cost returns how long a step and all of its ancestors took.

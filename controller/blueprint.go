@@ -22,6 +22,8 @@ type blueprint struct {
 	reused draws
 	// compared holds, in a run that verifies, the saved results that it compares with.
 	compared map[region.Port]region.Result
+	// locate gives a new location for a result with a key.
+	locate func(key string) string
 }
 
 func (b *blueprint) port(p region.Port) workflow.Port { return b.plan.Steps[p.Step].Ports[p.Output] }

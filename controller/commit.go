@@ -24,6 +24,9 @@ func (c *controller) commit(self *actor.PID, e commit) {
 		Key: c.key(e.port), Port: port.Name, Canonical: port.Recipe.Canonical(), Location: a.port(e.port).written,
 		Compute: a.cost(e.port.Step), Run: c.run.id, Draws: e.draws, UsersCode: slices.Contains(step.Drawn, e.port.Step), About: about(a.plan, step),
 	}
+	if a.mixed[e.port.Step] {
+		entry.Key = ""
+	}
 	go func() {
 		manifest, err := c.Warehouse.Commit(entry.Location, table.Schema, e.parts, sync)
 		answer := c.enter(entry, manifest, err)

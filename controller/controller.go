@@ -54,7 +54,7 @@ func (c *controller) Receive(ctx actor.Context) {
 		c.carryOut(ctx, c.machine.start())
 	case planned:
 		c.planned(ctx, m)
-	case admitted:
+	case admitted, request:
 		c.feed(ctx, m)
 	case committed:
 		c.tidyMeanwhile()
@@ -101,7 +101,9 @@ func (c *controller) feed(ctx actor.Context, events ...any) {
 
 func (c *controller) planned(ctx actor.Context, e planned) {
 	if e.err == nil {
-		c.run.plan.Store(e.blueprint.plan)
+		if c.machine.current == nil {
+			c.run.addPlan(e.blueprint.plan)
+		}
 		c.Log.Info("run is planned", "run", c.run.id, "workflow", e.blueprint.plan.Name)
 	}
 	if c.feed(ctx, e); c.last == nil {
@@ -126,8 +128,17 @@ func (c *controller) carryOut(ctx actor.Context, effects []any) {
 		case abortPlan:
 			c.abort()
 		case *pb.StartRegion:
-			c.claimAgain(e)
-			c.courier.start(e, c.machine.current.plan.Job)
+			c.courier.start(e, c.run.plan(e.Revision).Job)
+		case *pb.Steer:
+			c.courier.steer(e)
+		case answer:
+			c.answer(e)
+		case revised:
+			c.revised(e)
+		case claim:
+			_ = c.ledger.Apply(context.Background(), c.lease.Claim(e.locations)) // if this fails, so do their commits
+		case forget:
+			c.removals.Go(func() { _ = c.keeper().Forget(c.lease, e.locations) }) // what stays is swept later
 		case *pb.StopRegion:
 			c.courier.stop(e)
 		case restart:
@@ -171,7 +182,7 @@ func (c *controller) finish() {
 		}
 		for output, port := range step.Ports {
 			statistics = append(statistics, storage.NoteSize(port.Name, max(a.steps[i].ports[output].bytes, 1)))
-			if port.Key != "" {
+			if port.Key != "" && !a.mixed[i] {
 				statistics = append(statistics, storage.NoteTiming(storage.Timing{Key: port.Key, Busy: a.took(i)}))
 			}
 		}
@@ -190,7 +201,7 @@ func (c *controller) finish() {
 }
 
 func (c *controller) record(report *pb.Report, more ...storage.Change) error {
-	change, err := storage.NoteRun(storage.Run{Started: c.turn, Digest: workflow.Digest(c.request.Document), Report: withLogTail(report)})
+	change, err := storage.NoteRun(storage.Run{Started: c.turn, Digest: workflow.Digest(c.machine.current.plan.Job.Document), Report: withLogTail(report)})
 	if err != nil {
 		return err
 	}

@@ -33,11 +33,14 @@ type crewLink struct {
 	received, leases, echoed int64
 	silence                  int
 	heard, stopping          bool
+	// steering holds the orders that have not been obeyed.
+	steering []*pb.Steer
 }
 
 // start sends an order to each of its members. The job goes to those that lack the plan.
 func (c *courier) start(order *pb.StartRegion, job *pb.Job) {
 	shipped := &pb.StartRegion{Ref: order.Ref, Steps: order.Steps, BatchRows: order.BatchRows, Memory: order.Memory, Members: order.Members, Job: job}
+	shipped.Revision, shipped.Iteration = order.Revision, order.Iteration
 	for _, member := range order.Members {
 		link := &crewLink{member: member, order: shipped}
 		if member.Id == c.self {
@@ -52,6 +55,15 @@ func (c *courier) stop(order *pb.StopRegion) {
 	for _, link := range c.crews {
 		if link.order.Ref.Attempt == order.Ref.Attempt {
 			link.stopping = true
+			c.send(link.member, order)
+		}
+	}
+}
+
+func (c *courier) steer(order *pb.Steer) {
+	for _, link := range c.crews {
+		if link.order.Ref.Attempt == order.Ref.Attempt {
+			link.steering = append(link.steering, order)
 			c.send(link.member, order)
 		}
 	}
@@ -88,6 +100,11 @@ func (c *courier) receive(news *pb.RegionNews) (events []any) {
 			events = append(events, e.Failed)
 		case *pb.NewsItem_Printed:
 			events = append(events, e.Printed)
+		case *pb.NewsItem_Steered:
+			link.steering = slices.DeleteFunc(link.steering, func(order *pb.Steer) bool { return order.Number <= e.Steered.Number })
+			events = append(events, e.Steered)
+		case *pb.NewsItem_Changed:
+			events = append(events, e.Changed)
 		case *pb.NewsItem_Ended:
 			c.crews = slices.Delete(c.crews, i, i+1)
 			c.renew(link)
@@ -140,6 +157,9 @@ func (c *courier) round(members []*pb.Member) (lost []crewLost) {
 			c.send(link.member, &pb.StopRegion{Ref: link.order.Ref})
 		case !link.heard:
 			c.send(link.member, link.order)
+		}
+		for _, order := range link.steering {
+			c.send(link.member, order)
 		}
 		c.renew(link)
 		return false

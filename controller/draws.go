@@ -106,6 +106,9 @@ func (m *machine) concludeDraw(index int, ref *pb.RegionRef) {
 	a, step := m.current, m.current.plan.Steps[index]
 	observations, disagreements := observe.Merge(a.steps[index].observed)
 	for _, d := range disagreements {
+		if a.mixed[index] {
+			break // its code is meant to have changed, and nothing of it is reused
+		}
 		if !d.Local {
 			m.warnf("%s cannot be reused: %s", step.Operator, d.Text)
 			continue

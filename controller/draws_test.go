@@ -10,7 +10,7 @@ import (
 
 // observedScript is planned, with the step a observed. It returns a's news of finishing apart from the rest of its region's.
 func observedScript(t *testing.T) (s *script, finished, rest []any) {
-	b := drawn(t)
+	b := drawn(t, twoSorts)
 	for _, step := range b.plan.Steps {
 		if strings.Contains("axu", step.ID) {
 			step.Drawn = []int{0}

@@ -43,7 +43,7 @@ func (s *Service) follow(ctx context.Context, request *pb.FollowRequest) (*pb.Re
 }
 
 // Cancel asks a run to stop, and does not wait. It does nothing to a run that has ended.
-func (s *Service) Cancel(ctx context.Context, request *pb.CancelRequest) (*pb.Nothing, error) {
+func (s *Service) Cancel(ctx context.Context, request *pb.RunName) (*pb.Nothing, error) {
 	if r := s.find(request.Run); r != nil {
 		s.System.Send(r.pid, &pb.CancelRun{})
 		return &pb.Nothing{}, nil
@@ -59,7 +59,7 @@ func notHere(report *pb.Report) error {
 	if report.Controller != nil {
 		return Elsewhere{report.Controller}
 	}
-	return pb.Invalidf("run %s was not started on a node, so it cannot be followed or cancelled from here", report.Run)
+	return pb.Invalidf("run %s was not started on a node, so it cannot be followed or steered from here", report.Run)
 }
 
 // recorded returns the report of a run that is not live on this node.

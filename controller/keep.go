@@ -27,22 +27,6 @@ func (c Config) keeper() storage.Keeper {
 	return storage.Keeper{Warehouse: c.Warehouse, Catalog: c.Catalog}
 }
 
-// claimAgain claims the new locations of a region that starts again. If that fails, so do their commits.
-func (c *controller) claimAgain(order *pb.StartRegion) {
-	if c.machine.current.regions[order.Ref.Region].restarts == 0 {
-		return
-	}
-	var locations []string
-	for _, step := range order.Steps {
-		for _, out := range step.Outputs {
-			if out.Location != "" {
-				locations = append(locations, out.Location)
-			}
-		}
-	}
-	_ = c.ledger.Apply(context.Background(), c.lease.Claim(locations))
-}
-
 // tidyMeanwhile applies the limit during a long run. The end of the run reports what fails.
 func (c *controller) tidyMeanwhile() {
 	if time.Since(c.tidied) > tidyEvery {

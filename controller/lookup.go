@@ -94,7 +94,7 @@ func (l *lookup) dropOtherDraws(skeleton *region.Skeleton) draws {
 }
 
 func (l *lookup) match(ctx context.Context, shape *region.Plan, first bool) error {
-	if l.request.NoCache {
+	if l.request.NoCache || shape.Loop && !l.request.Verify {
 		return nil
 	}
 	find := l.ledger.Lookup

@@ -46,7 +46,7 @@ type (
 
 func (e crewLost) GetRef() *pb.RegionRef { return e.ref }
 
-// Effects, besides StartRegion and StopRegion.
+// Effects, besides the orders to crews.
 type (
 	makePlan  struct{ damaged *damage }
 	abortPlan struct{}
@@ -57,12 +57,14 @@ type (
 		draws []*pb.Draw
 	}
 	discard struct{ location string }
+	// claim comes before a region writes to locations that were not known when the run was planned.
+	claim struct{ locations []string }
 	// restart only tells that a region is about to start again.
 	restart struct {
 		region int
 		cause  string
 	}
-	// finish is the last effect.
+	// finish is the last effect, but for answers.
 	finish struct{}
 )
 
@@ -88,6 +90,11 @@ type machine struct {
 	cancelled bool
 	damaged   *damage
 
+	// requests wait for the running regions, and deferred ones for a plan.
+	paused             bool
+	requests, deferred []request
+	updates            []*pb.Update
+
 	starts, restarts, workersStarted int32
 	// ranBefore marks the steps that finished under an earlier plan of this run.
 	ranBefore map[int]bool
@@ -112,7 +119,7 @@ func (m *machine) start() []any {
 // handle takes an event and returns the effects, which the caller carries out in order.
 func (m *machine) handle(event any) []any {
 	if m.state != pb.RunState_RUN_STATE_RUNNING {
-		return nil
+		return nil // whoever makes a request also watches for the end
 	}
 	if e, ok := event.(interface{ GetRef() *pb.RegionRef }); ok && (m.current == nil || !m.current.isRunning(e.GetRef())) {
 		return nil
@@ -143,6 +150,15 @@ func (m *machine) handle(event any) []any {
 		m.crewEnded(int(e.ref.Region), e.member.Id)
 	case *pb.CancelRun:
 		m.cancel(e.Failure)
+	case request:
+		m.request(e)
+	case *pb.Steered:
+		m.current.regions[e.Ref.Region].obeyed[e.Member] = e.Number
+	case *pb.Changed:
+		delete(m.current.regions[e.Ref.Region].changing, e.Member)
+	}
+	if len(m.requests)+len(m.updates) > 0 && m.state == pb.RunState_RUN_STATE_RUNNING {
+		m.steer()
 	}
 	return m.effects
 }
@@ -170,6 +186,7 @@ func (m *machine) planned(e planned) {
 		}
 	}
 	m.current, m.warnings = newAttempt(e.blueprint), append(m.warnings, e.blueprint.warnings...)
+	m.takeDeferred()
 	m.advance()
 }
 
@@ -184,7 +201,7 @@ func (m *machine) advance() {
 			break
 		}
 		if a.regions[r.ID].state == waiting && !slices.ContainsFunc(r.After, func(id int) bool { return a.regions[id].state != ended }) {
-			if !m.admitted {
+			if !m.admitted || m.paused {
 				return
 			}
 			m.startRegion(r)
@@ -215,11 +232,15 @@ func (m *machine) discard(locations []string) {
 func (m *machine) startRegion(r region.Region) {
 	alone := m.current.regions[r.ID].restarts == maxRestarts
 	placer := newPlacer(m.self, without(m.members, func(id string) bool { return alone || id == m.self.Id || m.shunned[id] }))
-	order := m.current.start(r, &pb.RegionRef{Run: m.run, Attempt: m.starts, Region: int32(r.ID)}, placer, m.workers)
+	order, fresh := m.current.start(r, &pb.RegionRef{Run: m.run, Attempt: m.starts, Region: int32(r.ID)}, placer, m.workers)
 	order.BatchRows, order.Memory, m.starts = m.batchRows, m.memory, m.starts+1
 	for _, task := range order.Steps {
 		m.workersStarted += int32(len(task.Places))
 	}
+	if len(fresh) > 0 {
+		m.effects = append(m.effects, claim{fresh})
+	}
+	order.Revision, m.current.regions[r.ID].revision = m.revision(), m.revision()
 	m.effects = append(m.effects, order)
 }
 
@@ -233,6 +254,7 @@ func (m *machine) end() {
 		m.state = pb.RunState_RUN_STATE_COMPLETED
 	}
 	m.effects = append(m.effects, finish{})
+	m.answerAll()
 }
 
 // stopRegions is called just before the first reason to stop is noted.

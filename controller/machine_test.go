@@ -33,7 +33,7 @@ type alone struct{ Cluster }
 func (alone) Self() *pb.Member      { return here }
 func (alone) Members() []*pb.Member { return nil }
 
-func drawn(t *testing.T) *blueprint {
+func drawn(t *testing.T, text string) *blueprint {
 	t.Helper()
 	warehouse, err := storage.OpenWarehouse(t.TempDir())
 	if err != nil {
@@ -45,7 +45,7 @@ func drawn(t *testing.T) *blueprint {
 	}
 	defer catalog.Close()
 	service := NewService(Config{Warehouse: warehouse, Catalog: catalog, Registry: operator.NewRegistry(builtin.Definitions()...), Cluster: alone{}})
-	p, _ := service.newPlanner(&pb.RunRequest{Document: &pb.Document{Text: []byte(twoSorts)}})
+	p, _ := service.newPlanner(&pb.RunRequest{Document: &pb.Document{Text: []byte(text)}})
 	p.run = "run"
 	b, err := p.draft(t.Context(), nil)
 	if err == nil {
@@ -154,7 +154,7 @@ func (s *script) failed(id int, damaged string) any {
 }
 
 func TestScripts(t *testing.T) {
-	b, cancel := drawn(t), &pb.CancelRun{}
+	b, cancel := drawn(t, twoSorts), &pb.CancelRun{}
 	const begun, sorted = "plan, start 0, start 1, ", "plan, start 0, start 1, commit a, commit x, commit y, start 2, "
 	finishAll := func(s *script) {
 		s.send(planned{blueprint: b})
@@ -237,7 +237,7 @@ func TestScripts(t *testing.T) {
 
 // Wherever a cancellation or a fault falls, the run ends once, after its regions, and each result is kept or discarded.
 func TestEveryHistoryEnds(t *testing.T) {
-	b, outcomes := drawn(t), map[string]bool{}
+	b, outcomes := drawn(t, twoSorts), map[string]bool{}
 	for seed := range uint64(2000) {
 		random, s := rand.New(rand.NewPCG(seed, 0)), newScript(b)
 		s.members = []*pb.Member{here, there}

@@ -38,7 +38,7 @@ func (m *machine) commitIfDue(port region.Port) {
 	if draws, known := a.drawsOf(port.Step); known && p.shares == a.steps[port.Step].workers {
 		slices.SortFunc(p.parts, func(x, y *pb.Part) int { return strings.Compare(x.Name, y.Name) })
 		a.regions[a.schedule.RegionOf[port.Step]].commits++
-		m.effects, p.shares, p.parts = append(m.effects, commit{port, p.parts, draws}), 0, nil
+		m.effects, p.shares, p.parts, p.committing = append(m.effects, commit{port, p.parts, draws}), 0, nil, true
 	}
 }
 
@@ -58,7 +58,7 @@ func (m *machine) progress(e *pb.StepProgress) {
 func (m *machine) committed(e committed) {
 	a := m.current
 	name := a.blueprint.port(e.port).Name
-	switch {
+	switch a.port(e.port).committing = false; {
 	case e.err == nil:
 		p := a.port(e.port)
 		if p.location, p.listed, p.stored, p.verdict = p.written, e.listed, e.rows, e.verdict; e.warning != nil {
@@ -114,6 +114,7 @@ func (m *machine) regionLost(ref *pb.RegionRef, cause string) {
 
 func (m *machine) crewEnded(id int, member string) {
 	delete(m.current.regions[id].crews, member)
+	delete(m.current.regions[id].changing, member)
 	m.settle(id)
 }
 
@@ -126,7 +127,9 @@ func (m *machine) settle(id int) {
 	}
 	r.state, a.running = ended, a.running-1
 	switch {
-	case m.stopping() || a.regionComplete(id):
+	case m.stopping():
+	case a.regionComplete(id):
+		m.endRound(id)
 	case r.lost == "" || r.restarts == maxRestarts:
 		m.fail(pb.FailureOf(errors.New("a worker stopped before it had finished")))
 	default:

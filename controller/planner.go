@@ -50,18 +50,12 @@ func (p *planner) draft(ctx context.Context, damaged *damage) (*blueprint, error
 			return nil, err
 		}
 	}
-	b := &blueprint{plan: p.plan}
+	b := &blueprint{plan: p.plan, locate: p.locate}
 	skeleton, err := p.lookUp(ctx, b, damaged)
 	if err != nil {
 		return nil, err
 	}
-	b.schedule = region.NewSchedule(skeleton, region.Options{Workers: p.workers, Locate: func(port region.Port) string {
-		home := skeleton.Plan.Steps[port.Step].Outputs[port.Output].Home
-		if p.taken[home]++; p.taken[home] > 1 {
-			return fmt.Sprintf("%s/%s.%d", home, p.run, p.taken[home])
-		}
-		return home + "/" + p.run
-	}})
+	b.schedule = region.NewSchedule(skeleton, region.Options{Workers: p.workers, Locate: func(port region.Port) string { return p.locate(p.key(port)) }})
 	b.reasons = p.facts.explain(p.plan, skeleton)
 	if b.timings, err = p.timings(ctx); err != nil || p.run == "" {
 		return b, err
@@ -69,11 +63,20 @@ func (p *planner) draft(ctx context.Context, damaged *damage) (*blueprint, error
 	return b, p.ledger.Apply(ctx, p.beginning(b)...)
 }
 
-func (p *planner) prepare(ctx context.Context) error {
-	options := workflow.Options{Registry: p.Registry, Memory: p.Catalog, Set: p.request.Set, Until: p.request.Until, Now: p.started}
-	if self := p.Cluster.Self(); self.Address != "" {
-		options.Node = self.Name
+func (p *planner) locate(key string) string {
+	if p.request.NoCache {
+		key = ""
 	}
+	home := storage.Home(p.plan.Name, key)
+	if p.taken[home]++; p.taken[home] > 1 {
+		return fmt.Sprintf("%s/%s.%d", home, p.run, p.taken[home])
+	}
+	return home + "/" + p.run
+}
+
+func (p *planner) prepare(ctx context.Context) error {
+	options := p.compileOptions()
+	options.Set, options.Until, options.Now = p.request.Set, p.request.Until, p.started
 	plan, err := workflow.Compile(ctx, p.request.Document, options)
 	if err == nil {
 		err = p.checkMembers(ctx, plan)
@@ -184,19 +187,27 @@ func (p *planner) beginning(b *blueprint) []storage.Change {
 	}
 	changes := []storage.Change{p.lease.Claim(locations)}
 	for i, step := range p.plan.Steps {
+		changes = append(changes, p.notes(i, b.schedule.Retained[i])...)
 		for output, port := range step.Ports {
-			if !slices.Equal(port.Recipe, p.facts.recipes[port.Name]) {
-				recipe, _ := json.Marshal(port.Recipe)
-				changes = append(changes, storage.NoteRecipe(port.Name, string(recipe)))
-			}
-			at := region.Port{Step: i, Output: output}
-			if b.schedule.Saved(at) {
+			if b.schedule.Saved(region.Port{Step: i, Output: output}) {
 				changes = append(changes, storage.Touch(port.Key, port.Name, p.started))
 			}
-			for _, link := range step.Links {
-				if b.schedule.Retained[i] && p.key(at) != "" {
-					changes = append(changes, storage.NoteLineage(p.plan.Origin(link).Key, port.Key, p.turn))
-				}
+		}
+	}
+	return changes
+}
+
+// notes returns the recipes of a step's ports and, if it runs, what they are made from.
+func (p *planner) notes(index int, runs bool) (changes []storage.Change) {
+	step := p.plan.Steps[index]
+	for output, port := range step.Ports {
+		if !slices.Equal(port.Recipe, p.facts.recipes[port.Name]) {
+			recipe, _ := json.Marshal(port.Recipe)
+			changes = append(changes, storage.NoteRecipe(port.Name, string(recipe)))
+		}
+		for _, link := range step.Links {
+			if runs && p.key(region.Port{Step: index, Output: output}) != "" {
+				changes = append(changes, storage.NoteLineage(p.plan.Origin(link).Key, port.Key, p.turn))
 			}
 		}
 	}

@@ -103,6 +103,9 @@ func (s *Service) read(ctx context.Context, ledger storage.Ledger, run *storage.
 	if run.Digest != workflow.Digest(request.Document) {
 		info.Warnings = append(info.Warnings, "the workflow file has changed since run "+info.Run)
 	}
+	if step.Mixed {
+		info.Warnings = append(info.Warnings, "an update changed settings at or above "+step.Operator+" during that run, so its rows may come from the old and the new")
+	}
 	return info, result, nil
 }
 

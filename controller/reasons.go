@@ -66,7 +66,7 @@ func (f facts) explain(plan *workflow.Plan, skeleton *region.Skeleton) []string 
 		case len(ports) == 0:
 			reasons[i] = "it writes a file, so it always runs"
 		default:
-			reasons[i] = cmp.Or(f.rule(i, step), f.staleness(plan, skeleton, i), f.unmatched[step.Ports[missing].Key],
+			reasons[i] = cmp.Or(f.rule(plan, i), f.staleness(plan, skeleton, i), f.unmatched[step.Ports[missing].Key],
 				differences[i].words, unsaved(step, missing, reader[ports[missing]]))
 		}
 	}
@@ -74,12 +74,15 @@ func (f facts) explain(plan *workflow.Plan, skeleton *region.Skeleton) []string 
 }
 
 // rule returns what keeps a step from matching, whatever has changed.
-func (f facts) rule(index int, step *workflow.Step) string {
+func (f facts) rule(plan *workflow.Plan, index int) string {
+	step := plan.Steps[index]
 	switch forced := f.forced[index]; {
 	case f.verify:
 		return "--verify is set"
 	case f.noCache:
 		return "--no-cache is set"
+	case len(plan.Loops) > 0:
+		return "the plan has a loop, so nothing is reused"
 	case step.Volatile == step.Operator:
 		return fmt.Sprintf("it %s, so it runs every time", step.Because)
 	case step.Volatile != "":

@@ -21,6 +21,7 @@ func (m *machine) report() *pb.Report {
 	}
 	r.Run, r.State, r.WorkersStarted, r.Warnings = m.run, m.state, m.workersStarted, slices.Clone(m.warnings)
 	r.Queued, r.Restarts = !m.admitted && m.state == pb.RunState_RUN_STATE_RUNNING, m.restarts
+	r.Paused, r.Updates = m.paused && m.state == pb.RunState_RUN_STATE_RUNNING, slices.Clip(m.updates)
 	if r.Log = slices.Clip(m.log.lines); m.self.Address != "" {
 		r.Controller = m.self
 	}
@@ -35,7 +36,10 @@ func (m *machine) reportStep(index int, r *pb.StepReport) {
 	for output, out := range r.Outputs {
 		port := region.Port{Step: index, Output: output}
 		p := a.port(port)
-		if out.Rows, out.Location = p.rows, p.location; p.location != "" {
+		if a.mixed[index] {
+			out.Key = ""
+		}
+		if out.Rows, out.Bytes, out.Location = p.rows, p.bytes, p.location; p.location != "" {
 			out.Rows = p.stored
 		}
 		out.Verified = p.verdict != nil && *p.verdict == verdict{}
@@ -44,11 +48,15 @@ func (m *machine) reportStep(index int, r *pb.StepReport) {
 		}
 	}
 	state := a.regions[a.schedule.RegionOf[index]].state
-	if r.Skipped || state == waiting {
+	if r.Skipped {
 		return
 	}
-	r.Workers, r.Nodes, r.BusyNanos = int32(a.steps[index].workers), a.steps[index].nodes, int64(a.took(index))
-	r.SpilledBytes = a.steps[index].spilled
+	s := &a.steps[index]
+	r.BusyNanos, r.HeldNanos, r.Mixed = int64(s.spent().busy), int64(s.spent().held), a.mixed[index]
+	if r.Iteration = a.iteration(a.plan.Steps[index].Loop); state == waiting {
+		return
+	}
+	r.Workers, r.Nodes, r.RowsIn, r.BytesIn, r.SpilledBytes = int32(s.workers), s.nodes, s.rowsIn, s.bytesIn, s.spilled
 	switch {
 	case m.failure.GetStep() == r.Id:
 		r.State = pb.StepState_STEP_STATE_FAILED

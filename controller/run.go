@@ -3,7 +3,6 @@ package controller
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 
 	"github.com/reprise-flow/reprise/actor"
 	pb "github.com/reprise-flow/reprise/proto"
@@ -14,12 +13,35 @@ import (
 type run struct {
 	id   string
 	pid  *actor.PID
-	plan atomic.Pointer[workflow.Plan]
 	done chan struct{}
 
 	mutex   sync.Mutex
 	latest  *pb.Report
 	changed chan struct{}
+	// plans has the first plan, and one for each update.
+	plans []*workflow.Plan
+}
+
+func (r *run) addPlan(plan *workflow.Plan) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.plans = append(r.plans, plan)
+}
+
+func (r *run) plan(revision int32) *workflow.Plan {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.plans[revision]
+}
+
+// newestPlan is nil until the run has been planned.
+func (r *run) newestPlan() *workflow.Plan {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if len(r.plans) == 0 {
+		return nil
+	}
+	return r.plans[len(r.plans)-1]
 }
 
 // next waits for a report later than the version seen. Once the run has ended it returns the last at once. A report is

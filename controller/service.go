@@ -205,10 +205,10 @@ func (s *Service) MemberLeft(m *pb.Member) {
 	}
 }
 
-// PlanOf returns the compiled plan of a live run that has been planned.
-func (s *Service) PlanOf(id string) *workflow.Plan {
+// PlanOf returns a revision of the compiled plan of a live run that has been planned.
+func (s *Service) PlanOf(id string, revision int32) *workflow.Plan {
 	if r := s.find(id); r != nil {
-		return r.plan.Load()
+		return r.plan(revision)
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 
 // shape returns what the skeleton and the schedule need to know of the plan.
 func (p *planner) shape() *region.Plan {
-	shape := &region.Plan{Warehouse: p.Warehouse.ID()}
+	shape := &region.Plan{Warehouse: p.Warehouse.ID(), Loop: len(p.plan.Loops) > 0}
 	written := map[region.Port]bool{}
 	for _, l := range p.plan.Links {
 		from, to := region.Port{Step: l.From, Output: l.Output}, p.plan.Steps[l.To]
@@ -15,7 +15,7 @@ func (p *planner) shape() *region.Plan {
 		shape.Links = append(shape.Links, region.Link{From: from, To: l.To, Input: to.Inputs[l.Input].Port, Need: to.Inputs[l.Input].Need})
 	}
 	for i, step := range p.plan.Steps {
-		s := region.Step{ID: step.ID, Workers: step.Workers, MaxWorkers: step.MaxWorkers}
+		s := region.Step{ID: step.ID, Workers: step.Workers, MaxWorkers: step.MaxWorkers, Loop: step.Loop}
 		for output, out := range step.Outputs {
 			at, port := region.Port{Step: i, Output: output}, step.Ports[output]
 			o := region.Output{

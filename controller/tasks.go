@@ -12,8 +12,9 @@ import (
 )
 
 // start marks a region as running, and returns its order. Workers are allocated now, so that a node that has joined
-// since the run was planned is used. Columns are pruned from the last step to the first, between stored ports.
-func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, workers int) *pb.StartRegion {
+// since the run was planned is used. Columns are pruned from the last step to the first, between stored ports. It also
+// returns the locations that the schedule does not know.
+func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, workers int) (_ *pb.StartRegion, fresh []string) {
 	s, state := a.schedule, &a.regions[r.ID]
 	allocation := s.Allocate(cmp.Or(workers, placer.defaultWorkers()))
 	order, wanted := &pb.StartRegion{Ref: ref, Steps: make([]*pb.StepTask, len(r.Steps))}, map[region.Port]vec.Columns{}
@@ -29,7 +30,10 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, work
 		a.steps[index].workers, a.steps[index].nodes = len(task.Places), namesAt(placer.used, task.Places)
 		var outputs []vec.Columns
 		for _, port := range s.Plan.Ports(index) {
-			out := a.output(port, want(port), state.restarts)
+			out := a.output(port, want(port), state.starts)
+			if out.Location != "" && out.Location != s.Stores[port].Location {
+				fresh = append(fresh, out.Location)
+			}
 			task.Outputs, outputs = append(task.Outputs, out), append(outputs, out.Columns)
 		}
 		for input, used := range a.uses(step, outputs) {
@@ -39,27 +43,29 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, work
 			}
 			task.Inputs = append(task.Inputs, &pb.InputTask{Partitioning: allocation.Partitioning[link], Location: a.reads(link), Columns: used})
 		}
+		a.carry(index, task)
 		order.Steps[i] = task
 	}
 
-	order.Members = placer.used
+	order.Members, order.Iteration = placer.used, a.iteration(a.loopOf(r.ID))
+	state.tasks, state.helm = order.Steps, helm{obeyed: map[string]int64{}, changing: map[string]bool{}}
 	state.state, state.ref, state.crews, a.running = running, ref, map[string]bool{}, a.running+1
 	for _, member := range order.Members {
 		state.crews[member.Id] = true
 	}
-	return order
+	return order, fresh
 }
 
-// output describes a port. After a restart it has a new location, which workers of the old attempt cannot write to,
-// unless it was complete by then.
-func (a *attempt) output(port region.Port, read vec.Columns, restarts int) *pb.OutputTask {
+// output describes a port. After a restart, and in each round, it has a new location, which workers of the old attempt
+// cannot write to, unless it was complete by then.
+func (a *attempt) output(port region.Port, read vec.Columns, starts int) *pb.OutputTask {
 	store, stored := a.schedule.Stores[port]
 	p := a.port(port)
 	if !stored || p.location != "" {
 		return &pb.OutputTask{Columns: read}
 	}
-	if p.written = store.Location; restarts > 0 {
-		p.written += fmt.Sprint(".r", restarts)
+	if p.written = cmp.Or(a.moved[port], store.Location); starts > 0 {
+		p.written += fmt.Sprint(".r", starts)
 	}
 	return &pb.OutputTask{
 		Columns: a.plan.Steps[port.Step].Outputs[port.Output].Schema.All(), Location: p.written,

@@ -298,7 +298,7 @@ func (p *project) catalog() *sql.DB {
 	p.Helper()
 	driver, address := "pgx", p.config.Catalog
 	if address == "" {
-		driver, address = "sqlite", filepath.Join(p.warehouse(), "catalog.db")
+		driver, address = "sqlite", filepath.Join(p.warehouse(), "catalog.db")+"?_pragma=busy_timeout(60000)"
 	}
 	db, err := sql.Open(driver, address)
 	p.must(err)

@@ -38,7 +38,7 @@ func (h *hooks) definition() operator.Definition {
 
 func (s *hookSettings) Bind(b *operator.Binder) []operator.Step {
 	return []operator.Step{{
-		Inputs: operator.In(), Outputs: operator.Gives(b.Inputs[0]),
+		Inputs: operator.In(), Outputs: operator.Gives(b.Inputs[0]), Flow: operator.OneToOne,
 		Start: func(operator.Env) operator.Factory {
 			return func(host operator.Host) operator.Processor {
 				return &hooked{hooks: s.hooks, host: host, closed: make(chan struct{})}
@@ -75,6 +75,13 @@ func (h *hooked) Push(_ int, batch *vec.Batch) (operator.State, error) {
 }
 
 func (h *hooked) Resume() (operator.State, error) {
+	if h.gate != nil {
+		select {
+		case <-h.gate:
+		default:
+			return operator.Waiting, nil
+		}
+	}
 	if h.rows.Add(int64(h.batch.Rows)); h.see != nil {
 		h.see(h.batch)
 	}

@@ -132,7 +132,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 	workers := worker.Config{
 		System: n.system, Warehouse: n.warehouse, Self: n.self, Registry: registry, Hashes: &n.hashes,
 		Budget:   spill.NewBudget(memory),
-		Plans:    func(run string) *workflow.Plan { return n.controllers.PlanOf(run) },
+		Plans:    func(run string, revision int32) *workflow.Plan { return n.controllers.PlanOf(run, revision) },
 		Standing: func(ctx context.Context, run string) error { return n.controllers.Standing(ctx, run) },
 	}
 	log, open := slog.New(slog.DiscardHandler), n.openCatalog

@@ -58,8 +58,20 @@ func (s service) Follow(ctx context.Context, in *pb.FollowRequest) (*pb.Report, 
 	return pass(ctx, s, client.Service.Follow, in)
 }
 
-func (s service) Cancel(ctx context.Context, in *pb.CancelRequest) (*pb.Nothing, error) {
+func (s service) Cancel(ctx context.Context, in *pb.RunName) (*pb.Nothing, error) {
 	return pass(ctx, s, client.Service.Cancel, in)
+}
+
+func (s service) Pause(ctx context.Context, in *pb.RunName) (*pb.Report, error) {
+	return pass(ctx, s, client.Service.Pause, in)
+}
+
+func (s service) Resume(ctx context.Context, in *pb.RunName) (*pb.Report, error) {
+	return pass(ctx, s, client.Service.Resume, in)
+}
+
+func (s service) Update(ctx context.Context, in *pb.UpdateRequest) (*pb.Updated, error) {
+	return pass(ctx, s, client.Service.Update, in)
 }
 
 func (s service) Runs(ctx context.Context, in *pb.RunsRequest) (*pb.RunList, error) {

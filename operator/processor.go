@@ -14,6 +14,7 @@ type Host interface {
 	Emit(output int, b *vec.Batch)
 	// Wake ends the state Waiting. Any goroutine may call it at any time; an early or needless call is harmless.
 	Wake()
+	Changing
 }
 
 // State is what a processor wants next.

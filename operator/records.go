@@ -19,7 +19,7 @@ import (
 // The context ends when the run does. Records belong to the collector, so nobody need release them.
 func Map(b *Binder, out *arrow.Schema, transform func(context.Context, arrow.Record) (arrow.Record, error)) []Step {
 	in := b.Inputs[0].Schema.Arrow()
-	return recordSteps(b, out, b.Inputs[0].Ordered, Step{Inputs: []Input{{Port: "in", Need: NeedSpread}}}, func(t *Task, schema vec.Schema) error {
+	return recordSteps(b, out, b.Inputs[0].Ordered, Step{Inputs: []Input{{Port: "in", Need: NeedSpread}}, Flow: OneToMany}, func(t *Task, schema vec.Schema) error {
 		return t.Read(func(batch *vec.Batch) error {
 			var result arrow.Record
 			record, err := vec.ToArrow(in, batch)

@@ -31,11 +31,21 @@ type Step struct {
 	// Observed says that the step runs code which may read more than its key holds, and may give other rows each time.
 	// It notes what it reads in Env.Recorder, and a run never combines results of two of its executions.
 	Observed bool
+	// Flow tells an update of the steps below how far it must be coordinated.
+	Flow Flow
+	// Update says whether the step's own settings can change while it runs, and how.
+	Update Update
+	// Try, unless it is nil, is called before an update is accepted, to find what would fail the run at once. Its Env has
+	// a Context, BatchRows, a Recorder and Log.
+	Try func(env Env) error
+	// Tuning is what Env.Tuning gives, for a step whose Update is Tuned.
+	Tuning float64
 	// Start is called once on each node that runs the step. What its closure holds is shared by the workers there.
 	Start func(env Env) Factory
 }
 
-// PreviousStep is the From of an input that reads the only output of the operator's step before.
+// PreviousStep is the From of an input that reads the only output of the operator's step before. Lower values count
+// further back.
 const PreviousStep = -1
 
 // Input is one link into a step.
@@ -85,7 +95,7 @@ func Blocks(t Table) []Output { return []Output{{Port: "out", Table: t, Blocking
 type Env struct {
 	// Context ends when the step's workers have stopped, or are being stopped.
 	Context context.Context
-	// Workers counts those on this node.
+	// Workers counts those on this node that get a processor.
 	Workers int
 	Share   Share
 	// BatchRows is the most rows that a batch should have.
@@ -100,6 +110,12 @@ type Env struct {
 	Recorder *observe.Recorder
 	// Log adds lines to the run's log. Any goroutine may call it.
 	Log func(lines ...string)
+	// Revision counts the processors that each worker has had before, through updates.
+	Revision int
+	// Kept is the same for every Revision, so a step with one worker can hand something to its next processor.
+	Kept *any
+	// Tuning returns the step's newest Tuning. Workers are woken when it may have changed.
+	Tuning func() float64
 }
 
 // Share is one node's part of some numbered work: the units whose number, modulo Of, is in Places. The zero value is all.

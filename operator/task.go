@@ -37,6 +37,7 @@ type Task struct {
 	Env
 	meetings *meetings
 	met      int
+	meeting  bool
 	yield    func(State) bool
 	// arrived says that batch, or with nil the end of an input, has come from input and has not been read.
 	arrived bool
@@ -156,6 +157,8 @@ func (t *Task) SendInOrder(schema vec.Schema, span vec.Span, next func() (*vec.B
 // Meet waits until each of the step's workers on this node has called it as often. The last to come calls between,
 // unless that is nil, before any goes on.
 func (t *Task) Meet(between func()) error {
+	t.meeting = true
+	defer func() { t.meeting = false }()
 	t.meetings.arrive(t.Host, between)
 	for t.met++; t.meetings.held() < t.met; {
 		if err := t.Wait(); err != nil {

@@ -765,27 +765,27 @@ func (x *FollowRequest) GetStatus() bool {
 	return false
 }
 
-type CancelRequest struct {
+type RunName struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Run           string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *CancelRequest) Reset() {
-	*x = CancelRequest{}
+func (x *RunName) Reset() {
+	*x = RunName{}
 	mi := &file_client_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *CancelRequest) String() string {
+func (x *RunName) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*CancelRequest) ProtoMessage() {}
+func (*RunName) ProtoMessage() {}
 
-func (x *CancelRequest) ProtoReflect() protoreflect.Message {
+func (x *RunName) ProtoReflect() protoreflect.Message {
 	mi := &file_client_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -797,16 +797,193 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
-func (*CancelRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use RunName.ProtoReflect.Descriptor instead.
+func (*RunName) Descriptor() ([]byte, []int) {
 	return file_client_proto_rawDescGZIP(), []int{9}
 }
 
-func (x *CancelRequest) GetRun() string {
+func (x *RunName) GetRun() string {
 	if x != nil {
 		return x.Run
 	}
 	return ""
+}
+
+// UpdateRequest gives a live run the settings of a workflow.
+type UpdateRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Run      string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	Document *Document              `protobuf:"bytes,2,opt,name=document,proto3" json:"document,omitempty"`
+	// A parameter that is not here keeps the value that the run was given, unless its default has changed.
+	Set           map[string]string `protobuf:"bytes,3,rep,name=set,proto3" json:"set,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateRequest) Reset() {
+	*x = UpdateRequest{}
+	mi := &file_client_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateRequest) ProtoMessage() {}
+
+func (x *UpdateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateRequest.ProtoReflect.Descriptor instead.
+func (*UpdateRequest) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *UpdateRequest) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *UpdateRequest) GetDocument() *Document {
+	if x != nil {
+		return x.Document
+	}
+	return nil
+}
+
+func (x *UpdateRequest) GetSet() map[string]string {
+	if x != nil {
+		return x.Set
+	}
+	return nil
+}
+
+type Updated struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Report *Report                `protobuf:"bytes,1,opt,name=report,proto3" json:"report,omitempty"`
+	// Absent if the run had those settings already.
+	Update        *Update `protobuf:"bytes,2,opt,name=update,proto3" json:"update,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Updated) Reset() {
+	*x = Updated{}
+	mi := &file_client_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Updated) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Updated) ProtoMessage() {}
+
+func (x *Updated) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Updated.ProtoReflect.Descriptor instead.
+func (*Updated) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Updated) GetReport() *Report {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *Updated) GetUpdate() *Update {
+	if x != nil {
+		return x.Update
+	}
+	return nil
+}
+
+// Update is one change of a live run's settings.
+type Update struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	UnixNanos int64                  `protobuf:"varint,1,opt,name=unix_nanos,json=unixNanos,proto3" json:"unix_nanos,omitempty"`
+	Steps     []string               `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
+	// What changed, in words.
+	Changes       []string `protobuf:"bytes,3,rep,name=changes,proto3" json:"changes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Update) Reset() {
+	*x = Update{}
+	mi := &file_client_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Update) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Update) ProtoMessage() {}
+
+func (x *Update) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Update.ProtoReflect.Descriptor instead.
+func (*Update) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Update) GetUnixNanos() int64 {
+	if x != nil {
+		return x.UnixNanos
+	}
+	return 0
+}
+
+func (x *Update) GetSteps() []string {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+func (x *Update) GetChanges() []string {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
 }
 
 type RunsRequest struct {
@@ -819,7 +996,7 @@ type RunsRequest struct {
 
 func (x *RunsRequest) Reset() {
 	*x = RunsRequest{}
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_client_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -831,7 +1008,7 @@ func (x *RunsRequest) String() string {
 func (*RunsRequest) ProtoMessage() {}
 
 func (x *RunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_client_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -844,7 +1021,7 @@ func (x *RunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunsRequest.ProtoReflect.Descriptor instead.
 func (*RunsRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{10}
+	return file_client_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RunsRequest) GetDocument() *Document {
@@ -871,7 +1048,7 @@ type RunList struct {
 
 func (x *RunList) Reset() {
 	*x = RunList{}
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -883,7 +1060,7 @@ func (x *RunList) String() string {
 func (*RunList) ProtoMessage() {}
 
 func (x *RunList) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -896,7 +1073,7 @@ func (x *RunList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunList.ProtoReflect.Descriptor instead.
 func (*RunList) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{11}
+	return file_client_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *RunList) GetRuns() []*Report {
@@ -916,7 +1093,7 @@ type SavedList struct {
 
 func (x *SavedList) Reset() {
 	*x = SavedList{}
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -928,7 +1105,7 @@ func (x *SavedList) String() string {
 func (*SavedList) ProtoMessage() {}
 
 func (x *SavedList) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -941,7 +1118,7 @@ func (x *SavedList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedList.ProtoReflect.Descriptor instead.
 func (*SavedList) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{12}
+	return file_client_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SavedList) GetResults() []*SavedResult {
@@ -969,7 +1146,7 @@ type ResultChunk struct {
 
 func (x *ResultChunk) Reset() {
 	*x = ResultChunk{}
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -981,7 +1158,7 @@ func (x *ResultChunk) String() string {
 func (*ResultChunk) ProtoMessage() {}
 
 func (x *ResultChunk) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -994,7 +1171,7 @@ func (x *ResultChunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultChunk.ProtoReflect.Descriptor instead.
 func (*ResultChunk) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{13}
+	return file_client_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ResultChunk) GetInfo() *ResultInfo {
@@ -1027,7 +1204,7 @@ type Document struct {
 
 func (x *Document) Reset() {
 	*x = Document{}
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_client_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1039,7 +1216,7 @@ func (x *Document) String() string {
 func (*Document) ProtoMessage() {}
 
 func (x *Document) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_client_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1052,7 +1229,7 @@ func (x *Document) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Document.ProtoReflect.Descriptor instead.
 func (*Document) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{14}
+	return file_client_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Document) GetText() []byte {
@@ -1095,7 +1272,7 @@ type Attachment struct {
 
 func (x *Attachment) Reset() {
 	*x = Attachment{}
-	mi := &file_client_proto_msgTypes[15]
+	mi := &file_client_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1107,7 +1284,7 @@ func (x *Attachment) String() string {
 func (*Attachment) ProtoMessage() {}
 
 func (x *Attachment) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[15]
+	mi := &file_client_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1120,7 +1297,7 @@ func (x *Attachment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attachment.ProtoReflect.Descriptor instead.
 func (*Attachment) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{15}
+	return file_client_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Attachment) GetPath() []byte {
@@ -1159,7 +1336,7 @@ type RunRequest struct {
 
 func (x *RunRequest) Reset() {
 	*x = RunRequest{}
-	mi := &file_client_proto_msgTypes[16]
+	mi := &file_client_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1348,7 @@ func (x *RunRequest) String() string {
 func (*RunRequest) ProtoMessage() {}
 
 func (x *RunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[16]
+	mi := &file_client_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1361,7 @@ func (x *RunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunRequest.ProtoReflect.Descriptor instead.
 func (*RunRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{16}
+	return file_client_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RunRequest) GetDocument() *Document {
@@ -1273,15 +1450,18 @@ type Report struct {
 	// How often a region started again after a node was lost.
 	Restarts int32 `protobuf:"varint,15,opt,name=restarts,proto3" json:"restarts,omitempty"`
 	// The node that controls the run. Absent if that is inside a client's process.
-	Controller    *Member    `protobuf:"bytes,16,opt,name=controller,proto3" json:"controller,omitempty"`
-	Log           []*LogLine `protobuf:"bytes,17,rep,name=log,proto3" json:"log,omitempty"`
+	Controller *Member    `protobuf:"bytes,16,opt,name=controller,proto3" json:"controller,omitempty"`
+	Log        []*LogLine `protobuf:"bytes,17,rep,name=log,proto3" json:"log,omitempty"`
+	// Only while the state is RUNNING.
+	Paused        bool      `protobuf:"varint,18,opt,name=paused,proto3" json:"paused,omitempty"`
+	Updates       []*Update `protobuf:"bytes,19,rep,name=updates,proto3" json:"updates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_client_proto_msgTypes[17]
+	mi := &file_client_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1293,7 +1473,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[17]
+	mi := &file_client_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1306,7 +1486,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{17}
+	return file_client_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Report) GetWorkflow() string {
@@ -1428,6 +1608,20 @@ func (x *Report) GetLog() []*LogLine {
 	return nil
 }
 
+func (x *Report) GetPaused() bool {
+	if x != nil {
+		return x.Paused
+	}
+	return false
+}
+
+func (x *Report) GetUpdates() []*Update {
+	if x != nil {
+		return x.Updates
+	}
+	return nil
+}
+
 // LogLine is a line that an operator's code printed.
 type LogLine struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1443,7 +1637,7 @@ type LogLine struct {
 
 func (x *LogLine) Reset() {
 	*x = LogLine{}
-	mi := &file_client_proto_msgTypes[18]
+	mi := &file_client_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1455,7 +1649,7 @@ func (x *LogLine) String() string {
 func (*LogLine) ProtoMessage() {}
 
 func (x *LogLine) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[18]
+	mi := &file_client_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1468,7 +1662,7 @@ func (x *LogLine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogLine.ProtoReflect.Descriptor instead.
 func (*LogLine) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{18}
+	return file_client_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *LogLine) GetNumber() int64 {
@@ -1511,15 +1705,22 @@ type StepReport struct {
 	State     StepState              `protobuf:"varint,8,opt,name=state,proto3,enum=reprise.v1.StepState" json:"state,omitempty"`
 	BusyNanos int64                  `protobuf:"varint,9,opt,name=busy_nanos,json=busyNanos,proto3" json:"busy_nanos,omitempty"`
 	// The files that the step writes, as the workflow names them.
-	Writes        []string `protobuf:"bytes,10,rep,name=writes,proto3" json:"writes,omitempty"`
-	SpilledBytes  int64    `protobuf:"varint,11,opt,name=spilled_bytes,json=spilledBytes,proto3" json:"spilled_bytes,omitempty"`
+	Writes       []string `protobuf:"bytes,10,rep,name=writes,proto3" json:"writes,omitempty"`
+	SpilledBytes int64    `protobuf:"varint,11,opt,name=spilled_bytes,json=spilledBytes,proto3" json:"spilled_bytes,omitempty"`
+	RowsIn       int64    `protobuf:"varint,12,opt,name=rows_in,json=rowsIn,proto3" json:"rows_in,omitempty"`
+	BytesIn      int64    `protobuf:"varint,13,opt,name=bytes_in,json=bytesIn,proto3" json:"bytes_in,omitempty"`
+	HeldNanos    int64    `protobuf:"varint,14,opt,name=held_nanos,json=heldNanos,proto3" json:"held_nanos,omitempty"`
+	// The round that a step inside a loop is in, or ended with.
+	Iteration int64 `protobuf:"varint,15,opt,name=iteration,proto3" json:"iteration,omitempty"`
+	// It is at or below a step that changed while it ran, so its results have no key.
+	Mixed         bool `protobuf:"varint,16,opt,name=mixed,proto3" json:"mixed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StepReport) Reset() {
 	*x = StepReport{}
-	mi := &file_client_proto_msgTypes[19]
+	mi := &file_client_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1531,7 +1732,7 @@ func (x *StepReport) String() string {
 func (*StepReport) ProtoMessage() {}
 
 func (x *StepReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[19]
+	mi := &file_client_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1544,7 +1745,7 @@ func (x *StepReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepReport.ProtoReflect.Descriptor instead.
 func (*StepReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{19}
+	return file_client_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *StepReport) GetId() string {
@@ -1624,6 +1825,41 @@ func (x *StepReport) GetSpilledBytes() int64 {
 	return 0
 }
 
+func (x *StepReport) GetRowsIn() int64 {
+	if x != nil {
+		return x.RowsIn
+	}
+	return 0
+}
+
+func (x *StepReport) GetBytesIn() int64 {
+	if x != nil {
+		return x.BytesIn
+	}
+	return 0
+}
+
+func (x *StepReport) GetHeldNanos() int64 {
+	if x != nil {
+		return x.HeldNanos
+	}
+	return 0
+}
+
+func (x *StepReport) GetIteration() int64 {
+	if x != nil {
+		return x.Iteration
+	}
+	return 0
+}
+
+func (x *StepReport) GetMixed() bool {
+	if x != nil {
+		return x.Mixed
+	}
+	return false
+}
+
 type PortReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// ID.PORT
@@ -1638,14 +1874,15 @@ type PortReport struct {
 	Location string `protobuf:"bytes,6,opt,name=location,proto3" json:"location,omitempty"`
 	Key      string `protobuf:"bytes,7,opt,name=key,proto3" json:"key,omitempty"`
 	// The run computed the port, and found it equal to its saved result.
-	Verified      bool `protobuf:"varint,8,opt,name=verified,proto3" json:"verified,omitempty"`
+	Verified      bool  `protobuf:"varint,8,opt,name=verified,proto3" json:"verified,omitempty"`
+	Bytes         int64 `protobuf:"varint,9,opt,name=bytes,proto3" json:"bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PortReport) Reset() {
 	*x = PortReport{}
-	mi := &file_client_proto_msgTypes[20]
+	mi := &file_client_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1657,7 +1894,7 @@ func (x *PortReport) String() string {
 func (*PortReport) ProtoMessage() {}
 
 func (x *PortReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[20]
+	mi := &file_client_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1670,7 +1907,7 @@ func (x *PortReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortReport.ProtoReflect.Descriptor instead.
 func (*PortReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{20}
+	return file_client_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *PortReport) GetPort() string {
@@ -1729,6 +1966,13 @@ func (x *PortReport) GetVerified() bool {
 	return false
 }
 
+func (x *PortReport) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
 type LinkReport struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	From          string                 `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
@@ -1740,7 +1984,7 @@ type LinkReport struct {
 
 func (x *LinkReport) Reset() {
 	*x = LinkReport{}
-	mi := &file_client_proto_msgTypes[21]
+	mi := &file_client_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1752,7 +1996,7 @@ func (x *LinkReport) String() string {
 func (*LinkReport) ProtoMessage() {}
 
 func (x *LinkReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[21]
+	mi := &file_client_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1765,7 +2009,7 @@ func (x *LinkReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkReport.ProtoReflect.Descriptor instead.
 func (*LinkReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{21}
+	return file_client_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *LinkReport) GetFrom() string {
@@ -1798,7 +2042,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_client_proto_msgTypes[22]
+	mi := &file_client_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1810,7 +2054,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[22]
+	mi := &file_client_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1823,7 +2067,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{22}
+	return file_client_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Level) GetRegions() []*RegionReport {
@@ -1844,7 +2088,7 @@ type RegionReport struct {
 
 func (x *RegionReport) Reset() {
 	*x = RegionReport{}
-	mi := &file_client_proto_msgTypes[23]
+	mi := &file_client_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1856,7 +2100,7 @@ func (x *RegionReport) String() string {
 func (*RegionReport) ProtoMessage() {}
 
 func (x *RegionReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[23]
+	mi := &file_client_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1869,7 +2113,7 @@ func (x *RegionReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionReport.ProtoReflect.Descriptor instead.
 func (*RegionReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{23}
+	return file_client_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *RegionReport) GetId() int32 {
@@ -1908,7 +2152,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_client_proto_msgTypes[24]
+	mi := &file_client_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1920,7 +2164,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[24]
+	mi := &file_client_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1933,7 +2177,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{24}
+	return file_client_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Failure) GetKind() FailureKind {
@@ -1976,7 +2220,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_client_proto_msgTypes[25]
+	mi := &file_client_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1988,7 +2232,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[25]
+	mi := &file_client_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2001,7 +2245,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{25}
+	return file_client_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Problem) GetFile() string {
@@ -2048,7 +2292,7 @@ type ReadRequest struct {
 
 func (x *ReadRequest) Reset() {
 	*x = ReadRequest{}
-	mi := &file_client_proto_msgTypes[26]
+	mi := &file_client_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2060,7 +2304,7 @@ func (x *ReadRequest) String() string {
 func (*ReadRequest) ProtoMessage() {}
 
 func (x *ReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[26]
+	mi := &file_client_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2073,7 +2317,7 @@ func (x *ReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
 func (*ReadRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{26}
+	return file_client_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ReadRequest) GetDocument() *Document {
@@ -2117,7 +2361,7 @@ type ResultInfo struct {
 
 func (x *ResultInfo) Reset() {
 	*x = ResultInfo{}
-	mi := &file_client_proto_msgTypes[27]
+	mi := &file_client_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2129,7 +2373,7 @@ func (x *ResultInfo) String() string {
 func (*ResultInfo) ProtoMessage() {}
 
 func (x *ResultInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[27]
+	mi := &file_client_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2142,7 +2386,7 @@ func (x *ResultInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultInfo.ProtoReflect.Descriptor instead.
 func (*ResultInfo) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{27}
+	return file_client_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ResultInfo) GetRun() string {
@@ -2186,7 +2430,7 @@ type EvictRequest struct {
 
 func (x *EvictRequest) Reset() {
 	*x = EvictRequest{}
-	mi := &file_client_proto_msgTypes[28]
+	mi := &file_client_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2198,7 +2442,7 @@ func (x *EvictRequest) String() string {
 func (*EvictRequest) ProtoMessage() {}
 
 func (x *EvictRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[28]
+	mi := &file_client_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2211,7 +2455,7 @@ func (x *EvictRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvictRequest.ProtoReflect.Descriptor instead.
 func (*EvictRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{28}
+	return file_client_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *EvictRequest) GetDocument() *Document {
@@ -2256,7 +2500,7 @@ type SavedResult struct {
 
 func (x *SavedResult) Reset() {
 	*x = SavedResult{}
-	mi := &file_client_proto_msgTypes[29]
+	mi := &file_client_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2268,7 +2512,7 @@ func (x *SavedResult) String() string {
 func (*SavedResult) ProtoMessage() {}
 
 func (x *SavedResult) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[29]
+	mi := &file_client_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2281,7 +2525,7 @@ func (x *SavedResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedResult.ProtoReflect.Descriptor instead.
 func (*SavedResult) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{29}
+	return file_client_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *SavedResult) GetPort() string {
@@ -2370,7 +2614,7 @@ type ReleaseRequest struct {
 
 func (x *ReleaseRequest) Reset() {
 	*x = ReleaseRequest{}
-	mi := &file_client_proto_msgTypes[30]
+	mi := &file_client_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2382,7 +2626,7 @@ func (x *ReleaseRequest) String() string {
 func (*ReleaseRequest) ProtoMessage() {}
 
 func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[30]
+	mi := &file_client_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2395,7 +2639,7 @@ func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{30}
+	return file_client_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ReleaseRequest) GetRun() string {
@@ -2416,7 +2660,7 @@ type TrimRequest struct {
 
 func (x *TrimRequest) Reset() {
 	*x = TrimRequest{}
-	mi := &file_client_proto_msgTypes[31]
+	mi := &file_client_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2428,7 +2672,7 @@ func (x *TrimRequest) String() string {
 func (*TrimRequest) ProtoMessage() {}
 
 func (x *TrimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[31]
+	mi := &file_client_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2441,7 +2685,7 @@ func (x *TrimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrimRequest.ProtoReflect.Descriptor instead.
 func (*TrimRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{31}
+	return file_client_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *TrimRequest) GetMaxBytes() int64 {
@@ -2474,7 +2718,7 @@ type Trimmed struct {
 
 func (x *Trimmed) Reset() {
 	*x = Trimmed{}
-	mi := &file_client_proto_msgTypes[32]
+	mi := &file_client_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2486,7 +2730,7 @@ func (x *Trimmed) String() string {
 func (*Trimmed) ProtoMessage() {}
 
 func (x *Trimmed) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[32]
+	mi := &file_client_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2499,7 +2743,7 @@ func (x *Trimmed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trimmed.ProtoReflect.Descriptor instead.
 func (*Trimmed) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{32}
+	return file_client_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Trimmed) GetEvicted() []*Evicted {
@@ -2556,7 +2800,7 @@ type Evicted struct {
 
 func (x *Evicted) Reset() {
 	*x = Evicted{}
-	mi := &file_client_proto_msgTypes[33]
+	mi := &file_client_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2568,7 +2812,7 @@ func (x *Evicted) String() string {
 func (*Evicted) ProtoMessage() {}
 
 func (x *Evicted) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[33]
+	mi := &file_client_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2581,7 +2825,7 @@ func (x *Evicted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evicted.ProtoReflect.Descriptor instead.
 func (*Evicted) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{33}
+	return file_client_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Evicted) GetWorkflow() string {
@@ -2660,9 +2904,24 @@ const file_client_proto_rawDesc = "" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
 	"\x04seen\x18\x02 \x01(\x03R\x04seen\x12\x19\n" +
 	"\blog_seen\x18\x03 \x01(\x03R\alogSeen\x12\x16\n" +
-	"\x06status\x18\x04 \x01(\bR\x06status\"!\n" +
-	"\rCancelRequest\x12\x10\n" +
-	"\x03run\x18\x01 \x01(\tR\x03run\"U\n" +
+	"\x06status\x18\x04 \x01(\bR\x06status\"\x1b\n" +
+	"\aRunName\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\"\xc1\x01\n" +
+	"\rUpdateRequest\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\x120\n" +
+	"\bdocument\x18\x02 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x124\n" +
+	"\x03set\x18\x03 \x03(\v2\".reprise.v1.UpdateRequest.SetEntryR\x03set\x1a6\n" +
+	"\bSetEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"a\n" +
+	"\aUpdated\x12*\n" +
+	"\x06report\x18\x01 \x01(\v2\x12.reprise.v1.ReportR\x06report\x12*\n" +
+	"\x06update\x18\x02 \x01(\v2\x12.reprise.v1.UpdateR\x06update\"W\n" +
+	"\x06Update\x12\x1d\n" +
+	"\n" +
+	"unix_nanos\x18\x01 \x01(\x03R\tunixNanos\x12\x14\n" +
+	"\x05steps\x18\x02 \x03(\tR\x05steps\x12\x18\n" +
+	"\achanges\x18\x03 \x03(\tR\achanges\"U\n" +
 	"\vRunsRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12\x14\n" +
 	"\x05limit\x18\x02 \x01(\x05R\x05limit\"1\n" +
@@ -2697,7 +2956,7 @@ const file_client_proto_rawDesc = "" +
 	"\x06verify\x18\t \x01(\bR\x06verify\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xfa\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc0\x05\n" +
 	"\x06Report\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12*\n" +
@@ -2719,12 +2978,14 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"controller\x18\x10 \x01(\v2\x12.reprise.v1.MemberR\n" +
 	"controller\x12%\n" +
-	"\x03log\x18\x11 \x03(\v2\x13.reprise.v1.LogLineR\x03log\"]\n" +
+	"\x03log\x18\x11 \x03(\v2\x13.reprise.v1.LogLineR\x03log\x12\x16\n" +
+	"\x06paused\x18\x12 \x01(\bR\x06paused\x12,\n" +
+	"\aupdates\x18\x13 \x03(\v2\x12.reprise.v1.UpdateR\aupdates\"]\n" +
 	"\aLogLine\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\"\xd5\x02\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\xdc\x03\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -2739,7 +3000,13 @@ const file_client_proto_rawDesc = "" +
 	"busy_nanos\x18\t \x01(\x03R\tbusyNanos\x12\x16\n" +
 	"\x06writes\x18\n" +
 	" \x03(\tR\x06writes\x12#\n" +
-	"\rspilled_bytes\x18\v \x01(\x03R\fspilledBytes\"\xc6\x01\n" +
+	"\rspilled_bytes\x18\v \x01(\x03R\fspilledBytes\x12\x17\n" +
+	"\arows_in\x18\f \x01(\x03R\x06rowsIn\x12\x19\n" +
+	"\bbytes_in\x18\r \x01(\x03R\abytesIn\x12\x1d\n" +
+	"\n" +
+	"held_nanos\x18\x0e \x01(\x03R\theldNanos\x12\x1c\n" +
+	"\titeration\x18\x0f \x01(\x03R\titeration\x12\x14\n" +
+	"\x05mixed\x18\x10 \x01(\bR\x05mixed\"\xdc\x01\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +
@@ -2749,7 +3016,8 @@ const file_client_proto_rawDesc = "" +
 	"\x04rows\x18\x05 \x01(\x03R\x04rows\x12\x1a\n" +
 	"\blocation\x18\x06 \x01(\tR\blocation\x12\x10\n" +
 	"\x03key\x18\a \x01(\tR\x03key\x12\x1a\n" +
-	"\bverified\x18\b \x01(\bR\bverified\"H\n" +
+	"\bverified\x18\b \x01(\bR\bverified\x12\x14\n" +
+	"\x05bytes\x18\t \x01(\x03R\x05bytes\"H\n" +
 	"\n" +
 	"LinkReport\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
@@ -2835,12 +3103,15 @@ const file_client_proto_rawDesc = "" +
 	"\x14FAILURE_KIND_INVALID\x10\x01\x12\x17\n" +
 	"\x13FAILURE_KIND_FAILED\x10\x02\x12\x1b\n" +
 	"\x17FAILURE_KIND_NOT_STORED\x10\x03\x12\x1c\n" +
-	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\x93\x06\n" +
+	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\xac\a\n" +
 	"\aReprise\x122\n" +
 	"\x04Plan\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x124\n" +
 	"\x06Submit\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x127\n" +
-	"\x06Follow\x12\x19.reprise.v1.FollowRequest\x1a\x12.reprise.v1.Report\x128\n" +
-	"\x06Cancel\x12\x19.reprise.v1.CancelRequest\x1a\x13.reprise.v1.Nothing\x124\n" +
+	"\x06Follow\x12\x19.reprise.v1.FollowRequest\x1a\x12.reprise.v1.Report\x122\n" +
+	"\x06Cancel\x12\x13.reprise.v1.RunName\x1a\x13.reprise.v1.Nothing\x120\n" +
+	"\x05Pause\x12\x13.reprise.v1.RunName\x1a\x12.reprise.v1.Report\x121\n" +
+	"\x06Resume\x12\x13.reprise.v1.RunName\x1a\x12.reprise.v1.Report\x128\n" +
+	"\x06Update\x12\x19.reprise.v1.UpdateRequest\x1a\x13.reprise.v1.Updated\x124\n" +
 	"\x04Runs\x12\x17.reprise.v1.RunsRequest\x1a\x13.reprise.v1.RunList\x122\n" +
 	"\x05Nodes\x12\x13.reprise.v1.Nothing\x1a\x14.reprise.v1.NodeList\x12:\n" +
 	"\x04Read\x12\x17.reprise.v1.ReadRequest\x1a\x17.reprise.v1.ResultChunk0\x01\x126\n" +
@@ -2865,7 +3136,7 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
 var file_client_proto_goTypes = []any{
 	(RunState)(0),          // 0: reprise.v1.RunState
 	(StepState)(0),         // 1: reprise.v1.StepState
@@ -2879,95 +3150,110 @@ var file_client_proto_goTypes = []any{
 	(*Greeting)(nil),       // 9: reprise.v1.Greeting
 	(*Welcome)(nil),        // 10: reprise.v1.Welcome
 	(*FollowRequest)(nil),  // 11: reprise.v1.FollowRequest
-	(*CancelRequest)(nil),  // 12: reprise.v1.CancelRequest
-	(*RunsRequest)(nil),    // 13: reprise.v1.RunsRequest
-	(*RunList)(nil),        // 14: reprise.v1.RunList
-	(*SavedList)(nil),      // 15: reprise.v1.SavedList
-	(*ResultChunk)(nil),    // 16: reprise.v1.ResultChunk
-	(*Document)(nil),       // 17: reprise.v1.Document
-	(*Attachment)(nil),     // 18: reprise.v1.Attachment
-	(*RunRequest)(nil),     // 19: reprise.v1.RunRequest
-	(*Report)(nil),         // 20: reprise.v1.Report
-	(*LogLine)(nil),        // 21: reprise.v1.LogLine
-	(*StepReport)(nil),     // 22: reprise.v1.StepReport
-	(*PortReport)(nil),     // 23: reprise.v1.PortReport
-	(*LinkReport)(nil),     // 24: reprise.v1.LinkReport
-	(*Level)(nil),          // 25: reprise.v1.Level
-	(*RegionReport)(nil),   // 26: reprise.v1.RegionReport
-	(*Failure)(nil),        // 27: reprise.v1.Failure
-	(*Problem)(nil),        // 28: reprise.v1.Problem
-	(*ReadRequest)(nil),    // 29: reprise.v1.ReadRequest
-	(*ResultInfo)(nil),     // 30: reprise.v1.ResultInfo
-	(*EvictRequest)(nil),   // 31: reprise.v1.EvictRequest
-	(*SavedResult)(nil),    // 32: reprise.v1.SavedResult
-	(*ReleaseRequest)(nil), // 33: reprise.v1.ReleaseRequest
-	(*TrimRequest)(nil),    // 34: reprise.v1.TrimRequest
-	(*Trimmed)(nil),        // 35: reprise.v1.Trimmed
-	(*Evicted)(nil),        // 36: reprise.v1.Evicted
-	nil,                    // 37: reprise.v1.Welcome.OperatorsEntry
-	nil,                    // 38: reprise.v1.RunRequest.SetEntry
+	(*RunName)(nil),        // 12: reprise.v1.RunName
+	(*UpdateRequest)(nil),  // 13: reprise.v1.UpdateRequest
+	(*Updated)(nil),        // 14: reprise.v1.Updated
+	(*Update)(nil),         // 15: reprise.v1.Update
+	(*RunsRequest)(nil),    // 16: reprise.v1.RunsRequest
+	(*RunList)(nil),        // 17: reprise.v1.RunList
+	(*SavedList)(nil),      // 18: reprise.v1.SavedList
+	(*ResultChunk)(nil),    // 19: reprise.v1.ResultChunk
+	(*Document)(nil),       // 20: reprise.v1.Document
+	(*Attachment)(nil),     // 21: reprise.v1.Attachment
+	(*RunRequest)(nil),     // 22: reprise.v1.RunRequest
+	(*Report)(nil),         // 23: reprise.v1.Report
+	(*LogLine)(nil),        // 24: reprise.v1.LogLine
+	(*StepReport)(nil),     // 25: reprise.v1.StepReport
+	(*PortReport)(nil),     // 26: reprise.v1.PortReport
+	(*LinkReport)(nil),     // 27: reprise.v1.LinkReport
+	(*Level)(nil),          // 28: reprise.v1.Level
+	(*RegionReport)(nil),   // 29: reprise.v1.RegionReport
+	(*Failure)(nil),        // 30: reprise.v1.Failure
+	(*Problem)(nil),        // 31: reprise.v1.Problem
+	(*ReadRequest)(nil),    // 32: reprise.v1.ReadRequest
+	(*ResultInfo)(nil),     // 33: reprise.v1.ResultInfo
+	(*EvictRequest)(nil),   // 34: reprise.v1.EvictRequest
+	(*SavedResult)(nil),    // 35: reprise.v1.SavedResult
+	(*ReleaseRequest)(nil), // 36: reprise.v1.ReleaseRequest
+	(*TrimRequest)(nil),    // 37: reprise.v1.TrimRequest
+	(*Trimmed)(nil),        // 38: reprise.v1.Trimmed
+	(*Evicted)(nil),        // 39: reprise.v1.Evicted
+	nil,                    // 40: reprise.v1.Welcome.OperatorsEntry
+	nil,                    // 41: reprise.v1.UpdateRequest.SetEntry
+	nil,                    // 42: reprise.v1.RunRequest.SetEntry
 }
 var file_client_proto_depIdxs = []int32{
 	4,  // 0: reprise.v1.CheckRequest.observations:type_name -> reprise.v1.Observation
 	7,  // 1: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
 	7,  // 2: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
 	7,  // 3: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
-	37, // 4: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
-	17, // 5: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
-	20, // 6: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
-	32, // 7: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
-	30, // 8: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
-	18, // 9: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
-	17, // 10: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
-	38, // 11: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
-	0,  // 12: reprise.v1.Report.state:type_name -> reprise.v1.RunState
-	22, // 13: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
-	24, // 14: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
-	25, // 15: reprise.v1.Report.levels:type_name -> reprise.v1.Level
-	27, // 16: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
-	7,  // 17: reprise.v1.Report.controller:type_name -> reprise.v1.Member
-	21, // 18: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
-	23, // 19: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
-	1,  // 20: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
-	26, // 21: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
-	2,  // 22: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
-	28, // 23: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
-	17, // 24: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
-	17, // 25: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	36, // 26: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
-	19, // 27: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	19, // 28: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	11, // 29: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	12, // 30: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.CancelRequest
-	13, // 31: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	6,  // 32: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	29, // 33: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	19, // 34: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
-	31, // 35: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	17, // 36: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
-	34, // 37: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
-	33, // 38: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
-	9,  // 39: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	3,  // 40: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
-	20, // 41: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	20, // 42: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	20, // 43: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	6,  // 44: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	14, // 45: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	8,  // 46: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	16, // 47: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	15, // 48: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	15, // 49: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	15, // 50: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
-	35, // 51: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
-	6,  // 52: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
-	10, // 53: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	5,  // 54: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
-	41, // [41:55] is the sub-list for method output_type
-	27, // [27:41] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	40, // 4: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
+	20, // 5: reprise.v1.UpdateRequest.document:type_name -> reprise.v1.Document
+	41, // 6: reprise.v1.UpdateRequest.set:type_name -> reprise.v1.UpdateRequest.SetEntry
+	23, // 7: reprise.v1.Updated.report:type_name -> reprise.v1.Report
+	15, // 8: reprise.v1.Updated.update:type_name -> reprise.v1.Update
+	20, // 9: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
+	23, // 10: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
+	35, // 11: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
+	33, // 12: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
+	21, // 13: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
+	20, // 14: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
+	42, // 15: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
+	0,  // 16: reprise.v1.Report.state:type_name -> reprise.v1.RunState
+	25, // 17: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
+	27, // 18: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
+	28, // 19: reprise.v1.Report.levels:type_name -> reprise.v1.Level
+	30, // 20: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
+	7,  // 21: reprise.v1.Report.controller:type_name -> reprise.v1.Member
+	24, // 22: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
+	15, // 23: reprise.v1.Report.updates:type_name -> reprise.v1.Update
+	26, // 24: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
+	1,  // 25: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
+	29, // 26: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
+	2,  // 27: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
+	31, // 28: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
+	20, // 29: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
+	20, // 30: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
+	39, // 31: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
+	22, // 32: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	22, // 33: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	11, // 34: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	12, // 35: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
+	12, // 36: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
+	12, // 37: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
+	13, // 38: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
+	16, // 39: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	6,  // 40: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	32, // 41: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	22, // 42: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
+	34, // 43: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	20, // 44: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
+	37, // 45: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
+	36, // 46: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
+	9,  // 47: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	3,  // 48: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
+	23, // 49: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	23, // 50: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	23, // 51: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	6,  // 52: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	23, // 53: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
+	23, // 54: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
+	14, // 55: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
+	17, // 56: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	8,  // 57: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	19, // 58: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	18, // 59: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	18, // 60: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	18, // 61: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
+	38, // 62: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
+	6,  // 63: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
+	10, // 64: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	5,  // 65: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
+	49, // [49:66] is the sub-list for method output_type
+	32, // [32:49] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }
@@ -2975,14 +3261,14 @@ func file_client_proto_init() {
 	if File_client_proto != nil {
 		return
 	}
-	file_client_proto_msgTypes[31].OneofWrappers = []any{}
+	file_client_proto_msgTypes[34].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   36,
+			NumMessages:   40,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

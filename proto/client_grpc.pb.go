@@ -25,6 +25,9 @@ const (
 	Reprise_Submit_FullMethodName  = "/reprise.v1.Reprise/Submit"
 	Reprise_Follow_FullMethodName  = "/reprise.v1.Reprise/Follow"
 	Reprise_Cancel_FullMethodName  = "/reprise.v1.Reprise/Cancel"
+	Reprise_Pause_FullMethodName   = "/reprise.v1.Reprise/Pause"
+	Reprise_Resume_FullMethodName  = "/reprise.v1.Reprise/Resume"
+	Reprise_Update_FullMethodName  = "/reprise.v1.Reprise/Update"
 	Reprise_Runs_FullMethodName    = "/reprise.v1.Reprise/Runs"
 	Reprise_Nodes_FullMethodName   = "/reprise.v1.Reprise/Nodes"
 	Reprise_Read_FullMethodName    = "/reprise.v1.Reprise/Read"
@@ -48,7 +51,12 @@ type RepriseClient interface {
 	Submit(ctx context.Context, in *RunRequest, opts ...grpc.CallOption) (*Report, error)
 	// Follow gives a run's status at once, or waits for its next event. Repeating it until the run has ended waits for it.
 	Follow(ctx context.Context, in *FollowRequest, opts ...grpc.CallOption) (*Report, error)
-	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*Nothing, error)
+	Cancel(ctx context.Context, in *RunName, opts ...grpc.CallOption) (*Nothing, error)
+	// Pause returns once no row moves. Pause, Resume and Update give the run's report, and are refused after its end.
+	Pause(ctx context.Context, in *RunName, opts ...grpc.CallOption) (*Report, error)
+	Resume(ctx context.Context, in *RunName, opts ...grpc.CallOption) (*Report, error)
+	// Update returns once no worker uses the old settings or, if the run is paused, once the change is queued.
+	Update(ctx context.Context, in *UpdateRequest, opts ...grpc.CallOption) (*Updated, error)
 	Runs(ctx context.Context, in *RunsRequest, opts ...grpc.CallOption) (*RunList, error)
 	Nodes(ctx context.Context, in *Nothing, opts ...grpc.CallOption) (*NodeList, error)
 	Read(ctx context.Context, in *ReadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ResultChunk], error)
@@ -104,10 +112,40 @@ func (c *repriseClient) Follow(ctx context.Context, in *FollowRequest, opts ...g
 	return out, nil
 }
 
-func (c *repriseClient) Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*Nothing, error) {
+func (c *repriseClient) Cancel(ctx context.Context, in *RunName, opts ...grpc.CallOption) (*Nothing, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Nothing)
 	err := c.cc.Invoke(ctx, Reprise_Cancel_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *repriseClient) Pause(ctx context.Context, in *RunName, opts ...grpc.CallOption) (*Report, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Report)
+	err := c.cc.Invoke(ctx, Reprise_Pause_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *repriseClient) Resume(ctx context.Context, in *RunName, opts ...grpc.CallOption) (*Report, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Report)
+	err := c.cc.Invoke(ctx, Reprise_Resume_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *repriseClient) Update(ctx context.Context, in *UpdateRequest, opts ...grpc.CallOption) (*Updated, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Updated)
+	err := c.cc.Invoke(ctx, Reprise_Update_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -234,7 +272,12 @@ type RepriseServer interface {
 	Submit(context.Context, *RunRequest) (*Report, error)
 	// Follow gives a run's status at once, or waits for its next event. Repeating it until the run has ended waits for it.
 	Follow(context.Context, *FollowRequest) (*Report, error)
-	Cancel(context.Context, *CancelRequest) (*Nothing, error)
+	Cancel(context.Context, *RunName) (*Nothing, error)
+	// Pause returns once no row moves. Pause, Resume and Update give the run's report, and are refused after its end.
+	Pause(context.Context, *RunName) (*Report, error)
+	Resume(context.Context, *RunName) (*Report, error)
+	// Update returns once no worker uses the old settings or, if the run is paused, once the change is queued.
+	Update(context.Context, *UpdateRequest) (*Updated, error)
 	Runs(context.Context, *RunsRequest) (*RunList, error)
 	Nodes(context.Context, *Nothing) (*NodeList, error)
 	Read(*ReadRequest, grpc.ServerStreamingServer[ResultChunk]) error
@@ -269,8 +312,17 @@ func (UnimplementedRepriseServer) Submit(context.Context, *RunRequest) (*Report,
 func (UnimplementedRepriseServer) Follow(context.Context, *FollowRequest) (*Report, error) {
 	return nil, status.Error(codes.Unimplemented, "method Follow not implemented")
 }
-func (UnimplementedRepriseServer) Cancel(context.Context, *CancelRequest) (*Nothing, error) {
+func (UnimplementedRepriseServer) Cancel(context.Context, *RunName) (*Nothing, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
+}
+func (UnimplementedRepriseServer) Pause(context.Context, *RunName) (*Report, error) {
+	return nil, status.Error(codes.Unimplemented, "method Pause not implemented")
+}
+func (UnimplementedRepriseServer) Resume(context.Context, *RunName) (*Report, error) {
+	return nil, status.Error(codes.Unimplemented, "method Resume not implemented")
+}
+func (UnimplementedRepriseServer) Update(context.Context, *UpdateRequest) (*Updated, error) {
+	return nil, status.Error(codes.Unimplemented, "method Update not implemented")
 }
 func (UnimplementedRepriseServer) Runs(context.Context, *RunsRequest) (*RunList, error) {
 	return nil, status.Error(codes.Unimplemented, "method Runs not implemented")
@@ -378,7 +430,7 @@ func _Reprise_Follow_Handler(srv interface{}, ctx context.Context, dec func(inte
 }
 
 func _Reprise_Cancel_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(CancelRequest)
+	in := new(RunName)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
@@ -390,7 +442,61 @@ func _Reprise_Cancel_Handler(srv interface{}, ctx context.Context, dec func(inte
 		FullMethod: Reprise_Cancel_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(RepriseServer).Cancel(ctx, req.(*CancelRequest))
+		return srv.(RepriseServer).Cancel(ctx, req.(*RunName))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Reprise_Pause_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RunName)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RepriseServer).Pause(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Reprise_Pause_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RepriseServer).Pause(ctx, req.(*RunName))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Reprise_Resume_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RunName)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RepriseServer).Resume(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Reprise_Resume_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RepriseServer).Resume(ctx, req.(*RunName))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Reprise_Update_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RepriseServer).Update(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Reprise_Update_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RepriseServer).Update(ctx, req.(*UpdateRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -590,6 +696,18 @@ var Reprise_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Cancel",
 			Handler:    _Reprise_Cancel_Handler,
+		},
+		{
+			MethodName: "Pause",
+			Handler:    _Reprise_Pause_Handler,
+		},
+		{
+			MethodName: "Resume",
+			Handler:    _Reprise_Resume_Handler,
+		},
+		{
+			MethodName: "Update",
+			Handler:    _Reprise_Update_Handler,
 		},
 		{
 			MethodName: "Runs",

@@ -157,7 +157,11 @@ type StartRegion struct {
 	// For a host on another node than the controller's.
 	Job *Job `protobuf:"bytes,5,opt,name=job,proto3" json:"job,omitempty"`
 	// The run's budget on each node, or zero for the node's own.
-	Memory        int64 `protobuf:"varint,6,opt,name=memory,proto3" json:"memory,omitempty"`
+	Memory int64 `protobuf:"varint,6,opt,name=memory,proto3" json:"memory,omitempty"`
+	// Counts the updates that the plan has had.
+	Revision int32 `protobuf:"varint,7,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The round of the innermost loop that the region is in, or 0.
+	Iteration     int64 `protobuf:"varint,8,opt,name=iteration,proto3" json:"iteration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -234,6 +238,296 @@ func (x *StartRegion) GetMemory() int64 {
 	return 0
 }
 
+func (x *StartRegion) GetRevision() int32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *StartRegion) GetIteration() int64 {
+	if x != nil {
+		return x.Iteration
+	}
+	return 0
+}
+
+// Steer pauses or resumes a running region, or gives it new settings. A host takes an attempt's orders by their numbers,
+// and the controller repeats each until Steered answers it.
+type Steer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Ref   *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	// Counts the orders of this attempt from 1.
+	Number int64 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
+	Paused bool  `protobuf:"varint,3,opt,name=paused,proto3" json:"paused,omitempty"`
+	// The newest plan. Its job goes along the first time that a remote host is told of it.
+	Revision int32 `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
+	Job      *Job  `protobuf:"bytes,5,opt,name=job,proto3" json:"job,omitempty"`
+	// Brings steps to that plan. The region's change before it has been applied on all nodes.
+	Change        *Change `protobuf:"bytes,6,opt,name=change,proto3" json:"change,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Steer) Reset() {
+	*x = Steer{}
+	mi := &file_control_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Steer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Steer) ProtoMessage() {}
+
+func (x *Steer) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Steer.ProtoReflect.Descriptor instead.
+func (*Steer) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Steer) GetRef() *RegionRef {
+	if x != nil {
+		return x.Ref
+	}
+	return nil
+}
+
+func (x *Steer) GetNumber() int64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Steer) GetPaused() bool {
+	if x != nil {
+		return x.Paused
+	}
+	return false
+}
+
+func (x *Steer) GetRevision() int32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Steer) GetJob() *Job {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+func (x *Steer) GetChange() *Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
+// Change is the scope of an update in one region. Steps and links are indexes in the plan.
+type Change struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The steps whose workers take part. One that none of the links leads to begins at once.
+	Steps []int32 `protobuf:"varint,1,rep,packed,name=steps,proto3" json:"steps,omitempty"`
+	// Those of them that get new processors.
+	Replaced []int32 `protobuf:"varint,2,rep,packed,name=replaced,proto3" json:"replaced,omitempty"`
+	// The links that markers travel on.
+	Links []int32 `protobuf:"varint,3,rep,packed,name=links,proto3" json:"links,omitempty"`
+	// Steps that must hold no row when they pass a marker on. If one has spilled, the region starts again.
+	Watched       []int32 `protobuf:"varint,4,rep,packed,name=watched,proto3" json:"watched,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Change) Reset() {
+	*x = Change{}
+	mi := &file_control_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Change) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Change) ProtoMessage() {}
+
+func (x *Change) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Change.ProtoReflect.Descriptor instead.
+func (*Change) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Change) GetSteps() []int32 {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+func (x *Change) GetReplaced() []int32 {
+	if x != nil {
+		return x.Replaced
+	}
+	return nil
+}
+
+func (x *Change) GetLinks() []int32 {
+	if x != nil {
+		return x.Links
+	}
+	return nil
+}
+
+func (x *Change) GetWatched() []int32 {
+	if x != nil {
+		return x.Watched
+	}
+	return nil
+}
+
+// Steered says that all of a member's workers have obeyed the orders up to a number, though a change may be under way.
+type Steered struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Ref           *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	Member        string                 `protobuf:"bytes,2,opt,name=member,proto3" json:"member,omitempty"`
+	Number        int64                  `protobuf:"varint,3,opt,name=number,proto3" json:"number,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Steered) Reset() {
+	*x = Steered{}
+	mi := &file_control_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Steered) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Steered) ProtoMessage() {}
+
+func (x *Steered) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Steered.ProtoReflect.Descriptor instead.
+func (*Steered) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Steered) GetRef() *RegionRef {
+	if x != nil {
+		return x.Ref
+	}
+	return nil
+}
+
+func (x *Steered) GetMember() string {
+	if x != nil {
+		return x.Member
+	}
+	return ""
+}
+
+func (x *Steered) GetNumber() int64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+// Changed says that none of a member's workers uses the settings from before the latest change.
+type Changed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Ref           *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	Member        string                 `protobuf:"bytes,2,opt,name=member,proto3" json:"member,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Changed) Reset() {
+	*x = Changed{}
+	mi := &file_control_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Changed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Changed) ProtoMessage() {}
+
+func (x *Changed) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Changed.ProtoReflect.Descriptor instead.
+func (*Changed) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Changed) GetRef() *RegionRef {
+	if x != nil {
+		return x.Ref
+	}
+	return nil
+}
+
+func (x *Changed) GetMember() string {
+	if x != nil {
+		return x.Member
+	}
+	return ""
+}
+
 // Job lets another node compile the same plan without looking at any source.
 type Job struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -244,14 +538,16 @@ type Job struct {
 	Files        []*SourceFile          `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
 	Facts        []*Fact                `protobuf:"bytes,6,rep,name=facts,proto3" json:"facts,omitempty"`
 	// Stands for all of the plan's recipes.
-	Digest        []byte `protobuf:"bytes,7,opt,name=digest,proto3" json:"digest,omitempty"`
+	Digest []byte `protobuf:"bytes,7,opt,name=digest,proto3" json:"digest,omitempty"`
+	// The operators' names in the order that numbers the steps, if that is not the document's.
+	Order         []string `protobuf:"bytes,8,rep,name=order,proto3" json:"order,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_control_proto_msgTypes[2]
+	mi := &file_control_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -263,7 +559,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[2]
+	mi := &file_control_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -276,7 +572,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{2}
+	return file_control_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Job) GetDocument() *Document {
@@ -328,6 +624,13 @@ func (x *Job) GetDigest() []byte {
 	return nil
 }
 
+func (x *Job) GetOrder() []string {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
 // SourceFile is one of the files that a pattern names.
 type SourceFile struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -342,7 +645,7 @@ type SourceFile struct {
 
 func (x *SourceFile) Reset() {
 	*x = SourceFile{}
-	mi := &file_control_proto_msgTypes[3]
+	mi := &file_control_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -354,7 +657,7 @@ func (x *SourceFile) String() string {
 func (*SourceFile) ProtoMessage() {}
 
 func (x *SourceFile) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[3]
+	mi := &file_control_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -367,7 +670,7 @@ func (x *SourceFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SourceFile.ProtoReflect.Descriptor instead.
 func (*SourceFile) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{3}
+	return file_control_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *SourceFile) GetPattern() []byte {
@@ -416,7 +719,7 @@ type Fact struct {
 
 func (x *Fact) Reset() {
 	*x = Fact{}
-	mi := &file_control_proto_msgTypes[4]
+	mi := &file_control_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -428,7 +731,7 @@ func (x *Fact) String() string {
 func (*Fact) ProtoMessage() {}
 
 func (x *Fact) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[4]
+	mi := &file_control_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -441,7 +744,7 @@ func (x *Fact) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fact.ProtoReflect.Descriptor instead.
 func (*Fact) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{4}
+	return file_control_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Fact) GetKey() []byte {
@@ -468,7 +771,7 @@ type StopRegion struct {
 
 func (x *StopRegion) Reset() {
 	*x = StopRegion{}
-	mi := &file_control_proto_msgTypes[5]
+	mi := &file_control_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -480,7 +783,7 @@ func (x *StopRegion) String() string {
 func (*StopRegion) ProtoMessage() {}
 
 func (x *StopRegion) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[5]
+	mi := &file_control_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -493,7 +796,7 @@ func (x *StopRegion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRegion.ProtoReflect.Descriptor instead.
 func (*StopRegion) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{5}
+	return file_control_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *StopRegion) GetRef() *RegionRef {
@@ -516,7 +819,7 @@ type Lease struct {
 
 func (x *Lease) Reset() {
 	*x = Lease{}
-	mi := &file_control_proto_msgTypes[6]
+	mi := &file_control_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -528,7 +831,7 @@ func (x *Lease) String() string {
 func (*Lease) ProtoMessage() {}
 
 func (x *Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[6]
+	mi := &file_control_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -541,7 +844,7 @@ func (x *Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lease.ProtoReflect.Descriptor instead.
 func (*Lease) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{6}
+	return file_control_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Lease) GetRef() *RegionRef {
@@ -581,7 +884,7 @@ type RegionNews struct {
 
 func (x *RegionNews) Reset() {
 	*x = RegionNews{}
-	mi := &file_control_proto_msgTypes[7]
+	mi := &file_control_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -593,7 +896,7 @@ func (x *RegionNews) String() string {
 func (*RegionNews) ProtoMessage() {}
 
 func (x *RegionNews) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[7]
+	mi := &file_control_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -606,7 +909,7 @@ func (x *RegionNews) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionNews.ProtoReflect.Descriptor instead.
 func (*RegionNews) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{7}
+	return file_control_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RegionNews) GetRef() *RegionRef {
@@ -654,6 +957,8 @@ type NewsItem struct {
 	//	*NewsItem_Failed
 	//	*NewsItem_Ended
 	//	*NewsItem_Printed
+	//	*NewsItem_Steered
+	//	*NewsItem_Changed
 	Event         isNewsItem_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -661,7 +966,7 @@ type NewsItem struct {
 
 func (x *NewsItem) Reset() {
 	*x = NewsItem{}
-	mi := &file_control_proto_msgTypes[8]
+	mi := &file_control_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -673,7 +978,7 @@ func (x *NewsItem) String() string {
 func (*NewsItem) ProtoMessage() {}
 
 func (x *NewsItem) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[8]
+	mi := &file_control_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -686,7 +991,7 @@ func (x *NewsItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NewsItem.ProtoReflect.Descriptor instead.
 func (*NewsItem) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{8}
+	return file_control_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *NewsItem) GetEvent() isNewsItem_Event {
@@ -741,6 +1046,24 @@ func (x *NewsItem) GetPrinted() *Printed {
 	return nil
 }
 
+func (x *NewsItem) GetSteered() *Steered {
+	if x != nil {
+		if x, ok := x.Event.(*NewsItem_Steered); ok {
+			return x.Steered
+		}
+	}
+	return nil
+}
+
+func (x *NewsItem) GetChanged() *Changed {
+	if x != nil {
+		if x, ok := x.Event.(*NewsItem_Changed); ok {
+			return x.Changed
+		}
+	}
+	return nil
+}
+
 type isNewsItem_Event interface {
 	isNewsItem_Event()
 }
@@ -765,6 +1088,14 @@ type NewsItem_Printed struct {
 	Printed *Printed `protobuf:"bytes,5,opt,name=printed,proto3,oneof"`
 }
 
+type NewsItem_Steered struct {
+	Steered *Steered `protobuf:"bytes,6,opt,name=steered,proto3,oneof"`
+}
+
+type NewsItem_Changed struct {
+	Changed *Changed `protobuf:"bytes,7,opt,name=changed,proto3,oneof"`
+}
+
 func (*NewsItem_Progress) isNewsItem_Event() {}
 
 func (*NewsItem_Written) isNewsItem_Event() {}
@@ -774,6 +1105,10 @@ func (*NewsItem_Failed) isNewsItem_Event() {}
 func (*NewsItem_Ended) isNewsItem_Event() {}
 
 func (*NewsItem_Printed) isNewsItem_Event() {}
+
+func (*NewsItem_Steered) isNewsItem_Event() {}
+
+func (*NewsItem_Changed) isNewsItem_Event() {}
 
 // StepTask is one step of a region.
 type StepTask struct {
@@ -791,7 +1126,7 @@ type StepTask struct {
 
 func (x *StepTask) Reset() {
 	*x = StepTask{}
-	mi := &file_control_proto_msgTypes[9]
+	mi := &file_control_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -803,7 +1138,7 @@ func (x *StepTask) String() string {
 func (*StepTask) ProtoMessage() {}
 
 func (x *StepTask) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[9]
+	mi := &file_control_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -816,7 +1151,7 @@ func (x *StepTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepTask.ProtoReflect.Descriptor instead.
 func (*StepTask) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{9}
+	return file_control_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StepTask) GetStep() int32 {
@@ -853,14 +1188,16 @@ type InputTask struct {
 	// The stored result to read. Empty for a pipelined link.
 	Location string `protobuf:"bytes,2,opt,name=location,proto3" json:"location,omitempty"`
 	// The columns that the step uses.
-	Columns       []bool `protobuf:"varint,3,rep,packed,name=columns,proto3" json:"columns,omitempty"`
+	Columns []bool `protobuf:"varint,3,rep,packed,name=columns,proto3" json:"columns,omitempty"`
+	// For a loop's later rounds: where the stored result has each of the input's columns.
+	Picks         []int32 `protobuf:"varint,4,rep,packed,name=picks,proto3" json:"picks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *InputTask) Reset() {
 	*x = InputTask{}
-	mi := &file_control_proto_msgTypes[10]
+	mi := &file_control_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -872,7 +1209,7 @@ func (x *InputTask) String() string {
 func (*InputTask) ProtoMessage() {}
 
 func (x *InputTask) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[10]
+	mi := &file_control_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -885,7 +1222,7 @@ func (x *InputTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InputTask.ProtoReflect.Descriptor instead.
 func (*InputTask) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{10}
+	return file_control_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *InputTask) GetPartitioning() Partitioning {
@@ -909,6 +1246,13 @@ func (x *InputTask) GetColumns() []bool {
 	return nil
 }
 
+func (x *InputTask) GetPicks() []int32 {
+	if x != nil {
+		return x.Picks
+	}
+	return nil
+}
+
 type OutputTask struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The columns that the step must give.
@@ -927,7 +1271,7 @@ type OutputTask struct {
 
 func (x *OutputTask) Reset() {
 	*x = OutputTask{}
-	mi := &file_control_proto_msgTypes[11]
+	mi := &file_control_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -939,7 +1283,7 @@ func (x *OutputTask) String() string {
 func (*OutputTask) ProtoMessage() {}
 
 func (x *OutputTask) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[11]
+	mi := &file_control_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -952,7 +1296,7 @@ func (x *OutputTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputTask.ProtoReflect.Descriptor instead.
 func (*OutputTask) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{11}
+	return file_control_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *OutputTask) GetColumns() []bool {
@@ -1005,14 +1349,18 @@ type StepProgress struct {
 	CutShort     bool  `protobuf:"varint,7,opt,name=cut_short,json=cutShort,proto3" json:"cut_short,omitempty"`
 	SpilledBytes int64 `protobuf:"varint,8,opt,name=spilled_bytes,json=spilledBytes,proto3" json:"spilled_bytes,omitempty"`
 	// Comes from the last worker of an observed step to finish on each node.
-	Observed      *Observed `protobuf:"bytes,9,opt,name=observed,proto3" json:"observed,omitempty"`
+	Observed *Observed `protobuf:"bytes,9,opt,name=observed,proto3" json:"observed,omitempty"`
+	RowsIn   int64     `protobuf:"varint,10,opt,name=rows_in,json=rowsIn,proto3" json:"rows_in,omitempty"`
+	BytesIn  int64     `protobuf:"varint,11,opt,name=bytes_in,json=bytesIn,proto3" json:"bytes_in,omitempty"`
+	// The time in which it had work, and no credit to pass it on.
+	HeldNanos     int64 `protobuf:"varint,12,opt,name=held_nanos,json=heldNanos,proto3" json:"held_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StepProgress) Reset() {
 	*x = StepProgress{}
-	mi := &file_control_proto_msgTypes[12]
+	mi := &file_control_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1024,7 +1372,7 @@ func (x *StepProgress) String() string {
 func (*StepProgress) ProtoMessage() {}
 
 func (x *StepProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[12]
+	mi := &file_control_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1037,7 +1385,7 @@ func (x *StepProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepProgress.ProtoReflect.Descriptor instead.
 func (*StepProgress) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{12}
+	return file_control_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *StepProgress) GetRef() *RegionRef {
@@ -1103,6 +1451,27 @@ func (x *StepProgress) GetObserved() *Observed {
 	return nil
 }
 
+func (x *StepProgress) GetRowsIn() int64 {
+	if x != nil {
+		return x.RowsIn
+	}
+	return 0
+}
+
+func (x *StepProgress) GetBytesIn() int64 {
+	if x != nil {
+		return x.BytesIn
+	}
+	return 0
+}
+
+func (x *StepProgress) GetHeldNanos() int64 {
+	if x != nil {
+		return x.HeldNanos
+	}
+	return 0
+}
+
 // Printed holds lines that a step's code printed.
 type Printed struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1116,7 +1485,7 @@ type Printed struct {
 
 func (x *Printed) Reset() {
 	*x = Printed{}
-	mi := &file_control_proto_msgTypes[13]
+	mi := &file_control_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1128,7 +1497,7 @@ func (x *Printed) String() string {
 func (*Printed) ProtoMessage() {}
 
 func (x *Printed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[13]
+	mi := &file_control_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1141,7 +1510,7 @@ func (x *Printed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Printed.ProtoReflect.Descriptor instead.
 func (*Printed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{13}
+	return file_control_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Printed) GetRef() *RegionRef {
@@ -1183,7 +1552,7 @@ type Observed struct {
 
 func (x *Observed) Reset() {
 	*x = Observed{}
-	mi := &file_control_proto_msgTypes[14]
+	mi := &file_control_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1195,7 +1564,7 @@ func (x *Observed) String() string {
 func (*Observed) ProtoMessage() {}
 
 func (x *Observed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[14]
+	mi := &file_control_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1208,7 +1577,7 @@ func (x *Observed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observed.ProtoReflect.Descriptor instead.
 func (*Observed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{14}
+	return file_control_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Observed) GetNode() string {
@@ -1240,7 +1609,7 @@ type Draw struct {
 
 func (x *Draw) Reset() {
 	*x = Draw{}
-	mi := &file_control_proto_msgTypes[15]
+	mi := &file_control_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1252,7 +1621,7 @@ func (x *Draw) String() string {
 func (*Draw) ProtoMessage() {}
 
 func (x *Draw) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[15]
+	mi := &file_control_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1265,7 +1634,7 @@ func (x *Draw) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Draw.ProtoReflect.Descriptor instead.
 func (*Draw) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{15}
+	return file_control_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Draw) GetKey() string {
@@ -1306,7 +1675,7 @@ type DrawList struct {
 
 func (x *DrawList) Reset() {
 	*x = DrawList{}
-	mi := &file_control_proto_msgTypes[16]
+	mi := &file_control_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1318,7 +1687,7 @@ func (x *DrawList) String() string {
 func (*DrawList) ProtoMessage() {}
 
 func (x *DrawList) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[16]
+	mi := &file_control_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1331,7 +1700,7 @@ func (x *DrawList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DrawList.ProtoReflect.Descriptor instead.
 func (*DrawList) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{16}
+	return file_control_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *DrawList) GetDraws() []*Draw {
@@ -1358,7 +1727,7 @@ type PortWritten struct {
 
 func (x *PortWritten) Reset() {
 	*x = PortWritten{}
-	mi := &file_control_proto_msgTypes[17]
+	mi := &file_control_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1370,7 +1739,7 @@ func (x *PortWritten) String() string {
 func (*PortWritten) ProtoMessage() {}
 
 func (x *PortWritten) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[17]
+	mi := &file_control_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1383,7 +1752,7 @@ func (x *PortWritten) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortWritten.ProtoReflect.Descriptor instead.
 func (*PortWritten) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{17}
+	return file_control_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *PortWritten) GetRef() *RegionRef {
@@ -1444,7 +1813,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_control_proto_msgTypes[18]
+	mi := &file_control_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1456,7 +1825,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[18]
+	mi := &file_control_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1469,7 +1838,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{18}
+	return file_control_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Part) GetName() string {
@@ -1530,7 +1899,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_control_proto_msgTypes[19]
+	mi := &file_control_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1542,7 +1911,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[19]
+	mi := &file_control_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1555,7 +1924,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{19}
+	return file_control_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Block) GetOffset() int64 {
@@ -1616,7 +1985,7 @@ type RegionFailed struct {
 
 func (x *RegionFailed) Reset() {
 	*x = RegionFailed{}
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1628,7 +1997,7 @@ func (x *RegionFailed) String() string {
 func (*RegionFailed) ProtoMessage() {}
 
 func (x *RegionFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1641,7 +2010,7 @@ func (x *RegionFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionFailed.ProtoReflect.Descriptor instead.
 func (*RegionFailed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{20}
+	return file_control_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *RegionFailed) GetRef() *RegionRef {
@@ -1690,7 +2059,7 @@ type RegionEnded struct {
 
 func (x *RegionEnded) Reset() {
 	*x = RegionEnded{}
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1702,7 +2071,7 @@ func (x *RegionEnded) String() string {
 func (*RegionEnded) ProtoMessage() {}
 
 func (x *RegionEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1715,7 +2084,7 @@ func (x *RegionEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionEnded.ProtoReflect.Descriptor instead.
 func (*RegionEnded) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{21}
+	return file_control_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RegionEnded) GetRef() *RegionRef {
@@ -1743,7 +2112,7 @@ type Credit struct {
 
 func (x *Credit) Reset() {
 	*x = Credit{}
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1755,7 +2124,7 @@ func (x *Credit) String() string {
 func (*Credit) ProtoMessage() {}
 
 func (x *Credit) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1768,7 +2137,7 @@ func (x *Credit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credit.ProtoReflect.Descriptor instead.
 func (*Credit) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{22}
+	return file_control_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Credit) GetChannel() int32 {
@@ -1795,7 +2164,7 @@ type Enough struct {
 
 func (x *Enough) Reset() {
 	*x = Enough{}
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1807,7 +2176,7 @@ func (x *Enough) String() string {
 func (*Enough) ProtoMessage() {}
 
 func (x *Enough) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1820,7 +2189,7 @@ func (x *Enough) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enough.ProtoReflect.Descriptor instead.
 func (*Enough) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{23}
+	return file_control_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Enough) GetChannel() int32 {
@@ -1840,7 +2209,7 @@ type EndOfStream struct {
 
 func (x *EndOfStream) Reset() {
 	*x = EndOfStream{}
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1852,7 +2221,7 @@ func (x *EndOfStream) String() string {
 func (*EndOfStream) ProtoMessage() {}
 
 func (x *EndOfStream) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1865,10 +2234,55 @@ func (x *EndOfStream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndOfStream.ProtoReflect.Descriptor instead.
 func (*EndOfStream) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{24}
+	return file_control_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *EndOfStream) GetChannel() int32 {
+	if x != nil {
+		return x.Channel
+	}
+	return 0
+}
+
+// Marker divides a channel's batches into those made with the old settings and those made with the new.
+type Marker struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Channel       int32                  `protobuf:"varint,1,opt,name=channel,proto3" json:"channel,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Marker) Reset() {
+	*x = Marker{}
+	mi := &file_control_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Marker) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Marker) ProtoMessage() {}
+
+func (x *Marker) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Marker.ProtoReflect.Descriptor instead.
+func (*Marker) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *Marker) GetChannel() int32 {
 	if x != nil {
 		return x.Channel
 	}
@@ -1886,7 +2300,7 @@ type CancelRun struct {
 
 func (x *CancelRun) Reset() {
 	*x = CancelRun{}
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1898,7 +2312,7 @@ func (x *CancelRun) String() string {
 func (*CancelRun) ProtoMessage() {}
 
 func (x *CancelRun) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1911,7 +2325,7 @@ func (x *CancelRun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRun.ProtoReflect.Descriptor instead.
 func (*CancelRun) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{25}
+	return file_control_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CancelRun) GetFailure() *Failure {
@@ -1934,6 +2348,7 @@ type Frame struct {
 	//	*Frame_Enough
 	//	*Frame_End
 	//	*Frame_Bye
+	//	*Frame_Marker
 	Content       isFrame_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1941,7 +2356,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1953,7 +2368,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1966,7 +2381,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{26}
+	return file_control_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Frame) GetSequence() int64 {
@@ -2037,6 +2452,15 @@ func (x *Frame) GetBye() *Nothing {
 	return nil
 }
 
+func (x *Frame) GetMarker() *Marker {
+	if x != nil {
+		if x, ok := x.Content.(*Frame_Marker); ok {
+			return x.Marker
+		}
+	}
+	return nil
+}
+
 type isFrame_Content interface {
 	isFrame_Content()
 }
@@ -2067,6 +2491,10 @@ type Frame_Bye struct {
 	Bye *Nothing `protobuf:"bytes,7,opt,name=bye,proto3,oneof"`
 }
 
+type Frame_Marker struct {
+	Marker *Marker `protobuf:"bytes,8,opt,name=marker,proto3,oneof"`
+}
+
 func (*Frame_Ref) isFrame_Content() {}
 
 func (*Frame_Batch) isFrame_Content() {}
@@ -2078,6 +2506,8 @@ func (*Frame_Enough) isFrame_Content() {}
 func (*Frame_End) isFrame_Content() {}
 
 func (*Frame_Bye) isFrame_Content() {}
+
+func (*Frame_Marker) isFrame_Content() {}
 
 // BatchHeader describes the batch whose columns are the message's body, as an Arrow IPC stream.
 type BatchHeader struct {
@@ -2095,7 +2525,7 @@ type BatchHeader struct {
 
 func (x *BatchHeader) Reset() {
 	*x = BatchHeader{}
-	mi := &file_control_proto_msgTypes[27]
+	mi := &file_control_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2107,7 +2537,7 @@ func (x *BatchHeader) String() string {
 func (*BatchHeader) ProtoMessage() {}
 
 func (x *BatchHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[27]
+	mi := &file_control_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2120,7 +2550,7 @@ func (x *BatchHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchHeader.ProtoReflect.Descriptor instead.
 func (*BatchHeader) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{27}
+	return file_control_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *BatchHeader) GetChannel() int32 {
@@ -2167,7 +2597,7 @@ const file_control_proto_rawDesc = "" +
 	"\tRegionRef\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x05R\aattempt\x12\x16\n" +
-	"\x06region\x18\x03 \x01(\x05R\x06region\"\xea\x01\n" +
+	"\x06region\x18\x03 \x01(\x05R\x06region\"\xa4\x02\n" +
 	"\vStartRegion\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12*\n" +
 	"\x05steps\x18\x02 \x03(\v2\x14.reprise.v1.StepTaskR\x05steps\x12\x1d\n" +
@@ -2175,7 +2605,28 @@ const file_control_proto_rawDesc = "" +
 	"batch_rows\x18\x03 \x01(\x05R\tbatchRows\x12,\n" +
 	"\amembers\x18\x04 \x03(\v2\x12.reprise.v1.MemberR\amembers\x12!\n" +
 	"\x03job\x18\x05 \x01(\v2\x0f.reprise.v1.JobR\x03job\x12\x16\n" +
-	"\x06memory\x18\x06 \x01(\x03R\x06memory\"\xc5\x02\n" +
+	"\x06memory\x18\x06 \x01(\x03R\x06memory\x12\x1a\n" +
+	"\brevision\x18\a \x01(\x05R\brevision\x12\x1c\n" +
+	"\titeration\x18\b \x01(\x03R\titeration\"\xcb\x01\n" +
+	"\x05Steer\x12'\n" +
+	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
+	"\x06number\x18\x02 \x01(\x03R\x06number\x12\x16\n" +
+	"\x06paused\x18\x03 \x01(\bR\x06paused\x12\x1a\n" +
+	"\brevision\x18\x04 \x01(\x05R\brevision\x12!\n" +
+	"\x03job\x18\x05 \x01(\v2\x0f.reprise.v1.JobR\x03job\x12*\n" +
+	"\x06change\x18\x06 \x01(\v2\x12.reprise.v1.ChangeR\x06change\"j\n" +
+	"\x06Change\x12\x14\n" +
+	"\x05steps\x18\x01 \x03(\x05R\x05steps\x12\x1a\n" +
+	"\breplaced\x18\x02 \x03(\x05R\breplaced\x12\x14\n" +
+	"\x05links\x18\x03 \x03(\x05R\x05links\x12\x18\n" +
+	"\awatched\x18\x04 \x03(\x05R\awatched\"b\n" +
+	"\aSteered\x12'\n" +
+	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
+	"\x06member\x18\x02 \x01(\tR\x06member\x12\x16\n" +
+	"\x06number\x18\x03 \x01(\x03R\x06number\"J\n" +
+	"\aChanged\x12'\n" +
+	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
+	"\x06member\x18\x02 \x01(\tR\x06member\"\xdb\x02\n" +
 	"\x03Job\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12*\n" +
 	"\x03set\x18\x02 \x03(\v2\x18.reprise.v1.Job.SetEntryR\x03set\x12\x14\n" +
@@ -2183,7 +2634,8 @@ const file_control_proto_rawDesc = "" +
 	"\x0enow_unix_nanos\x18\x04 \x01(\x03R\fnowUnixNanos\x12,\n" +
 	"\x05files\x18\x05 \x03(\v2\x16.reprise.v1.SourceFileR\x05files\x12&\n" +
 	"\x05facts\x18\x06 \x03(\v2\x10.reprise.v1.FactR\x05facts\x12\x16\n" +
-	"\x06digest\x18\a \x01(\fR\x06digest\x1a6\n" +
+	"\x06digest\x18\a \x01(\fR\x06digest\x12\x14\n" +
+	"\x05order\x18\b \x03(\tR\x05order\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"v\n" +
@@ -2210,30 +2662,33 @@ const file_control_proto_rawDesc = "" +
 	"\x06member\x18\x02 \x01(\tR\x06member\x12\x14\n" +
 	"\x05first\x18\x03 \x01(\x03R\x05first\x12*\n" +
 	"\x05items\x18\x04 \x03(\v2\x14.reprise.v1.NewsItemR\x05items\x12\x14\n" +
-	"\x05lease\x18\x05 \x01(\x03R\x05lease\"\x96\x02\n" +
+	"\x05lease\x18\x05 \x01(\x03R\x05lease\"\xf8\x02\n" +
 	"\bNewsItem\x126\n" +
 	"\bprogress\x18\x01 \x01(\v2\x18.reprise.v1.StepProgressH\x00R\bprogress\x123\n" +
 	"\awritten\x18\x02 \x01(\v2\x17.reprise.v1.PortWrittenH\x00R\awritten\x122\n" +
 	"\x06failed\x18\x03 \x01(\v2\x18.reprise.v1.RegionFailedH\x00R\x06failed\x12/\n" +
 	"\x05ended\x18\x04 \x01(\v2\x17.reprise.v1.RegionEndedH\x00R\x05ended\x12/\n" +
-	"\aprinted\x18\x05 \x01(\v2\x13.reprise.v1.PrintedH\x00R\aprintedB\a\n" +
+	"\aprinted\x18\x05 \x01(\v2\x13.reprise.v1.PrintedH\x00R\aprinted\x12/\n" +
+	"\asteered\x18\x06 \x01(\v2\x13.reprise.v1.SteeredH\x00R\asteered\x12/\n" +
+	"\achanged\x18\a \x01(\v2\x13.reprise.v1.ChangedH\x00R\achangedB\a\n" +
 	"\x05event\"\x97\x01\n" +
 	"\bStepTask\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\x05R\x04step\x12\x16\n" +
 	"\x06places\x18\x02 \x03(\x05R\x06places\x12-\n" +
 	"\x06inputs\x18\x03 \x03(\v2\x15.reprise.v1.InputTaskR\x06inputs\x120\n" +
-	"\aoutputs\x18\x04 \x03(\v2\x16.reprise.v1.OutputTaskR\aoutputs\"\x7f\n" +
+	"\aoutputs\x18\x04 \x03(\v2\x16.reprise.v1.OutputTaskR\aoutputs\"\x95\x01\n" +
 	"\tInputTask\x12<\n" +
 	"\fpartitioning\x18\x01 \x01(\x0e2\x18.reprise.v1.PartitioningR\fpartitioning\x12\x1a\n" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x18\n" +
-	"\acolumns\x18\x03 \x03(\bR\acolumns\"\x88\x01\n" +
+	"\acolumns\x18\x03 \x03(\bR\acolumns\x12\x14\n" +
+	"\x05picks\x18\x04 \x03(\x05R\x05picks\"\x88\x01\n" +
 	"\n" +
 	"OutputTask\x12\x18\n" +
 	"\acolumns\x18\x01 \x03(\bR\acolumns\x12\x1a\n" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x1a\n" +
 	"\boptional\x18\x03 \x01(\bR\boptional\x12\x14\n" +
 	"\x05whole\x18\x04 \x01(\bR\x05whole\x12\x12\n" +
-	"\x04sync\x18\x05 \x01(\bR\x04sync\"\x9c\x02\n" +
+	"\x04sync\x18\x05 \x01(\bR\x04sync\"\xef\x02\n" +
 	"\fStepProgress\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
@@ -2244,7 +2699,12 @@ const file_control_proto_rawDesc = "" +
 	"\x04done\x18\x06 \x01(\bR\x04done\x12\x1b\n" +
 	"\tcut_short\x18\a \x01(\bR\bcutShort\x12#\n" +
 	"\rspilled_bytes\x18\b \x01(\x03R\fspilledBytes\x120\n" +
-	"\bobserved\x18\t \x01(\v2\x14.reprise.v1.ObservedR\bobserved\"p\n" +
+	"\bobserved\x18\t \x01(\v2\x14.reprise.v1.ObservedR\bobserved\x12\x17\n" +
+	"\arows_in\x18\n" +
+	" \x01(\x03R\x06rowsIn\x12\x19\n" +
+	"\bbytes_in\x18\v \x01(\x03R\abytesIn\x12\x1d\n" +
+	"\n" +
+	"held_nanos\x18\f \x01(\x03R\theldNanos\"p\n" +
 	"\aPrinted\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
@@ -2296,9 +2756,11 @@ const file_control_proto_rawDesc = "" +
 	"\x06Enough\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\x05R\achannel\"'\n" +
 	"\vEndOfStream\x12\x18\n" +
+	"\achannel\x18\x01 \x01(\x05R\achannel\"\"\n" +
+	"\x06Marker\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\x05R\achannel\":\n" +
 	"\tCancelRun\x12-\n" +
-	"\afailure\x18\x01 \x01(\v2\x13.reprise.v1.FailureR\afailure\"\xbc\x02\n" +
+	"\afailure\x18\x01 \x01(\v2\x13.reprise.v1.FailureR\afailure\"\xea\x02\n" +
 	"\x05Frame\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12)\n" +
 	"\x03ref\x18\x02 \x01(\v2\x15.reprise.v1.RegionRefH\x00R\x03ref\x12/\n" +
@@ -2306,7 +2768,8 @@ const file_control_proto_rawDesc = "" +
 	"\x06credit\x18\x04 \x01(\v2\x12.reprise.v1.CreditH\x00R\x06credit\x12,\n" +
 	"\x06enough\x18\x05 \x01(\v2\x12.reprise.v1.EnoughH\x00R\x06enough\x12+\n" +
 	"\x03end\x18\x06 \x01(\v2\x17.reprise.v1.EndOfStreamH\x00R\x03end\x12'\n" +
-	"\x03bye\x18\a \x01(\v2\x13.reprise.v1.NothingH\x00R\x03byeB\t\n" +
+	"\x03bye\x18\a \x01(\v2\x13.reprise.v1.NothingH\x00R\x03bye\x12,\n" +
+	"\x06marker\x18\b \x01(\v2\x12.reprise.v1.MarkerH\x00R\x06markerB\t\n" +
 	"\acontent\"y\n" +
 	"\vBatchHeader\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\x05R\achannel\x12\x12\n" +
@@ -2336,89 +2799,102 @@ func file_control_proto_rawDescGZIP() []byte {
 }
 
 var file_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_control_proto_goTypes = []any{
 	(Partitioning)(0),    // 0: reprise.v1.Partitioning
 	(*RegionRef)(nil),    // 1: reprise.v1.RegionRef
 	(*StartRegion)(nil),  // 2: reprise.v1.StartRegion
-	(*Job)(nil),          // 3: reprise.v1.Job
-	(*SourceFile)(nil),   // 4: reprise.v1.SourceFile
-	(*Fact)(nil),         // 5: reprise.v1.Fact
-	(*StopRegion)(nil),   // 6: reprise.v1.StopRegion
-	(*Lease)(nil),        // 7: reprise.v1.Lease
-	(*RegionNews)(nil),   // 8: reprise.v1.RegionNews
-	(*NewsItem)(nil),     // 9: reprise.v1.NewsItem
-	(*StepTask)(nil),     // 10: reprise.v1.StepTask
-	(*InputTask)(nil),    // 11: reprise.v1.InputTask
-	(*OutputTask)(nil),   // 12: reprise.v1.OutputTask
-	(*StepProgress)(nil), // 13: reprise.v1.StepProgress
-	(*Printed)(nil),      // 14: reprise.v1.Printed
-	(*Observed)(nil),     // 15: reprise.v1.Observed
-	(*Draw)(nil),         // 16: reprise.v1.Draw
-	(*DrawList)(nil),     // 17: reprise.v1.DrawList
-	(*PortWritten)(nil),  // 18: reprise.v1.PortWritten
-	(*Part)(nil),         // 19: reprise.v1.Part
-	(*Block)(nil),        // 20: reprise.v1.Block
-	(*RegionFailed)(nil), // 21: reprise.v1.RegionFailed
-	(*RegionEnded)(nil),  // 22: reprise.v1.RegionEnded
-	(*Credit)(nil),       // 23: reprise.v1.Credit
-	(*Enough)(nil),       // 24: reprise.v1.Enough
-	(*EndOfStream)(nil),  // 25: reprise.v1.EndOfStream
-	(*CancelRun)(nil),    // 26: reprise.v1.CancelRun
-	(*Frame)(nil),        // 27: reprise.v1.Frame
-	(*BatchHeader)(nil),  // 28: reprise.v1.BatchHeader
-	nil,                  // 29: reprise.v1.Job.SetEntry
-	(*Member)(nil),       // 30: reprise.v1.Member
-	(*Document)(nil),     // 31: reprise.v1.Document
-	(*Observation)(nil),  // 32: reprise.v1.Observation
-	(*Failure)(nil),      // 33: reprise.v1.Failure
-	(*Nothing)(nil),      // 34: reprise.v1.Nothing
+	(*Steer)(nil),        // 3: reprise.v1.Steer
+	(*Change)(nil),       // 4: reprise.v1.Change
+	(*Steered)(nil),      // 5: reprise.v1.Steered
+	(*Changed)(nil),      // 6: reprise.v1.Changed
+	(*Job)(nil),          // 7: reprise.v1.Job
+	(*SourceFile)(nil),   // 8: reprise.v1.SourceFile
+	(*Fact)(nil),         // 9: reprise.v1.Fact
+	(*StopRegion)(nil),   // 10: reprise.v1.StopRegion
+	(*Lease)(nil),        // 11: reprise.v1.Lease
+	(*RegionNews)(nil),   // 12: reprise.v1.RegionNews
+	(*NewsItem)(nil),     // 13: reprise.v1.NewsItem
+	(*StepTask)(nil),     // 14: reprise.v1.StepTask
+	(*InputTask)(nil),    // 15: reprise.v1.InputTask
+	(*OutputTask)(nil),   // 16: reprise.v1.OutputTask
+	(*StepProgress)(nil), // 17: reprise.v1.StepProgress
+	(*Printed)(nil),      // 18: reprise.v1.Printed
+	(*Observed)(nil),     // 19: reprise.v1.Observed
+	(*Draw)(nil),         // 20: reprise.v1.Draw
+	(*DrawList)(nil),     // 21: reprise.v1.DrawList
+	(*PortWritten)(nil),  // 22: reprise.v1.PortWritten
+	(*Part)(nil),         // 23: reprise.v1.Part
+	(*Block)(nil),        // 24: reprise.v1.Block
+	(*RegionFailed)(nil), // 25: reprise.v1.RegionFailed
+	(*RegionEnded)(nil),  // 26: reprise.v1.RegionEnded
+	(*Credit)(nil),       // 27: reprise.v1.Credit
+	(*Enough)(nil),       // 28: reprise.v1.Enough
+	(*EndOfStream)(nil),  // 29: reprise.v1.EndOfStream
+	(*Marker)(nil),       // 30: reprise.v1.Marker
+	(*CancelRun)(nil),    // 31: reprise.v1.CancelRun
+	(*Frame)(nil),        // 32: reprise.v1.Frame
+	(*BatchHeader)(nil),  // 33: reprise.v1.BatchHeader
+	nil,                  // 34: reprise.v1.Job.SetEntry
+	(*Member)(nil),       // 35: reprise.v1.Member
+	(*Document)(nil),     // 36: reprise.v1.Document
+	(*Observation)(nil),  // 37: reprise.v1.Observation
+	(*Failure)(nil),      // 38: reprise.v1.Failure
+	(*Nothing)(nil),      // 39: reprise.v1.Nothing
 }
 var file_control_proto_depIdxs = []int32{
 	1,  // 0: reprise.v1.StartRegion.ref:type_name -> reprise.v1.RegionRef
-	10, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
-	30, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
-	3,  // 3: reprise.v1.StartRegion.job:type_name -> reprise.v1.Job
-	31, // 4: reprise.v1.Job.document:type_name -> reprise.v1.Document
-	29, // 5: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
-	4,  // 6: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
-	5,  // 7: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
-	1,  // 8: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
-	1,  // 9: reprise.v1.Lease.ref:type_name -> reprise.v1.RegionRef
-	1,  // 10: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
-	9,  // 11: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
-	13, // 12: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
-	18, // 13: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
-	21, // 14: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
-	22, // 15: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
-	14, // 16: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
-	11, // 17: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
-	12, // 18: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
-	0,  // 19: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
-	1,  // 20: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
-	15, // 21: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
-	1,  // 22: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
-	32, // 23: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
-	32, // 24: reprise.v1.Draw.observations:type_name -> reprise.v1.Observation
-	16, // 25: reprise.v1.DrawList.draws:type_name -> reprise.v1.Draw
-	1,  // 26: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
-	19, // 27: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
-	20, // 28: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
-	1,  // 29: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
-	33, // 30: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
-	1,  // 31: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
-	33, // 32: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
-	1,  // 33: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
-	28, // 34: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
-	23, // 35: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
-	24, // 36: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
-	25, // 37: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
-	34, // 38: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	14, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
+	35, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
+	7,  // 3: reprise.v1.StartRegion.job:type_name -> reprise.v1.Job
+	1,  // 4: reprise.v1.Steer.ref:type_name -> reprise.v1.RegionRef
+	7,  // 5: reprise.v1.Steer.job:type_name -> reprise.v1.Job
+	4,  // 6: reprise.v1.Steer.change:type_name -> reprise.v1.Change
+	1,  // 7: reprise.v1.Steered.ref:type_name -> reprise.v1.RegionRef
+	1,  // 8: reprise.v1.Changed.ref:type_name -> reprise.v1.RegionRef
+	36, // 9: reprise.v1.Job.document:type_name -> reprise.v1.Document
+	34, // 10: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
+	8,  // 11: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
+	9,  // 12: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
+	1,  // 13: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
+	1,  // 14: reprise.v1.Lease.ref:type_name -> reprise.v1.RegionRef
+	1,  // 15: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
+	13, // 16: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
+	17, // 17: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
+	22, // 18: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
+	25, // 19: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
+	26, // 20: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
+	18, // 21: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
+	5,  // 22: reprise.v1.NewsItem.steered:type_name -> reprise.v1.Steered
+	6,  // 23: reprise.v1.NewsItem.changed:type_name -> reprise.v1.Changed
+	15, // 24: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
+	16, // 25: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
+	0,  // 26: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
+	1,  // 27: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
+	19, // 28: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
+	1,  // 29: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
+	37, // 30: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
+	37, // 31: reprise.v1.Draw.observations:type_name -> reprise.v1.Observation
+	20, // 32: reprise.v1.DrawList.draws:type_name -> reprise.v1.Draw
+	1,  // 33: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
+	23, // 34: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
+	24, // 35: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	1,  // 36: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
+	38, // 37: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
+	1,  // 38: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
+	38, // 39: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
+	1,  // 40: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
+	33, // 41: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
+	27, // 42: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
+	28, // 43: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
+	29, // 44: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
+	39, // 45: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
+	30, // 46: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
+	47, // [47:47] is the sub-list for method output_type
+	47, // [47:47] is the sub-list for method input_type
+	47, // [47:47] is the sub-list for extension type_name
+	47, // [47:47] is the sub-list for extension extendee
+	0,  // [0:47] is the sub-list for field type_name
 }
 
 func init() { file_control_proto_init() }
@@ -2427,20 +2903,23 @@ func file_control_proto_init() {
 		return
 	}
 	file_client_proto_init()
-	file_control_proto_msgTypes[8].OneofWrappers = []any{
+	file_control_proto_msgTypes[12].OneofWrappers = []any{
 		(*NewsItem_Progress)(nil),
 		(*NewsItem_Written)(nil),
 		(*NewsItem_Failed)(nil),
 		(*NewsItem_Ended)(nil),
 		(*NewsItem_Printed)(nil),
+		(*NewsItem_Steered)(nil),
+		(*NewsItem_Changed)(nil),
 	}
-	file_control_proto_msgTypes[26].OneofWrappers = []any{
+	file_control_proto_msgTypes[31].OneofWrappers = []any{
 		(*Frame_Ref)(nil),
 		(*Frame_Batch)(nil),
 		(*Frame_Credit)(nil),
 		(*Frame_Enough)(nil),
 		(*Frame_End)(nil),
 		(*Frame_Bye)(nil),
+		(*Frame_Marker)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2448,7 +2927,7 @@ func file_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_control_proto_rawDesc), len(file_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   29,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

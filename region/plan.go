@@ -19,6 +19,8 @@ type Step struct {
 	Outputs []Output
 	// Workers is the count that the workflow asks for, and MaxWorkers the most that the step can use. Zero is unset.
 	Workers, MaxWorkers int
+	// Loop numbers the innermost loop that the step is in, or is 0.
+	Loop int
 }
 
 // Output is an output port.
@@ -69,6 +71,11 @@ const (
 )
 
 func (p *Plan) output(port Port) Output { return p.Steps[port.Step].Outputs[port.Output] }
+
+// blocks reports whether a link must be materialized. A loop repeats whole regions, so none crosses its bounds.
+func (p *Plan) blocks(l Link) bool {
+	return p.output(l.From).Blocking || p.Steps[l.From.Step].Loop != p.Steps[l.To].Loop
+}
 
 func (p *Plan) has(port Port) bool {
 	return port.Step >= 0 && port.Step < len(p.Steps) && port.Output >= 0 && port.Output < len(p.Steps[port.Step].Outputs)

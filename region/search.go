@@ -74,7 +74,7 @@ func newSearch(sk *Skeleton) *search {
 			s.ports = append(s.ports, candidate{cost: cost(l.From)})
 		}
 		e := len(s.edges)
-		s.edges = append(s.edges, edge{link: i, from: l.From.Step, to: l.To, port: port, blocking: p.output(l.From).Blocking})
+		s.edges = append(s.edges, edge{link: i, from: l.From.Step, to: l.To, port: port, blocking: p.blocks(l)})
 		s.ports[port].edges = append(s.ports[port].edges, e)
 		s.out[l.From.Step], s.in[l.To] = append(s.out[l.From.Step], e), append(s.in[l.To], e)
 	}

@@ -89,6 +89,18 @@ func (l *Lease) Claim(locations []string) Change {
 	return together(changes...)
 }
 
+// Forget removes the files of some locations that a lease has claimed and will never save, and then their claims.
+func (k Keeper) Forget(l *Lease, locations []string) error {
+	var changes []Change
+	for _, location := range locations {
+		if err := k.Warehouse.Remove(location); err != nil {
+			return err
+		}
+		changes = append(changes, statement("DELETE FROM pins WHERE "+atLocation, location), statement("DELETE FROM loose_results WHERE "+atLocation, location))
+	}
+	return l.ledger.Apply(context.Background(), changes...)
+}
+
 // Filled records the space that a claimed location takes. It fails its transaction with ErrLapsed unless the location
 // has been pinned ever since.
 func (l *Lease) Filled(location string, space int64) Change {

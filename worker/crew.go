@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/internal/source"
@@ -19,7 +20,7 @@ type crew struct {
 	Config
 	host    *actor.PID
 	budget  *spill.Budget
-	compile func() (*workflow.Plan, error)
+	compile compiler
 	order   *pb.StartRegion
 
 	// These are set before any worker starts, and only read afterwards.
@@ -31,10 +32,16 @@ type crew struct {
 	peers   []*peer
 	context context.Context
 
-	cancel         context.CancelFunc
-	opened         []*storage.Result
-	alive, streams int
-	stopping       bool
+	// paused holds while the latest order is to pause, and revised once one has named another plan.
+	paused, revised atomic.Bool
+
+	cancel context.CancelFunc
+	opened []*storage.Result
+	// alive is by the ids of the workers' actors.
+	alive    map[string]*standing
+	streams  int
+	stopping bool
+	helm     helm
 }
 
 type (
@@ -46,7 +53,7 @@ type (
 	// lost says that a link to another node broke.
 	lost struct{ err error }
 	// workerGone stands in the mailbox behind a worker's last message.
-	workerGone struct{}
+	workerGone struct{ id string }
 	// streamDone says that a stream to or from a peer has ended as it should.
 	streamDone struct{}
 )
@@ -73,16 +80,24 @@ func (c *crew) Receive(ctx actor.Context) {
 		}
 	case *pb.StopRegion:
 		c.stop(ctx)
+	case steering:
+		if err := c.steer(ctx, m); err != nil {
+			c.giveUp(ctx, err)
+		}
+	case obeyed:
+		c.alive[m.self.Id].obeyed = m.number
+	case arrived:
+		c.alive[m.self.Id].arrived = true
 	case *actor.Terminated:
-		ctx.Send(c.self, workerGone{})
+		ctx.Send(c.self, workerGone{m.Who.Id})
 	case workerGone:
-		if c.alive--; c.alive == 0 && !c.stopping {
+		if delete(c.alive, m.id); len(c.alive) == 0 && !c.stopping {
 			c.sayBye()
 		}
 	case streamDone:
 		c.streams--
 	case *actor.Stopping:
-		if !c.stopping && c.alive+c.streams > 0 {
+		if !c.stopping && len(c.alive)+c.streams > 0 {
 			c.stopping = true
 			c.report(&pb.RegionFailed{Failure: pb.FailureOf(c.located(errors.New("its workers were shut down"))), Lost: true})
 		}
@@ -96,13 +111,16 @@ func (c *crew) Receive(ctx actor.Context) {
 	default:
 		return
 	}
-	if c.alive == 0 && (c.streams == 0 || c.stopping) {
+	if !c.stopping {
+		c.answer(ctx)
+	}
+	if len(c.alive) == 0 && (c.streams == 0 || c.stopping) {
 		ctx.Stop(c.self)
 	}
 }
 
 func (c *crew) start(ctx actor.Context) {
-	c.self = ctx.Self()
+	c.self, c.alive = ctx.Self(), map[string]*standing{}
 	c.context, c.cancel = context.WithCancel(context.Background())
 	c.peers = make([]*peer, len(c.order.Members))
 	for i, member := range c.order.Members {
@@ -112,8 +130,7 @@ func (c *crew) start(ctx actor.Context) {
 	}
 	var err error
 	if c.plan, err = c.compile(); err != nil {
-		c.stop(ctx)
-		c.report(&pb.RegionFailed{Failure: pb.FailureOf(c.located(err))})
+		c.giveUp(ctx, err)
 		return
 	}
 	if problem := c.wire(); problem != nil {
@@ -123,7 +140,7 @@ func (c *crew) start(ctx actor.Context) {
 	for _, s := range c.stages {
 		for _, w := range s.local {
 			w.self = c.System.SpawnChild(ctx, w)
-			c.alive++
+			c.alive[w.self.Id] = &standing{worker: w}
 		}
 	}
 	for _, pid := range ctx.Children() {
@@ -210,6 +227,11 @@ func (c *crew) stop(ctx actor.Context) {
 		ctx.Stop(pid)
 	}
 	c.cancel()
+}
+
+func (c *crew) giveUp(ctx actor.Context, err error) {
+	c.stop(ctx)
+	c.report(&pb.RegionFailed{Failure: pb.FailureOf(c.located(err))})
 }
 
 func (c *crew) fail(ctx actor.Context, f failed) {

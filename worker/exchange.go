@@ -129,6 +129,8 @@ func (c *crew) receive(stream flight.FlightService_DoPutServer) error {
 			c.System.Send(ch.receiver.self, &data{ch, batch, int(m.Batch.Cost)})
 		case *pb.Frame_End:
 			c.System.Send(c.channels[m.End.Channel].receiver.self, m.End)
+		case *pb.Frame_Marker:
+			c.System.Send(c.channels[m.Marker.Channel].receiver.self, m.Marker)
 		case *pb.Frame_Credit:
 			c.System.Send(c.channels[m.Credit.Channel].sender.self, m.Credit)
 		case *pb.Frame_Enough:

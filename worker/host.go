@@ -34,8 +34,8 @@ type Config struct {
 	Hashes source.Memory
 	// Budget is the memory that all runs share.
 	Budget *spill.Budget
-	// Plans gives the compiled plan of a run whose controller is on this node.
-	Plans func(run string) *workflow.Plan
+	// Plans gives a revision of the compiled plan of a run whose controller is on this node.
+	Plans func(run string, revision int32) *workflow.Plan
 	// Standing returns an error if such a run has been given up by the other nodes.
 	Standing func(ctx context.Context, run string) error
 	// Exchange is nil on a node that is alone.
@@ -66,14 +66,20 @@ type hosted struct {
 	ref              *pb.RegionRef
 	crew, controller *actor.PID
 	remote           bool
-	plan             func() (*workflow.Plan, error)
-	budget           *spill.Budget
-	renewed          time.Time
-	lease            int64
+	// plan is the newest revision that the crew has been told of, and steered counts the orders passed on to it.
+	plan     compiler
+	revision int32
+	steered  int64
+	budget   *spill.Budget
+	renewed  time.Time
+	lease    int64
 	// unacknowledged follows the first acknowledged items of the news.
 	acknowledged   int64
 	unacknowledged []*pb.NewsItem
 }
+
+// compiler gives a plan. The first call may take long.
+type compiler func() (*workflow.Plan, error)
 
 type (
 	beat struct{}
@@ -98,6 +104,12 @@ func (h *Host) Receive(ctx actor.Context) {
 		h.start(ctx, m)
 	case *pb.StopRegion:
 		h.stop(ctx, m)
+	case *pb.Steer:
+		// The controller repeats what comes too early, and learns from RegionEnded of what comes too late.
+		if r := h.hosted[idOf(m.Ref)]; r != nil && r.crew != nil && m.Number == r.steered+1 {
+			r.plan, r.revision, r.steered = h.planOf(r, m.Revision, m.Job), m.Revision, m.Number
+			ctx.Send(r.crew, steering{m, r.plan})
+		}
 	case *pb.Lease:
 		if r := h.hosted[idOf(m.Ref)]; r != nil {
 			done := min(max(m.Received-r.acknowledged, 0), int64(len(r.unacknowledged)))
@@ -147,23 +159,22 @@ func (h *Host) start(ctx actor.Context, order *pb.StartRegion) {
 	if !fresh {
 		return
 	}
-	r.plan, r.budget = h.planOf(order), h.budgetOf(order)
+	r.plan, r.revision, r.budget = h.planOf(r, order.Revision, order.Job), order.Revision, h.budgetOf(order)
 	r.crew = h.System.SpawnChild(ctx, &crew{Config: h.Config, host: ctx.Self(), budget: r.budget, compile: r.plan, order: order})
 	if h.byCrew[r.crew.Id] = r; r.remote {
 		h.repeat(ctx, r)
 	}
 }
 
-func (h *Host) planOf(order *pb.StartRegion) func() (*workflow.Plan, error) {
-	if order.Job == nil {
-		return func() (*workflow.Plan, error) { return h.Plans(order.Ref.Run), nil }
+func (h *Host) planOf(r *hosted, revision int32, job *pb.Job) compiler {
+	if run := r.ref.Run; !r.remote {
+		return func() (*workflow.Plan, error) { return h.Plans(run, revision), nil }
 	}
 	for id, other := range h.hosted {
-		if id.run == order.Ref.Run && other.plan != nil {
+		if id.run == r.ref.Run && other.plan != nil && other.revision == revision {
 			return other.plan
 		}
 	}
-	job := order.Job
 	return sync.OnceValues(func() (*workflow.Plan, error) { return workflow.CompileJob(context.Background(), job, h.Registry) })
 }
 

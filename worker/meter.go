@@ -2,28 +2,45 @@ package worker
 
 import "time"
 
-// meter adds up the time that a worker spends working, or waiting for something other than input and credit.
+// activity is what a worker's time counts as.
+type activity uint8
+
+const (
+	idle activity = iota // it waits for input or a core, or is paused
+	busy                 // it works, or waits for something other than input and credit
+	held                 // it has work, and no credit to pass the result on
+)
+
+// meter adds up a worker's time, and what it has taken in.
 type meter struct {
-	busy    time.Duration
-	since   time.Time
-	running bool
+	doing activity
+	since time.Time
+	tally
 }
 
-func (m *meter) begin() {
-	if !m.running {
-		m.since = time.Now()
+type tally struct {
+	spent       [held + 1]time.Duration
+	rows, bytes int64
+}
+
+func (m *meter) turn(to activity) {
+	if to != m.doing {
+		m.lap()
+		m.doing = to
 	}
 }
 
-// end stops the clock, unless the processor is now waiting.
-func (m *meter) end(waiting bool) {
+func (m *meter) lap() {
 	now := time.Now()
-	m.busy, m.since, m.running = m.busy+now.Sub(m.since), now, waiting
+	if m.doing != idle {
+		m.spent[m.doing] += now.Sub(m.since)
+	}
+	m.since = now
 }
 
-// take returns the busy time since it was last called.
-func (m *meter) take() time.Duration {
-	busy := m.busy
-	m.busy = 0
-	return busy
+// take returns the tally since it was last called.
+func (m *meter) take() (t tally) {
+	m.lap()
+	t, m.tally = m.tally, tally{}
+	return t
 }

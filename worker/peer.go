@@ -113,6 +113,8 @@ func frameOf(message any, body io.Writer) (*pb.Frame, error) {
 		return &pb.Frame{Content: &pb.Frame_Credit{Credit: m}}, nil
 	case *pb.Enough:
 		return &pb.Frame{Content: &pb.Frame_Enough{Enough: m}}, nil
+	case *pb.Marker:
+		return &pb.Frame{Content: &pb.Frame_Marker{Marker: m}}, nil
 	case bye:
 		return &pb.Frame{Content: &pb.Frame_Bye{Bye: &pb.Nothing{}}}, nil
 	}

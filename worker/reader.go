@@ -3,14 +3,29 @@ package worker
 import (
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
+	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
 )
 
+// pickedColumns returns where a stored result of some width has each of an input's columns.
+func pickedColumns(in *pb.InputTask, width int) (picks []int) {
+	for _, column := range in.Picks {
+		picks = append(picks, int(column))
+	}
+	for column := 0; len(in.Picks) == 0 && column < width; column++ {
+		picks = append(picks, column)
+	}
+	return picks
+}
+
 // readStored streams a stored result. Its readers take the batches in turn, so each is read once.
-func readStored(result *storage.Result, share operator.Share, ordered bool, columns vec.Columns) operator.Factory {
-	take := share.Turns()
+func readStored(result *storage.Result, share operator.Share, ordered bool, picks []int, wanted vec.Columns) operator.Factory {
+	take, columns := share.Turns(), result.Schema.None()
+	for i, column := range picks {
+		columns[column] = wanted[i]
+	}
 	return func(host operator.Host) operator.Processor {
-		return &storedReader{host: host, result: result, ordered: ordered, columns: columns, take: take}
+		return &storedReader{host: host, result: result, ordered: ordered, picks: picks, columns: columns, take: take}
 	}
 }
 
@@ -19,6 +34,7 @@ type storedReader struct {
 	host    operator.Host
 	result  *storage.Result
 	ordered bool
+	picks   []int
 	columns vec.Columns
 	take    func() int
 }
@@ -29,7 +45,7 @@ func (r *storedReader) Resume() (operator.State, error) {
 		if i == 0 && r.ordered {
 			empty := vec.Empty(r.result.Schema, r.columns)
 			empty.Span = vec.Whole()
-			r.host.Emit(0, empty)
+			r.emit(empty)
 		}
 		return operator.Ready, nil
 	}
@@ -37,6 +53,10 @@ func (r *storedReader) Resume() (operator.State, error) {
 	if err != nil {
 		return operator.Ready, warehouseError{"its stored input", err}
 	}
-	r.host.Emit(0, batch)
+	r.emit(batch)
 	return operator.More, nil
+}
+
+func (r *storedReader) emit(batch *vec.Batch) {
+	r.host.Emit(0, &vec.Batch{Cols: batch.Pick(r.picks), Rows: batch.Rows, Span: batch.Span})
 }

@@ -32,6 +32,7 @@ type channel struct {
 // route is one worker's end of one link: a channel to each worker that it may send to.
 type route struct {
 	crew         *crew
+	link         int32
 	partitioning pb.Partitioning
 	columns      vec.Columns
 	keys         []int

@@ -16,7 +16,7 @@ func (c *crew) sieves() map[int][]vec.Sieve {
 		step, below := c.plan.Steps[index], make([]vec.Sieve, len(task.Outputs))
 		for i, out := range task.Outputs {
 			if out.Location == "" {
-				below[i] = wanted[port{index, i}]
+				below[i] = c.untilRevised(wanted[port{index, i}], len(step.Inputs) == 0)
 			}
 		}
 		byStep[index] = below
@@ -36,4 +36,12 @@ func (c *crew) sieves() map[int][]vec.Sieve {
 		}
 	}
 	return byStep
+}
+
+// untilRevised makes a source's sieve pass everything after an update, whose conditions may want other rows.
+func (c *crew) untilRevised(sieve vec.Sieve, source bool) vec.Sieve {
+	if sieve == nil || !source {
+		return sieve
+	}
+	return func(extents []vec.Extent) bool { return c.revised.Load() || sieve(extents) }
 }

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -26,8 +27,9 @@ type stage struct {
 	// Every crew lays out all workers in the same way, and spawns the local ones.
 	workers, local []*worker
 	share          operator.Share
-	// start makes what the local workers share. It may take long or fail, so the first of them to need it calls it.
-	start    func() (operator.Factory, error)
+	// env belongs to the crew. tuning holds the bits of the step's newest Tuning.
+	env      operator.Env
+	tuning   atomic.Uint64
 	sources  atomic.Pointer[[]source.File]
 	recorder *observe.Recorder
 	reading  atomic.Int32
@@ -36,11 +38,28 @@ type stage struct {
 	holding atomic.Int32
 }
 
+// starter makes what a step's local workers share. It may take long or fail, so the first of them to need it calls it.
+type starter func() (operator.Factory, error)
+
+func (c *crew) starter(s *stage, step *workflow.Step) starter {
+	env := s.env
+	return sync.OnceValues(func() (operator.Factory, error) {
+		if err := c.adoptSources(s); err != nil {
+			return nil, err
+		}
+		return step.Start(env), nil
+	})
+}
+
 // wire makes the region's workers and the channels among them.
 func (c *crew) wire() *failed {
 	byStep, sieves := map[int]*stage{}, c.sieves()
 	for _, task := range c.order.Steps {
-		s := c.stepStage(task, sieves[int(task.Step)])
+		step, err := c.plan.StepIn(int(task.Step), c.order.Iteration)
+		if err != nil {
+			return &failed{&stage{step: c.plan.Steps[task.Step]}, err}
+		}
+		s := c.stepStage(step, task, sieves[int(task.Step)])
 		byStep[int(task.Step)] = s
 		for input, in := range task.Inputs {
 			link := c.plan.Links[s.step.Links[input]]
@@ -57,8 +76,8 @@ func (c *crew) wire() *failed {
 	return nil
 }
 
-func (c *crew) stepStage(task *pb.StepTask, sieves []vec.Sieve) *stage {
-	s := &stage{step: c.plan.Steps[task.Step], task: task}
+func (c *crew) stepStage(step *workflow.Step, task *pb.StepTask, sieves []vec.Sieve) *stage {
+	s := &stage{step: step, task: task}
 	c.staff(s, task.Places, len(task.Outputs))
 	env := operator.Env{Context: c.context, Workers: len(s.local), Share: s.share, BatchRows: int(c.order.BatchRows), Sieves: sieves, Space: s.space}
 	if env.Log = func(lines ...string) { c.print(s, lines) }; s.step.Observed {
@@ -68,15 +87,15 @@ func (c *crew) stepStage(task *pb.StepTask, sieves []vec.Sieve) *stage {
 	for _, out := range task.Outputs {
 		env.Wanted = append(env.Wanted, out.Columns)
 	}
-	s.start = sync.OnceValues(func() (operator.Factory, error) {
-		if err := c.adoptSources(s); err != nil {
-			return nil, err
-		}
-		return s.step.Start(env), nil
-	})
+	s.tuning.Store(math.Float64bits(step.Tuning))
+	env.Kept, env.Tuning = new(any), func() float64 { return math.Float64frombits(s.tuning.Load()) }
+	s.env = env
+	s.startWith(c.starter(s, step))
 	for number, w := range s.workers {
-		for _, in := range s.step.Inputs {
-			w.inlets = append(w.inlets, &inlet{first: in.First})
+		for i, in := range step.Inputs {
+			w.inlets = append(w.inlets, &inlet{
+				link: int32(step.Links[i]), first: in.First, counted: number == 0 || in.Need != operator.NeedAll, marked: map[int32]bool{},
+			})
 		}
 		for i, out := range task.Outputs {
 			if out.Location != "" {
@@ -87,6 +106,12 @@ func (c *crew) stepStage(task *pb.StepTask, sieves []vec.Sieve) *stage {
 		}
 	}
 	return s
+}
+
+func (s *stage) startWith(start starter) {
+	for _, w := range s.local {
+		w.start = start
+	}
 }
 
 // addReaders puts a reader of a stored input beside each of a step's workers. They feed the step as the workers of a
@@ -101,14 +126,16 @@ func (c *crew) addReaders(readers, to *stage, input int) error {
 	}
 	c.opened = append(c.opened, result)
 	table, in := c.plan.Table(to.step.Links[input]), to.task.Inputs[input]
-	if !slices.Equal(result.Schema, table.Schema) {
+	picks := pickedColumns(in, len(result.Schema))
+	if len(picks) != len(table.Schema) || slices.ContainsFunc(picks, func(c int) bool { return c >= len(result.Schema) }) ||
+		!slices.Equal(result.Schema.Pick(picks), table.Schema) {
 		return fmt.Errorf("%w: it has other columns than the plan", storage.ErrDamaged)
 	}
 	if in.Partitioning == pb.Partitioning_PARTITIONING_BROADCAST {
 		readers.share = operator.Share{}
 	}
-	factory := readStored(result, readers.share, table.Ordered, in.Columns)
-	readers.start = func() (operator.Factory, error) { return factory, nil }
+	factory := readStored(result, readers.share, table.Ordered, picks, in.Columns)
+	readers.startWith(func() (operator.Factory, error) { return factory, nil })
 	return nil
 }
 
@@ -140,7 +167,7 @@ func (c *crew) connect(from *stage, output int, to *stage, input int) {
 			receivers = slices.DeleteFunc(slices.Clone(receivers), func(w *worker) bool { return w.place != sender.place })
 		}
 		r := &route{
-			crew: c, partitioning: in.Partitioning, columns: in.Columns, keys: to.step.Inputs[input].Keys,
+			crew: c, link: int32(to.step.Links[input]), partitioning: in.Partitioning, columns: in.Columns, keys: to.step.Inputs[input].Keys,
 			credit: slices.Repeat([]int{max(routeCredit/len(receivers), leastCredit)}, len(receivers)),
 		}
 		sender.outlets[output].routes = append(sender.outlets[output].routes, r)

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"cmp"
-	"errors"
 	"runtime"
 	"slices"
 	"time"
@@ -13,8 +12,12 @@ import (
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
-// reportEvery is the least time between a worker's progress messages.
-const reportEvery = 50 * time.Millisecond
+const (
+	// reportEvery is the least time between a worker's progress messages.
+	reportEvery = 50 * time.Millisecond
+	// remindEvery is the time between those of a worker that waits, while its time counts.
+	remindEvery = 250 * time.Millisecond
+)
 
 // Messages that a worker gets from its crew or from itself.
 type (
@@ -41,12 +44,17 @@ type worker struct {
 	inletOf map[int32]*inlet
 	routeOf map[int32]*route
 
+	start     starter
 	processor operator.Processor
 	state     operator.State
 	emitErr   error
 	turn      int
+	// pushed is the batch that the processor has not finished with.
+	pushed *data
+	// passage is nil unless an update is passing.
+	passage *passage
 
-	ticking, woken, cutShort, over bool
+	ticking, woken, paused, cutShort, over bool
 
 	meter   meter
 	telling *time.Timer
@@ -58,11 +66,17 @@ func (w *worker) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *data:
 		in := w.inletOf[m.id]
-		if in.queue = append(in.queue, m); w.state == operator.Satisfied {
+		if in.receive(m); w.state == operator.Satisfied {
 			w.discard(in)
 		}
 	case *pb.EndOfStream:
-		w.inletOf[m.Channel].open--
+		w.inletOf[m.Channel].end(m.Channel)
+	case *pb.Marker:
+		w.inletOf[m.Channel].marked[m.Channel] = true
+	case steer:
+		w.obey(m)
+	case proceed:
+		w.proceed(m)
 	case *pb.Credit:
 		r := w.routeOf[m.Channel]
 		r.credit[m.Channel-r.channels[0].id] += int(m.Bytes)
@@ -91,22 +105,46 @@ func (w *worker) Receive(ctx actor.Context) {
 		w.ticking = true
 		ctx.Send(w.self, tick{})
 	}
+	if w.meter.turn(w.activity()); w.meter.doing != idle {
+		w.tellAfter(remindEvery)
+	}
+}
+
+// activity returns what the time until the next message counts as.
+func (w *worker) activity() activity {
+	switch {
+	case w.over, w.paused, w.state == operator.Satisfied:
+		return idle
+	case !w.ticking && !w.hasRoom() && (w.state != operator.Ready || w.nextInlet() >= 0):
+		return held
+	case w.state == operator.Waiting:
+		return busy
+	}
+	return idle
+}
+
+func (w *worker) tellAfter(wait time.Duration) {
+	if w.telling == nil {
+		w.telling = time.AfterFunc(wait, func() { w.crew.System.Send(w.self, tell{}) })
+	}
 }
 
 // next returns the piece of work that is due, or nil if the worker must wait for a message.
 func (w *worker) next() func() error {
 	switch {
-	case w.over:
+	case w.over, w.paused, w.passage != nil && w.passage.arrived:
+		return nil
+	case w.crew.paused.Load(): // the order is on its way, and the cores are better spent on that
 		return nil
 	case w.processor == nil:
 		return w.create
+	case w.state == operator.Ready && w.inputsEnded(),
+		w.state == operator.Satisfied && !slices.ContainsFunc(w.inlets, func(in *inlet) bool { return in.open > 0 }):
+		return w.finish
+	case w.mayPass():
+		return w.pass
 	case w.state == operator.Satisfied:
-		if slices.ContainsFunc(w.inlets, func(in *inlet) bool { return in.open > 0 }) {
-			return nil
-		}
-		return w.finish
-	case w.state == operator.Ready && w.inputsEnded():
-		return w.finish
+		return nil
 	case w.unwanted():
 		return w.cut
 	case !w.hasRoom():
@@ -124,17 +162,15 @@ func (w *worker) work(ctx actor.Context) {
 	if piece == nil {
 		return
 	}
-	w.meter.begin()
-	err := operator.Guard(piece)
-	w.meter.end(w.state == operator.Waiting)
-	if err != nil {
+	w.meter.turn(busy)
+	if err := operator.Guard(piece); err != nil {
 		w.over = true
 		ctx.Send(w.crew.self, failed{w.stage, err})
 	}
 	if w.over {
 		ctx.Stop(w.self)
-	} else if w.telling == nil {
-		w.telling = time.AfterFunc(reportEvery, func() { w.crew.System.Send(w.self, tell{}) })
+	} else {
+		w.tellAfter(reportEvery)
 	}
 }
 
@@ -142,7 +178,7 @@ func (w *worker) create() error {
 	if len(w.inlets) == 0 {
 		w.state = operator.More
 	}
-	factory, err := w.stage.start()
+	factory, err := w.start()
 	if err == nil {
 		w.processor = factory(w)
 	}
@@ -198,6 +234,9 @@ func (w *worker) feed() error {
 	}
 	d := in.pop()
 	defer w.repay(d)
+	if w.pushed = d; in.counted {
+		w.meter.rows, w.meter.bytes = w.meter.rows+int64(d.batch.Rows), w.meter.bytes+int64(fullSize(d.batch))
+	}
 	return w.settle(w.processor.Push(i, d.batch))
 }
 
@@ -206,9 +245,10 @@ func (w *worker) repay(d *data) {
 }
 
 func (w *worker) discard(in *inlet) {
-	for len(in.queue) > 0 {
-		w.repay(in.pop())
+	for _, d := range slices.Concat(in.queue, in.later) {
+		w.repay(d)
 	}
+	in.queue, in.later = nil, nil
 }
 
 // settle takes the outcome of a call to the processor.
@@ -216,7 +256,10 @@ func (w *worker) settle(state operator.State, err error) error {
 	if err = cmp.Or(err, w.emitErr); err != nil {
 		return err
 	}
-	if w.state = state; state == operator.Satisfied {
+	if w.state = state; state == operator.Ready {
+		w.pushed = nil
+	}
+	if state == operator.Satisfied {
 		for _, in := range w.inlets {
 			w.discard(in)
 			for _, c := range in.channels {
@@ -248,91 +291,6 @@ func (w *worker) unwanted() bool {
 		consumers += len(out.routes)
 	}
 	return consumers > 0 && (w.stage.task == nil || !w.stage.step.ReadsAll)
-}
-
-func (w *worker) cut() error {
-	w.cutShort = true
-	w.dropShares()
-	return w.settle(operator.Satisfied, nil)
-}
-
-func (w *worker) dropShares() {
-	for _, out := range w.outlets {
-		if out.saver != nil {
-			out.saver.drop()
-		}
-	}
-}
-
-func (w *worker) finish() error {
-	w.over = true
-	// Nothing below is complete until every worker has ended, so the last one on each node can vouch for those there.
-	if w.stage.reading.Add(-1) == 0 {
-		if err := w.stage.verifySources(w.crew.context); err != nil {
-			return err
-		}
-		if w.stage.recorder != nil {
-			w.observed = &pb.Observed{Node: w.crew.Self.Name, Observations: w.stage.recorder.Finish()}
-		}
-	}
-	var written []*pb.PortWritten
-	for i, out := range w.outlets {
-		if out.saver == nil {
-			continue
-		}
-		part, err := out.saver.finish()
-		if err != nil {
-			return err
-		}
-		written = append(written, &pb.PortWritten{
-			Ref: w.crew.order.Ref, Step: w.stage.task.Step, Output: int32(i),
-			Part: part, Whole: !out.saver.dropped, Warning: out.saver.warning,
-		})
-	}
-	w.report(true)
-	for _, m := range written {
-		w.crew.tell(&pb.NewsItem{Event: &pb.NewsItem_Written{Written: m}})
-	}
-	for _, out := range w.outlets {
-		for _, r := range out.routes {
-			r.end()
-		}
-	}
-	return nil
-}
-
-func (w *worker) report(done bool) {
-	if w.stage.task == nil {
-		return
-	}
-	m := &pb.StepProgress{Ref: w.crew.order.Ref, Step: w.stage.task.Step, BusyNanos: int64(w.meter.take()), Done: done, CutShort: w.cutShort}
-	m.SpilledBytes, m.Observed = w.stage.space.NewlyWritten(), w.observed
-	for _, out := range w.outlets {
-		m.Rows, m.Bytes = append(m.Rows, out.rows), append(m.Bytes, out.bytes)
-		out.rows, out.bytes = 0, 0
-	}
-	w.crew.tell(&pb.NewsItem{Event: &pb.NewsItem_Progress{Progress: m}})
-}
-
-// release undoes whatever is unfinished, and lets go of the worker's memory while the rest of the region runs.
-func (w *worker) release() {
-	if !w.over {
-		w.report(false)
-		// The crew ignores this if it stopped the worker. Otherwise the steps below would wait for ever.
-		w.crew.System.Send(w.crew.self, failed{w.stage, errors.New("a worker stopped before it had finished")})
-	}
-	if w.over = true; w.telling != nil {
-		w.telling.Stop()
-	}
-	w.dropShares()
-	if w.processor != nil {
-		w.processor.Close()
-		w.processor = nil
-	}
-	if w.stage.holding.Add(-1) == 0 {
-		w.stage.space.Close()
-		w.stage.start = nil // what the workers shared
-	}
 }
 
 // Index implements operator.Host.

@@ -15,6 +15,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/source"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/loop"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
@@ -33,6 +34,10 @@ type Options struct {
 
 	// files, if it is not nil, gives each pattern's files in place of the file system.
 	files map[string][]source.File
+	// order, if it is not nil, takes the place of the operators' order in the file.
+	order []string
+	// unordered names the loop_starts whose later rounds have no order, so that their first has none either.
+	unordered []string
 }
 
 // Compile checks a workflow, fingerprints its sources, and returns its steps and keys.
@@ -52,12 +57,17 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*Plan, erro
 	p.readParams(top, o.Set)
 	c.constants = p.constants()
 	all := p.operators(top, o.Registry)
+	inOrder(all, o.order)
 	c.plan.Operators = namesOf(all)
 	if o.files == nil {
 		p.checkTargets(all)
 	}
 
-	for _, d := range p.until(p.resolve(all), o.Until) {
+	ordered := p.resolve(all)
+	p.findLoops(ordered)
+	ordered = p.until(ordered, o.Until)
+	c.numberLoops(ordered)
+	for _, d := range ordered {
 		c.bind(ctx, d)
 		if err := cmp.Or(ctx.Err(), c.changed); err != nil {
 			return nil, err
@@ -65,6 +75,10 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*Plan, erro
 	}
 	if err := p.problems.err(); err != nil {
 		return nil, err
+	}
+	if len(c.disordered) > 0 {
+		o.files, o.unordered = c.found, slices.Concat(o.unordered, c.disordered)
+		return Compile(ctx, document, o)
 	}
 	for _, d := range all {
 		if !slices.ContainsFunc(c.plan.Types, func(u Use) bool { return u.Type == d.definition.Type }) {
@@ -88,6 +102,8 @@ type compiler struct {
 	attached map[string][]byte
 	// twins counts the observed steps that have each recipe.
 	twins map[string]int
+	// disordered names the loop_starts that were bound with an order that their loops lose.
+	disordered []string
 	// changed is set when a source changes while it is looked at, which is no fault of the workflow.
 	changed error
 }
@@ -128,22 +144,36 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 		binder.Inputs = append(binder.Inputs, c.plan.Steps[last].Outputs[ref.output].Table)
 		binder.Draws = max(binder.Draws, c.plan.Steps[last].draws)
 	}
+	if d.loop != nil {
+		binder.Params = withIteration(c.constants, 1)
+	}
+	if slices.Contains(c.options.unordered, d.name) {
+		binder.Inputs[0].Ordered = false
+	}
 	sources, ok := c.fingerprint(ctx, d)
 	if !ok {
 		return
 	}
-	steps := c.boundSteps(d, binder)
+	unbound, steps := *binder, c.boundSteps(d, binder)
 	identity, err := d.definition.Identity()
 	binder.Check(0, err)
-	settings := describeSettings(d, identity, c.constants)
+	settings := describeSettings(d, identity, binder.Params)
 	settings.recipe = append(settings.recipe, depended...)
 	for i, bound := range steps {
 		step := c.newStep(d, bound, settings.volatile)
 		binder.Draws += vec.Bit(bound.Draws)
 		step.Sources, step.draws = sources, binder.Draws
+		if d.loop != nil && (d.iterates || slices.Contains(settings.used, iterationName)) {
+			// Another round may read other columns and rows than the first.
+			step.rebind, step.Uses, step.Sifts = c.rebinder(d, unbound), nil, nil
+		}
 		c.connect(d, step, settings.recipe, i < len(steps)-1)
+		step.settings, step.Loop = settings.recipe, c.loopOf(d, step, i == len(steps)-1)
 		c.last[d] = len(c.plan.Steps)
 		c.plan.Steps = append(c.plan.Steps, step)
+	}
+	if end, ok := d.settings.(*loop.EndSettings); ok && len(steps) > 0 {
+		c.closeLoop(d, end, binder.Inputs[0])
 	}
 }
 
@@ -205,7 +235,7 @@ func (c *compiler) find(ctx context.Context, pattern string) ([]source.File, err
 
 func (c *compiler) newStep(d *declared, bound operator.Step, volatileCall string) *Step {
 	step := &Step{Step: bound, ID: d.name, Operator: d.name, Where: c.where(d), View: d.common.View, Save: d.common.Save}
-	if bound.Phase != "" {
+	if step.operatorType, step.common = d.definition.Type, d.common; bound.Phase != "" {
 		step.ID += "/" + bound.Phase
 	}
 	if d.common.Workers != nil {
@@ -213,6 +243,8 @@ func (c *compiler) newStep(d *declared, bound operator.Step, volatileCall string
 	}
 	if d.common.Volatile {
 		step.Volatile, step.Because = d.name, "is marked volatile"
+	} else if d.definition.Type == loop.Start.Type {
+		step.Volatile, step.Because = d.name, "begins a loop"
 	} else if volatileCall != "" {
 		step.Volatile, step.Because = d.name, "uses "+volatileCall
 	}
@@ -226,8 +258,8 @@ func (c *compiler) newStep(d *declared, bound operator.Step, volatileCall string
 func (c *compiler) connect(d *declared, step *Step, settings Recipe, inner bool) {
 	recipe := slices.Clone(settings)
 	for i, input := range step.Inputs {
-		link := Link{From: len(c.plan.Steps) - 1, To: len(c.plan.Steps), Input: i}
-		if input.From != operator.PreviousStep {
+		link := Link{From: len(c.plan.Steps) + input.From, To: len(c.plan.Steps), Input: i}
+		if input.From > operator.PreviousStep {
 			ref := d.inputs[input.From]
 			link.From, link.Output = c.last[ref.from], ref.output
 		}

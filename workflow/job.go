@@ -23,7 +23,7 @@ func CompileJob(ctx context.Context, job *pb.Job, registry *operator.Registry) (
 	}
 	o := Options{
 		Registry: registry, Memory: shipped, Set: job.Set, Until: job.Until, Now: time.Unix(0, job.NowUnixNanos),
-		files: map[string][]source.File{},
+		order: job.Order, files: map[string][]source.File{},
 	}
 	for _, f := range job.Files {
 		o.files[string(f.Pattern)] = append(o.files[string(f.Pattern)], source.File{Path: string(f.Path), Name: string(f.Name), Size: f.Size, Hash: f.Hash})
@@ -51,6 +51,7 @@ func (c *compiler) job() *pb.Job {
 		}
 	}
 	job := &pb.Job{Document: c.document, Set: c.options.Set, Until: c.options.Until, NowUnixNanos: c.options.Now.UnixNano(), Digest: digest.Sum(nil)}
+	job.Order = c.options.order
 	for pattern, files := range c.found {
 		for _, f := range files {
 			job.Files = append(job.Files, &pb.SourceFile{Pattern: []byte(pattern), Path: []byte(f.Path), Name: []byte(f.Name), Size: f.Size, Hash: f.Hash})

@@ -85,6 +85,8 @@ func TestEverySettingIsInTheKey(t *testing.T) {
 		definition, err := registry.Lookup(kind)
 		if must(t, err); len(definition.Outputs) == 0 {
 			continue // a writer has no key, and always runs
+		} else if strings.HasPrefix(kind, "loop_") {
+			continue // nothing at or below a loop has one, as the loops' own tests show
 		}
 		edited := map[string]string{}
 		for _, change := range append(strings.Split(edits[kind].changes, "|"), edits[kind].base) {

@@ -57,6 +57,15 @@ func (p *parser) readParams(top entries, set map[string]string) {
 	}
 }
 
+// param returns the value of a parameter that is a whole setting, or nil.
+func (p *parser) param(name string) *param {
+	if name != iterationName || p.params[name] != nil || p.iteration == nil {
+		return p.params[name]
+	}
+	p.iterated = true
+	return p.iteration
+}
+
 func (p *parser) unknownParam(name string) error {
 	return suggest.Unknown("parameter", name, slices.Sorted(maps.Keys(p.params)))
 }
@@ -170,7 +179,7 @@ func (p *parser) substitute(n *yaml.Node, whole bool) *yaml.Node {
 	if m == nil || n.Tag == filledTag {
 		return n
 	}
-	value := p.params[m[1]]
+	value := p.param(m[1])
 	if value == nil {
 		if whole {
 			p.errorf(n.Line, "%w", p.unknownParam(m[1]))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/loop"
 )
 
 const (
@@ -27,6 +28,10 @@ type declared struct {
 	common     common
 	settings   operator.Settings
 	lines      map[string]operator.Line
+	keys       entries
+	// loop is its innermost one, or nil. iterates says that it uses $iteration.
+	loop     *circuit
+	iterates bool
 	// broken says that a problem keeps the operator from being bound.
 	broken bool
 }
@@ -160,7 +165,11 @@ func (p *parser) declare(d *declared, e entry, registry *operator.Registry) bool
 
 	before := p.problems.count
 	p.readInputs(d, keys)
+	if d.definition.Type != loop.End.Type {
+		p.iteration = iterationParam(1)
+	}
 	p.decodeFields(own, keys, d)
+	d.keys, d.iterates, p.iteration, p.iterated = keys, p.iterated, nil, false
 	return p.problems.count == before
 }
 

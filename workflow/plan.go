@@ -12,6 +12,8 @@ type Plan struct {
 	// Steps come after the steps that they read.
 	Steps []*Step
 	Links []Link
+	// Loops are numbered from 1.
+	Loops []*Loop
 	// Operators names all of the workflow's operators, also those that Options.Until left out.
 	Operators []string
 	// Types lists the types of those, each once.
@@ -48,6 +50,14 @@ type Step struct {
 	Targets []operator.Target
 	// Drawn lists the Observed steps at and above this one, in ascending order.
 	Drawn []int
+	// Loop is the number of the innermost loop that the step is in, or 0.
+	Loop int
+	// rebind is set if its operator uses $iteration.
+	rebind func(round int64) ([]operator.Step, error)
+	// These are its operator's own.
+	operatorType string
+	settings     Recipe
+	common       common
 	// draws is the operator.Binder.Draws that the step passes down.
 	draws int
 }

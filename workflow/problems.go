@@ -32,6 +32,10 @@ func (p *problems) add(line int, operator string, problem error) {
 	})
 }
 
+func (p *problems) addf(line int, operator, format string, args ...any) {
+	p.add(line, operator, fmt.Errorf(format, args...))
+}
+
 func (p *problems) err() error {
 	if p.count == 0 {
 		return nil

@@ -36,7 +36,7 @@ func (p *parser) value(n *yaml.Node, what string, depth int) operator.Value {
 // single reads a scalar, which may be `$name`. If that is no parameter, it is text only in quotes.
 func (p *parser) single(n *yaml.Node, what string) operator.Value {
 	if m := wholeSetting.FindStringSubmatch(n.Value); m != nil {
-		if known := p.params[m[1]]; known != nil {
+		if known := p.param(m[1]); known != nil {
 			return known.value()
 		} else if n.Style == 0 {
 			p.errorf(n.Line, "%s: %w", what, p.unknownParam(m[1]))

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,6 +30,9 @@ type parser struct {
 	file string
 	// operator is the one being read, or "".
 	operator string
+	// iteration is nil where $iteration can have no value, and iterated says that it has been used.
+	iteration *param
+	iterated  bool
 }
 
 func newParser(document *pb.Document) *parser {
@@ -42,7 +44,7 @@ func newParser(document *pb.Document) *parser {
 }
 
 func (p *parser) errorf(line int, format string, args ...any) {
-	p.problems.add(line, p.operator, fmt.Errorf(format, args...))
+	p.problems.addf(line, p.operator, format, args...)
 }
 
 // follow resolves an alias, and counts the node against maxExpanded.

@@ -67,8 +67,23 @@ func (r *Remote) Follow(ctx context.Context, in *pb.FollowRequest) (*pb.Report, 
 }
 
 // Cancel stops a run.
-func (r *Remote) Cancel(ctx context.Context, in *pb.CancelRequest) (*pb.Nothing, error) {
+func (r *Remote) Cancel(ctx context.Context, in *pb.RunName) (*pb.Nothing, error) {
 	return call(ctx, r, r.stub.Cancel, in)
+}
+
+// Pause holds a run.
+func (r *Remote) Pause(ctx context.Context, in *pb.RunName) (*pb.Report, error) {
+	return call(ctx, r, r.stub.Pause, in)
+}
+
+// Resume lets it go on.
+func (r *Remote) Resume(ctx context.Context, in *pb.RunName) (*pb.Report, error) {
+	return call(ctx, r, r.stub.Resume, in)
+}
+
+// Update changes its settings.
+func (r *Remote) Update(ctx context.Context, in *pb.UpdateRequest) (*pb.Updated, error) {
+	return call(ctx, r, r.stub.Update, in)
 }
 
 // Runs lists runs.

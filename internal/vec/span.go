@@ -55,6 +55,9 @@ func (s Span) Part(i int, last bool) Span {
 	return part
 }
 
+// Rest returns what parts i and later cover together.
+func (s Span) Rest(i int) Span { return s.Part(i, true) }
+
 // Within places the span of one of several tables in their concatenation, as table i of n.
 func (s Span) Within(i, n int) Span {
 	out := Span{From: append(Position{uint64(i)}, s.From...)}

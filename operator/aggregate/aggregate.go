@@ -47,6 +47,29 @@ func (s *settings) Bind(b *operator.Binder) []operator.Step {
 		}
 		g.out, results = append(g.out, f), append(results, result)
 	}
+	g.finish = func(totals *vec.Batch) (*vec.Batch, error) { return g.evaluate(results, totals) }
+	return g.stepsOf(found, in, groupBy)
+}
+
+// Test returns the steps, the last of them with a phase, that give one row if a condition over aggregates of the whole
+// input is true, and else none.
+func Test(b *operator.Binder, condition operator.Expr, phase string) []operator.Step {
+	in := b.Inputs[0].Schema
+	g, found := &grouper{out: vec.Schema{{Name: phase, Type: vec.Boolean}}}, expr.NewAggregation(b.Scope(in), nil)
+	result, err := found.Bind(condition.Tree)
+	if b.Check(condition.Line, err); err == nil && result.Type() != vec.Boolean {
+		b.Errorf(condition.Line, "%s must be true or false, but is %s", phase, result.Type())
+	}
+	g.finish = func(totals *vec.Batch) (*vec.Batch, error) {
+		rows, err := result.Select(totals, nil)
+		return &vec.Batch{Cols: []*vec.Vector{vec.New(vec.Boolean, len(rows))}, Rows: len(rows)}, err
+	}
+	steps := g.stepsOf(found, in, nil)
+	steps[len(steps)-1].Phase = phase
+	return steps
+}
+
+func (g *grouper) stepsOf(found *expr.Aggregation, in vec.Schema, groupBy []int) []operator.Step {
 	for _, c := range found.Calls {
 		g.calls = append(g.calls, call{Function: accumulate.Of(c)})
 	}
@@ -57,7 +80,6 @@ func (s *settings) Bind(b *operator.Binder) []operator.Step {
 		}
 		return batch.Pick(groupBy), values, err
 	}
-	g.finish = func(totals *vec.Batch) (*vec.Batch, error) { return g.evaluate(results, totals) }
 	return g.steps(1, func([]vec.Columns) []vec.Columns {
 		used := in.Marked(groupBy)
 		for _, c := range g.calls {

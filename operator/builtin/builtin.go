@@ -11,6 +11,7 @@ import (
 	"github.com/reprise-flow/reprise/operator/generate"
 	"github.com/reprise-flow/reprise/operator/join"
 	"github.com/reprise-flow/reprise/operator/jsonfile"
+	"github.com/reprise-flow/reprise/operator/loop"
 	"github.com/reprise-flow/reprise/operator/order"
 	"github.com/reprise-flow/reprise/operator/parquetfile"
 	"github.com/reprise-flow/reprise/operator/python"
@@ -24,6 +25,6 @@ func Definitions() []operator.Definition {
 		generate.Values, generate.Range,
 		rowwise.Filter, rowwise.Derive, rowwise.Select, rowwise.Split, rowwise.Sample, rowwise.Explode, rowwise.Throttle, rowwise.Assert, rowwise.Union,
 		join.Join, aggregate.Aggregate, aggregate.Distinct, aggregate.Intersect, aggregate.Except, order.Sort, order.Limit,
-		python.Python,
+		python.Python, loop.Start, loop.End,
 	})
 }

@@ -108,6 +108,7 @@ func (s *settings) Bind(b *operator.Binder) []operator.Step {
 		// Only workers that share a table know between them which of its rows had no match.
 		Together: j.unmatchedRight,
 		Uses:     j.uses,
+		Flow:     operator.OneToMany,
 		Start:    j.startProbe,
 	}}
 }

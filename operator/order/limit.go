@@ -35,6 +35,7 @@ func (s *limitSettings) Bind(b *operator.Binder) []operator.Step {
 	}
 	in, wanted := b.Inputs[0], stretch{skip: s.Offset, left: count}
 	step := operator.Step{Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: in.Schema, Ordered: true}), MaxWorkers: 1}
+	step.Flow = operator.Reordering
 	if in.Ordered {
 		step.Uses = func(wanted []vec.Columns) []vec.Columns { return wanted }
 		step.Start = operator.Sequential(wanted.first)

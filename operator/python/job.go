@@ -21,6 +21,9 @@ type job struct {
 	// left counts the rows whose results have not been delivered.
 	left    atomic.Int64
 	running sync.WaitGroup
+	// Once the job is interrupted, what a call did not get through is returned. The pool's lock guards both.
+	interrupted bool
+	returned    []piece
 }
 
 // span returns the part of the batch's span that the results of the rows [from, to) cover.
@@ -56,6 +59,9 @@ func (p *pool) transform(t *operator.Task, rows *vec.Batch) error {
 	p.mutex.Unlock()
 
 	for {
+		if t.Interrupted() {
+			p.putBack(t, j)
+		}
 		var err error
 		switch done := j.left.Load() == 0; {
 		case len(j.results) > 0:
@@ -71,6 +77,24 @@ func (p *pool) transform(t *operator.Task, rows *vec.Batch) error {
 			return err
 		}
 	}
+}
+
+// putBack returns to the worker the rows of a job that no process has been given.
+func (p *pool) putBack(t *operator.Task, j *job) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	j.interrupted = true
+	p.waiting = slices.DeleteFunc(p.waiting, func(w piece) bool {
+		if w.job == j {
+			j.returned = append(j.returned, w)
+		}
+		return w.job == j
+	})
+	for _, w := range j.returned {
+		t.PutBack(w.from, w.to, j.span(w.from, w.to))
+		j.left.Add(int64(w.from - w.to))
+	}
+	j.returned = nil
 }
 
 // withdraw stops what is left of a job, and waits until no slot works on it.

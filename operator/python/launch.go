@@ -50,6 +50,16 @@ func (c *call) launch(env operator.Env) (*process, error) {
 	return p, nil
 }
 
+// try loads the code in a process that makes no call.
+func (c *call) try(env operator.Env) error {
+	p, err := c.launch(env)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	return p.load(env.Context)
+}
+
 func (p *process) start(setup []byte, log func(...string)) (err error) {
 	var open []*os.File
 	pipe := func() (r, w *os.File) {

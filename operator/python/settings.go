@@ -67,6 +67,7 @@ func (s *settings) Bind(b *operator.Binder) []operator.Step {
 	}
 	if c.input != nil && s.Mode != byTable {
 		step.Inputs[0].Need, step.MaxWorkers, step.Start, out.Ordered = operator.NeedSpread, 0, c.startPool, c.input.Ordered
+		step.Flow, step.Update, step.Try = operator.OneToMany, operator.Replaced, c.try
 	}
 	step.Outputs = []operator.Output{out}
 	return []operator.Step{step}

@@ -37,7 +37,9 @@ func (p *pool) serve(s *slot, given piece) {
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if given.from += consumed; given.from < given.to {
+	if given.from += consumed; given.from < given.to && j.interrupted {
+		j.returned = append(j.returned, given)
+	} else if given.from < given.to {
 		p.waiting = slices.Insert(p.waiting, 0, given)
 	}
 	p.waiting = slices.DeleteFunc(p.waiting, func(w piece) bool { return w.job.context.Err() != nil })

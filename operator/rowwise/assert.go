@@ -3,6 +3,7 @@ package rowwise
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/reprise-flow/reprise/internal/expr"
@@ -54,6 +55,7 @@ func (s *assertSettings) Bind(b *operator.Binder) []operator.Step {
 	a.unique, _ = b.Columns(in.Schema, s.Unique)
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(in), ReadsAll: true, MaxWorkers: vec.Bit(len(a.unique) > 0),
+		Flow: operator.OneToOne, Update: operator.Replaced,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			used := in.Schema.Marked(a.unique)
 			used.Add(wanted[0])
@@ -64,12 +66,19 @@ func (s *assertSettings) Bind(b *operator.Binder) []operator.Step {
 	}}
 }
 
-func (a *assertion) run(t *operator.Task) error {
-	keys, all := a.schema.Pick(a.unique), make([]int, len(a.unique))
+// uniqueness holds the keys that have passed. It outlasts updates for as long as they leave `unique` alone.
+type uniqueness struct {
+	columns []int
+	task    *operator.Task
+	seen    *grouping.Table
+}
+
+func (a *assertion) newUniqueness(t *operator.Task) *uniqueness {
+	u, keys, all := &uniqueness{columns: a.unique, task: t}, a.schema.Pick(a.unique), make([]int, len(a.unique))
 	for i := range all {
 		all[i] = i
 	}
-	seen := grouping.New(t.Space, t.Pause, keys, all, grouping.Repeats(func(b *vec.Batch, earlier []uint64) error {
+	u.seen = grouping.New(t.Space, func() error { return u.task.Pause() }, keys, all, grouping.Repeats(func(b *vec.Batch, earlier []uint64) error {
 		var rows []int32
 		for row, count := range earlier {
 			if count == 1 {
@@ -78,19 +87,48 @@ func (a *assertion) run(t *operator.Task) error {
 		}
 		return offence(strings.Join(keys.Names(), ", ")+" must be unique, but there is more than one row with", keys, b, rows)
 	}))
+	return u
+}
+
+// takeOver returns nil if no columns must be unique.
+func (a *assertion) takeOver(t *operator.Task) (*uniqueness, error) {
+	if u, kept := (*t.Kept).(*uniqueness); kept {
+		if u.task, *t.Kept = t, nil; slices.Equal(u.columns, a.unique) {
+			return u, nil
+		}
+		if err := u.seen.Finish(); err != nil {
+			return nil, err
+		}
+	}
+	if len(a.unique) == 0 {
+		return nil, nil
+	}
+	return a.newUniqueness(t), nil
+}
+
+func (a *assertion) run(t *operator.Task) error {
+	u, err := a.takeOver(t)
+	if err != nil {
+		return err
+	}
 	var scratch []int32
-	if err := t.Read(func(b *vec.Batch) (err error) {
-		if scratch, err = a.checkWhere(b, scratch); err == nil && len(keys) > 0 {
-			err = seen.Add(&vec.Batch{Cols: b.Pick(a.unique), Rows: b.Rows})
+	err = t.Read(func(b *vec.Batch) (err error) {
+		if scratch, err = a.checkWhere(b, scratch); err == nil && u != nil {
+			err = u.seen.Add(&vec.Batch{Cols: b.Pick(a.unique), Rows: b.Rows})
 		}
 		if err == nil {
 			t.Emit(0, b)
 		}
 		return err
-	}); err != nil {
+	})
+	switch {
+	case err != nil || u == nil:
 		return err
+	case t.Retiring():
+		*t.Kept = u
+		return nil
 	}
-	return seen.Finish()
+	return u.seen.Finish()
 }
 
 func (a *assertion) checkWhere(b *vec.Batch, scratch []int32) ([]int32, error) {

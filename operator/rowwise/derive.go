@@ -44,6 +44,7 @@ func (s *deriveSettings) Bind(b *operator.Binder) []operator.Step {
 	schema := columns.Schema
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: schema, Ordered: in.Ordered}),
+		Flow: operator.OneToOne, Update: operator.Replaced,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			_, used := live(all, wanted[0])
 			return []vec.Columns{used[:len(in.Schema)]}
@@ -89,6 +90,10 @@ func (d *deriver) take(batch *vec.Batch) error {
 		return d.emit(batch)
 	}
 	for from, part := 0, 0; from < batch.Rows; part++ {
+		if d.Interrupted() {
+			d.PutBack(from, batch.Rows, batch.Span.Rest(part))
+			return nil
+		}
 		piece := batch.Slice(from, min(from+d.most, batch.Rows))
 		from += piece.Rows
 		piece.Span = batch.Span.Part(part, from == batch.Rows)

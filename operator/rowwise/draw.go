@@ -26,7 +26,7 @@ func newDrawer(b *operator.Binder, seed int64) drawer {
 
 // step returns the step that calls run. A row's draw depends on the rows before it, so one worker sees them all.
 func (d drawer) step(outputs []operator.Output, run func(t *operator.Task) error) operator.Step {
-	step := operator.Step{Inputs: operator.In(), Outputs: outputs, MaxWorkers: 1, Draws: true, Start: operator.Sequential(run)}
+	step := operator.Step{Inputs: operator.In(), Outputs: outputs, MaxWorkers: 1, Draws: true, Flow: operator.Drawing, Start: operator.Sequential(run)}
 	if d.in.Ordered {
 		step.Uses = passing(d.in.Schema, nil)
 	}
@@ -35,7 +35,11 @@ func (d drawer) step(outputs []operator.Output, run func(t *operator.Task) error
 
 // read passes the input to take, with a draw below 1<<drawBits for each row.
 func (d drawer) read(t *operator.Task, take func(b *vec.Batch, draws []uint64) error) error {
-	var ordinal uint64
+	ordinal, read := uint64(0), t.ReadInOrder
+	if t.Revision > 0 {
+		// The start of the order has gone to an earlier processor, whose ordinals must not come again.
+		ordinal, read = vec.Scramble(uint64(t.Revision)), t.Read
+	}
 	var current *section
 	drawn := func(b *vec.Batch, identities []uint64) error {
 		for i, identity := range identities {
@@ -43,7 +47,7 @@ func (d drawer) read(t *operator.Task, take func(b *vec.Batch, draws []uint64) e
 		}
 		return take(b, identities)
 	}
-	err := t.ReadInOrder(func(b *vec.Batch) error {
+	err := read(func(b *vec.Batch) error {
 		if current != nil && (b.Span.Ordered() || b.Span.From.Compare(current.span.From) != 0) {
 			if err := current.finish(); err != nil {
 				return err

@@ -33,7 +33,7 @@ func (s *explodeSettings) Bind(b *operator.Binder) []operator.Step {
 	out.Schema = slices.Clone(out.Schema)
 	out.Schema[column].Type = element
 	return []operator.Step{{
-		Inputs: operator.In(), Outputs: operator.Gives(out),
+		Inputs: operator.In(), Outputs: operator.Gives(out), Flow: operator.OneToMany,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			used := slices.Clone(wanted[0])
 			used[column] = true

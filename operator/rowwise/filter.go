@@ -22,6 +22,7 @@ func (s *filterSettings) Bind(b *operator.Binder) []operator.Step {
 	where := b.Condition(in.Schema, s.Where)
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(in), Uses: passing(in.Schema, where),
+		Flow: operator.OneToOne, Update: operator.Replaced,
 		Sifts: func(below vec.Sieve) vec.Sieve {
 			return func(extents []vec.Extent) bool { return where.Could(extents) && below.Passes(extents) }
 		},

@@ -30,11 +30,12 @@ func (s *splitSettings) Bind(b *operator.Binder) []operator.Step {
 			b.Errorf(line, "`seed` goes with `fraction`, not with `where`")
 		}
 		where := b.Condition(in.Schema, *s.Where)
-		step.Uses = passing(in.Schema, where)
+		step.Uses, step.Flow = passing(in.Schema, where), operator.OneToOne
 		step.Start = func(env operator.Env) operator.Factory { return splitWhere(env, where) }
 	default:
 		step = byFraction(b, *s.Fraction, s.Seed, step.Outputs)
 	}
+	step.Update = operator.Replaced
 	return []operator.Step{step}
 }
 

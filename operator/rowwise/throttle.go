@@ -33,43 +33,45 @@ func (s *throttleSettings) Bind(b *operator.Binder) []operator.Step {
 	in := b.Inputs[0]
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(in), Uses: passing(in.Schema, nil), Together: true,
+		Flow: operator.OneToOne, Update: operator.Tuned, Tuning: s.RowsPerSecond,
 		Start: func(env operator.Env) operator.Factory {
-			shared := &pace{rate: s.RowsPerSecond}
-			piece := int(max(1, min(s.RowsPerSecond*pieceTime.Seconds(), float64(env.BatchRows))))
-			return func(host operator.Host) operator.Processor { return &throttle{host: host, pace: shared, piece: piece} }
+			shared := &pace{}
+			return func(host operator.Host) operator.Processor { return &throttle{host: host, env: env, pace: shared} }
 		},
 	}}
 }
 
 // pace hands out time to a step's workers.
 type pace struct {
-	rate  float64
 	mutex sync.Mutex
+	rate  float64
 	free  time.Time
 }
 
 // book returns when some rows may pass. Time left unused for longer than a piece is lost, so a pause earns no burst,
-// while a timer that fires late costs nothing.
-func (p *pace) book(rows int) time.Time {
+// while a timer that fires late costs nothing. A new rate voids all that was booked.
+func (p *pace) book(rows int, rate float64) time.Time {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if now := time.Now(); now.Sub(p.free) > pieceTime {
-		p.free = now
+	if now := time.Now(); now.Sub(p.free) > pieceTime || rate != p.rate {
+		p.free, p.rate = now, rate
 	}
-	p.free = p.free.Add(time.Duration(float64(rows) / p.rate * float64(time.Second)))
+	p.free = p.free.Add(time.Duration(float64(rows) / rate * float64(time.Second)))
 	return p.free
 }
 
 type throttle struct {
 	operator.Base
 	host  operator.Host
+	env   operator.Env
 	pace  *pace
-	piece int
 	timer *time.Timer
 
-	batch *vec.Batch
-	part  int
-	due   time.Time // of the part, or zero if it has not been booked
+	// The batch's next part has the rows [from, to), and is due then. It was booked at rate, which is else 0.
+	batch          *vec.Batch
+	part, from, to int
+	due            time.Time
+	rate           float64
 }
 
 func (t *throttle) Push(_ int, batch *vec.Batch) (operator.State, error) {
@@ -77,25 +79,24 @@ func (t *throttle) Push(_ int, batch *vec.Batch) (operator.State, error) {
 		t.host.Emit(0, batch)
 		return operator.Ready, nil
 	}
-	t.batch, t.part = batch, 0
+	t.batch, t.part, t.from = batch, 0, 0
 	return operator.More, nil
 }
 
 func (t *throttle) Resume() (operator.State, error) {
-	from := t.part * t.piece
-	to := min(from+t.piece, t.batch.Rows)
-	if t.due.IsZero() {
-		t.due = t.pace.book(to - from)
+	if rate := t.env.Tuning(); rate != t.rate {
+		t.to = min(t.from+int(max(1, min(rate*pieceTime.Seconds(), float64(t.env.BatchRows)))), t.batch.Rows)
+		t.due, t.rate = t.pace.book(t.to-t.from, rate), rate
 	}
 	if wait := time.Until(t.due); wait > 0 {
 		t.Close()
 		t.timer = time.AfterFunc(wait, t.host.Wake)
 		return operator.Waiting, nil
 	}
-	out, last := t.batch.Slice(from, to), to == t.batch.Rows
+	out, last := t.batch.Slice(t.from, t.to), t.to == t.batch.Rows
 	out.Span = t.batch.Span.Part(t.part, last)
 	t.host.Emit(0, out)
-	if t.part, t.due = t.part+1, (time.Time{}); last {
+	if t.part, t.from, t.rate = t.part+1, t.to, 0; last {
 		return operator.Ready, nil
 	}
 	return operator.More, nil

@@ -31,7 +31,7 @@ func (*unionSettings) Bind(b *operator.Binder) []operator.Step {
 		u.add(b, in.Schema)
 	}
 	return []operator.Step{{
-		Inputs: inputs, Outputs: operator.Gives(operator.Table{Schema: u.schema, Ordered: ordered}), Uses: u.uses,
+		Inputs: inputs, Outputs: operator.Gives(operator.Table{Schema: u.schema, Ordered: ordered}), Uses: u.uses, Flow: operator.OneToOne,
 		Start: func(env operator.Env) operator.Factory {
 			return func(host operator.Host) operator.Processor {
 				return operator.Each(func(input int, batch *vec.Batch) error {

@@ -35,6 +35,7 @@ func bind(t testing.TB, in operator.Table, partitionBy, orderBy, columns []strin
 
 // driver runs steps one after another, each on one worker.
 type driver struct {
+	operator.Unchanging
 	space     *spill.Space
 	batchRows int
 	// paused, unless it is nil, is called after each piece of work.

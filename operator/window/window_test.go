@@ -162,6 +162,9 @@ func TestOnePartitionStaysWithinTheBudget(t *testing.T) {
 }
 
 func TestSmallPartitionsDoNotAllocate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the short run is the race detector's, under which pools drop items at random")
+	}
 	const rows = 40_000
 	table, in := numbered(rows, 2)
 	steps := bind(t, table, []string{"g"}, []string{"i"}, []string{

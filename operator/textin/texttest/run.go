@@ -13,7 +13,10 @@ import (
 	"github.com/reprise-flow/reprise/operator"
 )
 
-type host struct{ batches []*vec.Batch }
+type host struct {
+	operator.Unchanging
+	batches []*vec.Batch
+}
 
 func (*host) Index() int                 { return 0 }
 func (*host) Wake()                      {}

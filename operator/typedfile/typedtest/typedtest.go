@@ -71,11 +71,14 @@ func (r Reader) MustBind(t testing.TB, s *typedfile.Settings) operator.Step {
 }
 
 // host passes batches to a function.
-type host func(b *vec.Batch)
+type host struct {
+	operator.Unchanging
+	take func(b *vec.Batch)
+}
 
 func (host) Index() int                 { return 0 }
 func (host) Wake()                      {}
-func (h host) Emit(_ int, b *vec.Batch) { h(b) }
+func (h host) Emit(_ int, b *vec.Batch) { h.take(b) }
 
 // Drive runs a step, and passes on its batches.
 func Drive(step operator.Step, env operator.Env, emit func(b *vec.Batch)) error {
@@ -86,7 +89,7 @@ func Drive(step operator.Step, env operator.Env, emit func(b *vec.Batch)) error 
 	var workers errgroup.Group
 	for range max(1, env.Workers) {
 		workers.Go(func() error {
-			p := factory(host(emit))
+			p := factory(host{take: emit})
 			defer p.Close()
 			for {
 				if state, err := p.Resume(); err != nil || state != operator.More {

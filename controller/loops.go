@@ -1,0 +1,94 @@
+package controller
+
+import (
+	"fmt"
+	"slices"
+
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/region"
+)
+
+// This file holds how the machine repeats the regions of a loop.
+
+// forget is the effect that frees the locations of a round that is over, and their place in the catalog.
+type forget struct{ locations []string }
+
+type loopRun struct {
+	// passed counts the rounds before the present one, and carried is where the last of them stored its rows.
+	passed  int64
+	carried string
+	ended   bool
+}
+
+// loopOf returns the number of a region's innermost loop, or 0.
+func (a *attempt) loopOf(id int) int { return a.plan.Steps[a.schedule.Regions[id].Steps[0]].Loop }
+
+// iteration returns the round that a loop is in, or 0 for no loop.
+func (a *attempt) iteration(loop int) int64 {
+	if loop == 0 {
+		return 0
+	}
+	return a.loops[loop-1].passed + 1
+}
+
+// loopsEnded reports whether a loop will run no further round, nor any loop around it.
+func (a *attempt) loopsEnded(loop int) bool {
+	return loop == 0 || a.loops[loop-1].ended && a.loopsEnded(a.plan.Loops[loop-1].Outer)
+}
+
+// carry has a loop_start read the round before, if there is one.
+func (a *attempt) carry(step int, task *pb.StepTask) {
+	if n := a.plan.Steps[step].Loop; n != 0 && a.plan.Loops[n-1].Start == step && a.loops[n-1].carried != "" {
+		task.Inputs[0].Location, task.Inputs[0].Picks = a.loops[n-1].carried, a.plan.Loops[n-1].Picks
+	}
+}
+
+// endRound is called when a region has completed. If it was the last of a round, the loop ends or its regions wait
+// again, before any region below it can start.
+func (m *machine) endRound(id int) {
+	a, number := m.current, m.current.loopOf(id)
+	if number == 0 {
+		return
+	}
+	loop, state := a.plan.Loops[number-1], &a.loops[number-1]
+	if a.regions[a.schedule.RegionOf[loop.Round]].state != ended || a.regions[a.schedule.RegionOf[loop.Until]].state != ended {
+		return
+	}
+	old, exhausted := []string{state.carried}, a.iteration(number) == loop.Rounds
+	state.carried, state.ended = "", exhausted
+	if loop.Until != loop.Round {
+		state.ended = a.port(region.Port{Step: loop.Until}).stored > 0
+	}
+	switch step := a.plan.Steps[loop.Until]; {
+	case state.ended:
+	case exhausted:
+		failure := pb.FailureOf(fmt.Errorf("%s: `until` is still not true after round %d, which is `max_iterations`", step.Where, loop.Rounds))
+		failure.Step = step.ID
+		m.fail(failure)
+	default:
+		state.passed, state.carried = state.passed+1, a.port(region.Port{Step: loop.Round}).location
+		old = append(old, a.repeat(number)...)
+	}
+	if old = slices.DeleteFunc(old, func(location string) bool { return location == "" || location == state.carried }); len(old) > 0 {
+		m.effects = append(m.effects, forget{old})
+	}
+}
+
+// repeat makes a loop's regions wait again, and returns all that they stored.
+func (a *attempt) repeat(number int) (locations []string) {
+	for id := range a.regions {
+		inner := a.loopOf(id)
+		if !a.plan.Inside(inner, number) {
+			continue
+		}
+		if inner != number {
+			a.loops[inner-1] = loopRun{}
+		}
+		for _, step := range a.schedule.Regions[id].Steps {
+			a.steps[step].earlier = a.steps[step].spent()
+		}
+		locations = append(locations, a.rewind(id)...)
+		a.regions[id].restarts = 0
+	}
+	return locations
+}

@@ -1,0 +1,226 @@
+package controller
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reprise-flow/reprise/internal/testkit"
+	"github.com/reprise-flow/reprise/operator"
+	"github.com/reprise-flow/reprise/operator/builtin"
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+// There is a step to update in a first region, in one beside it, in a loop, and in a last.
+const steerable = `
+name: flow
+params: {v: 0, w: 0, z: 0}
+operators:
+  a: {type: range, count: 9}
+  f: {type: filter, input: a, where: i > $v, workers: 2}
+  x: {type: sort, input: f, by: i}
+  b: {type: range, count: 8}
+  g: {type: filter, input: b, where: i > $w}
+  y: {type: sort, input: g, by: i}
+  s: {type: loop_start, input: y}
+  h: {type: filter, input: s, where: i > $w}
+  e: {type: loop_end, input: h, start: s, iterations: 2}
+  u: {type: union, inputs: [x, e]}
+  z: {type: filter, input: u, where: i > $z}`
+
+// crewPlay is one member's share of a region: what it has yet to say, and what it has been told.
+type crewPlay struct {
+	order           *pb.StartRegion
+	member          *pb.Member
+	acks, work      []any
+	paused, stopped bool
+	changing        bool
+}
+
+// play is a machine with crews that obey it, whose events it gets one at a time in a seeded order.
+type play struct {
+	*testing.T
+	*machine
+	b      *blueprint
+	random *rand.Rand
+	crews  []*crewPlay
+	// beside holds the answers to plans and commits, and faults what the next regions to start will meet.
+	beside         []any
+	faults         []string
+	asked, replied int
+	history        []string
+}
+
+func (p *play) send(event any) {
+	for _, effect := range p.handle(event) {
+		switch e := effect.(type) {
+		case makePlan:
+			b := *p.b
+			b.plan = p.current.plan
+			p.beside = append(p.beside, planned{blueprint: &b})
+		case commit:
+			p.beside = append(p.beside, committed{port: e.port})
+		case *pb.StartRegion:
+			p.begin(e)
+		case *pb.StopRegion:
+			p.each(e.Ref, func(c *crewPlay) { c.stopped, c.acks, c.work = true, nil, c.work[len(c.work)-1:] })
+		case *pb.Steer:
+			p.each(e.Ref, func(c *crewPlay) { p.obey(c, e) })
+		case answer:
+			p.check(e)
+		}
+	}
+}
+
+func (p *play) each(ref *pb.RegionRef, do func(*crewPlay)) {
+	for _, c := range p.crews {
+		if c.order.Ref.Attempt == ref.Attempt && !c.stopped && len(c.work) > 0 {
+			do(c)
+		}
+	}
+}
+
+func (p *play) begin(order *pb.StartRegion) {
+	if p.paused || order.Revision != p.revision() {
+		p.Fatalf("after %v a region starts at revision %d, paused %v", p.history, order.Revision, p.paused)
+	}
+	fault := ""
+	if len(p.faults) > 0 && len(order.Members) > 1 {
+		fault, p.faults = p.faults[0], p.faults[1:]
+	}
+	for place, member := range order.Members {
+		c := &crewPlay{order: order, member: member}
+		for _, task := range order.Steps {
+			for range slices.DeleteFunc(slices.Clone(task.Places), func(at int32) bool { return int(at) != place }) {
+				c.work = append(c.work, &pb.StepProgress{Ref: order.Ref, Step: task.Step, Rows: []int64{1}, Bytes: []int64{1}, Done: true})
+				if task.Outputs[0].Location != "" {
+					c.work = append(c.work, &pb.PortWritten{Ref: order.Ref, Step: task.Step, Whole: true})
+				}
+			}
+		}
+		c.work = append(c.work, &pb.RegionEnded{Ref: order.Ref, Member: member.Id})
+		if failed := (&pb.RegionFailed{Ref: order.Ref, Failure: &pb.Failure{Message: fault}, Lost: fault == "broken", DamagedLocation: fault}); place == 1 && fault == "lost" {
+			c.stopped, c.work = true, []any{crewLost{order.Ref, member, "gone"}}
+		} else if place == 1 && fault != "" {
+			c.stopped, c.work = true, []any{failed, c.work[len(c.work)-1]}
+		}
+		p.crews = append(p.crews, c)
+	}
+}
+
+func (p *play) obey(c *crewPlay, order *pb.Steer) {
+	if order.Change != nil && c.changing {
+		p.Fatalf("after %v two changes overlap", p.history)
+	}
+	c.paused, c.changing = order.Paused, c.changing || order.Change != nil
+	c.acks = append(c.acks, &pb.Steered{Ref: order.Ref, Member: c.member.Id, Number: order.Number})
+}
+
+func (p *play) check(e answer) {
+	p.replied++
+	for _, c := range p.crews {
+		switch {
+		case e.err != nil || len(c.work) == 0:
+		case e.plan == nil && p.paused && (!c.paused || len(c.acks) > 0):
+			p.Fatalf("after %v a pause returns while a crew may work", p.history)
+		case e.update != nil && !p.paused && c.changing && !c.stopped:
+			p.Fatalf("after %v an update returns before it is applied", p.history)
+		}
+	}
+}
+
+// step delivers one event, and reports whether there was any.
+func (p *play) step() bool {
+	var due []func() any
+	take := func(queue *[]any) func() any {
+		return func() (event any) {
+			event, *queue = (*queue)[0], (*queue)[1:]
+			return event
+		}
+	}
+	if len(p.beside) > 0 {
+		due = append(due, take(&p.beside))
+	}
+	for _, c := range p.crews {
+		switch {
+		case len(c.work) == 0:
+		case len(c.acks) > 0:
+			due = append(due, take(&c.acks))
+		case c.paused && !c.stopped:
+		case c.changing && !c.stopped && p.random.IntN(2) == 0:
+			due = append(due, func() any {
+				c.changing = false
+				return &pb.Changed{Ref: c.order.Ref, Member: c.member.Id}
+			})
+		default:
+			due = append(due, take(&c.work))
+		}
+	}
+	if len(due) > 0 {
+		p.send(due[p.random.IntN(len(due))]())
+	}
+	return len(due) > 0
+}
+
+// Each sequence of requests begins at every point of each history. A dot lets one event pass, and a dash all that can.
+func TestSteeringAtEveryPointEnds(t *testing.T) {
+	b, plans := drawn(t, steerable), map[rune]*workflow.Plan{}
+	for name, set := range map[rune]map[string]string{'1': {"v": "1", "w": "1"}, '2': {"w": "2", "z": "2"}, '3': {"z": "3"}} {
+		var err error
+		options := workflow.Options{Registry: operator.NewRegistry(builtin.Definitions()...), Set: set, Now: time.Now()}
+		if plans[name], err = b.plan.Revise(t.Context(), b.plan.Job.Document, options); err != nil {
+			t.Fatal(err)
+		}
+	}
+	seen := map[string]int{}
+	for seed, faults := range [][]string{nil, {"lost"}, {"broken", "", "broken", "broken"}, {"", "", "damaged", "broken"}} {
+		for _, requests := range []string{"p-r", "pr", "p.p.r.r", "1", "3", "1.2.3", "p-12-r", "1p..2r3", "c", "p-c", "pc", "1c", "p1.c", "c1pr"} {
+			for point, reached := 0, true; reached; point += testkit.Stride(1) {
+				p := &play{T: t, machine: newMachine(&planner{request: &pb.RunRequest{}}, here), b: b, faults: faults}
+				p.random, p.members, p.history = rand.New(rand.NewPCG(uint64(seed), 0)), []*pb.Member{here, there}, append([]string{requests}, faults...)
+				p.start()
+				p.send(planned{blueprint: b})
+				for i := 0; i < point && reached; i++ {
+					if i == 0 {
+						p.send(admitted{})
+					}
+					reached = p.step()
+				}
+				p.ask(requests, plans)
+				for p.send(admitted{}); p.step(); {
+				}
+				want := pb.RunState_RUN_STATE_COMPLETED
+				if p.state != want && (p.state != pb.RunState_RUN_STATE_CANCELLED || !strings.Contains(requests, "c")) || p.asked != p.replied {
+					t.Fatalf("%v at event %d: the run is %s (%v), with %d of %d requests answered", p.history, point, p.state, p.failure, p.replied, p.asked)
+				}
+				seen["updates"], seen["restarts"], seen["plans"] = max(seen["updates"], len(p.updates)), max(seen["restarts"], int(p.restarts)), max(seen["plans"], p.plans)
+			}
+		}
+	}
+	if seen["updates"] < 3 || seen["restarts"] < 3 || seen["plans"] < 2 {
+		t.Errorf("the histories had at most %v", seen)
+	}
+}
+
+func (p *play) ask(requests string, plans map[rune]*workflow.Plan) {
+	for _, what := range requests {
+		switch {
+		case what == '.':
+			p.step()
+		case what == '-':
+			for p.step() {
+			}
+			if p.asked != p.replied {
+				p.Fatalf("%v: a request is not answered", p.history)
+			}
+		case what == 'c':
+			p.send(&pb.CancelRun{})
+		case p.state == pb.RunState_RUN_STATE_RUNNING:
+			p.asked++
+			p.send(request{paused: what == 'p', plan: plans[what]})
+		}
+	}
+}

@@ -1,0 +1,189 @@
+package controller
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/reconfig"
+	"github.com/reprise-flow/reprise/region"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+// This file holds which updates a run can take, and what they do to its results.
+
+// revised is the effect of an accepted update. It comes before any order that names the plan. The steps in rekeyed have
+// not begun, so their results are saved under the plan's keys.
+type revised struct {
+	plan    *workflow.Plan
+	rekeyed []int
+}
+
+func (m *machine) revision() int32 { return int32(len(m.updates)) }
+
+// update takes all of a request or none. It returns nil if that changes nothing.
+func (m *machine) update(r request) (*pb.Update, error) {
+	a := m.current
+	if m.stopping() {
+		return nil, errors.New("the run is ending")
+	}
+	d, err := a.plan.Compare(r.plan)
+	if err != nil || len(d.Steps) == 0 {
+		return nil, err
+	}
+	if a.compared != nil {
+		return nil, errors.New("a run with --verify compares with what the settings that it began with gave")
+	}
+	pending, update := map[int][]int{}, &pb.Update{UnixNanos: r.at}
+	for _, step := range d.Steps {
+		if err := a.mayChange(step, r.plan.Steps[step]); err != nil {
+			return nil, err
+		}
+		update.Steps = append(update.Steps, a.plan.Steps[step].ID)
+		if id := a.schedule.RegionOf[step]; a.regions[id].state == running {
+			if pending[id] == nil {
+				pending[id] = append([]int{}, a.regions[id].pending...)
+			}
+			if r.plan.Steps[step].Update == operator.Replaced && !slices.Contains(pending[id], step) {
+				pending[id] = append(pending[id], step)
+			}
+		}
+	}
+	for id, steps := range pending {
+		if _, err := a.scope(r.plan, id, steps); err != nil {
+			return nil, err
+		}
+	}
+
+	for id, steps := range pending {
+		a.regions[id].due, a.regions[id].pending = true, steps
+	}
+	for _, words := range d.Words {
+		update.Changes = append(update.Changes, pb.Clean(words))
+	}
+	m.updates, m.effects = append(m.updates, update), append(m.effects, revised{r.plan, a.adopt(r.plan, d.Steps)})
+	return update, nil
+}
+
+// below marks some steps, and all that lie below them.
+func below(plan *workflow.Plan, steps ...int) []bool {
+	marked := make([]bool, len(plan.Steps))
+	for _, step := range steps {
+		marked[step] = true
+	}
+	for _, l := range plan.Links {
+		marked[l.To] = marked[l.To] || marked[l.From]
+	}
+	return marked
+}
+
+// mayChange returns why a step cannot become another at this point of the run.
+func (a *attempt) mayChange(index int, next *workflow.Step) error {
+	if !a.schedule.Retained[index] {
+		return fmt.Errorf("%s is skipped, since saved results cover it", next.ID)
+	}
+	if next.Loop == 0 && a.finished(index) || next.Loop != 0 && a.loopsEnded(next.Loop) {
+		return fmt.Errorf("%s has finished", next.ID)
+	}
+	for step, reached := range below(a.plan, index) {
+		if !reached {
+			continue
+		}
+		if !a.schedule.Retained[step] {
+			return fmt.Errorf("%s, below %s, is skipped, and the saved results that cover it come from the old settings", a.plan.Steps[step].ID, next.ID)
+		}
+		for _, port := range a.schedule.Plan.Ports(step) {
+			if p, name := a.port(port), a.blueprint.port(port).Name; a.plan.Steps[step].Loop == 0 && (p.committing || p.location != "") {
+				return fmt.Errorf("%s, at or below %s, has finished", name, next.ID)
+			}
+		}
+		for _, l := range a.schedule.Plan.Links {
+			if l.From.Step == step && a.schedule.Saved(l.From) && a.schedule.Retained[l.To] {
+				return fmt.Errorf("%s reads the saved result of %s, which comes from the old settings of %s", a.plan.Steps[l.To].ID, a.blueprint.port(l.From).Name, next.ID)
+			}
+		}
+	}
+	if r := a.regions[a.schedule.RegionOf[index]]; r.state == running {
+		return a.fits(r.tasks[slices.IndexFunc(r.tasks, func(t *pb.StepTask) bool { return int(t.Step) == index })], next)
+	}
+	return nil
+}
+
+// fits returns why a running step's workers and columns will not do for its new settings.
+func (a *attempt) fits(task *pb.StepTask, next *workflow.Step) error {
+	if next.MaxWorkers > 0 && len(task.Places) > next.MaxWorkers {
+		return fmt.Errorf("the new settings of %s need a single worker, and it runs on %d", next.ID, len(task.Places))
+	}
+	var wanted []vec.Columns
+	for _, out := range task.Outputs {
+		wanted = append(wanted, out.Columns)
+	}
+	for input, used := range a.uses(next, wanted) {
+		for column, needed := range used {
+			if needed && !task.Inputs[input].Columns[column] {
+				return fmt.Errorf("column %q does not reach %s in this run, since nothing there or below used it", a.plan.Table(next.Links[input]).Schema[column].Name, next.ID)
+			}
+		}
+	}
+	return nil
+}
+
+// scope returns the order that replaces some steps of a region. With an error, a row could slip past its markers.
+func (a *attempt) scope(plan *workflow.Plan, id int, changed []int) (change *pb.Change, err error) {
+	multiplies := func(index int) bool {
+		step := plan.Steps[index]
+		return len(step.Inputs) > 0 && (step.Flow == operator.OneToMany || step.Flow == operator.Holding)
+	}
+	change, mixed := &pb.Change{Replaced: numbers(changed)}, below(plan, changed...)
+	for _, part := range reconfig.Scope(a.schedule.Plan, a.schedule.Regions[id], changed, multiplies) {
+		change.Steps, change.Links = append(change.Steps, numbers(part.Steps)...), append(change.Links, numbers(part.Links)...)
+		for _, index := range part.Between {
+			switch step := plan.Steps[index]; {
+			case step.Flow == operator.OneToOne || slices.Contains(changed, index):
+			case step.Flow == operator.Drawing && mixed[index]:
+				change.Replaced = append(change.Replaced, int32(index))
+			case step.Flow == operator.OneToMany:
+				if change.Watched = append(change.Watched, int32(index)); a.steps[index].spilled == 0 {
+					continue
+				}
+				fallthrough
+			default:
+				err = fmt.Errorf("%s holds rows back, so those made from one row at %s above it could meet different settings below it", step.ID, plan.Steps[part.Heads[0]].ID)
+			}
+		}
+	}
+	return change, err
+}
+
+func numbers(indexes []int) (all []int32) {
+	for _, index := range indexes {
+		all = append(all, int32(index))
+	}
+	return all
+}
+
+// adopt makes a plan the attempt's. What it affects is mixed if it has begun, and else has new keys, and is returned.
+func (a *attempt) adopt(plan *workflow.Plan, changed []int) (rekeyed []int) {
+	affected := below(plan, changed...)
+	for i, step := range plan.Steps {
+		a.schedule.Plan.Steps[i].MaxWorkers = step.MaxWorkers
+		// A step that did the same as a changed one may get that one's key.
+		affected[i] = affected[i] || !slices.EqualFunc(step.Ports, a.plan.Steps[i].Ports, func(x, y workflow.Port) bool { return x.Key == y.Key })
+		a.mixed[i] = a.mixed[i] || affected[i] && (a.regions[a.schedule.RegionOf[i]].state != waiting || a.regions[a.schedule.RegionOf[i]].starts > 0)
+		for _, link := range step.Links {
+			a.mixed[i] = a.mixed[i] || a.mixed[plan.Links[link].From]
+		}
+		if affected[i] && !a.mixed[i] {
+			rekeyed = append(rekeyed, i)
+			for output, port := range step.Ports {
+				a.moved[region.Port{Step: i, Output: output}] = a.locate(port.Key)
+			}
+		}
+	}
+	next := *a.blueprint
+	next.plan, a.blueprint = plan, &next
+	return rekeyed
+}

@@ -1,0 +1,97 @@
+package worker
+
+import (
+	"errors"
+
+	"github.com/reprise-flow/reprise/operator"
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// This file holds how a worker ends, and what it tells its controller.
+
+func (w *worker) cut() error {
+	w.cutShort = true
+	w.dropShares()
+	return w.settle(operator.Satisfied, nil)
+}
+
+func (w *worker) dropShares() {
+	for _, out := range w.outlets {
+		if out.saver != nil {
+			out.saver.drop()
+		}
+	}
+}
+
+func (w *worker) finish() error {
+	w.over = true
+	// Nothing below is complete until every worker has ended, so the last one on each node can vouch for those there.
+	if w.stage.reading.Add(-1) == 0 {
+		if err := w.stage.verifySources(w.crew.context); err != nil {
+			return err
+		}
+		if w.stage.recorder != nil {
+			w.observed = &pb.Observed{Node: w.crew.Self.Name, Observations: w.stage.recorder.Finish()}
+		}
+	}
+	var written []*pb.PortWritten
+	for i, out := range w.outlets {
+		if out.saver == nil {
+			continue
+		}
+		part, err := out.saver.finish()
+		if err != nil {
+			return err
+		}
+		written = append(written, &pb.PortWritten{
+			Ref: w.crew.order.Ref, Step: w.stage.task.Step, Output: int32(i),
+			Part: part, Whole: !out.saver.dropped, Warning: out.saver.warning,
+		})
+	}
+	w.report(true)
+	for _, m := range written {
+		w.crew.tell(&pb.NewsItem{Event: &pb.NewsItem_Written{Written: m}})
+	}
+	for _, out := range w.outlets {
+		for _, r := range out.routes {
+			r.end()
+		}
+	}
+	return nil
+}
+
+func (w *worker) report(done bool) {
+	if w.stage.task == nil {
+		return
+	}
+	t := w.meter.take()
+	m := &pb.StepProgress{
+		Ref: w.crew.order.Ref, Step: w.stage.task.Step, Done: done, CutShort: w.cutShort, Observed: w.observed,
+		BusyNanos: int64(t.spent[busy]), HeldNanos: int64(t.spent[held]), RowsIn: t.rows, BytesIn: t.bytes, SpilledBytes: w.stage.space.NewlyWritten(),
+	}
+	for _, out := range w.outlets {
+		m.Rows, m.Bytes = append(m.Rows, out.rows), append(m.Bytes, out.bytes)
+		out.rows, out.bytes = 0, 0
+	}
+	w.crew.tell(&pb.NewsItem{Event: &pb.NewsItem_Progress{Progress: m}})
+}
+
+// release undoes whatever is unfinished, and lets go of the worker's memory while the rest of the region runs.
+func (w *worker) release() {
+	if !w.over {
+		w.report(false)
+		// The crew ignores this if it stopped the worker. Otherwise the steps below would wait for ever.
+		w.crew.System.Send(w.crew.self, failed{w.stage, errors.New("a worker stopped before it had finished")})
+	}
+	if w.over = true; w.telling != nil {
+		w.telling.Stop()
+	}
+	w.dropShares()
+	if w.processor != nil {
+		w.processor.Close()
+		w.processor = nil
+	}
+	if w.start, w.pushed = nil, nil; w.stage.holding.Add(-1) == 0 { // start holds what the workers shared
+		w.stage.space.Close()
+	}
+}

@@ -1,0 +1,75 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// iterationName is the parameter that counts the rounds of an operator's innermost loop.
+const iterationName = "iteration"
+
+func iterationParam(round int64) *param {
+	value := vec.New(vec.Int, 1)
+	value.Ints[0] = round
+	return &param{text: strconv.FormatInt(round, 10), constant: expr.Constant{Value: value}}
+}
+
+func withIteration(constants map[string]expr.Constant, round int64) map[string]expr.Constant {
+	constants = maps.Clone(constants)
+	constants[iterationName] = iterationParam(round).constant
+	return constants
+}
+
+// StepIn returns a step as it is in a round of its loop.
+func (p *Plan) StepIn(index int, round int64) (*Step, error) {
+	step := p.Steps[index]
+	if step.rebind == nil || round <= 1 {
+		return step, nil
+	}
+	steps, err := step.rebind(round)
+	if err != nil {
+		return nil, fmt.Errorf("in round %d: %w", round, err)
+	}
+	i := slices.IndexFunc(steps, func(s operator.Step) bool { return s.Phase == step.Phase })
+	if i < 0 || !sameOutputs(steps[i], step.Step) || steps[i].MaxWorkers != step.MaxWorkers {
+		return nil, fmt.Errorf("in round %d it gives other columns or types than in the first", round)
+	}
+	again := *step
+	again.Step = steps[i]
+	return &again, nil
+}
+
+func sameOutputs(a, b operator.Step) bool {
+	return slices.EqualFunc(a.Outputs, b.Outputs, func(x, y operator.Output) bool {
+		return x.Ordered == y.Ordered && x.Blocking == y.Blocking && slices.Equal(x.Schema, y.Schema)
+	})
+}
+
+// rebinder returns what reads and binds an operator's settings again, with another value of $iteration.
+func (c *compiler) rebinder(d *declared, first operator.Binder) func(round int64) ([]operator.Step, error) {
+	return func(round int64) ([]operator.Step, error) {
+		p, again, binder := newParser(c.document), *d, first
+		p.params, p.iteration, p.problems.file, again.settings = c.params, iterationParam(round), "", d.definition.New()
+		p.decodeFields(fieldsOf(again.settings), d.keys, &again)
+		for i, files := range settingsOfType[operator.Files](&again) {
+			files.List = settingsOfType[operator.Files](d)[i].List
+		}
+		binder.Context, binder.Params, binder.Depend = context.Background(), withIteration(first.Params, round), func(string, []byte) {}
+		binder.Report = func(_ operator.Line, problem error) { p.problems.add(0, "", problem) }
+		var steps []operator.Step
+		if p.problems.count == 0 {
+			steps = again.settings.Bind(&binder)
+		}
+		if err := p.problems.err(); err != nil {
+			return nil, fmt.Errorf("%s", err.Error()) // the run has begun, so this is no failure of the kind INVALID
+		}
+		return steps, nil
+	}
+}
