@@ -39,7 +39,7 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 7, "timed runs of each query; the median counts")
 	flag.IntVar(&o.scale, "scale", 1, "TPC-H scale factor, a whole number")
 	flag.StringVar(&o.queries, "queries", "q*", "glob of the queries to run, such as q0[16]")
-	flag.StringVar(&o.measures, "measures", "*", "glob of the measures to take: queries, cluster, streaming, spilling, python, catalog")
+	flag.StringVar(&o.measures, "measures", "*", "glob of the measures to take: queries, cluster, streaming, spilling, python, catalog, steering, loops")
 	flag.Int64Var(&o.spillRows, "spill-rows", 20_000_000, "rows of 100 bytes that each spilling workflow holds")
 	flag.Parse()
 	log.SetFlags(0)
@@ -84,7 +84,7 @@ func run(o options) error {
 	}{
 		{"queries", func(ctx context.Context) ([]figure, error) { return b.measureQueries(ctx, queries) }},
 		{"cluster", b.measureCluster}, {"streaming", b.measureMemory}, {"spilling", b.measureSpilling},
-		{"python", b.measurePython}, {"catalog", b.measureCatalog},
+		{"python", b.measurePython}, {"catalog", b.measureCatalog}, {"steering", b.measureSteering}, {"loops", b.measureLoops},
 	} {
 		if wanted, _ := filepath.Match(o.measures, m.name); wanted {
 			more, err := m.measure(ctx)

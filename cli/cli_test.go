@@ -112,7 +112,7 @@ func TestJSONReport(t *testing.T) {
 	for _, c := range [][2]string{
 		{"plan", `{"steps": [` + orders + `}, ` + filter + `}]}],` + shape},
 		{"run", `{"run": "ID", "state": "completed", "workers_started": 2, "restarts": 0,
-			"steps": [` + orders + `, "nodes": []}, ` + filter + `, "rows": 1}], "nodes": ["local"], "state": "completed"}],` + shape},
+			"steps": [` + orders + `, "nodes": []}, ` + filter + `, "rows": 1, "bytes": 24}], "rows_in": 3, "bytes_in": 72, "nodes": ["local"], "state": "completed"}],` + shape},
 	} {
 		if diff := cmp.Diff(s.decode(c[1]), s.decode(s.run(c[0]+" f.yaml --set days=5 --workers 2 --json", 0))); diff != "" {
 			t.Errorf("%s: %s", c[0], diff)

@@ -123,6 +123,11 @@ func TestMixedResultsAreShownAndNeverReused(t *testing.T) {
 	}
 	p.wantRows("n", "n,total 14,470")
 	p.wantSaved("a.out")
+	result, err := p.client.Result(p.Context(), p.flow, "", "n")
+	p.must(err)
+	if result.Release(); len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0], "from the old and the new") {
+		t.Errorf("the updated file gives %q", result.Warnings)
+	}
 	if runs, err := p.client.Runs(p.Context(), p.flow, 1); err != nil || !reflect.DeepEqual(runs[0].Updates, []client.Update{*update}) {
 		t.Errorf("the record is %+v: %v", runs, err)
 	}

@@ -33,7 +33,7 @@ func (l Ledger) Turn(ctx context.Context, started time.Time) (time.Time, error) 
 // NoteRun records a run, or replaces the report of one that has not ended.
 func NoteRun(r Run) (Change, error) {
 	report, err := proto.Marshal(r.Report)
-	return statement("INSERT INTO runs VALUES ($3, $1, $2, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET report = $6, state = $7 WHERE runs.state = $8",
+	return statement("INSERT INTO runs VALUES ($3, $1, $2, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET digest = $5, report = $6, state = $7 WHERE runs.state = $8",
 		r.Report.GetRun(), r.Started.UnixNano(), r.Digest, report, int64(r.Report.GetState()), int64(pb.RunState_RUN_STATE_RUNNING)), err
 }
 

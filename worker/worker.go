@@ -56,8 +56,9 @@ type worker struct {
 
 	ticking, woken, paused, cutShort, over bool
 
-	meter   meter
-	telling *time.Timer
+	meter      meter
+	telling    *time.Timer
+	tellsAfter time.Duration
 	// observed is set for the last report of the last worker of an observed step.
 	observed *pb.Observed
 }
@@ -123,9 +124,13 @@ func (w *worker) activity() activity {
 	return idle
 }
 
+// tellAfter has the worker report within some time.
 func (w *worker) tellAfter(wait time.Duration) {
 	if w.telling == nil {
-		w.telling = time.AfterFunc(wait, func() { w.crew.System.Send(w.self, tell{}) })
+		w.telling, w.tellsAfter = time.AfterFunc(wait, func() { w.crew.System.Send(w.self, tell{}) }), wait
+	} else if wait < w.tellsAfter && w.telling.Stop() {
+		w.telling.Reset(wait)
+		w.tellsAfter = wait
 	}
 }
 

@@ -60,5 +60,7 @@ func build(ctx context.Context, bin, module, name, cgo string) (string, error) {
 }
 
 func (e *Engines) run(ctx context.Context, program string, args ...string) ([]byte, Cost, error) {
-	return Execute(ctx, "", []string{fmt.Sprint("GOMAXPROCS=", e.threads)}, program, args...)
+	return Execute(ctx, "", e.env(), program, args...)
 }
+
+func (e *Engines) env() []string { return []string{fmt.Sprint("GOMAXPROCS=", e.threads)} }

@@ -13,7 +13,7 @@ import (
 type Workflow struct {
 	engines         *Engines
 	path, warehouse string
-	settings        []string
+	settings, env   []string
 }
 
 // Workflow returns a workflow that runs as it is written.
@@ -35,6 +35,12 @@ func (w Workflow) Set(name, value string) Workflow {
 // Within returns the workflow with a memory budget.
 func (w Workflow) Within(memory string) Workflow {
 	w.settings = slices.Concat(w.settings, []string{"--memory", memory})
+	return w
+}
+
+// With returns the workflow with a variable set, as NAME=VALUE.
+func (w Workflow) With(variable string) Workflow {
+	w.env = append(slices.Clip(w.env), variable)
 	return w
 }
 
@@ -67,7 +73,7 @@ func (w Workflow) Rerun(ctx context.Context, want answer.Table) (Cost, error) {
 
 func (w Workflow) run(ctx context.Context, flags ...string) ([]byte, Cost, error) {
 	args := []string{"run", w.path, "--warehouse", w.warehouse, "--workers", fmt.Sprint(w.engines.threads)}
-	return w.engines.run(ctx, w.engines.reprise, slices.Concat(args, w.settings, flags)...)
+	return Execute(ctx, "", append(w.engines.env(), w.env...), w.engines.reprise, slices.Concat(args, w.settings, flags)...)
 }
 
 func (w Workflow) check(ctx context.Context, want answer.Table) error {
