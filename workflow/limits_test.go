@@ -16,6 +16,9 @@ func repeated(n int, format string) string {
 }
 
 func TestLimitsAreRefusedByName(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it parses many megabytes, on one goroutine")
+	}
 	const start = "operators:\n  n0: {type: range, count: 1}\n"
 	for want, text := range map[string]string{
 		"at most 16 MiB":                 start + "#" + strings.Repeat(" ", 16<<20),
