@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 
@@ -18,12 +19,16 @@ const (
 	heapFloor = 48 << 20
 	// headroom is for what no budget counts: batches in flight, readers' buffers, and the ballast.
 	headroom = 128 << 20
+	// hugeBytes is the most of the heap that gets huge pages. Faults on small ones took a sixth of TPC-H's time.
+	hugeBytes = 512 << 20
 	// leastMemory also catches a size that was typed without its unit.
 	leastMemory = 1_000_000
 )
 
 // ballast is never touched, so it takes address space and no memory.
 var ballast []byte
+
+var hugePages sync.Once
 
 // tuneCollector sets up the collector of a process that is a node with this budget, or with the default for 0.
 //
@@ -37,6 +42,14 @@ func tuneCollector(budget int64) {
 	budget = cmp.Or(budget, spill.DefaultLimit())
 	if debug.SetMemoryLimit(budget + budget/2 + headroom); ballast == nil && os.Getenv("GOGC") == "" {
 		ballast = make([]byte, heapFloor)
+	}
+}
+
+// expectWork prepares a heap that tuneCollector has set up for running steps. That takes milliseconds, which a run with
+// nothing to do is spared.
+func (a *app) expectWork() {
+	if ballast != nil {
+		hugePages.Do(func() { useHugePages(min(cmp.Or(int64(a.memory), spill.DefaultLimit()), hugeBytes)) })
 	}
 }
 

@@ -29,6 +29,7 @@ func (a *app) nodeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.expectWork()
 			fmt.Fprintln(a.stdout, "listening on", n.Address())
 			<-command.Context().Done()
 			return n.Close()

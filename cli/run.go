@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -134,8 +135,13 @@ func (s *session) follow(ctx context.Context, options client.Options) (*client.R
 		return nil, err
 	}
 	defer run.CancelWith(ctx)()
+	if first, err := run.Status(ctx); err == nil && first.State.Live() && slices.ContainsFunc(first.Steps, retained) {
+		s.expectWork()
+	}
 	return live.follow(context.WithoutCancel(ctx), run)
 }
+
+func retained(step client.Step) bool { return step.Status == client.Retained }
 
 func (s *session) printHeads(ctx context.Context, report *client.Report) error {
 	for _, step := range report.Steps {
