@@ -315,3 +315,22 @@ func TestUpdateAcrossASpilledJoinTearsNoRow(t *testing.T) {
 		t.Errorf("the rows are %v", rows)
 	}
 }
+
+// One of the join's workers has a batch before its marker, which it cannot take until both have read the build.
+func TestUpdateAcrossAJoinThatIsStillReadingItsBuild(t *testing.T) {
+	p := newProject(t, `
+		a: {type: range, count: 100}
+		h: {type: hook, input: a}
+		first: {type: derive, input: h, columns: {a: $v}}
+		big: {type: range, count: 100000}
+		j: {type: join, left: first, right: big, keys: i, workers: 2}
+		second: {type: derive, input: j, columns: {b: $v}}
+		n: {type: aggregate, input: second, columns: {n: count(*), torn: sum(abs(a - b))}}
+		params: {v: 0}`)
+	run, release := p.midway(client.Options{})
+	_, _, err := run.Update(p.Context(), p.flow, map[string]string{"v": "1"})
+	p.must(err)
+	release()
+	p.wait(run)
+	p.wantRows("n", "n,torn 100,0")
+}

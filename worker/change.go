@@ -39,7 +39,14 @@ func (w *worker) mayPass() bool {
 	if p == nil || slices.ContainsFunc(w.inlets, func(in *inlet) bool { return slices.Contains(p.links, in.link) && !in.aligned() }) {
 		return false
 	}
-	return w.state == operator.Ready || w.state == operator.Satisfied || operator.Meeting(w.processor) || p.head && !p.replaced && !p.splits
+	return w.state == operator.Satisfied || p.head && !p.replaced && !p.splits ||
+		(w.state == operator.Ready || operator.Meeting(w.processor)) && (p.head || !w.preparing())
+}
+
+// preparing reports whether the worker has yet to read a First input, or to meet the others after that. Those with rows
+// before their markers cannot take them until it has, so it must not stop and wait for them.
+func (w *worker) preparing() bool {
+	return operator.Meeting(w.processor) && !w.inputsEnded() || slices.ContainsFunc(w.inlets, func(in *inlet) bool { return in.first && !in.ended })
 }
 
 func (w *worker) pass() error {
