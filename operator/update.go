@@ -33,7 +33,7 @@ const (
 	Tuned
 )
 
-// Changing is the side of a Host that a step sees updates through.
+// Changing is the side of a Host that a step sees pauses and updates through.
 type Changing interface {
 	// Interrupted reports that an update waits for the processor to become Ready. One that is slow to get through a
 	// batch then gives what it has not begun on to PutBack. The worker is woken when this becomes true.
@@ -42,6 +42,9 @@ type Changing interface {
 	PutBack(from, to int, span vec.Span)
 	// Retiring reports that the input is ended only because another processor takes over.
 	Retiring() bool
+	// Paused reports that the run is paused, so that work beside the worker can hold too. Any goroutine may call it. The
+	// worker is woken when this becomes false.
+	Paused() bool
 }
 
 // Unchanging is the Changing of a host that has no updates.
@@ -55,6 +58,9 @@ func (Unchanging) PutBack(int, int, vec.Span) {}
 
 // Retiring is never true.
 func (Unchanging) Retiring() bool { return false }
+
+// Paused is never true.
+func (Unchanging) Paused() bool { return false }
 
 // Meeting reports whether a processor waits for the step's other workers, and so is between two rows.
 func Meeting(p Processor) bool {

@@ -109,6 +109,9 @@ func (w *worker) PutBack(from, to int, span vec.Span) {
 // Retiring implements operator.Changing.
 func (w *worker) Retiring() bool { return w.passage != nil && w.passage.retiring }
 
+// Paused implements operator.Changing.
+func (w *worker) Paused() bool { return w.crew.paused.Load() }
+
 func (r *route) mark() {
 	for _, ch := range r.channels {
 		r.crew.send(ch.receiver, &pb.Marker{Channel: ch.id})

@@ -102,3 +102,42 @@ func TestStepBelowSlowCodeIsUpdatedWithoutStartingItAgain(t *testing.T) {
 		t.Errorf("the code was loaded %d times", loads)
 	}
 }
+
+func TestPausedRunBeginsNoCall(t *testing.T) {
+	p := newProject(t, `
+		n: {type: range, count: 5}
+		p: {type: python, input: n, file: f.py, mode: batch, batch_size: 1}`, "f.py", `
+		import os, time
+		def main(b):
+			print("begun")
+			while not os.path.exists("go"):
+				time.sleep(0.01)
+			print("ended")
+			return b`)
+	p.options.Workers = 1
+	run, err := p.node.Client().Submit(p.Context(), p.flow, p.options)
+	p.must(err)
+	await := func(text string) {
+		for report, err := range run.Follow(p.Context()) {
+			if p.must(err); strings.Contains(logOf(report), text) {
+				return
+			}
+		}
+	}
+	await("begun")
+	_, err = run.Pause(p.Context())
+	p.must(err)
+	p.write("go", "")
+	await("ended")
+	newProject(t, "n: {type: range, count: 1}\np: {type: python, input: n, file: f.py}", "f.py", "def main(row): return row").run() // time in which a call would begin
+	report, err := run.Pause(p.Context())
+	if p.must(err); strings.Count(logOf(report), "begun") != 1 {
+		t.Errorf("while paused, it printed %q", logOf(report))
+	}
+	_, err = run.Resume(p.Context())
+	p.must(err)
+	report, _ = run.Wait(p.Context())
+	if calls := strings.Count(logOf(report), "begun"); calls != 5 {
+		t.Errorf("it made %d calls", calls)
+	}
+}

@@ -18,6 +18,7 @@ type job struct {
 	cancel  context.CancelCauseFunc
 	results chan *vec.Batch
 	wake    func()
+	paused  func() bool
 	// left counts the rows whose results have not been delivered.
 	left    atomic.Int64
 	running sync.WaitGroup
@@ -49,19 +50,21 @@ func (p *pool) transform(t *operator.Task, rows *vec.Batch) error {
 		empty.Span = rows.Span
 		return t.Send(0, empty)
 	}
-	j := &job{rows: rows, results: make(chan *vec.Batch, 1), wake: t.Wake}
+	j := &job{rows: rows, results: make(chan *vec.Batch, 1), wake: t.Wake, paused: t.Paused}
 	j.context, j.cancel = context.WithCancelCause(t.Context)
 	j.left.Store(int64(rows.Rows))
 	defer p.withdraw(j)
 	p.mutex.Lock()
 	p.waiting = append(p.waiting, piece{j, 0, rows.Rows})
-	p.dispatch()
 	p.mutex.Unlock()
 
 	for {
 		if t.Interrupted() {
 			p.putBack(t, j)
 		}
+		p.mutex.Lock()
+		p.dispatch() // at first, and after a pause
+		p.mutex.Unlock()
 		var err error
 		switch done := j.left.Load() == 0; {
 		case len(j.results) > 0:

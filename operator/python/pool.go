@@ -110,9 +110,9 @@ func (p *pool) recruit() {
 
 func (p *pool) dropTwin() { p.idle = slices.DeleteFunc(p.idle, func(s *slot) bool { return s.twin }) }
 
-// dispatch gives waiting rows to idle slots. The caller holds the lock.
+// dispatch gives waiting rows to idle slots, unless the run is paused. The caller holds the lock.
 func (p *pool) dispatch() {
-	for len(p.waiting) > 0 && len(p.idle) > 0 {
+	for len(p.waiting) > 0 && len(p.idle) > 0 && !p.waiting[0].job.paused() {
 		s, next := p.idle[len(p.idle)-1], p.waiting[0]
 		p.idle, next.to = p.idle[:len(p.idle)-1], min(next.to, next.from+s.pace.rows)
 		if p.waiting[0].from = next.to; next.to == p.waiting[0].to {
