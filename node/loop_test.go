@@ -162,6 +162,19 @@ func TestStepInALoopTakesAnUpdate(t *testing.T) {
 	p.wantRows("e", "i 10203")
 }
 
+func TestBrokenInnerLoopIsOneProblem(t *testing.T) {
+	p := newProject(t, `
+		v: {type: range, count: 3}
+		s: {type: loop_start, input: v}
+		inner: {type: loop_start, input: s}
+		out: {type: loop_end, input: inner, start: inner, iterations: many}
+		e: {type: loop_end, input: out, start: s, iterations: 2}`)
+	_, err := p.try(client.Options{})
+	if p.wantError(err, client.Invalid, "operator out"); strings.Contains(err.Error(), "operator e") {
+		t.Errorf("the outer loop is blamed too: %v", err)
+	}
+}
+
 func TestBadLoops(t *testing.T) {
 	const start = "v: {type: range, count: 3}\ns: {type: loop_start, input: v}\n"
 	const end = "\ne: {type: loop_end, input: d, start: s, iterations: 2}"

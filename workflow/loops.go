@@ -126,14 +126,21 @@ func (p *parser) nest(ordered []*declared, c *circuit) {
 		switch {
 		case !c.body[d]:
 		case d.loop == nil && d != c.start && d.definition.Type == loop.Start.Type:
-			p.operator, c.end.broken = c.end.name, true
-			p.errorf(c.end.line, "the loop of %s begins inside this one, so it must end inside it too", d.name)
+			// A loop_end that is broken itself has not taken its loop_start.
+			if p.operator, c.end.broken = c.end.name, true; !slices.ContainsFunc(ordered, func(e *declared) bool { return e.broken && ends(e, d) }) {
+				p.errorf(c.end.line, "the loop of %s begins inside this one, so it must end inside it too", d.name)
+			}
 		case d.loop == nil:
 			d.loop = c
 		case d.loop.end == d:
 			d.loop.outer = cmp.Or(d.loop.outer, c)
 		}
 	}
+}
+
+func ends(end, start *declared) bool {
+	settings, ok := end.settings.(*loop.EndSettings)
+	return ok && settings.Start == start.name
 }
 
 // numberLoops adds to the plan the loops whose ends are among some operators.
