@@ -162,6 +162,24 @@ func TestStepInALoopTakesAnUpdate(t *testing.T) {
 	p.wantRows("e", "i 10203")
 }
 
+func TestSettingThatIsTheIterationDiffersFromOne(t *testing.T) {
+	p := newProject(t, `
+		v: {type: range, count: 9}
+		s: {type: loop_start, input: v}
+		h: {type: hook, input: s}
+		x: {type: split, input: h, fraction: 1.0, seed: 1}
+		l: {type: limit, input: x.match, offset: 1}
+		e: {type: loop_end, input: l, start: s, iterations: 3}`)
+	run, release := p.midway(client.Options{})
+	p.wantIn(fmt.Sprint(p.update(run, "seed: 1", "seed: $iteration")), "seed of x changed from `1` to `$iteration`")
+	p.change("offset: 1", "offset: $iteration")
+	_, _, err := run.Update(p.Context(), p.flow, nil)
+	p.wantError(err, client.Invalid, "offset of l changed", "only filter")
+	release()
+	p.wait(run)
+	p.wantRows("e", "i 3 4 5 6 7 8")
+}
+
 func TestBrokenInnerLoopIsOneProblem(t *testing.T) {
 	p := newProject(t, `
 		v: {type: range, count: 3}

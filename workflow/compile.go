@@ -158,6 +158,9 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 	identity, err := d.definition.Identity()
 	binder.Check(0, err)
 	settings := describeSettings(d, identity, binder.Params)
+	if d.iterates {
+		c.markIterating(d, identity, settings)
+	}
 	settings.recipe = append(settings.recipe, depended...)
 	for i, bound := range steps {
 		step := c.newStep(d, bound, settings.volatile)

@@ -52,15 +52,38 @@ func sameOutputs(a, b operator.Step) bool {
 	})
 }
 
+// decodeIn reads an operator's settings again, with another value of $iteration. The parser holds any problems.
+func (c *compiler) decodeIn(d *declared, round int64) (*parser, *declared) {
+	p, again := newParser(c.document), *d
+	p.params, p.iteration, p.problems.file, again.settings = c.params, iterationParam(round), "", d.definition.New()
+	p.decodeFields(fieldsOf(again.settings), d.keys, &again)
+	for i, files := range settingsOfType[operator.Files](&again) {
+		files.List = settingsOfType[operator.Files](d)[i].List
+	}
+	return p, &again
+}
+
+// markIterating tells a setting that is $iteration from one that is 1, which the first round's recipe spells alike.
+func (c *compiler) markIterating(d *declared, identity string, first *settingsRecipe) {
+	p, again := c.decodeIn(d, 2)
+	if p.problems.count > 0 {
+		return
+	}
+	second := describeSettings(again, identity, first.params).recipe
+	for i := range min(len(first.recipe), len(second)) {
+		if in := &first.recipe[i]; in.Value == "1" && second[i].Value == "2" {
+			in.Value = "$" + iterationName
+		} else if in.Value != second[i].Value {
+			in.Value += ", then " + second[i].Value
+		}
+	}
+}
+
 // rebinder returns what reads and binds an operator's settings again, with another value of $iteration.
 func (c *compiler) rebinder(d *declared, first operator.Binder) func(round int64) ([]operator.Step, error) {
 	return func(round int64) ([]operator.Step, error) {
-		p, again, binder := newParser(c.document), *d, first
-		p.params, p.iteration, p.problems.file, again.settings = c.params, iterationParam(round), "", d.definition.New()
-		p.decodeFields(fieldsOf(again.settings), d.keys, &again)
-		for i, files := range settingsOfType[operator.Files](&again) {
-			files.List = settingsOfType[operator.Files](d)[i].List
-		}
+		p, again := c.decodeIn(d, round)
+		binder := first
 		binder.Context, binder.Params, binder.Depend = context.Background(), withIteration(first.Params, round), func(string, []byte) {}
 		binder.Report = func(_ operator.Line, problem error) { p.problems.add(0, "", problem) }
 		var steps []operator.Step
