@@ -121,7 +121,11 @@ func (a *attempt) fits(task *pb.StepTask, next *workflow.Step) error {
 	for _, out := range task.Outputs {
 		wanted = append(wanted, out.Columns)
 	}
-	for input, used := range a.uses(next, wanted) {
+	needs := a.uses(next, wanted)
+	if next.Needs != nil {
+		needs = next.Needs(wanted)
+	}
+	for input, used := range needs {
 		for column, needed := range used {
 			if needed && !task.Inputs[input].Columns[column] {
 				return fmt.Errorf("column %q does not reach %s in this run, since nothing there or below used it", a.plan.Table(next.Links[input]).Schema[column].Name, next.ID)

@@ -334,3 +334,17 @@ func TestUpdateAcrossAJoinThatIsStillReadingItsBuild(t *testing.T) {
 	p.wait(run)
 	p.wantRows("n", "n,torn 100,0")
 }
+
+func TestUpdateNeedsNoColumnThatAFailureWouldOnlyShow(t *testing.T) {
+	p := newProject(t, `
+		a: {type: range, count: 20}
+		h: {type: hook, input: a}
+		d: {type: derive, input: h, columns: {unused: -i}}
+		x: {type: assert, input: d, unique: i}
+		k: {type: select, input: x, columns: i}`)
+	run, release := p.midway(client.Options{})
+	p.update(run, "unique: i", "unique: i, where: i < 19")
+	release()
+	_, err := run.Wait(p.Context())
+	p.wantError(err, client.RunFailed, "must be true", "i = 19")
+}

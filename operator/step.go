@@ -21,6 +21,9 @@ type Step struct {
 	Together bool
 	// Uses returns, per input, the columns needed to give the wanted columns of each output. Nil means all of them.
 	Uses func(wanted []vec.Columns) []vec.Columns
+	// Needs, unless it is nil, is the part of Uses that the step cannot do without. An update must make do with the
+	// columns that reach a running step.
+	Needs func(wanted []vec.Columns) []vec.Columns
 	// Sifts returns the sieve for the rows of the step's only input, given that of its only output. Nil means that
 	// every row matters.
 	Sifts func(below vec.Sieve) vec.Sieve

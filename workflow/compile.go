@@ -168,6 +168,9 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 		step.Sources, step.draws = sources, binder.Draws
 		if d.loop != nil && (d.iterates || slices.Contains(settings.used, iterationName)) {
 			// Another round may read other columns and rows than the first.
+			if step.Needs == nil {
+				step.Needs = step.Uses
+			}
 			step.rebind, step.Uses, step.Sifts = c.rebinder(d, unbound), nil, nil
 		}
 		c.connect(d, step, settings.recipe, i < len(steps)-1)

@@ -53,14 +53,18 @@ func (s *assertSettings) Bind(b *operator.Binder) []operator.Step {
 		copy(a.shown, in.Schema.All()[:min(len(in.Schema), shownColumns)])
 	}
 	a.unique, _ = b.Columns(in.Schema, s.Unique)
+	needs := func(wanted []vec.Columns) []vec.Columns {
+		needed := passing(in.Schema, a.where)(wanted)
+		needed[0].Add(in.Schema.Marked(a.unique))
+		return needed
+	}
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(in), ReadsAll: true, MaxWorkers: vec.Bit(len(a.unique) > 0),
-		Flow: operator.OneToOne, Update: operator.Replaced,
+		Flow: operator.OneToOne, Update: operator.Replaced, Needs: needs,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
-			used := in.Schema.Marked(a.unique)
-			used.Add(wanted[0])
-			used.Add(a.shown)
-			return []vec.Columns{used}
+			used := needs(wanted)
+			used[0].Add(a.shown)
+			return used
 		},
 		Start: operator.Sequential(a.run),
 	}}
