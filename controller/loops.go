@@ -31,9 +31,13 @@ func (a *attempt) iteration(loop int) int64 {
 	return a.loops[loop-1].passed + 1
 }
 
-// loopsEnded reports whether a loop will run no further round, nor any loop around it.
-func (a *attempt) loopsEnded(loop int) bool {
-	return loop == 0 || a.loops[loop-1].ended && a.loopsEnded(a.plan.Loops[loop-1].Outer)
+// inLastRound reports whether it is known that a loop will begin no further round, nor any loop around it.
+func (a *attempt) inLastRound(loop int) bool {
+	if loop == 0 {
+		return true
+	}
+	l := a.plan.Loops[loop-1]
+	return (a.loops[loop-1].ended || a.iteration(loop) == l.Rounds) && a.inLastRound(l.Outer)
 }
 
 // carry has a loop_start read the round before, if there is one.

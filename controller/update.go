@@ -39,7 +39,7 @@ func (m *machine) update(r request) (*pb.Update, error) {
 	}
 	pending, update := map[int][]int{}, &pb.Update{UnixNanos: r.at}
 	for _, step := range d.Steps {
-		if err := a.mayChange(step, r.plan.Steps[step]); err != nil {
+		if err := a.mayChange(r.plan, step); err != nil {
 			return nil, err
 		}
 		update.Steps = append(update.Steps, a.plan.Steps[step].ID)
@@ -80,12 +80,16 @@ func below(plan *workflow.Plan, steps ...int) []bool {
 	return marked
 }
 
-// mayChange returns why a step cannot become another at this point of the run.
-func (a *attempt) mayChange(index int, next *workflow.Step) error {
+// mayChange returns why a step cannot become that of another plan at this point of the run.
+func (a *attempt) mayChange(plan *workflow.Plan, index int) error {
+	next, err := plan.StepIn(index, a.iteration(plan.Steps[index].Loop))
+	if err != nil {
+		return fmt.Errorf("%s: %w", plan.Steps[index].Where, err)
+	}
 	if !a.schedule.Retained[index] {
 		return fmt.Errorf("%s is skipped, since saved results cover it", next.ID)
 	}
-	if next.Loop == 0 && a.finished(index) || next.Loop != 0 && a.loopsEnded(next.Loop) {
+	if a.finished(index) && a.inLastRound(next.Loop) {
 		return fmt.Errorf("%s has finished", next.ID)
 	}
 	for step, reached := range below(a.plan, index) {

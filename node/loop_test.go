@@ -162,6 +162,37 @@ func TestStepInALoopTakesAnUpdate(t *testing.T) {
 	p.wantRows("e", "i 10203")
 }
 
+// In the second round, which is the last, `early` has finished and the others wait for the hook.
+func TestUpdatesInALaterRound(t *testing.T) {
+	const flow = `
+		v: {type: range, count: 1}
+		s: {type: loop_start, input: v}
+		early: {type: filter, input: s, where: i >= 0}
+		whole: {type: distinct, input: early}
+		h: {type: hook, input: whole}
+		x: {type: split, input: h, fraction: 1.0}
+		wide: {type: derive, input: x.match, columns: {unused: -i}}
+		d: {type: derive, input: wide, columns: {i: i + 1}}
+		k: {type: select, input: d, columns: i}
+		e: {type: loop_end, input: k, start: s, iterations: 2}`
+	p := newProject(t, flow)
+	run, release := p.midway(client.Options{})
+	for _, c := range [][3]string{
+		{"i >= 0", "i >= 1", "early has finished"},
+		{"fraction: 1.0", "fraction: $iteration", "operator x: in round 2: fraction must be"},
+		{"i + 1", "unused + $iteration", `column "unused" does not reach d`},
+	} {
+		p.change(c[0], c[1])
+		_, _, err := run.Update(p.Context(), p.flow, nil)
+		p.wantError(err, client.Invalid, c[2])
+		p.edit(flow)
+	}
+	p.update(run, "i + 1", "i + 10 * $iteration")
+	release()
+	p.wait(run)
+	p.wantRows("e", "i 21")
+}
+
 func TestSettingThatIsTheIterationDiffersFromOne(t *testing.T) {
 	p := newProject(t, `
 		v: {type: range, count: 9}
