@@ -41,7 +41,8 @@ type regionRun struct {
 	commits int
 	// lost is why that start cannot finish, or "".
 	lost string
-	// starts counts those that are over, and restarts those of them in this round that were lost.
+	// starts counts those that are over, and restarts those of them in this round that were lost. One that an update may
+	// have ended is not held against the region.
 	starts, restarts int
 }
 
@@ -168,7 +169,8 @@ func (a *attempt) leftovers(planningAgain bool) []string {
 // rewind makes a region wait again, and returns the locations that nothing will read. Complete ports stay, unless
 // their rows could differ from those that the region's other ports will get.
 func (a *attempt) rewind(id int) (locations []string) {
-	a.regions[id] = regionRun{starts: a.regions[id].starts + 1, restarts: a.regions[id].restarts + 1}
+	r := &a.regions[id]
+	*r = regionRun{starts: r.starts + 1, restarts: r.restarts + vec.Bit(!r.watched)}
 	for _, step := range a.schedule.Regions[id].Steps {
 		ports, repeatable := a.steps[step].ports, a.plan.Steps[step].Volatile == "" && len(a.plan.Steps[step].Drawn) == 0 && !a.mixed[step]
 		a.steps[step] = stepRun{workers: a.steps[step].workers, ports: ports, earlier: a.steps[step].earlier}

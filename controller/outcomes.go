@@ -130,7 +130,7 @@ func (m *machine) settle(id int) {
 	case m.stopping():
 	case a.regionComplete(id):
 		m.endRound(id)
-	case r.lost == "" || r.restarts == maxRestarts:
+	case r.lost == "" || r.restarts == maxRestarts && !r.watched:
 		m.fail(pb.FailureOf(errors.New("a worker stopped before it had finished")))
 	default:
 		m.warnf("region %d started again: %s", id, r.lost)

@@ -39,6 +39,8 @@ type helm struct {
 	due      bool
 	pending  []int
 	changing map[string]bool
+	// watched says that a change was sent which has the region start again if a join on its way has spilled.
+	watched bool
 }
 
 func (m *machine) request(r request) {
@@ -101,7 +103,7 @@ func (m *machine) steerRegion(id int) {
 		for member := range r.crews {
 			r.changing[member] = true
 		}
-		r.pending = nil
+		r.pending, r.watched = nil, r.watched || len(order.Change.Watched) > 0
 	}
 	if r.paused == m.paused && order.Change == nil && (m.paused || !r.due) {
 		return

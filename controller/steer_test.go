@@ -3,6 +3,7 @@ package controller
 import (
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -222,5 +223,40 @@ func (p *play) ask(requests string, plans map[rune]*workflow.Plan) {
 			p.asked++
 			p.send(request{paused: what == 'p', plan: plans[what]})
 		}
+	}
+}
+
+// Each time, the join spills just as the marker comes.
+func TestRestartsThatUpdatesCauseDoNotFailTheRun(t *testing.T) {
+	b := drawn(t, `
+name: flow
+params: {v: 0}
+operators:
+  a: {type: range, count: 9}
+  f: {type: filter, input: a, where: i > $v}
+  b: {type: range, count: 8}
+  j: {type: join, left: f, right: b, keys: i}
+  g: {type: filter, input: j, where: i > $v}`)
+	p := &play{T: t, machine: newMachine(&planner{request: &pb.RunRequest{}}, here), b: b, random: rand.New(rand.NewPCG(0, 0))}
+	p.start()
+	p.send(planned{blueprint: b})
+	for p.send(admitted{}); p.starts < 2; {
+		p.step()
+	}
+	for v := 1; v <= 2*maxRestarts && p.state == pb.RunState_RUN_STATE_RUNNING; v++ {
+		options := workflow.Options{Registry: operator.NewRegistry(builtin.Definitions()...), Set: map[string]string{"v": strconv.Itoa(v)}}
+		plan, err := b.plan.Revise(t.Context(), b.plan.Job.Document, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p.send(request{plan: plan})
+		c := p.crews[len(p.crews)-1]
+		p.send(&pb.RegionFailed{Ref: c.order.Ref, Failure: &pb.Failure{Message: "spilled"}, Lost: true})
+		p.step()
+	}
+	for p.step() {
+	}
+	if p.state != pb.RunState_RUN_STATE_COMPLETED || p.restarts != 2*maxRestarts {
+		t.Errorf("after %d restarts the run is %s (%v)", p.restarts, p.state, p.failure)
 	}
 }
