@@ -84,6 +84,9 @@ func remarks(step client.Step) (all []string) {
 	if step.Mixed {
 		all = append(all, "not saved, since an update reached it")
 	}
+	if i := slices.IndexFunc(step.Outputs, func(out client.Output) bool { return out.Measured }); i >= 0 && step.State == client.Completed {
+		all = append(all, "saved, since "+step.Outputs[i].StoredBecause)
+	}
 	if step.SpilledBytes > 0 {
 		all = append(all, "spilled "+spellBytes(step.SpilledBytes))
 	}

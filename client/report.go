@@ -117,6 +117,9 @@ type Output struct {
 	// Required says that the run must store the port, and Saved that it had a usable saved result when planned.
 	Required bool `json:"required"`
 	Saved    bool `json:"saved"`
+	// StoredBecause says why the run stores the port. Measured says that nothing asked for that, but that it pays.
+	StoredBecause string `json:"stored_because,omitempty"`
+	Measured      bool   `json:"measured,omitempty"`
 	// Verified says that a run with Options.Verify found the port equal to its saved result.
 	Verified bool `json:"verified,omitempty"`
 	// Rows counts what has come out so far, or what the saved result holds. It is nil where neither is known.
@@ -201,6 +204,7 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 	}
 	for _, out := range m.Outputs {
 		o := Output{Port: out.Port, Name: out.Alias, Required: out.Required, Saved: out.Saved, Verified: out.Verified, Bytes: out.Bytes}
+		o.StoredBecause, o.Measured = out.StoredBecause, out.Measured
 		if out.Saved || inRun && !m.Skipped {
 			o.Rows = new(out.Rows)
 		}

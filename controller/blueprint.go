@@ -22,6 +22,7 @@ type blueprint struct {
 	reused draws
 	// compared holds, in a run that verifies, the saved results that it compares with.
 	compared map[region.Port]region.Result
+	copies   map[region.Port]measuredCopy
 	// locate gives a new location for a result with a key.
 	locate func(key string) string
 }
@@ -44,6 +45,7 @@ func (b *blueprint) report() *pb.Report {
 			p := b.port(port)
 			r.Outputs = append(r.Outputs, &pb.PortReport{
 				Port: p.Name, Alias: p.Alias, Key: p.Key, Required: s.Required[port], Saved: s.Saved(port), Rows: s.Usable[port].Rows,
+				StoredBecause: pb.Clean(b.whyStored(port)), Measured: b.copies[port].price > 0,
 			})
 		}
 		for _, target := range step.Targets {

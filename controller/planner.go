@@ -57,8 +57,12 @@ func (p *planner) draft(ctx context.Context, damaged *damage) (*blueprint, error
 	}
 	b.schedule = region.NewSchedule(skeleton, region.Options{Workers: p.workers, Locate: func(port region.Port) string { return p.locate(p.key(port)) }})
 	b.reasons = p.facts.explain(p.plan, skeleton)
-	if b.timings, err = p.timings(ctx); err != nil || p.run == "" {
-		return b, err
+	var before []time.Duration
+	if b.timings, before, err = p.timings(ctx); err != nil {
+		return nil, err
+	}
+	if p.chooseCopies(b, before); p.run == "" {
+		return b, nil
 	}
 	return b, p.ledger.Apply(ctx, p.beginning(b)...)
 }
@@ -163,20 +167,27 @@ func (p *planner) keys() []string {
 	return p.ofPorts(func(port workflow.Port) string { return port.Key })
 }
 
-// timings returns how long each step took when it last ran with the same key.
-func (p *planner) timings(ctx context.Context) ([]time.Duration, error) {
-	known, err := p.ledger.Timings(ctx, p.keys())
+// timings returns how long each step took when it last ran: with the same key, and with that or else its last one.
+func (p *planner) timings(ctx context.Context) (same, before []time.Duration, err error) {
+	keys := make([]string, 2*len(p.plan.Steps))
+	for i, step := range p.plan.Steps {
+		if len(step.Ports) == 0 {
+			continue
+		}
+		port := step.Ports[0]
+		if keys[2*i] = port.Key; p.facts.recipes[port.Name] != nil && !slices.Equal(p.facts.recipes[port.Name], port.Recipe) {
+			keys[2*i+1] = p.facts.recipes[port.Name].Key()
+		}
+	}
+	known, err := p.ledger.Timings(ctx, keys)
 	byKey := map[string]time.Duration{}
 	for _, t := range known {
 		byKey[t.Key] = t.Busy
 	}
-	timings := make([]time.Duration, len(p.plan.Steps))
-	for i, step := range p.plan.Steps {
-		if len(step.Ports) > 0 {
-			timings[i] = byKey[step.Ports[0].Key]
-		}
+	for i := range p.plan.Steps {
+		same, before = append(same, byKey[keys[2*i]]), append(before, cmp.Or(byKey[keys[2*i]], byKey[keys[2*i+1]]))
 	}
-	return timings, err
+	return same, before, err
 }
 
 // beginning returns what the catalog must know before the run saves anything.

@@ -106,6 +106,15 @@ func unsaved(step *workflow.Step, output int, reader string) string {
 	return fmt.Sprintf("unchanged, but %s is not saved and %s needs it", what, reader)
 }
 
+// edited reports whether a step has run before with other settings of its own.
+func (f facts) edited(step *workflow.Step) bool {
+	if len(step.Ports) == 0 {
+		return false
+	}
+	last, known := f.recipes[step.Ports[0].Name]
+	return known && len(step.Ports[0].Recipe.Changes(last, step.Operator)) > 0
+}
+
 func (f facts) compare(plan *workflow.Plan, step *workflow.Step, above []difference) difference {
 	if len(step.Ports) == 0 {
 		return difference{}

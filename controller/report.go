@@ -33,6 +33,7 @@ func (m *machine) report() *pb.Report {
 
 func (m *machine) reportStep(index int, r *pb.StepReport) {
 	a := m.current
+	state := a.regions[a.schedule.RegionOf[index]].state
 	for output, out := range r.Outputs {
 		port := region.Port{Step: index, Output: output}
 		p := a.port(port)
@@ -42,12 +43,14 @@ func (m *machine) reportStep(index int, r *pb.StepReport) {
 		if out.Rows, out.Bytes, out.Location = p.rows, p.bytes, p.location; p.location != "" {
 			out.Rows = p.stored
 		}
+		if state == ended && p.location == "" || a.mixed[index] && !out.Required {
+			out.StoredBecause, out.Measured = "", false
+		}
 		out.Verified = p.verdict != nil && *p.verdict == verdict{}
 		if _, stored := a.schedule.Stores[port]; !stored {
 			out.Location = a.schedule.Usable[port].Location
 		}
 	}
-	state := a.regions[a.schedule.RegionOf[index]].state
 	if r.Skipped {
 		return
 	}

@@ -69,7 +69,7 @@ func (a *attempt) output(port region.Port, read vec.Columns, starts int) *pb.Out
 	}
 	return &pb.OutputTask{
 		Columns: a.plan.Steps[port.Step].Outputs[port.Output].Schema.All(), Location: p.written,
-		Optional: optional(store), Whole: store.Purpose >= region.OnRequest, Sync: store.Purpose == region.ForUser,
+		Optional: optional(store), Whole: store.Purpose >= region.OnRequest, Sync: store.Purpose == region.ForUser, Price: a.copies[port].price,
 	}
 }
 
@@ -83,13 +83,13 @@ func (a *attempt) reads(link int) string {
 	return a.schedule.Reads[link]
 }
 
-func (a *attempt) uses(step *workflow.Step, wanted []vec.Columns) []vec.Columns {
+func (b *blueprint) uses(step *workflow.Step, wanted []vec.Columns) []vec.Columns {
 	if step.Uses != nil {
 		return step.Uses(wanted)
 	}
 	all := make([]vec.Columns, len(step.Links))
 	for input, link := range step.Links {
-		all[input] = a.plan.Table(link).Schema.All()
+		all[input] = b.plan.Table(link).Schema.All()
 	}
 	return all
 }

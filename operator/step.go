@@ -27,6 +27,8 @@ type Step struct {
 	// Sifts returns the sieve for the rows of the step's only input, given that of its only output. Nil means that
 	// every row matters.
 	Sifts func(below vec.Sieve) vec.Sieve
+	// Computes marks the columns of its output that take work, and may fail, only if they are wanted.
+	Computes vec.Columns
 	// ReadsAll says that the step must see all of its input, even when no step below wants more rows.
 	ReadsAll bool
 	// Draws says that the step picks rows at random. See Binder.Draws.

@@ -1874,8 +1874,12 @@ type PortReport struct {
 	Location string `protobuf:"bytes,6,opt,name=location,proto3" json:"location,omitempty"`
 	Key      string `protobuf:"bytes,7,opt,name=key,proto3" json:"key,omitempty"`
 	// The run computed the port, and found it equal to its saved result.
-	Verified      bool  `protobuf:"varint,8,opt,name=verified,proto3" json:"verified,omitempty"`
-	Bytes         int64 `protobuf:"varint,9,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	Verified bool  `protobuf:"varint,8,opt,name=verified,proto3" json:"verified,omitempty"`
+	Bytes    int64 `protobuf:"varint,9,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	// Why the run stores the port or, once it has ended, stored it.
+	StoredBecause string `protobuf:"bytes,10,opt,name=stored_because,json=storedBecause,proto3" json:"stored_because,omitempty"`
+	// That was chosen by measurement.
+	Measured      bool `protobuf:"varint,11,opt,name=measured,proto3" json:"measured,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1971,6 +1975,20 @@ func (x *PortReport) GetBytes() int64 {
 		return x.Bytes
 	}
 	return 0
+}
+
+func (x *PortReport) GetStoredBecause() string {
+	if x != nil {
+		return x.StoredBecause
+	}
+	return ""
+}
+
+func (x *PortReport) GetMeasured() bool {
+	if x != nil {
+		return x.Measured
+	}
+	return false
 }
 
 type LinkReport struct {
@@ -3006,7 +3024,7 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"held_nanos\x18\x0e \x01(\x03R\theldNanos\x12\x1c\n" +
 	"\titeration\x18\x0f \x01(\x03R\titeration\x12\x14\n" +
-	"\x05mixed\x18\x10 \x01(\bR\x05mixed\"\xdc\x01\n" +
+	"\x05mixed\x18\x10 \x01(\bR\x05mixed\"\x9f\x02\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +
@@ -3017,7 +3035,10 @@ const file_client_proto_rawDesc = "" +
 	"\blocation\x18\x06 \x01(\tR\blocation\x12\x10\n" +
 	"\x03key\x18\a \x01(\tR\x03key\x12\x1a\n" +
 	"\bverified\x18\b \x01(\bR\bverified\x12\x14\n" +
-	"\x05bytes\x18\t \x01(\x03R\x05bytes\"H\n" +
+	"\x05bytes\x18\t \x01(\x03R\x05bytes\x12%\n" +
+	"\x0estored_because\x18\n" +
+	" \x01(\tR\rstoredBecause\x12\x1a\n" +
+	"\bmeasured\x18\v \x01(\bR\bmeasured\"H\n" +
 	"\n" +
 	"LinkReport\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +

@@ -1264,7 +1264,9 @@ type OutputTask struct {
 	// The step runs to its end even when every limit below it has its rows.
 	Whole bool `protobuf:"varint,4,opt,name=whole,proto3" json:"whole,omitempty"`
 	// The files reach the disk before they are reported.
-	Sync          bool `protobuf:"varint,5,opt,name=sync,proto3" json:"sync,omitempty"`
+	Sync bool `protobuf:"varint,5,opt,name=sync,proto3" json:"sync,omitempty"`
+	// If it is not zero, the copy is given up unless the steps above it work for so many nanoseconds for each of its bytes.
+	Price         int64 `protobuf:"varint,6,opt,name=price,proto3" json:"price,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1332,6 +1334,13 @@ func (x *OutputTask) GetSync() bool {
 		return x.Sync
 	}
 	return false
+}
+
+func (x *OutputTask) GetPrice() int64 {
+	if x != nil {
+		return x.Price
+	}
+	return 0
 }
 
 // StepProgress gives what one worker has done since its last such message.
@@ -2681,14 +2690,15 @@ const file_control_proto_rawDesc = "" +
 	"\fpartitioning\x18\x01 \x01(\x0e2\x18.reprise.v1.PartitioningR\fpartitioning\x12\x1a\n" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x18\n" +
 	"\acolumns\x18\x03 \x03(\bR\acolumns\x12\x14\n" +
-	"\x05picks\x18\x04 \x03(\x05R\x05picks\"\x88\x01\n" +
+	"\x05picks\x18\x04 \x03(\x05R\x05picks\"\x9e\x01\n" +
 	"\n" +
 	"OutputTask\x12\x18\n" +
 	"\acolumns\x18\x01 \x03(\bR\acolumns\x12\x1a\n" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x1a\n" +
 	"\boptional\x18\x03 \x01(\bR\boptional\x12\x14\n" +
 	"\x05whole\x18\x04 \x01(\bR\x05whole\x12\x12\n" +
-	"\x04sync\x18\x05 \x01(\bR\x04sync\"\xef\x02\n" +
+	"\x04sync\x18\x05 \x01(\bR\x04sync\x12\x14\n" +
+	"\x05price\x18\x06 \x01(\x03R\x05price\"\xef\x02\n" +
 	"\fStepProgress\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +

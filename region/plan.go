@@ -60,6 +60,8 @@ type Purpose uint8
 // The purposes.
 const (
 	NotStored Purpose = iota
+	// ByMeasure is a copy like ByDefault, which is also given up if it turns out too large.
+	ByMeasure
 	// ByDefault is a copy that a limit may cut short and a write error only warns about.
 	ByDefault
 	// OnRequest is a copy that the workflow asks for: a limit does not cut it short.

@@ -16,6 +16,7 @@ type saver struct {
 	index     int
 	schema    vec.Schema
 	batchRows int
+	allowance *allowance
 
 	part    *storage.PartWriter
 	pending *vec.Batch
@@ -25,6 +26,9 @@ type saver struct {
 }
 
 func (s *saver) add(batch *vec.Batch) error {
+	if !s.dropped && !s.allowance.admits(batch.Size()) {
+		s.drop()
+	}
 	if s.dropped {
 		return nil
 	}
@@ -86,6 +90,9 @@ func (s *saver) write(batch *vec.Batch) error {
 
 // finish closes the share, and returns its file, if it has one.
 func (s *saver) finish() (*pb.Part, error) {
+	if !s.allowance.paid() {
+		s.drop()
+	}
 	if s.dropped {
 		return nil, nil
 	}

@@ -33,6 +33,9 @@ type stage struct {
 	sources  atomic.Pointer[[]source.File]
 	recorder *observe.Recorder
 	reading  atomic.Int32
+	// feeders send to it, and worked is the nanoseconds that its local workers have spent in pieces of work.
+	feeders []*stage
+	worked  atomic.Int64
 	// space is closed when the last of the holding workers has let go.
 	space   *spill.Space
 	holding atomic.Int32
@@ -71,7 +74,9 @@ func (c *crew) wire() *failed {
 				}
 			}
 			c.connect(from, output, s, input)
+			s.feeders = append(s.feeders, from)
 		}
+		c.addSavers(s)
 	}
 	return nil
 }
@@ -97,15 +102,22 @@ func (c *crew) stepStage(step *workflow.Step, task *pb.StepTask, sieves []vec.Si
 				link: int32(step.Links[i]), first: in.First, counted: number == 0 || in.Need != operator.NeedAll, marked: map[int32]bool{},
 			})
 		}
-		for i, out := range task.Outputs {
-			if out.Location != "" {
-				w.outlets[i].saver = &saver{
-					warehouse: c.Warehouse, task: out, index: number, schema: s.step.Outputs[i].Schema, batchRows: env.BatchRows,
-				}
+	}
+	return s
+}
+
+func (c *crew) addSavers(s *stage) {
+	for i, out := range s.task.Outputs {
+		var shared *allowance
+		if out.Price > 0 {
+			shared = newAllowance(out.Price, s)
+		}
+		for number := 0; number < len(s.workers) && out.Location != ""; number++ {
+			s.workers[number].outlets[i].saver = &saver{
+				warehouse: c.Warehouse, task: out, index: number, schema: s.step.Outputs[i].Schema, batchRows: s.env.BatchRows, allowance: shared,
 			}
 		}
 	}
-	return s
 }
 
 func (s *stage) startWith(start starter) {

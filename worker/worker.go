@@ -168,7 +168,9 @@ func (w *worker) work(ctx actor.Context) {
 		return
 	}
 	w.meter.turn(busy)
-	if err := operator.Guard(piece); err != nil {
+	began := time.Now()
+	err := operator.Guard(piece)
+	if w.stage.worked.Add(int64(time.Since(began))); err != nil {
 		w.over = true
 		ctx.Send(w.crew.self, failed{w.stage, err})
 	}

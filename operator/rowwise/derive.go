@@ -41,10 +41,13 @@ func (s *deriveSettings) Bind(b *operator.Binder) []operator.Step {
 		}
 		columns.Schema[a.column], all = f, append(all, a)
 	}
-	schema := columns.Schema
+	schema, computed := columns.Schema, columns.Schema.None()
+	for _, a := range all {
+		computed[a.column] = true
+	}
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: schema, Ordered: in.Ordered}),
-		Flow: operator.OneToOne, Update: operator.Replaced,
+		Flow: operator.OneToOne, Update: operator.Replaced, Computes: computed,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			_, used := live(all, wanted[0])
 			return []vec.Columns{used[:len(in.Schema)]}
