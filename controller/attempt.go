@@ -54,9 +54,9 @@ type stepRun struct {
 	rowsIn, bytesIn, spilled int64
 	finished                 int
 	// earlier is from the rounds before.
-	earlier  effort
-	cutShort bool
-	ports    []portRun
+	earlier           effort
+	cutShort, thinned bool
+	ports             []portRun
 	// For an observed step, observed holds each node's account, and draw is made of those once all have come.
 	observed []*pb.Observed
 	draw     *pb.Draw
@@ -115,6 +115,7 @@ func (a *attempt) isRunning(ref *pb.RegionRef) bool {
 func (a *attempt) progress(e *pb.StepProgress) {
 	s := &a.steps[e.Step]
 	s.busy, s.spilled, s.cutShort = s.busy+time.Duration(e.BusyNanos), s.spilled+e.SpilledBytes, s.cutShort || e.CutShort
+	s.thinned = s.thinned || e.Thinned
 	s.held, s.rowsIn, s.bytesIn = s.held+time.Duration(e.HeldNanos), s.rowsIn+e.RowsIn, s.bytesIn+e.BytesIn
 	if s.finished += vec.Bit(e.Done); e.Observed != nil {
 		s.observed = append(s.observed, e.Observed)

@@ -181,7 +181,11 @@ func (c *controller) finish() {
 			continue
 		}
 		for output, port := range step.Ports {
-			statistics = append(statistics, storage.NoteSize(port.Name, max(a.steps[i].ports[output].bytes, 1)))
+			size := max(a.steps[i].ports[output].bytes, 1)
+			if a.steps[i].thinned {
+				size = 0 // unknown
+			}
+			statistics = append(statistics, storage.NoteSize(port.Name, size))
 			if port.Key != "" && !a.mixed[i] {
 				statistics = append(statistics, storage.NoteTiming(storage.Timing{Key: port.Key, Busy: a.took(i)}))
 			}

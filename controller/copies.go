@@ -45,7 +45,7 @@ type chooser struct {
 }
 
 // chooseCopies adds to a schedule the copies that earlier runs' figures speak for. A port without figures is tried if it
-// is the last before a blocking step, since those are small and the most often read.
+// feeds an edited operator or is the last before a blocking step, since those are often small and read again.
 func (p *planner) chooseCopies(b *blueprint, before []time.Duration) {
 	steps := len(b.plan.Steps)
 	c := &chooser{p, b, before, wantedColumns(b), map[region.Port]bool{}, make([]time.Duration, steps), make([]int64, steps)}
@@ -152,7 +152,7 @@ func (c *chooser) weigh(port region.Port, readers []*workflow.Step) (_ measuredC
 		return chosen, spared >= leastSpared && int64(spared) >= chosen.price*bytes
 	}
 	return chosen, len(c.blueprint.plan.Steps[port.Step].Links) > 0 && slices.ContainsFunc(readers, func(s *workflow.Step) bool {
-		return len(s.Ports) > 0 && (s.Outputs[0].Blocking || s.Ports[0].Alias == "") && s.Phase != "build"
+		return c.facts.edited(s) || len(s.Ports) > 0 && (s.Outputs[0].Blocking || s.Ports[0].Alias == "") && s.Phase != "build"
 	})
 }
 

@@ -27,6 +27,11 @@ type Step struct {
 	// Sifts returns the sieve for the rows of the step's only input, given that of its only output. Nil means that
 	// every row matters.
 	Sifts func(below vec.Sieve) vec.Sieve
+	// Origins has, for each column of the step's only output, the column of its first input that it is a copy of, or
+	// Made. It is nil unless leaving out an input row would only leave out the rows that are made from it.
+	Origins []int
+	// Screens holds the columns of the first input for each test that the step gives to Env.Publish.
+	Screens [][]int
 	// Computes marks the columns of its output that take work, and may fail, only if they are wanted.
 	Computes vec.Columns
 	// ReadsAll says that the step must see all of its input, even when no step below wants more rows.
@@ -109,6 +114,11 @@ type Env struct {
 	Wanted []vec.Columns
 	// Sieves has an element for each output. A source may leave out rows that one does not pass.
 	Sieves []vec.Sieve
+	// Screens are for a source. It calls Thinned if it leaves rows out by them.
+	Screens []*Screen
+	Thinned func()
+	// Publish is nil unless a source could use the step's screens.
+	Publish func(screen int, test Test)
 	// Space is the step's memory budget and temporary files. What is left of them is freed after its last worker.
 	Space *spill.Space
 	// Recorder is nil unless the step is Observed.

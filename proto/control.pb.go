@@ -1362,7 +1362,9 @@ type StepProgress struct {
 	RowsIn   int64     `protobuf:"varint,10,opt,name=rows_in,json=rowsIn,proto3" json:"rows_in,omitempty"`
 	BytesIn  int64     `protobuf:"varint,11,opt,name=bytes_in,json=bytesIn,proto3" json:"bytes_in,omitempty"`
 	// The time in which it had work, and no credit to pass it on.
-	HeldNanos     int64 `protobuf:"varint,12,opt,name=held_nanos,json=heldNanos,proto3" json:"held_nanos,omitempty"`
+	HeldNanos int64 `protobuf:"varint,12,opt,name=held_nanos,json=heldNanos,proto3" json:"held_nanos,omitempty"`
+	// A source above it left out rows that a step below would have dropped.
+	Thinned       bool `protobuf:"varint,13,opt,name=thinned,proto3" json:"thinned,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1479,6 +1481,13 @@ func (x *StepProgress) GetHeldNanos() int64 {
 		return x.HeldNanos
 	}
 	return 0
+}
+
+func (x *StepProgress) GetThinned() bool {
+	if x != nil {
+		return x.Thinned
+	}
+	return false
 }
 
 // Printed holds lines that a step's code printed.
@@ -2698,7 +2707,7 @@ const file_control_proto_rawDesc = "" +
 	"\boptional\x18\x03 \x01(\bR\boptional\x12\x14\n" +
 	"\x05whole\x18\x04 \x01(\bR\x05whole\x12\x12\n" +
 	"\x04sync\x18\x05 \x01(\bR\x04sync\x12\x14\n" +
-	"\x05price\x18\x06 \x01(\x03R\x05price\"\xef\x02\n" +
+	"\x05price\x18\x06 \x01(\x03R\x05price\"\x89\x03\n" +
 	"\fStepProgress\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
@@ -2714,7 +2723,8 @@ const file_control_proto_rawDesc = "" +
 	" \x01(\x03R\x06rowsIn\x12\x19\n" +
 	"\bbytes_in\x18\v \x01(\x03R\abytesIn\x12\x1d\n" +
 	"\n" +
-	"held_nanos\x18\f \x01(\x03R\theldNanos\"p\n" +
+	"held_nanos\x18\f \x01(\x03R\theldNanos\x12\x18\n" +
+	"\athinned\x18\r \x01(\bR\athinned\"p\n" +
 	"\aPrinted\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +

@@ -18,6 +18,7 @@ type allowance struct {
 	// above holds the step's stage, and those of the region that lead to it.
 	above   []*stage
 	bytes   atomic.Int64
+	writing atomic.Int64
 	givenUp atomic.Bool
 }
 
@@ -37,8 +38,11 @@ func (a *allowance) worked() (sum time.Duration) {
 	for _, s := range a.above {
 		sum += time.Duration(s.worked.Load())
 	}
-	return sum
+	return sum - time.Duration(a.writing.Load())
 }
+
+// discount takes the time that the copy itself has taken off the work that it spares.
+func (a *allowance) discount(since time.Time) { a.writing.Add(int64(time.Since(since))) }
 
 // admits reports whether the copy may have so many more bytes. A nil allowance admits all.
 func (a *allowance) admits(bytes int) bool {

@@ -66,7 +66,7 @@ func (w *worker) report(done bool) {
 	}
 	t := w.meter.take()
 	m := &pb.StepProgress{
-		Ref: w.crew.order.Ref, Step: w.stage.task.Step, Done: done, CutShort: w.cutShort, Observed: w.observed,
+		Ref: w.crew.order.Ref, Step: w.stage.task.Step, Done: done, CutShort: w.cutShort, Observed: w.observed, Thinned: w.stage.thinned.Load(),
 		BusyNanos: int64(t.spent[busy]), HeldNanos: int64(t.spent[held]), RowsIn: t.rows, BytesIn: t.bytes, SpilledBytes: w.stage.space.NewlyWritten(),
 	}
 	for _, out := range w.outlets {

@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"time"
+
 	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
@@ -31,6 +33,9 @@ func (s *saver) add(batch *vec.Batch) error {
 	}
 	if s.dropped {
 		return nil
+	}
+	if s.allowance != nil {
+		defer s.allowance.discount(time.Now())
 	}
 	return s.check(s.join(batch))
 }

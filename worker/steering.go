@@ -134,7 +134,7 @@ func (c *crew) release(ctx actor.Context, s *stage, step *workflow.Step) bool {
 	}
 	var m proceed
 	if step != nil {
-		s.env.Revision, s.env.Workers = s.env.Revision+1, len(waiting)
+		s.env.Revision, s.env.Workers, s.env.Publish = s.env.Revision+1, len(waiting), nil
 		m.start = c.starter(s, step)
 	}
 	for _, w := range waiting {

@@ -36,6 +36,10 @@ type stage struct {
 	// feeders send to it, and worked is the nanoseconds that its local workers have spent in pieces of work.
 	feeders []*stage
 	worked  atomic.Int64
+	// copy is set if it has a port that is stored by measurement. screened holds, for a source, the stages on its screens' ways.
+	copy     *allowance
+	screened []*stage
+	thinned  atomic.Bool
 	// space is closed when the last of the holding workers has let go.
 	space   *spill.Space
 	holding atomic.Int32
@@ -78,6 +82,12 @@ func (c *crew) wire() *failed {
 		}
 		c.addSavers(s)
 	}
+	for _, task := range c.order.Steps {
+		c.screen(byStep[int(task.Step)])
+	}
+	for _, s := range byStep {
+		s.startWith(c.starter(s, s.step))
+	}
 	return nil
 }
 
@@ -95,7 +105,6 @@ func (c *crew) stepStage(step *workflow.Step, task *pb.StepTask, sieves []vec.Si
 	s.tuning.Store(math.Float64bits(step.Tuning))
 	env.Kept, env.Tuning = new(any), func() float64 { return math.Float64frombits(s.tuning.Load()) }
 	s.env = env
-	s.startWith(c.starter(s, step))
 	for number, w := range s.workers {
 		for i, in := range step.Inputs {
 			w.inlets = append(w.inlets, &inlet{
@@ -111,6 +120,7 @@ func (c *crew) addSavers(s *stage) {
 		var shared *allowance
 		if out.Price > 0 {
 			shared = newAllowance(out.Price, s)
+			s.copy = shared
 		}
 		for number := 0; number < len(s.workers) && out.Location != ""; number++ {
 			s.workers[number].outlets[i].saver = &saver{

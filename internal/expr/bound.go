@@ -40,6 +40,28 @@ func (b *Bound) Mark(used vec.Columns) {
 	}
 }
 
+// Columns returns the columns that the expression reads, in ascending order.
+func (b *Bound) Columns() []int { return slices.Compact(slices.Sorted(slices.Values(b.columns))) }
+
+// Conjuncts returns conditions that are each true for every row for which this one is, on every evaluation.
+func (b *Bound) Conjuncts() (all []*Bound) {
+	parts := []*term{b.root}
+	if isAnd(b.root.op) {
+		parts = b.root.args
+	}
+	for _, part := range parts {
+		if one := newBound(part); !one.random && len(one.columns) > 0 {
+			all = append(all, one)
+		}
+	}
+	return all
+}
+
+func isAnd(op operation) bool {
+	c, ok := op.(connective)
+	return ok && !c.decisive
+}
+
 // Constant reports whether the expression is the same for every row.
 func (b *Bound) Constant() bool { return len(b.columns) == 0 && !b.random }
 

@@ -54,6 +54,17 @@ rows:
 	}
 }
 
+// Likely returns the rows with these hashes that pass the filter, which all do that have a match.
+func (x *Index) Likely(hashes []uint64, scratch []int32) []int32 {
+	rows, heads, mask, n := vec.Resize(scratch, len(hashes)), x.heads, uint64(len(x.heads)-1), 0
+	for i, hash := range hashes {
+		wanted := filterBits(hash)
+		rows[n] = int32(i)
+		n += vec.Bit(heads[hash&mask]&wanted == wanted)
+	}
+	return rows[:n]
+}
+
 // Cursor walks the matches of one batch, a bounded number at a time.
 type Cursor struct {
 	index  *Index

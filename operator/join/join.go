@@ -108,6 +108,8 @@ func (s *settings) Bind(b *operator.Binder) []operator.Step {
 		// Only workers that share a table know between them which of its rows had no match.
 		Together: j.unmatchedRight,
 		Uses:     j.uses,
+		Origins:  j.leftOrigins(len(out)),
+		Screens:  j.screens(),
 		Flow:     operator.OneToMany,
 		Start:    j.startProbe,
 	}}

@@ -94,6 +94,9 @@ func (p *probe) joinInMemory() error {
 	if err := p.Meet(nil); err != nil {
 		return err
 	}
+	if p.Publish != nil && p.Index() == 0 {
+		p.Publish(0, p.screen(p.whole))
+	}
 	var matched []bool
 	err := p.readSide(p.leftColumns, p.leftKeys, func(batch *vec.Batch) error {
 		matched = vec.Resize(matched, batch.Rows)

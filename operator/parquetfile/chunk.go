@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
@@ -32,6 +33,7 @@ type chunk struct {
 	unfetched  int64
 	dictionary *vec.Vector
 	longest    int
+	picker     picker
 }
 
 // shreds is some rows of a leaf as Parquet stores them.
@@ -42,19 +44,25 @@ type shreds struct {
 	definitions, repetitions []byte
 }
 
-// read returns the next n rows.
-func (c *chunk) read(n int) (s shreds, err error) {
+// read returns the next n rows. Unless picked is nil, it decodes only those, and canPick must hold.
+func (c *chunk) read(n int, picked []int32) (s shreds, err error) {
 	parts := make([]*vec.Vector, 0, 2)
 	for p, entries := range c.walk(n, &err) {
 		from := p.next
 		p.next += p.present(entries)
+		values, to := p.values, p.next
+		if picked != nil {
+			here, _ := slices.BinarySearch(picked, int32(s.entries+entries))
+			values, from, to = c.picker.pick(values, from-s.entries, picked[:here]), 0, here
+			picked = picked[here:]
+		}
 		var part *vec.Vector
 		switch {
-		case from == p.next:
+		case from == to:
 		case p.coded:
-			part, err = lookUp(c.dictionary, p.values.Int32()[from:p.next])
+			part, err = lookUp(c.dictionary, values.Int32()[from:to])
 		default:
-			part, err = c.decode(p.values, from, p.next)
+			part, err = c.decode(values, from, to)
 		}
 		if err != nil {
 			return s, err
@@ -72,6 +80,17 @@ func (c *chunk) read(n int) (s shreds, err error) {
 	}
 	s.values = concatenate(parts)
 	return s, err
+}
+
+// canPick reports whether each of the next n rows is one stored value that a picker takes.
+func (c *chunk) canPick(n int) bool {
+	var err error
+	for p := range c.walk(n, &err) {
+		if p.definitions != nil || p.repetitions != nil || !pickable(p.values.Kind()) {
+			return false
+		}
+	}
+	return err == nil && c.repeated == 0
 }
 
 func (s *shreds) takeLevels(p *page, entries int) {

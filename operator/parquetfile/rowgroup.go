@@ -80,22 +80,22 @@ func (g *rowGroup) Next() (*vec.Batch, error) {
 	if g.left == 0 {
 		return nil, nil
 	}
-	b := &vec.Batch{Cols: make([]*vec.Vector, len(g.columns)), Rows: int(min(g.left, int64(g.part.BatchRows)))}
-	for ; b.Rows > 1; b.Rows /= 2 {
-		if fits, err := g.fits(b.Rows); err != nil {
+	n := int(min(g.left, int64(g.part.BatchRows)))
+	for ; n > 1; n /= 2 {
+		if fits, err := g.fits(n); err != nil {
 			return nil, err
 		} else if fits {
 			break
 		}
 	}
-	g.left -= int64(b.Rows)
-	for i, c := range g.columns {
-		var err error
-		if b.Cols[i], err = c.read(b.Rows, g.left == 0); err != nil {
-			return nil, g.locate(c, err)
+	g.left -= int64(n)
+	return g.part.Screened(n, func(use int, rows []int32) (*vec.Vector, error) {
+		v, err := g.columns[use].read(n, rows, g.left == 0)
+		if err != nil {
+			return nil, g.locate(g.columns[use], err)
 		}
-	}
-	return b, nil
+		return v, nil
+	})
 }
 
 // fits reports whether the next n rows stay within vec.BatchBytes.
@@ -115,12 +115,17 @@ func (g *rowGroup) fits(n int) (bool, error) {
 	return true, nil
 }
 
-// read returns the next n rows. With last, it also checks that there are no more.
-func (c *column) read(n int, last bool) (_ *vec.Vector, err error) {
+// read returns some of the next n rows, or all for nil. With last, it also checks that there are no more.
+func (c *column) read(n int, rows []int32, last bool) (_ *vec.Vector, err error) {
 	defer typedfile.Catch(&err)
+	var picked []int32
+	count := n
+	if rows != nil && c.root.leaf != nil && c.chunks[0].canPick(n) {
+		picked, rows, count = rows, nil, len(rows)
+	}
 	leaves := make([]shreds, len(c.chunks))
 	for i, chunk := range c.chunks {
-		if leaves[i], err = chunk.read(n); err == nil && last {
+		if leaves[i], err = chunk.read(n, picked); err == nil && last {
 			err = chunk.finish()
 		}
 		if err != nil {
@@ -131,8 +136,11 @@ func (c *column) read(n int, last bool) (_ *vec.Vector, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if v.Len != n {
-		return nil, typedfile.Damaged("the levels of %d rows describe %d", n, v.Len)
+	if v.Len != count {
+		return nil, typedfile.Damaged("the levels of %d rows describe %d", count, v.Len)
+	}
+	if rows != nil {
+		v = v.Gather(rows)
 	}
 	return c.Convert(v, c.Goal.Type)
 }

@@ -41,13 +41,13 @@ func (s *deriveSettings) Bind(b *operator.Binder) []operator.Step {
 		}
 		columns.Schema[a.column], all = f, append(all, a)
 	}
-	schema, computed := columns.Schema, columns.Schema.None()
+	schema, computed, origins := columns.Schema, columns.Schema.None(), operator.Unmoved(columns.Schema)
 	for _, a := range all {
-		computed[a.column] = true
+		computed[a.column], origins[a.column] = true, operator.Made
 	}
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: schema, Ordered: in.Ordered}),
-		Flow: operator.OneToOne, Update: operator.Replaced, Computes: computed,
+		Flow: operator.OneToOne, Update: operator.Replaced, Computes: computed, Origins: origins,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			_, used := live(all, wanted[0])
 			return []vec.Columns{used[:len(in.Schema)]}

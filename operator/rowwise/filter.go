@@ -20,13 +20,24 @@ type filterSettings struct {
 func (s *filterSettings) Bind(b *operator.Binder) []operator.Step {
 	in := b.Inputs[0]
 	where := b.Condition(in.Schema, s.Where)
+	var conjuncts []*expr.Bound
+	var screens [][]int
+	if where != nil {
+		conjuncts = where.Conjuncts()
+	}
+	for _, c := range conjuncts {
+		screens = append(screens, c.Columns())
+	}
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(in), Uses: passing(in.Schema, where),
-		Flow: operator.OneToOne, Update: operator.Replaced,
+		Flow: operator.OneToOne, Update: operator.Replaced, Origins: operator.Unmoved(in.Schema), Screens: screens,
 		Sifts: func(below vec.Sieve) vec.Sieve {
 			return func(extents []vec.Extent) bool { return where.Could(extents) && below.Passes(extents) }
 		},
 		Start: func(env operator.Env) operator.Factory {
+			for i := 0; i < len(conjuncts) && env.Publish != nil; i++ {
+				env.Publish(i, screenOf(conjuncts[i], screens[i], len(in.Schema)))
+			}
 			return func(host operator.Host) operator.Processor {
 				var rows []int32
 				return operator.Each(func(_ int, batch *vec.Batch) (err error) {
@@ -38,6 +49,21 @@ func (s *filterSettings) Bind(b *operator.Binder) []operator.Step {
 			}
 		},
 	}}
+}
+
+// screenOf passes all rows after an error, which a condition before this one may keep from the filter.
+func screenOf(condition *expr.Bound, columns []int, width int) operator.Test {
+	return func(cols []*vec.Vector, n int, scratch []int32) []int32 {
+		batch := &vec.Batch{Cols: make([]*vec.Vector, width), Rows: n}
+		for i, column := range columns {
+			batch.Cols[column] = cols[i]
+		}
+		rows, err := condition.Select(batch, scratch)
+		if err != nil {
+			return vec.Sequence(scratch, n)
+		}
+		return rows
+	}
 }
 
 // passing is the Uses of a step whose outputs have its input's columns, and which reads those of a condition, if any.

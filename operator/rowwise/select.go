@@ -30,7 +30,7 @@ func (s *selectSettings) Bind(b *operator.Binder) []operator.Step {
 	}
 	return []operator.Step{{
 		Inputs: operator.In(), Outputs: operator.Gives(operator.Table{Schema: schema, Ordered: in.Ordered}),
-		Flow: operator.OneToOne, Update: operator.Replaced,
+		Flow: operator.OneToOne, Update: operator.Replaced, Origins: picked,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			used := in.Schema.None()
 			for i, column := range picked {

@@ -23,6 +23,7 @@ type Part struct {
 	shared *sharedFooter
 	handle source.Handle
 	unit   operator.Unit
+	screening
 }
 
 // Use is a column to read.
@@ -42,6 +43,7 @@ func (t *table) open(at place, env operator.Env, shared *sharedFooter) (_ operat
 			p.Uses = append(p.Uses, Use{c, field})
 		}
 	}
+	p.findScreens()
 	defer func() {
 		if err = p.blame(err); err != nil {
 			p.Close()

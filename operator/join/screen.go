@@ -1,0 +1,50 @@
+package join
+
+import (
+	"sync"
+
+	"github.com/reprise-flow/reprise/internal/expr"
+	"github.com/reprise-flow/reprise/internal/hashtable"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// leftOrigins is the probe's Origins. Where right rows without a match come out, every left row matters.
+func (j *join) leftOrigins(width int) (origins []int) {
+	for c := 0; c < width && !j.unmatchedRight; c++ {
+		if origins = append(origins, j.origins[c].left); j.origins[c].left == none {
+			origins[c] = operator.Made
+		}
+	}
+	return origins
+}
+
+// screens has the left keys, unless left rows without a match come out.
+func (j *join) screens() [][]int {
+	if j.unmatchedLeft || len(j.leftKeys) == 0 {
+		return nil
+	}
+	return [][]int{j.leftKeys}
+}
+
+var hashers = sync.Pool{New: func() any { return new(vec.Hasher) }}
+
+// screen returns the test that turns away most left rows which an indexed table has no match for.
+func (p *probe) screen(t *table) operator.Test {
+	members := hashtable.NewMembers(p.keysOf(t.rows))
+	return func(cols []*vec.Vector, n int, scratch []int32) []int32 {
+		keys := make([]*vec.Vector, len(cols))
+		for k, col := range cols {
+			var err error
+			if keys[k], err = expr.Cast(col, p.keyTypes[k]); err != nil {
+				return vec.Sequence(scratch, n)
+			}
+		}
+		if members != nil {
+			return members.Among(keys[0].Ints, scratch)
+		}
+		hasher := hashers.Get().(*vec.Hasher)
+		defer hashers.Put(hasher)
+		return t.index.Likely(hasher.Hash(keys, n), scratch)
+	}
+}

@@ -1,0 +1,60 @@
+package worker
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/reprise-flow/reprise/operator"
+)
+
+// screen hands each of a step's screens to the source that its columns come from, if every row on the way is for that
+// step alone.
+func (c *crew) screen(s *stage) {
+	tests := make([]atomic.Pointer[operator.Test], len(s.step.Screens))
+	for i, columns := range s.step.Screens {
+		way, columns := wayUp(s, columns)
+		if way == nil {
+			continue
+		}
+		source := way[len(way)-1]
+		s.env.Publish = func(screen int, test operator.Test) { tests[screen].Store(&test) }
+		source.env.Screens = append(source.env.Screens, &operator.Screen{Columns: columns, Test: func() operator.Test {
+			// After an update the steps may want other rows, and a copy wants all until it is given up.
+			test := tests[i].Load()
+			if test == nil || c.revised.Load() || slices.ContainsFunc(way, func(s *stage) bool { return s.copy != nil && !s.copy.givenUp.Load() }) {
+				return nil
+			}
+			return *test
+		}})
+		source.screened = append(source.screened, way...)
+		source.env.Thinned = source.thin
+	}
+}
+
+// wayUp returns the stages from the one above a step to a source, and what some of the step's input columns are there.
+func wayUp(s *stage, columns []int) (way []*stage, _ []int) {
+	for columns = slices.Clone(columns); ; {
+		s = s.feeders[0]
+		if s.task == nil || len(s.task.Outputs) != 1 || len(s.workers[0].outlets[0].routes) != 1 || s.task.Outputs[0].Location != "" && s.copy == nil {
+			return nil, nil
+		}
+		if way = append(way, s); len(s.feeders) == 0 {
+			return way, columns
+		}
+		for i, column := range columns {
+			if s.step.Origins == nil || s.step.Origins[column] == operator.Made {
+				return nil, nil
+			}
+			columns[i] = s.step.Origins[column]
+		}
+	}
+}
+
+// thin notes that the stages on the ways of a source's screens give fewer rows than they would if they were stored.
+func (s *stage) thin() {
+	if !s.thinned.Load() {
+		for _, below := range s.screened {
+			below.thinned.Store(true)
+		}
+	}
+}
