@@ -108,7 +108,7 @@ func TestJSONReport(t *testing.T) {
 	const orders = `{"id": "orders", "operator": "orders", "status": "skipped", "reason": "saved result is reused", "workers": 0,
 		"outputs": [{"port": "orders.out", "name": "orders.out", "required": false, "saved": true, "rows": 3}]`
 	const filter = `{"id": "late", "operator": "late", "status": "retained", "reason": "days changed from 3 to 5 (in where of late)", "workers": 2,
-		"outputs": [{"port": "late.out", "name": "late.out", "required": true, "saved": false`
+		"outputs": [{"port": "late.out", "name": "late.out", "required": true, "stored_because": "it is a required output", "saved": false`
 	for _, c := range [][2]string{
 		{"plan", `{"steps": [` + orders + `}, ` + filter + `}]}],` + shape},
 		{"run", `{"run": "ID", "state": "completed", "workers_started": 2, "restarts": 0,

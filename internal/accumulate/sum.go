@@ -67,8 +67,15 @@ func (s *integerSum) Size() int { return int(unsafe.Sizeof(total{})) * cap(s.tot
 func (s *integerSum) StateTypes() []vec.Type { return []vec.Type{vec.Int, vec.Int, vec.Int, vec.Int} }
 
 func (s *integerSum) Add(ids []int32, values *vec.Vector) {
-	totals := s.totals
-	for i, value := range values.Ints {
+	totals, ints := s.totals, values.Ints
+	for len(totals) <= fewGroups && len(ints) >= leastPacked {
+		n := min(len(ints), mostPacked) &^ (lanes - 1)
+		if !addPacked(totals, ids[:n], ints[:n]) {
+			break
+		}
+		ids, ints = ids[n:], ints[n:]
+	}
+	for i, value := range ints {
 		sign := uint64(value >> 63)
 		totals[ids[i]].add(uint64(value), sign, sign, 1)
 	}

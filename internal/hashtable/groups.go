@@ -39,6 +39,15 @@ func NewGroups(types []vec.Type) *Groups {
 	return g
 }
 
+// Clear forgets the groups, and keeps the room for as many. Keys that were handed on stay as they are.
+func (g *Groups) Clear() {
+	clear(g.slots)
+	for i, keys := range g.Keys {
+		g.Keys[i] = vec.New(keys.Type, 0)
+	}
+	g.Len, g.hashes = 0, g.hashes[:0]
+}
+
 // Assign returns the group of each of n rows, and adds the groups that are new. The slice is valid until the next call.
 func (g *Groups) Assign(cols []*vec.Vector, n int) ([]int32, error) {
 	if g.Len+n > MaxRows {

@@ -47,7 +47,11 @@ func (g *grouper) runPartial(t *operator.Task, inputs int) error {
 }
 
 func (p *partial) reset() {
-	p.groups, p.absorbed = hashtable.NewGroups(p.keys.Types()), 0
+	if p.absorbed = 0; p.groups != nil && p.groups.Len >= flushAt {
+		p.groups.Clear() // it filled within the budget, and will again
+	} else {
+		p.groups = hashtable.NewGroups(p.keys.Types())
+	}
 	p.accumulators, p.pairs = make([]accumulate.Accumulator, len(p.calls)), make([]*hashtable.Groups, len(p.calls))
 	for i, c := range p.calls {
 		if c.merges() {

@@ -1,0 +1,36 @@
+package accumulate
+
+// With few groups, each addition to a total waits for the one before. So rows take turns among several lanes, in which
+// one word holds both a sum and, in its low bits, a count.
+const (
+	fewGroups, lanes = 32, 4
+	countBits        = 11
+	// mostPacked rows leave room in each lane's count, and values of valueBits in its sum.
+	leastPacked, mostPacked = 256, lanes << (countBits - 1)
+	valueBits               = 64 - 2*countBits
+)
+
+// addPacked adds rows, whose number divides by lanes, unless a value is too large. It reports whether it did.
+func addPacked(totals []total, ids []int32, values []int64) bool {
+	const half, group = 1 << (valueBits - 1), fewGroups - 1
+	var packed [lanes][fewGroups]int64
+	var outside int64
+	for ids = ids[:len(values)]; len(values) >= lanes && len(ids) >= lanes; values, ids = values[lanes:], ids[lanes:] {
+		a, b, c, d := values[0], values[1], values[2], values[3]
+		outside |= (a + half) | (b + half) | (c + half) | (d + half)
+		packed[0][ids[0]&group] += a<<countBits + 1
+		packed[1][ids[1]&group] += b<<countBits + 1
+		packed[2][ids[2]&group] += c<<countBits + 1
+		packed[3][ids[3]&group] += d<<countBits + 1
+	}
+	if outside>>valueBits != 0 {
+		return false
+	}
+	for _, lane := range &packed {
+		for id := range totals {
+			sum := lane[id] >> countBits
+			totals[id].add(uint64(sum), uint64(sum>>63), uint64(sum>>63), lane[id]&(1<<countBits-1))
+		}
+	}
+	return true
+}
