@@ -1909,8 +1909,11 @@ type Block struct {
 	Rows     int64                  `protobuf:"varint,3,opt,name=rows,proto3" json:"rows,omitempty"`
 	Checksum uint64                 `protobuf:"fixed64,4,opt,name=checksum,proto3" json:"checksum,omitempty"`
 	// Where the batch begins in the port's order, and whether the order of its own rows means something.
-	Position      []uint64 `protobuf:"varint,5,rep,packed,name=position,proto3" json:"position,omitempty"`
-	Ordered       bool     `protobuf:"varint,6,opt,name=ordered,proto3" json:"ordered,omitempty"`
+	Position []uint64 `protobuf:"varint,5,rep,packed,name=position,proto3" json:"position,omitempty"`
+	Ordered  bool     `protobuf:"varint,6,opt,name=ordered,proto3" json:"ordered,omitempty"`
+	// For a large batch: the length of what precedes its columns, and the checksums of that and of each column.
+	Head          int64  `protobuf:"varint,7,opt,name=head,proto3" json:"head,omitempty"`
+	Columns       []byte `protobuf:"bytes,8,opt,name=columns,proto3" json:"columns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1985,6 +1988,20 @@ func (x *Block) GetOrdered() bool {
 		return x.Ordered
 	}
 	return false
+}
+
+func (x *Block) GetHead() int64 {
+	if x != nil {
+		return x.Head
+	}
+	return 0
+}
+
+func (x *Block) GetColumns() []byte {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
 }
 
 type RegionFailed struct {
@@ -2753,14 +2770,16 @@ const file_control_proto_rawDesc = "" +
 	"\x04head\x18\x03 \x01(\x03R\x04head\x12\x12\n" +
 	"\x04tail\x18\x04 \x01(\x03R\x04tail\x12\x1a\n" +
 	"\bchecksum\x18\x05 \x01(\x06R\bchecksum\x12)\n" +
-	"\x06blocks\x18\x06 \x03(\v2\x11.reprise.v1.BlockR\x06blocks\"\x9d\x01\n" +
+	"\x06blocks\x18\x06 \x03(\v2\x11.reprise.v1.BlockR\x06blocks\"\xcb\x01\n" +
 	"\x05Block\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x16\n" +
 	"\x06length\x18\x02 \x01(\x03R\x06length\x12\x12\n" +
 	"\x04rows\x18\x03 \x01(\x03R\x04rows\x12\x1a\n" +
 	"\bchecksum\x18\x04 \x01(\x06R\bchecksum\x12\x1a\n" +
 	"\bposition\x18\x05 \x03(\x04R\bposition\x12\x18\n" +
-	"\aordered\x18\x06 \x01(\bR\aordered\"\xc8\x01\n" +
+	"\aordered\x18\x06 \x01(\bR\aordered\x12\x12\n" +
+	"\x04head\x18\a \x01(\x03R\x04head\x12\x18\n" +
+	"\acolumns\x18\b \x01(\fR\acolumns\"\xc8\x01\n" +
 	"\fRegionFailed\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12-\n" +
 	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\x12)\n" +

@@ -58,6 +58,9 @@ type Block struct {
 	// Position counts from 0 without gaps. Unordered batches of one section share theirs.
 	Position uint64 `json:"position"`
 	Ordered  bool   `json:"ordered"`
+	// A large batch has the length of what precedes its columns, and the checksums of that and of each column.
+	Head    int64  `json:"head,omitempty"`
+	Columns []byte `json:"columns,omitempty"`
 }
 
 // envelope is the manifest file. The checksum covers Result exactly as it stands in the file.
@@ -120,7 +123,7 @@ func newManifest(location string, schema vec.Schema, parts []*pb.Part) *Manifest
 		m.Rows += b.Rows
 		m.Batches = append(m.Batches, Block{
 			File: b.file, Offset: b.Offset, Length: b.Length, Rows: b.Rows, Checksum: b.Checksum,
-			Position: position, Ordered: b.Ordered,
+			Position: position, Ordered: b.Ordered, Head: b.Head, Columns: b.Columns,
 		})
 	}
 	return m

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
 	"path"
@@ -14,26 +13,23 @@ import (
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
-const (
-	// magicSize is the padded "ARROW1" before the stream in an IPC file, and endSize the marker that ends a stream.
-	magicSize = 8
-	endSize   = 8
-	// writeBuffer gathers small batches into one system call. Larger column buffers pass it by.
-	writeBuffer = 32 << 10
-)
+// magicSize is the padded "ARROW1" before the stream in an IPC file, and endSize the marker that ends a stream.
+const magicSize, endSize = 8, 8
 
 // PartWriter writes one worker's file of a result. It must be closed or abandoned.
 type PartWriter struct {
 	file   sink
 	schema *arrow.Schema
 	ipc    *ipc.FileWriter
-	sums   summer
-	part   *pb.Part
+	out    gatherer
+	// frame sums the file's head and its tail.
+	frame *xxh3.Hasher
+	part  *pb.Part
 }
 
 // CreatePart starts file number index of the result at a location.
 func (w *Warehouse) CreatePart(location string, index int, schema vec.Schema) (*PartWriter, error) {
-	p := &PartWriter{schema: schema.Arrow(), part: &pb.Part{Name: fmt.Sprintf("part-%03d.arrow", index)}}
+	p := &PartWriter{schema: schema.Arrow(), frame: xxh3.New(), part: &pb.Part{Name: fmt.Sprintf("part-%03d.arrow", index)}}
 	// The library writes the file's head together with the first batch, so its length is measured beforehand.
 	var stream bytes.Buffer
 	if err := ipc.NewWriter(&stream, ipc.WithSchema(p.schema)).Close(); err != nil {
@@ -45,8 +41,7 @@ func (w *Warehouse) CreatePart(location string, index int, schema vec.Schema) (*
 	if p.file, err = w.store.create(path.Join(location, p.part.Name)); err != nil {
 		return nil, err
 	}
-	p.sums = summer{out: bufio.NewWriterSize(p.file, writeBuffer), head: p.part.Head, frame: xxh3.New(), block: xxh3.New()}
-	if p.ipc, err = ipc.NewFileWriter(&p.sums, ipc.WithSchema(p.schema)); err != nil {
+	if p.ipc, err = ipc.NewFileWriter(&p.out, ipc.WithSchema(p.schema)); err != nil {
 		p.Abandon()
 		return nil, err
 	}
@@ -59,55 +54,56 @@ func (p *PartWriter) Write(b *vec.Batch) error {
 	if err != nil {
 		return err
 	}
-	offset := max(p.sums.offset, p.part.Head)
-	p.sums.block.Reset()
-	if err := p.ipc.Write(record); err != nil {
-		return p.cause(err)
-	}
-	p.part.Blocks = append(p.part.Blocks, &pb.Block{
-		Offset: offset, Length: p.sums.offset - offset, Rows: int64(b.Rows), Checksum: p.sums.block.Sum64(),
-		Position: b.Span.From, Ordered: b.Span.Ordered(),
+	return p.pass(func() error { return p.ipc.Write(record) }, func(message []byte) {
+		block := &pb.Block{
+			Offset: p.out.offset - int64(len(message)), Length: int64(len(message)), Rows: int64(b.Rows), Checksum: xxh3.Hash(message),
+			Position: b.Span.From, Ordered: b.Span.Ordered(),
+		}
+		block.Head, block.Columns = sumColumns(p.schema, message)
+		p.part.Blocks = append(p.part.Blocks, block)
 	})
-	return nil
+}
+
+// pass writes to the file all that a call to the library gives, and shows note what of that follows the file's head.
+func (p *PartWriter) pass(call func() error, note func([]byte)) error {
+	buffer, head := scratch.Get().(*[]byte), max(p.part.Head-p.out.offset, 0)
+	defer scratch.Put(buffer)
+	p.out.gathered = (*buffer)[:0]
+	err := call()
+	if *buffer, p.out.gathered = p.out.gathered, nil; err != nil {
+		return err
+	}
+	_, _ = p.frame.Write((*buffer)[:head])
+	note((*buffer)[head:])
+	_, err = p.file.Write(*buffer)
+	return err
 }
 
 // Close finishes the file and describes it for Warehouse.Commit.
 func (p *PartWriter) Close(sync bool) (*pb.Part, error) {
-	tail := max(p.sums.offset, p.part.Head)
-	p.sums.block = p.sums.frame
-	if err := p.cause(p.ipc.Close()); err != nil {
+	if err := p.pass(p.ipc.Close, func(tail []byte) {
+		_, _ = p.frame.Write(tail)
+		p.part.Size, p.part.Tail, p.part.Checksum = p.out.offset, int64(len(tail)), p.frame.Sum64()
+	}); err != nil {
 		p.Abandon()
 		return p.part, err
 	}
-	p.part.Size, p.part.Tail, p.part.Checksum = p.sums.offset, p.sums.offset-tail, p.sums.frame.Sum64()
 	return p.part, p.file.finish(sync)
-}
-
-// cause flushes, and prefers the file's own error, which the buffer remembers, to the library's account of it.
-func (p *PartWriter) cause(err error) error {
-	if flushed := p.sums.out.Flush(); flushed != nil {
-		return flushed
-	}
-	return err
 }
 
 // Abandon gives up the file and frees its space.
 func (p *PartWriter) Abandon() { p.file.abandon() }
 
-// summer passes bytes on, adding the first head of them to one checksum and the rest to another.
-type summer struct {
-	out          *bufio.Writer
-	offset, head int64
-	frame, block *xxh3.Hasher
+// gatherer stands for the file to the IPC writer.
+type gatherer struct {
+	gathered []byte
+	offset   int64
 }
 
-func (s *summer) Write(data []byte) (int, error) {
-	inHead := min(max(s.head-s.offset, 0), int64(len(data)))
-	_, _ = s.frame.Write(data[:inHead])
-	_, _ = s.block.Write(data[inHead:])
-	s.offset += int64(len(data))
-	return s.out.Write(data)
+func (g *gatherer) Write(data []byte) (int, error) {
+	g.gathered, g.offset = append(g.gathered, data...), g.offset+int64(len(data))
+	return len(data), nil
 }
 
 // Seek tells the offset, which is all that the IPC writer uses it for.
-func (s *summer) Seek(int64, int) (int64, error) { return s.offset, nil }
+func (g *gatherer) Seek(int64, int) (int64, error) { return g.offset, nil }

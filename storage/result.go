@@ -27,6 +27,9 @@ type Result struct {
 	files []blob
 	// schemaMessage begins each file's stream.
 	schemaMessage []byte
+	arrowSchema   func() *arrow.Schema
+	// local says that many small reads cost no more than a large one.
+	local bool
 }
 
 // Open opens a result, and checks all of it but the batches themselves.
@@ -35,7 +38,7 @@ func (w *Warehouse) Open(location string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Manifest: m, files: make([]blob, len(m.Files))}
+	r := &Result{Manifest: m, files: make([]blob, len(m.Files)), arrowSchema: sync.OnceValue(m.Schema.Arrow), local: !IsS3(w.String())}
 	var group errgroup.Group
 	group.SetLimit(filesAtOnce)
 	for i := range m.Files {
@@ -85,13 +88,21 @@ func (r *Result) withBlock(i int, use func([]byte) error) error {
 	b, buffer := r.Batches[i], scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
 	*buffer = slices.Grow((*buffer)[:0], int(b.Length))[:b.Length]
-	if err := r.files[b.File].fill(*buffer, b.Offset); err != nil {
-		return r.Files[b.File].blame(err)
-	}
-	if xxh3.Hash(*buffer) != b.Checksum {
-		return damaged("a batch in %s fails its checksum", r.Files[b.File].Name)
+	if err := r.fill(b, *buffer, 0, b.Checksum); err != nil {
+		return err
 	}
 	return use(*buffer)
+}
+
+// fill reads and verifies some of a batch's bytes.
+func (r *Result) fill(b Block, into []byte, offset int64, checksum uint64) error {
+	if err := r.files[b.File].fill(into, b.Offset+offset); err != nil {
+		return r.Files[b.File].blame(err)
+	}
+	if xxh3.Hash(into) != checksum {
+		return damaged("a batch in %s fails its checksum", r.Files[b.File].Name)
+	}
+	return nil
 }
 
 // Verify checks every batch against its checksum.
@@ -121,11 +132,11 @@ func (r *Result) Record(i int) (record arrow.Record, err error) {
 
 // Batch returns the wanted columns of batch i, with its span.
 func (r *Result) Batch(i int, wanted vec.Columns) (*vec.Batch, error) {
-	record, err := r.Record(i)
+	b, err := r.unlabelled(i, wanted)
 	if err != nil {
 		return nil, err
 	}
-	b, block := vec.FromArrow(r.Schema, record, wanted), r.Batches[i]
+	block := r.Batches[i]
 	b.Span.From = vec.Position{block.Position}
 	if block.Ordered && i == len(r.Batches)-1 {
 		b.Span.To = vec.End
@@ -133,6 +144,17 @@ func (r *Result) Batch(i int, wanted vec.Columns) (*vec.Batch, error) {
 		b.Span.To = vec.Position{block.Position + 1}
 	}
 	return b, nil
+}
+
+func (r *Result) unlabelled(i int, wanted vec.Columns) (*vec.Batch, error) {
+	if r.local && len(r.Batches[i].Columns) == sumSize*(len(r.Schema)+1) {
+		return r.columns(r.Batches[i], wanted)
+	}
+	record, err := r.Record(i)
+	if err != nil {
+		return nil, err
+	}
+	return vec.FromArrow(r.Schema, record, wanted), nil
 }
 
 // Close releases the files.

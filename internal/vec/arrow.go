@@ -179,13 +179,19 @@ func FromArrow(schema Schema, record arrow.Record, wanted Columns) *Batch {
 	b := &Batch{Cols: make([]*Vector, len(schema)), Rows: int(record.NumRows())}
 	for i, f := range schema {
 		if wanted[i] {
-			b.Cols[i] = fromArray(f.Type, record.Column(i))
+			b.Cols[i] = FromArray(f.Type, record.Column(i))
 		}
 	}
 	return b
 }
 
-func fromArray(t Type, a arrow.Array) *Vector {
+// SharesWithArrow reports whether FromArray may give a vector of the type that shares the array's memory.
+func (t Type) SharesWithArrow() bool {
+	return t.Kind != KindBoolean && t.Kind != KindDate && (t.Kind != KindDecimal || t.Layout() == LayoutWides)
+}
+
+// FromArray is FromArrow for one column.
+func FromArray(t Type, a arrow.Array) *Vector {
 	if a.Len() == 0 {
 		return New(t, 0)
 	}
@@ -217,10 +223,10 @@ func fromArray(t Type, a arrow.Array) *Vector {
 		}
 	case KindList:
 		v.Offsets = convert[int](arrow.GetOffsets[int32](a.Data(), 1), 0)
-		v.Children = []*Vector{fromArray(t.Element(), a.(*array.List).ListValues())}
+		v.Children = []*Vector{FromArray(t.Element(), a.(*array.List).ListValues())}
 	case KindStruct:
 		for i, f := range t.Fields() {
-			v.Children = append(v.Children, fromArray(f.Type, a.(*array.Struct).Field(i)))
+			v.Children = append(v.Children, FromArray(f.Type, a.(*array.Struct).Field(i)))
 		}
 	default:
 		v.Ints = arrow.GetValues[int64](a.Data(), 1)
