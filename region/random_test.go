@@ -137,22 +137,27 @@ func TestSearchEqualsTryingEverySubset(t *testing.T) {
 	}
 }
 
-// diamonds is a row of joins, each with one step above both of its sides.
-func diamonds(n int) *Plan {
+// diamonds is a row of joins, each with one step above both of its sides. If tied, a link from the first step to the last
+// makes them one knot.
+func diamonds(n int, tied bool) *Plan {
 	var links, blocking strings.Builder
 	for i := range n {
 		fmt.Fprintf(&links, "p%d>f%[1]d>b%[1]d p%[1]d>g%[1]d b%[1]d>p%d:table g%[1]d>p%[2]d ", i, i+1)
 		fmt.Fprintf(&blocking, "b%d ", i)
+	}
+	if tied {
+		fmt.Fprintf(&links, "p0>p%d", n)
 	}
 	return sketch{links: links.String(), blocking: blocking.String()}.plan()
 }
 
 func TestSearchTurnsGreedyOnLargePlans(t *testing.T) {
 	const n = 60
-	p := diamonds(n)
+	p := diamonds(n, true)
 	for step := range p.Steps {
 		p.Steps[step].Outputs[0].Bytes = map[byte]int64{'p': 30, 'g': 20}[p.Steps[step].ID[0]]
 	}
+	p.Steps[0].Outputs[0].Bytes = 20 // It breaks the first diamond and the tie.
 	search := newSearch(NewSkeleton(p, nil))
 	if search.choose(); search.states != exactStates || search.bestCost != 20*n {
 		t.Errorf("tried %d states for a cost of %d, want %d states and %d", search.states, search.bestCost, exactStates, 20*n)
@@ -163,13 +168,51 @@ func TestSearchTurnsGreedyOnLargePlans(t *testing.T) {
 	}
 }
 
-func BenchmarkSchedule(b *testing.B) {
-	for _, n := range []int{25, 250} {
-		p := diamonds(n)
-		b.Run(fmt.Sprint(len(p.Steps), " steps"), func(b *testing.B) {
-			for b.Loop() {
-				scheduleOf(p, nil)
+func TestSeparateKnotsAreEachSolvedExactly(t *testing.T) {
+	// In each, the greedy answer pays 20 twice, where 30 once is enough.
+	const n = 200
+	var links, blocking strings.Builder
+	for i := range n {
+		fmt.Fprintf(&links, "p%d>b%[1]d p%[1]d>g%[1]d p%[1]d>h%[1]d b%[1]d>j%[1]d:table g%[1]d>j%[1]d b%[1]d>p%d:table h%[1]d>p%[2]d ", i, i+1)
+		fmt.Fprintf(&blocking, "b%d ", i)
+	}
+	p := sketch{links: links.String(), blocking: blocking.String()}.plan()
+	for step := range p.Steps {
+		p.Steps[step].Outputs[0].Bytes = map[byte]int64{'p': 30, 'g': 20, 'h': 20}[p.Steps[step].ID[0]]
+	}
+	s := scheduleOf(p, nil)
+	checkOrder(t, s)
+	for port := range s.Stores {
+		if id := p.Steps[port.Step].ID; id[0] == 'g' || id[0] == 'h' {
+			t.Fatalf("%s is stored", id)
+		}
+	}
+}
+
+func TestNoLinkIsMaterializedInVain(t *testing.T) {
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 3))
+		p := randomPlan(random, 10+random.IntN(40), 20+random.IntN(50))
+		s := scheduleOf(p, nil)
+		checkOrder(t, s)
+		for i, l := range p.Links {
+			others := func(link int) bool { return link != i && s.Status[link] == Materialized }
+			if s.Status[i] == Materialized && !p.blocks(l) && schedulable(s.Skeleton, others) {
+				t.Fatalf("seed %d: %s could be pipelined:\n%s", seed, s.linkName(i), s.outcome())
 			}
-		})
+		}
+	}
+}
+
+func BenchmarkSchedule(b *testing.B) {
+	for _, tied := range []bool{false, true} {
+		for _, n := range []int{25, 250, 2500} {
+			p := diamonds(n, tied)
+			b.Run(fmt.Sprint(len(p.Steps), " steps, tied ", tied), func(b *testing.B) {
+				for b.Loop() {
+					scheduleOf(p, nil)
+				}
+			})
+		}
 	}
 }

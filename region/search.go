@@ -3,12 +3,10 @@ package region
 import (
 	"cmp"
 	"slices"
-
-	"github.com/reprise-flow/reprise/internal/graph"
 )
 
-// exactStates is how many sets of ports the search tries before it settles for the best so far, which is never worse
-// than the greedy answer.
+// exactStates is how many sets of ports the search tries in one knot before it settles for the best so far, which is
+// never worse than the greedy answer.
 const exactStates = 1024
 
 // search finds the cheapest links to materialize so that the regions can be put in order.
@@ -25,7 +23,9 @@ type search struct {
 	edges   []edge
 	in, out [][]int // edges by step
 	ports   []candidate
+	circles
 
+	// These are of the knot that is being solved.
 	states   int
 	best     []int
 	bestCost int64
@@ -33,9 +33,11 @@ type search struct {
 
 // edge is a link of the retained part.
 type edge struct {
-	link, from, to, port int
-	blocking, cuttable   bool
+	link, from, to, port, knot int
+	blocking, cuttable         bool
 }
+
+func (e *edge) pipelined() bool { return !e.blocking && !e.cuttable }
 
 // candidate is an output port that the search may store.
 type candidate struct {
@@ -48,9 +50,7 @@ type candidate struct {
 // materialize returns the status of every link, with those that must be materialized marked so.
 func materialize(sk *Skeleton) []LinkStatus {
 	s := newSearch(sk)
-	if s.circle() != nil {
-		s.choose()
-	}
+	s.choose()
 	links := slices.Clone(sk.Links)
 	for _, e := range s.edges {
 		if e.blocking || e.cuttable {
@@ -62,7 +62,7 @@ func materialize(sk *Skeleton) []LinkStatus {
 
 func newSearch(sk *Skeleton) *search {
 	p := sk.Plan
-	s := &search{in: make([][]int, len(p.Steps)), out: make([][]int, len(p.Steps))}
+	s := &search{in: make([][]int, len(p.Steps)), out: make([][]int, len(p.Steps)), circles: newCircles(len(p.Steps))}
 	cost, numbers := costs(sk), map[Port]int{}
 	for i, l := range p.Links {
 		if sk.Links[i] != Pipelined {
@@ -104,16 +104,21 @@ func (s *search) choose() {
 		s.pay(port, c.cost == 0)
 	}
 	s.barChains()
-	s.greedy()
-	s.branch(nil, 0)
+	for _, blocking := range s.knots() {
+		if len(blocking) > 0 {
+			s.solve(blocking)
+		}
+	}
+	s.rejoin()
+}
+
+// solve pays for the cheapest ports that break the circles through a knot's blocking edges.
+func (s *search) solve(blocking []int) {
+	s.states, s.best, s.bestCost = 0, nil, 0
+	s.greedy(blocking)
+	s.branch(blocking, nil, 0)
 	for _, port := range s.best {
 		s.pay(port, true)
-	}
-	for i := range s.edges {
-		if e := &s.edges[i]; e.cuttable {
-			e.cuttable = false
-			e.cuttable = s.circle() != nil
-		}
 	}
 }
 
@@ -146,8 +151,9 @@ func (s *search) barChains() {
 }
 
 // greedy sets the first answer: it breaks each circle at its cheapest port.
-func (s *search) greedy() {
-	for circle := s.circle(); circle != nil; circle = s.circle() {
+func (s *search) greedy(blocking []int) {
+	defer s.rewind(len(s.moves))
+	for left, circle := s.nextCircle(blocking); circle != nil; left, circle = s.nextCircle(left) {
 		port := s.options(circle)[0]
 		s.pay(port, true)
 		s.best, s.bestCost = append(s.best, port), s.bestCost+s.ports[port].cost
@@ -158,9 +164,10 @@ func (s *search) greedy() {
 }
 
 // branch tries every way to break the remaining circles that could beat the best answer.
-func (s *search) branch(paid []int, cost int64) {
+func (s *search) branch(blocking, paid []int, cost int64) {
+	defer s.rewind(len(s.moves))
 	s.states++
-	circle := s.circle()
+	left, circle := s.nextCircle(blocking)
 	if circle == nil {
 		s.best, s.bestCost = slices.Clone(paid), cost
 		return
@@ -172,7 +179,7 @@ func (s *search) branch(paid []int, cost int64) {
 			break
 		}
 		s.pay(port, true)
-		s.branch(append(paid, port), total)
+		s.branch(left, append(paid, port), total)
 		s.pay(port, false)
 		s.ports[port].barred = true
 	}
@@ -191,53 +198,4 @@ func (s *search) options(edges []int) []int {
 	}
 	slices.SortFunc(ports, func(a, b int) int { return cmp.Or(cmp.Compare(s.ports[a].cost, s.ports[b].cost), a-b) })
 	return slices.Compact(ports)
-}
-
-// circle returns the edges that a short circle takes backwards, or nil if there is no circle.
-func (s *search) circle() []int {
-	next := make([][]int, len(s.out))
-	for _, e := range s.edges {
-		next[e.from] = append(next[e.from], e.to)
-		if !e.blocking && !e.cuttable {
-			next[e.to] = append(next[e.to], e.from)
-		}
-	}
-	component, _ := graph.Components(next)
-	for _, e := range s.edges {
-		if e.blocking && component[e.from] == component[e.to] {
-			return s.wayBack(e)
-		}
-	}
-	return nil
-}
-
-// wayBack finds a shortest walk from the end of a blocking edge to its start, which must exist.
-func (s *search) wayBack(blocking edge) []int {
-	cameBy := map[int]int{blocking.to: -1}
-	queue := []int{blocking.to}
-	reach := func(step, by int) {
-		if _, seen := cameBy[step]; !seen {
-			cameBy[step], queue = by, append(queue, step)
-		}
-	}
-	for ; queue[0] != blocking.from; queue = queue[1:] {
-		for _, e := range s.out[queue[0]] {
-			reach(s.edges[e].to, e)
-		}
-		for _, e := range s.in[queue[0]] {
-			if !s.edges[e].blocking && !s.edges[e].cuttable {
-				reach(s.edges[e].from, e)
-			}
-		}
-	}
-	var backwards []int
-	for step := blocking.from; step != blocking.to; {
-		by := cameBy[step]
-		if e := s.edges[by]; e.from == step {
-			backwards, step = append(backwards, by), e.to
-		} else {
-			step = e.from
-		}
-	}
-	return backwards
 }

@@ -1,4 +1,5 @@
-// Package graph finds the strongly connected components of a directed graph whose nodes are numbers. It cannot fail.
+// Package graph finds the strongly connected and the biconnected components of a graph whose nodes are numbers. It
+// cannot fail.
 package graph
 
 // Components numbers the strongly connected components of the graph in which node v has edges to next[v]. An edge
