@@ -11,6 +11,8 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
@@ -23,6 +25,7 @@ type options struct {
 	threads, runs, scale int
 	queries, measures    string
 	spillRows            int64
+	verbose              bool
 }
 
 // bench is what every measure needs.
@@ -39,7 +42,8 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 7, "timed runs of each query; the median counts")
 	flag.IntVar(&o.scale, "scale", 1, "TPC-H scale factor, a whole number")
 	flag.StringVar(&o.queries, "queries", "q*", "glob of the queries to run, such as q0[16]")
-	flag.StringVar(&o.measures, "measures", "*", "glob of the measures to take: queries, cluster, streaming, spilling, python, catalog, steering, loops")
+	flag.StringVar(&o.measures, "measures", "*", "comma-separated globs of the measures to take")
+	flag.BoolVar(&o.verbose, "v", false, "print the details too, such as the time of each edit")
 	flag.Int64Var(&o.spillRows, "spill-rows", 20_000_000, "rows of 100 bytes that each spilling workflow holds")
 	flag.Parse()
 	log.SetFlags(0)
@@ -83,10 +87,14 @@ func run(o options) error {
 		measure func(context.Context) ([]figure, error)
 	}{
 		{"queries", func(ctx context.Context) ([]figure, error) { return b.measureQueries(ctx, queries) }},
+		{"editing-report", b.editing(0)}, {"editing-join", b.editing(1)}, {"editing-branches", b.editing(2)}, {"editing-python", b.editing(3)},
 		{"cluster", b.measureCluster}, {"streaming", b.measureMemory}, {"spilling", b.measureSpilling},
 		{"python", b.measurePython}, {"catalog", b.measureCatalog}, {"steering", b.measureSteering}, {"loops", b.measureLoops},
 	} {
-		if wanted, _ := filepath.Match(o.measures, m.name); wanted {
+		if slices.ContainsFunc(strings.Split(o.measures, ","), func(glob string) bool {
+			wanted, _ := filepath.Match(glob, m.name)
+			return wanted
+		}) {
 			more, err := m.measure(ctx)
 			if figures = append(figures, more...); err != nil {
 				return err
@@ -98,6 +106,9 @@ func run(o options) error {
 	}
 	fmt.Printf("TPC-H at scale %d, %d threads, %s/%s. Whole processes, median of %d runs. Every answer is right.\n\n",
 		o.scale, o.threads, runtime.GOOS, runtime.GOARCH, o.runs)
+	if !o.verbose {
+		figures = slices.DeleteFunc(figures, func(f figure) bool { return f.detail })
+	}
 	return report(os.Stdout, figures)
 }
 

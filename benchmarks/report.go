@@ -10,7 +10,7 @@ import (
 // figure is one measurement, spelled for the table, and whether it meets its target, if it has one.
 type figure struct {
 	name, reprise, duckdb, ratio, target string
-	met                                  bool
+	met, detail                          bool
 }
 
 // report prints the table, and returns an error if a target is missed.

@@ -6,39 +6,93 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"time"
+	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
-
-	"github.com/reprise-flow/reprise/benchmarks/internal/answer"
 )
 
+type session struct {
+	threads              int
+	data, format, python string
+	db                   *sql.DB
+}
+
 func main() {
-	threads := flag.Int("threads", 1, "DuckDB's threads")
-	data := flag.String("data", ".", "folder of Parquet files")
+	var s session
+	flag.IntVar(&s.threads, "threads", 1, "DuckDB's threads")
+	flag.StringVar(&s.data, "data", ".", "folder of tables")
+	flag.StringVar(&s.format, "format", "parquet", "format of the tables: parquet or csv")
+	flag.StringVar(&s.python, "python", "python3", "interpreter for .python")
 	flag.Parse()
-	if err := run(flag.Arg(0), *data, *threads); err != nil {
+	if err := s.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "duckdb:", err)
 		os.Exit(1)
 	}
 }
 
 // run leaves the database open, so that DuckDB is not charged for tidying what the exit frees anyway.
-func run(path, data string, threads int) error {
-	query, err := os.ReadFile(path)
+func (s session) run(scripts []string) error {
+	home, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	connector, err := duckdb.NewConnector(fmt.Sprintf("?threads=%d&autoinstall_known_extensions=false", threads), nil)
+	if s.data, err = filepath.Abs(s.data); err != nil {
+		return err
+	}
+	connector, err := duckdb.NewConnector(fmt.Sprintf("?threads=%d&autoinstall_known_extensions=false", s.threads), nil)
 	if err != nil {
 		return err
 	}
 	// A view would read each footer once more.
 	duckdb.RegisterReplacementScan(connector, func(table string) (string, []any, error) {
-		return "read_parquet", []any{filepath.Join(data, table+".parquet")}, nil
+		return "read_" + s.format, []any{filepath.Join(s.data, table+"."+s.format)}, nil
 	})
-	rows, err := sql.OpenDB(connector).Query(string(query))
+	s.db = sql.OpenDB(connector)
+	s.db.SetMaxOpenConns(1) // temporary tables belong to a connection
+	for _, path := range scripts {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(home, path)
+		}
+		if err := s.script(path); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func (s session) script(path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := os.Chdir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	for statement := range strings.SplitSeq(string(text), ";\n") {
+		if err := s.execute(statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s session) execute(statement string) error {
+	words := strings.Fields(statement)
+	if len(words) == 0 {
+		return nil
+	}
+	switch words[0] {
+	case ".python":
+		cmd := exec.Command(s.python, words[1:]...)
+		cmd.Env, cmd.Stderr = append(cmd.Environ(), fmt.Sprint("THREADS=", s.threads)), os.Stderr
+		return cmd.Run()
+	case "create", "copy":
+		_, err := s.db.Exec(statement)
+		return err
+	}
+	rows, err := s.db.Query(statement)
 	if err != nil {
 		return err
 	}
@@ -47,38 +101,4 @@ func run(path, data string, threads int) error {
 		return err
 	}
 	return json.NewEncoder(os.Stdout).Encode(table)
-}
-
-func collect(rows *sql.Rows) (answer.Table, error) {
-	var table answer.Table
-	columns, err := rows.ColumnTypes()
-	if err != nil {
-		return table, err
-	}
-	values := make([]any, len(columns))
-	for i, c := range columns {
-		table.Columns = append(table.Columns, answer.Column{Name: c.Name(), Type: c.DatabaseTypeName()})
-		values[i] = new(any)
-	}
-	for rows.Next() {
-		if err := rows.Scan(values...); err != nil {
-			return table, err
-		}
-		row := make([]answer.Cell, len(columns))
-		for i, value := range values {
-			row[i] = spell(*value.(*any), table.Columns[i].Type)
-		}
-		table.Rows = append(table.Rows, row)
-	}
-	return table, rows.Err()
-}
-
-func spell(value any, typ string) answer.Cell {
-	if day, ok := value.(time.Time); ok && typ == "DATE" {
-		return answer.Cell{Text: day.Format(time.DateOnly)}
-	}
-	if value == nil {
-		return answer.Cell{Null: true}
-	}
-	return answer.Cell{Text: fmt.Sprint(value)}
 }

@@ -12,10 +12,21 @@ import (
 // tolerance is the relative error allowed in a double. DuckDB's sums depend on the order of the rows.
 const tolerance = 1e-12
 
+// roughTolerance is the relative error allowed in a rough answer.
+const roughTolerance = 1e-9
+
 // Table is a right answer.
 type Table struct {
 	Columns []Column
 	Rows    [][]Cell
+	// rough allows roughTolerance in doubles and decimals.
+	rough bool
+}
+
+// Roughly returns the table as the answer for an engine that sums millions of doubles, perhaps in place of decimals.
+func (t Table) Roughly() Table {
+	t.rough = true
+	return t
 }
 
 // Column is a name and a type, as DuckDB spells it. The type decides how cells are compared.
@@ -54,7 +65,7 @@ func (t Table) Check(csv string) error {
 	}
 	for r, row := range rows {
 		for i, c := range t.Columns {
-			if want := t.Rows[r][i]; !c.equal(row[i], want) {
+			if want := t.Rows[r][i]; !c.equal(row[i], want, t.rough) {
 				return fmt.Errorf("row %d, column %s: got %v, want %v", r+1, c.Name, row[i], want)
 			}
 		}
@@ -62,20 +73,26 @@ func (t Table) Check(csv string) error {
 	return nil
 }
 
-func (c Column) equal(got, want Cell) bool {
+func (c Column) equal(got, want Cell, rough bool) bool {
 	switch {
 	case got == want:
 		return true
 	case got.Null || want.Null:
 		return false
+	case rough && (c.Type == "DOUBLE" || strings.HasPrefix(c.Type, "DECIMAL")):
+		return near(got, want, roughTolerance)
 	case c.Type == "DOUBLE":
-		a, errA := strconv.ParseFloat(got.Text, 64)
-		b, errB := strconv.ParseFloat(want.Text, 64)
-		return errA == nil && errB == nil && (a == b || math.Abs(a/b-1) <= tolerance)
+		return near(got, want, tolerance)
 	case strings.HasPrefix(c.Type, "DECIMAL") || strings.Contains(c.Type, "INT"):
 		a, okA := new(big.Rat).SetString(got.Text)
 		b, okB := new(big.Rat).SetString(want.Text)
 		return okA && okB && a.Cmp(b) == 0
 	}
 	return false
+}
+
+func near(got, want Cell, within float64) bool {
+	a, errA := strconv.ParseFloat(got.Text, 64)
+	b, errB := strconv.ParseFloat(want.Text, 64)
+	return errA == nil && errB == nil && (a == b || math.Abs(a/b-1) <= within)
 }

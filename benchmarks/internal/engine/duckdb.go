@@ -1,22 +1,79 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/answer"
 )
 
-// DuckDB runs the query in a file. A vacant answer is an error.
+// Format is the kind of file that DuckDB reads its tables from.
+type Format string
+
+// The formats. Only lineitem exists as CSV, after WriteCSV.
+const (
+	Parquet Format = "parquet"
+	CSV     Format = "csv"
+)
+
+// DuckDB runs the query in a file on Parquet. A vacant answer is an error.
 func (e *Engines) DuckDB(ctx context.Context, path string) (answer.Table, Cost, error) {
-	var table answer.Table
-	out, cost, err := e.run(ctx, e.duckdb, "-threads", fmt.Sprint(e.threads), "-data", e.data, path)
-	if err == nil {
-		err = json.Unmarshal(out, &table)
+	tables, cost, err := e.Scripts(ctx, Parquet, 1, path)
+	if err != nil {
+		return answer.Table{}, cost, err
 	}
-	if err == nil && table.Vacant() {
-		err = fmt.Errorf("%s has no answer but null or no rows, and so cannot check a workflow", path)
+	return tables[0], cost, nil
+}
+
+// Scripts runs SQL files in one process of DuckDB. They must give so many answers, and none vacant. Answers from CSV are
+// rough, since its money is inferred to be doubles.
+func (e *Engines) Scripts(ctx context.Context, format Format, answers int, paths ...string) ([]answer.Table, Cost, error) {
+	flags := []string{"-threads", fmt.Sprint(e.threads), "-data", e.data, "-format", string(format), "-python", Interpreter()}
+	out, cost, err := e.run(ctx, e.duckdb, append(flags, paths...)...)
+	if err != nil {
+		return nil, cost, err
 	}
-	return table, cost, err
+	var tables []answer.Table
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		var table answer.Table
+		if err := decoder.Decode(&table); err != nil {
+			return nil, cost, err
+		}
+		if table.Vacant() {
+			return nil, cost, fmt.Errorf("%s has no answer but null or no rows, and so cannot check a workflow", paths)
+		}
+		if format == CSV {
+			table = table.Roughly()
+		}
+		tables = append(tables, table)
+	}
+	if len(tables) != answers {
+		return nil, cost, fmt.Errorf("%s gave %d answers in place of %d", paths, len(tables), answers)
+	}
+	return tables, cost, nil
+}
+
+// WriteCSV writes lineitem.csv, with a header, beside the Parquet files, and reports whether it was absent.
+func (e *Engines) WriteCSV(ctx context.Context) (bool, error) {
+	path := filepath.Join(e.data, "lineitem.csv")
+	if _, err := os.Stat(path); err == nil {
+		return false, nil
+	}
+	draft, err := os.MkdirTemp(e.data, "unfinished-")
+	if err != nil {
+		return false, err
+	}
+	defer os.RemoveAll(draft)
+	script := filepath.Join(draft, "copy.sql")
+	if err := os.WriteFile(script, []byte("copy (from lineitem) to 'lineitem.csv' (header)"), 0o600); err != nil {
+		return false, err
+	}
+	if _, _, err := e.Scripts(ctx, Parquet, 0, script); err != nil {
+		return false, err
+	}
+	return true, os.Rename(filepath.Join(draft, "lineitem.csv"), path)
 }

@@ -46,11 +46,17 @@ func (w Workflow) With(variable string) Workflow {
 
 // Run runs the workflow and then, unmeasured, checks the result that it stored.
 func (w Workflow) Run(ctx context.Context, want answer.Table) (Cost, error) {
-	_, cost, err := w.run(ctx)
+	cost, err := w.RunUnchecked(ctx)
 	if err != nil {
 		return cost, err
 	}
 	return cost, w.check(ctx, want)
+}
+
+// RunUnchecked runs the workflow, and leaves it to the caller to Check its outputs.
+func (w Workflow) RunUnchecked(ctx context.Context) (Cost, error) {
+	_, cost, err := w.run(ctx)
+	return cost, err
 }
 
 // Rerun is Run for a workflow that has run before. It is an error if a worker starts.
@@ -77,12 +83,17 @@ func (w Workflow) run(ctx context.Context, flags ...string) ([]byte, Cost, error
 }
 
 func (w Workflow) check(ctx context.Context, want answer.Table) error {
-	csv, _, err := w.engines.run(ctx, w.engines.reprise, "show", w.path, "result", "--warehouse", w.warehouse, "--format", "csv")
+	return w.Check(ctx, "result", want)
+}
+
+// Check returns an error unless the last run stored the wanted rows for an operator.
+func (w Workflow) Check(ctx context.Context, operator string, want answer.Table) error {
+	csv, _, err := w.engines.run(ctx, w.engines.reprise, "show", w.path, operator, "--warehouse", w.warehouse, "--format", "csv")
 	if err != nil {
 		return err
 	}
 	if err := want.Check(string(csv)); err != nil {
-		return fmt.Errorf("%s gave a wrong answer: %w", w.path, err)
+		return fmt.Errorf("%s gave a wrong answer for %s: %w", w.path, operator, err)
 	}
 	return nil
 }

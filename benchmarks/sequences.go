@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+
+	"github.com/reprise-flow/reprise/benchmarks/internal/answer"
+	"github.com/reprise-flow/reprise/benchmarks/internal/edit"
+	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
+)
+
+// sequence is a folder in editing/, with a workflow.yaml, the same as query.sql, a load.sql and the edits.
+type sequence struct {
+	name   string
+	format engine.Format
+	// outputs names the operators that match the answers of query.sql, in order.
+	outputs []string
+}
+
+var sequences = []sequence{
+	{"report", engine.CSV, []string{"result"}},
+	{"join", engine.Parquet, []string{"result"}},
+	{"branches", engine.Parquet, []string{"trend", "customers", "delays", "brands"}},
+	{"python", engine.Parquet, []string{"result"}},
+}
+
+func (s sequence) versions() ([]edit.Version, error) {
+	return edit.Read(filepath.Join("editing", s.name))
+}
+
+// sitting is one pass through a sequence.
+type sitting struct {
+	// reprise and duckdb have a cost for each version.
+	reprise, duckdb []engine.Cost
+	// loaded is one process of DuckDB that loads the tables and then runs every version.
+	loaded engine.Cost
+}
+
+// sit makes the edits one by one, from an empty warehouse. After each, DuckDB starts over and Reprise runs.
+func (b bench) sit(ctx context.Context, s sequence, versions []edit.Version) (sitting, error) {
+	folder, err := os.MkdirTemp(b.scratch, "editing-")
+	if err != nil {
+		return sitting{}, err
+	}
+	defer os.RemoveAll(folder)
+	project := filepath.Join(folder, "project")
+	w := b.Query(filepath.Join(project, "workflow.yaml"), filepath.Join(folder, "warehouse")).With("REPRISE_PYTHON=" + engine.Interpreter())
+
+	var took sitting
+	var before []answer.Table
+	scripts := []string{filepath.Join("editing", s.name, "load.sql")}
+	for i, v := range versions {
+		fail := func(err error) (sitting, error) { return took, fmt.Errorf("%s, %s: %w", s.name, v.Purpose, err) }
+		own := filepath.Join(folder, fmt.Sprint(i))
+		for _, to := range []string{project, own} {
+			if err := v.Write(to); err != nil {
+				return fail(err)
+			}
+		}
+		script := filepath.Join(own, "query.sql")
+		want, duckdb, err := b.Scripts(ctx, s.format, len(s.outputs), script)
+		if err != nil {
+			return fail(err)
+		}
+		if reflect.DeepEqual(want, before) {
+			return fail(errors.New("the edit leaves the answer as it was, so a stale result would pass"))
+		}
+		reprise, err := w.RunUnchecked(ctx)
+		for o := 0; o < len(want) && err == nil; o++ {
+			err = w.Check(ctx, s.outputs[o], want[o])
+		}
+		if err != nil {
+			return fail(err)
+		}
+		took.reprise, took.duckdb = append(took.reprise, reprise), append(took.duckdb, duckdb)
+		scripts, before = append(scripts, script), want
+	}
+	_, took.loaded, err = b.Scripts(ctx, s.format, len(versions)*len(s.outputs), scripts...)
+	return took, err
+}
