@@ -9,6 +9,11 @@ import (
 
 // convert makes a vector of one column of a grid. Only a type that the user declared can fail to fit.
 func (o *Output) convert(g *grid, nulls *nullSet) (*vec.Vector, error) {
+	if o.Type == vec.Text {
+		if v := codeText(g, o.Column, nulls); v != nil {
+			return v, nil
+		}
+	}
 	v := vec.New(o.Type, g.rows)
 	var misfit int
 	switch {
@@ -17,17 +22,19 @@ func (o *Output) convert(g *grid, nulls *nullSet) (*vec.Vector, error) {
 	case o.Type.Layout() == vec.LayoutBytes:
 		misfit = o.convertText(v, g, nulls)
 	case o.Type == vec.Boolean:
-		misfit = parseColumn(v, v.Bools, g, o.Column, nulls, parseBoolean)
+		misfit = parseColumn(v, v.Bools, g, o.Column, nulls, nil, parseBoolean)
 	case o.Type == vec.Int:
-		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.parseInt)
+		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.quickInts, o.parseInt)
 	case o.Type == vec.Double:
-		misfit = parseColumn(v, v.Floats, g, o.Column, nulls, o.parseDouble)
+		misfit = parseColumn(v, v.Floats, g, o.Column, nulls, o.quickDoubles, o.parseDouble)
+	case o.Type == vec.Date && o.Pattern == "":
+		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, (*column).quickDates, o.parseTime)
 	case o.Temporal():
-		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.parseTime)
+		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, nil, o.parseTime)
 	case o.Type.Layout() == vec.LayoutWides:
-		misfit = parseColumn(v, v.Wides, g, o.Column, nulls, o.parseWide)
+		misfit = parseColumn(v, v.Wides, g, o.Column, nulls, nil, o.parseWide)
 	default:
-		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.parseNarrow)
+		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.quickNarrows, o.parseNarrow)
 	}
 	if misfit >= 0 {
 		return nil, g.Errorf(g.offset(misfit, o.Column), "%.80q in column %q %s, or list it in `nulls`",
@@ -55,10 +62,19 @@ func setNull(v *vec.Vector, row int) {
 	v.Nulls[row] = true
 }
 
-// parseColumn fills v's values, and returns the first row that does not parse, or -1.
-func parseColumn[T any](v *vec.Vector, values []T, g *grid, column int, nulls *nullSet, parse func([]byte) (T, bool)) int {
-	for row := range values {
-		text, ok := g.text(row, column), false
+// parseColumn fills v's values, and returns the first row that does not parse, or -1. If there is a quick way, it
+// fills values from a row on, and returns the first that it leaves to parse.
+func parseColumn[T any](v *vec.Vector, values []T, g *grid, place int, nulls *nullSet,
+	quick func(c *column, values []T, row int) int, parse func([]byte) (T, bool),
+) int {
+	c := g.column(place, nulls)
+	for row := 0; row < len(values); row++ {
+		if quick != nil {
+			if row = quick(c, values, row); row == len(values) {
+				break
+			}
+		}
+		text, ok := g.text(row, place), false
 		if !nulls.blank(text) {
 			if values[row], ok = parse(text); ok {
 				continue
@@ -79,7 +95,7 @@ func (o *Output) convertNested(g *grid, nulls *nullSet) (v *vec.Vector, misfit i
 	v = vec.New(o.Type, 0)
 	var text []byte
 	for row := range g.rows {
-		text = g.cells[row*g.Width+o.Column].appendText(text[:0], g.Data)
+		text = g.cellIn(g.span(row, o.Column)).appendText(text[:0], g.Data)
 		if nulls.blank(bytes.TrimSpace(text)) {
 			v.AppendNull()
 		} else if !v.AppendNested(text, func(v *vec.Vector, text []byte) bool { return v.AppendParsed(text) == nil }) {
@@ -89,18 +105,33 @@ func (o *Output) convertNested(g *grid, nulls *nullSet) (v *vec.Vector, misfit i
 	return v, -1
 }
 
+// appendValue appends the text in a span, unless it is null.
+func (g *grid) appendValue(dst []byte, s span, nulls *nullSet) (_ []byte, null bool) {
+	start := len(dst)
+	if text := g.Data[s.from:s.to]; len(text) > 0 && text[0] > '"' && text[len(text)-1] > ' ' {
+		dst = append(dst, text...)
+	} else {
+		c := g.cellIn(s)
+		dst, null = c.appendText(dst, g.Data), c.absent()
+	}
+	if nulls.everywhere && nulls.has(dst[start:]) {
+		return dst[:start], true
+	}
+	return dst, null
+}
+
 // convertText is parseColumn for text and bytes.
 func (o *Output) convertText(v *vec.Vector, g *grid, nulls *nullSet) int {
 	size := 0
 	for row := range g.rows {
-		size += len(g.text(row, o.Column))
+		s := g.span(row, o.Column)
+		size += int(s.to - s.from)
 	}
 	out := make([]byte, 0, size)
 	for row := range g.rows {
-		c, start := g.cells[row*g.Width+o.Column], len(out)
-		if out = c.appendText(out, g.Data); c.absent() || nulls.everywhere && nulls.has(out[start:]) {
+		start, null := len(out), false
+		if out, null = g.appendValue(out, g.span(row, o.Column), nulls); null {
 			setNull(v, row)
-			out = out[:start]
 		} else if o.Type.Kind == vec.KindBytes {
 			value, ok := vec.ParseBytes(out[start:])
 			if !ok {

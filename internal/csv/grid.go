@@ -1,6 +1,15 @@
 package csv
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+	"sync"
+
+	"github.com/reprise-flow/reprise/internal/textfile"
+)
+
+// windowSize is how many bytes are indexed at once. They and their spans stay in the processor's nearest caches.
+const windowSize = 16 << 10
 
 // Shape says which rows a file may have.
 type Shape struct {
@@ -9,15 +18,23 @@ type Shape struct {
 	Width, Least, Most int
 }
 
-// grid holds some rows of a chunk, each with exactly Width cells.
+// span is a range of a chunk that holds one cell, perhaps with its padding and quotes.
+type span struct{ from, to int32 }
+
+// grid holds some rows of a chunk, each as Most spans.
 type grid struct {
 	splitter
 	Shape
 	keepEmpty bool
 
-	cells []cell
+	spans []span
 	rows  int
+	// The rows before the offset oddUntil are left to the splitter.
+	oddUntil int
+	cells    []cell
 }
+
+var spareSpans = sync.Pool{New: func() any { return new([]span) }}
 
 func newGrid(shape Shape, o *Options) *grid {
 	g := &grid{splitter: splitter{dialect: newDialect(shape.Delimiter, o)}, Shape: shape, keepEmpty: shape.Width == 1}
@@ -27,37 +44,101 @@ func newGrid(shape Shape, o *Options) *grid {
 	return g
 }
 
+// begin turns to a chunk. A call of end must follow.
+func (g *grid) begin(c textfile.Chunk) {
+	g.Chunk, g.at, g.oddUntil, g.spans = c, 0, 0, *spareSpans.Get().(*[]span)
+}
+
+// end gives up the spans, but not the chunk.
+func (g *grid) end() {
+	if spans := g.spans; spans != nil {
+		spareSpans.Put(&spans)
+	}
+	g.spans, g.at = nil, 0
+}
+
 // fill replaces the rows by the next ones: at most maxRows, and none that starts maxBytes or more after the first.
-func (g *grid) fill(maxRows, maxBytes int) (err error) {
-	g.cells, g.rows = g.cells[:0], 0
+func (g *grid) fill(maxRows, maxBytes int) error {
+	g.spans, g.rows = g.spans[:0], 0
 	for stop := min(g.at+maxBytes, len(g.Data)); g.rows < maxRows && g.at < stop; {
-		start, first := g.at, len(g.cells)
-		if g.cells, err = g.appendRow(g.cells); err != nil {
+		if g.at >= g.oddUntil && len(g.delimiter) == 1 {
+			end := min(g.at+windowSize, stop)
+			if g.indexRows(end, maxRows-g.rows) {
+				continue
+			}
+			g.oddUntil = end
+		}
+		if err := g.splitRow(); err != nil {
 			return err
 		}
-		row := g.cells[first:]
-		if row[0].absent() && g.skips(row) {
-			g.cells = g.cells[:first]
-			continue
-		}
-		if len(row) != g.Width {
-			if err := g.checkLength(row, start); err != nil {
-				return err
-			}
-			g.cells = append(g.cells, make([]cell, max(0, g.Width-len(row)))...)[:first+g.Width]
-		}
-		g.rows++
 	}
 	return nil
 }
 
-// skips reports whether a row is only spacing. A blank line can be a row of nulls only if there is one column.
-func (g *grid) skips(row []cell) bool {
-	if slices.ContainsFunc(row, func(c cell) bool { return !c.absent() }) {
+// indexRows adds at least one of the rows before an offset, or returns false if any of them needs the splitter's care.
+func (g *grid) indexRows(end, maxRows int) bool {
+	data, x := g.Data, index{delimiter: g.delimiter[0]}
+	if !g.literal {
+		x.quotes = ^uint64(0)
+	}
+	g.spans = slices.Grow(g.spans, end-g.at+blockSize)
+	spans := g.spans[len(g.spans):cap(g.spans)]
+	spans[0].from = int32(g.at)
+	if x.scan(data[g.at:end], g.at, spans); x.odd != 0 || x.lines == 0 || x.lines*g.Most > x.stops {
 		return false
 	}
-	return !g.keepEmpty || len(row) == 1 && g.Width > 1
+	// If a line feed ends each of as many rows as there are line feeds, none is inside a row.
+	for first := 0; first < x.lines*g.Most; first += g.Most {
+		row := spans[first : first+g.Most]
+		last := &row[len(row)-1]
+		if data[last.to] != '\n' {
+			return false
+		}
+		if last.to > last.from && data[last.to-1] == '\r' {
+			last.to--
+		}
+		mayBeSpacing := row[0].from == row[0].to || data[row[0].from] <= ' '
+		if mayBeSpacing && g.allAbsent(row) && g.skipsEmpty(len(row)) || len(row) > g.Width && !g.allAbsent(row[g.Width:]) {
+			return false
+		}
+	}
+	rows := min(x.lines, maxRows)
+	g.spans, g.rows, g.at = g.spans[:len(g.spans)+rows*g.Most], g.rows+rows, int(spans[rows*g.Most].from)
+	return true
 }
+
+// splitRow adds the next row, unless it is only spacing.
+func (g *grid) splitRow() (err error) {
+	start := g.at
+	if g.cells, err = g.appendRow(g.cells[:0]); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(g.cells, func(c cell) bool { return !c.absent() }) && g.skipsEmpty(len(g.cells)) {
+		return nil
+	}
+	if len(g.cells) != g.Width {
+		if err := g.checkLength(g.cells, start); err != nil {
+			return err
+		}
+	}
+	for _, c := range g.cells {
+		if c.quoted {
+			c.from, c.to = c.from-1, c.to+1
+		}
+		g.spans = append(g.spans, span{c.from, c.to})
+	}
+	g.spans = append(g.spans, make([]span, g.Most-len(g.cells))...)
+	g.rows++
+	return nil
+}
+
+func (g *grid) allAbsent(row []span) bool {
+	return !slices.ContainsFunc(row, func(s span) bool { return !g.cellIn(s).absent() })
+}
+
+// skipsEmpty reports whether a row of so many absent cells is only spacing. A blank line can be a row of nulls only if
+// there is one column.
+func (g *grid) skipsEmpty(cells int) bool { return !g.keepEmpty || cells == 1 && g.Width > 1 }
 
 func (g *grid) checkLength(row []cell, start int) error {
 	const above = "If the table starts further down, set `skip`"
@@ -82,10 +163,32 @@ func filled(cells []cell) int {
 	return n
 }
 
-// text returns a cell as it stands in the file, so with any doubled quotes.
-func (g *grid) text(row, column int) []byte {
-	c := &g.cells[row*g.Width+column]
-	return g.Data[c.from:c.to]
+func (g *grid) span(row, column int) span { return g.spans[row*g.Most+column] }
+
+// bare takes the padding and any quotes off a span.
+func (g *grid) bare(s span) (_ span, quoted bool) {
+	data := g.Data
+	for s.from < s.to && data[s.from] <= ' ' && g.pads(data[s.from]) {
+		s.from++
+	}
+	for s.from < s.to && data[s.to-1] <= ' ' && g.pads(data[s.to-1]) {
+		s.to--
+	}
+	if s.from < s.to && data[s.from] == '"' && !g.literal {
+		return span{s.from + 1, s.to - 1}, true
+	}
+	return s, false
 }
 
-func (g *grid) offset(row, column int) int { return int(g.cells[row*g.Width+column].from) }
+func (g *grid) cellIn(s span) cell {
+	s, quoted := g.bare(s)
+	return cell{from: s.from, to: s.to, quoted: quoted, escaped: quoted && bytes.IndexByte(g.Data[s.from:s.to], '"') >= 0}
+}
+
+// text returns a cell as it stands in the file, so with any doubled quotes.
+func (g *grid) text(row, column int) []byte {
+	s, _ := g.bare(g.span(row, column))
+	return g.Data[s.from:s.to]
+}
+
+func (g *grid) offset(row, column int) int { return int(g.cellIn(g.span(row, column)).from) }

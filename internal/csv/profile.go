@@ -91,6 +91,9 @@ func (p Profile) Empty() bool { return p.Traits == 0 }
 // observe adds one column of a grid.
 func (p *Profile) observe(g *grid, column int, nulls *nullSet) {
 	for row := 0; row < g.rows && !p.Traits.has(word); row++ {
+		if row = p.skipKnown(g, column, row, nulls); row == g.rows {
+			return
+		}
 		text := g.text(row, column)
 		if nulls.blank(text) {
 			if len(text) > 0 {
@@ -107,6 +110,17 @@ func (p *Profile) observe(g *grid, column int, nulls *nullSet) {
 		}
 		p.Traits |= t
 	}
+}
+
+// skipKnown returns the first row, from the given one on, that could add a trait.
+func (p *Profile) skipKnown(g *grid, column, row int, nulls *nullSet) int {
+	switch {
+	case p.Traits.has(whole | point | comma):
+		return g.column(column, nulls).skipNumbers(row, p.Traits)
+	case p.Traits.has(date):
+		return g.column(column, nulls).skipDates(row)
+	}
+	return row
 }
 
 // add merges the profile of the cells that come next.

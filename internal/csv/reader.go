@@ -32,7 +32,7 @@ type Reader struct {
 // NewReader reads a part of a file that was examined with the same options. A nil output is left out of the batches.
 func NewReader(file io.ReaderAt, s *Survey, part textfile.Part, o *Options, outputs []*Output, maxRows int) (*Reader, error) {
 	r := &Reader{grid: newGrid(s.Shape, o), nulls: o.nullSet(), outputs: outputs}
-	r.maxRows = max(1, min(maxRows, batchCells/max(s.Width, len(outputs))))
+	r.maxRows = max(1, min(maxRows, batchCells/max(s.Most, len(outputs))))
 	var err error
 	r.chunks, err = part.Open(file, o.Encoding, r.grid.framing(o))
 	return r, err
@@ -43,8 +43,8 @@ func (r *Reader) Next() (*vec.Batch, error) {
 	g := r.grid
 	if g.done() {
 		r.Close()
-		var err error
-		if g.Chunk, err = r.chunks.Next(); err != nil || len(g.Data) == 0 {
+		c, err := r.chunks.Next()
+		if g.begin(c); err != nil || len(c.Data) == 0 {
 			return nil, err
 		}
 	}
@@ -68,8 +68,8 @@ func (r *Reader) Next() (*vec.Batch, error) {
 	return b, nil
 }
 
-// Close gives up the reader's buffer.
+// Close gives up the reader's buffers.
 func (r *Reader) Close() {
 	r.grid.Release()
-	r.grid.at = 0
+	r.grid.end()
 }

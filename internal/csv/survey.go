@@ -10,9 +10,6 @@ import (
 // SurveyVersion changes whenever the same file and options could give another Survey.
 const SurveyVersion = 2
 
-// surveyCells keeps a grid within the processor's first cache.
-const surveyCells = 2048
-
 // Survey is what one pass over a file found. It takes a few bytes a column and a part, and survives as JSON.
 type Survey struct {
 	Layout
@@ -54,7 +51,9 @@ func Examine(file io.Reader, o *Options) (*Survey, error) {
 }
 
 // Sound reports whether a survey that was stored holds together.
-func (s *Survey) Sound() bool { return len(s.Header) == s.Width && len(s.Profiles) == s.Width }
+func (s *Survey) Sound() bool {
+	return len(s.Header) == s.Width && len(s.Profiles) == s.Width && s.Most >= s.Width
+}
 
 func (s *Survey) merge(next []Profile) error {
 	for i, p := range next {
@@ -65,8 +64,9 @@ func (s *Survey) merge(next []Profile) error {
 
 func examineChunk(c textfile.Chunk, shape Shape, o *Options) ([]Profile, error) {
 	g, nulls, profiles := newGrid(shape, o), o.nullSet(), make([]Profile, shape.Width)
-	for g.Chunk = c; !g.done(); {
-		if err := g.fill(max(1, surveyCells/shape.Width), len(c.Data)); err != nil {
+	defer g.end()
+	for g.begin(c); !g.done(); {
+		if err := g.fill(max(1, batchCells/shape.Most), windowSize); err != nil {
 			return nil, err
 		}
 		for i := range profiles {

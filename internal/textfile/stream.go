@@ -71,11 +71,15 @@ func Open(file io.Reader, encodingName string) (*Stream, error) {
 	t := &Stream{decoded: fallback != encoding.Nop || startsWith(raw, "\xff\xfe") || startsWith(raw, "\xfe\xff")}
 	if startsWith(raw, ByteOrderMark) {
 		t.decoded, t.start = false, int64(len(ByteOrderMark))
+		_, _ = raw.Discard(len(ByteOrderMark)) // It has been seen, so this cannot fail.
 	}
 	if packed || t.decoded {
 		t.start = -1
 	}
-	t.Reader = bufio.NewReader(transform.NewReader(raw, unicode.BOMOverride(fallback.NewDecoder())))
+	if t.decoded {
+		raw = bufio.NewReader(transform.NewReader(raw, unicode.BOMOverride(fallback.NewDecoder())))
+	}
+	t.Reader = raw
 	return t, nil
 }
 

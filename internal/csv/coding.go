@@ -1,0 +1,86 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+const (
+	// A batch's text is coded if it has at most maxCodes spellings, and rowsPerCode rows for each.
+	maxCodes, rowsPerCode = 255, 8
+	slotBits              = 11
+	// maxProbes bounds what spellings with equal keys can cost.
+	maxProbes = 16
+)
+
+// spelling is the content of a span. Its size and its first and last eight bytes tell most apart.
+type spelling struct {
+	head, tail uint64
+	from, size int32
+}
+
+// codeText returns a column of text as dictionary codes, or nil if its cells are too varied for that.
+func codeText(g *grid, place int, nulls *nullSet) *vec.Vector {
+	most := min(maxCodes, g.rows/rowsPerCode)
+	if most == 0 {
+		return nil
+	}
+	codes, spellings := g.column(place, nulls).code(most)
+	if codes == nil {
+		return nil
+	}
+	v := &vec.Vector{Type: vec.Text, Len: g.rows, Codes: codes, Offsets: make([]int, len(spellings)+1), Bytes: []byte{}}
+	var isNull [maxCodes]bool
+	for code, s := range spellings {
+		if v.Bytes, isNull[code] = g.appendValue(v.Bytes, span{s.from, s.from + s.size}, nulls); isNull[code] && v.Nulls == nil {
+			v.Nulls = make([]bool, g.rows)
+		}
+		v.Offsets[code+1] = len(v.Bytes)
+	}
+	for row := range v.Nulls {
+		v.Nulls[row] = isNull[codes[row]]
+	}
+	return v
+}
+
+// code numbers the column's spellings, or returns nil if there are too many.
+func (c *column) code(most int) (codes []int32, spellings []spelling) {
+	// A slot holds one more than a code, or 0.
+	var slots [1 << slotBits]uint8
+	data, codes := c.data, make([]int32, c.rows)
+	for row := range codes {
+		s := c.spans[row*c.stride]
+		from, to, size := int(s.from), int(s.to), s.to-s.from
+		var head, tail uint64
+		if from+8 <= len(data) {
+			head = binary.LittleEndian.Uint64(data[from:from+8]) & (1<<(8*uint(size)) - 1)
+		} else {
+			var room [8]byte
+			copy(room[:], data[from:to])
+			head = binary.LittleEndian.Uint64(room[:])
+		}
+		if size > 8 {
+			tail = binary.LittleEndian.Uint64(data[to-8 : to])
+		}
+		const mix = 0x9e3779b97f4a7c15
+		slot := (head + (tail^tail>>29)*mix) * mix >> (64 - slotBits)
+		for probes := 0; ; probes, slot = probes+1, (slot+1)%(1<<slotBits) {
+			if probes == maxProbes || slots[slot] == 0 && len(spellings) == most {
+				return nil, nil
+			}
+			if slots[slot] == 0 {
+				spellings = append(spellings, spelling{head, tail, s.from, size})
+				slots[slot] = uint8(len(spellings))
+			}
+			known := &spellings[slots[slot]-1]
+			if known.head == head && known.tail == tail && known.size == size &&
+				(size <= 16 || bytes.Equal(data[known.from:known.from+size], data[from:to])) {
+				break
+			}
+		}
+		codes[row] = int32(slots[slot] - 1)
+	}
+	return codes, spellings
+}

@@ -1,0 +1,107 @@
+package csv
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// gridOf returns a column of the cells between bars. The quick loops pass by a cell that has padding on both sides.
+func gridOf(cells, padding string) *grid {
+	keep := true
+	g := newGrid(Shape{Delimiter: '|', Width: 1, Least: 1, Most: 1}, &Options{KeepEmptyRows: &keep})
+	for cell := range strings.SplitSeq(cells, "|") {
+		from := len(g.Data)
+		g.Data = append(g.Data, padding+cell+padding+"\n"...)
+		g.spans, g.rows = append(g.spans, span{int32(from), int32(len(g.Data) - 1)}), g.rows+1
+	}
+	return g
+}
+
+func checkQuickLoops(t *testing.T, cells string, nulls []string) {
+	set := (&Options{Nulls: nulls}).nullSet()
+	read := func(g *grid) []byte {
+		var p Profile
+		p.observe(g, 0, set)
+		out := fmt.Appendln(nil, p)
+		for _, typ := range []vec.Type{vec.Int, vec.Double, vec.Date, vec.Decimal(18, 8), vec.Decimal(5, 2), vec.Decimal(18, 17)} {
+			for _, mark := range []byte(".,") {
+				o := Output{Reading: Reading{Field: vec.Field{Type: typ}, mark: mark}}
+				if v, err := o.convert(g, set); err != nil {
+					out = fmt.Appendln(out, err)
+				} else {
+					out = fmt.Appendln(out, v.Nulls, v.Ints, v.Floats)
+				}
+			}
+		}
+		return out
+	}
+	if got, want := read(gridOf(cells, "")), read(gridOf(cells, " ")); !bytes.Equal(got, want) {
+		t.Fatalf("%q with nulls %q:\n got %s\nwant %s", cells, nulls, got, want)
+	}
+}
+
+func TestQuickLoopsAgreeWithGeneralCode(t *testing.T) {
+	for seed := range uint64(6000) {
+		r := rand.New(rand.NewPCG(seed, 2))
+		digits := func(most int) string { return fmt.Sprint(r.Uint64() | 1<<63)[5:][:1+r.IntN(most)] }
+		sign, mark, most := pick(r, "", "-"), pick(r, ".", ","), pick(r, 1, 3, 9)
+		whole := func() string {
+			return pick(r, "", sign) + fmt.Sprint(r.IntN(1+r.IntN(10)*pick(r, 1, 99, 1111, 22222222)))
+		}
+		usual := pick(r, whole,
+			func() string { return whole() + mark + digits(most) },
+			func() string { return fmt.Sprintf("%04d-%02d-%02d", r.IntN(2100), 1+r.IntN(12), 1+r.IntN(28)) })
+		cells := make([]string, 1+r.IntN(30))
+		for i := range cells {
+			cells[i] = usual()
+		}
+		odd := []byte(usual())
+		odd[r.IntN(len(odd))] = pick(r, []byte("0123-+.,:/e \xb0")...)
+		cells[r.IntN(len(cells))] = pick(r, string(odd), string(odd), "", "-", "-0", "00", "0"+mark+"123", "1"+mark+"234", mark+"5",
+			"5"+mark, whole(), "NA", "0000-01-01", "2023-02-29", "2024-02-29", "2024-04-31", "2024-13-01", "2024-01-00")
+		checkQuickLoops(t, strings.Join(cells, "|"), pick(r, nil, nil, cells[len(cells)-1:]))
+	}
+}
+
+func FuzzQuickLoopsAgreeWithGeneralCode(f *testing.F) {
+	f.Add("100000|1|-2|0.5|1.234|12345678|-1234.567|7|8|9|10|11|12", "7")
+	f.Add("2024-01-31|2024-02-29||1999-12-01|1999-12-02|1999-12-03|1999-12-04", "")
+	f.Fuzz(func(t *testing.T, cells, null string) {
+		if strings.ContainsAny(cells, "\"\r\n") {
+			t.Skip("the cells are not split")
+		}
+		checkQuickLoops(t, cells, strings.Fields(null))
+	})
+}
+
+func TestCodedTextEqualsPlainText(t *testing.T) {
+	coded := 0
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		cells, variety := make([]string, 1+r.IntN(3000)), pick(r, 2, 20, 60, 300)
+		for i := range cells {
+			n := fmt.Sprint(r.IntN(variety))
+			cells[i] = pick(r, "", `""`, `"a""b"`, " 1", "\x00", n, "12345678"+n, "12345678"+fmt.Sprint(r.IntN(3))+"12345678")
+		}
+		g, nulls := gridOf(strings.Join(cells, "|"), ""), (&Options{Nulls: pick(r, nil, []string{"1"})}).nullSet()
+		got, want := codeText(g, 0, nulls), vec.New(vec.Text, g.rows)
+		if got == nil {
+			continue
+		}
+		coded++
+		new(Output).convertText(want, g, nulls)
+		for row := range g.rows {
+			if got.IsNull(row) != want.IsNull(row) || !bytes.Equal(got.At(row), want.At(row)) {
+				t.Fatalf("seed %d: %q is read as %q, want %q", seed, cells[row], got.At(row), want.At(row))
+			}
+		}
+	}
+	if coded < 100 {
+		t.Errorf("only %d columns were coded", coded)
+	}
+}
