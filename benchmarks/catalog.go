@@ -18,7 +18,7 @@ const (
 func (b bench) measureCatalog(ctx context.Context) ([]figure, error) {
 	log.Print("running catalog/small.yaml")
 	want := totals("evens", 500, 500*499)
-	var workflows []engine.Workflow
+	var trials []trial
 	for _, rows := range []int{fewRows, manyRows} {
 		warehouse, err := b.warehouse()
 		if err != nil {
@@ -31,23 +31,12 @@ func (b bench) measureCatalog(ctx context.Context) ([]figure, error) {
 		if err := engine.FillCatalog(ctx, b.scratch, warehouse, rows); err != nil {
 			return nil, err
 		}
-		workflows = append(workflows, w)
+		trials = append(trials, func() (engine.Cost, error) { return w.Rerun(ctx, want) })
 	}
-	costs := make([][]engine.Cost, len(workflows))
-	for range 1 + b.runs {
-		for i, w := range workflows {
-			cost, err := w.Rerun(ctx, want)
-			if costs[i] = append(costs[i], cost); err != nil {
-				return nil, err
-			}
-		}
+	costs, err := inTurns(b.runs, trials...)
+	if err != nil {
+		return nil, err
 	}
-	few, many := medianCost(costs[0][1:]), medianCost(costs[1][1:]) // the first warms the page cache
-	return []figure{
-		{name: fmt.Sprintf("unchanged, %d catalog rows", fewRows), reprise: spell(few)},
-		{
-			name: fmt.Sprintf("unchanged, %d catalog rows", manyRows), reprise: spell(many), ratio: ratio(many, few),
-			target: fmt.Sprintf("≤ %.1f× with %d", catalogFactor, fewRows), met: many.Wall.Seconds() <= catalogFactor*few.Wall.Seconds(),
-		},
-	}, nil
+	name := fmt.Sprintf("unchanged, %d catalog rows", manyRows)
+	return []figure{compare(name, costs[1], costs[0]).atMost(catalogFactor, fmt.Sprint("with ", fewRows))}, nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/answer"
@@ -23,19 +22,13 @@ func (b bench) measureCluster(ctx context.Context) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	var one, two []engine.Cost
-	for range 1 + b.runs {
-		together, err := b.firstRunOnCluster(ctx, want, 2)
-		if err != nil {
-			return nil, err
-		}
-		apart, err := b.firstRunOnCluster(ctx, want, 1, 1)
-		if err != nil {
-			return nil, err
-		}
-		one, two = append(one, together), append(two, apart)
+	costs, err := inTurns(b.runs,
+		func() (engine.Cost, error) { return b.firstRunOnCluster(ctx, want, 2) },
+		func() (engine.Cost, error) { return b.firstRunOnCluster(ctx, want, 1, 1) })
+	if err != nil {
+		return nil, err
 	}
-	return clusterFigures(medianCost(one[1:]), medianCost(two[1:])), nil // the first warms the page cache
+	return clusterFigures(costs[0], costs[1]), nil
 }
 
 func (b bench) firstRunOnCluster(ctx context.Context, want answer.Table, cores ...int) (engine.Cost, error) {
@@ -47,11 +40,5 @@ func (b bench) firstRunOnCluster(ctx context.Context, want answer.Table, cores .
 }
 
 func clusterFigures(one, two engine.Cost) []figure {
-	return []figure{
-		{name: string(clusterQuery) + ", one 2-core node", reprise: spell(one)},
-		{
-			name: string(clusterQuery) + ", two 1-core nodes", reprise: spell(two), ratio: ratio(two, one),
-			target: fmt.Sprintf("≤ %d× one node", clusterFactor), met: two.Wall <= clusterFactor*one.Wall,
-		},
-	}
+	return []figure{compare(string(clusterQuery)+" on two 1-core nodes", two, one).atMost(clusterFactor, "one 2-core node")}
 }

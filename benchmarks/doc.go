@@ -2,7 +2,7 @@
 //
 //	go -C benchmarks run .
 //
-// It builds both programs, generates TPC-H into data/ if that is absent, and runs the workflows in tpch/ and memory/
-// as whole processes, alone and on nodes on loopback. Every answer is checked. A failed process or a wrong answer ends
-// it at once; a missed target is marked in the table. Either way it exits with 1.
+// It builds both programs, generates TPC-H into data/ if that is absent, and takes the measures that measures.go lists.
+// It prints a table, and writes the figures as JSON and as a chart. Every answer is checked. A failed process or a wrong
+// answer ends it, with the figures so far; a missed target is marked in the table. Either way it exits with 1.
 package main

@@ -4,52 +4,76 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"time"
 
+	"github.com/reprise-flow/reprise/benchmarks/internal/edit"
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
 
-// longRuns is the most runs of a measure that takes many seconds.
-const longRuns = 3
+// editingFactor is how many times quicker than DuckDB the sequences must be, as a geometric mean.
+const editingFactor = 3
 
-func (b bench) editing(i int) func(context.Context) ([]figure, error) {
-	return func(ctx context.Context) ([]figure, error) {
-		s := sequences[i]
-		log.Print("editing ", s.name)
-		if wrote, err := b.WriteCSV(ctx); err != nil {
-			return nil, err
-		} else if wrote {
-			time.Sleep(settleTime)
+// measureEditing sits through each wanted sequence several times. It has no untimed round, which would take too long.
+func (b bench) measureEditing(ctx context.Context) ([]figure, error) {
+	var figures, totals []figure
+	for _, s := range sequences {
+		if !b.wants("editing") && !b.wants(s.measure()) {
+			continue
 		}
+		if s.format == engine.CSV {
+			if err := b.ensureCSV(ctx); err != nil {
+				return nil, err
+			}
+		}
+		log.Print("editing ", s.name)
 		versions, err := s.versions()
 		if err != nil {
 			return nil, err
 		}
-		var ours, theirs, loaded []engine.Cost
-		var last sitting
-		for range min(b.runs, longRuns) {
-			if last, err = b.sit(ctx, s, versions); err != nil {
+		sittings := make([]sitting, min(b.runs, longRuns))
+		for i := range sittings {
+			if sittings[i], err = b.sit(ctx, s, versions); err != nil {
 				return nil, err
 			}
-			ours, theirs, loaded = append(ours, total(last.reprise)), append(theirs, total(last.duckdb)), append(loaded, last.loaded)
 		}
-		var figures []figure
-		for i, v := range versions {
-			f := compare(fmt.Sprintf("  %s: %s", v.Place, v.Purpose), last.reprise[i], last.duckdb[i], "", false)
-			f.detail = true
-			figures = append(figures, f)
-		}
-		reprise, duckdb := medianCost(ours), medianCost(theirs)
-		return append(figures,
-			compare("editing "+s.name, reprise, duckdb, "< DuckDB", reprise.Wall < duckdb.Wall),
-			compare("editing "+s.name+" (against loaded tables)", reprise, medianCost(loaded), "", false),
-		), nil
+		over, loaded := sequenceFigures(s, sittings)
+		figures, totals = append(append(figures, editFigures(s, versions, sittings)...), over, loaded), append(totals, over)
 	}
+	if len(totals) == len(sequences) {
+		figures = append(figures, mean("editing", totals).atLeast(editingFactor))
+	}
+	return figures, nil
+}
+
+// sequenceFigures compares a sequence's total with DuckDB starting over, and with DuckDB on loaded tables.
+func sequenceFigures(s sequence, sittings []sitting) (over, loaded figure) {
+	reprise := medianOf(sittings, func(t sitting) engine.Cost { return total(t.reprise) })
+	over = speedup("editing "+s.name, reprise, medianOf(sittings, func(t sitting) engine.Cost { return total(t.duckdb) }))
+	over.target, over.met = "quicker than DuckDB", over.ratio > 1
+	loaded = speedup("editing "+s.name+" (against loaded tables)", reprise, medianOf(sittings, func(t sitting) engine.Cost { return t.loaded }))
+	over.bar, loaded.bar = bar{kind: editingBar, label: s.title}, bar{kind: loadedBar, label: s.title}
+	return over, loaded
+}
+
+func editFigures(s sequence, versions []edit.Version, sittings []sitting) (figures []figure) {
+	for i, v := range versions {
+		figures = append(figures, speedup(fmt.Sprintf("%s %d, %s: %s", s.name, i, v.Place, v.Purpose),
+			medianOf(sittings, func(t sitting) engine.Cost { return t.reprise[i] }),
+			medianOf(sittings, func(t sitting) engine.Cost { return t.duckdb[i] })).asDetail())
+	}
+	return figures
+}
+
+func medianOf(sittings []sitting, pick func(sitting) engine.Cost) engine.Cost {
+	var costs []engine.Cost
+	for _, t := range sittings {
+		costs = append(costs, pick(t))
+	}
+	return medianCost(costs)
 }
 
 func total(costs []engine.Cost) (sum engine.Cost) {
 	for _, c := range costs {
-		sum.Wall, sum.CPU = sum.Wall+c.Wall, sum.CPU+c.CPU
+		sum.Wall, sum.CPU, sum.PeakBytes = sum.Wall+c.Wall, sum.CPU+c.CPU, max(sum.PeakBytes, c.PeakBytes)
 	}
 	return sum
 }

@@ -5,33 +5,30 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"log"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
 
-// settleTime is how old a file must be before Reprise remembers its hash.
-const settleTime = 3 * time.Second
-
 type options struct {
-	threads, runs, scale int
-	queries, measures    string
-	spillRows            int64
-	verbose              bool
+	threads, runs, scale    int
+	queryGlob, measureGlobs string
+	spillRows               int64
+	peerPython              string
+	verbose                 bool
+	jsonPath, chartPath     string
 }
 
 // bench is what every measure needs.
 type bench struct {
 	*engine.Engines
 	options
+	// queries and measures are those that the options pick.
+	queries  []query
+	measures []string
 	// scratch is a folder that is removed at the end.
 	scratch string
 }
@@ -39,12 +36,15 @@ type bench struct {
 func main() {
 	var o options
 	flag.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads of each engine")
-	flag.IntVar(&o.runs, "runs", 7, "timed runs of each query; the median counts")
+	flag.IntVar(&o.runs, "runs", 5, "timed runs, and at most 3 of long measures; the median counts")
 	flag.IntVar(&o.scale, "scale", 1, "TPC-H scale factor, a whole number")
-	flag.StringVar(&o.queries, "queries", "q*", "glob of the queries to run, such as q0[16]")
-	flag.StringVar(&o.measures, "measures", "*", "comma-separated globs of the measures to take")
-	flag.BoolVar(&o.verbose, "v", false, "print the details too, such as the time of each edit")
+	flag.StringVar(&o.queryGlob, "queries", "q*", "glob of the queries to run, such as q0[16]")
+	flag.StringVar(&o.measureGlobs, "measures", "*", "globs of the measures to take, such as queries,editing; a wrong one lists them")
 	flag.Int64Var(&o.spillRows, "spill-rows", 20_000_000, "rows of 100 bytes that each spilling workflow holds")
+	flag.StringVar(&o.peerPython, "peers", engine.Interpreter(), "the Python in which to look for Polars, Spark and Dask")
+	flag.BoolVar(&o.verbose, "v", false, "print each query and each edit too")
+	flag.StringVar(&o.jsonPath, "json", "results.json", "file for all figures, or empty for none")
+	flag.StringVar(&o.chartPath, "chart", "results.svg", "file for the chart of first runs and editing, or empty for none")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := run(o); err != nil {
@@ -52,64 +52,39 @@ func main() {
 	}
 }
 
-func run(o options) error {
+func run(o options) (err error) {
 	if min(o.threads, o.runs, o.scale) < 1 || flag.NArg() > 0 {
 		return errors.New("there are no arguments, and -threads, -runs and -scale must be at least 1")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	queries, err := findQueries(o.queries)
-	if err != nil {
+	b := bench{options: o}
+	if b.queries, err = findQueries(o.queryGlob); err != nil {
 		return err
 	}
-	b := bench{options: o}
+	if b.measures, err = pickMeasures(o.measureGlobs); err != nil {
+		return err
+	}
 	if b.scratch, err = os.MkdirTemp("", "reprise-benchmarks-"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
 
+	data, err := b.ensureTables(ctx, o.scale)
+	if err != nil {
+		return err
+	}
 	log.Print("building Reprise and DuckDB")
-	data := filepath.Join("data", fmt.Sprint("tpch-sf", o.scale))
 	if b.Engines, err = engine.Build(ctx, b.scratch, data, o.threads); err != nil {
 		return err
 	}
-	if _, err := os.Stat(data); errors.Is(err, fs.ErrNotExist) {
-		log.Print("generating ", data)
-		if err := engine.Generate(ctx, b.scratch, data, o.scale); err != nil {
-			return err
-		}
-		time.Sleep(settleTime)
-	}
-
-	var figures []figure
-	for _, m := range []struct {
-		name    string
-		measure func(context.Context) ([]figure, error)
-	}{
-		{"queries", func(ctx context.Context) ([]figure, error) { return b.measureQueries(ctx, queries) }},
-		{"editing-report", b.editing(0)}, {"editing-join", b.editing(1)}, {"editing-branches", b.editing(2)}, {"editing-python", b.editing(3)},
-		{"cluster", b.measureCluster}, {"streaming", b.measureMemory}, {"spilling", b.measureSpilling},
-		{"python", b.measurePython}, {"catalog", b.measureCatalog}, {"steering", b.measureSteering}, {"loops", b.measureLoops},
-	} {
-		if slices.ContainsFunc(strings.Split(o.measures, ","), func(glob string) bool {
-			wanted, _ := filepath.Match(glob, m.name)
-			return wanted
-		}) {
-			more, err := m.measure(ctx)
-			if figures = append(figures, more...); err != nil {
-				return err
-			}
-		}
-	}
+	figures, err := b.measureAll(ctx)
 	if figures == nil {
-		return fmt.Errorf("no measure matches %s", o.measures)
+		return errors.Join(err, errors.New("nothing was measured"))
 	}
-	fmt.Printf("TPC-H at scale %d, %d threads, %s/%s. Whole processes, median of %d runs. Every answer is right.\n\n",
-		o.scale, o.threads, runtime.GOOS, runtime.GOARCH, o.runs)
-	if !o.verbose {
-		figures = slices.DeleteFunc(figures, func(f figure) bool { return f.detail })
-	}
-	return report(os.Stdout, figures)
+	fmt.Printf("TPC-H at scale %d, %d threads, %s/%s. Whole processes, median of %d runs, or %d of long measures. These answers are right.\n\n",
+		o.scale, o.threads, runtime.GOOS, runtime.GOARCH, o.runs, min(o.runs, longRuns))
+	return errors.Join(err, report(os.Stdout, figures, o.verbose), writeJSON(o, figures), writeChart(o, figures))
 }
 
 // warehouse returns a new, empty folder.

@@ -57,8 +57,5 @@ func (b bench) peak(name, path string, run func(engine.Workflow) (engine.Cost, e
 	if peak == 0 {
 		return figure{}, errors.New("this system does not report peak memory")
 	}
-	return figure{
-		name: name, reprise: fmt.Sprintf("%d MB", peak/megabyte),
-		target: fmt.Sprintf("< %d MB", memoryLimit/megabyte), met: peak < memoryLimit,
-	}, nil
+	return peakBelow(name, peak, memoryLimit), nil
 }

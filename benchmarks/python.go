@@ -45,8 +45,8 @@ func (b bench) measurePython(ctx context.Context) ([]figure, error) {
 	}
 	base, same := medianCost(alone), medianCost(passed["same"])
 	return []figure{
-		compare("Python passes 10M rows (against pyarrow)", same, base, fmt.Sprintf("≤ %d× pyarrow", pythonFactor), same.Wall <= pythonFactor*base.Wall),
-		compare("Python copies 10M rows (against pyarrow)", medianCost(passed["copy"]), base, "", false),
+		compare("Python passes 10M rows (against pyarrow)", same, base).atMost(pythonFactor, "pyarrow"),
+		compare("Python copies 10M rows (against pyarrow)", medianCost(passed["copy"]), base),
 	}, nil
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -11,6 +12,11 @@ type query string
 
 func (q query) workflow() string { return filepath.Join("tpch", string(q)+".yaml") }
 func (q query) sql() string      { return filepath.Join("tpch", string(q)+".sql") }
+
+// among returns those of some queries that -queries picks.
+func (b bench) among(queries []query) []query {
+	return slices.DeleteFunc(slices.Clone(queries), func(q query) bool { return !slices.Contains(b.queries, q) })
+}
 
 // findQueries lists the queries that match a glob, in name order.
 func findQueries(glob string) ([]query, error) {

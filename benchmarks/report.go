@@ -7,25 +7,18 @@ import (
 	"text/tabwriter"
 )
 
-// figure is one measurement, spelled for the table, and whether it meets its target, if it has one.
-type figure struct {
-	name, reprise, duckdb, ratio, target string
-	met, detail                          bool
-}
-
 // report prints the table, and returns an error if a target is missed.
-func report(out io.Writer, figures []figure) error {
-	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+func report(out io.Writer, figures []figure, details bool) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "measure\tReprise\tagainst\tratio\ttarget\tverdict")
 	var missed []string
 	for _, f := range figures {
-		verdict := "met"
-		if f.target == "" {
-			verdict = ""
-		} else if !f.met {
-			verdict, missed = "MISSED", append(missed, f.name)
+		if f.target != "" && !f.met {
+			missed = append(missed, f.name)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", f.name, f.reprise, f.duckdb, f.ratio, f.target, verdict)
+		if details || !f.detail {
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", f.name, f.reprise, f.against, f.spellRatio(), f.target, f.verdict())
+		}
 	}
 	if err := table.Flush(); err != nil {
 		return err
@@ -34,4 +27,26 @@ func report(out io.Writer, figures []figure) error {
 		return fmt.Errorf("missed targets: %s", strings.Join(missed, "; "))
 	}
 	return nil
+}
+
+func (f figure) spellRatio() string {
+	switch {
+	case f.ratio == 0:
+		return ""
+	case f.quicker && f.ratio < 1:
+		return fmt.Sprintf("%.2f× slower", 1/f.ratio)
+	case f.quicker:
+		return fmt.Sprintf("%.2f× quicker", f.ratio)
+	}
+	return fmt.Sprintf("%.2f×", f.ratio)
+}
+
+func (f figure) verdict() string {
+	switch {
+	case f.target == "":
+		return ""
+	case f.met:
+		return "met"
+	}
+	return "MISSED"
 }

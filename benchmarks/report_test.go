@@ -1,6 +1,12 @@
 package main
 
 import (
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -8,48 +14,128 @@ import (
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
 
-func TestTargetsAreHeldToMedians(t *testing.T) {
-	took := func(seconds time.Duration) engine.Cost { return engine.Cost{Wall: seconds * time.Second} }
+func took(seconds float64) engine.Cost {
+	return engine.Cost{Wall: time.Duration(seconds * float64(time.Second))}
+}
+
+// tabulate gives the table without details, and the complaint about it.
+func tabulate(figures []figure) (table, missed string) {
+	var out strings.Builder
+	if err := report(&out, figures, false); err != nil {
+		missed = strings.TrimPrefix(err.Error(), "missed targets: ")
+	}
+	return out.String(), missed
+}
+
+func TestTrialsTakeTurnsAndTheFirstRoundIsNotCounted(t *testing.T) {
+	times := []float64{99, 99, 1, 30, 3, 10, 2, 20}
+	next := func() (engine.Cost, error) {
+		cost := took(times[0])
+		cost.PeakBytes, times = int64(times[0]), times[1:]
+		return cost, nil
+	}
+	got, err := inTurns(3, next, next)
+	if want := []engine.Cost{{Wall: 2 * time.Second, PeakBytes: 3}, {Wall: 20 * time.Second, PeakBytes: 30}}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v and %v, want %v", got, err, want)
+	}
+}
+
+func TestFirstRunsAreHeldToTheirMeanAndWorst(t *testing.T) {
 	for _, c := range []struct {
-		first, unchanged time.Duration
-		ratio, missed    string
+		first, second float64
+		mean, missed  string
 	}{
-		{30, 4, "3.00×", ""},
-		{31, 4, "3.10×", "missed targets: q01 first run"},
-		{10, 5, "1.00×", "missed targets: q01 unchanged"},
+		{30, 7, "1.45×", ""},
+		{31, 5, "1.24×", "q01 first run, the worst"},
+		{10, 25, "1.58×", "first run, geometric mean of 2"},
 	} {
-		m := medians([]round{
-			{duckdb: took(10), first: took(99), yardstick: took(1), unchanged: took(c.unchanged)},
-			{duckdb: took(99), first: took(1), yardstick: took(5), unchanged: took(99)},
-			{duckdb: took(1), first: took(c.first), yardstick: took(99), unchanged: took(1)},
-		})
-		var out strings.Builder
-		missed := ""
-		if err := report(&out, []figure{m.firstRun("q01"), m.unchangedRun("q01")}); err != nil {
-			missed = err.Error()
-		}
-		if table := out.String(); missed != c.missed || !strings.Contains(table, c.ratio) || strings.Contains(table, "MISSED") != (missed != "") {
+		table, missed := tabulate(firstRunFigures([]firstRuns{
+			{query: "q01", duckdb: took(10), reprise: took(c.first)}, {query: "q02", duckdb: took(10), reprise: took(c.second)},
+		}))
+		if missed != c.missed || !strings.Contains(table, c.mean) || strings.Contains(table, "MISSED") != (missed != "") || strings.Count(table, "\n") != 3 {
 			t.Errorf("got %q, want %q, after\n%s", missed, c.missed, table)
 		}
 	}
 }
 
-func TestOtherQueriesCountOnlyInTheMean(t *testing.T) {
-	slow := round{duckdb: engine.Cost{Wall: time.Second}, first: engine.Cost{Wall: 18 * time.Second}}
-	fast := round{duckdb: engine.Cost{Wall: 2 * time.Second}, first: engine.Cost{Wall: time.Second}}
-	var out strings.Builder
-	err := report(&out, []figure{slow.firstRun("q02"), meanRatio([]round{slow, fast})})
-	if table := out.String(); err != nil || !strings.Contains(table, "18.00×") || !strings.Contains(table, "3.00×") {
-		t.Errorf("got %v after\n%s", err, table)
+func TestSavingIsHeldToNoCache(t *testing.T) {
+	table, missed := tabulate(savingFigures([]firstRuns{
+		{query: "q01", reprise: took(10), uncached: took(10)}, {query: "q02", reprise: took(12), uncached: took(10)},
+	}))
+	if missed != "q02 saving, the worst" {
+		t.Errorf("got %q after\n%s", missed, table)
 	}
 }
 
 func TestTwoNodesAreHeldToOne(t *testing.T) {
-	for took, missed := range map[time.Duration]bool{2000 * time.Millisecond: false, 2001 * time.Millisecond: true} {
-		var out strings.Builder
-		err := report(&out, clusterFigures(engine.Cost{Wall: time.Second}, engine.Cost{Wall: took}))
-		if (err != nil) != missed || !strings.Contains(out.String(), "2.00×") {
-			t.Errorf("%v gives %v after\n%s", took, err, &out)
+	for seconds, misses := range map[float64]bool{2: false, 2.001: true} {
+		if table, missed := tabulate(clusterFigures(took(1), took(seconds))); (missed != "") != misses || !strings.Contains(table, "2.00×") {
+			t.Errorf("%v gives %q after\n%s", seconds, missed, table)
 		}
+	}
+}
+
+// someFigures has a query, and a sequence whose first run makes it lose.
+func someFigures() []figure {
+	over, loaded := sequenceFigures(sequence{name: "join", title: "Joins & more"}, []sitting{
+		{reprise: []engine.Cost{took(7), took(1)}, duckdb: []engine.Cost{took(2), took(2)}, loaded: took(3.5)},
+	})
+	return append(firstRunFigures([]firstRuns{{query: "q10", duckdb: took(0.2), reprise: took(0.25)}}), over, loaded)
+}
+
+func TestASequenceCountsItsFirstRun(t *testing.T) {
+	if table, missed := tabulate(someFigures()); missed != "editing join" || !strings.Contains(table, "2.00× slower") {
+		t.Errorf("got %q after\n%s", missed, table)
+	}
+}
+
+func TestJSONHasEveryFigureAsNumbers(t *testing.T) {
+	o := options{scale: 1, threads: 2, jsonPath: filepath.Join(t.TempDir(), "results.json")}
+	must(t, writeJSON(o, someFigures()))
+	text, err := os.ReadFile(o.jsonPath)
+	must(t, err)
+	var got results
+	must(t, json.Unmarshal(text, &got))
+	detail := result{Name: "q10 first run", Reprise: quantity{Seconds: 0.25}, Against: quantity{Seconds: 0.2}, Ratio: 1.25}
+	lost := result{Name: "editing join", Reprise: quantity{Seconds: 8}, Against: quantity{Seconds: 4}, Speedup: 0.5, Target: "quicker than DuckDB", Verdict: "missed"}
+	if got.Threads != 2 || len(got.Figures) != 5 || got.Figures[0] != detail || got.Figures[3] != lost {
+		t.Errorf("got %s", text)
+	}
+}
+
+func TestChartShowsQueriesAndSequences(t *testing.T) {
+	o := options{chartPath: filepath.Join(t.TempDir(), "chart.svg")}
+	must(t, writeChart(o, clusterFigures(took(1), took(1))))
+	if _, err := os.Stat(o.chartPath); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("a chart of nothing was written: %v", err)
+	}
+	must(t, writeChart(o, someFigures()))
+	text, err := os.ReadFile(o.chartPath)
+	must(t, err)
+	var svg struct {
+		Texts []string `xml:"text"`
+		Boxes []struct {
+			Width  float64 `xml:"width,attr"`
+			Height float64 `xml:"height,attr"`
+		} `xml:"rect"`
+	}
+	must(t, xml.Unmarshal(text, &svg))
+	for _, want := range []string{"10", "0.25", "Joins & more", "8.0", "4.0", "3.5"} {
+		if !slices.Contains(svg.Texts, want) {
+			t.Errorf("no %q among %q", want, svg.Texts)
+		}
+	}
+	if bars := svg.Boxes[len(svg.Boxes)-5:]; bars[0].Height != 1.25*bars[1].Height || bars[2].Width != 2*bars[3].Width {
+		t.Errorf("the bars %v are out of proportion", bars)
+	}
+}
+
+func TestMeasuresArePickedByAListOfGlobs(t *testing.T) {
+	got, err := pickMeasures("csv, editing-[jr]*")
+	if want := []string{"csv", "editing-join", "editing-report"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v and %v, want %v", got, err, want)
+	}
+	if _, err := pickMeasures("csv,nonsense"); err == nil || !strings.Contains(err.Error(), "planning") {
+		t.Errorf("got %v, want the list of measures", err)
 	}
 }

@@ -15,18 +15,20 @@ import (
 
 // sequence is a folder in editing/, with a workflow.yaml, the same as query.sql, a load.sql and the edits.
 type sequence struct {
-	name   string
-	format engine.Format
+	name, title string
+	format      engine.Format
 	// outputs names the operators that match the answers of query.sql, in order.
 	outputs []string
 }
 
 var sequences = []sequence{
-	{"report", engine.CSV, []string{"result"}},
-	{"join", engine.Parquet, []string{"result"}},
-	{"branches", engine.Parquet, []string{"trend", "customers", "delays", "brands"}},
-	{"python", engine.Parquet, []string{"result"}},
+	{"report", "Report over CSV", engine.CSV, []string{"result"}},
+	{"join", "Join of eight tables", engine.Parquet, []string{"result"}},
+	{"branches", "Four branches", engine.Parquet, []string{"trend", "customers", "delays", "brands"}},
+	{"python", "Slow Python step", engine.Parquet, []string{"result"}},
 }
+
+func (s sequence) measure() string { return "editing-" + s.name }
 
 func (s sequence) versions() ([]edit.Version, error) {
 	return edit.Read(filepath.Join("editing", s.name))

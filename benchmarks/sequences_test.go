@@ -3,6 +3,7 @@ package main
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/edit"
@@ -21,8 +22,21 @@ func smallBench(t *testing.T) bench {
 	return bench{Engines: engines, options: options{threads: 2, runs: 1}, scratch: t.TempDir()}
 }
 
-func TestEveryEditGivesDuckDBsAnswer(t *testing.T) {
+func TestEditsAndOtherMeasuresGiveRightAnswers(t *testing.T) {
 	b := smallBench(t)
+	t.Run("other measures", func(t *testing.T) {
+		t.Parallel()
+		b := b
+		b.queries, b.measures = []query{"q01"}, []string{"queries", "saving", "csv", "unchanged"}
+		figures, err := b.measureAll(t.Context())
+		if err != nil || len(figures) != 9 {
+			t.Errorf("got %v and %v", figures, err)
+		}
+		path := filepath.Join(t.TempDir(), "diamonds.yaml")
+		must(t, os.WriteFile(path, []byte(diamonds(3)), 0o600))
+		_, err = b.Workflow(path, t.TempDir()).Plan(t.Context(), 10)
+		must(t, err)
+	})
 	for _, s := range sequences {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()

@@ -2,130 +2,119 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log"
-	"math"
-	"slices"
-	"time"
+	"os"
+	"path/filepath"
 
+	"github.com/reprise-flow/reprise/benchmarks/internal/answer"
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
 
+// How many times as long Reprise may take.
 const (
-	// firstRunFactor is how many times DuckDB's time a run on an empty warehouse may take.
-	firstRunFactor = 3
-	// yardstick is the query whose time in DuckDB an unchanged run must beat.
-	yardstick query = "q06"
+	meanFactor, worstFactor = 1.5, 3 // as DuckDB, on an empty warehouse
+	csvFactor               = 2      // as DuckDB, from CSV
+	unchangedFactor         = 3      // as `reprise version`, with nothing to do
+	savingFactor            = 1.15   // as with --no-cache
 )
 
-// targeted lists the queries whose first run is held to firstRunFactor.
-var targeted = []query{"q01", "q03", "q06"}
+// firstRuns is what a query took in DuckDB, and in Reprise on an empty warehouse with and without saving.
+type firstRuns struct {
+	query                     query
+	duckdb, reprise, uncached engine.Cost
+}
 
-// round is one run of each kind, back to back, so that a slow spell of the machine falls on both engines.
-type round struct{ duckdb, first, yardstick, unchanged engine.Cost }
-
-// measureQueries gives the first runs of all queries, their mean, and then the unchanged runs.
-func (b bench) measureQueries(ctx context.Context, queries []query) ([]figure, error) {
-	var firsts, unchanged []figure
-	var all []round
-	for _, q := range queries {
+// measureFirstRuns takes the measures queries and saving, which share their runs.
+func (b bench) measureFirstRuns(ctx context.Context) (figures []figure, err error) {
+	var all []firstRuns
+	for _, q := range b.queries {
 		log.Print("running ", q)
-		rounds := make([]round, 1+b.runs)
-		for i := range rounds {
-			var err error
-			if rounds[i], err = b.round(ctx, q); err != nil {
-				return nil, err
-			}
+		var want answer.Table
+		trials := []trial{b.duckDB(ctx, engine.Parquet, q, &want), b.firstRun(ctx, q.workflow(), &want)}
+		if b.wants("saving") {
+			trials = append(trials, b.firstRun(ctx, q.workflow(), &want, "--no-cache"))
 		}
-		m := medians(rounds[1:]) // the first warms the page cache
-		firsts, unchanged = append(firsts, m.firstRun(q)), append(unchanged, m.unchangedRun(q))
-		all = append(all, m)
+		costs, err := inTurns(b.runs, trials...)
+		if err != nil {
+			return nil, err
+		}
+		costs = append(costs, engine.Cost{}) // in case saving is not wanted
+		all = append(all, firstRuns{query: q, duckdb: costs[0], reprise: costs[1], uncached: costs[2]})
 	}
-	return slices.Concat(firsts, []figure{meanRatio(all)}, unchanged), nil
+	if b.wants("queries") {
+		figures = firstRunFigures(all)
+	}
+	if b.wants("saving") {
+		for _, f := range savingFigures(all) {
+			f.measure = "saving"
+			figures = append(figures, f)
+		}
+	}
+	return figures, nil
 }
 
-// meanRatio gives the geometric mean of the first runs' ratios to DuckDB.
-func meanRatio(rounds []round) figure {
-	var logs float64
-	for _, r := range rounds {
-		logs += math.Log(r.first.Wall.Seconds() / r.duckdb.Wall.Seconds())
+func firstRunFigures(all []firstRuns) []figure {
+	var each []figure
+	for _, r := range all {
+		f := compare(string(r.query)+" first run", r.reprise, r.duckdb).asDetail()
+		f.bar = bar{kind: queryBar, label: string(r.query)}
+		each = append(each, f)
 	}
-	return figure{name: "first runs, geometric mean", ratio: fmt.Sprintf("%.2f×", math.Exp(logs/float64(len(rounds))))}
+	return append(each, mean("first run", each).atMost(meanFactor, "DuckDB"), worst(each).atMost(worstFactor, "DuckDB"))
 }
 
-func (b bench) round(ctx context.Context, q query) (round, error) {
-	want, cost, err := b.DuckDB(ctx, q.sql())
-	r := round{duckdb: cost, yardstick: cost}
+func savingFigures(all []firstRuns) []figure {
+	var each []figure
+	for _, r := range all {
+		each = append(each, compare(string(r.query)+" saving", r.reprise, r.uncached).asDetail())
+	}
+	return append(each, mean("saving", each).atMost(savingFactor, "--no-cache"), worst(each).atMost(savingFactor, "--no-cache"))
+}
+
+// measureUnchanged compares a run that has nothing to do with the least that the program can do.
+func (b bench) measureUnchanged(ctx context.Context) ([]figure, error) {
+	var each []figure
+	for _, q := range b.queries {
+		log.Print("running ", q, " unchanged")
+		costs, err := b.timeUnchanged(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		each = append(each, compare(string(q)+" unchanged", costs[0], costs[1]).asDetail())
+	}
+	return append(each, worst(each).atMost(unchangedFactor, "reprise version")), nil
+}
+
+func (b bench) timeUnchanged(ctx context.Context, q query) ([]engine.Cost, error) {
+	want, _, err := b.DuckDB(ctx, q.sql())
 	if err != nil {
-		return r, err
+		return nil, err
 	}
 	warehouse, err := b.warehouse()
 	if err != nil {
-		return r, err
+		return nil, err
 	}
+	defer os.RemoveAll(warehouse)
 	w := b.Query(q.workflow(), warehouse)
-	if r.first, err = w.Run(ctx, want); err != nil {
-		return r, err
+	if _, err := w.Run(ctx, want); err != nil {
+		return nil, err
 	}
-	if q != yardstick {
-		if _, r.yardstick, err = b.DuckDB(ctx, yardstick.sql()); err != nil {
-			return r, err
-		}
+	return inTurns(b.runs,
+		func() (engine.Cost, error) { return w.Rerun(ctx, want) },
+		func() (engine.Cost, error) { return b.Version(ctx) })
+}
+
+// measureCSV runs query 1 from a file whose types both engines infer.
+func (b bench) measureCSV(ctx context.Context) ([]figure, error) {
+	if err := b.ensureCSV(ctx); err != nil {
+		return nil, err
 	}
-	r.unchanged, err = w.Rerun(ctx, want)
-	return r, err
-}
-
-func (r round) firstRun(q query) figure {
-	target := ""
-	if slices.Contains(targeted, q) {
-		target = fmt.Sprintf("≤ %d× DuckDB", firstRunFactor)
+	log.Print("running q01 from CSV")
+	var want answer.Table
+	costs, err := inTurns(min(b.runs, longRuns), b.duckDB(ctx, engine.CSV, "q01", &want),
+		b.firstRun(ctx, filepath.Join("csv", "q01.yaml"), &want))
+	if err != nil {
+		return nil, err
 	}
-	return compare(string(q)+" first run", r.first, r.duckdb, target, r.first.Wall <= firstRunFactor*r.duckdb.Wall)
-}
-
-func (r round) unchangedRun(q query) figure {
-	return compare(string(q)+" unchanged", r.unchanged, r.yardstick,
-		"< DuckDB's "+string(yardstick), r.unchanged.Wall < r.yardstick.Wall)
-}
-
-func compare(name string, reprise, duckdb engine.Cost, target string, met bool) figure {
-	return figure{name: name, reprise: spell(reprise), duckdb: spell(duckdb), ratio: ratio(reprise, duckdb), target: target, met: met}
-}
-
-func spell(c engine.Cost) string {
-	return fmt.Sprintf("%.3f s (%.2f CPU)", c.Wall.Seconds(), c.CPU.Seconds())
-}
-
-func ratio(c, base engine.Cost) string {
-	return fmt.Sprintf("%.2f×", c.Wall.Seconds()/base.Wall.Seconds())
-}
-
-func medians(rounds []round) round {
-	of := func(pick func(round) engine.Cost) engine.Cost {
-		var costs []engine.Cost
-		for _, r := range rounds {
-			costs = append(costs, pick(r))
-		}
-		return medianCost(costs)
-	}
-	return round{
-		duckdb:    of(func(r round) engine.Cost { return r.duckdb }),
-		first:     of(func(r round) engine.Cost { return r.first }),
-		yardstick: of(func(r round) engine.Cost { return r.yardstick }),
-		unchanged: of(func(r round) engine.Cost { return r.unchanged }),
-	}
-}
-
-func medianCost(costs []engine.Cost) engine.Cost {
-	var wall, cpu []time.Duration
-	for _, c := range costs {
-		wall, cpu = append(wall, c.Wall), append(cpu, c.CPU)
-	}
-	return engine.Cost{Wall: median(wall), CPU: median(cpu)}
-}
-
-func median(times []time.Duration) time.Duration {
-	slices.Sort(times)
-	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
+	return []figure{compare("q01 from CSV", costs[1], costs[0]).atMost(csvFactor, "DuckDB")}, nil
 }

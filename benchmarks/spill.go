@@ -17,8 +17,6 @@ import (
 const (
 	spillBudget = "256MB"
 	spillPeak   = 600 * megabyte
-	// spillRuns is the most runs of each size, since one takes as long as all 22 queries.
-	spillRuns = 3
 )
 
 // grown names the workflows that also run on a tenth of the rows.
@@ -35,7 +33,7 @@ func (b bench) measureSpilling(ctx context.Context) (figures []figure, err error
 		name := strings.TrimSuffix(filepath.Base(path), ".yaml")
 		sizes, runs := []int64{b.spillRows}, 1
 		if slices.Contains(grown, name) {
-			sizes, runs = append(sizes, b.spillRows/10), min(b.runs, spillRuns)
+			sizes, runs = append(sizes, b.spillRows/10), min(b.runs, longRuns)
 		}
 		times, peak := make([][]time.Duration, len(sizes)), int64(0)
 		for run := range runs * len(sizes) {
@@ -46,10 +44,9 @@ func (b bench) measureSpilling(ctx context.Context) (figures []figure, err error
 			}
 			times[size], peak = append(times[size], cost.Wall), max(peak, cost.PeakBytes)
 		}
-		figures = append(figures, figure{
-			name: "spilling " + name, reprise: fmt.Sprintf("%.1f s, %d MB", median(times[0]).Seconds(), peak/megabyte),
-			target: fmt.Sprintf("< %d MB", spillPeak/megabyte), met: peak > 0 && peak < spillPeak,
-		})
+		f := peakBelow("spilling "+name, peak, spillPeak)
+		f.reprise.Seconds = median(times[0]).Seconds()
+		figures = append(figures, f)
 		if len(sizes) > 1 {
 			figures = append(figures, growth(name, b.spillRows, median(times[0]), median(times[1])))
 		}
@@ -68,9 +65,6 @@ func (b bench) spill(ctx context.Context, path string, rows int64) (engine.Cost,
 
 // growth compares the time for some rows with that for a tenth of them.
 func growth(name string, rows int64, all, tenth time.Duration) figure {
-	ratio, allowed := all.Seconds()/tenth.Seconds(), 10*math.Log(float64(rows))/math.Log(float64(rows/10))
-	return figure{
-		name: "spilling " + name + ", a tenth of the rows", reprise: fmt.Sprintf("%.2f s", tenth.Seconds()), ratio: fmt.Sprintf("%.2f×", ratio),
-		target: fmt.Sprintf("≤ %.2f×, as n log n", allowed), met: ratio <= allowed,
-	}
+	allowed := 10 * math.Log(float64(rows)) / math.Log(float64(rows/10))
+	return compare("spilling "+name+" (against a tenth of the rows)", engine.Cost{Wall: all}, engine.Cost{Wall: tenth}).atMost(allowed, "(n log n)")
 }

@@ -22,8 +22,6 @@ const (
 	growthFactor          = 1.2
 )
 
-func milliseconds(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
-
 // measureSteering times requests to a run that loads three nodes fully.
 func (b bench) measureSteering(ctx context.Context) ([]figure, error) {
 	log.Print("running steer/load.yaml")
@@ -38,12 +36,9 @@ func (b bench) measureSteering(ctx context.Context) ([]figure, error) {
 	slices.Sort(times.Pauses)
 	pause, direct, marked := times.Pauses[len(times.Pauses)*99/100], median(times.Direct), median(times.Marked)
 	return []figure{
-		{name: "pause, median", reprise: milliseconds(median(times.Pauses))},
-		{name: "pause, 99th percentile", reprise: milliseconds(pause), target: "≤ " + slowestPause.String(), met: pause <= slowestPause},
-		{
-			name: "update below a slow step (against a marker)", reprise: milliseconds(direct), duckdb: milliseconds(marked),
-			ratio: fmt.Sprintf("%.0f× quicker", marked.Seconds()/direct.Seconds()), target: fmt.Sprintf("≥ %d×", directFactor), met: marked >= directFactor*direct,
-		},
+		{name: "pause, median", reprise: lasted(median(times.Pauses))},
+		{name: "pause, 99th percentile", reprise: lasted(pause), target: "≤ " + slowestPause.String(), met: pause <= slowestPause},
+		speedup("update below a slow step (against a marker)", engine.Cost{Wall: direct}, engine.Cost{Wall: marked}).atLeast(directFactor),
 	}, nil
 }
 
@@ -61,14 +56,13 @@ func (b bench) measureLoops(ctx context.Context) ([]figure, error) {
 	growth := func(what string, before, after int64) figure {
 		return figure{
 			name:    fmt.Sprintf("peak %s, %d rounds (against %d)", what, manyRounds, fewRounds),
-			reprise: fmt.Sprintf("%.1f MB", float64(after)/megabyte), duckdb: fmt.Sprintf("%.1f MB", float64(before)/megabyte),
-			ratio:  fmt.Sprintf("%.2f×", float64(after)/float64(before)),
+			reprise: held(after), against: held(before), ratio: float64(after) / float64(before),
 			target: fmt.Sprintf("≤ %.1f×", growthFactor), met: float64(after) <= growthFactor*float64(before),
 		}
 	}
 	round := many.Wall / manyRounds
 	return []figure{
-		{name: "a round of a loop", reprise: milliseconds(round), target: "< " + slowestRound.String(), met: round < slowestRound},
+		{name: "a round of a loop", reprise: lasted(round), target: "< " + slowestRound.String(), met: round < slowestRound},
 		growth("memory", few.PeakBytes, many.PeakBytes), growth("disk", fewDisk, manyDisk),
 	}, nil
 }

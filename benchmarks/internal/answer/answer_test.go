@@ -37,6 +37,15 @@ func TestCells(t *testing.T) {
 	}
 }
 
+func TestRoughAnswersAllowOnlyTheErrorOfLongSums(t *testing.T) {
+	table := Table{Columns: []Column{{"x", "DECIMAL(38,2)"}, {"n", "BIGINT"}}, Rows: [][]Cell{{{Text: "1000000000.00"}, {Text: "10000000000"}}}}
+	for row, right := range map[string]bool{"1000000000.01,10000000000": true, "1000000002,10000000000": false, "1000000000,10000000001": false} {
+		if csv := "x,n\n" + row + "\n"; (table.Roughly().Check(csv) == nil) != right || table.Check(csv) == nil {
+			t.Errorf("%s is judged wrongly", row)
+		}
+	}
+}
+
 func TestShape(t *testing.T) {
 	table := Table{
 		Columns: []Column{{"k", "VARCHAR"}, {"n", "INTEGER"}},

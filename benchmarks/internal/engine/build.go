@@ -27,6 +27,20 @@ func Build(ctx context.Context, bin, data string, threads int) (*Engines, error)
 	return e, err
 }
 
+// On returns the engines set to the tables in another folder, whose path is absolute.
+func (e *Engines) On(data string) *Engines {
+	other := *e
+	other.data = data
+	return &other
+}
+
+// WithThreads returns the engines set to another number of threads.
+func (e *Engines) WithThreads(threads int) *Engines {
+	other := *e
+	other.threads = threads
+	return &other
+}
+
 // BuildReprise compiles the program of the clone in a folder into the folder bin, and returns its path.
 func BuildReprise(ctx context.Context, bin, clone string) (string, error) {
 	return build(ctx, bin, clone, "reprise", "CGO_ENABLED=0")

@@ -16,6 +16,12 @@ type Workflow struct {
 	settings, env   []string
 }
 
+// Version runs `reprise version`, which is the least that the program can do.
+func (e *Engines) Version(ctx context.Context) (Cost, error) {
+	_, cost, err := e.run(ctx, e.reprise, "version")
+	return cost, err
+}
+
 // Workflow returns a workflow that runs as it is written.
 func (e *Engines) Workflow(path, warehouse string) Workflow {
 	return Workflow{engines: e, path: path, warehouse: warehouse}
@@ -27,14 +33,14 @@ func (e *Engines) Query(path, warehouse string) Workflow {
 }
 
 // Set returns the workflow with a parameter set.
-func (w Workflow) Set(name, value string) Workflow {
-	w.settings = slices.Concat(w.settings, []string{"--set", name + "=" + value})
-	return w
-}
+func (w Workflow) Set(name, value string) Workflow { return w.Flags("--set", name+"="+value) }
 
 // Within returns the workflow with a memory budget.
-func (w Workflow) Within(memory string) Workflow {
-	w.settings = slices.Concat(w.settings, []string{"--memory", memory})
+func (w Workflow) Within(memory string) Workflow { return w.Flags("--memory", memory) }
+
+// Flags returns the workflow with more flags for running it.
+func (w Workflow) Flags(flags ...string) Workflow {
+	w.settings = slices.Concat(w.settings, flags)
 	return w
 }
 
@@ -55,13 +61,13 @@ func (w Workflow) Run(ctx context.Context, want answer.Table) (Cost, error) {
 
 // RunUnchecked runs the workflow, and leaves it to the caller to Check its outputs.
 func (w Workflow) RunUnchecked(ctx context.Context) (Cost, error) {
-	_, cost, err := w.run(ctx)
+	_, cost, err := w.execute(ctx, "run")
 	return cost, err
 }
 
 // Rerun is Run for a workflow that has run before. It is an error if a worker starts.
 func (w Workflow) Rerun(ctx context.Context, want answer.Table) (Cost, error) {
-	out, cost, err := w.run(ctx, "--json")
+	out, cost, err := w.execute(ctx, "run", "--json")
 	if err != nil {
 		return cost, err
 	}
@@ -77,8 +83,8 @@ func (w Workflow) Rerun(ctx context.Context, want answer.Table) (Cost, error) {
 	return cost, w.check(ctx, want)
 }
 
-func (w Workflow) run(ctx context.Context, flags ...string) ([]byte, Cost, error) {
-	args := []string{"run", w.path, "--warehouse", w.warehouse, "--workers", fmt.Sprint(w.engines.threads)}
+func (w Workflow) execute(ctx context.Context, verb string, flags ...string) ([]byte, Cost, error) {
+	args := []string{verb, w.path, "--warehouse", w.warehouse, "--workers", fmt.Sprint(w.engines.threads)}
 	return Execute(ctx, "", append(w.engines.env(), w.env...), w.engines.reprise, slices.Concat(args, w.settings, flags)...)
 }
 

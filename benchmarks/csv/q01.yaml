@@ -1,0 +1,30 @@
+# TPC-H query 1, from a CSV file whose types are inferred.
+name: csv-q01
+params:
+  data: ../data/tpch-sf1
+operators:
+  lineitem:
+    type: read_csv
+    path: ${data}/lineitem.csv
+    columns: [l_returnflag, l_linestatus, l_quantity, l_extendedprice, l_discount, l_tax, l_shipdate]
+  shipped:
+    type: filter
+    input: lineitem
+    where: l_shipdate <= date '1998-12-01' - interval 90 day
+  totals:
+    type: aggregate
+    input: shipped
+    group_by: [l_returnflag, l_linestatus]
+    columns:
+      sum_qty: sum(l_quantity)
+      sum_base_price: sum(l_extendedprice)
+      sum_disc_price: sum(l_extendedprice * (1 - l_discount))
+      sum_charge: sum(l_extendedprice * (1 - l_discount) * (1 + l_tax))
+      avg_qty: avg(l_quantity)
+      avg_price: avg(l_extendedprice)
+      avg_disc: avg(l_discount)
+      count_order: count(*)
+  result:
+    type: sort
+    input: totals
+    by: [l_returnflag, l_linestatus]
