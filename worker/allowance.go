@@ -8,6 +8,8 @@ import (
 const (
 	// freeBytes is what any copy may have, so that the first batches alone decide nothing.
 	freeBytes = 256 << 10
+	// timedBytes is the size from which the time that a copy takes is more than noise.
+	timedBytes = 8 << 20
 	// leastWork is what a finished copy must spare.
 	leastWork = 10 * time.Millisecond
 )
@@ -15,30 +17,24 @@ const (
 // allowance holds a copy that was chosen by measurement to its price. A step's workers on one node share it.
 type allowance struct {
 	price int64
-	// above holds the step's stage, and those of the region that lead to it.
-	above   []*stage
-	bytes   atomic.Int64
-	writing atomic.Int64
-	givenUp atomic.Bool
+	stage *stage
+	// writing is the nanoseconds that its bytes have taken.
+	bytes, writing atomic.Int64
+	givenUp        atomic.Bool
 }
 
-func newAllowance(price int64, s *stage) *allowance {
-	a, seen := &allowance{price: price, above: []*stage{s}}, map[*stage]bool{}
-	for i := 0; i < len(a.above); i++ {
-		for _, from := range a.above[i].feeders {
-			if !seen[from] {
-				seen[from], a.above = true, append(a.above, from)
+// worked returns the work of the step, and of those above it in the region that no other copy covers.
+func (a *allowance) worked() time.Duration {
+	sum, above := -a.writing.Load(), []*stage{a.stage}
+	for seen := map[*stage]bool{}; len(above) > 0; above = above[1:] {
+		sum += above[0].worked.Load()
+		for _, from := range above[0].feeders {
+			if !seen[from] && (from.copy == nil || from.copy.givenUp.Load()) {
+				seen[from], above = true, append(above, from)
 			}
 		}
 	}
-	return a
-}
-
-func (a *allowance) worked() (sum time.Duration) {
-	for _, s := range a.above {
-		sum += time.Duration(s.worked.Load())
-	}
-	return sum - time.Duration(a.writing.Load())
+	return time.Duration(sum)
 }
 
 // discount takes the time that the copy itself has taken off the work that it spares.
@@ -49,7 +45,12 @@ func (a *allowance) admits(bytes int) bool {
 	if a == nil {
 		return true
 	}
-	if (a.bytes.Add(int64(bytes))-freeBytes)*a.price > int64(a.worked()) {
+	// Where storage is slow, or a busy machine makes all work look long, a byte takes more than its nanosecond.
+	cost := a.bytes.Add(int64(bytes)) - freeBytes
+	if cost > timedBytes {
+		cost = max(cost, a.writing.Load())
+	}
+	if cost > 0 && cost*a.price > int64(a.worked()) {
 		a.givenUp.Store(true)
 	}
 	return !a.givenUp.Load()

@@ -119,7 +119,7 @@ func (c *crew) addSavers(s *stage) {
 	for i, out := range s.task.Outputs {
 		var shared *allowance
 		if out.Price > 0 {
-			shared = newAllowance(out.Price, s)
+			shared = &allowance{price: out.Price, stage: s}
 			s.copy = shared
 		}
 		for number := 0; number < len(s.workers) && out.Location != ""; number++ {
