@@ -15,7 +15,14 @@ type Index struct {
 	// are turned away by the filter, without a look at the chain.
 	heads []uint64
 	links []link
+	// dense takes the place of both, if it is not nil.
+	dense *dense
 }
+
+// Hashed reports whether the index needs its rows inserted, and the hashes of what it is probed with.
+func (x *Index) Hashed() bool { return x.dense == nil }
+
+func (x *Index) unique() bool { return x.dense != nil && x.dense.next == nil }
 
 // IndexRowBytes is the most that an index takes for each row.
 const IndexRowBytes = 24
@@ -54,8 +61,11 @@ rows:
 	}
 }
 
-// Likely returns the rows with these hashes that pass the filter, which all do that have a match.
-func (x *Index) Likely(hashes []uint64, scratch []int32) []int32 {
+// Likely returns the rows with these keys and hashes that pass the filter, which all do that have a match.
+func (x *Index) Likely(keys []*vec.Vector, hashes []uint64, scratch []int32) []int32 {
+	if x.dense != nil {
+		return x.dense.among(keys[0], scratch)
+	}
 	rows, heads, mask, n := vec.Resize(scratch, len(hashes)), x.heads, uint64(len(x.heads)-1), 0
 	for i, hash := range hashes {
 		wanted := filterBits(hash)
@@ -79,6 +89,10 @@ type Cursor struct {
 
 // Start begins on a batch with these keys and hashes, which must stay unchanged until it is done.
 func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
+	if c.index, c.keys, c.hashes, c.at = index, keys, hashes, 0; index.dense != nil {
+		c.startDense(keys[0])
+		return
+	}
 	rows, chains := vec.Resize(c.rows, len(hashes)), vec.Resize(c.chains, len(hashes))
 	heads, mask, n := index.heads, uint64(len(index.heads)-1), 0
 	for i, hash := range hashes {
@@ -86,7 +100,7 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 		rows[n], chains[n] = int32(i), int32(head)
 		n += vec.Bit(head&wanted == wanted)
 	}
-	c.index, c.keys, c.hashes, c.rows, c.chains, c.at = index, keys, hashes, rows[:n], chains[:n], 0
+	c.rows, c.chains = rows[:n], chains[:n]
 }
 
 // Done reports whether every match has been returned.
@@ -94,6 +108,9 @@ func (c *Cursor) Done() bool { return c.at == len(c.rows) }
 
 // Next returns up to limit pairs of a row of the batch and a row of the table, valid until the next call.
 func (c *Cursor) Next(limit int) (left, right []int32) {
+	if c.index.unique() {
+		return c.single(limit)
+	}
 	for c.left, c.right = c.left[:0], c.right[:0]; !c.Done() && len(c.left) < limit; {
 		if c.walk(c.at, limit); c.chains[c.at] == 0 {
 			c.at++
@@ -105,6 +122,9 @@ func (c *Cursor) Next(limit int) (left, right []int32) {
 // NextFew is Next for a caller that needs only one good pair for each row. It gives every row that is not settled an
 // equal part of the limit, and at least one pair.
 func (c *Cursor) NextFew(limit int, settled []bool) (left, right []int32) {
+	if c.index.unique() {
+		return c.single(limit)
+	}
 	c.left, c.right = c.left[:0], c.right[:0]
 	each, kept := max(limit/max(len(c.rows), 1), 1), 0
 	for i, row := range c.rows {
@@ -120,6 +140,10 @@ func (c *Cursor) NextFew(limit int, settled []bool) (left, right []int32) {
 
 // walk follows the chain of rows[i] until it ends or there are so many pairs.
 func (c *Cursor) walk(i, limit int) {
+	if c.index.dense != nil {
+		c.walkDense(i, limit)
+		return
+	}
 	links, left, right, row, chain := c.index.links, c.left, c.right, c.rows[i], c.chains[i]
 	for tag := uint32(c.hashes[row] >> 32); chain != 0 && len(left) < limit; chain = links[chain-1].next {
 		if links[chain-1].tag == tag {
@@ -132,8 +156,8 @@ func (c *Cursor) walk(i, limit int) {
 // verified returns the pairs whose keys are equal.
 func (c *Cursor) verified() (left, right []int32) {
 	left, right, c.wrong = c.left, c.right, c.wrong[:0]
-	for k, key := range c.keys {
-		c.wrong = vec.Mismatches(c.wrong, key, left, c.index.keys[k], right)
+	for k := 0; k < len(c.keys) && c.index.Hashed(); k++ {
+		c.wrong = vec.Mismatches(c.wrong, c.keys[k], left, c.index.keys[k], right)
 	}
 	if len(c.wrong) == 0 {
 		return left, right

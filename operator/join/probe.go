@@ -116,7 +116,7 @@ func (p *probe) joinInMemory() error {
 // batch meets, it gives the left rows that the join wants on their own.
 func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) error {
 	keys := p.keysOf(batch)
-	for p.cursor.Start(t.index, keys, p.hasher.Hash(keys, batch.Rows)); !p.cursor.Done(); {
+	for p.cursor.Start(t.index, keys, t.hashes(&p.hasher, keys, batch.Rows)); !p.cursor.Done(); {
 		left, right := p.nextPairs(matched)
 		p.weights = vec.Resize(p.weights, len(left))
 		clear(p.weights)

@@ -4,7 +4,6 @@ import (
 	"sync"
 
 	"github.com/reprise-flow/reprise/internal/expr"
-	"github.com/reprise-flow/reprise/internal/hashtable"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -31,7 +30,6 @@ var hashers = sync.Pool{New: func() any { return new(vec.Hasher) }}
 
 // screen returns the test that turns away most left rows which an indexed table has no match for.
 func (p *probe) screen(t *table) operator.Test {
-	members := hashtable.NewMembers(p.keysOf(t.rows))
 	return func(cols []*vec.Vector, n int, scratch []int32) []int32 {
 		keys := make([]*vec.Vector, len(cols))
 		for k, col := range cols {
@@ -40,11 +38,8 @@ func (p *probe) screen(t *table) operator.Test {
 				return vec.Sequence(scratch, n)
 			}
 		}
-		if members != nil {
-			return members.Among(keys[0].Ints, scratch)
-		}
 		hasher := hashers.Get().(*vec.Hasher)
 		defer hashers.Put(hasher)
-		return t.index.Likely(hasher.Hash(keys, n), scratch)
+		return t.index.Likely(keys, t.hashes(hasher, keys, n), scratch)
 	}
 }

@@ -42,7 +42,10 @@ func (p *probe) newTable() *table {
 
 // seal ends the filling.
 func (p *probe) seal(t *table) {
-	if t.index = hashtable.NewIndex(p.keysOf(t.rows), t.rows.Rows); p.unmatchedRight {
+	if t.index = hashtable.NewDenseIndex(p.keysOf(t.rows)); t.index == nil {
+		t.index = hashtable.NewIndex(p.keysOf(t.rows), t.rows.Rows)
+	}
+	if p.unmatchedRight {
 		t.matched = make([]atomic.Uint32, (t.rows.Rows+31)/32)
 	}
 }
@@ -66,12 +69,22 @@ func (p *probe) share(t *table, taken *atomic.Int64, do func(from, to int) error
 func (p *probe) index(t *table) error {
 	return p.share(t, &t.indexed, func(from, to int) error {
 		rows := t.rows.Slice(from, to)
-		t.index.Insert(from, p.hasher.Hash(p.keysOf(rows), rows.Rows))
+		if t.index.Hashed() {
+			t.index.Insert(from, p.hasher.Hash(p.keysOf(rows), rows.Rows))
+		}
 		if slices.Max(rows.Weights()) > narrowBytes {
 			t.wide.Store(true)
 		}
 		return nil
 	})
+}
+
+// hashes returns nil if the table has no use for them.
+func (t *table) hashes(hasher *vec.Hasher, keys []*vec.Vector, n int) []uint64 {
+	if !t.index.Hashed() {
+		return nil
+	}
+	return hasher.Hash(keys, n)
 }
 
 func (t *table) mark(rows []int32) {
