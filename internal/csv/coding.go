@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -15,10 +16,10 @@ const (
 	maxProbes = 16
 )
 
-// spelling is the content of a span. Its size and its first and last eight bytes tell most apart.
+// spelling is the content of a span. Up to 24 bytes, its size and its first, middle and last eight say all.
 type spelling struct {
-	head, tail uint64
-	from, size int32
+	head, middle, tail uint64
+	from, size         int32
 }
 
 // codeText returns a column of text as dictionary codes, or nil if its cells are too varied for that.
@@ -53,30 +54,33 @@ func (c *column) code(most int) (codes []int32, spellings []spelling) {
 	for row := range codes {
 		s := c.spans[row*c.stride]
 		from, to, size := int(s.from), int(s.to), s.to-s.from
-		var head, tail uint64
+		var head, middle, tail uint64
 		if from+8 <= len(data) {
-			head = binary.LittleEndian.Uint64(data[from:from+8]) & (1<<(8*uint(size)) - 1)
+			// This is max(size-8, 0), without the branch that the compiler would make of it.
+			beyond := int((size - 8) &^ ((size - 8) >> 31))
+			mask := uint64(1)<<(8*uint(size)) - 1
+			head = binary.LittleEndian.Uint64(data[from:]) & mask
+			middle = binary.LittleEndian.Uint64(data[from+beyond/2:]) & mask
+			tail = binary.LittleEndian.Uint64(data[from+beyond:]) & mask
 		} else {
 			var room [8]byte
 			copy(room[:], data[from:to])
 			head = binary.LittleEndian.Uint64(room[:])
-		}
-		if size > 8 {
-			tail = binary.LittleEndian.Uint64(data[to-8 : to])
+			middle, tail = head, head
 		}
 		const mix = 0x9e3779b97f4a7c15
-		slot := (head + (tail^tail>>29)*mix) * mix >> (64 - slotBits)
+		slot := (head + bits.RotateLeft64(middle, 21) + bits.RotateLeft64(tail, 43)) * mix >> (64 - slotBits)
 		for probes := 0; ; probes, slot = probes+1, (slot+1)%(1<<slotBits) {
 			if probes == maxProbes || slots[slot] == 0 && len(spellings) == most {
 				return nil, nil
 			}
 			if slots[slot] == 0 {
-				spellings = append(spellings, spelling{head, tail, s.from, size})
+				spellings = append(spellings, spelling{head, middle, tail, s.from, size})
 				slots[slot] = uint8(len(spellings))
 			}
 			known := &spellings[slots[slot]-1]
-			if known.head == head && known.tail == tail && known.size == size &&
-				(size <= 16 || bytes.Equal(data[known.from:known.from+size], data[from:to])) {
+			if known.head == head && known.middle == middle && known.tail == tail && known.size == size &&
+				(size <= 24 || bytes.Equal(data[known.from:known.from+size], data[from:to])) {
 				break
 			}
 		}

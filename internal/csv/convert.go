@@ -67,6 +67,9 @@ func setNull(v *vec.Vector, row int) {
 func parseColumn[T any](v *vec.Vector, values []T, g *grid, place int, nulls *nullSet,
 	quick func(c *column, values []T, row int) int, parse func([]byte) (T, bool),
 ) int {
+	if quick != nil {
+		g.unquote(place)
+	}
 	c := g.column(place, nulls)
 	for row := 0; row < len(values); row++ {
 		if quick != nil {

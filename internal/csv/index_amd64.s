@@ -17,17 +17,28 @@
 	SHLQ      $32, AX        \
 	ORQ       AX, mask
 
-// STOP takes the lowest bit from BX, and writes the end of one span and the start of the next.
-#define STOP(offset) \
-	TZCNTQ BX, AX \
-	BLSRQ  BX, BX \
-	IMULQ  R10, AX \
-	ADDQ   R15, AX \
-	MOVQ   AX, offset(R9)
+// FOUR writes the first four stops among the low eight bits of BX, each as the end of one span and the start of the next.
+#define FOUR \
+	MOVBLZX BX, AX               \
+	SHLL    $5, AX               \
+	VPADDD  (R15)(AX*1), Y9, Y2 \
+	VMOVDQU Y2, span_to(DI)
+
+// REST writes the other four.
+#define REST \
+	VPADDD  (256*32)(R15)(AX*1), Y9, Y2 \
+	VMOVDQU Y2, (span_to+32)(DI)
+
+// ON moves past those eight bits, and past the stops among them.
+#define ON \
+	POPCNTL AX, AX         \
+	LEAQ    (DI)(AX*8), DI \
+	SHRQ    $8, BX         \
+	VPADDD  Y10, Y9, Y9
 
 // func scanVectors(x *index, text []byte, base int, spans *span)
 //
-// It follows scanWords. R15 holds the block's offset in its low half, and one more in its high half.
+// It follows scanWords. Each element of Y9 is the offset that has been reached.
 TEXT ·scanVectors(SB), NOSPLIT, $40-48
 	MOVQ    x+0(FP), DX
 	MOVBLZX index_delimiter(DX), AX
@@ -55,10 +66,14 @@ TEXT ·scanVectors(SB), NOSPLIT, $40-48
 	XORL R12, R12              // odd
 	MOVQ spans+40(FP), DI
 	MOVQ base+32(FP), AX
-	LEAQ 1(AX), R15
-	SHLQ $32, R15
-	ORQ  AX, R15
-	JMP  more
+	LEAQ ·stopPlaces(SB), R15
+
+	VMOVD        AX, X9
+	VPBROADCASTD X9, Y9
+	MOVL         $8, AX
+	VMOVD        AX, X10
+	VPBROADCASTD X10, Y10
+	JMP          more
 
 block:
 	VMOVDQU (SI), Y0
@@ -114,34 +129,32 @@ block:
 	POPCNTQ CX, CX
 	ADDQ    CX, R11
 
-	// Writing stops that are not there costs less than a branch for each.
-	POPCNTQ BX, CX
-	LEAQ    span_to(DI), R9
-	LEAQ    (DI)(CX*8), DI
-	MOVQ    $0x100000001, R10
-
-stops:
-	STOP(0)
-	STOP(8)
-	STOP(16)
-	STOP(24)
-	STOP(32)
-	STOP(40)
-	STOP(48)
-	STOP(56)
-	STOP(64)
-	STOP(72)
-	STOP(80)
-	STOP(88)
-	STOP(96)
-	STOP(104)
-	ADDQ  $112, R9
-	TESTQ BX, BX
-	JNZ   stops
-
-	SHLQ $6, R10
-	ADDQ R10, R15
 	ADDQ $64, SI
+
+	// Writing stops that are not there costs less than a branch for each. Unless two are neighbours, eight bytes have
+	// at most four.
+	LEAQ  (BX)(BX*1), AX
+	TESTQ AX, BX
+	JNZ   dense
+	FOUR; ON
+	FOUR; ON
+	FOUR; ON
+	FOUR; ON
+	FOUR; ON
+	FOUR; ON
+	FOUR; ON
+	FOUR; ON
+	JMP   more
+
+dense:
+	FOUR; REST; ON
+	FOUR; REST; ON
+	FOUR; REST; ON
+	FOUR; REST; ON
+	FOUR; REST; ON
+	FOUR; REST; ON
+	FOUR; REST; ON
+	FOUR; REST; ON
 
 more:
 	CMPQ SI, end-8(SP)

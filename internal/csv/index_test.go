@@ -19,7 +19,7 @@ func randomRows(r *rand.Rand, flawsApart int) []byte {
 	ending := pick(r, "\n", "\r\n", ",\n")
 	for range r.IntN(60) {
 		for _, stop := range []string{",", ",", ending} {
-			cell := pick(r, "", "1", "é", " a b\t", `""`, `"x"`, "\"a,\r\n\"\"b\"\"\"", strings.Repeat("z", r.IntN(70)))
+			cell := pick(r, "", "1", "é", " a b\t", `""`, `"x"`, `" x"`, `"x "`, `"x""y"`, "\"a,\r\n\"\"b\"\"\"", strings.Repeat("z", r.IntN(70)))
 			if r.IntN(flawsApart) == 0 {
 				cell, stop = pick(r, cell, `"`, `a"b`, ` "a"`, `"a" `, `"a"b`, " "), pick(r, stop, ",", "\n", "\r", "\n\n", ",,")
 			}
@@ -55,6 +55,9 @@ func checkIndex(t *testing.T, text []byte, flags uint8) (indexed bool) {
 		for g.oddUntil = oddUntil; !g.done(); {
 			if err := g.fill(1+int(flags>>5)*9, 1000); err != nil {
 				return fmt.Append(out, err)
+			}
+			if oddUntil == 0 {
+				g.unquote(0)
 			}
 			for i := range g.rows * width {
 				c := g.cellIn(g.span(i/width, i%width))

@@ -44,6 +44,8 @@ type nullSet struct {
 	texts []string
 	// starts marks their first bytes, which rules out most cells at once.
 	starts [256]bool
+	// numeric says that some start as a number does.
+	numeric bool
 	// everywhere says that they are null in text columns too.
 	everywhere bool
 }
@@ -58,6 +60,7 @@ func (o *Options) nullSet() *nullSet {
 	for _, text := range s.texts {
 		if text != "" {
 			s.starts[text[0]] = true
+			s.numeric = s.numeric || text[0] == '-' || text[0]-'0' <= 9
 		}
 	}
 	return s

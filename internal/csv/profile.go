@@ -90,6 +90,9 @@ func (p Profile) Empty() bool { return p.Traits == 0 }
 
 // observe adds one column of a grid.
 func (p *Profile) observe(g *grid, column int, nulls *nullSet) {
+	if !p.Traits.has(word) {
+		g.unquote(column)
+	}
 	for row := 0; row < g.rows && !p.Traits.has(word); row++ {
 		if row = p.skipKnown(g, column, row, nulls); row == g.rows {
 			return
@@ -118,7 +121,7 @@ func (p *Profile) skipKnown(g *grid, column, row int, nulls *nullSet) int {
 	case p.Traits.has(whole | point | comma):
 		return g.column(column, nulls).skipNumbers(row, p.Traits)
 	case p.Traits.has(date):
-		return g.column(column, nulls).skipDates(row)
+		return g.column(column, nulls).quickDates(nil, row)
 	}
 	return row
 }

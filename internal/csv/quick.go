@@ -7,8 +7,8 @@ import (
 	"github.com/reprise-flow/reprise/internal/literal"
 )
 
-// The loops in this file take the commonest cells eight bytes at a time: ISO dates, and numbers of up to eight
-// characters after any minus. Each begins at a row, and returns the first that it leaves to the general code.
+// The loops in this file take numbers of up to eight characters after any minus, each as one word. A loop begins at a
+// row, and returns the first that it leaves to the general code.
 
 // column is one column of a grid.
 type column struct {
@@ -17,11 +17,31 @@ type column struct {
 	spans        []span
 	stride, rows int
 	// nullStarts marks the first bytes of what may be null.
-	nullStarts *[256]bool
+	nullStarts   *[256]bool
+	numericNulls bool
 }
 
 func (g *grid) column(place int, nulls *nullSet) *column {
-	return &column{data: g.Data, spans: g.spans[min(place, len(g.spans)):], stride: g.Most, rows: g.rows, nullStarts: &nulls.starts}
+	return &column{
+		data: g.Data, spans: g.spans[min(place, len(g.spans)):], stride: g.Most, rows: g.rows,
+		nullStarts: &nulls.starts, numericNulls: nulls.numeric,
+	}
+}
+
+// foursEvery is how often a loop offers its rows to vector instructions, which take four at a time until they meet a
+// cell that they cannot read.
+const foursEvery = 16
+
+// refusals says which numbers vector instructions must leave. Each field is 0 or refused.
+type refusals struct{ empty, minus, whole, fraction, threePlaces uint64 }
+
+const refused = ^uint64(0)
+
+func (t traits) refuseUnless(all traits) uint64 {
+	if t&all == all {
+		return 0
+	}
+	return refused
 }
 
 const zeros = '0' * lowBits
@@ -45,7 +65,16 @@ func (c *column) skipNumbers(row int, known traits) int {
 		mark, fraction, orGroup = ','^'0', comma, commaOrGroup
 	}
 	data, spans, stride := c.data, c.spans, c.stride
-	for ; row < c.rows; row++ {
+	for first := row; row < c.rows; row++ {
+		if row%foursEvery == 1 && row > first {
+			row = c.skipFours(row, byte(mark)^'0', refusals{
+				minus: known.refuseUnless(minus), whole: known.refuseUnless(whole),
+				fraction: known.refuseUnless(fraction), threePlaces: known.refuseUnless(orGroup),
+			})
+			if row == c.rows {
+				break
+			}
+		}
 		s := spans[row*stride]
 		from, size := int(s.from), uint(s.to-s.from)
 		if size == 0 {
@@ -86,47 +115,6 @@ func (c *column) skipNumbers(row int, known traits) int {
 	return row
 }
 
-// lastDays holds the days that each month has in every year, by the month's two digits as hexadecimal ones.
-var lastDays = [256]byte{
-	0x01: 0x31, 0x02: 0x28, 0x03: 0x31, 0x04: 0x30, 0x05: 0x31, 0x06: 0x30,
-	0x07: 0x31, 0x08: 0x31, 0x09: 0x30, 0x10: 0x31, 0x11: 0x30, 0x12: 0x31,
-}
-
-// skipDates passes over empty cells and ISO dates.
-func (c *column) skipDates(row int) int {
-	const dashes = 0xff<<32 | 0xff<<56
-	data, spans, stride := c.data, c.spans, c.stride
-	for ; row < c.rows; row++ {
-		s := spans[row*stride]
-		if s.to-s.from != 10 {
-			if s.to == s.from {
-				continue
-			}
-			break
-		}
-		text := (*[10]byte)(data[s.from:])
-		head := binary.LittleEndian.Uint64(text[:]) ^ (zeros&^dashes | '-'*lowBits&dashes)
-		tail := uint64(binary.LittleEndian.Uint16(text[8:]) ^ zeros&0xffff)
-		month, day := byte(head>>36|head>>48), byte(tail<<4|tail>>8)
-		if nonDigits(head)|nonDigits(tail)|head&dashes != 0 || uint32(head) == 0 || day-1 >= lastDays[month] || c.nullStarts[text[0]] {
-			break
-		}
-	}
-	return row
-}
-
-func (c *column) quickDates(values []int64, row int) int {
-	for ; row < len(values); row++ {
-		s := c.spans[row*c.stride]
-		days, ok := literal.ParseISODate(c.data[s.from:s.to])
-		if !ok || c.nullStarts[c.data[s.from]] {
-			break
-		}
-		values[row] = days
-	}
-	return row
-}
-
 // number reads a row's digits, and counts those after the mark. The sign is 1 or -1, or 0 for what it cannot read.
 func (c *column) number(row int, mark byte) (digits int64, after uint, sign int64) {
 	data, s := c.data, c.spans[row*c.stride]
@@ -157,7 +145,9 @@ func (r *Reading) quickInts(c *column, values []int64, row int) int {
 		if sign == 0 || after > 0 {
 			break
 		}
-		values[row] = sign * digits
+		if values[row] = sign * digits; row%foursEvery == 0 && row+1 < len(values) {
+			row = c.intFours(values, row+1) - 1
+		}
 	}
 	return row
 }
@@ -170,6 +160,9 @@ func (r *Reading) quickDoubles(c *column, values []float64, row int) int {
 			break
 		}
 		values[row] = float64(digits) / powersOfTen[after&7] * float64(sign)
+		if row%foursEvery == 0 && row+1 < len(values) {
+			row = c.doubleFours(values, row+1, r.mark) - 1
+		}
 	}
 	return row
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -56,7 +57,7 @@ func TestQuickLoopsAgreeWithGeneralCode(t *testing.T) {
 		usual := pick(r, whole,
 			func() string { return whole() + mark + digits(most) },
 			func() string { return fmt.Sprintf("%04d-%02d-%02d", r.IntN(2100), 1+r.IntN(12), 1+r.IntN(28)) })
-		cells := make([]string, 1+r.IntN(30))
+		cells := make([]string, 1+r.IntN(50))
 		for i := range cells {
 			cells[i] = usual()
 		}
@@ -65,6 +66,26 @@ func TestQuickLoopsAgreeWithGeneralCode(t *testing.T) {
 		cells[r.IntN(len(cells))] = pick(r, string(odd), string(odd), "", "-", "-0", "00", "0"+mark+"123", "1"+mark+"234", mark+"5",
 			"5"+mark, whole(), "NA", "0000-01-01", "2023-02-29", "2024-02-29", "2024-04-31", "2024-13-01", "2024-01-00")
 		checkQuickLoops(t, strings.Join(cells, "|"), pick(r, nil, nil, cells[len(cells)-1:]))
+	}
+}
+
+func TestQuickDatesKnowEveryDay(t *testing.T) {
+	for year := 1; year <= 9999; year += 1 + year/2500*36 {
+		var cells []string
+		first := time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)
+		for day := first; day.Year() == year; day = day.AddDate(0, 0, 1) {
+			cells = append(cells, day.Format(time.DateOnly))
+		}
+		o := Output{Reading: Reading{Field: vec.Field{Type: vec.Date}}}
+		v, err := o.convert(gridOf(strings.Join(cells, "|"), ""), new(Options).nullSet())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, days := range v.Ints {
+			if want := first.Unix()/(24*60*60) + int64(i); days != want {
+				t.Fatalf("%s is day %d, want %d", cells[i], days, want)
+			}
+		}
 	}
 }
 
@@ -84,9 +105,12 @@ func TestCodedTextEqualsPlainText(t *testing.T) {
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		cells, variety := make([]string, 1+r.IntN(3000)), pick(r, 2, 20, 60, 300)
+		size := 1 + r.IntN(32)
 		for i := range cells {
 			n := fmt.Sprint(r.IntN(variety))
-			cells[i] = pick(r, "", `""`, `"a""b"`, " 1", "\x00", n, "12345678"+n, "12345678"+fmt.Sprint(r.IntN(3))+"12345678")
+			long := bytes.Repeat([]byte{'a'}, size)
+			long[r.IntN(size)] = 'b'
+			cells[i] = pick(r, "", `""`, `"a""b"`, " 1", "\x00", n, "12345678"+n, string(long))
 		}
 		g, nulls := gridOf(strings.Join(cells, "|"), ""), (&Options{Nulls: pick(r, nil, []string{"1"})}).nullSet()
 		got, want := codeText(g, 0, nulls), vec.New(vec.Text, g.rows)
