@@ -6,6 +6,9 @@ import (
 	"github.com/reprise-flow/reprise/internal/textfile"
 )
 
+// usualRow is a size that few rows pass.
+const usualRow = 16 << 10
+
 func (d *dialect) framing(o *Options) textfile.Framing {
 	return textfile.Framing{LastRowEnd: d.lastRowEnd, PartSize: o.PartSize, Advice: "is a quote never closed? " + quoteAdvice}
 }
@@ -13,6 +16,14 @@ func (d *dialect) framing(o *Options) textfile.Framing {
 // lastRowEnd returns the offset after the last line break outside quotes, or 0. Data starts at a row, and more follows.
 func (d *dialect) lastRowEnd(data []byte) int {
 	data = bytes.TrimSuffix(data, []byte{'\r'}) // It may be half of a CRLF.
+	if end := d.lastRowEndAfter(data, len(data)-usualRow); end > 0 || len(data) <= usualRow {
+		return end
+	}
+	return d.lastRowEndAfter(data, 0)
+}
+
+// lastRowEndAfter follows the quotes from the start, but may miss line breaks before an offset.
+func (d *dialect) lastRowEndAfter(data []byte, offset int) int {
 	end := 0
 	for outside, at := 0, 0; ; {
 		open := indexQuote(data, at)
@@ -22,7 +33,9 @@ func (d *dialect) lastRowEnd(data []byte) int {
 		if at = open + 1; !d.startsCell(data, open) {
 			continue
 		}
-		end = afterLastBreak(data, outside, open, end)
+		if open >= offset {
+			end = afterLastBreak(data, outside, open, end)
+		}
 		closing, _ := closingQuote(data, at)
 		if closing < 0 {
 			return end

@@ -22,7 +22,7 @@ type fours struct {
 // readFours returns how many rows it read.
 //
 //go:noescape
-func readFours(f *fours) int
+func readFours(f *fours, k *laneConstants) int
 
 type lanes [4]uint64
 
@@ -34,7 +34,6 @@ type laneConstants struct {
 	powers                                                  [8]uint32
 }
 
-//nolint:unused // The assembly reads it.
 var constants = laneConstants{
 	zeros: inAllLanes(zeros), nines: inAllLanes(9 * lowBits), minuses: inAllLanes(('-' ^ '0') * lowBits),
 	lows: inAllLanes(lowBits), lastByte: inAllLanes(0xff << 56), three: inAllLanes(3), sixtyFour: inAllLanes(64),
@@ -49,7 +48,7 @@ func (c *column) fours(row int, mark byte, f *fours) int {
 	}
 	f.data, f.spans, f.stride, f.rows = &c.data[0], &c.spans[row*c.stride], c.stride, c.rows-row
 	f.mark = uint64(mark^'0') * lowBits
-	return row + readFours(f)
+	return row + readFours(f, &constants)
 }
 
 func (c *column) skipFours(row int, mark byte, r refusals) int {

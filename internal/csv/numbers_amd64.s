@@ -15,17 +15,17 @@
 	CMPL register, $8   \
 	JB   done
 
-// func readFours(f *fours) int
+// func readFours(f *fours, k *laneConstants) int
 //
 // Each 64-bit lane holds the eight bytes that end with a cell, so its last character is the highest byte.
-TEXT ·readFours(SB), NOSPLIT, $0-16
+TEXT ·readFours(SB), NOSPLIT, $0-24
 	MOVQ         f+0(FP), DX
 	MOVQ         fours_data(DX), SI
 	MOVQ         fours_spans(DX), DI
 	MOVQ         fours_stride(DX), R8
 	SHLQ         $3, R8
 	LEAQ         (R8)(R8*2), R9
-	LEAQ         ·constants(SB), BX
+	MOVQ         k+8(FP), BX
 	VPBROADCASTQ fours_mark(DX), Y12
 	VPCMPEQB     Y13, Y13, Y13
 	VPXOR        Y14, Y14, Y14
@@ -160,6 +160,6 @@ doubles:
 	JMP      next
 
 done:
-	MOVQ CX, ret+8(FP)
+	MOVQ CX, ret+16(FP)
 	VZEROUPPER
 	RET
