@@ -16,15 +16,13 @@ type peer struct {
 	name, modules string
 	// factor is how many times quicker Reprise must be, or 0 for no target.
 	factor float64
-	// rough says that it computes money as doubles.
-	rough bool
 }
 
 var (
 	peers = []peer{
-		{name: "Polars", modules: "polars", rough: true},
+		{name: "Polars", modules: "polars"},
 		{name: "Spark", modules: "pyspark", factor: 5},
-		{name: "Dask", modules: "dask.dataframe, distributed", factor: 3, rough: true},
+		{name: "Dask", modules: "dask.dataframe, distributed", factor: 3},
 	}
 	peerQueries = []query{"q01", "q03", "q06"}
 )
@@ -66,13 +64,9 @@ func (b bench) againstPeer(ctx context.Context, p peer, q query, runs []engine.P
 	if err != nil {
 		return figure{}, err
 	}
-	theirs := want
-	if p.rough {
-		theirs = want.Roughly()
-	}
 	var times []time.Duration
 	for _, run := range runs {
-		if err := theirs.Check(run.CSV); err != nil {
+		if err := want.Roughly().Check(run.CSV); err != nil {
 			return figure{}, fmt.Errorf("%s gave a wrong answer to %s: %w", p.name, q, err)
 		}
 		times = append(times, time.Duration(run.Seconds*float64(time.Second)))

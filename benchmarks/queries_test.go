@@ -59,8 +59,7 @@ func must(t *testing.T, err error) {
 }
 
 func TestWorkflowsAgreeWithDuckDB(t *testing.T) {
-	engines, err := engine.Build(t.Context(), t.TempDir(), smallData(t), 2)
-	must(t, err)
+	engines := enginesOn(t, smallData(t))
 	queries, err := findQueries("q*")
 	if len(queries) != 22 {
 		t.Fatalf("found %d queries: %v", len(queries), err)

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/edit"
-	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
 
 // smallBench has a copy of the small data, with lineitem as CSV too.
@@ -15,9 +14,8 @@ func smallBench(t *testing.T) bench {
 	t.Helper()
 	data := t.TempDir()
 	must(t, os.CopyFS(data, os.DirFS(smallData(t))))
-	engines, err := engine.Build(t.Context(), t.TempDir(), data, 2)
-	must(t, err)
-	_, err = engines.WriteCSV(t.Context())
+	engines := enginesOn(t, data)
+	_, err := engines.WriteCSV(t.Context())
 	must(t, err)
 	return bench{Engines: engines, options: options{threads: 2, runs: 1}, scratch: t.TempDir()}
 }
@@ -40,6 +38,9 @@ func TestEditsAndOtherMeasuresGiveRightAnswers(t *testing.T) {
 	for _, s := range sequences {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
+			if s.name == "python" {
+				needPython(t)
+			}
 			versions, err := s.versions()
 			must(t, err)
 			places := map[edit.Place]int{}

@@ -3,13 +3,11 @@ package main
 import (
 	"path/filepath"
 	"testing"
-
-	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
 
 func TestSpillingWorkflowsGiveTheirAnswers(t *testing.T) {
-	engines, err := engine.Build(t.Context(), t.TempDir(), "", 2)
-	paths, _ := filepath.Glob(filepath.Join("spill", "*.yaml"))
+	engines := enginesOn(t, "")
+	paths, err := filepath.Glob(filepath.Join("spill", "*.yaml"))
 	if err != nil || len(paths) < len(grown) {
 		t.Fatal(paths, err)
 	}
