@@ -57,10 +57,15 @@ func (f *runFlags) addTo(a *app, command *cobra.Command) *cobra.Command {
 
 func (a *app) planCommand() *cobra.Command {
 	var f runFlags
-	return f.addTo(a, &cobra.Command{
+	var format string
+	command := f.addTo(a, &cobra.Command{
 		Use: "plan FILE", Short: "Print what a run would do, and why, without running anything", Args: takes,
-		Example: "  reprise plan sales.yaml --set top=3",
+		Example: "  reprise plan sales.yaml --set top=3\n  reprise plan sales.yaml --format mermaid",
 		RunE: a.onWorkflow(func(ctx context.Context, s *session) error {
+			spell, known := planFormats[format]
+			if !known || a.json && format != "text" {
+				return usagef("--format takes text, mermaid or dot, and does not go with --json")
+			}
 			report, err := s.client.Plan(ctx, s.workflow, f.options)
 			if err != nil {
 				return err
@@ -68,20 +73,25 @@ func (a *app) planCommand() *cobra.Command {
 			if a.warn(report.Warnings); a.json {
 				return a.printJSON(report)
 			}
-			_, err = fmt.Fprint(a.stdout, summary(report))
+			_, err = fmt.Fprint(a.stdout, spell(report))
 			return err
 		}),
 	})
+	command.Flags().StringVar(&format, "format", "text", "text, or a drawing in mermaid or dot")
+	return command
 }
 
 func (a *app) runCommand() *cobra.Command {
 	var f runFlags
-	var detach bool
+	var detach, watch bool
 	command := f.addTo(a, &cobra.Command{
 		Use: "run FILE", Short: "Run a workflow, and reuse what earlier runs saved", Args: takes,
-		Example: "  reprise run sales.yaml --set top=3",
+		Example: "  reprise run sales.yaml --set top=3\n  reprise run sales.yaml --watch",
 		RunE: func(command *cobra.Command, args []string) error {
 			do := (*session).run
+			if watch {
+				do = (*session).watch
+			}
 			if detach {
 				if err := a.needCluster("--detach"); err != nil {
 					return err
@@ -93,6 +103,8 @@ func (a *app) runCommand() *cobra.Command {
 	})
 	command.Flags().BoolVar(&f.options.Verify, "verify", false, "compute everything, and fail if a result differs from the saved one")
 	command.Flags().BoolVar(&detach, "detach", false, "print the run's id and return; needs --cluster")
+	command.Flags().BoolVar(&watch, "watch", false, "run again whenever the workflow, its code or its sources change")
+	command.MarkFlagsMutuallyExclusive("detach", "watch")
 	return command
 }
 
@@ -114,6 +126,11 @@ func (s *session) run(ctx context.Context, options client.Options) error {
 		return err
 	}
 	defer s.client.Release(ctx, report.Run) //nolint:errcheck // the pins lapse by themselves, and the run has warned of storage that fails
+	return s.printOutcome(ctx, report, err)
+}
+
+// printOutcome prints the report of a run that has ended with an error or nil, and returns that or its own.
+func (s *session) printOutcome(ctx context.Context, report *client.Report, err error) error {
 	s.warn(report.Warnings)
 	if s.json {
 		return cmp.Or(err, s.printJSON(report))

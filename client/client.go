@@ -68,6 +68,8 @@ type Options struct {
 	// Memory is the bytes of rows that the run may hold on each node before it spills, within the node's own budget.
 	// Zero means all of that. It changes speed, never rows.
 	Memory int64
+	// Columns gives the outputs in a plan's report their columns.
+	Columns bool
 }
 
 func (o Options) request(w *workflow.Workflow) *pb.RunRequest {
@@ -75,7 +77,7 @@ func (o Options) request(w *workflow.Workflow) *pb.RunRequest {
 	return &pb.RunRequest{
 		Document: w.WithCode(o.Set), Set: maps.Clone(o.Set), Until: o.Until, Force: o.Force, NoCache: o.NoCache,
 		Workers: clamp(o.Workers), BatchRows: clamp(o.BatchRows), Memory: o.Memory,
-		Verify: o.Verify,
+		Verify: o.Verify, Columns: o.Columns,
 	}
 }
 

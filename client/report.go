@@ -42,6 +42,8 @@ type Report struct {
 	// TimeSaved is how long the skipped steps took when they last ran.
 	TimeSaved Seconds  `json:"seconds_saved"`
 	Warnings  []string `json:"warnings"`
+	// Digest is the same for two reports of the same steps, settings and sources.
+	Digest string `json:"-"`
 }
 
 // Progress is what only a run knows.
@@ -58,6 +60,8 @@ type Progress struct {
 	Error    *Error `json:"error,omitempty"`
 	// Updates holds each change of the run's settings.
 	Updates []Update `json:"updates,omitempty"`
+	// Observed holds, once the run has ended, up to a thousand paths and globs that users' code was seen to read.
+	Observed []string `json:"-"`
 	// Log holds the latest lines that operators printed: the last thousand and, from Run.Follow, all that are new.
 	Log []LogLine `json:"log,omitempty"`
 }
@@ -120,12 +124,20 @@ type Output struct {
 	// StoredBecause says why the run stores the port. Measured says that nothing asked for that, but that it pays.
 	StoredBecause string `json:"stored_because,omitempty"`
 	Measured      bool   `json:"measured,omitempty"`
+	// Columns is for a plan with Options.Columns.
+	Columns []Column `json:"columns,omitempty"`
 	// Verified says that a run with Options.Verify found the port equal to its saved result.
 	Verified bool `json:"verified,omitempty"`
 	// Rows counts what has come out so far, or what the saved result holds. It is nil where neither is known.
 	Rows *int64 `json:"rows,omitempty"`
 	// Bytes is the size in memory of what has come out so far, with a guess for the columns that nothing reads.
 	Bytes int64 `json:"bytes,omitempty"`
+}
+
+// Column is a column's name and type.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
 }
 
 // Link joins an output port to an input port. Its status is pipelined, materialized, cache_read or skipped.
@@ -155,10 +167,10 @@ var (
 
 func newReport(m *pb.Report) *Report {
 	r := &Report{Workflow: m.Workflow, Links: []Link{}, TimeSaved: seconds(m.SavedNanos), Warnings: append([]string{}, m.Warnings...)}
-	if m.Run != "" {
+	if r.Digest = string(m.Digest); m.Run != "" {
 		r.Progress = &Progress{
 			Run: m.Run, State: runStates[m.State], WorkersStarted: int(m.WorkersStarted), Elapsed: seconds(m.ElapsedNanos), Error: AsError(m.Failure),
-			Started: time.Unix(0, m.StartedUnixNanos).UTC(), Queued: m.Queued, Restarts: int(m.Restarts),
+			Started: time.Unix(0, m.StartedUnixNanos).UTC(), Queued: m.Queued, Restarts: int(m.Restarts), Observed: texts(m.Observed),
 		}
 		if m.Paused && r.State == Running {
 			r.State = Paused
@@ -207,6 +219,9 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 		o.StoredBecause, o.Measured = out.StoredBecause, out.Measured
 		if out.Saved || inRun && !m.Skipped {
 			o.Rows = new(out.Rows)
+		}
+		for _, c := range out.Columns {
+			o.Columns = append(o.Columns, Column{c.Name, c.Type})
 		}
 		s.Outputs = append(s.Outputs, o)
 	}

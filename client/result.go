@@ -28,11 +28,17 @@ type Result struct {
 
 // Result opens the result of a port, NAME or NAME.PORT, in one of a workflow's runs, or in its latest if run is "".
 func (c *Client) Result(ctx context.Context, w *workflow.Workflow, run, port string) (*Result, error) {
+	return c.Page(ctx, w, run, port, 0, 0)
+}
+
+// Page is Result for at most limit rows, or all for 0, that follow the first offset. It reads only the batches that
+// hold them. Rows still counts the whole result.
+func (c *Client) Page(ctx context.Context, w *workflow.Workflow, run, port string, offset, limit int64) (*Result, error) {
 	name, err := w.Name()
 	if err != nil {
 		return nil, convert(err)
 	}
-	info, records, err := c.service.Read(ctx, &pb.ReadRequest{Document: w.Document(), Workflow: name, Run: run, Port: port})
+	info, records, err := c.service.Read(ctx, &pb.ReadRequest{Document: w.Document(), Workflow: name, Run: run, Port: port, Offset: offset, Limit: limit})
 	if err != nil {
 		return nil, convert(err)
 	}

@@ -36,7 +36,7 @@ func (b *blueprint) warnf(format string, args ...any) {
 // report returns what is known before anything runs.
 func (b *blueprint) report() *pb.Report {
 	s := b.schedule
-	report := &pb.Report{Workflow: b.plan.Name, Warnings: slices.Clone(b.warnings)}
+	report := &pb.Report{Workflow: b.plan.Name, Warnings: slices.Clone(b.warnings), Digest: b.plan.Digest}
 	for i, step := range b.plan.Steps {
 		r := &pb.StepReport{
 			Id: step.ID, Operator: step.Operator, Skipped: !s.Retained[i], Reason: pb.Clean(b.reasons[i]), Workers: int32(s.Workers[i]),

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -139,4 +140,17 @@ func (a *attempt) drawsOf(step int) (all []*pb.Draw, known bool) {
 		}
 	}
 	return all, true
+}
+
+// observedPaths returns up to a thousand of the paths that the run's code, or the draws that it reused, read.
+func (a *attempt) observedPaths() (paths [][]byte) {
+	const most = 1000
+	for step := range a.steps {
+		for _, o := range cmp.Or(a.steps[step].draw, a.reused[step]).GetObservations() {
+			if observe.Kind(o.Kind).IsData() && len(paths) < most {
+				paths = append(paths, o.Name)
+			}
+		}
+	}
+	return paths
 }

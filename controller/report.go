@@ -11,7 +11,9 @@ import (
 func (m *machine) report() *pb.Report {
 	r := &pb.Report{}
 	if m.current != nil {
-		r = m.current.report()
+		if r = m.current.report(); m.state != pb.RunState_RUN_STATE_RUNNING {
+			r.Observed = m.current.observedPaths()
+		}
 		for i, step := range r.Steps {
 			if m.reportStep(i, step); step.Skipped && m.ranBefore[i] {
 				step.State, step.Reason = pb.StepState_STEP_STATE_DONE, "it had finished when the run planned again"

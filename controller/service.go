@@ -117,7 +117,15 @@ func (s *Service) Plan(ctx context.Context, request *pb.RunRequest) (*pb.Report,
 	if err != nil {
 		return nil, err
 	}
-	return b.report(), nil
+	report := b.report()
+	for i := 0; i < len(report.Steps) && request.Columns; i++ {
+		for output, out := range report.Steps[i].Outputs {
+			for _, f := range b.plan.Steps[i].Outputs[output].Schema {
+				out.Columns = append(out.Columns, &pb.Column{Name: f.Name, Type: f.Type.String()})
+			}
+		}
+	}
+	return report, nil
 }
 
 // Submit starts a run, and returns its report once it is planned. If ctx ends before that, the run is cancelled.

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -125,23 +126,36 @@ func (l local) Read(ctx context.Context, request *pb.ReadRequest) (*pb.ResultInf
 	if err != nil {
 		return nil, nil, err
 	}
-	return info, &records{result: result, schema: result.Schema.Arrow()}, nil
+	return info, &records{result: result, schema: result.Schema.Arrow(), skip: max(request.Offset, 0), left: cmp.Or(max(request.Limit, 0), result.Rows)}, nil
 }
 
 type records struct {
 	result *controller.Reading
 	schema *arrow.Schema
-	next   int
+	// From the batch next on, skip rows are still to be passed over, and left to be given.
+	next       int
+	skip, left int64
 }
 
 func (r *records) Schema() *arrow.Schema { return r.schema }
 
 func (r *records) Next() (arrow.Record, error) {
-	if r.next == len(r.result.Batches) {
+	for batches := r.result.Batches; r.next < len(batches) && r.skip >= batches[r.next].Rows; r.next++ {
+		r.skip -= batches[r.next].Rows
+	}
+	if r.next == len(r.result.Batches) || r.left == 0 {
 		return nil, nil
 	}
-	r.next++
-	return r.result.Record(r.next - 1)
+	record, err := r.result.Record(r.next)
+	if err != nil {
+		return nil, err
+	}
+	rows := min(record.NumRows()-r.skip, r.left)
+	if rows < record.NumRows() {
+		record = record.NewSlice(r.skip, r.skip+rows)
+	}
+	r.next, r.skip, r.left = r.next+1, 0, r.left-rows
+	return record, nil
 }
 
 func (r *records) Close() { r.result.Close() }

@@ -1329,7 +1329,9 @@ type RunRequest struct {
 	// The bytes that the run may hold on each node.
 	Memory int64 `protobuf:"varint,8,opt,name=memory,proto3" json:"memory,omitempty"`
 	// Computes everything, saves nothing, and compares with what is saved.
-	Verify        bool `protobuf:"varint,9,opt,name=verify,proto3" json:"verify,omitempty"`
+	Verify bool `protobuf:"varint,9,opt,name=verify,proto3" json:"verify,omitempty"`
+	// A plan's ports then have their columns.
+	Columns       bool `protobuf:"varint,10,opt,name=columns,proto3" json:"columns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1427,6 +1429,13 @@ func (x *RunRequest) GetVerify() bool {
 	return false
 }
 
+func (x *RunRequest) GetColumns() bool {
+	if x != nil {
+		return x.Columns
+	}
+	return false
+}
+
 // Report is a plan, and how far its run has come.
 type Report struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
@@ -1453,8 +1462,12 @@ type Report struct {
 	Controller *Member    `protobuf:"bytes,16,opt,name=controller,proto3" json:"controller,omitempty"`
 	Log        []*LogLine `protobuf:"bytes,17,rep,name=log,proto3" json:"log,omitempty"`
 	// Only while the state is RUNNING.
-	Paused        bool      `protobuf:"varint,18,opt,name=paused,proto3" json:"paused,omitempty"`
-	Updates       []*Update `protobuf:"bytes,19,rep,name=updates,proto3" json:"updates,omitempty"`
+	Paused  bool      `protobuf:"varint,18,opt,name=paused,proto3" json:"paused,omitempty"`
+	Updates []*Update `protobuf:"bytes,19,rep,name=updates,proto3" json:"updates,omitempty"`
+	// Two reports with one digest are of the same steps, settings and sources.
+	Digest []byte `protobuf:"bytes,20,opt,name=digest,proto3" json:"digest,omitempty"`
+	// Once the run has ended: paths and globs that users' code was seen to read.
+	Observed      [][]byte `protobuf:"bytes,21,rep,name=observed,proto3" json:"observed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1618,6 +1631,20 @@ func (x *Report) GetPaused() bool {
 func (x *Report) GetUpdates() []*Update {
 	if x != nil {
 		return x.Updates
+	}
+	return nil
+}
+
+func (x *Report) GetDigest() []byte {
+	if x != nil {
+		return x.Digest
+	}
+	return nil
+}
+
+func (x *Report) GetObserved() [][]byte {
+	if x != nil {
+		return x.Observed
 	}
 	return nil
 }
@@ -1879,7 +1906,8 @@ type PortReport struct {
 	// Why the run stores the port or, once it has ended, stored it.
 	StoredBecause string `protobuf:"bytes,10,opt,name=stored_because,json=storedBecause,proto3" json:"stored_because,omitempty"`
 	// That was chosen by measurement.
-	Measured      bool `protobuf:"varint,11,opt,name=measured,proto3" json:"measured,omitempty"`
+	Measured      bool      `protobuf:"varint,11,opt,name=measured,proto3" json:"measured,omitempty"`
+	Columns       []*Column `protobuf:"bytes,12,rep,name=columns,proto3" json:"columns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1991,6 +2019,65 @@ func (x *PortReport) GetMeasured() bool {
 	return false
 }
 
+func (x *PortReport) GetColumns() []*Column {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+type Column struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Type          string                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Column) Reset() {
+	*x = Column{}
+	mi := &file_client_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Column) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Column) ProtoMessage() {}
+
+func (x *Column) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Column.ProtoReflect.Descriptor instead.
+func (*Column) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *Column) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Column) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
 type LinkReport struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	From          string                 `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
@@ -2002,7 +2089,7 @@ type LinkReport struct {
 
 func (x *LinkReport) Reset() {
 	*x = LinkReport{}
-	mi := &file_client_proto_msgTypes[24]
+	mi := &file_client_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2014,7 +2101,7 @@ func (x *LinkReport) String() string {
 func (*LinkReport) ProtoMessage() {}
 
 func (x *LinkReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[24]
+	mi := &file_client_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2027,7 +2114,7 @@ func (x *LinkReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkReport.ProtoReflect.Descriptor instead.
 func (*LinkReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{24}
+	return file_client_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *LinkReport) GetFrom() string {
@@ -2060,7 +2147,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_client_proto_msgTypes[25]
+	mi := &file_client_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2072,7 +2159,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[25]
+	mi := &file_client_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2085,7 +2172,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{25}
+	return file_client_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Level) GetRegions() []*RegionReport {
@@ -2106,7 +2193,7 @@ type RegionReport struct {
 
 func (x *RegionReport) Reset() {
 	*x = RegionReport{}
-	mi := &file_client_proto_msgTypes[26]
+	mi := &file_client_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2118,7 +2205,7 @@ func (x *RegionReport) String() string {
 func (*RegionReport) ProtoMessage() {}
 
 func (x *RegionReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[26]
+	mi := &file_client_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2131,7 +2218,7 @@ func (x *RegionReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionReport.ProtoReflect.Descriptor instead.
 func (*RegionReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{26}
+	return file_client_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *RegionReport) GetId() int32 {
@@ -2170,7 +2257,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_client_proto_msgTypes[27]
+	mi := &file_client_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2182,7 +2269,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[27]
+	mi := &file_client_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2195,7 +2282,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{27}
+	return file_client_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Failure) GetKind() FailureKind {
@@ -2238,7 +2325,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_client_proto_msgTypes[28]
+	mi := &file_client_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2250,7 +2337,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[28]
+	mi := &file_client_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2263,7 +2350,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{28}
+	return file_client_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Problem) GetFile() string {
@@ -2303,14 +2390,17 @@ type ReadRequest struct {
 	// NAME or NAME.PORT
 	Port string `protobuf:"bytes,3,opt,name=port,proto3" json:"port,omitempty"`
 	// The document's name, so that reading many ports parses it once.
-	Workflow      string `protobuf:"bytes,4,opt,name=workflow,proto3" json:"workflow,omitempty"`
+	Workflow string `protobuf:"bytes,4,opt,name=workflow,proto3" json:"workflow,omitempty"`
+	// The rows to pass over, and the most to give after them, or 0 for all. Only batches that hold some of those are read.
+	Offset        int64 `protobuf:"varint,5,opt,name=offset,proto3" json:"offset,omitempty"`
+	Limit         int64 `protobuf:"varint,6,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReadRequest) Reset() {
 	*x = ReadRequest{}
-	mi := &file_client_proto_msgTypes[29]
+	mi := &file_client_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2322,7 +2412,7 @@ func (x *ReadRequest) String() string {
 func (*ReadRequest) ProtoMessage() {}
 
 func (x *ReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[29]
+	mi := &file_client_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2335,7 +2425,7 @@ func (x *ReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
 func (*ReadRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{29}
+	return file_client_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ReadRequest) GetDocument() *Document {
@@ -2366,6 +2456,20 @@ func (x *ReadRequest) GetWorkflow() string {
 	return ""
 }
 
+func (x *ReadRequest) GetOffset() int64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *ReadRequest) GetLimit() int64 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
 // ResultInfo describes the rows that answer a ReadRequest.
 type ResultInfo struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2379,7 +2483,7 @@ type ResultInfo struct {
 
 func (x *ResultInfo) Reset() {
 	*x = ResultInfo{}
-	mi := &file_client_proto_msgTypes[30]
+	mi := &file_client_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2391,7 +2495,7 @@ func (x *ResultInfo) String() string {
 func (*ResultInfo) ProtoMessage() {}
 
 func (x *ResultInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[30]
+	mi := &file_client_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2404,7 +2508,7 @@ func (x *ResultInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultInfo.ProtoReflect.Descriptor instead.
 func (*ResultInfo) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{30}
+	return file_client_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ResultInfo) GetRun() string {
@@ -2448,7 +2552,7 @@ type EvictRequest struct {
 
 func (x *EvictRequest) Reset() {
 	*x = EvictRequest{}
-	mi := &file_client_proto_msgTypes[31]
+	mi := &file_client_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2460,7 +2564,7 @@ func (x *EvictRequest) String() string {
 func (*EvictRequest) ProtoMessage() {}
 
 func (x *EvictRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[31]
+	mi := &file_client_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2473,7 +2577,7 @@ func (x *EvictRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvictRequest.ProtoReflect.Descriptor instead.
 func (*EvictRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{31}
+	return file_client_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *EvictRequest) GetDocument() *Document {
@@ -2518,7 +2622,7 @@ type SavedResult struct {
 
 func (x *SavedResult) Reset() {
 	*x = SavedResult{}
-	mi := &file_client_proto_msgTypes[32]
+	mi := &file_client_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2530,7 +2634,7 @@ func (x *SavedResult) String() string {
 func (*SavedResult) ProtoMessage() {}
 
 func (x *SavedResult) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[32]
+	mi := &file_client_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2543,7 +2647,7 @@ func (x *SavedResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedResult.ProtoReflect.Descriptor instead.
 func (*SavedResult) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{32}
+	return file_client_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *SavedResult) GetPort() string {
@@ -2632,7 +2736,7 @@ type ReleaseRequest struct {
 
 func (x *ReleaseRequest) Reset() {
 	*x = ReleaseRequest{}
-	mi := &file_client_proto_msgTypes[33]
+	mi := &file_client_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2644,7 +2748,7 @@ func (x *ReleaseRequest) String() string {
 func (*ReleaseRequest) ProtoMessage() {}
 
 func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[33]
+	mi := &file_client_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2657,7 +2761,7 @@ func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{33}
+	return file_client_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ReleaseRequest) GetRun() string {
@@ -2678,7 +2782,7 @@ type TrimRequest struct {
 
 func (x *TrimRequest) Reset() {
 	*x = TrimRequest{}
-	mi := &file_client_proto_msgTypes[34]
+	mi := &file_client_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2690,7 +2794,7 @@ func (x *TrimRequest) String() string {
 func (*TrimRequest) ProtoMessage() {}
 
 func (x *TrimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[34]
+	mi := &file_client_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2703,7 +2807,7 @@ func (x *TrimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrimRequest.ProtoReflect.Descriptor instead.
 func (*TrimRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{34}
+	return file_client_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *TrimRequest) GetMaxBytes() int64 {
@@ -2736,7 +2840,7 @@ type Trimmed struct {
 
 func (x *Trimmed) Reset() {
 	*x = Trimmed{}
-	mi := &file_client_proto_msgTypes[35]
+	mi := &file_client_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2748,7 +2852,7 @@ func (x *Trimmed) String() string {
 func (*Trimmed) ProtoMessage() {}
 
 func (x *Trimmed) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[35]
+	mi := &file_client_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2761,7 +2865,7 @@ func (x *Trimmed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trimmed.ProtoReflect.Descriptor instead.
 func (*Trimmed) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{35}
+	return file_client_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Trimmed) GetEvicted() []*Evicted {
@@ -2818,7 +2922,7 @@ type Evicted struct {
 
 func (x *Evicted) Reset() {
 	*x = Evicted{}
-	mi := &file_client_proto_msgTypes[36]
+	mi := &file_client_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2830,7 +2934,7 @@ func (x *Evicted) String() string {
 func (*Evicted) ProtoMessage() {}
 
 func (x *Evicted) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[36]
+	mi := &file_client_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2843,7 +2947,7 @@ func (x *Evicted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evicted.ProtoReflect.Descriptor instead.
 func (*Evicted) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{36}
+	return file_client_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Evicted) GetWorkflow() string {
@@ -2959,7 +3063,7 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"Attachment\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\fR\acontent\"\xd9\x02\n" +
+	"\acontent\x18\x02 \x01(\fR\acontent\"\xf3\x02\n" +
 	"\n" +
 	"RunRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x121\n" +
@@ -2971,10 +3075,12 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"batch_rows\x18\a \x01(\x05R\tbatchRows\x12\x16\n" +
 	"\x06memory\x18\b \x01(\x03R\x06memory\x12\x16\n" +
-	"\x06verify\x18\t \x01(\bR\x06verify\x1a6\n" +
+	"\x06verify\x18\t \x01(\bR\x06verify\x12\x18\n" +
+	"\acolumns\x18\n" +
+	" \x01(\bR\acolumns\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc0\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf4\x05\n" +
 	"\x06Report\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12*\n" +
@@ -2998,7 +3104,9 @@ const file_client_proto_rawDesc = "" +
 	"controller\x12%\n" +
 	"\x03log\x18\x11 \x03(\v2\x13.reprise.v1.LogLineR\x03log\x12\x16\n" +
 	"\x06paused\x18\x12 \x01(\bR\x06paused\x12,\n" +
-	"\aupdates\x18\x13 \x03(\v2\x12.reprise.v1.UpdateR\aupdates\"]\n" +
+	"\aupdates\x18\x13 \x03(\v2\x12.reprise.v1.UpdateR\aupdates\x12\x16\n" +
+	"\x06digest\x18\x14 \x01(\fR\x06digest\x12\x1a\n" +
+	"\bobserved\x18\x15 \x03(\fR\bobserved\"]\n" +
 	"\aLogLine\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
@@ -3024,7 +3132,7 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"held_nanos\x18\x0e \x01(\x03R\theldNanos\x12\x1c\n" +
 	"\titeration\x18\x0f \x01(\x03R\titeration\x12\x14\n" +
-	"\x05mixed\x18\x10 \x01(\bR\x05mixed\"\x9f\x02\n" +
+	"\x05mixed\x18\x10 \x01(\bR\x05mixed\"\xcd\x02\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +
@@ -3038,7 +3146,11 @@ const file_client_proto_rawDesc = "" +
 	"\x05bytes\x18\t \x01(\x03R\x05bytes\x12%\n" +
 	"\x0estored_because\x18\n" +
 	" \x01(\tR\rstoredBecause\x12\x1a\n" +
-	"\bmeasured\x18\v \x01(\bR\bmeasured\"H\n" +
+	"\bmeasured\x18\v \x01(\bR\bmeasured\x12,\n" +
+	"\acolumns\x18\f \x03(\v2\x12.reprise.v1.ColumnR\acolumns\"0\n" +
+	"\x06Column\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\tR\x04type\"H\n" +
 	"\n" +
 	"LinkReport\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
@@ -3059,12 +3171,14 @@ const file_client_proto_rawDesc = "" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\x05R\x04line\x12\x1a\n" +
 	"\boperator\x18\x03 \x01(\tR\boperator\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage\"\x81\x01\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage\"\xaf\x01\n" +
 	"\vReadRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x12\n" +
 	"\x04port\x18\x03 \x01(\tR\x04port\x12\x1a\n" +
-	"\bworkflow\x18\x04 \x01(\tR\bworkflow\"b\n" +
+	"\bworkflow\x18\x04 \x01(\tR\bworkflow\x12\x16\n" +
+	"\x06offset\x18\x05 \x01(\x03R\x06offset\x12\x14\n" +
+	"\x05limit\x18\x06 \x01(\x03R\x05limit\"b\n" +
 	"\n" +
 	"ResultInfo\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
@@ -3157,7 +3271,7 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_client_proto_goTypes = []any{
 	(RunState)(0),          // 0: reprise.v1.RunState
 	(StepState)(0),         // 1: reprise.v1.StepState
@@ -3186,95 +3300,97 @@ var file_client_proto_goTypes = []any{
 	(*LogLine)(nil),        // 24: reprise.v1.LogLine
 	(*StepReport)(nil),     // 25: reprise.v1.StepReport
 	(*PortReport)(nil),     // 26: reprise.v1.PortReport
-	(*LinkReport)(nil),     // 27: reprise.v1.LinkReport
-	(*Level)(nil),          // 28: reprise.v1.Level
-	(*RegionReport)(nil),   // 29: reprise.v1.RegionReport
-	(*Failure)(nil),        // 30: reprise.v1.Failure
-	(*Problem)(nil),        // 31: reprise.v1.Problem
-	(*ReadRequest)(nil),    // 32: reprise.v1.ReadRequest
-	(*ResultInfo)(nil),     // 33: reprise.v1.ResultInfo
-	(*EvictRequest)(nil),   // 34: reprise.v1.EvictRequest
-	(*SavedResult)(nil),    // 35: reprise.v1.SavedResult
-	(*ReleaseRequest)(nil), // 36: reprise.v1.ReleaseRequest
-	(*TrimRequest)(nil),    // 37: reprise.v1.TrimRequest
-	(*Trimmed)(nil),        // 38: reprise.v1.Trimmed
-	(*Evicted)(nil),        // 39: reprise.v1.Evicted
-	nil,                    // 40: reprise.v1.Welcome.OperatorsEntry
-	nil,                    // 41: reprise.v1.UpdateRequest.SetEntry
-	nil,                    // 42: reprise.v1.RunRequest.SetEntry
+	(*Column)(nil),         // 27: reprise.v1.Column
+	(*LinkReport)(nil),     // 28: reprise.v1.LinkReport
+	(*Level)(nil),          // 29: reprise.v1.Level
+	(*RegionReport)(nil),   // 30: reprise.v1.RegionReport
+	(*Failure)(nil),        // 31: reprise.v1.Failure
+	(*Problem)(nil),        // 32: reprise.v1.Problem
+	(*ReadRequest)(nil),    // 33: reprise.v1.ReadRequest
+	(*ResultInfo)(nil),     // 34: reprise.v1.ResultInfo
+	(*EvictRequest)(nil),   // 35: reprise.v1.EvictRequest
+	(*SavedResult)(nil),    // 36: reprise.v1.SavedResult
+	(*ReleaseRequest)(nil), // 37: reprise.v1.ReleaseRequest
+	(*TrimRequest)(nil),    // 38: reprise.v1.TrimRequest
+	(*Trimmed)(nil),        // 39: reprise.v1.Trimmed
+	(*Evicted)(nil),        // 40: reprise.v1.Evicted
+	nil,                    // 41: reprise.v1.Welcome.OperatorsEntry
+	nil,                    // 42: reprise.v1.UpdateRequest.SetEntry
+	nil,                    // 43: reprise.v1.RunRequest.SetEntry
 }
 var file_client_proto_depIdxs = []int32{
 	4,  // 0: reprise.v1.CheckRequest.observations:type_name -> reprise.v1.Observation
 	7,  // 1: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
 	7,  // 2: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
 	7,  // 3: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
-	40, // 4: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
+	41, // 4: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
 	20, // 5: reprise.v1.UpdateRequest.document:type_name -> reprise.v1.Document
-	41, // 6: reprise.v1.UpdateRequest.set:type_name -> reprise.v1.UpdateRequest.SetEntry
+	42, // 6: reprise.v1.UpdateRequest.set:type_name -> reprise.v1.UpdateRequest.SetEntry
 	23, // 7: reprise.v1.Updated.report:type_name -> reprise.v1.Report
 	15, // 8: reprise.v1.Updated.update:type_name -> reprise.v1.Update
 	20, // 9: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
 	23, // 10: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
-	35, // 11: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
-	33, // 12: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
+	36, // 11: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
+	34, // 12: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
 	21, // 13: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
 	20, // 14: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
-	42, // 15: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
+	43, // 15: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
 	0,  // 16: reprise.v1.Report.state:type_name -> reprise.v1.RunState
 	25, // 17: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
-	27, // 18: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
-	28, // 19: reprise.v1.Report.levels:type_name -> reprise.v1.Level
-	30, // 20: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
+	28, // 18: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
+	29, // 19: reprise.v1.Report.levels:type_name -> reprise.v1.Level
+	31, // 20: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
 	7,  // 21: reprise.v1.Report.controller:type_name -> reprise.v1.Member
 	24, // 22: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
 	15, // 23: reprise.v1.Report.updates:type_name -> reprise.v1.Update
 	26, // 24: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
 	1,  // 25: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
-	29, // 26: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
-	2,  // 27: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
-	31, // 28: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
-	20, // 29: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
-	20, // 30: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	39, // 31: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
-	22, // 32: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	22, // 33: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	11, // 34: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	12, // 35: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
-	12, // 36: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
-	12, // 37: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
-	13, // 38: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
-	16, // 39: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	6,  // 40: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	32, // 41: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	22, // 42: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
-	34, // 43: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	20, // 44: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
-	37, // 45: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
-	36, // 46: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
-	9,  // 47: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	3,  // 48: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
-	23, // 49: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	23, // 50: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	23, // 51: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	6,  // 52: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	23, // 53: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
-	23, // 54: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
-	14, // 55: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
-	17, // 56: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	8,  // 57: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	19, // 58: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	18, // 59: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	18, // 60: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	18, // 61: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
-	38, // 62: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
-	6,  // 63: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
-	10, // 64: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	5,  // 65: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
-	49, // [49:66] is the sub-list for method output_type
-	32, // [32:49] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	27, // 26: reprise.v1.PortReport.columns:type_name -> reprise.v1.Column
+	30, // 27: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
+	2,  // 28: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
+	32, // 29: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
+	20, // 30: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
+	20, // 31: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
+	40, // 32: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
+	22, // 33: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	22, // 34: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	11, // 35: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	12, // 36: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
+	12, // 37: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
+	12, // 38: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
+	13, // 39: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
+	16, // 40: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	6,  // 41: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	33, // 42: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	22, // 43: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
+	35, // 44: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	20, // 45: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
+	38, // 46: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
+	37, // 47: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
+	9,  // 48: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	3,  // 49: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
+	23, // 50: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	23, // 51: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	23, // 52: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	6,  // 53: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	23, // 54: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
+	23, // 55: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
+	14, // 56: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
+	17, // 57: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	8,  // 58: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	19, // 59: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	18, // 60: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	18, // 61: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	18, // 62: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
+	39, // 63: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
+	6,  // 64: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
+	10, // 65: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	5,  // 66: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
+	50, // [50:67] is the sub-list for method output_type
+	33, // [33:50] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }
@@ -3282,14 +3398,14 @@ func file_client_proto_init() {
 	if File_client_proto != nil {
 		return
 	}
-	file_client_proto_msgTypes[34].OneofWrappers = []any{}
+	file_client_proto_msgTypes[35].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   40,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,10 +20,8 @@ func (w *Workflow) WithCode(set map[string]string) *pb.Document {
 	p, disk := newParser(w.document), pycode.Disk{}
 	top := p.top()
 	p.readParams(top, set)
-	if listed, ok := top.get("operators"); ok {
-		for _, e := range p.mapping(listed.value, "operators") {
-			p.gatherCode(p.mapping(e.value, "an operator"), disk)
-		}
+	for _, e := range p.listed(top) {
+		p.gatherCode(p.mapping(e.value, "an operator"), disk)
 	}
 	document := &pb.Document{Text: w.document.Text, File: w.document.File, Dir: w.document.Dir}
 	for _, path := range slices.Sorted(maps.Keys(disk)) {

@@ -85,7 +85,7 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*Plan, erro
 			c.plan.Types = append(c.plan.Types, Use{d.definition, c.where(d)})
 		}
 	}
-	c.plan.Job = c.job()
+	c.plan.Job, c.plan.Digest = c.job(), c.plan.digest()
 	return c.plan, nil
 }
 

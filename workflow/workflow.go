@@ -80,10 +80,8 @@ func stem(file string) string {
 func Operators(document *pb.Document) []string {
 	p := newParser(document)
 	var names []string
-	if listed, ok := p.top().get("operators"); ok {
-		for _, e := range p.mapping(listed.value, "operators") {
-			names = append(names, e.name)
-		}
+	for _, e := range p.listed(p.top()) {
+		names = append(names, e.name)
 	}
 	return names
 }

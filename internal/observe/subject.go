@@ -111,3 +111,8 @@ func (s Subject) String() string {
 func digest(parts ...string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
 }
+
+// IsData reports whether a subject of the kind is a path or a glob that the code itself chose.
+func (k Kind) IsData() bool {
+	return k == File || k == Presence || k == Listing || k == Matches || k == Named
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-flow/reprise/internal/display"
+	"github.com/reprise-flow/reprise/workflow"
+)
+
+// complete teaches the shell's completion a command's arguments, by their names in its Use line, and its flags' values.
+func (a *app) complete(command *cobra.Command) {
+	for _, sub := range command.Commands() {
+		a.complete(sub)
+	}
+	names := strings.Fields(command.Use)[1:]
+	if !command.HasSubCommands() {
+		command.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			name := ""
+			if len(args) < len(names) || strings.HasSuffix(command.Use, "...]") {
+				name = names[min(len(args), len(names)-1)]
+			}
+			switch {
+			case name == "FILE":
+				return []string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt
+			case strings.Contains(name, "NAME"):
+				return operatorNames(command, args, "")
+			case name == "[TYPE]":
+				return a.registry().Types(), cobra.ShellCompDirectiveNoFileComp
+			}
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+	}
+	formats := display.Formats
+	if command.Name() == "plan" {
+		formats = []string{"text", "mermaid", "dot"}
+	}
+	for flag, values := range map[string]cobra.CompletionFunc{
+		"until": operatorNames, "force": operatorNames, "set": paramNames, "format": cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp),
+	} {
+		_ = command.RegisterFlagCompletionFunc(flag, values) // the command may not have it
+	}
+}
+
+// outlineOf reads the first argument that is a workflow.
+func outlineOf(args []string) workflow.Outline {
+	for _, file := range args {
+		if w, err := workflow.Load(file); err == nil {
+			return w.Outline()
+		}
+	}
+	return workflow.Outline{}
+}
+
+// word reports whether a name can be handed to any shell as it is.
+func word(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' })
+}
+
+func operatorNames(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	for _, o := range outlineOf(args).Operators {
+		if word(o.Name) {
+			names = append(names, o.Name)
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func paramNames(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	for _, p := range outlineOf(args).Params {
+		if word(p.Name) {
+			names = append(names, p.Name+"=")
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}

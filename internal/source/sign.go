@@ -1,0 +1,31 @@
+package source
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/reprise-flow/reprise/internal/s3"
+)
+
+// Sign returns a number that changes when a path, or any file that it names as a glob, is written, made or removed. It
+// reads no content.
+func Sign(ctx context.Context, dir, pattern string) uint64 {
+	sum := xxh3.New()
+	names, _ := Expand(dir, pattern) // what is missing has no names
+	if len(names) == 0 && !s3.IsURL(pattern) {
+		names = []string{pattern} // it may be a folder
+	}
+	for _, name := range names {
+		path := Absolute(dir, name)
+		if !s3.IsURL(path) {
+			s, _ := stampOf(path)
+			fmt.Fprintln(sum, name, s)
+		} else {
+			f, _ := fingerprintObject(ctx, path, name)
+			fmt.Fprintln(sum, name, f.Hash)
+		}
+	}
+	return sum.Sum64()
+}

@@ -1,0 +1,5 @@
+// Package web serves the page of `reprise ui`: the files in page/, a stream of a watch's state, and requests on top of
+// package client. A request that fails gets the client's error as JSON, and changes nothing.
+//
+// Every path begins with a random token. That keeps it out of cookies, which browsers share among all ports of a host.
+package web
