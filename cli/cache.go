@@ -15,7 +15,8 @@ import (
 func (a *app) cacheCommand() *cobra.Command {
 	cache := &cobra.Command{
 		Use: "cache", Short: "List, evict, trim and check saved results", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+		Example: "  reprise cache ls sales.yaml",
+		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	cache.AddCommand(a.lsCommand(), a.evictCommand(), a.gcCommand(), a.verifyCommand())
 	return cache

@@ -66,8 +66,6 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, operators
 func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.root()
 	root.SetArgs(append([]string{}, args...))
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -101,8 +99,11 @@ type app struct {
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use: "reprise", Short: "Run a data workflow, edit it, and run only what changed",
+		Example: "  reprise run sales.yaml\n  reprise ui sales.yaml",
 		Version: version(), SilenceUsage: true, SilenceErrors: true,
 	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
 	root.SetVersionTemplate("reprise {{.Version}}\n")
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print JSON")
@@ -117,6 +118,7 @@ func (a *app) root() *cobra.Command {
 		a.versionCommand(),
 	)
 	a.complete(root)
+	addStockCommands(root)
 	return root
 }
 

@@ -10,6 +10,23 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
+// addStockCommands adds Cobra's own commands, with examples.
+func addStockCommands(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for path, example := range map[string]string{
+		"help":                  "reprise help cache gc",
+		"completion":            "source <(reprise completion bash)",
+		"completion bash":       "source <(reprise completion bash)",
+		"completion zsh":        "source <(reprise completion zsh)",
+		"completion fish":       "reprise completion fish | source",
+		"completion powershell": "reprise completion powershell | Out-String | Invoke-Expression",
+	} {
+		command, _, _ := root.Find(strings.Fields(path)) // they have just been added
+		command.Example = "  " + example
+	}
+}
+
 // complete teaches the shell's completion a command's arguments, by their names in its Use line, and its flags' values.
 func (a *app) complete(command *cobra.Command) {
 	for _, sub := range command.Commands() {

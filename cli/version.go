@@ -19,6 +19,7 @@ func version() string {
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the version", Args: takes,
+		Example: "  reprise version --json",
 		RunE: func(*cobra.Command, []string) error {
 			a.began = true
 			platform := runtime.GOOS + "/" + runtime.GOARCH

@@ -62,6 +62,8 @@ type Progress struct {
 	Updates []Update `json:"updates,omitempty"`
 	// Observed holds, once the run has ended, up to a thousand paths and globs that users' code was seen to read.
 	Observed []string `json:"-"`
+	// Overtaken says that something else changed one of those files while the code ran.
+	Overtaken bool `json:"-"`
 	// Log holds the latest lines that operators printed: the last thousand and, from Run.Follow, all that are new.
 	Log []LogLine `json:"log,omitempty"`
 }
@@ -170,7 +172,8 @@ func newReport(m *pb.Report) *Report {
 	if r.Digest = string(m.Digest); m.Run != "" {
 		r.Progress = &Progress{
 			Run: m.Run, State: runStates[m.State], WorkersStarted: int(m.WorkersStarted), Elapsed: seconds(m.ElapsedNanos), Error: AsError(m.Failure),
-			Started: time.Unix(0, m.StartedUnixNanos).UTC(), Queued: m.Queued, Restarts: int(m.Restarts), Observed: texts(m.Observed),
+			Started: time.Unix(0, m.StartedUnixNanos).UTC(), Queued: m.Queued, Restarts: int(m.Restarts),
+			Observed: texts(m.Observed), Overtaken: m.Overtaken,
 		}
 		if m.Paused && r.State == Running {
 			r.State = Paused

@@ -28,6 +28,8 @@ type attempt struct {
 	// the ports that one gave other keys before that.
 	mixed []bool
 	moved map[region.Port]string
+	// beforeFailing is what code had read when it failed.
+	beforeFailing []*pb.Observed
 }
 
 type regionRun struct {

@@ -119,6 +119,9 @@ func (m *machine) concludeDraw(index int, ref *pb.RegionRef) {
 		m.fail(failure)
 		return
 	}
+	if paths := observe.Overtaken(a.steps[index].observed); paths != nil && !a.mixed[index] {
+		m.warnf("%s changed while %s ran, so its result may be out of date, and is not reused", paths[0], step.Operator)
+	}
 	draw := &pb.Draw{Key: step.Ports[0].Key, Id: fmt.Sprintf("%s/%06d/%d", m.run, ref.Attempt, index), Observations: observations}
 	for _, account := range a.steps[index].observed {
 		if len(account.Observations) > 0 {
@@ -142,15 +145,18 @@ func (a *attempt) drawsOf(step int) (all []*pb.Draw, known bool) {
 	return all, true
 }
 
-// observedPaths returns up to a thousand of the paths that the run's code, or the draws that it reused, read.
-func (a *attempt) observedPaths() (paths [][]byte) {
+// reportReads adds up to a thousand of the paths that the run's code, or the draws that it reused, read.
+func (a *attempt) reportReads(r *pb.Report) {
 	const most = 1000
+	all, _ := observe.Merge(a.beforeFailing)
+	r.Overtaken = observe.Overtaken(a.beforeFailing) != nil
 	for step := range a.steps {
-		for _, o := range cmp.Or(a.steps[step].draw, a.reused[step]).GetObservations() {
-			if observe.Kind(o.Kind).IsData() && len(paths) < most {
-				paths = append(paths, o.Name)
-			}
+		all = append(all, cmp.Or(a.steps[step].draw, a.reused[step]).GetObservations()...)
+		r.Overtaken = r.Overtaken || observe.Overtaken(a.steps[step].observed) != nil
+	}
+	for _, o := range all {
+		if observe.Kind(o.Kind).IsData() && len(r.Observed) < most {
+			r.Observed = append(r.Observed, o.Name)
 		}
 	}
-	return paths
 }

@@ -90,7 +90,9 @@ func (m *machine) regionFailed(e *pb.RegionFailed) {
 		}
 		m.regionLost(e.Ref, e.Failure.GetMessage())
 	case e.DamagedLocation == "" || m.plans == maxPlans:
-		m.fail(e.Failure)
+		if m.fail(e.Failure); e.Observed != nil {
+			a.beforeFailing = append(a.beforeFailing, e.Observed)
+		}
 	case !m.stopping():
 		m.stopRegions()
 		m.damaged = &damage{e.DamagedLocation}

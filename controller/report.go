@@ -12,7 +12,7 @@ func (m *machine) report() *pb.Report {
 	r := &pb.Report{}
 	if m.current != nil {
 		if r = m.current.report(); m.state != pb.RunState_RUN_STATE_RUNNING {
-			r.Observed = m.current.observedPaths()
+			m.current.reportReads(r)
 		}
 		for i, step := range r.Steps {
 			if m.reportStep(i, step); step.Skipped && m.ranBefore[i] {

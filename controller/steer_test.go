@@ -191,7 +191,9 @@ func TestSteeringAtEveryPointEnds(t *testing.T) {
 					reached = p.step()
 				}
 				p.ask(requests, plans)
-				for p.send(admitted{}); p.step(); {
+				p.send(admitted{})
+				for more := true; more; {
+					more = p.step()
 				}
 				want := pb.RunState_RUN_STATE_COMPLETED
 				if p.state != want && (p.state != pb.RunState_RUN_STATE_CANCELLED || !strings.Contains(requests, "c")) || p.asked != p.replied {

@@ -1467,7 +1467,9 @@ type Report struct {
 	// Two reports with one digest are of the same steps, settings and sources.
 	Digest []byte `protobuf:"bytes,20,opt,name=digest,proto3" json:"digest,omitempty"`
 	// Once the run has ended: paths and globs that users' code was seen to read.
-	Observed      [][]byte `protobuf:"bytes,21,rep,name=observed,proto3" json:"observed,omitempty"`
+	Observed [][]byte `protobuf:"bytes,21,rep,name=observed,proto3" json:"observed,omitempty"`
+	// Something else changed one of those files while the code ran.
+	Overtaken     bool `protobuf:"varint,22,opt,name=overtaken,proto3" json:"overtaken,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1647,6 +1649,13 @@ func (x *Report) GetObserved() [][]byte {
 		return x.Observed
 	}
 	return nil
+}
+
+func (x *Report) GetOvertaken() bool {
+	if x != nil {
+		return x.Overtaken
+	}
+	return false
 }
 
 // LogLine is a line that an operator's code printed.
@@ -3080,7 +3089,7 @@ const file_client_proto_rawDesc = "" +
 	" \x01(\bR\acolumns\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf4\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x92\x06\n" +
 	"\x06Report\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12*\n" +
@@ -3106,7 +3115,8 @@ const file_client_proto_rawDesc = "" +
 	"\x06paused\x18\x12 \x01(\bR\x06paused\x12,\n" +
 	"\aupdates\x18\x13 \x03(\v2\x12.reprise.v1.UpdateR\aupdates\x12\x16\n" +
 	"\x06digest\x18\x14 \x01(\fR\x06digest\x12\x1a\n" +
-	"\bobserved\x18\x15 \x03(\fR\bobserved\"]\n" +
+	"\bobserved\x18\x15 \x03(\fR\bobserved\x12\x1c\n" +
+	"\tovertaken\x18\x16 \x01(\bR\tovertaken\"]\n" +
 	"\aLogLine\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +

@@ -2013,7 +2013,9 @@ type RegionFailed struct {
 	// The cause was a broken link to another node, so another attempt may succeed.
 	Lost bool `protobuf:"varint,4,opt,name=lost,proto3" json:"lost,omitempty"`
 	// The id of a member that could not use the warehouse, and should not be asked again.
-	UnfitMember   string `protobuf:"bytes,5,opt,name=unfit_member,json=unfitMember,proto3" json:"unfit_member,omitempty"`
+	UnfitMember string `protobuf:"bytes,5,opt,name=unfit_member,json=unfitMember,proto3" json:"unfit_member,omitempty"`
+	// What the failed step's code had read.
+	Observed      *Observed `protobuf:"bytes,6,opt,name=observed,proto3" json:"observed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2081,6 +2083,13 @@ func (x *RegionFailed) GetUnfitMember() string {
 		return x.UnfitMember
 	}
 	return ""
+}
+
+func (x *RegionFailed) GetObserved() *Observed {
+	if x != nil {
+		return x.Observed
+	}
+	return nil
 }
 
 // RegionEnded says that a member's workers of the region have all stopped and released their files.
@@ -2779,13 +2788,14 @@ const file_control_proto_rawDesc = "" +
 	"\bposition\x18\x05 \x03(\x04R\bposition\x12\x18\n" +
 	"\aordered\x18\x06 \x01(\bR\aordered\x12\x12\n" +
 	"\x04head\x18\a \x01(\x03R\x04head\x12\x18\n" +
-	"\acolumns\x18\b \x01(\fR\acolumns\"\xc8\x01\n" +
+	"\acolumns\x18\b \x01(\fR\acolumns\"\xfa\x01\n" +
 	"\fRegionFailed\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12-\n" +
 	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\x12)\n" +
 	"\x10damaged_location\x18\x03 \x01(\tR\x0fdamagedLocation\x12\x12\n" +
 	"\x04lost\x18\x04 \x01(\bR\x04lost\x12!\n" +
-	"\funfit_member\x18\x05 \x01(\tR\vunfitMember\"N\n" +
+	"\funfit_member\x18\x05 \x01(\tR\vunfitMember\x120\n" +
+	"\bobserved\x18\x06 \x01(\v2\x14.reprise.v1.ObservedR\bobserved\"N\n" +
 	"\vRegionEnded\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
 	"\x06member\x18\x02 \x01(\tR\x06member\"8\n" +
@@ -2920,20 +2930,21 @@ var file_control_proto_depIdxs = []int32{
 	24, // 35: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
 	1,  // 36: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
 	38, // 37: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
-	1,  // 38: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
-	38, // 39: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
-	1,  // 40: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
-	33, // 41: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
-	27, // 42: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
-	28, // 43: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
-	29, // 44: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
-	39, // 45: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
-	30, // 46: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
-	47, // [47:47] is the sub-list for method output_type
-	47, // [47:47] is the sub-list for method input_type
-	47, // [47:47] is the sub-list for extension type_name
-	47, // [47:47] is the sub-list for extension extendee
-	0,  // [0:47] is the sub-list for field type_name
+	19, // 38: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
+	1,  // 39: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
+	38, // 40: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
+	1,  // 41: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
+	33, // 42: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
+	27, // 43: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
+	28, // 44: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
+	29, // 45: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
+	39, // 46: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
+	30, // 47: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
+	48, // [48:48] is the sub-list for method output_type
+	48, // [48:48] is the sub-list for method input_type
+	48, // [48:48] is the sub-list for extension type_name
+	48, // [48:48] is the sub-list for extension extendee
+	0,  // [0:48] is the sub-list for field type_name
 }
 
 func init() { file_control_proto_init() }

@@ -238,6 +238,7 @@ func (c *crew) fail(ctx actor.Context, f failed) {
 	if c.stopping {
 		return
 	}
+	observed := c.observed(f.stage)
 	c.stop(ctx)
 	// A source that changed under its reader can make any step fail, and is then the real cause.
 	for _, s := range c.stages {
@@ -249,7 +250,7 @@ func (c *crew) fail(ctx actor.Context, f failed) {
 		}
 	}
 	step := f.stage.step
-	failure := &pb.RegionFailed{Failure: pb.FailureOf(fmt.Errorf("%s: %w", step.Where, c.located(f.err)))}
+	failure := &pb.RegionFailed{Failure: pb.FailureOf(fmt.Errorf("%s: %w", step.Where, c.located(f.err))), Observed: observed}
 	failure.Failure.Step = step.ID
 	if errors.Is(f.err, storage.ErrDamaged) {
 		failure.DamagedLocation = f.stage.reads

@@ -30,9 +30,7 @@ func (w *worker) finish() error {
 		if err := w.stage.verifySources(w.crew.context); err != nil {
 			return err
 		}
-		if w.stage.recorder != nil {
-			w.observed = &pb.Observed{Node: w.crew.Self.Name, Observations: w.stage.recorder.Finish()}
-		}
+		w.observed = w.crew.observed(w.stage)
 	}
 	var written []*pb.PortWritten
 	for i, out := range w.outlets {
@@ -58,6 +56,14 @@ func (w *worker) finish() error {
 		}
 	}
 	return nil
+}
+
+// observed returns what a step's code has read on this node, or nil if it is not observed.
+func (c *crew) observed(s *stage) *pb.Observed {
+	if s.recorder == nil {
+		return nil
+	}
+	return &pb.Observed{Node: c.Self.Name, Observations: s.recorder.Finish()}
 }
 
 func (w *worker) report(done bool) {

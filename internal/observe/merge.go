@@ -3,6 +3,7 @@ package observe
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -52,6 +53,19 @@ func Merge(reports []*pb.Observed) (merged []*pb.Observation, disagreements []Di
 		merged = append(merged, a.Observation)
 	}
 	return merged, disagreements
+}
+
+// Overtaken returns the files that changed after a step's code had opened them, other than those that it was seen to write.
+func Overtaken(reports []*pb.Observed) (paths []string) {
+	own := usesIn(reports).written
+	for _, report := range reports {
+		for _, o := range report.Observations {
+			if s := subjectOf(o); s.Kind == File && o.Unsettled && !own[s.Name] && !slices.Contains(paths, s.Name) {
+				paths = append(paths, s.Name)
+			}
+		}
+	}
+	return paths
 }
 
 func difference(s Subject, node, value, otherNode, otherValue string) string {

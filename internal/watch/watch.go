@@ -4,7 +4,9 @@ package watch
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/reprise-flow/reprise/client"
@@ -44,6 +46,8 @@ type live struct {
 	events   chan event
 	// again says that a file that it reads was touched, so it must be followed by another.
 	again bool
+	// repeats says that it follows a run that was overtaken.
+	repeats bool
 }
 
 type event struct {
@@ -77,15 +81,27 @@ func (w Watch) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case e := <-events:
-			if again := s.live.again; s.take(ctx, e, false) && again {
-				s.start(ctx, s.Options, true)
-			}
+			s.hear(ctx, e)
 		case o := <-w.Requests:
 			s.Options.Set = o.Set
 			s.start(ctx, o, true)
 		case <-poll.C:
 			s.look(ctx)
 			poll.Reset(max(pollEvery, restFactor*(s.inputs.took+s.observed.took)))
+		}
+	}
+}
+
+// hear takes a live run's event, and follows the run with another if what it read has changed meanwhile. Code may change a
+// file of its own unseen, so two overtaken runs in a row start no third.
+func (s *watcher) hear(ctx context.Context, e event) {
+	l := s.live
+	if !s.take(ctx, e, false) {
+		return
+	}
+	if overtaken := e.report != nil && e.report.Overtaken && !l.repeats; overtaken || l.again {
+		if s.start(ctx, s.Options, true); s.live != nil {
+			s.live.repeats = overtaken
 		}
 	}
 }
@@ -151,11 +167,14 @@ func (s *watcher) take(ctx context.Context, e event, superseded bool) (ended boo
 		}
 		return false
 	}
-	if s.live = nil; e.report != nil && e.report.State == client.Completed {
-		s.observed = newFiles(ctx, string(l.workflow.Document().Dir), e.report.Observed)
-	} else {
-		s.observed.changed(ctx)
+	var paths []string
+	if s.live = nil; e.report != nil {
+		paths = e.report.Observed
 	}
+	if e.report == nil || e.report.State != client.Completed {
+		paths = slices.AppendSeq(slices.Clone(paths), maps.Keys(s.observed.signs)) // it may not have come to those
+	}
+	s.observed = newFiles(ctx, string(l.workflow.Document().Dir), paths)
 	s.Observer.Ended(l.workflow, e.report, e.err, superseded)
 	_ = s.Client.Release(ctx, l.run.ID) // the pins also lapse by themselves
 	return true

@@ -53,7 +53,7 @@ export class Graph {
       this.shape = shape;
       this.build(operators, [...links.values()]);
     }
-    const regions = new Set(operators.get(chosen)?.steps.map(step => step.region));
+    const regions = new Set(operators.get(chosen)?.steps.filter(step => step.status !== 'skipped').map(step => step.region));
     for (const operator of operators.values()) {
       const card = this.cards.get(operator.name), beside = operator.steps.some(step => regions.has(step.region));
       card.element.setAttribute('class', `operator ${operator.state}${operator.name === chosen ? ' chosen' : beside ? ' beside' : ''}`);
