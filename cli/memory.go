@@ -17,8 +17,11 @@ import (
 const (
 	// heapFloor is roughly how much garbage may gather between collections when little is live.
 	heapFloor = 48 << 20
-	// headroom is for what no budget counts: batches in flight, readers' buffers, and the ballast.
-	headroom = 128 << 20
+	// garbagePercent is how much more may gather for what is live. Large data holds no pointers, so collecting is cheap,
+	// while each fresh page costs a fault.
+	garbagePercent = 50
+	// headroom is for what no budget counts: batches in flight and readers' buffers.
+	headroom = 80 << 20
 	// hugeBytes is the most of the heap that gets huge pages. Faults on small ones took a sixth of TPC-H's time.
 	hugeBytes = 512 << 20
 	// leastMemory also catches a size that was typed without its unit.
@@ -40,9 +43,11 @@ func tuneCollector(budget int64) {
 		return
 	}
 	budget = cmp.Or(budget, spill.DefaultLimit())
-	if debug.SetMemoryLimit(budget + budget/2 + headroom); ballast == nil && os.Getenv("GOGC") == "" {
-		ballast = make([]byte, heapFloor)
+	if ballast == nil && os.Getenv("GOGC") == "" {
+		ballast = make([]byte, heapFloor*100/garbagePercent)
+		debug.SetGCPercent(garbagePercent)
 	}
+	debug.SetMemoryLimit(budget + budget/2 + headroom + int64(len(ballast)))
 }
 
 // expectWork prepares a heap that tuneCollector has set up for running steps. That takes milliseconds, which a run with

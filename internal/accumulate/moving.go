@@ -66,6 +66,7 @@ type movingIntegers struct {
 	stateless
 	total total
 	noted integerSum
+	notes int
 }
 
 func (m *movingIntegers) Move(values *vec.Vector, from, to int, sign int64) {
@@ -84,13 +85,15 @@ func (m *movingIntegers) Move(values *vec.Vector, from, to int, sign int64) {
 func (m *movingIntegers) Clear() { m.total = total{} }
 
 func (m *movingIntegers) Note() error {
-	m.noted.totals = append(m.noted.totals, m.total)
+	m.noted.Grow(m.notes + 1)
+	*m.noted.totals.at(int32(m.notes)) = m.total
+	m.notes++
 	return nil
 }
 
 func (m *movingIntegers) Take() (*vec.Vector, error) {
-	out, err := m.noted.Result(0, len(m.noted.totals))
-	m.noted.totals = m.noted.totals[:0]
+	out, err := m.noted.Result(0, m.notes)
+	m.notes = 0
 	return out, err
 }
 

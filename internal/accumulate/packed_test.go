@@ -22,8 +22,8 @@ func TestSumsOfFewGroupsEqualThoseOfSingleRows(t *testing.T) {
 				ids[i], values.Ints[i] = random.Int32N(int32(groups)), choices[random.IntN(len(choices))]
 				apart.Add(ids[i:i+1], values.Slice(i, i+1))
 			}
-			if together.Add(ids, values); !slices.Equal(together.totals, apart.totals) {
-				t.Errorf("%v in %d groups gave %v, want %v", choices, groups, together.totals[0], apart.totals[0])
+			if together.Add(ids, values); !slices.Equal(together.totals[0], apart.totals[0]) {
+				t.Errorf("%v in %d groups gave %v, want %v", choices, groups, together.totals[0][0], apart.totals[0][0])
 			}
 		}
 	}

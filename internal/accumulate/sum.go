@@ -57,37 +57,38 @@ func (t *total) mean(scale int) float64 {
 type integerSum struct {
 	gives  vec.Type
 	scale  int
-	totals []total
+	totals paged[total]
 }
 
-func (s *integerSum) Grow(groups int) { s.totals = vec.Grow(s.totals, groups) }
+func (s *integerSum) Grow(groups int) { s.totals.grow(groups) }
 
-func (s *integerSum) Size() int { return int(unsafe.Sizeof(total{})) * cap(s.totals) }
+func (s *integerSum) Size() int { return int(unsafe.Sizeof(total{})) * s.totals.room() }
 
 func (s *integerSum) StateTypes() []vec.Type { return []vec.Type{vec.Int, vec.Int, vec.Int, vec.Int} }
 
 func (s *integerSum) Add(ids []int32, values *vec.Vector) {
 	totals, ints := s.totals, values.Ints
-	for len(totals) <= fewGroups && len(ints) >= leastPacked {
+	for len(totals) == 1 && len(totals[0]) <= fewGroups && len(ints) >= leastPacked {
 		n := min(len(ints), mostPacked) &^ (lanes - 1)
-		if !addPacked(totals, ids[:n], ints[:n]) {
+		if !addPacked(totals[0], ids[:n], ints[:n]) {
 			break
 		}
 		ids, ints = ids[n:], ints[n:]
 	}
 	for i, value := range ints {
 		sign := uint64(value >> 63)
-		totals[ids[i]].add(uint64(value), sign, sign, 1)
+		totals.at(ids[i]).add(uint64(value), sign, sign, 1)
 	}
 	for i, value := range values.Wides {
-		totals[ids[i]].add(value.LowBits(), uint64(value.HighBits()), uint64(value.HighBits()>>63), 1)
+		totals.at(ids[i]).add(value.LowBits(), uint64(value.HighBits()), uint64(value.HighBits()>>63), 1)
 	}
 }
 
 func (s *integerSum) State(from, to int) []*vec.Vector {
 	n := to - from
 	low, middle, high, count := vec.New(vec.Int, n), vec.New(vec.Int, n), vec.New(vec.Int, n), vec.New(vec.Int, n)
-	for i, t := range s.totals[from:to] {
+	for i := range to - from {
+		t := s.totals.at(int32(from + i))
 		low.Ints[i], middle.Ints[i], high.Ints[i], count.Ints[i] = int64(t.low), int64(t.middle), int64(t.high), t.count
 	}
 	return []*vec.Vector{low, middle, high, count}
@@ -96,13 +97,15 @@ func (s *integerSum) State(from, to int) []*vec.Vector {
 func (s *integerSum) Merge(ids []int32, state []*vec.Vector) {
 	low, middle, high, count := state[0].Ints, state[1].Ints, state[2].Ints, state[3].Ints
 	for i, id := range ids {
-		s.totals[id].add(uint64(low[i]), uint64(middle[i]), uint64(high[i]), count[i])
+		s.totals.at(id).add(uint64(low[i]), uint64(middle[i]), uint64(high[i]), count[i])
 	}
 }
 
 func (s *integerSum) Result(from, to int) (*vec.Vector, error) {
-	out := vec.New(s.gives, to-from)
-	for i, t := range s.totals[from:to] {
+	out, largest := vec.New(s.gives, to-from), decimal128.GetMaxValue(vec.MaxDigits)
+	least := largest.Negate()
+	for i := range to - from {
+		t := s.totals.at(int32(from + i))
 		var fits bool
 		switch {
 		case t.count == 0:
@@ -114,9 +117,8 @@ func (s *integerSum) Result(from, to int) (*vec.Vector, error) {
 				return nil, fmt.Errorf("overflow: a sum does not fit in int; cast its argument to decimal(%d,0)", vec.MaxDigits)
 			}
 		default:
-			largest := decimal128.GetMaxValue(vec.MaxDigits)
 			out.Wides[i], fits = t.wide()
-			if !fits || out.Wides[i].Greater(largest) || out.Wides[i].Less(largest.Negate()) {
+			if !fits || out.Wides[i].Greater(largest) || out.Wides[i].Less(least) {
 				return nil, fmt.Errorf("overflow: a sum does not fit in %s", s.gives)
 			}
 		}

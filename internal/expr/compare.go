@@ -109,9 +109,14 @@ func (r relation) fill(out *vec.Vector, args []*vec.Vector) {
 			results[i] = r.accepts(vec.Bit(x > y) - vec.Bit(x < y) + vec.Bit(math.IsNaN(x)) - vec.Bit(math.IsNaN(y)))
 		}
 	case vec.LayoutWides:
-		factor := wide.Pow10(int(b.Type.Scale - a.Type.Scale))
+		factor, x, fits := wide.Pow10(int(b.Type.Scale-a.Type.Scale)), vec.Wide{}, true
 		for i := range results {
-			if x, ok := wide.Mul(a.Wides[i&ma], factor); ok {
+			if a.Type.Scale == b.Type.Scale {
+				x = a.Wides[i&ma]
+			} else if i&ma == i { // a constant is multiplied once
+				x, fits = wide.Mul(a.Wides[i], factor)
+			}
+			if fits {
 				results[i] = r.accepts(wide.Compare(x, b.Wides[i&mb]))
 			} else {
 				results[i] = r.accepts(a.Wides[i&ma].Sign())

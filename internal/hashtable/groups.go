@@ -1,10 +1,6 @@
 package hashtable
 
-import (
-	"slices"
-
-	"github.com/reprise-flow/reprise/internal/vec"
-)
+import "github.com/reprise-flow/reprise/internal/vec"
 
 // Groups gives each distinct key a number, counting from 0. Nulls are one key, as are -0 and 0.
 type Groups struct {
@@ -12,10 +8,9 @@ type Groups struct {
 	Keys []*vec.Vector
 	Len  int
 
-	// A slot is 0, or the high half of a hash above a group's number plus one.
-	slots  []uint64
-	hashes []uint64
-	hash   func(cols []*vec.Vector, n int) []uint64
+	// A slot is 0, or the low half of a hash above a group's number plus one. That half also gives its place.
+	slots []uint64
+	hash  func(cols []*vec.Vector, n int) []uint64
 
 	ids, fresh, rows, wrong []int32
 	// warmed is only written, so that the compiler keeps the reads that make it.
@@ -24,7 +19,7 @@ type Groups struct {
 }
 
 const (
-	tagBits    = ^uint64(1<<32 - 1)
+	pageSlots  = 512
 	firstSlots = 64
 	// cachedSlots is how many slots a core's own cache holds.
 	cachedSlots = 64 << 10
@@ -45,7 +40,7 @@ func (g *Groups) Clear() {
 	for i, keys := range g.Keys {
 		g.Keys[i] = vec.New(keys.Type, 0)
 	}
-	g.Len, g.hashes = 0, g.hashes[:0]
+	g.Len = 0
 }
 
 // Assign returns the group of each of n rows, and adds the groups that are new. The slice is valid until the next call.
@@ -147,7 +142,7 @@ func (g *Groups) hashAndWarm(cols []*vec.Vector, n int) []uint64 {
 func (g *Groups) likelySlot(hash uint64) uint64 {
 	slots, mask := g.slots, uint64(len(g.slots)-1)
 	at := hash & mask
-	for slots[at] != 0 && (slots[at]^hash)&tagBits != 0 {
+	for slots[at] != 0 && uint32(slots[at]>>32) != uint32(hash) {
 		at = (at + 1) & mask
 	}
 	return at
@@ -159,7 +154,7 @@ func (g *Groups) slotOf(cols []*vec.Vector, row int32, hash uint64) uint64 {
 	at := hash & mask
 	for ; g.slots[at] != 0; at = (at + 1) & mask {
 		id := int(int32(g.slots[at])) - 1
-		same := g.hashes[id] == hash
+		same := uint32(g.slots[at]>>32) == uint32(hash)
 		for c := 0; same && c < len(cols); c++ {
 			same = vec.CompareKeys(cols[c], int(row), g.Keys[c], id) == 0
 		}
@@ -172,7 +167,7 @@ func (g *Groups) slotOf(cols []*vec.Vector, row int32, hash uint64) uint64 {
 
 // Size returns the bytes that the table takes, with the room that its keys may have grown into.
 func (g *Groups) Size() int {
-	return 8*(len(g.slots)+cap(g.hashes)) + 2*(&vec.Batch{Cols: g.Keys}).Size()
+	return 8*len(g.slots) + 2*(&vec.Batch{Cols: g.Keys}).Size()
 }
 
 // NearlyFull reports whether another large batch could give ErrFull.
@@ -180,7 +175,7 @@ func (g *Groups) NearlyFull() bool { return g.Len > MaxRows/2 }
 
 func (g *Groups) occupy(at, hash uint64) {
 	g.Len++
-	g.slots[at], g.hashes = hash&tagBits|uint64(g.Len), append(g.hashes, hash)
+	g.slots[at] = hash<<32 | uint64(g.Len)
 }
 
 // appendKeys takes rows in ascending order.
@@ -206,13 +201,20 @@ func (g *Groups) reserve(groups int) {
 	if size == len(g.slots) {
 		return
 	}
-	g.slots, g.hashes = make([]uint64, size), slices.Grow(g.hashes, size/2-g.Len)
-	mask := uint64(size - 1)
-	for id, hash := range g.hashes {
-		at := hash & mask
-		for g.slots[at] != 0 {
+	// Slots keep their order, so both tables are walked through and not jumped about in.
+	slots, mask := make([]uint64, size), uint64(size-1)
+	for i := 0; i < size; i += pageSlots {
+		slots[i] = 0 // a fresh page that is read first is faulted in twice
+	}
+	for _, slot := range g.slots {
+		if slot == 0 {
+			continue
+		}
+		at := slot >> 32 & mask
+		for slots[at] != 0 {
 			at = (at + 1) & mask
 		}
-		g.slots[at] = hash&tagBits | uint64(id+1)
+		slots[at] = slot
 	}
+	g.slots = slots
 }

@@ -54,7 +54,7 @@ rows:
 		for head := &x.heads[hash&mask]; ; {
 			old := atomic.LoadUint64(head)
 			x.links[row] = link{tag: uint32(hash >> 32), next: int32(old)}
-			if atomic.CompareAndSwapUint64(head, old, old&tagBits|filterBits(hash)|uint64(row+1)) {
+			if atomic.CompareAndSwapUint64(head, old, old>>32<<32|filterBits(hash)|uint64(row+1)) {
 				break
 			}
 		}

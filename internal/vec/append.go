@@ -56,10 +56,7 @@ func expect[T any](values []T, times int) []T { return slices.Grow(values, (time
 
 // extend is append that doubles: the built-in grows large slices by a quarter, which copies each value five times.
 func extend[T any](values, more []T) []T {
-	if len(values)+len(more) > cap(values) {
-		values = slices.Grow(values, max(len(values), len(more)))
-	}
-	return append(values, more...)
+	return append(withRoom(values, len(values)+len(more)), more...)
 }
 
 func (v *Vector) nullsSoFar() []bool {

@@ -120,10 +120,15 @@ func Bit(b bool) int {
 
 // Grow returns a slice that has only ever grown with n elements, the new ones zero. Its capacity doubles.
 func Grow[T any](values []T, n int) []T {
-	if n > cap(values) {
-		values = slices.Grow(values, max(n-len(values), len(values)))
+	return withRoom(values, n)[:n]
+}
+
+// withRoom at least doubles a slice that has no room for n values. Unlike append it leaves fresh pages untouched.
+func withRoom[T any](values []T, n int) []T {
+	if n <= cap(values) {
+		return values
 	}
-	return values[:n]
+	return append(make([]T, 0, max(n, 2*len(values))), values...)
 }
 
 // Resize returns a scratch slice of n values of any content.
