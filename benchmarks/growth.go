@@ -6,6 +6,8 @@ import (
 	"log"
 	"runtime"
 
+	"github.com/reprise-flow/reprise/benchmarks/internal/answer"
+	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 	"github.com/reprise-flow/reprise/internal/spill"
 )
 
@@ -48,25 +50,39 @@ func (b bench) measureScale(ctx context.Context) (figures []figure, err error) {
 	return figures, nil
 }
 
-// measureCores times first runs with two threads and with one, whatever -threads says.
-func (b bench) measureCores(ctx context.Context) (figures []figure, err error) {
+// measureCores times first runs with two threads and with one, whatever -threads says, and DuckDB's likewise. With the
+// measure scale, it does so on ten times the data too.
+func (b bench) measureCores(ctx context.Context) ([]figure, error) {
 	if runtime.GOMAXPROCS(0) < 2 {
 		log.Print("skipping cores: there is only one")
 		return nil, nil
 	}
+	figures, err := b.onTwoCores(ctx, b.scale, b.runs)
+	if err != nil || !b.wants("scale") {
+		return figures, err
+	}
+	large, err := b.onTwoCores(ctx, 10*b.scale, min(b.runs, longRuns))
+	return append(figures, large...), err
+}
+
+func (b bench) onTwoCores(ctx context.Context, scale, runs int) (figures []figure, err error) {
+	data, err := b.ensureTables(ctx, scale)
+	if err != nil {
+		return nil, err
+	}
 	one, two := b, b
-	one.Engines, two.Engines = b.WithThreads(1), b.WithThreads(2)
+	one.Engines, two.Engines = b.On(data).WithThreads(1), b.On(data).WithThreads(2)
 	for _, q := range b.among(growthQueries) {
-		log.Print("running ", q, " on one core and on two")
-		want, _, err := b.DuckDB(ctx, q.sql())
+		name := fmt.Sprintf("%s at scale %d, two cores", q, scale)
+		log.Print("running ", name, " and one")
+		var want answer.Table
+		costs, err := inTurns(runs, two.duckDB(ctx, engine.Parquet, q, &want), one.duckDB(ctx, engine.Parquet, q, &want),
+			two.firstRun(ctx, q.workflow(), &want), one.firstRun(ctx, q.workflow(), &want))
 		if err != nil {
 			return nil, err
 		}
-		costs, err := inTurns(b.runs, two.firstRun(ctx, q.workflow(), &want), one.firstRun(ctx, q.workflow(), &want))
-		if err != nil {
-			return nil, err
-		}
-		figures = append(figures, speedup(string(q)+" on two cores (against one)", costs[0], costs[1]).atLeast(coresFactor))
+		figures = append(figures,
+			speedup(name+" (against one)", costs[2], costs[3]).atLeast(coresFactor), speedup(name+" (the same for DuckDB)", costs[0], costs[1]))
 	}
 	return figures, nil
 }

@@ -36,7 +36,7 @@ type bench struct {
 func main() {
 	var o options
 	flag.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads of each engine")
-	flag.IntVar(&o.runs, "runs", 5, "timed runs, and at most 3 of long measures; the median counts")
+	flag.IntVar(&o.runs, "runs", 9, "timed runs, and at most 3 of long measures; the median counts")
 	flag.IntVar(&o.scale, "scale", 1, "TPC-H scale factor, a whole number")
 	flag.StringVar(&o.queryGlob, "queries", "q*", "glob of the queries to run, such as q0[16]")
 	flag.StringVar(&o.measureGlobs, "measures", "*", "globs of the measures to take, such as queries,editing; a wrong one lists them")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -142,11 +143,15 @@ func (s *session) printOutcome(ctx context.Context, report *client.Report, err e
 	return cmp.Or(err, unwritten)
 }
 
+// longPlanning is more than a plan takes whose sources are known. After it, work is likely to follow.
+const longPlanning = 10 * time.Millisecond
+
 // follow runs the workflow to its end, with live progress on a terminal.
 func (s *session) follow(ctx context.Context, options client.Options) (*client.Report, error) {
 	live := newProgress(s.stderr)
 	defer live.draw(nil)
 	live.draw([]string{"Checking the workflow and its sources…"})
+	defer time.AfterFunc(longPlanning, s.expectWork).Stop()
 	run, err := s.client.Submit(ctx, s.workflow, options)
 	if err != nil {
 		return nil, err
