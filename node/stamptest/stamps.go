@@ -13,7 +13,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"github.com/reprise-flow/reprise/client"
-	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/workflow"
 )
 
@@ -28,12 +27,16 @@ type Shape struct {
 }
 
 const (
-	inputRows = 20_000
-	// batchRows divides by neither 2 nor 3, so that one row's results are often in two batches. It also keeps
-	// the rows few that a marker waits behind.
+	inputRows = 2_000
+	// batchRows divides by neither 2 nor 3, so that one row's results are often in two batches.
 	batchRows = 5
-	stamp     = "type: derive, columns: {%s: $version}"
-	exploded  = `
+	// The rows are wide, so that a marker waits behind few of them, and the queues cannot take them all: the first stamp
+	// would then finish before an update could reach it.
+	source = `
+		numbers: {type: range, count: ROWS}
+		ids: {type: derive, input: numbers, columns: {padding: "lpad(cast(i as text), 2000, ' ')"}, save: %t}`
+	stamp    = "type: derive, columns: {%s: $version}"
+	exploded = `
 		lists: {type: derive, input: ids, columns: {part: "[1, 2, 3]"}}
 		parts: {type: explode, input: lists, column: part}`
 	chain = `
@@ -72,9 +75,9 @@ var Shapes = []Shape{
 }
 
 func (s Shape) load(t *testing.T) *workflow.Workflow {
-	text := "name: stamps\nparams: {version: 0}\noperators:\n  ids: {type: range, count: ROWS, save: " + strconv.FormatBool(s.Reused) + "}" + s.operators
+	text := "name: stamps\nparams: {version: 0}\noperators:" + fmt.Sprintf(source, s.Reused) + s.operators
 	text = strings.NewReplacer("\t\t", "  ", "{A,", "{"+fmt.Sprintf(stamp, "a")+",", "{B,", "{"+fmt.Sprintf(stamp, "b")+",",
-		"SLOW", fmt.Sprint("type: throttle, rows_per_second: ", 200_000), "ROWS", strconv.Itoa(rowsOf(s))).Replace(text)
+		"SLOW", fmt.Sprint("type: throttle, rows_per_second: ", 20_000), "ROWS", strconv.Itoa(rowsOf(s))).Replace(text)
 	file := filepath.Join(t.TempDir(), "stamps.yaml")
 	must(t, os.WriteFile(file, []byte(text), 0o600))
 	w, err := workflow.Load(file)
@@ -82,7 +85,7 @@ func (s Shape) load(t *testing.T) *workflow.Workflow {
 	return w
 }
 
-func rowsOf(s Shape) int { return testkit.Fewer(inputRows * 6 / s.Stamps) }
+func rowsOf(s Shape) int { return inputRows * 6 / s.Stamps }
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -120,7 +123,7 @@ func (s Shape) Run(t *testing.T, c *client.Client, done func(Tally) bool) (tally
 		tally.Last, err = run.Wait(t.Context())
 		must(t, err)
 		if reused := tally.Last.Steps[0].Status == client.Skipped; reused != s.Reused {
-			t.Fatalf("ids was %s", tally.Last.Steps[0].Status)
+			t.Fatalf("the source was %s", tally.Last.Steps[0].Status)
 		}
 		s.count(t, run, &tally)
 		_, err = c.Evict(t.Context(), w, "result")
