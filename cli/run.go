@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 

@@ -30,7 +30,7 @@ func TestAnotherModuleRunsItsOperatorAndReusesIt(t *testing.T) {
 		t.Helper()
 		words := strings.Fields(line)
 		command := exec.CommandContext(t.Context(), words[0], words[1:]...)
-		command.Dir, command.Env = dir, append(os.Environ(), "GOFLAGS=-buildvcs=false", "REPRISE_WAREHOUSE=", "REPRISE_CATALOG=", "REPRISE_CLUSTER=")
+		command.Dir, command.Env = dir, append(os.Environ(), "REPRISE_WAREHOUSE=", "REPRISE_CATALOG=", "REPRISE_CLUSTER=")
 		out, err := command.CombinedOutput()
 		for _, want := range append(wants, "") {
 			if err != nil || !strings.Contains(strings.Join(strings.Fields(string(out)), " "), want) {
@@ -43,12 +43,12 @@ func TestAnotherModuleRunsItsOperatorAndReusesIt(t *testing.T) {
 	copyFile("../../go.sum")
 	copyFile("words.yaml")
 	copyFile("main.go")
-	run("go build -o words.exe")
+	run("go build -buildvcs=false -o words.exe")
 	run("./words.exe operators word_count", "The text to count")
 	run("./words.exe run words.yaml", "three short words 3", "ran counted")
 	run("./words.exe run words.yaml --set least=2", "two words 2", "reused counted")
 
 	copyFile("main.go", "strings.Fields(texts.Value(row))", `strings.Split(texts.Value(row), "o")`)
-	run("go build -o words.exe")
+	run("go build -buildvcs=false -o words.exe")
 	run("./words.exe run words.yaml", "two words 3", "ran counted", "the program was built again")
 }

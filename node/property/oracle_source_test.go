@@ -89,7 +89,7 @@ func readFiles(d *draft) []table {
 	return []table{ordered(fileColumns, rows).project(columns)}
 }
 
-func writeCSV(d *draft) []table {
+func writeCSV(d *draft) []table { //nolint:unparam // all oracles have one signature
 	d.settings["path"] = fmt.Sprintf("%s/%d.csv", outputFolder, d.id)
 	d.settings["delimiter"] = pick(d.dice("delimiter"), ",", ";")
 	return nil

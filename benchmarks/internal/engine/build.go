@@ -68,8 +68,7 @@ func FillCatalog(ctx context.Context, bin, warehouse string, rows int) error {
 func build(ctx context.Context, bin, module, name, cgo string) (string, error) {
 	program, err := filepath.Abs(filepath.Join(bin, name))
 	if err == nil {
-		trim := fmt.Sprint("-trimpath=", cgo == "CGO_ENABLED=0") // as for a release, whose build it can then share
-		_, _, err = Execute(ctx, module, []string{cgo}, "go", "build", trim, "-o", program, "./cmd/"+name)
+		_, _, err = Execute(ctx, module, []string{cgo}, "go", "build", "-trimpath", "-o", program, "./cmd/"+name)
 	}
 	return program, err
 }
