@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/testkit"
 )
 
 func TestEmptyInputs(t *testing.T) {
@@ -88,14 +89,14 @@ func TestManyGroups(t *testing.T) {
 }
 
 func TestSplitIntoUnionKeepsOrder(t *testing.T) {
-	const rows = 400_000
+	rows := 2 * testkit.Fewer(200_000)
 	p := newProject(t, `
 		a: {type: range, count: `+strconv.Itoa(rows)+`}
 		wide: {type: derive, input: a, columns: {pad: "'`+strings.Repeat("x", 200)+`' || cast(i % 10 as text)"}}
 		m: {type: split, input: wide, where: i % 2 = 0}
 		u: {type: union, inputs: [m.match, m.rest], save: false}
 		w: {type: write_csv, input: u, path: out.csv, header: false}`)
-	p.wantSpilled(p.runWith(client.Options{Workers: 3, Memory: 4 << 20}), true, "w") // the second half, 44 MB, all comes early
+	p.wantSpilled(p.runWith(client.Options{Workers: 3, Memory: int64(testkit.Fewer(4 << 20))}), true, "w") // the second half all comes early
 	line := 0
 	for text := range strings.Lines(p.read("out.csv")) {
 		if want := fmt.Sprint(line*2%rows+line*2/rows, ","); !strings.HasPrefix(text, want) {

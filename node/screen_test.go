@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/operator"
 )
@@ -26,7 +27,7 @@ func screenedFile(t *testing.T) string {
 func TestScreensChangeNoAnswer(t *testing.T) {
 	const few = "\nfew: {type: values, columns: {k: int, code: text, far: int}, rows: [[3, '3', 3], [null, '1', null], [999, '5', 9000000000]]}"
 	file := screenedFile(t)
-	for _, c := range []struct {
+	for _, c := range testkit.Some([]struct {
 		flow    string
 		thinned bool
 	}{
@@ -45,7 +46,7 @@ func TestScreensChangeNoAnswer(t *testing.T) {
 		{"result: {type: join, left: all, right: few, keys: k, kind: anti}" + few, false},
 		{"j: {type: join, left: all, right: few, keys: k, kind: left, suffix: _r}\nresult: {type: filter, input: j, where: far is null and gaps = 1}" + few, true},
 		{"j: {type: join, left: all, right: few, keys: k, kind: full, suffix: _r}\nresult: {type: filter, input: j, where: i is null}" + few, false},
-	} {
+	}) {
 		p := newProject(t, fmt.Sprintf("all: {type: read_parquet, path: %q, view: true}\n%s", file, c.flow))
 		options := client.Options{Workers: 2, BatchRows: 1000, NoCache: true}
 		p.runWith(options)

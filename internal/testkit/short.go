@@ -10,6 +10,16 @@ func Fewer[N int | uint64](n N) N {
 	return n
 }
 
+// Some returns the cases to try: all, or with -short every third.
+func Some[T any](cases []T) (some []T) {
+	for i, c := range cases {
+		if i%3 == 0 || !testing.Short() {
+			some = append(some, c)
+		}
+	}
+	return some
+}
+
 // Stride returns the step through some cases: the given one, or with -short a longer one.
 func Stride(usual int) int {
 	if testing.Short() {

@@ -19,7 +19,7 @@ func TestNoRowGetsTwoVersionsOnThreeNodes(t *testing.T) {
 	remote, err := client.Dial(t.Context(), b.address, client.DialOptions{Secret: c.secret})
 	must(t, err)
 	defer remote.Close()
-	for _, shape := range stamptest.Shapes {
+	for _, shape := range testkit.Some(stamptest.Shapes) {
 		t.Run(shape.Name, func(t *testing.T) {
 			last := shape.WantWhole(t, remote, testkit.Fewer(6)).Last
 			if nodes := last.Steps[len(last.Steps)-1].Nodes; len(nodes) != 3 {
