@@ -35,6 +35,7 @@ func TestScreensChangeNoAnswer(t *testing.T) {
 		{"result: {type: filter, input: all, where: k < 0}", true},
 		{"result: {type: filter, input: all, where: t not like 'v%' and t::int % 100 = 0}", true},
 		{"result: {type: filter, input: all, where: k < 990}", false},
+		{"result: {type: filter, input: all, where: \"k < 990 and length(repeat('x', k)) = 4\"}", false},
 		{"s: {type: select, input: all, rename: {k: i, i: k}}\nresult: {type: filter, input: s, where: i = 5}", true},
 		{"s: {type: derive, input: all, columns: {k: k + 1}}\nresult: {type: filter, input: s, where: k = 5}", false},
 		{"s: {type: limit, input: all, count: 69999}\nresult: {type: filter, input: s, where: k = 5}", false},
@@ -83,6 +84,19 @@ func TestPortThatSparesMuchIsSavedAfterItWasMeasured(t *testing.T) {
 	if p.wantRan(p.run(), "n/partial n/final"); p.csv("n") != want {
 		t.Errorf("n is %q, want %q", p.csv("n"), want)
 	}
+}
+
+func TestNoCopyCastsAColumnThatNothingUses(t *testing.T) {
+	p := newProject(t, `
+		a: {type: range, count: 1100000}
+		large: {type: derive, input: a, columns: {x: "'1e34'::decimal(38,0)"}, save: true}
+		exact: {type: values, columns: {x: "decimal(38,10)"}, rows: [[1]], save: true}
+		both: {type: union, inputs: [large, exact]}
+		n: {type: aggregate, input: both, columns: {n: count(*)}}`)
+	p.run()
+	p.change("count(*)", "count(i)")
+	p.run()
+	p.wantRows("n", "n 1100000")
 }
 
 func TestNoCopyComputesAColumnThatNothingUses(t *testing.T) {

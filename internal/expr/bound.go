@@ -11,6 +11,7 @@ type Bound struct {
 	root    *term
 	columns []int
 	random  bool
+	swells  bool
 	// forecast is set for a condition, and made when it is first asked for.
 	forecast func() forecast
 }
@@ -20,6 +21,7 @@ func newBound(root *term) *Bound {
 	for todo := []*term{root}; len(todo) > 0; {
 		t := todo[len(todo)-1]
 		todo = append(todo[:len(todo)-1], t.args...)
+		b.swells = b.swells || t.swells
 		if _, ok := t.op.(random); ok {
 			b.random = true
 		}
@@ -44,13 +46,14 @@ func (b *Bound) Mark(used vec.Columns) {
 func (b *Bound) Columns() []int { return slices.Compact(slices.Sorted(slices.Values(b.columns))) }
 
 // Conjuncts returns conditions that are each true for every row for which this one is, on every evaluation.
+// None needs another to keep it from rows for which it would take much memory.
 func (b *Bound) Conjuncts() (all []*Bound) {
 	parts := []*term{b.root}
 	if isAnd(b.root.op) {
 		parts = b.root.args
 	}
 	for _, part := range parts {
-		if one := newBound(part); !one.random && len(one.columns) > 0 {
+		if one := newBound(part); !one.random && !one.swells && len(one.columns) > 0 {
 			all = append(all, one)
 		}
 	}

@@ -40,6 +40,17 @@ func gives(typ vec.Type, op operation, params ...param) function {
 	return define(func(args []*term) (*term, error) { return apply(typ, op, args...), nil }, params...)
 }
 
+// swelling marks the terms of a function. See term.swells.
+func swelling(f function) function {
+	return define(func(args []*term) (*term, error) {
+		t, err := f.bind(args)
+		if err == nil {
+			t.swells = t.value == nil
+		}
+		return t, err
+	}, f.params...)
+}
+
 func (b *binder) call(n *Node) *term {
 	if b.isWindowCall(n) {
 		return b.windowCall(n)

@@ -17,6 +17,8 @@ type term struct {
 	adapts bool
 	// small marks an int that is a literal of up to 32 bits, and so has fewer digits beside a decimal.
 	small bool
+	// swells marks a result whose size an argument's value sets.
+	swells bool
 	// failure is the error of a constant at or below the term. It waits here in case its branch is unreachable.
 	failure error
 }

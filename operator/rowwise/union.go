@@ -32,6 +32,7 @@ func (*unionSettings) Bind(b *operator.Binder) []operator.Step {
 	}
 	return []operator.Step{{
 		Inputs: inputs, Outputs: operator.Gives(operator.Table{Schema: u.schema, Ordered: ordered}), Uses: u.uses, Flow: operator.OneToOne,
+		Computes: u.cast(b.Inputs),
 		Start: func(env operator.Env) operator.Factory {
 			return func(host operator.Host) operator.Processor {
 				return operator.Each(func(input int, batch *vec.Batch) error {
@@ -66,6 +67,17 @@ func (u *union) add(b *operator.Binder, in vec.Schema) {
 		u.schema[target].Type = common
 	}
 	u.targets = append(u.targets, targets)
+}
+
+// cast returns the columns that have another type in some input.
+func (u *union) cast(inputs []operator.Table) vec.Columns {
+	cast := u.schema.None()
+	for input, targets := range u.targets {
+		for column, target := range targets {
+			cast[target] = cast[target] || inputs[input].Schema[column].Type != u.schema[target].Type
+		}
+	}
+	return cast
 }
 
 func (u *union) uses(wanted []vec.Columns) []vec.Columns {
