@@ -164,6 +164,32 @@ func TestWatchFollowsWhatPythonReads(t *testing.T) {
 	s.write("gate", "")
 	w.round("[1000]t", "warning: word.txt changed while p ran")
 	w.round("[10000]e")
+
+	s.write("code.py", "import late\n"+gated)
+	w.round("No module named 'late'")
+	s.write("late.py", "")
+	w.round("[10000]e")
+}
+
+func TestWatchNoticesAChangeBetweenAStepsEndAndTheRuns(t *testing.T) {
+	t.Setenv("REPRISE_PYTHON", testkit.Python(t))
+	s := newShell(t, `
+operators:
+  p: {type: python, code: "def main(): return [{'text': open('wo' + 'rd.txt').read()}]", returns: {text: text}}
+  sorted: {type: sort, input: p, by: text}
+  held: {type: python, input: sorted, file: held.py}`)
+	s.write("held.py", `import subprocess
+def main(row):
+    print("holding", flush=True)
+    subprocess.run("until [ -e gate ]; do sleep 0.01; done", shell=True)
+    return row`)
+	s.write("word.txt", "before")
+	w := s.start("run f.yaml --watch")
+	w.await("holding")
+	s.write("word.txt", "afterwards")
+	s.write("gate", "")
+	w.round("before")
+	w.round("afterwards")
 }
 
 func TestUIServesAClustersRun(t *testing.T) {

@@ -62,7 +62,7 @@ type Progress struct {
 	Updates []Update `json:"updates,omitempty"`
 	// Observed holds, once the run has ended, up to a thousand paths and globs that users' code was seen to read.
 	Observed []string `json:"-"`
-	// Overtaken says that something else changed one of those files while the code ran.
+	// Overtaken says that something else changed one of those files between the code's reading it and the end of the run.
 	Overtaken bool `json:"-"`
 	// Log holds the latest lines that operators printed: the last thousand and, from Run.Follow, all that are new.
 	Log []LogLine `json:"log,omitempty"`

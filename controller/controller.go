@@ -175,6 +175,7 @@ func (c *controller) finish() {
 		return
 	}
 	c.Log.Info("run has ended", "run", c.run.id, "state", strings.ToLower(strings.TrimPrefix(c.last.State.String(), "RUN_STATE_")), "error", c.last.Failure.GetMessage())
+	c.last.Overtaken = c.last.Overtaken || c.wanted.Err() == nil && c.readsHaveChanged(c.wanted)
 	var statistics []storage.Change
 	for i, step := range a.plan.Steps {
 		if !a.schedule.Retained[i] || !a.finished(i) || a.steps[i].cutShort {

@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -143,20 +142,4 @@ func (a *attempt) drawsOf(step int) (all []*pb.Draw, known bool) {
 		}
 	}
 	return all, true
-}
-
-// reportReads adds up to a thousand of the paths that the run's code, or the draws that it reused, read.
-func (a *attempt) reportReads(r *pb.Report) {
-	const most = 1000
-	all, _ := observe.Merge(a.beforeFailing)
-	r.Overtaken = observe.Overtaken(a.beforeFailing) != nil
-	for step := range a.steps {
-		all = append(all, cmp.Or(a.steps[step].draw, a.reused[step]).GetObservations()...)
-		r.Overtaken = r.Overtaken || observe.Overtaken(a.steps[step].observed) != nil
-	}
-	for _, o := range all {
-		if observe.Kind(o.Kind).IsData() && len(r.Observed) < most {
-			r.Observed = append(r.Observed, o.Name)
-		}
-	}
 }

@@ -42,6 +42,7 @@ type Watch struct {
 type live struct {
 	run      *client.Run
 	workflow *workflow.Workflow
+	until    []string
 	digest   string
 	events   chan event
 	// again says that a file that it reads was touched, so it must be followed by another.
@@ -63,6 +64,8 @@ type watcher struct {
 	own, inputs, observed *files
 	// edited and touched say that the workflow, or something that it reads, has changed since it was last taken up.
 	edited, touched bool
+	// requested says that the parameters come from a request, and so may be dropped from the file.
+	requested bool
 }
 
 // Run watches until ctx ends, and then cancels the live run.
@@ -83,7 +86,7 @@ func (w Watch) Run(ctx context.Context) {
 		case e := <-events:
 			s.hear(ctx, e)
 		case o := <-w.Requests:
-			s.Options.Set = o.Set
+			s.Options.Set, s.requested = o.Set, true
 			s.start(ctx, o, true)
 		case <-poll.C:
 			s.look(ctx)
@@ -100,7 +103,9 @@ func (s *watcher) hear(ctx context.Context, e event) {
 		return
 	}
 	if overtaken := e.report != nil && e.report.Overtaken && !l.repeats; overtaken || l.again {
-		if s.start(ctx, s.Options, true); s.live != nil {
+		o := s.Options
+		o.Until = l.until
+		if s.start(ctx, o, true); s.live != nil {
 			s.live.repeats = overtaken
 		}
 	}
@@ -123,12 +128,22 @@ func (s *watcher) start(ctx context.Context, o client.Options, anyway bool) {
 	s.own, s.inputs = newFiles(ctx, filepath.Dir(s.File), []string{filepath.Base(s.File)}), &files{}
 	w, err := workflow.Load(s.File)
 	if err == nil {
+		if s.requested {
+			o.Set = declared(w, o.Set)
+		}
 		s.inputs = newFiles(ctx, string(w.Document().Dir), w.Reads(s.Registry, o.Set))
 		s.Observer.Loaded(w, o)
 	}
 	if err == nil && s.live != nil {
 		var plan *client.Report
-		if plan, err = s.Client.Plan(ctx, w, o); err == nil && !anyway && plan.Digest == s.live.digest {
+		like := o
+		if !anyway {
+			like.Until = s.live.until
+		}
+		if plan, err = s.Client.Plan(ctx, w, like); err != nil && !slices.Equal(like.Until, o.Until) {
+			plan, err = s.Client.Plan(ctx, w, o) // the live run's last operator may be gone
+		}
+		if err == nil && !anyway && plan.Digest == s.live.digest {
 			s.live.workflow, s.live.again = w, s.live.again || touched
 			return
 		}
@@ -142,12 +157,23 @@ func (s *watcher) start(ctx context.Context, o client.Options, anyway bool) {
 	}
 }
 
+// declared returns the values of those parameters that a workflow has.
+func declared(w *workflow.Workflow, set map[string]string) map[string]string {
+	kept := map[string]string{}
+	for _, p := range w.Outline().Params {
+		if value, ok := set[p.Name]; ok {
+			kept[p.Name] = value
+		}
+	}
+	return kept
+}
+
 func (s *watcher) submit(ctx context.Context, w *workflow.Workflow, o client.Options) error {
 	run, err := s.Client.Submit(ctx, w, o)
 	if err != nil {
 		return err
 	}
-	l := &live{run: run, workflow: w, events: make(chan event)}
+	l := &live{run: run, workflow: w, until: o.Until, events: make(chan event)}
 	go func() {
 		for report, err := range run.Follow(context.WithoutCancel(ctx)) {
 			l.events <- event{report, err, report == nil || !report.State.Live()}

@@ -16,10 +16,12 @@ import (
 
 // design is the part of the state that changes with the file. Its plan has all operators, and their columns.
 type design struct {
-	File    string            `json:"file"`
-	Outline workflow.Outline  `json:"outline"`
-	Set     map[string]string `json:"set"`
-	Plan    *client.Report    `json:"plan"`
+	File    string           `json:"file"`
+	Outline workflow.Outline `json:"outline"`
+	Plan    *client.Report   `json:"plan"`
+	// Set has the plan's parameters, and Used those of the watch's runs. They differ in a preview.
+	Set  map[string]string `json:"set"`
+	Used map[string]string `json:"used"`
 }
 
 // activity is the part that changes as a run goes on.
@@ -65,20 +67,26 @@ func (b *board) current() (*workflow.Workflow, client.Options, error) {
 	return b.workflow, b.options, nil
 }
 
-// replan plans the whole workflow with some parameters. After an error the last plan that was good stays.
+// replan plans the whole workflow with some parameters. After an error it plans the part that is to run or, failing that,
+// keeps the last plan that was good.
 func (b *board) replan(ctx context.Context, w *workflow.Workflow, o client.Options, preview bool) error {
-	o.Columns, o.Until, o.Force = true, nil, nil
-	plan, err := b.client.Plan(ctx, w, o)
+	o.Columns, o.Force = true, nil
+	whole := o
+	whole.Until = nil
+	plan, err := b.client.Plan(ctx, w, whole)
+	if err != nil && o.Until != nil {
+		plan, _ = b.client.Plan(ctx, w, o)
+	}
 	outline := w.Outline()
 	b.change(func() {
 		if w != b.workflow || ctx.Err() != nil {
 			return
 		}
-		if err != nil && b.design.Plan != nil {
+		if plan == nil && b.design.Plan != nil {
 			outline.Operators = b.design.Outline.Operators
 		}
-		b.design = &design{b.design.File, outline, o.Set, cmp.Or(plan, b.design.Plan)}
-		if b.activity.Problem = nil; err != nil && preview {
+		b.design = &design{b.design.File, outline, cmp.Or(plan, b.design.Plan), o.Set, b.options.Set}
+		if b.activity.Problem = nil; err != nil && (preview || plan != nil) {
 			b.activity.Problem = asError(err)
 		}
 		b.activity.Preview = preview && (b.activity.Run == nil || !b.activity.Run.State.Live())

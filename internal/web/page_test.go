@@ -35,7 +35,7 @@ func (b *browser) visit(s *site) {
 func TestInABrowser(t *testing.T) {
 	b := newBrowser(t)
 	for name, test := range map[string]func(*browser){
-		"editing": editing, "steering": steering, "failing": failing, "markup": markup, "another origin": anotherOrigin, "large": large,
+		"editing": editing, "steering": steering, "failing": failing, "markup": markup, "another origin": anotherOrigin, "large": large, "late rows": lateRows,
 	} {
 		t.Run(name, func(sub *testing.T) {
 			b.T = sub
@@ -89,7 +89,11 @@ func editing(b *browser) {
 
 	b.fill("[name=top]", "2")
 	b.shows("ranked", "reused", "result", "will run")
+	b.see("#earlier", "from the latest run")
+	b.await("!$('#unused').hidden", nil)
+	b.picture("preview")
 	b.enter()
+	b.await("$('#unused').hidden && !$('#earlier')", nil)
 	b.see(card("result")+" .rows", "2 rows")
 	b.click("#tab-saved")
 	b.middle("[data-evict='result.out']")
@@ -153,6 +157,28 @@ operators:
 	s.change("j < 70", "i < 70")
 	b.shows("checked", "done")
 	b.await("$('#problem').hidden", nil)
+
+	s.change("{type: range, count: 10}", "{type: values, columns: {renamed: int}, rows: [[1]]}")
+	b.see("#problem", `unknown column "i"`)
+	b.click(card("numbers"))
+	b.click("#until")
+	b.see("#content", "1 columnrenamed")
+	b.see("#problem", `unknown column "i"`)
+}
+
+func lateRows(b *browser) {
+	s := newSite(b.T, `
+operators:
+  numbers: {type: range, count: 3}
+  sorted: {type: sort, input: numbers, by: i}
+  slow: {type: throttle, input: sorted, rows_per_second: 0.001}`)
+	b.visit(s)
+	b.shows("sorted", "done", "slow", "running")
+	b.click(card("numbers"))
+	b.click("#tab-rows")
+	b.see("#content", "when the run has ended")
+	b.click("#cancel")
+	b.middle("#until")
 }
 
 func markup(b *browser) {

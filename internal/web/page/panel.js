@@ -6,7 +6,7 @@ import {log, overview} from './operator.js';
 import {columns, rows} from './results.js';
 import {isLive} from './states.js';
 
-const resultKey = c => [c.operator.name, c.operator.state, c.run, c.port, c.evictions];
+const resultKey = c => [c.operator.name, c.operator.state, c.run, c.live, c.planned, c.port, c.evictions];
 
 // Each tab has a label, what draws it, and what it depends on.
 const operatorTabs = {
@@ -31,7 +31,7 @@ export class Panel {
     byId('workflow-tabs').append(...buttons(workflowTabs));
     // A button that is replaced between the press and the release would not be clicked.
     byId('content').addEventListener('pointerdown', () => { this.pressed = true; });
-    for (const end of ['pointerup', 'pointercancel']) {
+    for (const end of ['pointerup', 'pointercancel', 'contextmenu']) {
       addEventListener(end, () => setTimeout(() => { this.pressed = false; actions.show({}); }));
     }
     const handle = byId('handle');
@@ -47,7 +47,7 @@ export class Panel {
     for (const tab of Object.keys(tabs)) byId(`tab-${tab}`).setAttribute('aria-selected', tab === choice.tab);
     const own = id => operator?.steps.some(step => step.id === id), lacking = !operator && choice.tab in operatorTabs;
     const context = {
-      ...choice, operator, actions: this.actions, run: run?.run, state: run?.state, live: isLive(run), levels: report?.levels ?? [],
+      ...choice, operator, actions: this.actions, run: run?.run, state: run?.state, live: isLive(run), planned: !report?.run, levels: report?.levels ?? [],
       port: (operator?.ports.find(port => port.name === choice.port) ?? operator?.ports[0])?.name,
       lines: (run?.log ?? []).filter(line => own(line.step)), error: own(run?.error?.step) && run.error.message,
     };

@@ -4,6 +4,7 @@ import {byId, html} from './dom.js';
 
 export class Params {
   edited = new Map();
+  unused = html('span', {id: 'unused'}, 'Not run yet with these values. Press Enter.');
 
   constructor({preview, run}) {
     Object.assign(this, {preview, run});
@@ -14,14 +15,23 @@ export class Params {
     return Object.fromEntries(this.declared.filter(p => (this.edited.get(p.name) ?? p.default) !== p.default).map(p => [p.name, this.edited.get(p.name)]));
   }
 
-  show({outline, set}) {
+  show({outline, set, used}) {
     this.declared = outline.params ?? [];
+    this.used = used ?? {};
+    this.warn();
     const key = JSON.stringify([this.declared, set]), row = byId('params');
     if (key === this.key) return;
     if (row.contains(document.activeElement) && JSON.stringify(this.declared) === this.shown) return;
     Object.assign(this, {key, shown: JSON.stringify(this.declared), edited: new Map(Object.entries(set ?? {}))});
     row.hidden = this.declared.length === 0;
-    row.replaceChildren(...this.declared.map(p => this.field(p)));
+    row.replaceChildren(...this.declared.map(p => this.field(p)), this.unused);
+    this.warn();
+  }
+
+  // warn tells of a value that no run has had yet.
+  warn() {
+    const hidden = this.declared.every(p => (this.edited.get(p.name) ?? p.default) === (this.used[p.name] ?? p.default));
+    if (this.unused.hidden !== hidden) this.unused.hidden = hidden;
   }
 
   field({name, default: usual}) {
@@ -34,6 +44,7 @@ export class Params {
     input.addEventListener('input', () => {
       this.edited.set(name, input.value);
       note();
+      this.warn();
       clearTimeout(this.timer);
       this.timer = setTimeout(this.preview, 300);
     });

@@ -10,13 +10,15 @@ function portPicker({operator, port, actions}) {
 
 // withResult shows what a request gives, or else why the port has no result.
 async function withResult(context, name, query, show) {
-  const {operator, run, port, actions, signal} = context;
+  const {operator, run, live, planned, port, actions, signal} = context;
   if (!port) return note('A writer has no result of its own. Choose the operator before it.');
   if (!run) return note('Nothing has run yet.');
   if (['running', 'paused'].includes(operator.state)) return note('Its rows come here once it has finished, if the run stores them.');
   try {
-    return show(await get(name, {run, port, ...query}, signal));
+    const drawn = show(await get(name, {run, port, ...query}, signal));
+    return [planned && html('p', {id: 'earlier', class: 'quiet'}, 'These rows are from the latest run, not from the plan above.'), ...drawn];
   } catch (error) {
+    if (live) return note('Its rows come here when the run has ended, if it stores them.');
     return [
       html('div', {class: 'bar'}, portPicker(context)),
       note(error.kind === 'not_stored' ? `The latest run did not store ${port}. ` : `${error.message} `,
