@@ -93,10 +93,9 @@ func TestNoCopyCastsAColumnThatNothingUses(t *testing.T) {
 		exact: {type: values, columns: {x: "decimal(38,10)"}, rows: [[1]], save: true}
 		both: {type: union, inputs: [large, exact]}
 		n: {type: aggregate, input: both, columns: {n: count(*)}}`)
+	p.runWith(client.Options{Until: []string{"large", "exact"}})
 	p.run()
-	p.change("count(*)", "count(i)")
-	p.run()
-	p.wantRows("n", "n 1100000")
+	p.wantRows("n", "n 1100001")
 }
 
 func TestNoCopyComputesAColumnThatNothingUses(t *testing.T) {
