@@ -192,6 +192,22 @@ func TestAGeneratorMayBeAsync(t *testing.T) {
 }
 
 // The collector runs a finalizer, such as a temporary file's, wherever it happens to start.
+func TestPlainValuesNeedNoPandas(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+		rows: {type: range, count: 20}
+		p: {type: python, input: rows, file: f.py, workers: 1, adds: {n: int, x: double, t: text, loaded: boolean}}
+		kept: {type: filter, input: p, where: "i in (1, 18, 19)"}`, "f.py", `
+		import sys
+		def main(row):
+			i = row["i"]
+			if i == 18:
+				return dict.fromkeys(["n", "x", "t", "loaded"])
+			return None if i == 2 else {"n": -i, "x": i / 2, "t": "é" * (i % 3), "loaded": "pandas" in sys.modules}`)
+	p.run()
+	p.wantRows("kept", "i,n,x,t,loaded 1,-1,0.5,é,false 18,,,, 19,-19,9.5,é,false")
+}
+
 func TestAFinalizerMayUseFilesAtAnyTime(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "rows: {type: range, count: 3}\np: {type: python, input: rows, file: f.py}", "f.py", `

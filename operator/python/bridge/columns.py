@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from . import values
+from .arrays import build
 from .failure import Misfit, check_names, shown
 
 ARROW = (pa.Array, pa.ChunkedArray)
@@ -74,7 +75,7 @@ def conform(column: Any, field: pa.Field) -> Any:
                 return column.cast(field.type)
         except pa.ArrowException:
             pass  # going value by value finds the one to name
-    return pa.array(list(map(values.checker(field), listed(column, field))), field.type)
+    return build(list(map(values.checker(field), listed(column, field))), field.type)
 
 
 def named_columns(result: Any, declared: pa.Schema) -> list[tuple[Any, Any]]:

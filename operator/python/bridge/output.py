@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from . import columns, values
+from .arrays import build
 from .failure import Misfit, check_names, shown
 from .packing import Payload, payloads
 from .setup import Setup
@@ -97,13 +98,13 @@ class Output:
     def _flush(self) -> None:
         if not self._rows:
             return
-        table = pa.Table.from_arrays([pa.array(column, field.type) for column, field in zip(zip(*self._rows), self.declared)], schema=self.declared)
+        table = pa.Table.from_arrays([build(column, field.type) for column, field in zip(zip(*self._rows), self.declared)], schema=self.declared)
         if self._input is not None and self._origins[-1] >= self._input.num_rows:
             table = self._schema.empty_table()  # too many rows, which the caller reports
         elif self._input is not None:
             first = self._origins[0]
             in_step = self._origins == list(range(first, first + table.num_rows))
-            table = self._join(self._input.slice(first, table.num_rows) if in_step else self._input.take(self._origins), table)
+            table = self._join(self._input.slice(first, table.num_rows) if in_step else self._input.take(build(self._origins, pa.int64())), table)
         self._rows, self._origins, self._size = [], [], 0
         self._post(table)
 
