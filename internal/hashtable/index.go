@@ -27,6 +27,9 @@ func (x *Index) unique() bool { return x.dense != nil && x.dense.next == nil }
 // IndexRowBytes is the most that an index takes for each row.
 const IndexRowBytes = 24
 
+// cachedRows is about as many links as a core's own cache holds.
+const cachedRows = 1 << 16
+
 type link struct {
 	tag  uint32
 	next int32 // a row plus one, or 0
@@ -85,6 +88,8 @@ type Cursor struct {
 	at           int
 
 	left, right, wrong []int32
+	// warmth only keeps the compiler from dropping the loads that fill the cache.
+	warmth int32
 }
 
 // Start begins on a batch with these keys and hashes, which must stay unchanged until it is done.
@@ -101,6 +106,14 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 		n += vec.Bit(head&wanted == wanted)
 	}
 	c.rows, c.chains = rows[:n], chains[:n]
+	if links := index.links; len(links) > cachedRows {
+		// These loads overlap, where those of a walk would each wait for the one before.
+		var warmth int32
+		for _, chain := range c.chains {
+			warmth += links[max(links[chain-1].next, 1)-1].next
+		}
+		c.warmth = warmth
+	}
 }
 
 // Done reports whether every match has been returned.

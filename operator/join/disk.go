@@ -148,9 +148,19 @@ func (p *probe) joinPieces(left spill.Run, pieces []spill.Run) error {
 
 func (p *probe) load(piece spill.Run) (*table, error) {
 	t := p.newTable()
-	p.claim.Fit(tableBytes(piece.Total()))
+	rows, size := piece.Total()
+	p.claim.Fit(tableBytes(rows, size))
+	sized := false
 	if err := piece.Each(p.Pause, func(batch *vec.Batch) error {
-		t.rows.Append(batch)
+		// A sample of the rows tells how large each column will be, which spares copying them as they grow.
+		if t.rows.Append(batch); !sized && t.rows.Rows > rows/16 && t.rows.Rows < rows {
+			times := min(rows/t.rows.Rows, size/max(t.rows.Size(), 1)) + 1
+			for _, col := range t.rows.Cols {
+				if sized = true; col != nil {
+					col.Expect(times)
+				}
+			}
+		}
 		return nil
 	}); err != nil {
 		return nil, err
