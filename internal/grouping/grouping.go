@@ -106,8 +106,8 @@ func (t *Table) Finish() error {
 	if t.claim.Release(); aside == nil {
 		return nil
 	}
-	for _, run := range aside.Runs {
-		if len(run) == 0 {
+	for i, run := range aside.Runs {
+		if aside.CloseBefore(i); len(run) == 0 {
 			continue
 		}
 		if err := t.replay(run, level+1); err != nil {

@@ -5,14 +5,19 @@ import "github.com/reprise-flow/reprise/internal/vec"
 // Fanout is how many partitions rows are divided into at each level.
 const Fanout = 64
 
+// runsPerFile lets the disk be freed in steps, with few files open.
+const runsPerFile = 8
+
 // Partitions divides rows among runs on disk by their hashes.
 type Partitions struct {
 	// Runs are whole after Flush, and can be read until Close.
 	Runs [Fanout]Run
 	// Size is the sum of their blocks' sizes.
 	Size int
-	*File
 
+	space   *Space
+	files   [Fanout / runsPerFile]*File
+	scratch []byte
 	salt    uint64
 	claim   *Claim
 	pending vec.Stack
@@ -21,7 +26,11 @@ type Partitions struct {
 
 // Partitions returns empty partitions. Rows that shared a run at one level are divided anew at the next.
 func (s *Space) Partitions(level int) *Partitions {
-	return &Partitions{File: s.File(), salt: vec.Scramble(uint64(level) + 1), claim: s.Claim()}
+	p := &Partitions{space: s, salt: vec.Scramble(uint64(level) + 1), claim: s.Claim()}
+	for i := range p.files {
+		p.files[i] = s.File()
+	}
+	return p
 }
 
 // Add takes a batch and the hash of each row. All batches must have the same columns.
@@ -45,7 +54,7 @@ func (p *Partitions) Flush() error {
 	most := p.pending.RowsIn(4 * p.space.BlockBytes())
 	for run, refs := range p.refs {
 		for p.refs[run] = refs[:0]; len(refs) > 0; refs = refs[min(most, len(refs)):] {
-			block, err := p.Write(p.pending.Gather(refs[:min(most, len(refs))]))
+			block, err := p.write(p.files[run/runsPerFile], p.pending.Gather(refs[:min(most, len(refs))]))
 			if err != nil {
 				return err
 			}
@@ -56,3 +65,20 @@ func (p *Partitions) Flush() error {
 	p.claim.Release()
 	return nil
 }
+
+// write lends a file the one buffer that all of them use.
+func (p *Partitions) write(f *File, b *vec.Batch) (Block, error) {
+	f.scratch = p.scratch
+	defer func() { p.scratch, f.scratch = f.scratch, nil }()
+	return f.Write(b)
+}
+
+// CloseBefore says that the runs before one will not be read again.
+func (p *Partitions) CloseBefore(run int) {
+	for _, file := range p.files[:run/runsPerFile] {
+		file.Close()
+	}
+}
+
+// Close frees all runs' room on disk.
+func (p *Partitions) Close() { p.CloseBefore(Fanout) }

@@ -1,6 +1,7 @@
 package spill_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -96,6 +97,22 @@ func TestEachLevelDividesAnew(t *testing.T) {
 			return nil
 		}); err != nil {
 			t.Fatal(err)
+		}
+	}
+}
+
+func TestRunsThatWereReadGiveUpTheirDisk(t *testing.T) {
+	p, keys := testkit.Space(t, 1<<20, 1).Partitions(0), vec.New(vec.Int, 10_000)
+	for i := range keys.Ints {
+		keys.Ints[i] = int64(i)
+	}
+	if err := errors.Join(p.Add(&vec.Batch{Cols: []*vec.Vector{keys}, Rows: keys.Len}, new(vec.Hasher).Hash([]*vec.Vector{keys}, keys.Len)), p.Flush()); err != nil {
+		t.Fatal(err)
+	}
+	p.CloseBefore(23)
+	for run, open := range map[int]bool{0: false, 15: false, 23: true, spill.Fanout - 1: true} {
+		if _, err := p.Runs[run][0].Read(); (err == nil) != open {
+			t.Errorf("run %d: %v", run, err)
 		}
 	}
 }
