@@ -21,7 +21,7 @@ type Groups struct {
 const (
 	pageSlots  = 512
 	firstSlots = 64
-	// cachedSlots is how many slots a core's own cache holds.
+	// cachedSlots is how many slots, or links of an index, a core's own cache holds.
 	cachedSlots = 64 << 10
 )
 

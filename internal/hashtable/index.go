@@ -27,9 +27,6 @@ func (x *Index) unique() bool { return x.dense != nil && x.dense.next == nil }
 // IndexRowBytes is the most that an index takes for each row.
 const IndexRowBytes = 24
 
-// cachedRows is about as many links as a core's own cache holds.
-const cachedRows = 1 << 16
-
 type link struct {
 	tag  uint32
 	next int32 // a row plus one, or 0
@@ -106,7 +103,7 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 		n += vec.Bit(head&wanted == wanted)
 	}
 	c.rows, c.chains = rows[:n], chains[:n]
-	if links := index.links; len(links) > cachedRows {
+	if links := index.links; len(links) > cachedSlots {
 		// These loads overlap, where those of a walk would each wait for the one before.
 		var warmth int32
 		for _, chain := range c.chains {

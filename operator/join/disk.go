@@ -154,9 +154,10 @@ func (p *probe) load(piece spill.Run) (*table, error) {
 	if err := piece.Each(p.Pause, func(batch *vec.Batch) error {
 		// A sample of the rows tells how large each column will be, which spares copying them as they grow.
 		if t.rows.Append(batch); !sized && t.rows.Rows > rows/16 && t.rows.Rows < rows {
+			sized = true
 			times := min(rows/t.rows.Rows, size/max(t.rows.Size(), 1)) + 1
 			for _, col := range t.rows.Cols {
-				if sized = true; col != nil {
+				if col != nil {
 					col.Expect(times)
 				}
 			}
