@@ -177,6 +177,10 @@ operators:
 	b.click(card("numbers"))
 	b.click("#tab-rows")
 	b.see("#content", "when the run has ended")
+	s.unreadable.Store(true)
+	b.click(card("sorted"))
+	b.see("#content", "the disk is unplugged")
+	b.click(card("numbers"))
 	b.click("#cancel")
 	b.middle("#until")
 }
@@ -273,4 +277,13 @@ func large(b *browser) {
 	if moved := b.middle(card("hills_located")); moved.X < at.X-203 || moved.X > at.X-197 {
 		b.Errorf("a drag and a zoom took it from %v to %v", at, moved)
 	}
+
+	// A context menu keeps the button's release from the page.
+	at = b.middle(card("hills_located"))
+	b.mouse("mousePressed", at, 1)
+	b.call("Input.dispatchMouseEvent", object{"type": "mouseMoved", "x": at.X + 100, "y": at.Y, "button": "none", "buttons": 0}, nil)
+	if moved := b.middle(card("hills_located")); moved != at {
+		b.Errorf("a move with no button down took it from %v to %v", at, moved)
+	}
+	b.mouse("mouseReleased", at, 0)
 }

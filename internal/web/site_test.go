@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"os"
@@ -32,6 +33,8 @@ type site struct {
 	file, address string
 	// reads counts those of results' files.
 	reads atomic.Int64
+	// unreadable makes them fail.
+	unreadable atomic.Bool
 }
 
 func newSite(t *testing.T, workflow string) *site {
@@ -39,7 +42,9 @@ func newSite(t *testing.T, workflow string) *site {
 	must(t, os.WriteFile(s.file, []byte(workflow), 0o600))
 	n, err := node.Start(t.Context(), node.Config{Dir: filepath.Dir(s.file), Gate: func(call string, do func() error) error {
 		if strings.HasPrefix(call, "fill ") {
-			s.reads.Add(1)
+			if s.reads.Add(1); s.unreadable.Load() {
+				return errors.New("the disk is unplugged")
+			}
 		}
 		return do()
 	}})

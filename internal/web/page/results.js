@@ -18,7 +18,10 @@ async function withResult(context, name, query, show) {
     const drawn = show(await get(name, {run, port, ...query}, signal));
     return [planned && html('p', {id: 'earlier', class: 'quiet'}, 'These rows are from the latest run, not from the plan above.'), ...drawn];
   } catch (error) {
-    if (live) return note('Its rows come here when the run has ended, if it stores them.');
+    if (live) {
+      const awaited = operator.state === 'pending' || error.kind === 'not_stored';
+      return note(awaited ? 'Its rows come here when the run has ended, if it stores them.' : error.message);
+    }
     return [
       html('div', {class: 'bar'}, portPicker(context)),
       note(error.kind === 'not_stored' ? `The latest run did not store ${port}. ` : `${error.message} `,
