@@ -5,6 +5,9 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
+// dealtBatches is how many right batches may wait for a worker to divide them.
+const dealtBatches = 2
+
 // divide adds a batch of either side to partitions. Rows with a null key match nothing, so they are spread evenly.
 func (p *probe) divide(into *spill.Partitions, batch *vec.Batch) error {
 	keys := p.keysOf(batch)
@@ -19,12 +22,38 @@ func (p *probe) divide(into *spill.Partitions, batch *vec.Batch) error {
 	return into.Add(batch, hashes)
 }
 
+// ownRights returns this worker's share of the right input.
+func (p *probe) ownRights() *spill.Partitions {
+	if p.rights[p.Index()] == nil {
+		p.rights[p.Index()] = p.Space.Partitions(0)
+	}
+	return p.rights[p.Index()]
+}
+
+// deal leaves a right batch to a worker, unless that one is behind.
+func (p *probe) deal(worker int, batch *vec.Batch) error {
+	if worker == p.Index() || len(p.dealt[worker]) == dealtBatches {
+		return p.divide(p.ownRights(), batch)
+	}
+	p.dealt[worker] <- batch
+	return nil
+}
+
+func (p *probe) divideDealt() error {
+	for range len(p.dealt[p.Index()]) {
+		if err := p.divide(p.ownRights(), <-p.dealt[p.Index()]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // moveToDisk gives up the table that was being filled.
 func (p *probe) moveToDisk() error {
 	rows := p.whole.rows
-	p.whole, p.rights = nil, p.Space.Partitions(0)
+	p.whole = nil
 	for from, to := range vec.Stretches(rows.Rows, min(stretchRows, vec.RowsIn(vec.BatchBytes, rows.Rows, rows.Size()))) {
-		if err := p.divide(p.rights, rows.Slice(from, to)); err != nil {
+		if err := p.divide(p.ownRights(), rows.Slice(from, to)); err != nil {
 			return err
 		}
 		if err := p.Pause(); err != nil {
@@ -32,11 +61,17 @@ func (p *probe) moveToDisk() error {
 		}
 	}
 	defer p.claim.Release()
-	return p.rights.Flush()
+	return p.ownRights().Flush()
 }
 
 // joinOnDisk divides the left input as the right was. The workers then take the pairs of partitions in turn.
 func (p *probe) joinOnDisk() error {
+	if err := p.divideDealt(); err != nil {
+		return err
+	}
+	if err := p.ownRights().Flush(); err != nil {
+		return err
+	}
 	own := p.Space.Partitions(0)
 	if err := p.readSide(p.leftColumns, p.leftKeys, func(batch *vec.Batch) error { return p.divide(own, batch) }); err != nil {
 		return err
@@ -59,7 +94,7 @@ type side struct {
 	shrank bool
 }
 
-func sideOf(partition int, all ...*spill.Partitions) (s side) {
+func sideOf(partition int, all []*spill.Partitions) (s side) {
 	whole := 0
 	for _, some := range all {
 		s.Run, whole = append(s.Run, some.Runs[partition]...), whole+some.Size
@@ -69,9 +104,9 @@ func sideOf(partition int, all ...*spill.Partitions) (s side) {
 	return s
 }
 
-func (p *probe) joinPartitions(lefts []*spill.Partitions, rights *spill.Partitions, level int, turn func() int) error {
+func (p *probe) joinPartitions(lefts, rights []*spill.Partitions, level int, turn func() int) error {
 	for i := turn(); i < spill.Fanout; i = turn() {
-		left, right := sideOf(i, lefts...), sideOf(i, rights)
+		left, right := sideOf(i, lefts), sideOf(i, rights)
 		if len(left.Run) == 0 && (!p.unmatchedRight || len(right.Run) == 0) || len(right.Run) == 0 && !p.unmatchedLeft {
 			continue
 		}
@@ -104,7 +139,7 @@ func (p *probe) divideAgain(left, right spill.Run, level int) error {
 		divided = append(divided, into)
 	}
 	next := -1
-	return p.joinPartitions(divided[:1], divided[1], level, func() int { next++; return next })
+	return p.joinPartitions(divided[:1], divided[1:], level, func() int { next++; return next })
 }
 
 // pieces cuts right rows into tables that each fit in half of a worker's room. There is at least one.

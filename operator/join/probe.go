@@ -13,11 +13,12 @@ import (
 type shared struct {
 	*join
 	leftColumns, rightColumns, testedColumns vec.Columns
-	// The right input is in whole, or else in rights. Then lefts has each worker's share of the left.
-	whole  *table
-	rights *spill.Partitions
-	lefts  []*spill.Partitions
-	turn   func() int
+	// The right input is in whole. If that is nil, rights and lefts have each worker's share of the two inputs.
+	whole         *table
+	rights, lefts []*spill.Partitions
+	// dealt holds, for each worker, right batches that the first has left for it to divide.
+	dealt []chan *vec.Batch
+	turn  func() int
 }
 
 // probe is one worker.
@@ -34,7 +35,11 @@ type probe struct {
 }
 
 func (j *join) startProbe(env operator.Env) operator.Factory {
-	s := &shared{join: j, testedColumns: j.tested(), lefts: make([]*spill.Partitions, env.Workers), turn: operator.Share{}.Turns()}
+	s := &shared{join: j, testedColumns: j.tested(), turn: operator.Share{}.Turns()}
+	s.rights, s.lefts = make([]*spill.Partitions, env.Workers), make([]*spill.Partitions, env.Workers)
+	for range env.Workers {
+		s.dealt = append(s.dealt, make(chan *vec.Batch, dealtBatches))
+	}
 	s.leftColumns, s.rightColumns = j.read(env.Wanted[0])
 	return operator.Sequential(func(t *operator.Task) error {
 		p := &probe{shared: s, Task: t, claim: t.Space.Claim()}
@@ -44,7 +49,7 @@ func (j *join) startProbe(env operator.Env) operator.Factory {
 		if err := p.Meet(nil); err != nil {
 			return err
 		}
-		if s.rights != nil {
+		if s.whole == nil {
 			return p.joinOnDisk()
 		}
 		return p.joinInMemory()
@@ -54,12 +59,14 @@ func (j *join) startProbe(env operator.Env) operator.Factory {
 // collect reads the right input. Every worker is sent all of it, and the first keeps it.
 func (p *probe) collect() error {
 	if p.Index() != 0 {
-		return p.Read(func(*vec.Batch) error { return nil })
+		return p.Read(func(*vec.Batch) error { return p.divideDealt() })
 	}
 	p.whole = p.newTable()
+	next := 0
 	err := p.readSide(p.rightColumns, p.rightKeys, func(batch *vec.Batch) error {
-		if p.rights != nil {
-			return p.divide(p.rights, batch)
+		if p.whole == nil {
+			next = (next + 1) % len(p.dealt)
+			return p.deal(next, batch)
 		}
 		rows := p.whole.rows
 		if rows.Append(batch); p.claim.Fit(tableBytes(rows.Rows, rows.Size())) && !tooLong(rows.Rows) {
@@ -67,14 +74,10 @@ func (p *probe) collect() error {
 		}
 		return p.moveToDisk()
 	})
-	switch {
-	case err != nil:
-		return err
-	case p.rights != nil:
-		return p.rights.Flush()
+	if err == nil && p.whole != nil {
+		p.seal(p.whole)
 	}
-	p.seal(p.whole)
-	return nil
+	return err
 }
 
 func (p *probe) readSide(needed vec.Columns, keys []int, take func(*vec.Batch) error) error {
