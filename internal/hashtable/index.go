@@ -86,7 +86,7 @@ type Cursor struct {
 
 	left, right, wrong []int32
 	// warmth only keeps the compiler from dropping the loads that fill the cache.
-	warmth int32
+	warmth uint64
 }
 
 // Start begins on a batch with these keys and hashes, which must stay unchanged until it is done.
@@ -97,6 +97,7 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 	}
 	rows, chains := vec.Resize(c.rows, len(hashes)), vec.Resize(c.chains, len(hashes))
 	heads, mask, n := index.heads, uint64(len(index.heads)-1), 0
+	c.warmth = warm(heads, hashes)
 	for i, hash := range hashes {
 		head, wanted := heads[hash&mask], filterBits(hash)
 		rows[n], chains[n] = int32(i), int32(head)
@@ -109,7 +110,7 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 		for _, chain := range c.chains {
 			warmth += links[max(links[chain-1].next, 1)-1].next
 		}
-		c.warmth = warmth
+		c.warmth += uint64(warmth)
 	}
 }
 
