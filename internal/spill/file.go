@@ -14,11 +14,10 @@ import (
 
 // File holds batches. One goroutine writes, and any may read.
 type File struct {
-	space   *Space
-	file    *os.File // nil until the first write
-	size    int64
-	types   []vec.Type
-	scratch []byte
+	space *Space
+	file  *os.File // nil until the first write
+	size  int64
+	types []vec.Type
 }
 
 // File returns an empty file.
@@ -32,6 +31,7 @@ type Block struct {
 	file           *File
 	offset, length int64
 	checksum       uint64
+	packed         bool
 	// types has an unknown type for each column that the batch lacks.
 	types []vec.Type
 }
@@ -44,19 +44,25 @@ func (f *File) Write(b *vec.Batch) (_ Block, err error) {
 		}
 		f.space.open.Store(f, nil)
 	}
-	data, types := f.scratch[:0], make([]vec.Type, len(b.Cols))
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	s.plain = s.plain[:0]
+	types := make([]vec.Type, len(b.Cols))
 	for c, col := range b.Cols {
 		if col != nil {
-			data, types[c] = appendVector(data, col), col.Type
+			s.plain, types[c] = appendVector(s.plain, col), col.Type
 		}
 	}
+	data, packed := s.pack()
 	if _, err := f.file.Write(data); err != nil {
 		return Block{}, f.failure(err)
 	}
-	if f.scratch = data; !slices.Equal(types, f.types) {
+	if !slices.Equal(types, f.types) {
 		f.types = types
 	}
-	block := Block{Rows: b.Rows, Size: b.Size(), file: f, offset: f.size, length: int64(len(data)), checksum: xxh3.Hash(data), types: f.types}
+	block := Block{
+		Rows: b.Rows, Size: b.Size(), file: f, offset: f.size, length: int64(len(data)), checksum: xxh3.Hash(data), packed: packed, types: f.types,
+	}
 	f.size += block.length
 	f.space.written.Add(block.length)
 	f.space.untold.Add(block.length)
@@ -72,12 +78,9 @@ func (f *File) failure(err error) error {
 
 // Read returns the batch, while its file is open.
 func (b Block) Read() (*vec.Batch, error) {
-	data := make([]byte, b.length)
-	if _, err := b.file.file.ReadAt(data, b.offset); err != nil {
+	data, err := b.plain()
+	if err != nil {
 		return nil, b.file.failure(err)
-	}
-	if xxh3.Hash(data) != b.checksum {
-		return nil, b.file.failure(errors.New("the disk gave back other bytes than it was given"))
 	}
 	batch := &vec.Batch{Cols: make([]*vec.Vector, len(b.types)), Rows: b.Rows}
 	for c, t := range b.types {
@@ -86,6 +89,31 @@ func (b Block) Read() (*vec.Batch, error) {
 		}
 	}
 	return batch, nil
+}
+
+// plain returns the block's bytes as they were before packing, in memory of their own.
+func (b Block) plain() ([]byte, error) {
+	if !b.packed {
+		data := make([]byte, b.length)
+		return data, b.fill(data)
+	}
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	s.packed = vec.Resize(s.packed, int(b.length))
+	if err := b.fill(s.packed); err != nil {
+		return nil, err
+	}
+	return s.unpack()
+}
+
+func (b Block) fill(data []byte) error {
+	if _, err := b.file.file.ReadAt(data, b.offset); err != nil {
+		return err
+	}
+	if xxh3.Hash(data) != b.checksum {
+		return errors.New("the disk gave back other bytes than it was given")
+	}
+	return nil
 }
 
 // Close frees the file's room on disk.

@@ -1,6 +1,10 @@
 package spill
 
-import "github.com/reprise-flow/reprise/internal/vec"
+import (
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
 
 // Fanout is how many partitions rows are divided into at each level.
 const Fanout = 64
@@ -17,11 +21,17 @@ type Partitions struct {
 
 	space   *Space
 	files   [Fanout / runsPerFile]*File
-	scratch []byte
 	salt    uint64
 	claim   *Claim
-	pending vec.Stack
-	refs    [Fanout][]vec.Ref
+	pending [Fanout]buffer
+	rows    [Fanout][]int32
+}
+
+// buffer holds a run's next block.
+type buffer struct {
+	vec.Buffer
+	// most is the largest that its size has been.
+	most int
 }
 
 // Partitions returns empty partitions. Rows that shared a run at one level are divided anew at the next.
@@ -35,42 +45,57 @@ func (s *Space) Partitions(level int) *Partitions {
 
 // Add takes a batch and the hash of each row. All batches must have the same columns.
 func (p *Partitions) Add(b *vec.Batch, hashes []uint64) error {
-	if b.Rows == 0 {
-		return nil
-	}
-	part := p.pending.Add(b)
 	for row, hash := range hashes {
 		run := vec.Partition(hash^p.salt, Fanout)
-		p.refs[run] = append(p.refs[run], vec.Ref{Part: part, Row: int32(row)})
+		p.rows[run] = append(p.rows[run], int32(row))
 	}
-	if p.claim.Fit(p.pending.Size); p.pending.Size < Fanout*p.space.BlockBytes() {
+	held, most := 0, vec.RowsIn(p.space.BlockBytes(), b.Rows, b.Size())
+	for run, rows := range p.rows {
+		for some := range slices.Chunk(rows, most) {
+			if err := p.add(run, b, some); err != nil {
+				return err
+			}
+		}
+		p.rows[run], held = rows[:0], held+2*p.pending[run].most
+	}
+	p.claim.Fit(held)
+	return nil
+}
+
+func (p *Partitions) add(run int, b *vec.Batch, rows []int32) error {
+	pending := &p.pending[run]
+	pending.Add(b, rows)
+	size := pending.Size()
+	if pending.most = max(pending.most, size); size < p.space.BlockBytes() {
 		return nil
 	}
-	return p.Flush()
+	err := p.write(run)
+	if size > 2*p.space.BlockBytes() {
+		*pending = buffer{} // every run could else come to keep the room of a huge row
+	}
+	return err
 }
 
 // Flush writes the rows that are still in memory.
 func (p *Partitions) Flush() error {
-	most := p.pending.RowsIn(4 * p.space.BlockBytes())
-	for run, refs := range p.refs {
-		for p.refs[run] = refs[:0]; len(refs) > 0; refs = refs[min(most, len(refs)):] {
-			block, err := p.write(p.files[run/runsPerFile], p.pending.Gather(refs[:min(most, len(refs))]))
-			if err != nil {
-				return err
-			}
-			p.Runs[run], p.Size = append(p.Runs[run], block), p.Size+block.Size
+	for run := range p.pending {
+		if err := p.write(run); err != nil {
+			return err
 		}
+		p.pending[run] = buffer{}
 	}
-	p.pending = vec.Stack{}
 	p.claim.Release()
 	return nil
 }
 
-// write lends a file the one buffer that all of them use.
-func (p *Partitions) write(f *File, b *vec.Batch) (Block, error) {
-	f.scratch = p.scratch
-	defer func() { p.scratch, f.scratch = f.scratch, nil }()
-	return f.Write(b)
+func (p *Partitions) write(run int) error {
+	return p.pending[run].Drain(func(b *vec.Batch) error {
+		block, err := p.files[run/runsPerFile].Write(b)
+		if err == nil {
+			p.Runs[run], p.Size = append(p.Runs[run], block), p.Size+block.Size
+		}
+		return err
+	})
 }
 
 // CloseBefore says that the runs before one will not be read again.

@@ -2,6 +2,7 @@ package spill_test
 
 import (
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -113,6 +114,75 @@ func TestRunsThatWereReadGiveUpTheirDisk(t *testing.T) {
 	for run, open := range map[int]bool{0: false, 15: false, 23: true, spill.Fanout - 1: true} {
 		if _, err := p.Runs[run][0].Read(); (err == nil) != open {
 			t.Errorf("run %d: %v", run, err)
+		}
+	}
+}
+
+func TestABlockIsCompressedWhereThatPays(t *testing.T) {
+	const rows, plain = 10_000, 8 + 8*10_000
+	random := rand.New(rand.NewPCG(1, 1))
+	for mask, shrinks := range map[int64]bool{3: true, -1: false} {
+		space, v := testkit.Space(t, 1<<20, 1), vec.New(vec.Int, rows)
+		for i := range v.Ints {
+			v.Ints[i] = int64(random.Uint64()) & mask
+		}
+		block, err := space.File().Write(&vec.Batch{Cols: []*vec.Vector{v}, Rows: rows})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if written := space.Written(); shrinks && written > plain/2 || !shrinks && written != plain {
+			t.Errorf("mask %d: %d bytes took %d", mask, plain, written)
+		}
+		if back, err := block.Read(); err != nil || !slices.Equal(back.Cols[0].Ints, v.Ints) {
+			t.Errorf("mask %d: other rows came back: %v", mask, err)
+		}
+	}
+}
+
+// The budgets give blocks of a few rows, of a few batches, and of all.
+func TestEachRunHasItsRowsInOrder(t *testing.T) {
+	for _, limit := range []int64{1, 16 << 20, 1 << 30} {
+		random, p := rand.New(rand.NewPCG(uint64(limit), 1)), testkit.Space(t, limit, 1).Partitions(0)
+		rows := map[uint64][]string{}
+		for range 30 {
+			b := testkit.AwkwardBatch(random, 40).Slice(random.IntN(41), 40)
+			hashes := make([]uint64, b.Rows)
+			for i, row := range testkit.Rows(b) {
+				hashes[i] = random.Uint64N(3)
+				rows[hashes[i]] = append(rows[hashes[i]], row)
+			}
+			if err := p.Add(b, hashes); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := p.Flush(); err != nil {
+			t.Fatal(err)
+		}
+		for _, run := range p.Runs {
+			var got []string
+			if err := run.Each(func() error { return nil }, func(b *vec.Batch) error {
+				got = append(got, testkit.Rows(b)...)
+				return nil
+			}); err != nil {
+				t.Fatal(err)
+			}
+			maps.DeleteFunc(rows, func(_ uint64, want []string) bool { return slices.Equal(got, want) })
+		}
+		if len(rows) > 0 {
+			t.Errorf("budget %d: no run has the rows of %d hashes", limit, len(rows))
+		}
+	}
+}
+
+func TestHugeRowsLeaveNoRoomBehind(t *testing.T) {
+	budget := spill.NewBudget(1 << 20)
+	space, v := spill.NewSpace(budget, t.TempDir(), 1), vec.New(vec.Text, 0)
+	defer space.Close()
+	v.AppendBytes(make([]byte, 100_000))
+	p := space.Partitions(0)
+	for hash := range uint64(100) {
+		if err := p.Add(&vec.Batch{Cols: []*vec.Vector{v}, Rows: 1}, []uint64{hash}); err != nil || budget.Held() != 0 {
+			t.Fatalf("%d bytes are held: %v", budget.Held(), err)
 		}
 	}
 }
