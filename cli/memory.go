@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -20,6 +21,10 @@ const (
 	// garbagePercent is how much more may gather for what is live. Large data holds no pointers, so collecting is cheap,
 	// while each fresh page costs a fault.
 	garbagePercent = 50
+	ballastBytes   = heapFloor * 100 / garbagePercent
+	// firstGoal is the heap at which Go first collects, for every hundred percent. The percentage is raised until then,
+	// so that a run with nothing to do never collects.
+	firstGoal = 4 << 20
 	// headroom is for what no budget counts: batches in flight and readers' buffers.
 	headroom = 80 << 20
 	// hugeBytes is the most of the heap that gets huge pages. Faults on small ones took a sixth of TPC-H's time.
@@ -44,8 +49,9 @@ func tuneCollector(budget int64) {
 	}
 	budget = cmp.Or(budget, spill.DefaultLimit())
 	if ballast == nil && os.Getenv("GOGC") == "" {
-		ballast = make([]byte, heapFloor*100/garbagePercent)
-		debug.SetGCPercent(garbagePercent)
+		debug.SetGCPercent(100 * (ballastBytes + heapFloor) / firstGoal)
+		ballast = make([]byte, ballastBytes)
+		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, garbagePercent)
 	}
 	debug.SetMemoryLimit(budget + budget/2 + headroom + int64(len(ballast)))
 }
@@ -54,7 +60,11 @@ func tuneCollector(budget int64) {
 // nothing to do is spared.
 func (a *app) expectWork() {
 	if ballast != nil {
-		hugePages.Do(func() { useHugePages(min(cmp.Or(int64(a.memory), spill.DefaultLimit()), hugeBytes)) })
+		hugePages.Do(func() {
+			debug.SetGCPercent(-1) // or the room that it takes for a moment starts a collection
+			useHugePages(min(cmp.Or(int64(a.memory), spill.DefaultLimit()), hugeBytes))
+			debug.SetGCPercent(garbagePercent)
+		})
 	}
 }
 

@@ -144,7 +144,7 @@ func (s *session) printOutcome(ctx context.Context, report *client.Report, err e
 }
 
 // longPlanning is more than a plan takes whose sources are known. After it, work is likely to follow.
-const longPlanning = 10 * time.Millisecond
+const longPlanning = 20 * time.Millisecond
 
 // follow runs the workflow to its end, with live progress on a terminal.
 func (s *session) follow(ctx context.Context, options client.Options) (*client.Report, error) {
