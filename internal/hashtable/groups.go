@@ -125,21 +125,17 @@ func (g *Groups) Expect(times int) {
 	}
 }
 
+// hashAndWarm returns the rows' hashes. In a large table it also reads their slots, in a loop without branches, so that
+// the processor waits for many of them at once.
 func (g *Groups) hashAndWarm(cols []*vec.Vector, n int) []uint64 {
-	hashes := g.hash(cols, n)
-	g.warmed = warm(g.slots, hashes)
-	return hashes
-}
-
-// warm reads some hashes' slots in a large table, in a loop without branches or stores, so that the processor waits for
-// many of them at once. The caller must keep the sum, or the compiler drops the reads.
-func warm(slots, hashes []uint64) (sum uint64) {
+	hashes, slots, sum := g.hash(cols, n), g.slots, uint64(0)
 	if len(slots) > cachedSlots {
 		for _, hash := range hashes {
 			sum += slots[hash&uint64(len(slots)-1)]
 		}
 	}
-	return sum
+	g.warmed = sum
+	return hashes
 }
 
 // likelySlot returns the first slot that has a hash's tag or is empty.

@@ -66,13 +66,23 @@ func (x *Index) Likely(keys []*vec.Vector, hashes []uint64, scratch []int32) []i
 	if x.dense != nil {
 		return x.dense.among(keys[0], scratch)
 	}
-	rows, heads, mask, n := vec.Resize(scratch, len(hashes)), x.heads, uint64(len(x.heads)-1), 0
-	for i, hash := range hashes {
-		wanted := filterBits(hash)
+	rows, n := x.chains(hashes, scratch), 0
+	for i, chain := range rows {
 		rows[n] = int32(i)
-		n += vec.Bit(heads[hash&mask]&wanted == wanted)
+		n += vec.Bit(chain != 0)
 	}
 	return rows[:n]
+}
+
+// chains returns for each hash its chain's first row plus one, or 0 if the filter turns it away. It leaves no row out: if
+// the place of a store hung on what was read, the processor could not wait for many reads at once.
+func (x *Index) chains(hashes []uint64, scratch []int32) []int32 {
+	chains, heads, mask := vec.Resize(scratch, len(hashes)), x.heads, uint64(len(x.heads)-1)
+	for i, hash := range hashes {
+		head, wanted := heads[hash&mask], filterBits(hash)
+		chains[i] = int32(head) & -int32(vec.Bit(head&wanted == wanted))
+	}
+	return chains
 }
 
 // Cursor walks the matches of one batch, a bounded number at a time.
@@ -86,7 +96,7 @@ type Cursor struct {
 
 	left, right, wrong []int32
 	// warmth only keeps the compiler from dropping the loads that fill the cache.
-	warmth uint64
+	warmth int32
 }
 
 // Start begins on a batch with these keys and hashes, which must stay unchanged until it is done.
@@ -95,13 +105,10 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 		c.startDense(keys[0])
 		return
 	}
-	rows, chains := vec.Resize(c.rows, len(hashes)), vec.Resize(c.chains, len(hashes))
-	heads, mask, n := index.heads, uint64(len(index.heads)-1), 0
-	c.warmth = warm(heads, hashes)
-	for i, hash := range hashes {
-		head, wanted := heads[hash&mask], filterBits(hash)
-		rows[n], chains[n] = int32(i), int32(head)
-		n += vec.Bit(head&wanted == wanted)
+	rows, chains, n := vec.Resize(c.rows, len(hashes)), index.chains(hashes, c.chains), 0
+	for i, chain := range chains {
+		rows[n], chains[n] = int32(i), chain
+		n += vec.Bit(chain != 0)
 	}
 	c.rows, c.chains = rows[:n], chains[:n]
 	if links := index.links; len(links) > cachedSlots {
@@ -110,7 +117,7 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 		for _, chain := range c.chains {
 			warmth += links[max(links[chain-1].next, 1)-1].next
 		}
-		c.warmth += uint64(warmth)
+		c.warmth = warmth
 	}
 }
 
