@@ -10,8 +10,10 @@ import (
 const (
 	// A dense index has at most freeBits, or bitsPerKey for each row, which keeps it within IndexRowBytes.
 	freeBits, bitsPerKey = 8 << 20, 64
-	// mostDense rows take about 20 ms, which is as long as one piece of work may be.
-	mostDense = 4 << 20
+	// With room to spare it may have mostBitsPerKey, which take about as long to clear as a row does to hash and insert.
+	mostBitsPerKey = 256
+	// mostDense rows, or mostBits, take about 20 ms, which is as long as one piece of work may be.
+	mostDense, mostBits = 4 << 20, 256 << 20
 )
 
 // dense indexes one key of integers that lie close together, without hashing. It has a bit for each integer in their range,
@@ -25,15 +27,16 @@ type dense struct {
 	first, next []int32
 }
 
-// NewDenseIndex returns an index that needs no Insert and no hashes, or nil if the keys do not allow one.
-func NewDenseIndex(keys []*vec.Vector) *Index {
+// NewDenseIndex returns an index that needs no Insert and no hashes, or nil if the keys do not allow one. It asks grant
+// for any bytes that it would take beyond IndexRowBytes.
+func NewDenseIndex(keys []*vec.Vector, grant func(bytes int) bool) *Index {
 	if len(keys) != 1 || len(keys[0].Ints) == 0 || len(keys[0].Ints) > mostDense || slices.Contains(keys[0].Nulls, true) {
 		return nil
 	}
 	values := keys[0].Ints
 	least := slices.Min(values)
 	width := uint64(slices.Max(values) - least)
-	if width > max(freeBits, bitsPerKey*uint64(len(values))) {
+	if n := uint64(len(values)); width > max(freeBits, bitsPerKey*n) && (width > min(mostBitsPerKey*n, mostBits) || !grant(int(width/64*(8+4)))) {
 		return nil
 	}
 	d, distinct := &dense{least: least, bits: make([]uint64, width/64+2), before: make([]int32, width/64+2)}, 0

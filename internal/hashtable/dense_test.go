@@ -28,7 +28,7 @@ func TestDenseIndexFindsEveryPair(t *testing.T) {
 				}
 			}
 			var c Cursor
-			for c.Start(NewDenseIndex([]*vec.Vector{table}), []*vec.Vector{probe}, nil); !c.Done(); {
+			for c.Start(NewDenseIndex([]*vec.Vector{table}, nil), []*vec.Vector{probe}, nil); !c.Done(); {
 				left, right := c.Next(3)
 				for i := range left {
 					got = append(got, [2]int32{left[i], right[i]})
@@ -40,7 +40,23 @@ func TestDenseIndexFindsEveryPair(t *testing.T) {
 			}
 		}
 	}
-	if NewDenseIndex([]*vec.Vector{{Type: vec.Int, Len: 2, Ints: []int64{math.MinInt64, math.MaxInt64}}}) != nil {
-		t.Error("keys that are far apart got a dense index")
+}
+
+func TestSparserKeysNeedAGrant(t *testing.T) {
+	const rows = 200_000
+	for _, c := range []struct {
+		apart                  int64
+		granted, asks, isDense bool
+	}{{60, false, false, true}, {200, true, true, true}, {200, false, true, false}, {300, true, false, false}, {math.MaxInt64 / rows * 2, true, false, false}} {
+		keys, asked := vec.New(vec.Int, rows), 0
+		for i := range keys.Ints {
+			keys.Ints[i] = math.MinInt64 + int64(i)*c.apart
+		}
+		x := NewDenseIndex([]*vec.Vector{keys}, func(bytes int) bool { asked = bytes; return c.granted })
+		if (x != nil) != c.isDense || (asked > 0) != c.asks {
+			t.Errorf("%+v: it asked for %d bytes, and gave an index: %t", c, asked, x != nil)
+		} else if x != nil && 8*len(x.dense.bits)+4*len(x.dense.before)+8*rows > rows*IndexRowBytes+asked {
+			t.Errorf("%+v: the index is larger than its claim", c)
+		}
 	}
 }

@@ -42,7 +42,9 @@ func (p *probe) newTable() *table {
 
 // seal ends the filling.
 func (p *probe) seal(t *table) {
-	if t.index = hashtable.NewDenseIndex(p.keysOf(t.rows)); t.index == nil {
+	size := tableBytes(t.rows.Rows, t.rows.Size())
+	if t.index = hashtable.NewDenseIndex(p.keysOf(t.rows), func(more int) bool { return p.claim.Fit(size + more) }); t.index == nil {
+		p.claim.Fit(size)
 		t.index = hashtable.NewIndex(p.keysOf(t.rows), t.rows.Rows)
 	}
 	if p.unmatchedRight {
