@@ -24,7 +24,7 @@ git -C origin init -q && git -C origin add -A
 git -C origin -c user.name=test -c user.email=test@example.org commit -qm all && git -C origin tag v0.9.9
 git clone -q "file://$PWD/origin" clone
 
-(cd clone && GOBIN=$OLDPWD/bin GOFLAGS='-trimpath -buildvcs=true' CGO_ENABLED=0 go install ./cmd/reprise)
+(cd clone && GOBIN=$OLDPWD/bin GOFLAGS="$GOFLAGS -trimpath -buildvcs=true" CGO_ENABLED=0 go install ./cmd/reprise)
 mkdir elsewhere && cp clone/examples/sales.yaml elsewhere
 bin/reprise plan clone/examples/sales.yaml >/dev/null
 
