@@ -22,9 +22,6 @@ const (
 	// while each fresh page costs a fault.
 	garbagePercent = 50
 	ballastBytes   = heapFloor * 100 / garbagePercent
-	// firstGoal is the heap at which Go first collects, for every hundred percent. The percentage is raised until then,
-	// so that a run with nothing to do never collects.
-	firstGoal = 4 << 20
 	// headroom is for what no budget counts: batches in flight and readers' buffers.
 	headroom = 80 << 20
 	// hugeBytes is the most of the heap that gets huge pages. Faults on small ones took a sixth of TPC-H's time.
@@ -36,7 +33,10 @@ const (
 // ballast is never touched, so it takes address space and no memory.
 var ballast []byte
 
-var hugePages sync.Once
+var (
+	settleCollector func()
+	hugePages       sync.Once
+)
 
 // tuneCollector sets up the collector of a process that is a node with this budget, or with the default for 0.
 //
@@ -48,23 +48,29 @@ func tuneCollector(budget int64) {
 		return
 	}
 	budget = cmp.Or(budget, spill.DefaultLimit())
-	if ballast == nil && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(100 * (ballastBytes + heapFloor) / firstGoal)
-		ballast = make([]byte, ballastBytes)
-		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, garbagePercent)
+	limit := budget + budget/2 + headroom
+	if ballast != nil || os.Getenv("GOGC") != "" {
+		debug.SetMemoryLimit(limit + int64(len(ballast)))
+		return
 	}
-	debug.SetMemoryLimit(budget + budget/2 + headroom + int64(len(ballast)))
+	// Until work or a first collection comes, a low limit stands in for the percentage, by which the ballast itself would
+	// start one. So a run with nothing to do never collects, and if this ends late, that costs time and no memory.
+	debug.SetMemoryLimit(ballastBytes + heapFloor)
+	debug.SetGCPercent(-1)
+	ballast = make([]byte, ballastBytes)
+	settleCollector = sync.OnceFunc(func() {
+		debug.SetGCPercent(garbagePercent)
+		debug.SetMemoryLimit(limit + ballastBytes)
+	})
+	runtime.AddCleanup(new(*byte), func(settle func()) { settle() }, settleCollector)
 }
 
 // expectWork prepares a heap that tuneCollector has set up for running steps. That takes milliseconds, which a run with
 // nothing to do is spared.
 func (a *app) expectWork() {
 	if ballast != nil {
-		hugePages.Do(func() {
-			debug.SetGCPercent(-1) // or the room that it takes for a moment starts a collection
-			useHugePages(min(cmp.Or(int64(a.memory), spill.DefaultLimit()), hugeBytes))
-			debug.SetGCPercent(garbagePercent)
-		})
+		settleCollector()
+		hugePages.Do(func() { useHugePages(min(cmp.Or(int64(a.memory), spill.DefaultLimit()), hugeBytes)) })
 	}
 }
 
