@@ -24,7 +24,7 @@ func (x *Index) Hashed() bool { return x.dense == nil }
 
 func (x *Index) unique() bool { return x.dense != nil && x.dense.next == nil }
 
-// IndexRowBytes is the most that an index takes for each row.
+// IndexRowBytes is the most that an index takes for each row, unless it was granted more.
 const IndexRowBytes = 24
 
 type link struct {

@@ -45,7 +45,7 @@ func (f *File) Write(b *vec.Batch) (_ Block, err error) {
 		f.space.open.Store(f, nil)
 	}
 	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
+	defer s.release()
 	s.plain = s.plain[:0]
 	types := make([]vec.Type, len(b.Cols))
 	for c, col := range b.Cols {
@@ -98,7 +98,7 @@ func (b Block) plain() ([]byte, error) {
 		return data, b.fill(data)
 	}
 	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
+	defer s.release()
 	s.packed = vec.Resize(s.packed, int(b.length))
 	if err := b.fill(s.packed); err != nil {
 		return nil, err

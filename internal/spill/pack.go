@@ -17,6 +17,12 @@ type scratch struct{ plain, packed []byte }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
+func (s *scratch) release() {
+	if cap(s.plain) <= mostPacked {
+		scratches.Put(s)
+	}
+}
+
 // pack returns the plain bytes compressed if that spares a quarter of them, and else as they are.
 func (s *scratch) pack() (data []byte, packed bool) {
 	if len(s.plain) > mostPacked {

@@ -12,6 +12,10 @@ const Fanout = 64
 // runsPerFile lets the disk be freed in steps, with few files open.
 const runsPerFile = 8
 
+// vectorsRoom is what a run's buffer may hold for its vectors themselves. A buffer that passes that and the room for a
+// block, by a huge row or very many columns, is written and given up.
+const vectorsRoom = 128 << 10
+
 // Partitions divides rows among runs on disk by their hashes.
 type Partitions struct {
 	// Runs are whole after Flush, and can be read until Close.
@@ -30,8 +34,7 @@ type Partitions struct {
 // buffer holds a run's next block.
 type buffer struct {
 	vec.Buffer
-	// most is the largest that its size has been.
-	most int
+	held int
 }
 
 // Partitions returns empty partitions. Rows that shared a run at one level are divided anew at the next.
@@ -56,7 +59,7 @@ func (p *Partitions) Add(b *vec.Batch, hashes []uint64) error {
 				return err
 			}
 		}
-		p.rows[run], held = rows[:0], held+2*p.pending[run].most
+		p.rows[run], held = rows[:0], held+p.pending[run].held
 	}
 	p.claim.Fit(held)
 	return nil
@@ -65,15 +68,15 @@ func (p *Partitions) Add(b *vec.Batch, hashes []uint64) error {
 func (p *Partitions) add(run int, b *vec.Batch, rows []int32) error {
 	pending := &p.pending[run]
 	pending.Add(b, rows)
-	size := pending.Size()
-	if pending.most = max(pending.most, size); size < p.space.BlockBytes() {
+	size, held := pending.Size()
+	pending.held = held
+	switch block := p.space.BlockBytes(); {
+	case held > 4*block+vectorsRoom:
+		defer func() { *pending = buffer{} }()
+	case size < block:
 		return nil
 	}
-	err := p.write(run)
-	if size > 2*p.space.BlockBytes() {
-		*pending = buffer{} // every run could else come to keep the room of a huge row
-	}
-	return err
+	return p.write(run)
 }
 
 // Flush writes the rows that are still in memory.

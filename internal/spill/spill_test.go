@@ -178,11 +178,45 @@ func TestHugeRowsLeaveNoRoomBehind(t *testing.T) {
 	budget := spill.NewBudget(1 << 20)
 	space, v := spill.NewSpace(budget, t.TempDir(), 1), vec.New(vec.Text, 0)
 	defer space.Close()
-	v.AppendBytes(make([]byte, 100_000))
+	v.AppendBytes(make([]byte, 200_000))
 	p := space.Partitions(0)
 	for hash := range uint64(100) {
 		if err := p.Add(&vec.Batch{Cols: []*vec.Vector{v}, Rows: 1}, []uint64{hash}); err != nil || budget.Held() != 0 {
 			t.Fatalf("%d bytes are held: %v", budget.Held(), err)
 		}
+	}
+}
+
+func TestRoomThatColumnsNeededInTurnIsClaimedAndBounded(t *testing.T) {
+	const columns, value = 40, 40_000
+	budget := spill.NewBudget(32 << 20)
+	space, long := spill.NewSpace(budget, t.TempDir(), 1), vec.New(vec.Text, 0)
+	defer space.Close()
+	long.AppendBytes(make([]byte, value))
+	p, most := space.Partitions(0), int64(0)
+	for c := range columns {
+		b := &vec.Batch{Cols: slices.Repeat([]*vec.Vector{vec.New(vec.Text, 1)}, columns), Rows: 1}
+		b.Cols[c] = long
+		if err := p.Add(b, []uint64{0}); err != nil {
+			t.Fatal(err)
+		}
+		most = max(most, budget.Held())
+	}
+	if most < 4*value || most > 8*value {
+		t.Errorf("at most %d bytes were claimed", most)
+	}
+}
+
+func TestSmallBatchesOfManyColumnsMakeFullBlocks(t *testing.T) {
+	space := testkit.Space(t, 32<<20, 1)
+	p, b := space.Partitions(0), &vec.Batch{Cols: slices.Repeat([]*vec.Vector{vec.New(vec.Int, 1)}, 130), Rows: 1}
+	for range 100 {
+		if err := p.Add(b, []uint64{0}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	blocks := slices.Concat(p.Runs[:]...)
+	if len(blocks) == 0 || slices.ContainsFunc(blocks, func(b spill.Block) bool { return b.Size < space.BlockBytes() }) {
+		t.Errorf("100 rows made %d blocks", len(blocks))
 	}
 }

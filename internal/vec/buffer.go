@@ -16,17 +16,23 @@ func (u *Buffer) Add(b *Batch, rows []int32) {
 	u.rows.Rows += len(rows)
 }
 
-// Size returns about how many bytes the rows and their vectors take. Up to as much again is room to grow into.
-func (u *Buffer) Size() (size int) {
+// Size returns about how many bytes the rows take, and how many the buffer holds. Each column keeps the room that it
+// has once needed.
+func (u *Buffer) Size() (rows, held int) {
 	if u.rows == nil {
-		return 0
+		return 0, 0
 	}
-	for _, col := range u.rows.Cols {
-		if col != nil {
-			size += col.Size() + vectorBytes
+	return u.rows.Size(), room(u.rows.Cols)
+}
+
+func room(vectors []*Vector) (bytes int) {
+	for _, v := range vectors {
+		if v != nil {
+			bytes += vectorBytes + cap(v.Nulls) + cap(v.Bools) + cap(v.Bytes) + 8*(cap(v.Ints)+cap(v.Floats)+cap(v.Offsets)) +
+				16*cap(v.Wides) + room(v.Children)
 		}
 	}
-	return size
+	return bytes
 }
 
 // Drain lends the rows, if there are any, to take, and then forgets them.

@@ -49,9 +49,6 @@ func (s *Stack) Add(b *Batch) int32 {
 	return int32(len(s.Parts) - 1)
 }
 
-// RowsIn returns about how many of the rows make up some bytes.
-func (s *Stack) RowsIn(bytes int) int { return RowsIn(bytes, s.Rows, s.Size) }
-
 // Gather returns the given rows as one batch without a span.
 func (s *Stack) Gather(refs []Ref) *Batch {
 	b := &Batch{Cols: make([]*Vector, len(s.columns)), Rows: len(refs)}

@@ -5,9 +5,6 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// dealtBatches is how many right batches may wait for a worker to divide them.
-const dealtBatches = 2
-
 // divide adds a batch of either side to partitions. Rows with a null key match nothing, so they are spread evenly.
 func (p *probe) divide(into *spill.Partitions, batch *vec.Batch) error {
 	keys := p.keysOf(batch)
@@ -32,7 +29,7 @@ func (p *probe) ownRights() *spill.Partitions {
 
 // deal leaves a right batch to a worker, unless that one is behind.
 func (p *probe) deal(worker int, batch *vec.Batch) error {
-	if worker == p.Index() || len(p.dealt[worker]) == dealtBatches {
+	if worker == p.Index() || len(p.dealt[worker]) > 0 {
 		return p.divide(p.ownRights(), batch)
 	}
 	p.dealt[worker] <- batch
@@ -40,12 +37,12 @@ func (p *probe) deal(worker int, batch *vec.Batch) error {
 }
 
 func (p *probe) divideDealt() error {
-	for range len(p.dealt[p.Index()]) {
-		if err := p.divide(p.ownRights(), <-p.dealt[p.Index()]); err != nil {
-			return err
-		}
+	select {
+	case batch := <-p.dealt[p.Index()]:
+		return p.divide(p.ownRights(), batch)
+	default:
+		return nil
 	}
-	return nil
 }
 
 // moveToDisk gives up the table that was being filled.

@@ -16,7 +16,7 @@ type shared struct {
 	// The right input is in whole. If that is nil, rights and lefts have each worker's share of the two inputs.
 	whole         *table
 	rights, lefts []*spill.Partitions
-	// dealt holds, for each worker, right batches that the first has left for it to divide.
+	// dealt holds, for each worker, a right batch that the first has left for it to divide.
 	dealt []chan *vec.Batch
 	turn  func() int
 }
@@ -38,7 +38,7 @@ func (j *join) startProbe(env operator.Env) operator.Factory {
 	s := &shared{join: j, testedColumns: j.tested(), turn: operator.Share{}.Turns()}
 	s.rights, s.lefts = make([]*spill.Partitions, env.Workers), make([]*spill.Partitions, env.Workers)
 	for range env.Workers {
-		s.dealt = append(s.dealt, make(chan *vec.Batch, dealtBatches))
+		s.dealt = append(s.dealt, make(chan *vec.Batch, 1))
 	}
 	s.leftColumns, s.rightColumns = j.read(env.Wanted[0])
 	return operator.Sequential(func(t *operator.Task) error {
