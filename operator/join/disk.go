@@ -5,6 +5,9 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
+// lookupBytes is how many bytes can be divided in the time that one row takes to look up in a large table.
+const lookupBytes = 64
+
 // divide adds a batch of either side to partitions. Rows with a null key match nothing, so they are spread evenly.
 func (p *probe) divide(into *spill.Partitions, batch *vec.Batch) error {
 	keys := p.keysOf(batch)
@@ -86,7 +89,7 @@ func (p *probe) joinOnDisk() error {
 // side is one side's rows in one partition.
 type side struct {
 	spill.Run
-	size int
+	rows, size int
 	// shrank says that dividing left the partition with clearly less than all.
 	shrank bool
 }
@@ -96,7 +99,7 @@ func sideOf(partition int, all []*spill.Partitions) (s side) {
 	for _, some := range all {
 		s.Run, whole = append(s.Run, some.Runs[partition]...), whole+some.Size
 	}
-	_, s.size = s.Total()
+	s.rows, s.size = s.Total()
 	s.shrank = s.size < whole/4*3
 	return s
 }
@@ -108,9 +111,10 @@ func (p *probe) joinPartitions(lefts, rights []*spill.Partitions, level int, tur
 			continue
 		}
 		// A right side that is still too large is either divided again, which writes and reads both sides, or taken in
-		// pieces, which reads the left for each. Dividing is of no use once a single key is left.
+		// pieces, which reads and looks up the left for each. Dividing is of no use once a single key is left.
 		var err error
-		if pieces := p.pieces(right.Run); (len(pieces)-1)*left.size > 2*(left.size+right.size) && (left.shrank || right.shrank) {
+		pieces, pass := p.pieces(right.Run), left.size+lookupBytes*left.rows
+		if (len(pieces)-1)*pass > left.size+right.size && (left.shrank || right.shrank) {
 			err = p.divideAgain(left.Run, right.Run, level+1)
 		} else {
 			err = p.joinPieces(left.Run, pieces)
