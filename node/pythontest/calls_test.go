@@ -191,7 +191,6 @@ func TestAGeneratorMayBeAsync(t *testing.T) {
 	p.wantRows("p", "n 1 2")
 }
 
-// The collector runs a finalizer, such as a temporary file's, wherever it happens to start.
 func TestPlainValuesNeedNoPandas(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, `
@@ -208,6 +207,7 @@ func TestPlainValuesNeedNoPandas(t *testing.T) {
 	p.wantRows("kept", "i,n,x,t,loaded 1,-1,0.5,é,false 18,,,, 19,-19,9.5,é,false")
 }
 
+// The collector runs a finalizer, such as a temporary file's, wherever it happens to start.
 func TestAFinalizerMayUseFilesAtAnyTime(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "rows: {type: range, count: 3}\np: {type: python, input: rows, file: f.py}", "f.py", `
