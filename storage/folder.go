@@ -2,7 +2,6 @@ package storage
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/reprise-flow/reprise/internal/durable"
+	"github.com/reprise-flow/reprise/internal/filecache"
 )
 
 const (
@@ -83,7 +83,7 @@ func writeFile(name string, content []byte, sync bool) error {
 		return err
 	}
 	_, err = f.Write(content)
-	return errors.Join(err, localFile{f}.finish(sync && err == nil))
+	return errors.Join(err, (&localFile{File: f}).finish(sync && err == nil))
 }
 
 func (f folder) syncFolders(dir string) error {
@@ -111,13 +111,16 @@ func (f folder) create(name string) (_ sink, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return localFile{file}, nil
+	return &localFile{File: file}, nil
 }
 
 func (f folder) open(name string, size int64) (blob, error) {
 	file, err := os.Open(f.path(name))
 	if err != nil {
 		return nil, err
+	}
+	if size > cachedBytes() {
+		filecache.ReadFarAhead(file)
 	}
 	info, err := file.Stat()
 	if err == nil && info.Size() != size {
@@ -127,7 +130,7 @@ func (f folder) open(name string, size int64) (blob, error) {
 		_ = file.Close()
 		return nil, err
 	}
-	return localFile{file}, nil
+	return &localFile{File: file}, nil
 }
 
 func (f folder) list(dir string) (found listing, err error) {
@@ -167,28 +170,3 @@ func (f folder) removeResult(location string) error {
 	_, _ = syscall.Rmdir(f.path(location)), syscall.Rmdir(f.path(path.Dir(location))) // only if they are empty
 	return errors.Join(err, unlisted)
 }
-
-// localFile is a folder's sink and blob.
-type localFile struct{ *os.File }
-
-func (f localFile) finish(sync bool) (err error) {
-	if sync {
-		err = f.Sync()
-	}
-	return errors.Join(err, f.Close())
-}
-
-func (f localFile) abandon() {
-	f.close()
-	_ = os.Remove(f.Name())
-}
-
-func (f localFile) fill(into []byte, offset int64) error {
-	_, err := f.ReadAt(into, offset)
-	if errors.Is(err, io.EOF) {
-		return damaged("a file was cut short")
-	}
-	return err
-}
-
-func (f localFile) close() { _ = f.Close() }
