@@ -31,9 +31,18 @@ type bound struct{ rows, bytes int }
 
 func (b bound) allows(rows, bytes int) bool { return rows < b.rows && bytes < b.bytes }
 
-// entry is a row, with the first bytes of its key so that most comparisons touch nothing else.
+// prefix is the first bytes of a key, so that most comparisons touch nothing else.
+type prefix struct{ high, low uint64 }
+
+func prefixOf(key []byte) prefix {
+	var first [prefixSize]byte
+	copy(first[:], key)
+	return prefix{binary.BigEndian.Uint64(first[:]), binary.BigEndian.Uint64(first[8:])}
+}
+
+// entry is a row.
 type entry struct {
-	high, low uint64
+	prefix
 	vec.Ref
 }
 
@@ -41,9 +50,7 @@ type entry struct {
 type rows struct{ vec.Stack }
 
 func (r *rows) entry(part, row int) entry {
-	var prefix [prefixSize]byte
-	copy(prefix[:], keysOf(r.Parts[part]).At(row))
-	return entry{binary.BigEndian.Uint64(prefix[:]), binary.BigEndian.Uint64(prefix[8:]), vec.Ref{Part: int32(part), Row: int32(row)}}
+	return entry{prefixOf(keysOf(r.Parts[part]).At(row)), vec.Ref{Part: int32(part), Row: int32(row)}}
 }
 
 func (r *rows) compare(a, b entry) int {

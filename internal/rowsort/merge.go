@@ -2,6 +2,8 @@ package rowsort
 
 import (
 	"bytes"
+	"math"
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -9,87 +11,46 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// fenceSize is how much of a key is kept to tell where a block begins.
-const fenceSize = 64
-
-// run is sorted rows on disk. For each block, fences has the first bytes of its first key.
-type run struct {
-	blocks spill.Run
-	fences [][]byte
-}
-
-// write appends the rest of a stream to the run.
-func (r *run) write(file *spill.File, next Stream, pause func() error) error {
-	for {
-		b, err := next()
-		if b == nil {
-			return err
-		}
-		block, err := file.Write(b)
-		if err != nil {
-			return err
-		}
-		first := keysOf(b).At(0)
-		r.blocks, r.fences = append(r.blocks, block), append(r.fences, bytes.Clone(first[:min(len(first), fenceSize)]))
-		if err := pause(); err != nil {
-			return err
-		}
-	}
-}
-
-// mergeMemory returns the memory that merging some runs takes.
-func mergeMemory(runs []run) (memory int) {
-	for _, r := range runs {
-		largest := 0
-		for _, block := range r.blocks {
-			largest = max(largest, block.Size)
-		}
-		memory += largest
-	}
-	return memory
-}
-
-// splitRuns returns the keys that divide some runs into n ranges of about equal size.
-func splitRuns(runs []run, n int) (splitters [][]byte) {
-	var fences [][]byte
-	for _, r := range runs {
-		fences = append(fences, r.fences...)
-	}
-	slices.SortFunc(fences, bytes.Compare)
-	for i := 1; i < n; i++ {
-		splitters = append(splitters, fences[i*len(fences)/n])
-	}
-	return splitters
-}
-
-// merger reads several runs as one. A binary heap holds the next row of each.
+// merger reads several runs as one, by a tournament between their next rows.
 type merger struct {
 	// rows has the blocks that the batch being made draws on.
 	rows
-	heap []cursor
+	cursors []cursor
+	// players[0] is the winner. Each other is the loser of the match between the winners at twice its index and the one
+	// after, where the cursors stand for the indexes from their number on.
+	players []player
 	// from and to bound the keys, [from, to). Nil is no bound.
 	from, to []byte
 	refs     []vec.Ref
 }
 
+type player struct {
+	prefix
+	cursor uint64
+}
+
 type cursor struct {
-	entry
-	// end is the row of the present block to stop at, and rest are the blocks after it.
-	end  int32
-	rest spill.Run
-	// weight is that of the present block's average row.
+	vec.Ref
+	// prefixes are those of the present block's rows up to the one to stop at. They are read while it is in the
+	// processor's cache, which hundreds of blocks would not stay in.
+	prefixes []prefix
+	// rest are the blocks after it, and weight is that of its average row.
+	rest   spill.Run
 	weight int
 }
 
+func (c *cursor) ended() bool { return int(c.Row) >= len(c.prefixes) }
+
 // merge returns the rows of some runs whose keys lie in [from, to), in batches.
 func merge(runs []run, from, to []byte, most bound) Stream {
-	m, started := &merger{from: from, to: to}, false
+	m := &merger{from: from, to: to}
 	return func() (*vec.Batch, error) {
-		if !started {
-			if started = true; len(runs) > 0 {
-				if err := m.start(runs); err != nil {
-					return nil, err
-				}
+		if len(runs) == 0 {
+			return nil, nil
+		}
+		if m.players == nil {
+			if err := m.start(runs); err != nil {
+				return nil, err
 			}
 		}
 		return m.next(most)
@@ -97,28 +58,74 @@ func merge(runs []run, from, to []byte, most bound) Stream {
 }
 
 func (m *merger) start(runs []run) error {
-	for _, r := range runs {
+	m.cursors, m.players = make([]cursor, len(runs)), make([]player, len(runs))
+	for i, r := range runs {
 		after, _ := slices.BinarySearchFunc(r.fences, m.from, bytes.Compare)
-		c := cursor{rest: r.blocks[max(after-1, 0):]}
-		if more, err := m.load(&c); err != nil {
+		m.cursors[i].rest = r.blocks[max(after-1, 0):]
+		if err := m.load(&m.cursors[i]); err != nil {
 			return err
-		} else if more {
-			m.heap = append(m.heap, c)
 		}
 	}
-	slices.SortFunc(m.heap, func(a, b cursor) int { return m.compare(a.entry, b.entry) })
+	m.players[0] = m.winnerAt(1)
 	return nil
 }
 
-// load moves a cursor to its next block that has a row within the bounds.
-func (m *merger) load(c *cursor) (more bool, err error) {
-	for len(c.rest) > 0 {
+// winnerAt plays all the first matches at and below an index.
+func (m *merger) winnerAt(at int) player {
+	if at >= len(m.cursors) {
+		return m.player(uint64(at - len(m.cursors)))
+	}
+	winner, loser := m.winnerAt(2*at), m.winnerAt(2*at+1)
+	if m.beats(loser, winner) {
+		winner, loser = loser, winner
+	}
+	m.players[at] = loser
+	return winner
+}
+
+func (m *merger) player(cursor uint64) player {
+	if c := &m.cursors[cursor]; !c.ended() {
+		return player{c.prefixes[c.Row], cursor}
+	}
+	return player{prefix{math.MaxUint64, math.MaxUint64}, cursor}
+}
+
+func (m *merger) beats(a, b player) bool {
+	x, y := &m.cursors[a.cursor], &m.cursors[b.cursor]
+	if x.ended() || y.ended() {
+		return !x.ended()
+	}
+	return m.compare(entry{a.prefix, x.Ref}, entry{b.prefix, y.Ref}) < 0
+}
+
+// replay finds the winner once the last one has moved on. No processor could predict these matches, so they take no branch.
+func (m *merger) replay(cursor uint64) {
+	players, p := m.players, m.player(cursor)
+	for at := (len(players) + int(cursor)) / 2; at > 0; at /= 2 {
+		other := players[at]
+		_, borrow := bits.Sub64(other.low, p.low, 0)
+		_, wins := bits.Sub64(other.high, p.high, borrow)
+		high, low := other.high^p.high, other.low^p.low
+		if high|low == 0 {
+			wins = uint64(vec.Bit(m.beats(other, p)))
+		}
+		high, low, cursor := high&-wins, low&-wins, (other.cursor^p.cursor)&-wins
+		players[at] = player{prefix{other.high ^ high, other.low ^ low}, other.cursor ^ cursor}
+		p = player{prefix{p.high ^ high, p.low ^ low}, p.cursor ^ cursor}
+	}
+	players[0] = p
+}
+
+// load moves a cursor to its next block that has a row within the bounds, or ends it.
+func (m *merger) load(c *cursor) error {
+	for c.prefixes = c.prefixes[:0]; len(c.rest) > 0; {
 		b, err := c.rest[0].Read()
 		if err != nil {
-			return false, err
+			return err
 		}
+		keys := keysOf(b)
 		search := func(bound []byte) int {
-			return sort.Search(b.Rows, func(i int) bool { return bytes.Compare(keysOf(b).At(i), bound) >= 0 })
+			return sort.Search(b.Rows, func(i int) bool { return bytes.Compare(keys.At(i), bound) >= 0 })
 		}
 		start, end := search(m.from), b.Rows
 		if c.rest = c.rest[1:]; m.to != nil {
@@ -127,30 +134,35 @@ func (m *merger) load(c *cursor) (more bool, err error) {
 			}
 		}
 		if start < end {
-			c.entry, c.end, c.weight = m.entry(int(m.Add(b)), start), int32(end), b.Size()/b.Rows
-			return true, nil
+			c.Ref, c.weight, c.prefixes = vec.Ref{Part: m.Add(b), Row: int32(start)}, b.Size()/b.Rows, vec.Resize(c.prefixes, end)
+			for row := start; row < end; row++ {
+				c.prefixes[row] = prefixOf(keys.At(row))
+			}
+			break
 		}
 	}
-	return false, nil
+	return nil
 }
 
 func (m *merger) next(most bound) (*vec.Batch, error) {
-	if len(m.heap) == 0 {
-		return nil, nil
-	}
 	m.refs = m.refs[:0]
-	for size := 0; len(m.heap) > 0 && most.allows(len(m.refs), size); m.siftDown() {
-		top := &m.heap[0]
-		if m.refs, size = append(m.refs, top.Ref), size+top.weight; top.Row+1 < top.end {
-			top.entry = m.entry(int(top.Part), int(top.Row)+1)
-		} else if more, err := m.load(top); err != nil {
-			return nil, err
-		} else if last := len(m.heap) - 1; !more {
-			*top, m.heap = m.heap[last], m.heap[:last]
+	for size := 0; most.allows(len(m.refs), size); m.replay(m.players[0].cursor) {
+		c := &m.cursors[m.players[0].cursor]
+		if c.ended() {
+			break
+		}
+		m.refs, size = append(m.refs, c.Ref), size+c.weight
+		if c.Row++; c.ended() {
+			if err := m.load(c); err != nil {
+				return nil, err
+			}
 		}
 	}
+	if len(m.refs) == 0 {
+		return nil, nil
+	}
 	b := m.Gather(m.refs)
-	if len(m.Parts) > len(m.heap)+len(m.heap)/4 {
+	if len(m.Parts) > len(m.cursors)+len(m.cursors)/4 {
 		m.dropSpent()
 	}
 	return b, nil
@@ -159,21 +171,10 @@ func (m *merger) next(most bound) (*vec.Batch, error) {
 // dropSpent lets go of the blocks that no cursor is in. That renumbers parts, which only order identical rows.
 func (m *merger) dropSpent() {
 	var live rows
-	for i := range m.heap {
-		m.heap[i].Part = live.Add(m.Parts[m.heap[i].Part])
+	for i := range m.cursors {
+		if c := &m.cursors[i]; !c.ended() {
+			c.Part = live.Add(m.Parts[c.Part])
+		}
 	}
 	m.rows = live
-}
-
-func (m *merger) siftDown() {
-	heap := m.heap
-	for at, child := 0, 1; child < len(heap); at, child = child, 2*child+1 {
-		if child+1 < len(heap) && m.compare(heap[child+1].entry, heap[child].entry) < 0 {
-			child++
-		}
-		if m.compare(heap[at].entry, heap[child].entry) <= 0 {
-			return
-		}
-		heap[at], heap[child] = heap[child], heap[at]
-	}
 }
