@@ -58,3 +58,17 @@ func TestRowsDoNotDependOnTheBudget(t *testing.T) {
 		}
 	}
 }
+
+// At this size a worker has several partitions to a section, and a join's heavy partition is cut into shards and pieces.
+func TestAJoinAndGroupsOfManyPartitions(t *testing.T) {
+	p := newProject(t, `
+		a: {type: range, count: 100_000}
+		l: {type: derive, input: a, columns: {k: (i + 50_000) * 1009}}
+		r: {type: derive, input: a, columns: {k: case when i % 4 = 0 then 60_000 else i end * 1009, t: "lpad(cast(i as text), 100, '0')"}}
+		j: {type: join, kind: full, left: l, right: r, keys: k, suffix: _r}
+		g: {type: aggregate, input: j, group_by: [k, t], columns: {n: count(*), l: min(i), r: min(i_r)}}
+		marked: {type: derive, input: g, columns: {paired: (l + 50_000) * 1009 = k and cast(t as int) = r}}
+		sums: {type: aggregate, input: marked, columns: {rows: sum(n), groups: count(*), pairs: count(*) filter (where paired), l: count(l), r: count(r)}}`)
+	p.wantSpilled(p.runWith(client.Options{Workers: 2, Memory: 17_000_000}), true, "j/probe", "g/final")
+	p.wantRows("sums", "rows,groups,pairs,l,r 162499,162499,62500,124999,100000")
+}

@@ -68,7 +68,7 @@ func (t *Table) Add(b *vec.Batch) (err error) {
 		return err
 	}
 	if fits := t.claim.Fit(t.groups.Size() + t.fold.Size()); t.aside == nil && (!fits || t.groups.NearlyFull()) {
-		t.aside = t.space.Partitions(t.level)
+		t.aside = t.space.Partitions(t.level, t.space.Room()/8)
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func (t *Table) Finish() error {
 	aside, level := t.aside, t.level
 	if aside != nil {
 		defer aside.Close()
-		if err := aside.Flush(); err != nil {
+		if err := aside.Flush(t.pause); err != nil {
 			return err
 		}
 	}
@@ -106,27 +106,31 @@ func (t *Table) Finish() error {
 	if t.claim.Release(); aside == nil {
 		return nil
 	}
-	for i, run := range aside.Runs {
-		if aside.CloseBefore(i); len(run) == 0 {
-			continue
+	for first, stride := 0, aside.Stride(aside.Size); first < aside.Len(); first += stride {
+		aside.CloseBefore(first)
+		run, err := aside.Run(first, stride)
+		if err == nil && len(run) > 0 {
+			err = t.replay(run, level+1)
 		}
-		if err := t.replay(run, level+1); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// replay runs the round of a partition. Its first block tells about how many groups there will be.
+// replay runs the round of a partition. Its first batch tells about how many groups there will be.
 func (t *Table) replay(run spill.Run, level int) error {
 	t.begin(level)
-	if err := run[:1].Each(t.pause, t.Add); err != nil {
+	rows, _ := run.Total()
+	if err := run.Each(t.pause, func(b *vec.Batch) error {
+		first := t.groups.Len == 0
+		err := t.Add(b)
+		if times := rows/b.Rows + 1; first && b.Rows < rows && t.groups.Size()*times < t.space.Room()/2 {
+			t.groups.Expect(times)
+		}
 		return err
-	}
-	if rows, _ := run.Total(); t.groups.Size()*(rows/run[0].Rows+1) < t.space.Room()/2 {
-		t.groups.Expect(rows/run[0].Rows + 1)
-	}
-	if err := run[1:].Each(t.pause, t.Add); err != nil {
+	}); err != nil {
 		return err
 	}
 	return t.Finish()

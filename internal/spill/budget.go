@@ -74,5 +74,15 @@ func (c *Claim) Fit(bytes int) bool {
 	return fits
 }
 
+// excessive reports whether a budget is used up, and the holder has more than an equal share of it.
+func (c *Claim) excessive() bool {
+	for b := c.space.budget; b != nil; b = b.outer {
+		if b.held.Load() > b.limit && c.bytes > b.limit/max(b.holders.Load(), 1) {
+			return true
+		}
+	}
+	return false
+}
+
 // Release says that the holder has nothing.
 func (c *Claim) Release() { c.Fit(0) }

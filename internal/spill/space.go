@@ -13,6 +13,8 @@ type Space struct {
 	held, holders   atomic.Int64
 	written, untold atomic.Int64
 	open            sync.Map // of *File
+	// chores are calls to the system that no worker waits for.
+	chores sync.WaitGroup
 }
 
 // NewSpace returns a space for so many workers, whose files go into the folder dir.
@@ -28,6 +30,9 @@ func (s *Space) Room() int { return int(s.budget.limit) / s.workers }
 
 // BlockBytes is the size at which to write blocks of which hundreds must be in memory at once.
 func (s *Space) BlockBytes() int { return min(max(s.Room()/1024, 1<<10), 256<<10) }
+
+// CachedBytes is the size of a table whose rows can be looked up at the speed of the processor's cache.
+func (s *Space) CachedBytes() int { return min(max(s.Room()/64, 1), 1<<20) }
 
 // Written returns how many bytes have gone to files.
 func (s *Space) Written() int64 { return s.written.Load() }
@@ -45,4 +50,5 @@ func (s *Space) Close() {
 	for file := range s.open.Range {
 		file.(*File).Close()
 	}
+	s.chores.Wait()
 }

@@ -1,13 +1,17 @@
 package vec
 
+import "unsafe"
+
 // Buffer collects rows of batches that have the same columns, in memory that it uses again. The zero value is empty.
-type Buffer struct{ rows *Batch }
+type Buffer struct {
+	rows *Batch
+	// warmth is only written, so that the compiler keeps the reads that make it.
+	warmth int
+}
 
 // Add copies some of a batch's rows.
 func (u *Buffer) Add(b *Batch, rows []int32) {
-	if u.rows == nil {
-		u.rows = b.each(0, func(v *Vector) *Vector { return New(v.Type, 0) })
-	}
+	u.shapeLike(b)
 	for c, col := range u.rows.Cols {
 		if col != nil {
 			col.appendRows(b.Cols[c], rows)
@@ -16,13 +20,36 @@ func (u *Buffer) Add(b *Batch, rows []int32) {
 	u.rows.Rows += len(rows)
 }
 
-// Size returns about how many bytes the rows take, and how many the buffer holds. Each column keeps the room that it
-// has once needed.
-func (u *Buffer) Size() (rows, held int) {
+// Append copies all of a batch's rows.
+func (u *Buffer) Append(b *Batch) {
+	u.shapeLike(b)
+	u.rows.Append(b)
+}
+
+func (u *Buffer) shapeLike(b *Batch) {
 	if u.rows == nil {
-		return 0, 0
+		u.rows = b.each(0, func(v *Vector) *Vector { return New(v.Type, 0) })
 	}
-	return u.rows.Size(), room(u.rows.Cols)
+}
+
+// Expect makes room for so many times the present rows.
+func (u *Buffer) Expect(times int) {
+	for _, col := range u.rows.Cols {
+		if col != nil {
+			col.Expect(times)
+		}
+	}
+}
+
+// Batch lends the rows until the buffer next changes. It is nil if nothing was ever added.
+func (u *Buffer) Batch() *Batch { return u.rows }
+
+// Room returns how many bytes the buffer holds. Each column keeps the room that it has once needed.
+func (u *Buffer) Room() int {
+	if u.rows == nil {
+		return 0
+	}
+	return room(u.rows.Cols)
 }
 
 func room(vectors []*Vector) (bytes int) {
@@ -35,19 +62,39 @@ func room(vectors []*Vector) (bytes int) {
 	return bytes
 }
 
-// Drain lends the rows, if there are any, to take, and then forgets them.
-func (u *Buffer) Drain(take func(*Batch) error) error {
-	if u.rows == nil || u.rows.Rows == 0 {
-		return nil
+// Warm reads the rows from first to last, which brings them into the processor's cache many times faster than picking
+// them out of order would.
+func (u *Buffer) Warm() {
+	if u.rows == nil {
+		return
 	}
-	err := take(u.rows)
+	for _, v := range u.rows.Cols {
+		if v != nil {
+			u.warmth += warm(v.Bytes) + warm(v.Offsets) + warm(v.Ints) + warm(v.Floats) + warm(v.Wides)
+		}
+	}
+}
+
+func warm[T comparable](values []T) (zeros int) {
+	const lineBytes = 64
+	var zero T
+	for i := 0; i < len(values); i += lineBytes / int(unsafe.Sizeof(zero)) {
+		zeros += Bit(values[i] == zero)
+	}
+	return zeros
+}
+
+// Clear forgets the rows.
+func (u *Buffer) Clear() {
+	if u.rows == nil {
+		return
+	}
 	for _, col := range u.rows.Cols {
 		if col != nil {
 			col.truncate()
 		}
 	}
 	u.rows.Rows = 0
-	return err
 }
 
 func (v *Vector) truncate() {

@@ -1,6 +1,9 @@
 package join
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -22,10 +25,15 @@ func (p *probe) divide(into *spill.Partitions, batch *vec.Batch) error {
 	return into.Add(batch, hashes)
 }
 
+// partitions may take much of a worker's room, since it holds no table meanwhile.
+func (p *probe) partitions(level int) *spill.Partitions {
+	return p.Space.Partitions(level, p.Space.Room()/4)
+}
+
 // ownRights returns this worker's share of the right input.
 func (p *probe) ownRights() *spill.Partitions {
 	if p.rights[p.Index()] == nil {
-		p.rights[p.Index()] = p.Space.Partitions(0)
+		p.rights[p.Index()] = p.partitions(0)
 	}
 	return p.rights[p.Index()]
 }
@@ -61,7 +69,7 @@ func (p *probe) moveToDisk() error {
 		}
 	}
 	defer p.claim.Release()
-	return p.ownRights().Flush()
+	return p.ownRights().Flush(p.Pause)
 }
 
 // joinOnDisk divides the left input as the right was. The workers then take the pairs of partitions in turn.
@@ -69,21 +77,21 @@ func (p *probe) joinOnDisk() error {
 	if err := p.divideDealt(); err != nil {
 		return err
 	}
-	if err := p.ownRights().Flush(); err != nil {
+	if err := p.ownRights().Flush(p.Pause); err != nil {
 		return err
 	}
-	own := p.Space.Partitions(0)
+	own := p.partitions(0)
 	if err := p.readSide(p.leftColumns, p.leftKeys, func(batch *vec.Batch) error { return p.divide(own, batch) }); err != nil {
 		return err
 	}
-	if err := own.Flush(); err != nil {
+	if err := own.Flush(p.Pause); err != nil {
 		return err
 	}
 	p.lefts[p.Index()] = own
 	if err := p.Meet(nil); err != nil {
 		return err
 	}
-	return p.joinPartitions(p.lefts, p.rights, 0, p.turn)
+	return p.joinPartitions(p.lefts, p.rights, 0, p.turns, p.Index())
 }
 
 // side is one side's rows in one partition.
@@ -94,19 +102,41 @@ type side struct {
 	shrank bool
 }
 
-func sideOf(partition int, all []*spill.Partitions) (s side) {
-	whole := 0
+func sizeOf(all []*spill.Partitions) (size int) {
 	for _, some := range all {
-		s.Run, whole = append(s.Run, some.Runs[partition]...), whole+some.Size
+		size += some.Size
 	}
-	s.rows, s.size = s.Total()
-	s.shrank = s.size < whole/4*3
-	return s
+	return size
 }
 
-func (p *probe) joinPartitions(lefts, rights []*spill.Partitions, level int, turn func() int) error {
-	for i := turn(); i < spill.Fanout; i = turn() {
-		left, right := sideOf(i, lefts), sideOf(i, rights)
+func sideOf(all []*spill.Partitions, first, count int) (s side, err error) {
+	for _, some := range all {
+		run, err := some.Run(first, count)
+		if err != nil {
+			return s, err
+		}
+		s.Run = append(s.Run, run...)
+	}
+	s.rows, s.size = s.Total()
+	s.shrank = s.size < sizeOf(all)/4*3
+	return s, nil
+}
+
+func (p *probe) joinPartitions(lefts, rights []*spill.Partitions, level int, order *turns, worker int) error {
+	for stride := rights[0].Stride(sizeOf(rights)); ; {
+		turn, oldest := order.take(worker)
+		for _, some := range slices.Concat(lefts, rights) {
+			some.CloseBefore(stride * oldest)
+		}
+		first := stride * turn
+		if first >= rights[0].Len() {
+			return nil
+		}
+		left, errLeft := sideOf(lefts, first, stride)
+		right, errRight := sideOf(rights, first, stride)
+		if err := cmp.Or(errLeft, errRight); err != nil {
+			return err
+		}
 		if len(left.Run) == 0 && (!p.unmatchedRight || len(right.Run) == 0) || len(right.Run) == 0 && !p.unmatchedLeft {
 			continue
 		}
@@ -123,85 +153,20 @@ func (p *probe) joinPartitions(lefts, rights []*spill.Partitions, level int, tur
 			return err
 		}
 	}
-	return nil
 }
 
 func (p *probe) divideAgain(left, right spill.Run, level int) error {
 	var divided []*spill.Partitions
 	for _, run := range []spill.Run{left, right} {
-		into := p.Space.Partitions(level)
+		into := p.partitions(level)
 		defer into.Close()
 		if err := run.Each(p.Pause, func(batch *vec.Batch) error { return p.divide(into, batch) }); err != nil {
 			return err
 		}
-		if err := into.Flush(); err != nil {
+		if err := into.Flush(p.Pause); err != nil {
 			return err
 		}
 		divided = append(divided, into)
 	}
-	next := -1
-	return p.joinPartitions(divided[:1], divided[1:], level, func() int { next++; return next })
-}
-
-// pieces cuts right rows into tables that each fit in half of a worker's room. There is at least one.
-func (p *probe) pieces(right spill.Run) (pieces []spill.Run) {
-	start, rows, size := 0, 0, 0
-	for i, block := range right {
-		if rows, size = rows+block.Rows, size+block.Size; i > start && (tableBytes(rows, size) > p.Space.Room()/2 || tooLong(rows)) {
-			pieces, start, rows, size = append(pieces, right[start:i]), i, block.Rows, block.Size
-		}
-	}
-	return append(pieces, right[start:])
-}
-
-// joinPieces streams the left rows past a table of each piece.
-func (p *probe) joinPieces(left spill.Run, pieces []spill.Run) error {
-	defer p.claim.Release()
-	// matched carries the marks of each left block from one piece to the next.
-	matched := make([][]bool, len(left))
-	for i, piece := range pieces {
-		t, err := p.load(piece)
-		if err != nil {
-			return err
-		}
-		block, last := -1, i == len(pieces)-1
-		if err := left.Each(p.Pause, func(batch *vec.Batch) error {
-			block++
-			marks := vec.Grow(matched[block], batch.Rows)
-			if matched[block] = nil; !last && (p.matchedLeft || p.unmatchedLeft) {
-				matched[block] = marks
-			}
-			return p.match(t, batch, marks, last)
-		}); err != nil {
-			return err
-		}
-		if err := p.sweep(t); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *probe) load(piece spill.Run) (*table, error) {
-	t := p.newTable()
-	rows, size := piece.Total()
-	p.claim.Fit(tableBytes(rows, size))
-	sized := false
-	if err := piece.Each(p.Pause, func(batch *vec.Batch) error {
-		// A sample of the rows tells how large each column will be, which spares copying them as they grow.
-		if t.rows.Append(batch); !sized && t.rows.Rows > rows/16 && t.rows.Rows < rows {
-			sized = true
-			times := min(rows/t.rows.Rows, size/max(t.rows.Size(), 1)) + 1
-			for _, col := range t.rows.Cols {
-				if col != nil {
-					col.Expect(times)
-				}
-			}
-		}
-		return nil
-	}); err != nil {
-		return nil, err
-	}
-	p.seal(t)
-	return t, p.index(t)
+	return p.joinPartitions(divided[:1], divided[1:], level, newTurns(1), 0)
 }

@@ -18,24 +18,28 @@ type shared struct {
 	rights, lefts []*spill.Partitions
 	// dealt holds, for each worker, a right batch that the first has left for it to divide.
 	dealt []chan *vec.Batch
-	turn  func() int
+	turns *turns
 }
 
 // probe is one worker.
 type probe struct {
 	*shared
 	*operator.Task
+	// claim is for its tables, which take held bytes.
 	claim   *spill.Claim
+	held    int
 	hasher  vec.Hasher
 	cursor  hashtable.Cursor
 	scratch []int32
 	weights []int
+	// loaded has the rows of the tables of a piece.
+	loaded [mostShards]vec.Buffer
 	// nullKeys counts the rows with a null key that have been spilled.
 	nullKeys uint64
 }
 
 func (j *join) startProbe(env operator.Env) operator.Factory {
-	s := &shared{join: j, testedColumns: j.tested(), turn: operator.Share{}.Turns()}
+	s := &shared{join: j, testedColumns: j.tested(), turns: newTurns(env.Workers)}
 	s.rights, s.lefts = make([]*spill.Partitions, env.Workers), make([]*spill.Partitions, env.Workers)
 	for range env.Workers {
 		s.dealt = append(s.dealt, make(chan *vec.Batch, 1))
@@ -69,13 +73,14 @@ func (p *probe) collect() error {
 			return p.deal(next, batch)
 		}
 		rows := p.whole.rows
-		if rows.Append(batch); p.claim.Fit(tableBytes(rows.Rows, rows.Size())) && !tooLong(rows.Rows) {
+		if rows.Append(batch); p.hold(tableBytes(rows.Rows, rows.Size())) && !tooLong(rows.Rows) {
 			return nil
 		}
 		return p.moveToDisk()
 	})
 	if err == nil && p.whole != nil {
 		p.seal(p.whole)
+		p.beginIndex(p.whole)
 	}
 	return err
 }
