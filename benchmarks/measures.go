@@ -36,6 +36,7 @@ func allMeasures() []measure {
 		{[]string{"planning"}, bench.measurePlanning},
 		{[]string{"cluster"}, bench.measureCluster},
 		{[]string{"streaming"}, bench.measureMemory},
+		{[]string{"spill-growth"}, bench.measureSpillGrowth},
 		{[]string{"spilling"}, bench.measureSpilling},
 		{[]string{"python"}, bench.measurePython},
 		{[]string{"catalog"}, bench.measureCatalog},

@@ -22,45 +22,68 @@ const (
 // grown names the workflows that also run on a tenth of the rows.
 var grown = []string{"sort", "join", "aggregate"}
 
-// measureSpilling runs each workflow in the folder spill, which holds far more than its budget.
+func spillPath(name string) string { return filepath.Join("spill", name+".yaml") }
+
+// measureSpilling runs the other workflows in the folder spill, each of which holds far more than its budget.
 func (b bench) measureSpilling(ctx context.Context) (figures []figure, err error) {
-	paths, err := filepath.Glob(filepath.Join("spill", "*.yaml"))
+	paths, err := filepath.Glob(spillPath("*"))
 	if err != nil {
 		return nil, err
 	}
 	for _, path := range paths {
-		log.Print("running ", path)
-		name := strings.TrimSuffix(filepath.Base(path), ".yaml")
-		sizes, runs := []int64{b.spillRows}, 1
-		if slices.Contains(grown, name) {
-			sizes, runs = append(sizes, b.spillRows/10), min(b.runs, longRuns)
-		}
-		times, peak := make([][]time.Duration, len(sizes)), int64(0)
-		for run := range runs * len(sizes) {
-			size := run % len(sizes)
-			cost, err := b.spill(ctx, path, sizes[size])
+		if name := strings.TrimSuffix(filepath.Base(path), ".yaml"); !slices.Contains(grown, name) {
+			cost, err := b.spill(ctx, name, b.spillRows)
 			if err != nil {
 				return nil, err
 			}
-			times[size], peak = append(times[size], cost.Wall), max(peak, cost.PeakBytes)
-		}
-		f := peakBelow("spilling "+name, peak, spillPeak)
-		f.reprise.Seconds = median(times[0]).Seconds()
-		figures = append(figures, f)
-		if len(sizes) > 1 {
-			figures = append(figures, growth(name, b.spillRows, median(times[0]), median(times[1])))
+			figures = append(figures, spillFigure(name, cost))
 		}
 	}
 	return figures, nil
 }
 
-func (b bench) spill(ctx context.Context, path string, rows int64) (engine.Cost, error) {
+// measureSpillGrowth runs each of the grown workflows on all rows and on a tenth of them, in turn.
+func (b bench) measureSpillGrowth(ctx context.Context) (figures []figure, err error) {
+	for _, name := range grown {
+		var times [2][]time.Duration
+		var peak int64
+		for range min(b.runs, longRuns) {
+			for i, rows := range []int64{b.spillRows, b.spillRows / 10} {
+				cost, err := b.spill(ctx, name, rows)
+				if err != nil {
+					return nil, err
+				}
+				times[i], peak = append(times[i], cost.Wall), max(peak, cost.PeakBytes)
+			}
+		}
+		all, tenth := median(times[0]), median(times[1])
+		figures = append(figures, spillFigure(name, engine.Cost{Wall: all, PeakBytes: peak}), growth(name, b.spillRows, all, tenth))
+	}
+	return figures, nil
+}
+
+func spillFigure(name string, cost engine.Cost) figure {
+	f := peakBelow("spilling "+name, cost.PeakBytes, spillPeak)
+	f.reprise.Seconds = cost.Wall.Seconds()
+	return f
+}
+
+func (b bench) spill(ctx context.Context, name string, rows int64) (engine.Cost, error) {
 	warehouse, err := b.warehouse()
 	if err != nil {
 		return engine.Cost{}, err
 	}
 	defer os.RemoveAll(warehouse) // it holds gigabytes
-	return b.Workflow(path, warehouse).Set("rows", fmt.Sprint(rows)).Within(spillBudget).Run(ctx, totals("rows", rows, rows*(rows-1)/2))
+	w := b.Workflow(spillPath(name), warehouse)
+	// Under the default limit, only the larger run would have to delete what it saved.
+	if err := w.LimitWarehouse(ctx, "1TB"); err != nil {
+		return engine.Cost{}, err
+	}
+	cost, err := w.Set("rows", fmt.Sprint(rows)).Within(spillBudget).Run(ctx, totals("rows", rows, rows*(rows-1)/2))
+	if err == nil {
+		log.Printf("%s of %d rows took %.1f s", name, rows, cost.Wall.Seconds())
+	}
+	return cost, err
 }
 
 // growth compares the time for some rows with that for a tenth of them.

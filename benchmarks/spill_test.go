@@ -7,7 +7,7 @@ import (
 
 func TestSpillingWorkflowsGiveTheirAnswers(t *testing.T) {
 	engines := enginesOn(t, "")
-	paths, err := filepath.Glob(filepath.Join("spill", "*.yaml"))
+	paths, err := filepath.Glob(spillPath("*"))
 	if err != nil || len(paths) < len(grown) {
 		t.Fatal(paths, err)
 	}

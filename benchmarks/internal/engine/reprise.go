@@ -50,6 +50,12 @@ func (w Workflow) With(variable string) Workflow {
 	return w
 }
 
+// LimitWarehouse sets how much the workflow's warehouse may hold.
+func (w Workflow) LimitWarehouse(ctx context.Context, size string) error {
+	_, _, err := w.engines.run(ctx, w.engines.reprise, "cache", "gc", w.path, "--warehouse", w.warehouse, "--max-size", size)
+	return err
+}
+
 // Run runs the workflow and then, unmeasured, checks the result that it stored.
 func (w Workflow) Run(ctx context.Context, want answer.Table) (Cost, error) {
 	cost, err := w.RunUnchecked(ctx)
