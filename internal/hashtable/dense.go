@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// A dense index has at most freeBits, or bitsPerKey for each row, which keeps it within IndexRowBytes.
+	// A dense index has at most freeBits, which take 1.5 MB, or bitsPerKey for each row, which stay within IndexRowBytes.
 	freeBits, bitsPerKey = 8 << 20, 64
 	// With room to spare it may have mostBitsPerKey, which take about as long to clear as a row does to hash and insert.
 	mostBitsPerKey = 256
@@ -28,7 +28,7 @@ type dense struct {
 }
 
 // NewDenseIndex returns an index that needs no Insert and no hashes, or nil if the keys do not allow one. It asks grant
-// for any bytes that it would take beyond IndexRowBytes.
+// for any bytes that it would take beyond both freeBits and IndexRowBytes.
 func NewDenseIndex(keys []*vec.Vector, grant func(bytes int) bool) *Index {
 	if len(keys) != 1 || len(keys[0].Ints) == 0 || len(keys[0].Ints) > mostDense || slices.Contains(keys[0].Nulls, true) {
 		return nil

@@ -15,7 +15,9 @@ import (
 type merger struct {
 	// rows has the blocks that the batch being made draws on.
 	rows
+	// live counts the cursors that have not ended.
 	cursors []cursor
+	live    int
 	// players[0] is the winner. Each other is the loser of the match between the winners at twice its index and the one
 	// after, where the cursors stand for the indexes from their number on.
 	players []player
@@ -59,6 +61,7 @@ func merge(runs []run, from, to []byte, most bound) Stream {
 
 func (m *merger) start(runs []run) error {
 	m.cursors, m.players = make([]cursor, len(runs)), make([]player, len(runs))
+	m.live = len(runs)
 	for i, r := range runs {
 		after, _ := slices.BinarySearchFunc(r.fences, m.from, bytes.Compare)
 		m.cursors[i].rest = r.blocks[max(after-1, 0):]
@@ -138,9 +141,10 @@ func (m *merger) load(c *cursor) error {
 			for row := start; row < end; row++ {
 				c.prefixes[row] = prefixOf(keys.At(row))
 			}
-			break
+			return nil
 		}
 	}
+	m.live--
 	return nil
 }
 
@@ -162,7 +166,7 @@ func (m *merger) next(most bound) (*vec.Batch, error) {
 		return nil, nil
 	}
 	b := m.Gather(m.refs)
-	if len(m.Parts) > len(m.cursors)+len(m.cursors)/4 {
+	if len(m.Parts) > m.live+m.live/4 {
 		m.dropSpent()
 	}
 	return b, nil
@@ -170,11 +174,11 @@ func (m *merger) next(most bound) (*vec.Batch, error) {
 
 // dropSpent lets go of the blocks that no cursor is in. That renumbers parts, which only order identical rows.
 func (m *merger) dropSpent() {
-	var live rows
+	var kept rows
 	for i := range m.cursors {
 		if c := &m.cursors[i]; !c.ended() {
-			c.Part = live.Add(m.Parts[c.Part])
+			c.Part = kept.Add(m.Parts[c.Part])
 		}
 	}
-	m.rows = live
+	m.rows = kept
 }

@@ -112,3 +112,27 @@ func finish(t *testing.T, team *Team, sorters []*Sorter) int {
 	all.Wait()
 	return ranges[0]
 }
+
+func TestAMergeKeepsNoSpentBlocksInThePlaceOfEndedRuns(t *testing.T) {
+	file, runs := testkit.Space(t, 1<<20, 1).File(), make([]run, 40)
+	for key := range 100 {
+		keys := vec.New(vec.Bytes, 0)
+		keys.AppendBytes([]byte{byte(key)})
+		block, err := file.Write(&vec.Batch{Cols: []*vec.Vector{keys}, Rows: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := &runs[min(key, len(runs)-1)]
+		r.blocks, r.fences = append(r.blocks, block), append(r.fences, keys.At(0))
+	}
+	m := new(merger)
+	if err := m.start(runs); err != nil {
+		t.Fatal(err)
+	}
+	for key := range 100 {
+		b, err := m.next(bound{rows: 1, bytes: 1})
+		if err != nil || keysOf(b).At(0)[0] != byte(key) || key >= len(runs) && len(m.Parts) > 1 {
+			t.Fatalf("row %d leaves %d blocks: %v", key, len(m.Parts), err)
+		}
+	}
+}

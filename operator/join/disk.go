@@ -25,7 +25,7 @@ func (p *probe) divide(into *spill.Partitions, batch *vec.Batch) error {
 	return into.Add(batch, hashes)
 }
 
-// partitions may take much of a worker's room, since it holds no table meanwhile.
+// partitions may take much of a worker's room, since it builds no table meanwhile.
 func (p *probe) partitions(level int) *spill.Partitions {
 	return p.Space.Partitions(level, p.Space.Room()/4)
 }
@@ -56,20 +56,26 @@ func (p *probe) divideDealt() error {
 	}
 }
 
-// moveToDisk gives up the table that was being filled.
+// moveToDisk gives up the table that was being filled. That has used up the budget, so the partitions hold little of it at a time.
 func (p *probe) moveToDisk() error {
-	rows := p.whole.rows
+	defer p.claim.Release()
+	rows, own := p.whole.rows, p.ownRights()
 	p.whole = nil
+	unflushed := 0
 	for from, to := range vec.Stretches(rows.Rows, min(stretchRows, vec.RowsIn(vec.BatchBytes, rows.Rows, rows.Size()))) {
-		if err := p.divide(p.ownRights(), rows.Slice(from, to)); err != nil {
-			return err
+		some := rows.Slice(from, to)
+		err := p.divide(own, some)
+		if unflushed += some.Size(); err == nil && unflushed > p.Space.Room()/8 {
+			unflushed, err = 0, own.Flush(p.Pause)
 		}
-		if err := p.Pause(); err != nil {
+		if err == nil {
+			err = p.Pause()
+		}
+		if err != nil {
 			return err
 		}
 	}
-	defer p.claim.Release()
-	return p.ownRights().Flush(p.Pause)
+	return own.Flush(p.Pause)
 }
 
 // joinOnDisk divides the left input as the right was. The workers then take the pairs of partitions in turn.
@@ -91,6 +97,7 @@ func (p *probe) joinOnDisk() error {
 	if err := p.Meet(nil); err != nil {
 		return err
 	}
+	defer p.unload()
 	return p.joinPartitions(p.lefts, p.rights, 0, p.turns, p.Index())
 }
 
@@ -156,6 +163,7 @@ func (p *probe) joinPartitions(lefts, rights []*spill.Partitions, level int, ord
 }
 
 func (p *probe) divideAgain(left, right spill.Run, level int) error {
+	p.unload()
 	var divided []*spill.Partitions
 	for _, run := range []spill.Run{left, right} {
 		into := p.partitions(level)

@@ -3,6 +3,7 @@ package join
 import (
 	"cmp"
 
+	"github.com/reprise-flow/reprise/internal/hashtable"
 	"github.com/reprise-flow/reprise/internal/spill"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -23,7 +24,6 @@ func (p *probe) pieces(right spill.Run) (pieces []spill.Run) {
 
 // joinPieces streams the left rows past each piece.
 func (p *probe) joinPieces(left spill.Run, pieces []spill.Run) error {
-	defer p.claim.Release()
 	shards := p.shardsFor(pieces[0])
 	// matched carries the marks of each left batch from one piece to the next.
 	var matched [][]bool
@@ -69,18 +69,18 @@ func (p *probe) shardsFor(piece spill.Run) int {
 
 // load fills the tables of a piece, in the memory of those before.
 func (p *probe) load(piece spill.Run, shards int) (tables []*table, err error) {
-	room := 0
+	if p.loadedRoom() > p.Space.Room()/4 {
+		p.unload()
+	}
 	for i := range p.loaded {
 		p.loaded[i].Clear()
-		room += p.loaded[i].Room()
 	}
-	if room > p.Space.Room()/2 {
-		p.loaded, room = [mostShards]vec.Buffer{}, 0
-	}
-	p.hold(max(tableBytes(piece.Total()), room))
+	rows, size := piece.Total()
+	p.claim.Fit(p.loadedRoom() + tableBytes(rows, size))
 	if err := p.scatter(piece, p.loaded[:shards]); err != nil {
 		return nil, err
 	}
+	p.claim.Fit(p.loadedRoom() + tableBytes(rows, 0))
 	for i := range shards {
 		t := p.newTable()
 		t.rows = cmp.Or(p.loaded[i].Batch(), t.rows)
@@ -90,13 +90,26 @@ func (p *probe) load(piece spill.Run, shards int) (tables []*table, err error) {
 	return tables, nil
 }
 
-// prepare indexes a table just before its first look-up, which leaves it in the processor's cache.
+func (p *probe) loadedRoom() (room int) {
+	for i := range p.loaded {
+		room += p.loaded[i].Room()
+	}
+	return room
+}
+
+func (p *probe) unload() {
+	p.loaded = [mostShards]vec.Buffer{}
+	p.claim.Release()
+}
+
+// prepare indexes a table just before its first look-up, which leaves it in the processor's cache. Keys that were picked
+// by their hashes lie too far apart for a dense index.
 func (p *probe) prepare(t *table, shard int) error {
 	if t.index != nil {
 		return nil
 	}
 	p.loaded[shard].Warm()
-	p.beginIndex(t)
+	t.index = hashtable.NewIndex(p.keysOf(t.rows), t.rows.Rows)
 	return p.index(t)
 }
 

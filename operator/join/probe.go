@@ -25,9 +25,7 @@ type shared struct {
 type probe struct {
 	*shared
 	*operator.Task
-	// claim is for its tables, which take held bytes.
 	claim   *spill.Claim
-	held    int
 	hasher  vec.Hasher
 	cursor  hashtable.Cursor
 	scratch []int32
@@ -73,14 +71,14 @@ func (p *probe) collect() error {
 			return p.deal(next, batch)
 		}
 		rows := p.whole.rows
-		if rows.Append(batch); p.hold(tableBytes(rows.Rows, rows.Size())) && !tooLong(rows.Rows) {
+		if rows.Append(batch); p.claim.Fit(tableBytes(rows.Rows, rows.Size())) && !tooLong(rows.Rows) {
 			return nil
 		}
 		return p.moveToDisk()
 	})
 	if err == nil && p.whole != nil {
 		p.seal(p.whole)
-		p.beginIndex(p.whole)
+		p.beginWhole(p.whole)
 	}
 	return err
 }

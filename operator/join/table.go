@@ -40,12 +40,6 @@ func (p *probe) newTable() *table {
 	return t
 }
 
-// hold claims the memory of a worker's tables, and reports whether they may grow.
-func (p *probe) hold(bytes int) bool {
-	p.held = bytes
-	return p.claim.Fit(bytes)
-}
-
 // seal ends the filling.
 func (p *probe) seal(t *table) {
 	if p.unmatchedRight {
@@ -53,10 +47,11 @@ func (p *probe) seal(t *table) {
 	}
 }
 
-func (p *probe) beginIndex(t *table) {
-	held := p.held
-	if t.index = hashtable.NewDenseIndex(p.keysOf(t.rows), func(more int) bool { return p.hold(held + more) }); t.index == nil {
-		p.hold(held)
+// beginWhole gives the table of all right rows its index, which is yet to be filled.
+func (p *probe) beginWhole(t *table) {
+	size := tableBytes(t.rows.Rows, t.rows.Size())
+	if t.index = hashtable.NewDenseIndex(p.keysOf(t.rows), func(more int) bool { return p.claim.Fit(size + more) }); t.index == nil {
+		p.claim.Fit(size)
 		t.index = hashtable.NewIndex(p.keysOf(t.rows), t.rows.Rows)
 	}
 }
