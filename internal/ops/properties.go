@@ -7,6 +7,9 @@ type Properties struct {
 	RowWise bool
 	// KeepsRows says that the operator is RowWise, and gives exactly one row for each.
 	KeepsRows bool
+	// CanFail says that it computes an expression that may have no result for some row. Giving it more rows, or fewer,
+	// could then change whether the run fails.
+	CanFail bool
 	// IgnoresOrder says that its outputs are the same whatever the order of its inputs.
 	IgnoresOrder bool
 	// ReadsFirst, if it is positive, is how many of its input's first rows are all that it reads.

@@ -41,6 +41,7 @@ func (s *deriveSettings) Bind(b *ops.Binder) []ops.Step {
 		}
 		columns.Schema[a.column] = f
 		all = append(all, a)
+		b.Properties.CanFail = b.Properties.CanFail || a.value.CanFail()
 	}
 	schema := columns.Schema
 	computed := columns.Schema.None()

@@ -25,7 +25,7 @@ type filterSettings struct {
 func (s *filterSettings) Bind(b *ops.Binder) []ops.Step {
 	in := b.Inputs[0]
 	where := b.Condition(in.Schema, s.Where)
-	b.Properties = ops.Properties{RowWise: true, Estimate: ops.Part(selectivity)}
+	b.Properties = ops.Properties{RowWise: true, CanFail: where.CanFail(), Estimate: ops.Part(selectivity)}
 	b.Properties.PassesAbove = func(column int, number int64) bool {
 		extents := make([]vec.Extent, len(in.Schema))
 		extents[column].Bounds = &vec.Vector{Type: vec.Int, Len: 2, Ints: []int64{number + 1, math.MaxInt64}}

@@ -19,7 +19,7 @@ func sign(op string, t *term) (*term, error) {
 	}
 	negated := calculate("-", t.typ, constant(vec.New(t.typ, 1)), t)
 	negated.small = t.small && negated.fitsSmall()
-	return negated, nil
+	return negated.failingOnlyIf(t.typ == vec.Int), nil
 }
 
 func arithmetic(op string, a, b *term) (*term, error) {
@@ -42,6 +42,7 @@ func arithmetic(op string, a, b *term) (*term, error) {
 		}
 	}
 	small := a.small && b.small
+	roomy := typ.Kind == vec.KindDecimal && hasRoom(typ, op, a, b)
 	zeroGivesNull := op == "//" || op == "%" && exact(a.typ) && exact(b.typ)
 	if op == "*" && typ.Layout() == vec.LayoutWides && a.typ.Layout() == vec.LayoutInts && b.typ.Layout() == vec.LayoutInts {
 		return apply(typ, total(multiplyIntoWides), a, b), nil
@@ -52,7 +53,19 @@ func arithmetic(op string, a, b *term) (*term, error) {
 	}
 	t := calculate(op, typ, a, b)
 	t.small = small && t.fitsSmall()
+	if roomy {
+		t.failingOnlyIf(false)
+	}
 	return t, nil
+}
+
+// hasRoom reports whether a decimal type holds every result of an operator, which it may not if its digits were capped.
+func hasRoom(typ vec.Type, op string, a, b *term) bool {
+	x, y := wholeDigits(a.typeBeside(b.typ)), wholeDigits(b.typeBeside(a.typ))
+	if op == "*" {
+		return x+y <= wholeDigits(typ)
+	}
+	return op == "%" || max(x, y) < wholeDigits(typ)
 }
 
 func noOperator(op string, a, b *term) error {

@@ -58,9 +58,13 @@ func (c caster) convert(t *term, to vec.Type) *term {
 		plain.singles = ""
 		return &plain
 	case to == vec.Text:
-		return apply(to, rowwiseWithin(math.MaxInt, format), t)
+		k := rowwiseWithin(math.MaxInt, format)
+		k.total = !from.Varies()
+		return apply(to, k, t)
 	case from == vec.Text && to == vec.Bytes:
-		return apply(to, rowwiseWithin(math.MaxInt, c.parseBytes), t)
+		k := rowwiseWithin(math.MaxInt, c.parseBytes)
+		k.total = c.lenient
+		return apply(to, k, t)
 	case to.Nested():
 		return c.convertNested(t, to)
 	case from == vec.Text:
@@ -94,11 +98,24 @@ func (c caster) convert(t *term, to vec.Type) *term {
 	default:
 		fill = rescale(from, to, max(-change, 0), max(change, 0))
 	}
-	return apply(to, c.kernel(fill, to), t)
+	return apply(to, c.kernel(fill, from, to), t)
 }
 
-func (c caster) kernel(fill loop, to vec.Type) *kernel {
-	return &kernel{loop: fill, lenient: c.lenient, explain: func(args []*vec.Vector, row int) error {
+// holdsAll reports whether every value of one type fits in another, if need be after rounding.
+func holdsAll(from, to vec.Type) bool {
+	switch {
+	case !exact(from) || !exact(to):
+		return from == vec.Date
+	case to == vec.Int:
+		return wholeDigits(from) < intDigits
+	case to.Scale < from.Scale:
+		return wholeDigits(from) < wholeDigits(to)
+	}
+	return wholeDigits(from) <= wholeDigits(to)
+}
+
+func (c caster) kernel(fill loop, from, to vec.Type) *kernel {
+	return &kernel{loop: fill, total: holdsAll(from, to), lenient: c.lenient, explain: func(args []*vec.Vector, row int) error {
 		if args[0].Type == vec.Text {
 			return fmt.Errorf("cannot cast %s to %s", show(args[0], row), to)
 		}

@@ -64,7 +64,7 @@ func commonNested(a, b vec.Type) (_ vec.Type, ok bool) {
 func (c caster) convertNested(t *term, to vec.Type) *term {
 	switch {
 	case t.typ == vec.Text:
-		return c.convert(apply(withTextLeaves(to), &kernel{compute: c.parseNested(to)}, t), to)
+		return c.convert(apply(withTextLeaves(to), &kernel{total: c.lenient, compute: c.parseNested(to)}, t), to)
 	case t.adapts:
 		return nullsList(to, t.value.Length(0))
 	}
@@ -73,12 +73,14 @@ func (c caster) convertNested(t *term, to vec.Type) *term {
 	found := sources(t.typ, to)
 	members := make([]*term, len(wanted))
 	var ofMembers revisions
+	membersCanFail := false
 	for i, j := range found {
 		members[i] = null(wanted[i].Type)
 		if j >= 0 {
 			members[i] = c.convert(&term{typ: given[j].Type, op: column(0)}, wanted[i].Type)
 		}
 		ofMembers |= members[i].revisions
+		membersCanFail = membersCanFail || members[i].canFail
 	}
 	return revised(apply(to, combine(func(args []*vec.Vector) (_ *vec.Vector, err error) {
 		v := args[0]
@@ -95,7 +97,7 @@ func (c caster) convertNested(t *term, to vec.Type) *term {
 			}
 		}
 		return out, nil
-	}), t), ofMembers)
+	}), t).failingOnlyIf(membersCanFail), ofMembers)
 }
 
 func withTextLeaves(t vec.Type) vec.Type {

@@ -114,7 +114,7 @@ func computedOnce(operands []*term, body func(operands []*term) (*term, error)) 
 		return inner, err
 	}
 	over := combine(func(args []*vec.Vector) (*vec.Vector, error) { return inner.over(args...) })
-	return revised(apply(inner.typ, over, computed...), inner.revisions), nil
+	return revised(apply(inner.typ, over, computed...).failingOnlyIf(inner.canFail), inner.revisions), nil
 }
 
 // view turns its argument's vector into one that may share its memory. It sees null rows too, and cannot fail.

@@ -22,7 +22,7 @@ func dateArithmetic(op string, a, b *term) (*term, error) {
 	case a.typ == vec.Date && b.typ == vec.Int, op == "+" && a.typ == vec.Int && b.typ == vec.Date:
 		return calculate(op, vec.Date, a, b), nil
 	case op == "-" && a.typ == vec.Date && b.typ == vec.Date:
-		return calculate(op, vec.Int, a, b), nil
+		return calculate(op, vec.Int, a, b).failingOnlyIf(false), nil
 	}
 	return nil, noOperator(op, a, b)
 }

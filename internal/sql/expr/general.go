@@ -48,7 +48,7 @@ func differs(args []*term) (*term, error) {
 
 // extreme binds greatest, whose order is 1, or least. Both pass over nulls.
 func extreme(order int) func([]*term) (*term, error) {
-	k := &kernel{takesNulls: true, compute: func(out *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {
+	k := &kernel{total: true, takesNulls: true, compute: func(out *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {
 		best := make([]vec.Ref, out.Len)
 		for part, v := range args {
 			for i, ref := range best {

@@ -14,7 +14,7 @@ var jsonFunctions = withAliases(map[string]function{
 	"json_extract_string": atPath(vec.Text, writeJSONText, pathArg),
 	"json_array_length":   atPath(vec.Int, countJSONElements, pathArg.or(textLiteral("$"))),
 	"json_keys":           atPath(vec.List(vec.Text), listJSONKeys, pathArg.or(textLiteral("$"))),
-	"json_valid":          gives(vec.Boolean, rowwise(func(r *row) error { return r.setBool(jsonpath.Valid(r.text(0))) }), textArg("json")),
+	"json_valid":          gives(vec.Boolean, totalRowwise(func(r *row) error { return r.setBool(jsonpath.Valid(r.text(0))) }), textArg("json")),
 }, map[string]string{"json_extract_path": "json_extract", "json_extract_path_text": "json_extract_string"})
 
 // pathArg takes an int as an index in an array.

@@ -11,6 +11,8 @@ type kernel struct {
 	// loop, but out has only its type, length and nulls. The result must not share its Ints or Floats with an argument,
 	// since those are recycled.
 	compute func(out *vec.Vector, args []*vec.Vector) (*vec.Vector, error)
+	// total says that there is a result for every row.
+	total bool
 	// lenient makes a row null, instead of failing, where the loop stops.
 	lenient bool
 	// takesNulls lets the kernel handle null arguments itself. Otherwise any null argument makes the result null.
@@ -30,7 +32,7 @@ type loop func(out *vec.Vector, args []*vec.Vector, from int) int
 
 // total makes a kernel of a function that has a result for every row.
 func total(fill func(out *vec.Vector, args []*vec.Vector)) *kernel {
-	return &kernel{loop: func(out *vec.Vector, args []*vec.Vector, _ int) int {
+	return &kernel{total: true, loop: func(out *vec.Vector, args []*vec.Vector, _ int) int {
 		fill(out, args)
 		return out.Len
 	}}

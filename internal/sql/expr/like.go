@@ -33,6 +33,7 @@ func like(args []*term, fold bool) (_ *term, err error) {
 			return nil, danglingEscape(args[1].value, 0)
 		}
 	}
+	k.total = fixed != nil
 	k.loop = func(out *vec.Vector, args []*vec.Vector, from int) int {
 		var source, lowered []byte
 		p := fixed

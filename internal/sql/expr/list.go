@@ -15,7 +15,7 @@ var listFunctions = withAliases(map[string]function{
 	"list_slice":        define(slice, anyArg("x"), intArg("first"), intArg("last")),
 	"contains":          define(contains, anyArg("x"), anyArg("part")),
 	"list_contains":     define(contains, listArg("list"), anyArg("x")),
-	"list_position":     define(finding(vec.Int, rowwise(positionInList).withNulls()), listArg("list"), anyArg("x")),
+	"list_position":     define(finding(vec.Int, totalRowwise(positionInList).withNulls()), listArg("list"), anyArg("x")),
 	"array_length":      define(length, listArg("list")),
 	"list_concat":       define(concatValues, listArg("list").repeated()),
 	"list_append":       define(appendToList, listArg("list"), anyArg("x")),
@@ -78,7 +78,7 @@ func extract(args []*term) (*term, error) {
 	if isList(x) {
 		return element(x, index), nil
 	}
-	return apply(vec.Text, rowwise(substring), x, index, integer(vec.Int, 1)), nil
+	return apply(vec.Text, totalRowwise(substring), x, index, integer(vec.Int, 1)), nil
 }
 
 func extractField(args []*term) (*term, error) { return fieldOf(args[0], args[1].value.String(0)) }
@@ -87,7 +87,7 @@ func extractField(args []*term) (*term, error) { return fieldOf(args[0], args[1]
 func fromEnd(place, n int64) int64 { return place + (n+1)*int64(vec.Bit(place < 0)) }
 
 func element(list, index *term) *term {
-	return apply(list.typ.Element(), &kernel{compute: func(out *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {
+	return apply(list.typ.Element(), &kernel{total: true, compute: func(out *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {
 		lists := args[0]
 		refs := make([]vec.Ref, out.Len)
 		for r := (row{args: args}); r.i < out.Len; r.i++ {
@@ -124,7 +124,7 @@ func slice(args []*term) (_ *term, err error) {
 
 func contains(args []*term) (*term, error) {
 	if isList(args[0]) {
-		return finding(vec.Boolean, rowwise(func(r *row) error { return r.setBool(r.find() > 0) }))(args)
+		return finding(vec.Boolean, totalRowwise(func(r *row) error { return r.setBool(r.find() > 0) }))(args)
 	}
 	s, err := sequence(args[0])
 	part, notText := require(args[1], vec.Text, "a part of text")

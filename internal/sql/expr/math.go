@@ -59,6 +59,7 @@ func arccosine(x float64) float64 { return 2 * math.Atan2(math.Sqrt(1-x), math.S
 // and what names the result in the error for those.
 func ofOne(what string, f func(float64) float64, outside func(float64) bool) function {
 	return gives(vec.Double, &kernel{
+		total: outside == nil,
 		loop: func(out *vec.Vector, args []*vec.Vector, from int) int {
 			for i, x := range args[0].Floats[from:] {
 				if outside != nil && outside(x) {
@@ -141,6 +142,7 @@ func logTo(base, x float64) float64 {
 
 func absolute(args []*term) (*term, error) {
 	return apply(args[0].typ, &kernel{
+		total: args[0].typ != vec.Int,
 		loop: func(out *vec.Vector, args []*vec.Vector, from int) int {
 			for i, x := range args[0].Floats {
 				out.Floats[i] = math.Abs(x)

@@ -55,7 +55,11 @@ func (s search) bind(args []*term) (*term, error) {
 			return nil, fmt.Errorf("unknown flag %q; the flags are c, i, l, m, n, p, s and, for regexp_replace, g", flag)
 		}
 	}
-	return compiled(s.typ, args, 1, func(pattern string) (m matcher, err error) {
+	build := compiled[matcher]
+	if s.typ == vec.Boolean {
+		build = compiledTotal[matcher]
+	}
+	return build(s.typ, args, 1, func(pattern string) (m matcher, err error) {
 		tree, err := syntax.Parse(pattern, mode)
 		if err != nil {
 			return m, fmt.Errorf("the pattern %s is not valid: %s", quote(brief(pattern), "'"), brief(err.Error()))

@@ -32,7 +32,8 @@ func rounding(whole func(float64) float64, exactly rescaler) func([]*term) (*ter
 		typ := x.typ
 		typ.Scale = uint8(max(places, 0))
 		return apply(typ, &kernel{
-			loop: exactly(x.typ, typ, int(x.typ.Scale)-places, max(-places, 0)),
+			total: places >= 0, // the digits that are dropped make room for a carry
+			loop:  exactly(x.typ, typ, int(x.typ.Scale)-places, max(-places, 0)),
 			explain: func(args []*vec.Vector, row int) error {
 				return fmt.Errorf("overflow: round(%s, %d) is out of range for %s", show(args[0], row), places, typ)
 			},

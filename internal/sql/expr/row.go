@@ -27,9 +27,18 @@ type row struct {
 // rowwise makes a kernel that calls f for each row that is not null. The result may have any type but a struct.
 func rowwise(f func(r *row) error) *kernel { return rowwiseWithin(pieceBytes, f) }
 
+// totalRowwise is rowwise for a function that never fails. Its result must be about as small as its arguments, since
+// maxValue does not apply to it.
+func totalRowwise(f func(r *row) error) *kernel {
+	k := rowwise(f)
+	k.total = true
+	return k
+}
+
 // rowwiseWithin is rowwise with a limit: it fails with ErrTooHeavy once its result for several rows exceeds most bytes.
 func rowwiseWithin(most int, f func(r *row) error) *kernel {
-	return &kernel{compute: func(shape *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {
+	k := &kernel{}
+	k.compute = func(shape *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {
 		out := vec.New(shape.Type, shape.Len)
 		out.Nulls = shape.Nulls
 		layout := out.Type.Layout()
@@ -46,7 +55,7 @@ func rowwiseWithin(most int, f func(r *row) error) *kernel {
 			switch layout {
 			case vec.LayoutBytes:
 				out.Offsets[r.i+1] = len(out.Bytes)
-				if r.tooLong() {
+				if r.tooLong() && !k.total {
 					return nil, errTooLong
 				}
 			case vec.LayoutList:
@@ -59,7 +68,8 @@ func rowwiseWithin(most int, f func(r *row) error) *kernel {
 			}
 		}
 		return out, nil
-	}}
+	}
+	return k
 }
 
 // usualText is the most bytes for each row that are allocated for a text result before its size is known.
@@ -140,3 +150,13 @@ func compiled[T any](typ vec.Type, args []*term, source int, compile func(string
 }
 
 const mostMemos = 1024
+
+// compiledTotal is compiled for an f that suits totalRowwise.
+func compiledTotal[T any](typ vec.Type, args []*term, source int, compile func(string) (T, error), f func(*row, T) error) (*term, error) {
+	t, err := compiled(typ, args, source, compile, f)
+	if err != nil || t.value != nil || !args[source].isValue() {
+		return t, err
+	}
+	t.op.(*kernel).total = true
+	return t.failingOnlyIf(false), nil
+}

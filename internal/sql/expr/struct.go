@@ -61,7 +61,7 @@ func packStruct(args []*term) (*term, error) {
 	}
 	packed := apply(typ, combine(func(args []*vec.Vector) (*vec.Vector, error) {
 		return &vec.Vector{Type: typ, Len: args[0].Len, Children: args}, nil
-	}), values...)
+	}), values...).failingOnlyIf(false)
 	packed.singles = fields.Singles()
 	return packed, nil
 }

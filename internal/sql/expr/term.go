@@ -21,6 +21,8 @@ type term struct {
 	small bool
 	// swells marks a result, such as repeat's, whose size depends on an argument's value and so may be huge.
 	swells bool
+	// canFail says that some row may have no result, at or below the term.
+	canFail bool
 	// repeats is the size in bytes of the constants that may be copied into each row of the result.
 	repeats int
 	singles vec.Singles
@@ -66,7 +68,7 @@ func (t *term) isValue() bool { return t.value != nil && !t.value.IsNull(0) }
 
 // apply makes a term, which is a constant if all of its arguments are.
 func apply(typ vec.Type, op operation, args ...*term) *term {
-	t := &term{typ: typ, op: op, args: args}
+	t := &term{typ: typ, op: op, args: args, canFail: canFail(op, args)}
 	for _, arg := range args {
 		t.revisions |= arg.revisions
 		if arg.value != nil && typ.Varies() {

@@ -8,10 +8,10 @@ import (
 )
 
 var textFunctions = withAliases(map[string]function{
-	"lower":         gives(vec.Text, rowwise(lower), textArg("s")),
-	"upper":         gives(vec.Text, rowwise(upper), textArg("s")),
-	"strip_accents": gives(vec.Text, rowwise(stripAccents), textArg("s")),
-	"reverse":       gives(vec.Text, rowwise(reverse), textArg("s")),
+	"lower":         gives(vec.Text, totalRowwise(lower), textArg("s")),
+	"upper":         gives(vec.Text, totalRowwise(upper), textArg("s")),
+	"strip_accents": gives(vec.Text, totalRowwise(stripAccents), textArg("s")),
+	"reverse":       gives(vec.Text, totalRowwise(reverse), textArg("s")),
 	"trim":          trimming(bytes.TrimFunc),
 	"ltrim":         trimming(bytes.TrimLeftFunc),
 	"rtrim":         trimming(bytes.TrimRightFunc),
@@ -20,22 +20,22 @@ var textFunctions = withAliases(map[string]function{
 	"repeat":        swelling(gives(vec.Text, rowwise(repeat), textArg("s"), intArg("count"))),
 	"replace":       gives(vec.Text, rowwise(replace), textArg("s"), textArg("old"), textArg("new")),
 	"translate":     gives(vec.Text, rowwise(translate), textArg("s"), textArg("from"), textArg("to")),
-	"substring":     gives(vec.Text, rowwise(substring), textArg("s"), intArg("start"), intArg("length").or(integer(vec.Int, lastPlace))),
-	"left":          gives(vec.Text, rowwise(left), textArg("s"), intArg("count")),
-	"right":         gives(vec.Text, rowwise(right), textArg("s"), intArg("count")),
-	"split_part":    gives(vec.Text, rowwise(splitPart), textArg("s"), textArg("separator"), intArg("index")),
-	"string_split":  gives(vec.List(vec.Text), rowwise(split).withNulls(), textArg("s"), textArg("separator")),
+	"substring":     gives(vec.Text, totalRowwise(substring), textArg("s"), intArg("start"), intArg("length").or(integer(vec.Int, lastPlace))),
+	"left":          gives(vec.Text, totalRowwise(left), textArg("s"), intArg("count")),
+	"right":         gives(vec.Text, totalRowwise(right), textArg("s"), intArg("count")),
+	"split_part":    gives(vec.Text, totalRowwise(splitPart), textArg("s"), textArg("separator"), intArg("index")),
+	"string_split":  gives(vec.List(vec.Text), totalRowwise(split).withNulls(), textArg("s"), textArg("separator")),
 	"concat":        define(concatValues, anyArg("x").repeated()),
 	"concat_ws":     gives(vec.Text, rowwise(concatWith).withNulls(), textArg("separator"), anyArg("x").as(vec.Text).repeated()),
 	"printf":        define(printf, textArg("format").constant(), anyArg("x").or(nil).repeated()),
 	"length":        define(length, anyArg("x")),
-	"strlen":        gives(vec.Int, rowwise(countBytes), textArg("s")),
-	"octet_length":  gives(vec.Int, rowwise(countBytes), bytesArg("s")),
-	"strpos":        gives(vec.Int, rowwise(position), textArg("s"), textArg("part")),
+	"strlen":        gives(vec.Int, totalRowwise(countBytes), textArg("s")),
+	"octet_length":  gives(vec.Int, totalRowwise(countBytes), bytesArg("s")),
+	"strpos":        gives(vec.Int, totalRowwise(position), textArg("s"), textArg("part")),
 	"starts_with":   gives(vec.Boolean, comparing(bytes.HasPrefix), textArg("s"), textArg("prefix")),
 	"ends_with":     gives(vec.Boolean, comparing(bytes.HasSuffix), textArg("s"), textArg("suffix")),
-	"ascii":         gives(vec.Int, rowwise(firstCharacter(0)), textArg("s")),
-	"unicode":       gives(vec.Int, rowwise(firstCharacter(-1)), textArg("s")),
+	"ascii":         gives(vec.Int, totalRowwise(firstCharacter(0)), textArg("s")),
+	"unicode":       gives(vec.Int, totalRowwise(firstCharacter(-1)), textArg("s")),
 	"chr":           gives(vec.Text, rowwise(character), intArg("code")),
 }, map[string]string{
 	"lcase": "lower", "ucase": "upper", "substr": "substring", "str_split": "string_split", "split": "string_split",
@@ -55,13 +55,13 @@ func comparing(test func(s, part []byte) bool) *kernel {
 
 func length(args []*term) (*term, error) {
 	if isList(args[0]) {
-		return apply(vec.Int, rowwise(countElements), args[0]), nil
+		return apply(vec.Int, totalRowwise(countElements), args[0]), nil
 	}
 	s, err := require(args[0], vec.Text, "x, if it is no list,")
 	if err != nil {
 		return nil, err
 	}
-	return apply(vec.Int, rowwise(func(r *row) error { return r.setInt(countCharacters(r.text(0))) }), s), nil
+	return apply(vec.Int, totalRowwise(func(r *row) error { return r.setInt(countCharacters(r.text(0))) }), s), nil
 }
 
 func countElements(r *row) error { return r.setInt(int64(r.args[0].Length(r.i))) }

@@ -82,14 +82,14 @@ func reverse(r *row) error {
 }
 
 func trimming(trim func([]byte, func(rune) bool) []byte) function {
-	spaces := rowwise(func(r *row) error {
+	spaces := totalRowwise(func(r *row) error {
 		return r.write(trim(r.text(0), func(c rune) bool { return c == ' ' || c >= utf8.RuneSelf && unicode.Is(unicode.Zs, c) }))
 	})
 	return define(func(args []*term) (*term, error) {
 		if len(args) == 1 {
 			return apply(vec.Text, spaces, args...), nil
 		}
-		return compiled(vec.Text, args, 1, characterSet, func(r *row, has func(rune) bool) error { return r.write(trim(r.text(0), has)) })
+		return compiledTotal(vec.Text, args, 1, characterSet, func(r *row, has func(rune) bool) error { return r.write(trim(r.text(0), has)) })
 	}, textArg("s"), textArg("characters").or(nil))
 }
 

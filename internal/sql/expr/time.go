@@ -49,7 +49,7 @@ func (r *row) setTime(x int64, ok bool) error {
 func lastDay(r *row) error { return r.setTime(monthStart(monthOf(r.int(0))+1)-1, true) }
 
 func naming(name func(days int64) string) function {
-	return gives(vec.Text, rowwise(func(r *row) error {
+	return gives(vec.Text, totalRowwise(func(r *row) error {
 		r.out.Bytes = append(r.out.Bytes, name(r.int(0))...)
 		return nil
 	}), momentArg("t").as(vec.Date))
