@@ -101,6 +101,8 @@ type Cursor struct {
 	// The rows before index at are finished.
 	rows, chains []int32
 	at           int
+	// shuffled says that rows is no longer in ascending order.
+	shuffled bool
 
 	left, right, wrong []int32
 	// warmth is never read. Writing it keeps the compiler from removing the loads that fill the cache.
@@ -113,6 +115,7 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 	c.keys = keys
 	c.hashes = hashes
 	c.at = 0
+	c.shuffled = false
 	if index.dense != nil {
 		c.startDense(keys[0])
 		return
@@ -131,7 +134,8 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 		// one before.
 		var warmth int32
 		for _, chain := range c.chains {
-			warmth += links[max(links[chain-1].next, 1)-1].next
+			second := max(atomic.LoadInt32(&links[chain-1].next), 1)
+			warmth += atomic.LoadInt32(&links[second-1].next)
 		}
 		c.warmth = warmth
 	}

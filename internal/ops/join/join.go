@@ -26,9 +26,12 @@ type settings struct {
 // kind says which rows a join gives.
 type kind struct {
 	pairs bool
-	// matchedLeft and unmatchedLeft are left rows on their own, and unmatchedRight right ones.
-	matchedLeft, unmatchedLeft, unmatchedRight bool
+	// The others are rows of one side on their own. Only a mirrored semi join has matchedRight.
+	matchedLeft, unmatchedLeft, matchedRight, unmatchedRight bool
 }
+
+// sweeps reports whether the join marks its table's rows that have a match, and gives some by their marks at the end.
+func (k kind) sweeps() bool { return k.matchedRight || k.unmatchedRight }
 
 var kinds = map[string]kind{
 	"inner": {pairs: true},
@@ -106,7 +109,7 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	if !ok {
 		return nil
 	}
-	b.Properties = ops.Properties{IgnoresOrder: true, CanMirror: j.pairs, Estimate: j.estimate}
+	b.Properties = ops.Properties{IgnoresOrder: true, CanMirror: j.canMirror(), Estimate: j.estimate}
 	streamed, built := 0, 1
 	if b.Hints.Mirror {
 		j = j.mirror()
@@ -132,8 +135,8 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 			tableInput: {Port: "table", From: ops.PreviousStep, Need: ops.NeedAll, First: true},
 		},
 		Outputs: ops.Gives(ops.Table{Schema: out}),
-		// Only workers that share a table know between them which of its rows had no match.
-		Together:       j.unmatchedRight,
+		// Only workers that share a table know between them which of its rows had a match.
+		Together:       j.sweeps(),
 		Uses:           j.uses,
 		Origins:        j.leftOrigins(len(out)),
 		RuntimeFilters: j.runtimeFilters(),
@@ -153,12 +156,16 @@ func (j *join) estimate(inputs []float64) float64 {
 	return max(inputs[0], inputs[1])
 }
 
-// mirror returns the join that gives the same pairs, with the same columns, from the sides the other way round.
+// canMirror is false for a semi or anti join without keys: a range index cannot pass over the rows that are marked already.
+func (j *join) canMirror() bool { return j.pairs || len(j.commonKeys) > 0 }
+
+// mirror returns the join that gives the same rows, with the same columns, from the sides the other way round.
 func (j *join) mirror() *join {
 	m := *j
 	m.mirrored = true
 	m.left, m.right = j.right, j.left
 	m.leftKeys, m.rightKeys = j.rightKeys, j.leftKeys
+	m.matchedLeft, m.matchedRight = j.matchedRight, j.matchedLeft
 	m.unmatchedLeft, m.unmatchedRight = j.unmatchedRight, j.unmatchedLeft
 	m.origins = nil
 	for _, from := range j.origins {

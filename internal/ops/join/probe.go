@@ -115,7 +115,7 @@ func (p *probe) joinInMemory() error {
 		clear(matched)
 		return p.match(p.whole, batch, matched, true)
 	})
-	if err != nil || !p.unmatchedRight {
+	if err != nil || !p.sweeps() {
 		return err
 	}
 	if err := p.Meet(nil); err != nil {
@@ -128,7 +128,7 @@ func (p *probe) joinInMemory() error {
 // batch meets, it gives the left rows that the join wants on their own.
 func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) error {
 	for p.startPairs(t, batch); p.morePairs(); {
-		left, right := p.nextPairs(matched)
+		left, right := p.nextPairs(t, matched)
 		p.weights = vec.Resize(p.weights, len(left))
 		clear(p.weights)
 		batch.Weigh(p.weights, left)
@@ -169,7 +169,7 @@ func (p *probe) startPairs(t *table, batch *vec.Batch) {
 // morePairs asks both cursors, since the one that is not in use has no pair.
 func (p *probe) morePairs() bool { return !p.cursor.Done() || !p.rangeCursor.Done() }
 
-func (p *probe) nextPairs(matched []bool) (left, right []int32) {
+func (p *probe) nextPairs(t *table, matched []bool) (left, right []int32) {
 	switch {
 	case p.ranges != nil && p.pairs:
 		return p.rangeCursor.Next(p.BatchRows, nil)
@@ -177,6 +177,8 @@ func (p *probe) nextPairs(matched []bool) (left, right []int32) {
 		return p.rangeCursor.Next(p.BatchRows, matched)
 	case p.pairs:
 		return p.cursor.Next(p.BatchRows)
+	case p.sweeps():
+		return p.cursor.NextUnmarked(p.BatchRows, t.matched)
 	}
 	return p.cursor.NextFew(p.BatchRows, matched)
 }
@@ -195,8 +197,8 @@ func (p *probe) give(t *table, left, right picked, matched []bool) (err error) {
 	for _, row := range left.rows {
 		matched[row] = true
 	}
-	if p.unmatchedRight {
-		t.mark(right.rows)
+	if p.sweeps() {
+		t.matched.Set(right.rows)
 	}
 	if p.pairs && len(left.rows) > 0 {
 		p.Emit(0, p.combine(left, right, p.Wanted[0]))

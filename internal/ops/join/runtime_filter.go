@@ -7,9 +7,9 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// leftOrigins is the probe's Origins. Where right rows without a match come out, every left row matters.
+// leftOrigins is the probe's Origins. Where right rows come out on their own, every left row matters.
 func (j *join) leftOrigins(width int) (origins []int) {
-	for c := 0; c < width && !j.unmatchedRight; c++ {
+	for c := 0; c < width && !j.sweeps(); c++ {
 		origins = append(origins, j.origins[c].left)
 		if j.origins[c].right != none {
 			origins[c] = ops.Made

@@ -20,8 +20,8 @@ type table struct {
 	rows   *vec.Batch
 	index  *hashtable.Index
 	ranges rangeIndex
-	// matched has a bit for each row, if the join gives those without a match.
-	matched []atomic.Uint32
+	// matched is nil unless the join sweeps.
+	matched hashtable.Marks
 	// indexed and swept count the rows that workers have taken on.
 	indexed, swept atomic.Int64
 	// wide says that some row weighs more than narrowBytes.
@@ -50,8 +50,8 @@ func (p *probe) newTable() *table {
 
 // seal ends the filling.
 func (p *probe) seal(t *table) {
-	if p.unmatchedRight {
-		t.matched = make([]atomic.Uint32, (t.rows.Rows+31)/32)
+	if p.sweeps() {
+		t.matched = hashtable.NewMarks(t.rows.Rows)
 	}
 }
 
@@ -102,23 +102,15 @@ func (t *table) hashes(hasher *vec.Hasher, keys []*vec.Vector, n int) []uint64 {
 	return hasher.Hash(keys, n)
 }
 
-func (t *table) mark(rows []int32) {
-	for _, row := range rows {
-		if word, bit := &t.matched[row/32], uint32(1)<<(row%32); word.Load()&bit == 0 {
-			word.Or(bit)
-		}
-	}
-}
-
-// sweep gives the table's rows that had no match, once all left rows have been probed.
+// sweep gives the table's rows that the join wants on their own, once all left rows have been probed.
 func (p *probe) sweep(t *table) error {
-	if !p.unmatchedRight {
+	if !p.sweeps() {
 		return nil
 	}
 	return p.share(t, &t.swept, func(from, to int) error {
 		var rows []int32
 		for row := from; row < to; row++ {
-			if t.matched[row/32].Load()>>(row%32)&1 == 0 {
+			if t.matched.Has(int32(row)) == p.matchedRight {
 				rows = append(rows, int32(row))
 			}
 		}
