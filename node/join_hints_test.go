@@ -70,3 +70,73 @@ func TestMirroredSemiAndAntiJoinsWithOneHeavyKey(t *testing.T) {
 		p.wantRows(name, join[1])
 	}
 }
+
+func TestWhetherAJoinFailsDependsOnItsPairsAlone(t *testing.T) {
+	// Each side has rows that pair up harmlessly, and a last row that is the largest int, or has a null.
+	const sides = `
+		l_ids: {type: range, count: 60}
+		l: {type: derive, input: l_ids, columns: {k: i % 2, x: i, big: "case when i = 59 then 9223372036854775807 else i end", gap: "nullif(i, 59)"}}
+		r_ids: {type: range, count: 40}
+		r_all: {type: derive, input: r_ids, columns: {k: i % 2, far: i + 100, lo: i, top: "case when i = 20 then 9223372036854775807 else i end", hole: "nullif(i, 39)"}}
+		r: {type: select, input: r_all, drop: i}
+		n: {type: aggregate, input: j, columns: {n: count(*)}}
+		j: {type: join, left: l, right: r, suffix: _r, `
+	cases := []struct {
+		settings string
+		// want is empty if the join must fail.
+		want string
+	}{
+		{"where: x between lo and lo + 10", "n 440"},
+		{"where: x >= top and x <= top + 10", "n 429"},
+		{"where: x <= top + 10 and x >= top", ""},
+		{"where: top < 100 and x <= top + 10 and x >= top", "n 429"},
+		{"where: big between top and top + 10", ""},
+		{"where: big + 1 > 0 and x between far and far + 1", ""},
+		{"where: x between far and far + 1 and big + 1 > 0", "n 0"},
+		{"where: big + lo > 0 and x > far", ""},
+		{"where: x > far and big + lo > 0", "n 0"},
+		{"where: top + 1 > 0 and gap > far", ""},
+		{"where: (hole is not null or big + 1 > 0) and x < hole", ""},
+		{"where: (gap is not null or top + 1 > 0) and gap > far", ""},
+		{"kind: semi, where: x <= top + 100", ""},
+		{"kind: semi, keys: k, where: x <= top + 100", ""},
+		{"kind: anti, keys: k, where: x + top >= 0", ""},
+		{"kind: semi, keys: k, where: lo <> 21 or big + 1 > 0", ""},
+		{"kind: semi, keys: k, where: lo <> 20 or big + 1 > 0", "n 60"},
+		{"kind: anti, keys: k, where: top < 100 and x <= top + 1", "n 20"},
+	}
+	for hints := range 4 {
+		p := newHintedProject(t, hints&1 != 0, hints&2 != 0)
+		for _, c := range cases {
+			p.edit(sides + c.settings + "}")
+			for _, o := range []client.Options{{Workers: 1, NoCache: true}, {Workers: 2, BatchRows: 7, Memory: 1, NoCache: true}} {
+				_, err := p.try(o)
+				switch {
+				case c.want != "" && err == nil:
+					p.wantRows("n", c.want)
+				case c.want != "" || err == nil || !strings.Contains(err.Error(), "9223372036854775807"):
+					t.Errorf("%s, with hints %d and %+v: the error is %v", c.settings, hints, o, err)
+				}
+			}
+		}
+	}
+}
+
+// Trying every pair would take minutes.
+func TestJoinsWhoseConditionCouldFailLeavePairsOut(t *testing.T) {
+	for _, mirror := range []bool{false, true} {
+		p := newHintedProject(t, mirror, true)
+		p.edit(`
+			ids: {type: range, count: 200000}
+			l: {type: derive, input: ids, columns: {k: "0"}}
+			r_all: {type: derive, input: l, columns: {lo: i, top: "case when i = 7 then 9223372036854775807 else i end"}}
+			r: {type: select, input: r_all, drop: i}
+			ranged: {type: join, left: l, right: r, suffix: _r, where: i between top and top + 1}
+			keyed: {type: join, kind: semi, left: l, right: r, keys: k, where: i + 1 <> lo + 1}
+			pairs: {type: aggregate, input: ranged, columns: {n: count(*)}}
+			rows: {type: aggregate, input: keyed, columns: {n: count(*)}}`)
+		p.run()
+		p.wantRows("pairs", "n 399997")
+		p.wantRows("rows", "n 200000")
+	}
+}

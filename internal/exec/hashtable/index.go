@@ -134,8 +134,7 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 		// one before.
 		var warmth int32
 		for _, chain := range c.chains {
-			second := max(atomic.LoadInt32(&links[chain-1].next), 1)
-			warmth += atomic.LoadInt32(&links[second-1].next)
+			warmth += links[max(links[chain-1].next, 1)-1].next
 		}
 		c.warmth = warmth
 	}

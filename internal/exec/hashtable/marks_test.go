@@ -23,7 +23,7 @@ func TestMarkedRowsAreNotPairedOverAndOver(t *testing.T) {
 		hashed := NewIndex(keys, n)
 		hashed.Insert(0, hashes)
 		for _, index := range []*Index{hashed, NewDenseIndex(keys, nil)} {
-			marks := NewMarks(n)
+			marks := NewMarks(n, true)
 			pairs := 0
 			var cursor Cursor
 			for cursor.Start(index, keys, hashes); !cursor.Done(); {

@@ -11,43 +11,70 @@ import (
 // IntervalBytes is the most memory that Intervals takes for a row, while it is built.
 const IntervalBytes = 96
 
-// Intervals finds the rows whose low value is at most one bound, and whose high value is at least another, in logarithmic
-// time for each row that it finds. It goes by the leading bytes of values, so it may find more, and never fewer.
+// Spans holds an interval for each of some rows. Two rows overlap if the low value of each is at most the high value of
+// the other, and none of those is null.
+type Spans struct {
+	// Low or High is nil if there is no limit on that side.
+	Low, High *vec.Vector
+	// Open has an element for each row. A row that it marks overlaps every other, whatever their values.
+	Open []bool
+}
+
+func (s Spans) hasNull(row int) bool {
+	return s.Low != nil && s.Low.IsNull(row) || s.High != nil && s.High.IsNull(row)
+}
+
+// Intervals finds the rows that overlap another, in logarithmic time for each row that it finds. It goes by the leading
+// bytes of values, so it may find more, and never fewer.
 type Intervals struct {
-	// rows are in the order of their low values, which lows has.
+	// rows has the open ones, then the ordinary ones in the order of their low values, and last those with a null.
 	rows []int32
+	open int
+	// lows has the low values of all but those with a null.
 	lows []prefix
 	// highest is a binary tree in an array, whose leaves are the rows' high values. Each other node has the greatest below it.
 	highest []prefix
 }
 
-// NewIntervals indexes n rows. A side that is nil has no limit, and a row with a null is never found.
-func NewIntervals(n int, low, high *vec.Vector) *Intervals {
+// NewIntervals indexes some rows.
+func NewIntervals(spans Spans) *Intervals {
 	type interval struct {
 		low prefix
 		row int32
 	}
 	var encoder prefixEncoder
+	var open, withNull []int32
+	n := len(spans.Open)
 	sorted := make([]interval, 0, n)
 	for row := range n {
-		if !isNull(low, row) && !isNull(high, row) {
-			sorted = append(sorted, interval{encoder.limit(low, row, prefix{}), int32(row)})
+		switch {
+		case spans.Open[row]:
+			open = append(open, int32(row))
+		case spans.hasNull(row):
+			withNull = append(withNull, int32(row))
+		default:
+			sorted = append(sorted, interval{encoder.limit(spans.Low, row, prefix{}), int32(row)})
 		}
 	}
 	slices.SortFunc(sorted, func(a, b interval) int { return a.low.compare(b.low) })
-	leaves := 1 << bits.Len(uint(max(len(sorted)-1, 0)))
-	in := &Intervals{rows: make([]int32, len(sorted)), lows: make([]prefix, len(sorted)), highest: make([]prefix, 2*leaves)}
-	for i, one := range sorted {
-		in.rows[i], in.lows[i] = one.row, one.low
-		in.highest[leaves+i] = encoder.limit(high, int(one.row), greatest)
+	leaves := 1 << bits.Len(uint(max(n-1, 0)))
+	in := &Intervals{rows: make([]int32, n), open: len(open), lows: make([]prefix, n-len(withNull)), highest: make([]prefix, 2*leaves)}
+	for at, row := range open {
+		in.rows[at] = row
+		in.highest[leaves+at] = greatest
 	}
+	for i, one := range sorted {
+		at := len(open) + i
+		in.rows[at] = one.row
+		in.lows[at] = one.low
+		in.highest[leaves+at] = encoder.limit(spans.High, int(one.row), greatest)
+	}
+	copy(in.rows[len(in.lows):], withNull)
 	for node := leaves - 1; node > 0; node-- {
 		in.highest[node] = slices.MaxFunc(in.highest[2*node:2*node+2], prefix.compare)
 	}
 	return in
 }
-
-func isNull(v *vec.Vector, row int) bool { return v != nil && v.IsNull(row) }
 
 // next returns the first place, from one on, whose high value is at least a bound, or else a place past the last.
 func (in *Intervals) next(from int, least prefix) int {
@@ -86,17 +113,26 @@ type search struct {
 	least    prefix
 }
 
-// Start begins with n rows. For each it seeks a low value up to lowAtMost, and a high one from highAtLeast. Either may be nil.
-func (c *IntervalCursor) Start(in *Intervals, n int, lowAtMost, highAtLeast *vec.Vector) {
+// Start begins with the rows of a batch.
+func (c *IntervalCursor) Start(in *Intervals, spans Spans) {
 	var encoder prefixEncoder
-	c.in, c.searches, c.at, c.each = in, c.searches[:0], 0, 1
-	for row := range n {
-		if isNull(lowAtMost, row) || isNull(highAtLeast, row) {
-			continue
+	c.in = in
+	c.searches = c.searches[:0]
+	c.at = 0
+	c.each = 1
+	for row, open := range spans.Open {
+		s := search{row: int32(row)}
+		switch {
+		case open:
+			s.to = len(in.rows)
+		case spans.hasNull(row):
+			s.to = in.open
+		default:
+			most := encoder.limit(spans.High, row, greatest)
+			s.to = sort.Search(len(in.lows), func(i int) bool { return in.lows[i].compare(most) > 0 })
+			s.least = encoder.limit(spans.Low, row, prefix{})
 		}
-		most := encoder.limit(lowAtMost, row, greatest)
-		to := sort.Search(len(in.lows), func(i int) bool { return in.lows[i].compare(most) > 0 })
-		c.searches = append(c.searches, search{int32(row), 0, to, encoder.limit(highAtLeast, row, prefix{})})
+		c.searches = append(c.searches, s)
 	}
 }
 

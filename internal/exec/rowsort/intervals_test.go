@@ -17,6 +17,14 @@ func smallInts(random *rand.Rand, n int) *vec.Vector {
 	return v
 }
 
+func someOf(random *rand.Rand, n int) []bool {
+	marks := make([]bool, n)
+	for i := range marks {
+		marks[i] = random.IntN(20) == 0
+	}
+	return marks
+}
+
 func TestIntervalsFindExactlyTheirRows(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 300 {
@@ -31,17 +39,18 @@ func TestIntervalsFindExactlyTheirRows(t *testing.T) {
 		atMost := func(a *vec.Vector, i int, b *vec.Vector, j int) bool {
 			return a == nil || !a.IsNull(i) && !b.IsNull(j) && a.Ints[i] <= b.Ints[j]
 		}
+		indexed, sought := Spans{low, high, someOf(random, rows)}, Spans{least, most, someOf(random, probes)}
 		var got, want []int
 		for probe := range probes {
 			for row := range rows {
-				if atMost(low, row, most, probe) && atMost(least, probe, high, row) {
+				if indexed.Open[row] || sought.Open[probe] || atMost(low, row, most, probe) && atMost(least, probe, high, row) {
 					want = append(want, probe*rows+row)
 				}
 			}
 		}
 		var cursor IntervalCursor
 		settled, limit := [][]bool{nil, make([]bool, probes)}[random.IntN(2)], 1+random.IntN(30)
-		for cursor.Start(NewIntervals(rows, low, high), probes, most, least); !cursor.Done(); {
+		for cursor.Start(NewIntervals(indexed), sought); !cursor.Done(); {
 			left, right := cursor.Next(limit, settled)
 			if len(left) > limit {
 				t.Fatalf("it gave %d pairs at once, for a limit of %d", len(left), limit)

@@ -4,6 +4,6 @@
 // A mirrored join has its inputs the other way round. If it is a semi or anti join, the streamed rows only mark the
 // table's, and a sweep of the table gives the result.
 //
-// It fails when a key does not fit the two sides' common type, when its condition fails, or when a spill file cannot
-// be used.
+// It fails when a key does not fit the two sides' common type, when its condition fails for any pair of rows with
+// equal keys, or when a spill file cannot be used.
 package join

@@ -14,6 +14,8 @@ import (
 type shared struct {
 	*join
 	leftColumns, rightColumns, testedColumns vec.Columns
+	// hazards is nil unless the join may stop at a row's first match, where they allow it.
+	hazards *hazards
 	// The right input is in whole. If that is nil, rights and lefts have each worker's share of the two inputs.
 	whole         *table
 	rights, lefts []*spill.Partitions
@@ -45,6 +47,9 @@ func (j *join) startProbe(env ops.Env) ops.Factory {
 	s.lefts = make([]*spill.Partitions, env.Workers)
 	for range env.Workers {
 		s.dealt = append(s.dealt, make(chan *vec.Batch, 1))
+	}
+	if !j.pairs {
+		s.hazards = j.findHazards(j.where)
 	}
 	s.leftColumns, s.rightColumns = j.read(env.Wanted[0])
 	return ops.Sequential(func(t *ops.Task) error {
@@ -127,8 +132,9 @@ func (p *probe) joinInMemory() error {
 // match gives the pairs of a left batch and a table, and marks the rows that are in any. After the last table that the
 // batch meets, it gives the left rows that the join wants on their own.
 func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) error {
+	stopEarly := p.mayStopEarly(t, batch)
 	for p.startPairs(t, batch); p.morePairs(); {
-		left, right := p.nextPairs(t, matched)
+		left, right := p.nextPairs(t, matched, stopEarly)
 		p.weights = vec.Resize(p.weights, len(left))
 		clear(p.weights)
 		batch.Weigh(p.weights, left)
@@ -169,13 +175,13 @@ func (p *probe) startPairs(t *table, batch *vec.Batch) {
 // morePairs asks both cursors, since the one that is not in use has no pair.
 func (p *probe) morePairs() bool { return !p.cursor.Done() || !p.rangeCursor.Done() }
 
-func (p *probe) nextPairs(t *table, matched []bool) (left, right []int32) {
+func (p *probe) nextPairs(t *table, matched []bool, stopEarly bool) (left, right []int32) {
 	switch {
-	case p.ranges != nil && p.pairs:
+	case p.ranges != nil && !stopEarly:
 		return p.rangeCursor.Next(p.BatchRows, nil)
 	case p.ranges != nil:
 		return p.rangeCursor.Next(p.BatchRows, matched)
-	case p.pairs:
+	case !stopEarly:
 		return p.cursor.Next(p.BatchRows)
 	case p.sweeps():
 		return p.cursor.NextUnmarked(p.BatchRows, t.matched)

@@ -12,77 +12,68 @@ import (
 // This file holds how a join without keys finds pairs by the comparisons in its condition, in place of trying them all.
 // Each pair that is found is still tested against the whole condition.
 
-// rangeCondition is what a join's condition demands of a right row, given a left one. Either may be the zero value.
+// rangeCondition is what a join's condition demands of a right row, given a left one.
 type rangeCondition struct {
-	// low has a right value as its lesser, and high has one as its greater.
+	// low has a right value as its lesser, and high has one as its greater. Either may be the zero value.
 	low, high expr.Ordering
+	// hazards are those of the condition as far as these comparisons. A row for which one fails is paired with all.
+	*hazards
 }
 
-// findRanges picks the first orderings between the two sides, or returns nil if there is none.
+// findRanges picks the first orderings between the two sides, or returns nil if there is none. It passes over those
+// that would leave out pairs which could have failed.
 func (j *join) findRanges(orderings []expr.Ordering) *rangeCondition {
-	onlyFrom := func(value *expr.Bound, right bool) bool {
-		return !slices.ContainsFunc(value.Columns(), func(c int) bool { return (j.origins[c].right != none) != right })
-	}
 	var r rangeCondition
 	for _, o := range slices.Backward(orderings) {
-		if onlyFrom(o.Lesser, true) && onlyFrom(o.Greater, false) {
+		lesser, greater := o.Lesser.Columns(), o.Greater.Columns()
+		switch {
+		case j.findHazards(o.Tested...) == nil:
+		case j.allRight(lesser) && j.allLeft(greater):
 			r.low = o
-		} else if onlyFrom(o.Lesser, false) && onlyFrom(o.Greater, true) {
+		case j.allLeft(lesser) && j.allRight(greater):
 			r.high = o
 		}
 	}
-	if r == (rangeCondition{}) {
+	tested := r.low.Tested
+	if len(r.high.Tested) > len(tested) {
+		tested = r.high.Tested
+	}
+	if len(tested) == 0 {
 		return nil
 	}
+	r.hazards = j.findHazards(tested...)
 	return &r
 }
 
-// rangeIndex is a table's rows by their ranges.
-type rangeIndex struct {
-	*rowsort.Intervals
-	// hasLow and hasHigh say which values it could be given.
-	hasLow, hasHigh bool
-}
-
-// sideValues evaluates an expression over one side's rows. It gives nil if there is no expression, or if that fails: the
-// condition may guard it from the rows that it fails on, and will tell otherwise.
-func (p *probe) sideValues(value *expr.Bound, rows *vec.Batch, side func(origin) int) *vec.Vector {
-	if value == nil {
-		return nil
+// spansOf evaluates two values, either of which may be nil, and the hazards, for one side's rows laid out as pairs.
+func spansOf(pairs *vec.Batch, low, high *expr.Bound, hazards []*expr.Bound) rowsort.Spans {
+	spans := rowsort.Spans{Open: make([]bool, pairs.Rows)}
+	if low != nil {
+		spans.Low = low.Try(pairs, spans.Open)
 	}
-	paired := &vec.Batch{Cols: make([]*vec.Vector, len(p.origins)), Rows: rows.Rows}
-	for _, c := range value.Columns() {
-		paired.Cols[c] = rows.Cols[side(p.origins[c])]
+	if high != nil {
+		spans.High = high.Try(pairs, spans.Open)
 	}
-	values, err := value.Eval(paired)
-	if err != nil {
-		return nil
+	for _, part := range hazards {
+		part.Try(pairs, spans.Open)
 	}
-	return values
+	return spans
 }
 
 // indexRanges gives a table its range index, if the join uses one. That takes a sort, so it is done beside the worker.
 func (p *probe) indexRanges(t *table) error {
-	if p.ranges == nil {
+	r := p.ranges
+	if r == nil {
 		return nil
 	}
 	return p.Beside(func(context.Context) error {
-		right := func(from origin) int { return from.right }
-		low, high := p.sideValues(p.ranges.low.Lesser, t.rows, right), p.sideValues(p.ranges.high.Greater, t.rows, right)
-		t.ranges = rangeIndex{rowsort.NewIntervals(t.rows.Rows, low, high), low != nil, high != nil}
+		t.ranges = rowsort.NewIntervals(spansOf(p.asPairs(t.rows, rightColumn), r.low.Lesser, r.high.Greater, r.right))
 		return nil
 	})
 }
 
 // startRanges points the range cursor at a left batch.
 func (p *probe) startRanges(t *table, batch *vec.Batch) {
-	var lowAtMost, highAtLeast *vec.Vector
-	left := func(from origin) int { return from.left }
-	if t.ranges.hasLow {
-		lowAtMost = p.sideValues(p.ranges.low.Greater, batch, left)
-	}
-	if t.ranges.hasHigh {
-		highAtLeast = p.sideValues(p.ranges.high.Lesser, batch, left)
-	}
-	p.rangeCursor.Start(t.ranges.Intervals, batch.Rows, lowAtMost, highAtLeast)
+	r := p.ranges
+	p.rangeCursor.Start(t.ranges, spansOf(p.asPairs(batch, leftColumn), r.high.Lesser, r.low.Greater, r.left))
 }

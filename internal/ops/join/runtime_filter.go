@@ -7,9 +7,9 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// leftOrigins is the probe's Origins. Where right rows come out on their own, every left row matters.
+// leftOrigins is the probe's Origins. Every left row matters if right rows come out on their own, or if it could fail.
 func (j *join) leftOrigins(width int) (origins []int) {
-	for c := 0; c < width && !j.sweeps(); c++ {
+	for c := 0; c < width && !j.sweeps() && !j.canFail(); c++ {
 		origins = append(origins, j.origins[c].left)
 		if j.origins[c].right != none {
 			origins[c] = ops.Made

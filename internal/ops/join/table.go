@@ -19,13 +19,15 @@ const narrowBytes = 256
 type table struct {
 	rows   *vec.Batch
 	index  *hashtable.Index
-	ranges rangeIndex
+	ranges *rowsort.Intervals
 	// matched is nil unless the join sweeps.
-	matched hashtable.Marks
+	matched *hashtable.Marks
 	// indexed and swept count the rows that workers have taken on.
 	indexed, swept atomic.Int64
 	// wide says that some row weighs more than narrowBytes.
 	wide atomic.Bool
+	// hazardous says that one of the probe's hazards fails for some row.
+	hazardous atomic.Bool
 }
 
 // tableBytes returns the memory that a table of so many rows takes, with the room that its columns may have grown into.
@@ -33,6 +35,9 @@ func (j *join) tableBytes(rows, size int) int {
 	rowBytes := hashtable.IndexRowBytes
 	if j.ranges != nil {
 		rowBytes += rowsort.IntervalBytes
+	}
+	if j.sweeps() && !j.pairs {
+		rowBytes += hashtable.SkipBytes
 	}
 	return 2*size + rowBytes*rows
 }
@@ -51,7 +56,7 @@ func (p *probe) newTable() *table {
 // seal ends the filling.
 func (p *probe) seal(t *table) {
 	if p.sweeps() {
-		t.matched = hashtable.NewMarks(t.rows.Rows)
+		t.matched = hashtable.NewMarks(t.rows.Rows, !p.pairs)
 	}
 }
 
@@ -89,6 +94,9 @@ func (p *probe) index(t *table) error {
 		}
 		if slices.Max(rows.Weights()) > narrowBytes {
 			t.wide.Store(true)
+		}
+		if p.hazards != nil && p.anyFails(p.hazards.right, rows, rightColumn) {
+			t.hazardous.Store(true)
 		}
 		return nil
 	})
