@@ -1284,7 +1284,9 @@ type InputTask struct {
 	// The columns that the step uses.
 	Columns []bool `protobuf:"varint,3,rep,packed,name=columns,proto3" json:"columns,omitempty"`
 	// For a loop's later rounds: where the stored result has each of the input's columns.
-	Picks         []int32 `protobuf:"varint,4,rep,packed,name=picks,proto3" json:"picks,omitempty"`
+	Picks []int32 `protobuf:"varint,4,rep,packed,name=picks,proto3" json:"picks,omitempty"`
+	// Where the stored result lacks values or rows, since a step failed.
+	Faults        []*StoredFault `protobuf:"bytes,5,rep,name=faults,proto3" json:"faults,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1347,6 +1349,130 @@ func (x *InputTask) GetPicks() []int32 {
 	return nil
 }
 
+func (x *InputTask) GetFaults() []*StoredFault {
+	if x != nil {
+		return x.Faults
+	}
+	return nil
+}
+
+// Fault says that a step has failed on a row, which fails the run unless a limit below has its rows by then.
+type Fault struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The column that has no values, or -1 if the rows themselves are missing.
+	Column        int32    `protobuf:"varint,1,opt,name=column,proto3" json:"column,omitempty"`
+	Failure       *Failure `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fault) Reset() {
+	*x = Fault{}
+	mi := &file_control_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fault) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fault) ProtoMessage() {}
+
+func (x *Fault) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fault.ProtoReflect.Descriptor instead.
+func (*Fault) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Fault) GetColumn() int32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
+func (x *Fault) GetFailure() *Failure {
+	if x != nil {
+		return x.Failure
+	}
+	return nil
+}
+
+// StoredFault is a fault in a result that is stored only for a later region of the same run.
+type StoredFault struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Fault *Fault                 `protobuf:"bytes,1,opt,name=fault,proto3" json:"fault,omitempty"`
+	// Where it begins in the port's order. A worker sets this.
+	Position []uint64 `protobuf:"varint,2,rep,packed,name=position,proto3" json:"position,omitempty"`
+	// How many of the result's batches come before that. The controller sets this.
+	BatchesBefore int32 `protobuf:"varint,3,opt,name=batches_before,json=batchesBefore,proto3" json:"batches_before,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StoredFault) Reset() {
+	*x = StoredFault{}
+	mi := &file_control_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StoredFault) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StoredFault) ProtoMessage() {}
+
+func (x *StoredFault) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StoredFault.ProtoReflect.Descriptor instead.
+func (*StoredFault) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *StoredFault) GetFault() *Fault {
+	if x != nil {
+		return x.Fault
+	}
+	return nil
+}
+
+func (x *StoredFault) GetPosition() []uint64 {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *StoredFault) GetBatchesBefore() int32 {
+	if x != nil {
+		return x.BatchesBefore
+	}
+	return 0
+}
+
 type OutputTask struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The columns that the step must give. A stored result holds just these.
@@ -1367,7 +1493,7 @@ type OutputTask struct {
 
 func (x *OutputTask) Reset() {
 	*x = OutputTask{}
-	mi := &file_control_proto_msgTypes[16]
+	mi := &file_control_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1379,7 +1505,7 @@ func (x *OutputTask) String() string {
 func (*OutputTask) ProtoMessage() {}
 
 func (x *OutputTask) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[16]
+	mi := &file_control_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1392,7 +1518,7 @@ func (x *OutputTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputTask.ProtoReflect.Descriptor instead.
 func (*OutputTask) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{16}
+	return file_control_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *OutputTask) GetColumns() []bool {
@@ -1465,7 +1591,7 @@ type StepProgress struct {
 
 func (x *StepProgress) Reset() {
 	*x = StepProgress{}
-	mi := &file_control_proto_msgTypes[17]
+	mi := &file_control_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1477,7 +1603,7 @@ func (x *StepProgress) String() string {
 func (*StepProgress) ProtoMessage() {}
 
 func (x *StepProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[17]
+	mi := &file_control_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1490,7 +1616,7 @@ func (x *StepProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepProgress.ProtoReflect.Descriptor instead.
 func (*StepProgress) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{17}
+	return file_control_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StepProgress) GetRef() *RegionRef {
@@ -1597,7 +1723,7 @@ type Printed struct {
 
 func (x *Printed) Reset() {
 	*x = Printed{}
-	mi := &file_control_proto_msgTypes[18]
+	mi := &file_control_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1609,7 +1735,7 @@ func (x *Printed) String() string {
 func (*Printed) ProtoMessage() {}
 
 func (x *Printed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[18]
+	mi := &file_control_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1622,7 +1748,7 @@ func (x *Printed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Printed.ProtoReflect.Descriptor instead.
 func (*Printed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{18}
+	return file_control_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Printed) GetRef() *RegionRef {
@@ -1669,7 +1795,7 @@ type Observed struct {
 
 func (x *Observed) Reset() {
 	*x = Observed{}
-	mi := &file_control_proto_msgTypes[19]
+	mi := &file_control_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1681,7 +1807,7 @@ func (x *Observed) String() string {
 func (*Observed) ProtoMessage() {}
 
 func (x *Observed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[19]
+	mi := &file_control_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1694,7 +1820,7 @@ func (x *Observed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observed.ProtoReflect.Descriptor instead.
 func (*Observed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{19}
+	return file_control_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Observed) GetNode() string {
@@ -1748,7 +1874,7 @@ type Execution struct {
 
 func (x *Execution) Reset() {
 	*x = Execution{}
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1760,7 +1886,7 @@ func (x *Execution) String() string {
 func (*Execution) ProtoMessage() {}
 
 func (x *Execution) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1773,7 +1899,7 @@ func (x *Execution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Execution.ProtoReflect.Descriptor instead.
 func (*Execution) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{20}
+	return file_control_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Execution) GetKey() string {
@@ -1821,7 +1947,7 @@ type ExecutionList struct {
 
 func (x *ExecutionList) Reset() {
 	*x = ExecutionList{}
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1833,7 +1959,7 @@ func (x *ExecutionList) String() string {
 func (*ExecutionList) ProtoMessage() {}
 
 func (x *ExecutionList) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1846,7 +1972,7 @@ func (x *ExecutionList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecutionList.ProtoReflect.Descriptor instead.
 func (*ExecutionList) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{21}
+	return file_control_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ExecutionList) GetExecutions() []*Execution {
@@ -1866,14 +1992,16 @@ type PortWritten struct {
 	Part  *Part `protobuf:"bytes,4,opt,name=part,proto3" json:"part,omitempty"`
 	Whole bool  `protobuf:"varint,5,opt,name=whole,proto3" json:"whole,omitempty"`
 	// Why an optional copy could not be written.
-	Warning       string `protobuf:"bytes,6,opt,name=warning,proto3" json:"warning,omitempty"`
+	Warning string `protobuf:"bytes,6,opt,name=warning,proto3" json:"warning,omitempty"`
+	// The share's first fault in each column.
+	Faults        []*StoredFault `protobuf:"bytes,7,rep,name=faults,proto3" json:"faults,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PortWritten) Reset() {
 	*x = PortWritten{}
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1885,7 +2013,7 @@ func (x *PortWritten) String() string {
 func (*PortWritten) ProtoMessage() {}
 
 func (x *PortWritten) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1898,7 +2026,7 @@ func (x *PortWritten) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortWritten.ProtoReflect.Descriptor instead.
 func (*PortWritten) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{22}
+	return file_control_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *PortWritten) GetRef() *RegionRef {
@@ -1943,6 +2071,13 @@ func (x *PortWritten) GetWarning() string {
 	return ""
 }
 
+func (x *PortWritten) GetFaults() []*StoredFault {
+	if x != nil {
+		return x.Faults
+	}
+	return nil
+}
+
 // Part is one Arrow IPC file of a stored result. Checksums are XXH3-64.
 type Part struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1959,7 +2094,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1971,7 +2106,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1984,7 +2119,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{23}
+	return file_control_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Part) GetName() string {
@@ -2048,7 +2183,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2060,7 +2195,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2073,7 +2208,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{24}
+	return file_control_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Block) GetOffset() int64 {
@@ -2150,7 +2285,7 @@ type RegionFailed struct {
 
 func (x *RegionFailed) Reset() {
 	*x = RegionFailed{}
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2162,7 +2297,7 @@ func (x *RegionFailed) String() string {
 func (*RegionFailed) ProtoMessage() {}
 
 func (x *RegionFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2175,7 +2310,7 @@ func (x *RegionFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionFailed.ProtoReflect.Descriptor instead.
 func (*RegionFailed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{25}
+	return file_control_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *RegionFailed) GetRef() *RegionRef {
@@ -2231,7 +2366,7 @@ type RegionEnded struct {
 
 func (x *RegionEnded) Reset() {
 	*x = RegionEnded{}
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2243,7 +2378,7 @@ func (x *RegionEnded) String() string {
 func (*RegionEnded) ProtoMessage() {}
 
 func (x *RegionEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2256,7 +2391,7 @@ func (x *RegionEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionEnded.ProtoReflect.Descriptor instead.
 func (*RegionEnded) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{26}
+	return file_control_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *RegionEnded) GetRef() *RegionRef {
@@ -2284,7 +2419,7 @@ type Credit struct {
 
 func (x *Credit) Reset() {
 	*x = Credit{}
-	mi := &file_control_proto_msgTypes[27]
+	mi := &file_control_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2296,7 +2431,7 @@ func (x *Credit) String() string {
 func (*Credit) ProtoMessage() {}
 
 func (x *Credit) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[27]
+	mi := &file_control_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2309,7 +2444,7 @@ func (x *Credit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credit.ProtoReflect.Descriptor instead.
 func (*Credit) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{27}
+	return file_control_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Credit) GetChannel() int32 {
@@ -2336,7 +2471,7 @@ type Enough struct {
 
 func (x *Enough) Reset() {
 	*x = Enough{}
-	mi := &file_control_proto_msgTypes[28]
+	mi := &file_control_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2348,7 +2483,7 @@ func (x *Enough) String() string {
 func (*Enough) ProtoMessage() {}
 
 func (x *Enough) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[28]
+	mi := &file_control_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2361,7 +2496,7 @@ func (x *Enough) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enough.ProtoReflect.Descriptor instead.
 func (*Enough) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{28}
+	return file_control_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Enough) GetChannel() int32 {
@@ -2381,7 +2516,7 @@ type EndOfStream struct {
 
 func (x *EndOfStream) Reset() {
 	*x = EndOfStream{}
-	mi := &file_control_proto_msgTypes[29]
+	mi := &file_control_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2393,7 +2528,7 @@ func (x *EndOfStream) String() string {
 func (*EndOfStream) ProtoMessage() {}
 
 func (x *EndOfStream) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[29]
+	mi := &file_control_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2406,7 +2541,7 @@ func (x *EndOfStream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndOfStream.ProtoReflect.Descriptor instead.
 func (*EndOfStream) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{29}
+	return file_control_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *EndOfStream) GetChannel() int32 {
@@ -2426,7 +2561,7 @@ type Marker struct {
 
 func (x *Marker) Reset() {
 	*x = Marker{}
-	mi := &file_control_proto_msgTypes[30]
+	mi := &file_control_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2438,7 +2573,7 @@ func (x *Marker) String() string {
 func (*Marker) ProtoMessage() {}
 
 func (x *Marker) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[30]
+	mi := &file_control_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2451,7 +2586,7 @@ func (x *Marker) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Marker.ProtoReflect.Descriptor instead.
 func (*Marker) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{30}
+	return file_control_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Marker) GetChannel() int32 {
@@ -2472,7 +2607,7 @@ type CancelRun struct {
 
 func (x *CancelRun) Reset() {
 	*x = CancelRun{}
-	mi := &file_control_proto_msgTypes[31]
+	mi := &file_control_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2484,7 +2619,7 @@ func (x *CancelRun) String() string {
 func (*CancelRun) ProtoMessage() {}
 
 func (x *CancelRun) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[31]
+	mi := &file_control_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2497,7 +2632,7 @@ func (x *CancelRun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRun.ProtoReflect.Descriptor instead.
 func (*CancelRun) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{31}
+	return file_control_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *CancelRun) GetFailure() *Failure {
@@ -2528,7 +2663,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_control_proto_msgTypes[32]
+	mi := &file_control_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2540,7 +2675,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[32]
+	mi := &file_control_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2553,7 +2688,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{32}
+	return file_control_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Frame) GetSequence() int64 {
@@ -2691,13 +2826,14 @@ type BatchHeader struct {
 	From    []uint64 `protobuf:"varint,4,rep,packed,name=from,proto3" json:"from,omitempty"`
 	// Empty for unordered rows.
 	To            []uint64 `protobuf:"varint,5,rep,packed,name=to,proto3" json:"to,omitempty"`
+	Faults        []*Fault `protobuf:"bytes,6,rep,name=faults,proto3" json:"faults,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *BatchHeader) Reset() {
 	*x = BatchHeader{}
-	mi := &file_control_proto_msgTypes[33]
+	mi := &file_control_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2709,7 +2845,7 @@ func (x *BatchHeader) String() string {
 func (*BatchHeader) ProtoMessage() {}
 
 func (x *BatchHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[33]
+	mi := &file_control_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2722,7 +2858,7 @@ func (x *BatchHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchHeader.ProtoReflect.Descriptor instead.
 func (*BatchHeader) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{33}
+	return file_control_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *BatchHeader) GetChannel() int32 {
@@ -2756,6 +2892,13 @@ func (x *BatchHeader) GetFrom() []uint64 {
 func (x *BatchHeader) GetTo() []uint64 {
 	if x != nil {
 		return x.To
+	}
+	return nil
+}
+
+func (x *BatchHeader) GetFaults() []*Fault {
+	if x != nil {
+		return x.Faults
 	}
 	return nil
 }
@@ -2860,12 +3003,20 @@ const file_control_proto_rawDesc = "" +
 	"\x04step\x18\x01 \x01(\x05R\x04step\x12\x16\n" +
 	"\x06places\x18\x02 \x03(\x05R\x06places\x12-\n" +
 	"\x06inputs\x18\x03 \x03(\v2\x15.reprise.v1.InputTaskR\x06inputs\x120\n" +
-	"\aoutputs\x18\x04 \x03(\v2\x16.reprise.v1.OutputTaskR\aoutputs\"\x95\x01\n" +
+	"\aoutputs\x18\x04 \x03(\v2\x16.reprise.v1.OutputTaskR\aoutputs\"\xc6\x01\n" +
 	"\tInputTask\x12<\n" +
 	"\fpartitioning\x18\x01 \x01(\x0e2\x18.reprise.v1.PartitioningR\fpartitioning\x12\x1a\n" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x18\n" +
 	"\acolumns\x18\x03 \x03(\bR\acolumns\x12\x14\n" +
-	"\x05picks\x18\x04 \x03(\x05R\x05picks\"\x9e\x01\n" +
+	"\x05picks\x18\x04 \x03(\x05R\x05picks\x12/\n" +
+	"\x06faults\x18\x05 \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\"N\n" +
+	"\x05Fault\x12\x16\n" +
+	"\x06column\x18\x01 \x01(\x05R\x06column\x12-\n" +
+	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\"y\n" +
+	"\vStoredFault\x12'\n" +
+	"\x05fault\x18\x01 \x01(\v2\x11.reprise.v1.FaultR\x05fault\x12\x1a\n" +
+	"\bposition\x18\x02 \x03(\x04R\bposition\x12%\n" +
+	"\x0ebatches_before\x18\x03 \x01(\x05R\rbatchesBefore\"\x9e\x01\n" +
 	"\n" +
 	"OutputTask\x12\x18\n" +
 	"\acolumns\x18\x01 \x03(\bR\acolumns\x12\x1a\n" +
@@ -2911,14 +3062,15 @@ const file_control_proto_rawDesc = "" +
 	"\rExecutionList\x125\n" +
 	"\n" +
 	"executions\x18\x01 \x03(\v2\x15.reprise.v1.ExecutionR\n" +
-	"executions\"\xb8\x01\n" +
+	"executions\"\xe9\x01\n" +
 	"\vPortWritten\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x16\n" +
 	"\x06output\x18\x03 \x01(\x05R\x06output\x12$\n" +
 	"\x04part\x18\x04 \x01(\v2\x10.reprise.v1.PartR\x04part\x12\x14\n" +
 	"\x05whole\x18\x05 \x01(\bR\x05whole\x12\x18\n" +
-	"\awarning\x18\x06 \x01(\tR\awarning\"\x9d\x01\n" +
+	"\awarning\x18\x06 \x01(\tR\awarning\x12/\n" +
+	"\x06faults\x18\a \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\"\x9d\x01\n" +
 	"\x04Part\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x12\n" +
@@ -2965,13 +3117,14 @@ const file_control_proto_rawDesc = "" +
 	"\x03end\x18\x06 \x01(\v2\x17.reprise.v1.EndOfStreamH\x00R\x03end\x12'\n" +
 	"\x03bye\x18\a \x01(\v2\x13.reprise.v1.NothingH\x00R\x03bye\x12,\n" +
 	"\x06marker\x18\b \x01(\v2\x12.reprise.v1.MarkerH\x00R\x06markerB\t\n" +
-	"\acontent\"y\n" +
+	"\acontent\"\xa4\x01\n" +
 	"\vBatchHeader\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\x05R\achannel\x12\x12\n" +
 	"\x04cost\x18\x02 \x01(\x03R\x04cost\x12\x18\n" +
 	"\acolumns\x18\x03 \x03(\bR\acolumns\x12\x12\n" +
 	"\x04from\x18\x04 \x03(\x04R\x04from\x12\x0e\n" +
-	"\x02to\x18\x05 \x03(\x04R\x02to*\xcc\x01\n" +
+	"\x02to\x18\x05 \x03(\x04R\x02to\x12)\n" +
+	"\x06faults\x18\x06 \x03(\v2\x11.reprise.v1.FaultR\x06faults*\xcc\x01\n" +
 	"\fPartitioning\x12\x1c\n" +
 	"\x18PARTITIONING_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17PARTITIONING_ONE_TO_ONE\x10\x01\x12\x1c\n" +
@@ -2994,7 +3147,7 @@ func file_control_proto_rawDescGZIP() []byte {
 }
 
 var file_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
 var file_control_proto_goTypes = []any{
 	(Partitioning)(0),     // 0: reprise.v1.Partitioning
 	(*RegionRef)(nil),     // 1: reprise.v1.RegionRef
@@ -3013,44 +3166,46 @@ var file_control_proto_goTypes = []any{
 	(*NewsItem)(nil),      // 14: reprise.v1.NewsItem
 	(*StepTask)(nil),      // 15: reprise.v1.StepTask
 	(*InputTask)(nil),     // 16: reprise.v1.InputTask
-	(*OutputTask)(nil),    // 17: reprise.v1.OutputTask
-	(*StepProgress)(nil),  // 18: reprise.v1.StepProgress
-	(*Printed)(nil),       // 19: reprise.v1.Printed
-	(*Observed)(nil),      // 20: reprise.v1.Observed
-	(*Execution)(nil),     // 21: reprise.v1.Execution
-	(*ExecutionList)(nil), // 22: reprise.v1.ExecutionList
-	(*PortWritten)(nil),   // 23: reprise.v1.PortWritten
-	(*Part)(nil),          // 24: reprise.v1.Part
-	(*Block)(nil),         // 25: reprise.v1.Block
-	(*RegionFailed)(nil),  // 26: reprise.v1.RegionFailed
-	(*RegionEnded)(nil),   // 27: reprise.v1.RegionEnded
-	(*Credit)(nil),        // 28: reprise.v1.Credit
-	(*Enough)(nil),        // 29: reprise.v1.Enough
-	(*EndOfStream)(nil),   // 30: reprise.v1.EndOfStream
-	(*Marker)(nil),        // 31: reprise.v1.Marker
-	(*CancelRun)(nil),     // 32: reprise.v1.CancelRun
-	(*Frame)(nil),         // 33: reprise.v1.Frame
-	(*BatchHeader)(nil),   // 34: reprise.v1.BatchHeader
-	nil,                   // 35: reprise.v1.Job.SetEntry
-	(*Member)(nil),        // 36: reprise.v1.Member
-	(*Document)(nil),      // 37: reprise.v1.Document
-	(*Observation)(nil),   // 38: reprise.v1.Observation
-	(*WrittenFile)(nil),   // 39: reprise.v1.WrittenFile
+	(*Fault)(nil),         // 17: reprise.v1.Fault
+	(*StoredFault)(nil),   // 18: reprise.v1.StoredFault
+	(*OutputTask)(nil),    // 19: reprise.v1.OutputTask
+	(*StepProgress)(nil),  // 20: reprise.v1.StepProgress
+	(*Printed)(nil),       // 21: reprise.v1.Printed
+	(*Observed)(nil),      // 22: reprise.v1.Observed
+	(*Execution)(nil),     // 23: reprise.v1.Execution
+	(*ExecutionList)(nil), // 24: reprise.v1.ExecutionList
+	(*PortWritten)(nil),   // 25: reprise.v1.PortWritten
+	(*Part)(nil),          // 26: reprise.v1.Part
+	(*Block)(nil),         // 27: reprise.v1.Block
+	(*RegionFailed)(nil),  // 28: reprise.v1.RegionFailed
+	(*RegionEnded)(nil),   // 29: reprise.v1.RegionEnded
+	(*Credit)(nil),        // 30: reprise.v1.Credit
+	(*Enough)(nil),        // 31: reprise.v1.Enough
+	(*EndOfStream)(nil),   // 32: reprise.v1.EndOfStream
+	(*Marker)(nil),        // 33: reprise.v1.Marker
+	(*CancelRun)(nil),     // 34: reprise.v1.CancelRun
+	(*Frame)(nil),         // 35: reprise.v1.Frame
+	(*BatchHeader)(nil),   // 36: reprise.v1.BatchHeader
+	nil,                   // 37: reprise.v1.Job.SetEntry
+	(*Member)(nil),        // 38: reprise.v1.Member
+	(*Document)(nil),      // 39: reprise.v1.Document
 	(*Failure)(nil),       // 40: reprise.v1.Failure
-	(*Nothing)(nil),       // 41: reprise.v1.Nothing
+	(*Observation)(nil),   // 41: reprise.v1.Observation
+	(*WrittenFile)(nil),   // 42: reprise.v1.WrittenFile
+	(*Nothing)(nil),       // 43: reprise.v1.Nothing
 }
 var file_control_proto_depIdxs = []int32{
 	1,  // 0: reprise.v1.StartRegion.ref:type_name -> reprise.v1.RegionRef
 	15, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
-	36, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
+	38, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
 	7,  // 3: reprise.v1.StartRegion.job:type_name -> reprise.v1.Job
 	1,  // 4: reprise.v1.Steer.ref:type_name -> reprise.v1.RegionRef
 	7,  // 5: reprise.v1.Steer.job:type_name -> reprise.v1.Job
 	4,  // 6: reprise.v1.Steer.change:type_name -> reprise.v1.Change
 	1,  // 7: reprise.v1.Steered.ref:type_name -> reprise.v1.RegionRef
 	1,  // 8: reprise.v1.Changed.ref:type_name -> reprise.v1.RegionRef
-	37, // 9: reprise.v1.Job.document:type_name -> reprise.v1.Document
-	35, // 10: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
+	39, // 9: reprise.v1.Job.document:type_name -> reprise.v1.Document
+	37, // 10: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
 	9,  // 11: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
 	10, // 12: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
 	8,  // 13: reprise.v1.Job.hints:type_name -> reprise.v1.Hints
@@ -3058,45 +3213,50 @@ var file_control_proto_depIdxs = []int32{
 	1,  // 15: reprise.v1.Lease.ref:type_name -> reprise.v1.RegionRef
 	1,  // 16: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
 	14, // 17: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
-	18, // 18: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
-	23, // 19: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
-	26, // 20: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
-	27, // 21: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
-	19, // 22: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
+	20, // 18: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
+	25, // 19: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
+	28, // 20: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
+	29, // 21: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
+	21, // 22: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
 	5,  // 23: reprise.v1.NewsItem.steered:type_name -> reprise.v1.Steered
 	6,  // 24: reprise.v1.NewsItem.changed:type_name -> reprise.v1.Changed
 	16, // 25: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
-	17, // 26: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
+	19, // 26: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
 	0,  // 27: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
-	1,  // 28: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
-	20, // 29: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
-	1,  // 30: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
-	38, // 31: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
-	39, // 32: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
-	24, // 33: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
-	38, // 34: reprise.v1.Execution.observations:type_name -> reprise.v1.Observation
-	39, // 35: reprise.v1.Execution.files:type_name -> reprise.v1.WrittenFile
-	21, // 36: reprise.v1.ExecutionList.executions:type_name -> reprise.v1.Execution
-	1,  // 37: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
-	24, // 38: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
-	25, // 39: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
-	1,  // 40: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
-	40, // 41: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
-	20, // 42: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
-	1,  // 43: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
-	40, // 44: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
-	1,  // 45: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
-	34, // 46: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
-	28, // 47: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
-	29, // 48: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
-	30, // 49: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
-	41, // 50: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
-	31, // 51: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
-	52, // [52:52] is the sub-list for method output_type
-	52, // [52:52] is the sub-list for method input_type
-	52, // [52:52] is the sub-list for extension type_name
-	52, // [52:52] is the sub-list for extension extendee
-	0,  // [0:52] is the sub-list for field type_name
+	18, // 28: reprise.v1.InputTask.faults:type_name -> reprise.v1.StoredFault
+	40, // 29: reprise.v1.Fault.failure:type_name -> reprise.v1.Failure
+	17, // 30: reprise.v1.StoredFault.fault:type_name -> reprise.v1.Fault
+	1,  // 31: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
+	22, // 32: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
+	1,  // 33: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
+	41, // 34: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
+	42, // 35: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
+	26, // 36: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
+	41, // 37: reprise.v1.Execution.observations:type_name -> reprise.v1.Observation
+	42, // 38: reprise.v1.Execution.files:type_name -> reprise.v1.WrittenFile
+	23, // 39: reprise.v1.ExecutionList.executions:type_name -> reprise.v1.Execution
+	1,  // 40: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
+	26, // 41: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
+	18, // 42: reprise.v1.PortWritten.faults:type_name -> reprise.v1.StoredFault
+	27, // 43: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	1,  // 44: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
+	40, // 45: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
+	22, // 46: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
+	1,  // 47: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
+	40, // 48: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
+	1,  // 49: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
+	36, // 50: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
+	30, // 51: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
+	31, // 52: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
+	32, // 53: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
+	43, // 54: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
+	33, // 55: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
+	17, // 56: reprise.v1.BatchHeader.faults:type_name -> reprise.v1.Fault
+	57, // [57:57] is the sub-list for method output_type
+	57, // [57:57] is the sub-list for method input_type
+	57, // [57:57] is the sub-list for extension type_name
+	57, // [57:57] is the sub-list for extension extendee
+	0,  // [0:57] is the sub-list for field type_name
 }
 
 func init() { file_control_proto_init() }
@@ -3114,7 +3274,7 @@ func file_control_proto_init() {
 		(*NewsItem_Steered)(nil),
 		(*NewsItem_Changed)(nil),
 	}
-	file_control_proto_msgTypes[32].OneofWrappers = []any{
+	file_control_proto_msgTypes[34].OneofWrappers = []any{
 		(*Frame_Ref)(nil),
 		(*Frame_Batch)(nil),
 		(*Frame_Credit)(nil),
@@ -3129,7 +3289,7 @@ func file_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_control_proto_rawDesc), len(file_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   35,
+			NumMessages:   37,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
