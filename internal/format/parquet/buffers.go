@@ -5,11 +5,13 @@ import (
 	"sync"
 
 	"github.com/parquet-go/bitpack"
+
+	"github.com/reprise-flow/reprise/internal/format/parquet/snappy"
 )
 
 const (
-	// padding is the capacity that every buffer has past its length, since bitpack reads ahead.
-	padding = bitpack.PaddingInt64
+	// padding is the capacity that every buffer has past its length, since bitpack and snappy work past the end.
+	padding = max(bitpack.PaddingInt64, snappy.Padding)
 	// largestPooled is the exponent of the largest buffer that is kept for reuse.
 	largestPooled = 26
 )

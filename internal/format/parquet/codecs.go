@@ -9,12 +9,12 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/reprise-flow/reprise/internal/format/columnar"
+	"github.com/reprise-flow/reprise/internal/format/parquet/snappy"
 )
 
 // likelyRatio is the compression ratio up to which a page's stated size is allocated at once. Beyond it, memory grows
@@ -64,8 +64,7 @@ func decodeSnappy(dst, src []byte) (int, error) {
 	if size > len(dst) {
 		return 0, errNoRoom
 	}
-	_, err = snappy.Decode(dst, src)
-	return size, err
+	return size, snappy.Decode(dst[:size], src)
 }
 
 var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {

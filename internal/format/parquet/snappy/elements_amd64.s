@@ -1,0 +1,176 @@
+//go:build !purego
+
+#include "go_asm.h"
+#include "textflag.h"
+
+// MOVE32 copies 32 bytes at a distance from BX to the same distance from DI. It loads them all before it stores any.
+#define MOVE32(at) \
+	MOVOU at(BX), X0      \
+	MOVOU (at+16)(BX), X1 \
+	MOVOU X0, at(DI)      \
+	MOVOU X1, (at+16)(DI)
+
+// func decodeElements(dst, src []byte) bool
+//
+// SI is the next element and AX its tag. DI is where its bytes go, CX their number, BX where they come from, and DX a copy's
+// offset. R8 and R9 are the ends of src and dst, and R10 is the start of dst. An element begins only while both SI and DI
+// are before their ends, and one that is not checked against them takes at most 64 bytes, which the padding covers.
+TEXT ·decodeElements(SB), NOSPLIT, $0-49
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), R9
+	ADDQ DI, R9
+	MOVQ DI, R10
+	MOVQ src_base+24(FP), SI
+	MOVQ src_len+32(FP), R8
+	ADDQ SI, R8
+	LEAQ ·elements(SB), R11
+
+next:
+	MOVBLZX (SI), AX
+	PCALIGN $64
+
+loop:
+	CMPQ    SI, R8
+	JAE     end
+	CMPQ    DI, R9
+	JAE     end
+	MOVWLZX element_length(R11)(AX*8), CX
+	MOVWLZX 1(SI), DX
+	ANDW    element_offsetMask(R11)(AX*8), DX
+	ADDW    element_offsetBase(R11)(AX*8), DX
+	MOVQ    DI, BX
+	SUBQ    DX, BX
+	INCQ    SI
+	CMPL    CX, $32
+	JA      unusual
+	CMPL    DX, CX
+	JB      unusual
+	CMPQ    BX, R10
+	JB      unusual
+
+	// The next tag is loaded both from after a literal and from after a copy, and the kind then picks one.
+	MOVL    AX, R12
+	SHRL    $2, R12
+	ANDL    $3, AX
+	CMOVQEQ SI, BX
+	MOVBLZX 1(SI)(R12*1), R13
+	LEAQ    1(SI)(R12*1), R12
+	LEAQ    (SI)(AX*1), DX
+	MOVBLZX (SI)(AX*1), AX
+	CMOVQEQ R12, DX
+	CMOVLEQ R13, AX
+	MOVQ    DX, SI
+	MOVE32(0)
+	ADDQ    CX, DI
+	JMP     loop
+
+// The element is long, repeats its own bytes, is at the very start, or is invalid. SI is past its tag.
+unusual:
+	MOVL  AX, R12
+	ANDL  $3, R12
+	JEQ   literal
+	CMPL  R12, $const_kindCopy4
+	JNE   copy
+	MOVL  AX, CX
+	SHRL  $2, CX
+	INCL  CX
+	MOVL  (SI), DX
+	MOVL  $4, R12
+
+copy:
+	ADDQ  R12, SI
+	MOVQ  DI, BX
+	SUBQ  R10, BX
+	CMPQ  DX, BX
+	JA    invalid
+	MOVQ  DI, BX
+	SUBQ  DX, BX
+	CMPQ  DX, $32
+	JAE   move64
+	TESTQ DX, DX
+	JEQ   invalid
+	LEAQ  (DI)(CX*1), R12
+	CMPQ  DX, $8
+	JA    words
+	JEQ   repeatWord
+
+// Each round appends all of the pattern so far, and so doubles it, until it is a word long.
+double:
+	MOVQ (BX), AX
+	MOVQ AX, (DI)
+	ADDQ DX, DI
+	ADDQ DX, DX
+	CMPQ DX, $8
+	JB   double
+	JEQ  repeatWord
+
+words:
+	MOVQ (BX), AX
+	MOVQ AX, (DI)
+	ADDQ $8, BX
+	ADDQ $8, DI
+	CMPQ DI, R12
+	JB   words
+	MOVQ R12, DI
+	JMP  next
+
+repeatWord:
+	MOVQ       (BX), X0
+	PUNPCKLQDQ X0, X0
+	MOVOU      X0, (DI)
+	MOVOU      X0, 16(DI)
+	MOVOU      X0, 32(DI)
+	MOVOU      X0, 48(DI)
+	MOVQ       R12, DI
+	JMP        next
+
+literal:
+	CMPL CX, $const_irregular
+	JEQ  longLiteral
+	MOVQ SI, BX
+	ADDQ CX, SI
+
+move64:
+	MOVE32(0)
+	MOVE32(32)
+	ADDQ CX, DI
+	JMP  next
+
+// The length, less one, is in the one to four bytes after the tag.
+longLiteral:
+	SHRL $2, AX
+	SUBL $(const_shortLiteral-1), AX
+	MOVL (SI), DX
+	LEAQ (SI)(AX*1), BX
+	LEAL (AX*8), CX
+	MOVL $1, R12
+	SHLQ CX, R12
+	DECQ R12
+	ANDQ R12, DX
+	LEAQ 1(BX)(DX*1), SI
+	LEAQ 1(DI)(DX*1), R12
+	CMPQ SI, R8
+	JA   invalid
+	CMPQ R12, R9
+	JA   invalid
+
+longMove:
+	MOVE32(0)
+	MOVE32(32)
+	ADDQ $64, BX
+	ADDQ $64, DI
+	CMPQ DI, R12
+	JB   longMove
+	MOVQ R12, DI
+	JMP  next
+
+end:
+	CMPQ  SI, R8
+	JNE   invalid
+	CMPQ  DI, R9
+	SETEQ ret+48(FP)
+	RET
+
+invalid:
+	MOVB $0, ret+48(FP)
+	RET

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package snappy
+
+func decodeElements(_, _ []byte) bool { return false }
