@@ -15,6 +15,9 @@ type Test func(cols []*vec.Vector, n int, scratch []int32) []int32
 // RuntimeFilter is a test of some of a source's columns.
 type RuntimeFilter struct {
 	Columns []int
+	// OneSided says that the test is of one column, and passes the values on one side of a bound. So it can be tried on
+	// statistics.
+	OneSided bool
 	// Test returns nil for as long as the runtime filter must not be applied.
 	Test func() Test
 	// Passed is for the source's workers to share: about how many of every 1,024 rows have passed of late.

@@ -52,7 +52,13 @@ type Scan interface {
 	Open() (Footer, source.Handle, error)
 	// Matters reports whether the steps below could want any of the part's rows, given the statistics of each use.
 	Matters(extent func(Use) vec.Extent) bool
-	// Filtered returns the next n rows, less some that runtime filters reject. It calls read once for each use, with the
-	// rows that are still wanted, or nil for all.
-	Filtered(n int, read func(use int, rows []int32) (*vec.Vector, error)) (*vec.Batch, error)
+	// DropsAll reports whether a runtime filter would reject all of the part's rows, given the same. The Reader must then
+	// give none.
+	DropsAll(extent func(Use) vec.Extent) bool
+	// Tests reports whether Filter may read one of the part's Uses.
+	Tests(use int) bool
+	// Filter applies the runtime filters to the next n rows. It calls read at most once for each use, with the rows that
+	// are left by then, or nil for all. It returns the rows that are left in the end: as a batch with just the columns that
+	// it has read, and as a list, which is nil for all.
+	Filter(n int, read func(use int, rows []int32) (*vec.Vector, error)) (left *vec.Batch, rows []int32, err error)
 }

@@ -18,7 +18,10 @@ const (
 	shortEntry = 32
 )
 
-var errMoreRows = columnar.Damaged("the pages have more rows than the footer says")
+var (
+	errMoreRows  = columnar.Damaged("the pages have more rows than the footer says")
+	errFewerRows = columnar.Damaged("the pages have fewer rows than the footer says")
+)
 
 // chunk reads one column chunk: the pages of one leaf in one row group.
 type chunk struct {
@@ -46,9 +49,10 @@ type shreds struct {
 func (c *chunk) read(n int, picked []int32) (s shreds, err error) {
 	parts := make([]*vec.Vector, 0, 2)
 	for p, entries := range c.walk(n, &err) {
+		values := p.values
 		from := p.next
-		p.next += p.present(entries)
-		values, to := p.values, p.next
+		to := from + p.present(entries)
+		present := to - from
 		if picked != nil {
 			here, _ := slices.BinarySearch(picked, int32(s.entries+entries))
 			values = c.picker.pick(values, from-s.entries, picked[:here])
@@ -69,18 +73,51 @@ func (c *chunk) read(n int, picked []int32) (s shreds, err error) {
 		} else if part != nil {
 			parts = append(parts, part)
 		}
-		s.takeLevels(p, entries)
+		s.addLevels(p, entries)
+		p.pass(entries, present)
 	}
-	for len(c.ahead) > 0 && c.ahead[0].left == 0 {
-		c.ahead[0].release()
-		c.ahead[0] = nil
-		c.ahead = c.ahead[1:]
-	}
+	c.releasePassed()
 	if len(parts) == 0 {
 		parts = append(parts, vec.New(c.typ, 0))
 	}
 	s.values = concatenate(parts)
 	return s, err
+}
+
+// skip passes over the next n rows. Outside of lists, it reads only the header of a page that holds none but those.
+func (c *chunk) skip(n int) error {
+	for n > 0 || c.repeated > 0 { // a list may go on in the next page
+		if len(c.ahead) == 0 {
+			passed, err := c.fetch(n)
+			if err != nil {
+				return err
+			}
+			n -= passed
+		}
+		if len(c.ahead) == 0 {
+			break
+		}
+		p := c.ahead[0]
+		entries, rows := p.reach(n)
+		n -= rows
+		p.pass(entries, p.present(entries))
+		if p.left > 0 {
+			break
+		}
+		c.releasePassed()
+	}
+	if n > 0 {
+		return errFewerRows
+	}
+	return nil
+}
+
+func (c *chunk) releasePassed() {
+	for len(c.ahead) > 0 && c.ahead[0].left == 0 {
+		c.ahead[0].release()
+		c.ahead[0] = nil
+		c.ahead = c.ahead[1:]
+	}
 }
 
 // canPick reports whether read can decode a selection of the next n rows. That takes a column without nulls or lists in
@@ -95,18 +132,15 @@ func (c *chunk) canPick(n int) bool {
 	return err == nil && c.repeated == 0
 }
 
-// takeLevels moves the levels of some entries from a page to the shreds.
-func (s *shreds) takeLevels(p *page, entries int) {
+// addLevels copies the levels of a page's next entries.
+func (s *shreds) addLevels(p *page, entries int) {
 	if p.definitions != nil {
 		s.definitions = append(s.padded(p.defined), p.definitions[:entries]...)
-		p.definitions = p.definitions[entries:]
 	}
 	if p.repetitions != nil {
 		s.repetitions = append(s.repetitions, p.repetitions[:entries]...)
-		p.repetitions = p.repetitions[entries:]
 	}
 	s.entries += entries
-	p.left -= entries
 	if s.definitions != nil {
 		s.definitions = s.padded(p.defined)
 	}
@@ -117,10 +151,12 @@ func (s *shreds) padded(defined byte) []byte {
 	return append(s.definitions, bytes.Repeat([]byte{defined}, s.entries-len(s.definitions))...)
 }
 
+func (c *chunk) hasFixedWidth() bool { return c.repeated == 0 && c.typ.Layout() != vec.LayoutBytes }
+
 // weigh estimates the bytes that the next n rows take once any dictionary codes are replaced by their values. It stops
 // counting when they exceed most.
 func (c *chunk) weigh(n, most int) (size int, err error) {
-	if c.repeated == 0 && c.typ.Layout() != vec.LayoutBytes {
+	if c.hasFixedWidth() {
 		return n * entryBytes, nil
 	}
 	for p, entries := range c.walk(n, &err) {
@@ -156,9 +192,9 @@ func (c *chunk) walk(n int, err *error) func(yield func(*page, int) bool) {
 	return func(yield func(*page, int) bool) {
 		for i := 0; n > 0 || c.repeated > 0; i++ { // a list may go on in the next page
 			if i == len(c.ahead) {
-				*err = c.fetch()
+				_, *err = c.fetch(0)
 				if *err == nil && i == len(c.ahead) && n > 0 {
-					*err = columnar.Damaged("the pages have fewer rows than the footer says")
+					*err = errFewerRows
 				}
 				if i == len(c.ahead) {
 					return
@@ -174,19 +210,20 @@ func (c *chunk) walk(n int, err *error) func(yield func(*page, int) bool) {
 	}
 }
 
-// fetch adds a page that has entries to those ahead, unless the chunk ends.
-func (c *chunk) fetch() error {
-	p, err := c.pages.next()
+// fetch adds a page that has entries to those ahead, unless the chunk ends. It may first pass over pages that hold only
+// unwanted rows, and returns how many those were.
+func (c *chunk) fetch(unwanted int) (passed int, err error) {
+	p, passed, err := c.pages.next(unwanted)
 	if p == nil {
-		return err
+		return passed, err
 	}
 	if p.coded && c.dictionary == nil {
 		if err := c.loadDictionary(c.pages.dictionary); err != nil {
-			return err
+			return 0, err
 		}
 	}
 	c.ahead = append(c.ahead, p)
-	return nil
+	return passed, nil
 }
 
 func (c *chunk) loadDictionary(stored *page) (err error) {
@@ -207,7 +244,7 @@ func (c *chunk) loadDictionary(stored *page) (err error) {
 
 // finish checks that the pages held exactly what has been read.
 func (c *chunk) finish() error {
-	switch err := c.fetch(); {
+	switch _, err := c.fetch(0); {
 	case err != nil:
 		return err
 	case len(c.ahead) > 0:

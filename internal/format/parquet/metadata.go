@@ -83,6 +83,17 @@ type pageHeader struct {
 	V2         thrift.Null[headerV2]         `thrift:"8,optional"`
 }
 
+// entries returns the entries of a data page, and 0 for any other page.
+func (h *pageHeader) entries() int32 {
+	switch h.Type {
+	case format.DataPage:
+		return h.V1.V.Entries
+	case format.DataPageV2:
+		return h.V2.V.Entries
+	}
+	return 0
+}
+
 type dictionaryHeader struct {
 	Entries int32 `thrift:"1,required"`
 }

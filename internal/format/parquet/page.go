@@ -30,6 +30,18 @@ func (p *page) present(entries int) int {
 	return bytes.Count(p.definitions[:entries], []byte{p.defined})
 }
 
+// pass moves on by some entries, which have so many values.
+func (p *page) pass(entries, values int) {
+	p.left -= entries
+	p.next += values
+	if p.definitions != nil {
+		p.definitions = p.definitions[entries:]
+	}
+	if p.repetitions != nil {
+		p.repetitions = p.repetitions[entries:]
+	}
+}
+
 // reach returns how many of the page's unread entries belong to the next n rows, and how many rows begin among them.
 func (p *page) reach(n int) (entries, rows int) {
 	if p.repetitions == nil {

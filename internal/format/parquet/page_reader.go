@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -100,49 +101,74 @@ func (r *pageReader) close() {
 // position counts the chunk's bytes that have been taken.
 func (r *pageReader) position() int64 { return r.input.offset - int64(r.buffered.Buffered()) }
 
-// next returns the next data page that has entries, or nil after the last.
-func (r *pageReader) next() (*page, error) {
+// next returns the next data page that has entries, or nil after the last. Outside of lists, it first passes over the pages
+// that hold only some unwanted rows, by their headers alone, and returns how many rows those had.
+func (r *pageReader) next(unwanted int) (_ *page, passed int, err error) {
 	for r.position() < r.size {
 		p := &page{defined: byte(r.defined)}
-		header, body, err := r.readPage(&p.buffers)
-		switch {
-		case r.input.failure != nil:
-			return nil, r.input.failure
-		case err != nil:
-		case header.Type == format.DictionaryPage && header.Dictionary.Valid && r.dictionary == nil:
-			r.dictionary = p
-			err = r.decodeDictionary(p, header, body)
-		case header.Type == format.DataPage && header.V1.Valid:
-			err = r.decodeV1(p, header, body)
-		case header.Type == format.DataPageV2 && header.V2.Valid:
-			err = r.decodeV2(p, header, body)
-		case header.Type != format.IndexPage:
-			err = columnar.Damaged("a page is of no kind that belongs there")
-		}
+		header, err := r.readHeader()
 		if err != nil {
-			return nil, err
+			return nil, 0, cmp.Or(r.input.failure, err)
+		}
+		if rows := header.entries(); r.repeated == 0 && rows > 0 && int(rows) <= unwanted-passed {
+			if err := cmp.Or(r.claim(p, rows), r.discard(int(header.StoredSize))); err != nil {
+				return nil, 0, err
+			}
+			passed += int(rows)
+			continue
+		}
+		if err := r.readPage(p, header); err != nil {
+			return nil, 0, err
 		}
 		if p.left > 0 && p != r.dictionary {
-			return p, nil
+			return p, passed, nil
 		}
 	}
-	return nil, nil
+	return nil, passed, nil
 }
 
-func (r *pageReader) readPage(memory *buffers) (*pageHeader, []byte, error) {
+func (r *pageReader) readHeader() (*pageHeader, error) {
 	header := &pageHeader{}
 	if err := r.headers.Decode(header); err != nil {
-		return nil, nil, columnar.Damaged("a page's header: %w", err)
+		return nil, columnar.Damaged("a page's header: %w", err)
 	}
 	if header.Size < 0 || header.StoredSize < 0 || int64(header.StoredSize) > r.input.section.Size()-r.position() {
-		return nil, nil, columnar.Damaged("a page lies outside its column")
+		return nil, columnar.Damaged("a page lies outside its column")
 	}
-	body := memory.borrow(int(header.StoredSize))
-	if _, err := io.ReadFull(r.buffered, body); err != nil {
-		return nil, nil, columnar.Damaged("a page is cut short")
+	return header, nil
+}
+
+// discard moves on by some bytes, without reading those that are not in the buffer yet.
+func (r *pageReader) discard(size int) (err error) {
+	if size <= r.buffered.Buffered() {
+		_, err = r.buffered.Discard(size)
+		return err
 	}
-	if header.Checksum != 0 && uint32(header.Checksum) != crc32.ChecksumIEEE(body) {
-		return nil, nil, columnar.Damaged("a page does not match its checksum")
+	r.input.offset, err = r.input.section.Seek(r.position()+int64(size), io.SeekStart)
+	r.buffered.Reset(&r.input)
+	return err
+}
+
+// readPage reads and decodes what follows a header.
+func (r *pageReader) readPage(p *page, header *pageHeader) error {
+	body := p.borrow(int(header.StoredSize))
+	_, err := io.ReadFull(r.buffered, body)
+	switch {
+	case r.input.failure != nil:
+		return r.input.failure
+	case err != nil:
+		return columnar.Damaged("a page is cut short")
+	case header.Checksum != 0 && uint32(header.Checksum) != crc32.ChecksumIEEE(body):
+		return columnar.Damaged("a page does not match its checksum")
+	case header.Type == format.DictionaryPage && header.Dictionary.Valid && r.dictionary == nil:
+		r.dictionary = p
+		return r.decodeDictionary(p, header, body)
+	case header.Type == format.DataPage && header.V1.Valid:
+		return r.decodeV1(p, header, body)
+	case header.Type == format.DataPageV2 && header.V2.Valid:
+		return r.decodeV2(p, header, body)
+	case header.Type != format.IndexPage:
+		return columnar.Damaged("a page is of no kind that belongs there")
 	}
-	return header, body, nil
+	return nil
 }

@@ -48,16 +48,33 @@ func (p *partScan) findRuntimeFilters() {
 	}
 }
 
-// Filtered implements columnar.Scan. It decodes the columns of the most selective filter first, and each later column
-// only for the rows that are left. Rows are dropped only if a filter rejects more than a quarter of them.
-func (p *partScan) Filtered(n int, read func(use int, rows []int32) (*vec.Vector, error)) (_ *vec.Batch, err error) {
-	b := &vec.Batch{Cols: make([]*vec.Vector, len(p.Uses)), Rows: n}
-	var rows []int32
-	load := func(use int) {
-		if b.Cols[use] == nil && err == nil {
-			b.Cols[use], err = read(use, rows)
+// DropsAll implements columnar.Scan. A one-sided filter rejects every value if it rejects the least and the greatest.
+func (p *partScan) DropsAll(extent func(columnar.Use) vec.Extent) bool {
+	for _, s := range p.runtimeFilters {
+		test := s.Test()
+		if test == nil || !s.OneSided {
+			continue
+		}
+		use := p.Uses[s.uses[0]]
+		known := extent(use)
+		rejects := func(v *vec.Vector) bool { return v != nil && len(test([]*vec.Vector{v}, v.Len, nil)) == 0 }
+		if (known.OnlyNulls || rejects(known.Bounds)) && (known.NoNulls || rejects(vec.AllNull(use.Goal.Type, 1))) {
+			p.env.Thinned()
+			return true
 		}
 	}
+	return false
+}
+
+// Tests implements columnar.Scan.
+func (p *partScan) Tests(use int) bool {
+	return slices.ContainsFunc(p.runtimeFilters, func(s runtimeFilter) bool { return slices.Contains(s.uses, use) })
+}
+
+// Filter implements columnar.Scan. It decodes the columns of the most selective filter first, and each later column
+// only for the rows that are left. Rows are dropped only if a filter rejects more than a quarter of them.
+func (p *partScan) Filter(n int, read func(use int, rows []int32) (*vec.Vector, error)) (b *vec.Batch, rows []int32, err error) {
+	b = &vec.Batch{Cols: make([]*vec.Vector, len(p.Uses)), Rows: n}
 	for i := range p.runtimeFilters {
 		p.runtimeFilters[i].passed = p.runtimeFilters[i].Passed.Load()
 	}
@@ -68,9 +85,14 @@ func (p *partScan) Filtered(n int, read func(use int, rows []int32) (*vec.Vector
 			continue
 		}
 		for _, use := range s.uses {
-			load(use)
+			if b.Cols[use] != nil {
+				continue
+			}
+			if b.Cols[use], err = read(use, rows); err != nil {
+				return nil, nil, err
+			}
 		}
-		if err != nil || !slices.Contains(b.Cols, nil) && rows == nil {
+		if !slices.Contains(b.Cols, nil) && rows == nil {
 			break // once every column is decoded in full, filtering saves nothing
 		}
 		p.scratch = test(b.Pick(s.uses), b.Rows, p.scratch)
@@ -81,11 +103,8 @@ func (p *partScan) Filtered(n int, read func(use int, rows []int32) (*vec.Vector
 			p.env.Thinned()
 		}
 	}
-	for use := range p.Uses {
-		load(use)
-	}
 	p.batches++
-	return b, err
+	return b, rows, nil
 }
 
 // narrowed returns the elements of rows at the places in kept, reusing its memory. A nil rows stands for 0, 1, 2 and so
