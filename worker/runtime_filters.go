@@ -19,7 +19,7 @@ func (f *fragment) pushRuntimeFilters(s *stage) {
 		}
 		source := path[len(path)-1]
 		s.env.Publish = func(filter int, test ops.Test) { tests[filter].Store(&test) }
-		source.env.RuntimeFilters = append(source.env.RuntimeFilters, &ops.RuntimeFilter{Columns: columns, Test: func() ops.Test {
+		source.env.RuntimeFilters = append(source.env.RuntimeFilters, &ops.RuntimeFilter{Columns: columns, OneSided: s.step.OneSided, Test: func() ops.Test {
 			// After an update the steps may want other rows. A copy that is stored on the path needs all rows, until it
 			// is given up.
 			test := tests[i].Load()

@@ -32,6 +32,8 @@ type Step struct {
 	Origins []int
 	// RuntimeFilters holds the columns of the first input for each test that the step gives to Env.Publish.
 	RuntimeFilters [][]int
+	// OneSided is the RuntimeFilter.OneSided of all of them.
+	OneSided bool
 	// Computes marks the columns of its output that take work, and may fail, only if they are wanted.
 	Computes vec.Columns
 	// ReadsAll says that the step must see all of its input, even when no step below wants more rows.

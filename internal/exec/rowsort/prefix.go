@@ -16,6 +16,12 @@ func (p prefix) compare(other prefix) int {
 	return cmp.Compare(p.low, other.low)
 }
 
+// mark returns a prefix's first byte.
+func (p prefix) mark() uint64 { return p.high >> 56 }
+
+// number returns the eight bytes after the mark, which are all of an int or a double.
+func (p prefix) number() uint64 { return p.high<<8 | p.low>>56 }
+
 // prefixEncoder gives the prefixes of single keys.
 type prefixEncoder struct{ encoded []byte }
 

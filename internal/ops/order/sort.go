@@ -34,6 +34,10 @@ func (s *sortSettings) Bind(b *ops.Binder) []ops.Step {
 		return batch, keys, err
 	})
 	step.Inputs = ops.In()
+	if b.Hints.KeepFirst > 0 {
+		step.RuntimeFilters = topFilters(by)
+		step.OneSided = true
+	}
 	// In an input without order, the values of all columns break ties.
 	if in.Ordered {
 		step.Uses = func(wanted []vec.Columns) []vec.Columns {
@@ -57,6 +61,7 @@ func Step(schema vec.Schema, first int64, prepare Prepare) ops.Step {
 		Outputs: ops.Blocks(ops.Table{Schema: schema, Ordered: true}), Together: true,
 		Start: func(env ops.Env) ops.Factory {
 			team := rowsort.NewTeam(env.Workers, env.BatchRows)
+			best := &top{threshold: rowsort.NewThreshold(int(first)), publish: env.Publish}
 			turn := ops.Share{}.Turns()
 			return ops.Sequential(func(t *ops.Task) error {
 				sorter := rowsort.New(t.Space, t.Pause)
@@ -67,6 +72,9 @@ func Step(schema vec.Schema, first int64, prepare Prepare) ops.Step {
 					rows, keys, err := prepare(batch, t.Wanted[0])
 					if err != nil {
 						return err
+					}
+					if first > 0 {
+						rows, keys = best.admit(rows, keys)
 					}
 					return sorter.Add(rows, keys)
 				}); err != nil {
