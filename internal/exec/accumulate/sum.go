@@ -166,9 +166,7 @@ func (s *floatSum) StateTypes() []vec.Type { return []vec.Type{vec.Int, vec.Byte
 
 func (s *floatSum) Add(ids []int32, values *vec.Vector) {
 	s.counter.Add(ids, nil)
-	for i, value := range values.Floats {
-		s.sums[ids[i]].Add(value)
-	}
+	exactsum.AddEach(s.sums, ids, values.Floats)
 }
 
 func (s *floatSum) State(from, to int) []*vec.Vector {

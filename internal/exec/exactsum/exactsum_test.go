@@ -14,11 +14,12 @@ func TestSumIsExactHoweverItIsDivided(t *testing.T) {
 		exact, parts := new(big.Float).SetPrec(4000), make([]Sum, 1+random.IntN(5))
 		for range random.IntN(100) {
 			value := math.Ldexp(random.Float64()*2-1, min(lowest+random.IntN(spread), 1024))
-			part := &parts[random.IntN(len(parts))]
+			id := random.IntN(len(parts))
+			part := &parts[id]
 			if part.adds > 0 && random.IntN(50) == 0 {
 				part.adds = carryEvery - 1
 			}
-			part.Add(value)
+			AddEach(parts, []int32{int32(id)}, []float64{value})
 			exact.Add(exact, big.NewFloat(value))
 		}
 		var total Sum
@@ -33,12 +34,11 @@ func TestSumIsExactHoweverItIsDivided(t *testing.T) {
 
 func TestSpecialValues(t *testing.T) {
 	inf, nan, most := math.Inf(1), math.NaN(), math.MaxFloat64
-	for _, c := range [][]float64{{1, inf, inf}, {-inf, 1, -inf}, {inf, -inf, nan}, {nan, 1, nan}, {most, most, inf}, {most, most, -most, most}} {
-		var sum, merged Sum
-		for _, value := range c[:len(c)-1] {
-			sum.Add(value)
-		}
-		merged.Merge(sum.AppendState(nil))
+	for _, c := range [][]float64{{1, inf, inf}, {-inf, 1, -inf}, {inf, -inf, nan}, {nan, 1, nan}, {most, most, inf}, {most, -inf, -inf}, {most, most, -most, most}} {
+		var merged Sum
+		sums := make([]Sum, 1)
+		AddEach(sums, make([]int32, len(c)-1), c[:len(c)-1])
+		merged.Merge(sums[0].AppendState(nil))
 		if got, want := merged.Value(), c[len(c)-1]; math.Float64bits(got) != math.Float64bits(want) {
 			t.Errorf("%v gave %g", c, got)
 		}
