@@ -178,3 +178,30 @@ func TestEveryHashCollides(t *testing.T) {
 		p.wantLines("g", false, counts)
 	}
 }
+
+// The tables' text is its own dictionary, gets a dictionary of its distinct values, and stays plain.
+func TestGroupsByTextThatAJoinGathered(t *testing.T) {
+	for _, c := range []struct{ rows, names int }{{300, 200}, {5000, 7}, {5000, 200}} {
+		p := newProject(t, fmt.Sprintf(`
+			ids: {type: range, count: %d}
+			names: {type: derive, input: ids, columns: {name: "'n' || nullif(i %% %d, 0)"}}
+			events: {type: range, count: 20000}
+			keyed: {type: derive, input: events, columns: {i: i %% %[1]d + 1}}
+			named: {type: join, kind: full, left: keyed, right: names, keys: i}
+			counts: {type: aggregate, input: named, group_by: name, columns: {n: count(*)}}`, c.rows, c.names))
+		counts := map[string]int{"": 1} // the table's row 0 has no match
+		for event := range 20000 {
+			name := ""
+			if i := event%c.rows + 1; i < c.rows && i%c.names != 0 {
+				name = fmt.Sprint("n", i%c.names)
+			}
+			counts[name]++
+		}
+		var want []string
+		for name, n := range counts {
+			want = append(want, fmt.Sprint(name, ",", n))
+		}
+		p.run()
+		p.wantLines("counts", false, want)
+	}
+}

@@ -14,16 +14,19 @@ const (
 	// If it is granted the memory, it may have up to mostBitsPerKey bits for each row. Clearing that many takes about
 	// as long as hashing and inserting the row would.
 	mostBitsPerKey = 256
+	// If the keys' range is at most directSpread for each row, every value in it has a chain. That stays within IndexRowBytes.
+	directSpread = 4
 	// Indexing mostDense rows, or mostBits bits, takes about 20 ms, which is as long as one piece of work may be.
 	mostDense, mostBits = 4 << 20, 256 << 20
 )
 
 // dense indexes a single key of integers that lie close together, without hashing. It is a bitmap over their range. A
-// key's rank, which is the count of set bits before its own, is the number of its chain of rows.
+// key's rank, which is the count of set bits before its own, is the number of its chain of rows. If the keys lie very
+// close, its place in the range is.
 type dense struct {
 	least int64
 	// bits ends with a word of zeros, to which all keys outside the range are mapped. before counts the set bits before
-	// each word.
+	// each word, and is nil if chains are not numbered by rank.
 	bits   []uint64
 	before []int32
 	// first holds the first row of each chain, and next the row after each row, both as a row plus one, or 0 for none.
@@ -43,17 +46,25 @@ func NewDenseIndex(keys []*vec.Vector, grant func(bytes int) bool) *Index {
 	if n := uint64(len(values)); width > max(freeBits, bitsPerKey*n) && (width > min(mostBitsPerKey*n, mostBits) || !grant(int(width/64*(8+4)))) {
 		return nil
 	}
-	d := &dense{least: least, bits: make([]uint64, width/64+2), before: make([]int32, width/64+2)}
-	distinct := 0
+	d := &dense{least: least, bits: make([]uint64, width/64+2)}
 	for _, value := range values {
 		at := uint64(value - least)
 		d.bits[at/64] |= 1 << (at % 64)
 	}
-	for i, word := range d.bits {
-		d.before[i] = int32(distinct)
-		distinct = distinct + bits.OnesCount64(word)
+	distinct := 0
+	for _, word := range d.bits {
+		distinct += bits.OnesCount64(word)
 	}
-	d.first = make([]int32, distinct)
+	if width < directSpread*uint64(len(values)) {
+		// One more chain, which stays empty, serves all keys outside the range.
+		d.first = make([]int32, width+2)
+	} else {
+		d.first = make([]int32, distinct)
+		d.before = make([]int32, len(d.bits))
+		for i, word := range d.bits[:len(d.bits)-1] {
+			d.before[i+1] = d.before[i] + int32(bits.OnesCount64(word))
+		}
+	}
 	if distinct < len(values) {
 		d.next = make([]int32, len(values))
 	}
@@ -69,6 +80,9 @@ func NewDenseIndex(keys []*vec.Vector, grant func(bytes int) bool) *Index {
 
 func (d *dense) chainOf(member int64) int {
 	at := uint64(member - d.least)
+	if d.before == nil {
+		return int(at)
+	}
 	return int(d.before[at/64]) + bits.OnesCount64(d.bits[at/64]&(1<<(at%64)-1))
 }
 
@@ -91,6 +105,10 @@ func (d *dense) among(key *vec.Vector, scratch []int32) []int32 {
 
 func (c *Cursor) startDense(key *vec.Vector) {
 	d := c.index.dense
+	if d.before == nil && key.Nulls == nil {
+		c.startDirect(key.Ints)
+		return
+	}
 	c.rows = d.among(key, c.rows)
 	c.chains = vec.Resize(c.chains, len(c.rows))
 	for i, row := range c.rows {
@@ -98,14 +116,26 @@ func (c *Cursor) startDense(key *vec.Vector) {
 	}
 }
 
+// startDirect needs no bitmap, since each key is the number of its chain.
+func (c *Cursor) startDirect(keys []int64) {
+	first := c.index.dense.first
+	least := c.index.dense.least
+	chains := vec.Resize(c.chains, len(keys))
+	for i, key := range keys {
+		chains[i] = first[min(uint64(key-least), uint64(len(first)-1))]
+	}
+	c.keepChained(chains)
+}
+
 // single is Next for a dense index in which no key repeats, so that each chain is one row.
 func (c *Cursor) single(limit int) (left, right []int32) {
 	from := c.at
 	c.at = min(from+limit, len(c.rows))
-	for i := from; i < c.at; i++ {
-		c.chains[i]--
+	right = c.chains[from:c.at]
+	for i := range right {
+		right[i]--
 	}
-	return c.rows[from:c.at], c.chains[from:c.at]
+	return c.rows[from:c.at], right
 }
 
 func (c *Cursor) walkDense(i, limit int) {

@@ -12,20 +12,24 @@ import (
 func TestDenseIndexFindsEveryPair(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, least := range []int64{-70, math.MinInt64, math.MaxInt64 - 199} {
-		for _, repeats := range []bool{false, true} {
-			table, probe := vec.New(vec.Int, 100), vec.New(vec.Int, 400)
+		for variant := range 8 {
+			repeats, sparse, nulls := variant&1 != 0, variant&2 != 0, variant&4 != 0
+			table, probe := vec.New(vec.Int, 100-90*vec.Bit(sparse)), vec.New(vec.Int, 400)
 			for i, value := range random.Perm(200)[:table.Len] {
 				table.Ints[i] = least + int64(value>>(2*vec.Bit(repeats)))
 			}
 			probe.Nulls = make([]bool, probe.Len)
 			var want, got [][2]int32
 			for i := range probe.Ints {
-				probe.Ints[i], probe.Nulls[i] = least-100+int64(i), random.IntN(5) == 0 // it wraps at both ends
+				probe.Ints[i], probe.Nulls[i] = least-100+int64(i), nulls && random.IntN(5) == 0 // it wraps at both ends
 				for row, value := range table.Ints {
 					if value == probe.Ints[i] && !probe.Nulls[i] {
 						want = append(want, [2]int32{int32(i), int32(row)})
 					}
 				}
+			}
+			if !nulls {
+				probe.Nulls = nil
 			}
 			var c Cursor
 			for c.Start(NewDenseIndex([]*vec.Vector{table}, nil), []*vec.Vector{probe}, nil); !c.Done(); {

@@ -120,15 +120,7 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 		c.startDense(keys[0])
 		return
 	}
-	rows := vec.Resize(c.rows, len(hashes))
-	chains := index.chains(hashes, c.chains)
-	n := 0
-	for i, chain := range chains {
-		rows[n] = int32(i)
-		chains[n] = chain
-		n += vec.Bit(chain != 0)
-	}
-	c.rows, c.chains = rows[:n], chains[:n]
+	c.keepChained(index.chains(hashes, c.chains))
 	if links := index.links; len(links) > cachedSlots {
 		// Prefetch the first two links of each chain. These loads overlap, whereas in a walk each would wait for the
 		// one before.
@@ -138,6 +130,18 @@ func (c *Cursor) Start(index *Index, keys []*vec.Vector, hashes []uint64) {
 		}
 		c.warmth = warmth
 	}
+}
+
+// keepChained sets the cursor to those of the batch's rows that have a chain, given one or 0 for each.
+func (c *Cursor) keepChained(chains []int32) {
+	rows := vec.Resize(c.rows, len(chains))
+	n := 0
+	for i, chain := range chains {
+		rows[n] = int32(i)
+		chains[n] = chain
+		n += vec.Bit(chain != 0)
+	}
+	c.rows, c.chains = rows[:n], chains[:n]
 }
 
 // Done reports whether every match has been returned.

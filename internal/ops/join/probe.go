@@ -1,6 +1,7 @@
 package join
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/exec/hashtable"
@@ -86,12 +87,15 @@ func (p *probe) collect() error {
 		}
 		return p.moveToDisk()
 	})
-	if err == nil && p.whole != nil {
-		p.seal(p.whole)
-		p.beginWhole(p.whole)
-		err = p.indexRanges(p.whole)
+	if err != nil || p.whole == nil {
+		return err
 	}
-	return err
+	p.seal(p.whole)
+	p.beginWhole(p.whole)
+	if err := p.codeText(p.whole); err != nil {
+		return err
+	}
+	return p.indexRanges(p.whole)
 }
 
 func (p *probe) readSide(needed vec.Columns, keys []key, take func(*vec.Batch) error) error {
@@ -135,13 +139,7 @@ func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) err
 	stopEarly := p.mayStopEarly(t, batch)
 	for p.startPairs(t, batch); p.morePairs(); {
 		left, right := p.nextPairs(t, matched, stopEarly)
-		p.weights = vec.Resize(p.weights, len(left))
-		clear(p.weights)
-		batch.Weigh(p.weights, left)
-		if t.wide.Load() {
-			t.rows.Weigh(p.weights, right)
-		}
-		for from, to := range vec.Cuts(p.weights, p.BatchRows) {
+		for from, to := range p.cuts(picked{batch, left}, picked{t.rows, right}, t.wide.Load()) {
 			err := p.give(t, picked{batch, left[from:to]}, picked{t.rows, right[from:to]}, matched)
 			if err == nil && to < len(left) {
 				err = p.Pause()
@@ -161,6 +159,21 @@ func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) err
 	}
 	p.scratch = vec.Where(p.scratch, matched, p.matchedLeft)
 	return p.sendAlone(batch, p.scratch, func(some picked) *vec.Batch { return p.combine(some, picked{}, p.Wanted[0]) })
+}
+
+// cuts divides pairs into batches. It weighs each only if the left rows can differ in size, or some right row is wide.
+func (p *probe) cuts(left, right picked, wide bool) iter.Seq2[int, int] {
+	varies := func(col *vec.Vector) bool { return col != nil && col.Type.Varies() }
+	if !wide && !slices.ContainsFunc(left.batch.Cols, varies) {
+		return vec.Stretches(len(left.rows), min(p.BatchRows, vec.RowsIn(vec.BatchBytes, left.batch.Rows, left.batch.Size())))
+	}
+	p.weights = vec.Resize(p.weights, len(left.rows))
+	clear(p.weights)
+	left.batch.Weigh(p.weights, left.rows)
+	if wide {
+		right.batch.Weigh(p.weights, right.rows)
+	}
+	return vec.Cuts(p.weights, p.BatchRows)
 }
 
 func (p *probe) startPairs(t *table, batch *vec.Batch) {
@@ -200,8 +213,10 @@ func (p *probe) give(t *table, left, right picked, matched []bool) (err error) {
 		}
 		left.rows, right.rows = left.rows[:len(p.scratch)], right.rows[:len(p.scratch)]
 	}
-	for _, row := range left.rows {
-		matched[row] = true
+	if p.matchedLeft || p.unmatchedLeft {
+		for _, row := range left.rows {
+			matched[row] = true
+		}
 	}
 	if p.sweeps() {
 		t.matched.Set(right.rows)
@@ -230,12 +245,15 @@ type picked struct {
 
 // all reports whether the rows are those of the batch, in their order.
 func (s picked) all() bool {
+	if s.batch == nil || len(s.rows) != s.batch.Rows {
+		return false
+	}
 	for i, row := range s.rows {
 		if int(row) != i {
 			return false
 		}
 	}
-	return s.batch != nil && len(s.rows) == s.batch.Rows
+	return true
 }
 
 // combine gathers some columns for pairs of rows.
