@@ -43,8 +43,33 @@ var elements = func() (byTag [256]element) {
 	return byTag
 }()
 
+// stretchBytes is about how much is decoded at a time. Go cannot interrupt assembly, so the collector, and with it every
+// other goroutine, would otherwise wait for a whole page of megabytes.
+const stretchBytes = 32 << 10
+
 // decodeElements reports whether src is valid elements that fill dst exactly. It reads up to Padding bytes past both,
 // and writes as far past dst.
+func decodeElements(dst, src []byte) bool {
+	var at progress
+	for at.read < len(src) && at.written < len(dst) {
+		if !at.advance(dst, src) {
+			return false
+		}
+	}
+	return at.read == len(src) && at.written == len(dst)
+}
+
+// progress counts the bytes of the elements that have been decoded, and the bytes that they gave.
+type progress struct{ read, written int }
+
+// advance decodes a stretch. Its call is where the goroutine can be interrupted.
+//
+//go:noinline
+func (p *progress) advance(dst, src []byte) (valid bool) {
+	return decodeUntil(p, dst, src, min(len(dst), p.written+stretchBytes))
+}
+
+// decodeUntil decodes elements until src ends, stop bytes are written or one is invalid. The last may reach into the padding.
 //
 //go:noescape
-func decodeElements(dst, src []byte) bool
+func decodeUntil(p *progress, dst, src []byte, stop int) (valid bool)

@@ -10,19 +10,22 @@
 	MOVOU X0, at(DI)      \
 	MOVOU X1, (at+16)(DI)
 
-// func decodeElements(dst, src []byte) bool
+// func decodeUntil(p *progress, dst, src []byte, stop int) (valid bool)
 //
 // SI is the next element and AX its tag. DI is where its bytes go, CX their number, BX where they come from, and DX a copy's
-// offset. R8 and R9 are the ends of src and dst, and R10 is the start of dst. An element begins only while both SI and DI
-// are before their ends, and one that is not checked against them takes at most 64 bytes, which the padding covers.
-TEXT ·decodeElements(SB), NOSPLIT, $0-49
-	MOVQ dst_base+0(FP), DI
-	MOVQ dst_len+8(FP), R9
-	ADDQ DI, R9
-	MOVQ DI, R10
-	MOVQ src_base+24(FP), SI
-	MOVQ src_len+32(FP), R8
+// offset. R8 is the end of src, R9 the place of stop, and R10 the start of dst. An element begins only while SI and DI are
+// before R8 and R9, and one that is not checked against the slices' ends takes at most 64 bytes, which the padding covers.
+TEXT ·decodeUntil(SB), NOSPLIT, $0-65
+	MOVQ p+0(FP), AX
+	MOVQ dst_base+8(FP), R10
+	MOVQ progress_written(AX), DI
+	ADDQ R10, DI
+	MOVQ stop+56(FP), R9
+	ADDQ R10, R9
+	MOVQ src_base+32(FP), SI
+	MOVQ src_len+40(FP), R8
 	ADDQ SI, R8
+	ADDQ progress_read(AX), SI
 	LEAQ ·elements(SB), R11
 
 next:
@@ -151,7 +154,9 @@ longLiteral:
 	LEAQ 1(DI)(DX*1), R12
 	CMPQ SI, R8
 	JA   invalid
-	CMPQ R12, R9
+	MOVQ dst_len+16(FP), AX
+	ADDQ R10, AX
+	CMPQ R12, AX
 	JA   invalid
 
 longMove:
@@ -165,12 +170,14 @@ longMove:
 	JMP  next
 
 end:
-	CMPQ  SI, R8
-	JNE   invalid
-	CMPQ  DI, R9
-	SETEQ ret+48(FP)
+	MOVQ p+0(FP), AX
+	SUBQ src_base+32(FP), SI
+	MOVQ SI, progress_read(AX)
+	SUBQ R10, DI
+	MOVQ DI, progress_written(AX)
+	MOVB $1, valid+64(FP)
 	RET
 
 invalid:
-	MOVB $0, ret+48(FP)
+	MOVB $0, valid+64(FP)
 	RET

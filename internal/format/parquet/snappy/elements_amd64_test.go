@@ -72,6 +72,19 @@ func TestEveryValidElementIsDecoded(t *testing.T) {
 	}
 }
 
+func TestBlockOfManyStretches(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	var elements, want []byte
+	for len(want) < 20*stretchBytes {
+		more, content := randomElements(random)
+		elements = append(elements, more...)
+		want = append(want, content...)
+	}
+	if got, ok := decodeBetweenGuards(t, elements, len(want)); !ok || !bytes.Equal(got, want) {
+		t.Errorf("it is valid: %v, or gave other bytes", ok)
+	}
+}
+
 func TestDamageIsRefusedAsTheLibraryRefusesIt(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	refused := 0
