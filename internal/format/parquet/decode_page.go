@@ -15,6 +15,7 @@ func (r *pageReader) decompress(p *page, body []byte, size int32) ([]byte, error
 	if r.codec == nil {
 		return body, nil
 	}
+	defer p.stored.release() // the next page is then read into memory that is still in the processor's cache
 	return r.codec.decompress(body, int(size), &p.buffers)
 }
 
@@ -53,7 +54,9 @@ func (r *pageReader) decodeV1(p *page, header *pageHeader, body []byte) error {
 	if p.repetitions, body, err = p.cutLevels(body, r.repeated, v1.Repetitions); err != nil {
 		return err
 	}
-	if p.definitions, body, err = p.cutLevels(body, r.defined, v1.Definitions); err != nil {
+	if runs, rest, ok := cutPrefixed(body, binary.LittleEndian); ok && v1.Definitions == format.RLE && p.allDefined(runs) {
+		body = rest
+	} else if p.definitions, body, err = p.cutLevels(body, r.defined, v1.Definitions); err != nil {
 		return err
 	}
 	return r.decodeValues(p, body, v1.Encoding)
@@ -82,6 +85,12 @@ func (p *page) cutLevels(body []byte, most int, how format.Encoding) (levels, re
 	return levels, rest, err
 }
 
+// allDefined reports whether definition levels begin with one run that gives every entry a value, as is usual.
+func (p *page) allDefined(runs []byte) bool {
+	header, used := binary.Uvarint(runs)
+	return p.defined > 0 && used > 0 && used < len(runs) && header&1 == 0 && header>>1 >= uint64(p.left) && runs[used] == p.defined
+}
+
 func (p *page) decodeLevels(runs []byte, most int) ([]byte, error) {
 	if most == 0 {
 		return nil, nil
@@ -103,8 +112,10 @@ func (r *pageReader) decodeV2(p *page, header *pageHeader, body []byte) (err err
 	if p.repetitions, err = p.decodeLevels(body[:v2.RepetitionsSize], r.repeated); err != nil {
 		return err
 	}
-	if p.definitions, err = p.decodeLevels(body[v2.RepetitionsSize:valuesAt], r.defined); err != nil {
-		return err
+	if runs := body[v2.RepetitionsSize:valuesAt]; !p.allDefined(runs) {
+		if p.definitions, err = p.decodeLevels(runs, r.defined); err != nil {
+			return err
+		}
 	}
 	body = body[valuesAt:]
 	if compressed := !v2.Compressed.Valid || v2.Compressed.V; compressed || r.compressesAll {

@@ -13,6 +13,8 @@ import (
 // Below a list, a row has one or more entries, of which only the first has the repetition level 0.
 type page struct {
 	buffers
+	// stored holds the page as the file has it, until that has been decompressed.
+	stored buffers
 	values encoding.Values
 	coded  bool
 	// left counts the unread entries, and next is the first unread value.
@@ -20,6 +22,11 @@ type page struct {
 	// definitions is nil if every entry has a value, and repetitions if every entry is a row.
 	definitions, repetitions []byte
 	defined                  byte
+}
+
+func (p *page) release() {
+	p.stored.release()
+	p.buffers.release()
 }
 
 // present counts the values among the next entries.

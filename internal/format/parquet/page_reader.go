@@ -151,7 +151,7 @@ func (r *pageReader) discard(size int) (err error) {
 
 // readPage reads and decodes what follows a header.
 func (r *pageReader) readPage(p *page, header *pageHeader) error {
-	body := p.borrow(int(header.StoredSize))
+	body := p.stored.borrow(int(header.StoredSize))
 	_, err := io.ReadFull(r.buffered, body)
 	switch {
 	case r.input.failure != nil:
