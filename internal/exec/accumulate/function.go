@@ -25,11 +25,11 @@ func Of(c expr.Call) Function {
 }
 
 // Values returns what the function is given for each row of a batch, or nil for count(*).
-func (f Function) Values(b *vec.Batch) (*vec.Vector, error) {
+func (f Function) Values(b *vec.Batch, memo *expr.Memo) (*vec.Vector, error) {
 	if f.Arg == nil {
 		return nil, nil
 	}
-	values, err := f.Arg.Eval(b)
+	values, err := f.Arg.EvalWith(b, memo)
 	if err != nil || !f.Func.DependsOnOrder() {
 		return values, err
 	}

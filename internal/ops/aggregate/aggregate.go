@@ -47,6 +47,7 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 		g.out = append(g.out, result.Field(c.Name))
 		results = append(results, result)
 	}
+	results = expr.Together(results, nil)
 	g.finish = func(totals *vec.Batch) (*vec.Batch, error) { return g.evaluate(results, totals) }
 	b.Properties.IgnoresOrder = !slices.ContainsFunc(found.Calls, func(c expr.Call) bool { return c.Func.DependsOnOrder() })
 	b.Properties.Estimate = ops.Part(groupsPerRow)
@@ -76,13 +77,20 @@ func Test(b *ops.Binder, condition ops.Expr, phase string) []ops.Step {
 }
 
 func (g *grouper) stepsOf(found *expr.Aggregation, in vec.Schema, groupBy []int) []ops.Step {
-	for _, c := range found.Calls {
+	args := make([]*expr.Bound, len(found.Calls))
+	for i, c := range found.Calls {
+		args[i] = c.Arg
+	}
+	args = expr.Together(args, nil)
+	for i, c := range found.Calls {
+		c.Arg = args[i]
 		g.calls = append(g.calls, call{Function: accumulate.Of(c)})
 	}
 	g.prepare = func(_ int, batch *vec.Batch) (keys, values []*vec.Vector, err error) {
 		values = make([]*vec.Vector, len(g.calls))
+		var memo expr.Memo
 		for i := 0; i < len(values) && err == nil; i++ {
-			values[i], err = g.calls[i].Values(batch)
+			values[i], err = g.calls[i].Values(batch, &memo)
 		}
 		return batch.Pick(groupBy), values, err
 	}
@@ -97,8 +105,9 @@ func (g *grouper) stepsOf(found *expr.Aggregation, in vec.Schema, groupBy []int)
 
 func (g *grouper) evaluate(results []*expr.Bound, totals *vec.Batch) (*vec.Batch, error) {
 	out := &vec.Batch{Cols: slices.Clone(totals.Cols[:len(g.keys)]), Rows: totals.Rows}
+	var memo expr.Memo
 	for _, result := range results {
-		values, err := result.Eval(totals)
+		values, err := result.EvalWith(totals, &memo)
 		if err != nil {
 			return nil, fmt.Errorf("column %s: %w", g.out[len(out.Cols)].Name, err)
 		}

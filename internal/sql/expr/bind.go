@@ -161,6 +161,9 @@ func (b *binder) build(n *Node, operands []*Node, combine func(args []*term) (*t
 		return nil
 	}
 	b.revisions |= t.revisions
+	if t.source == nil && len(t.args) > 0 {
+		t.source = n
+	}
 	return passedOn(t, origins...)
 }
 

@@ -3,13 +3,16 @@ package expr
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // Bound is an expression that has been checked against a schema. Many goroutines may use it at once.
 type Bound struct {
-	root    *term
+	root *term
+	// runs returns root as it is evaluated, with its common sub-expressions recalled. It finds them on first use.
+	runs    func() *term
 	columns []int
 	random  bool
 	swells  bool
@@ -21,6 +24,7 @@ type Bound struct {
 
 func newBound(root *term) *Bound {
 	b := &Bound{root: root}
+	b.runs = sync.OnceValue(func() *term { return Together([]*Bound{b}, nil)[0].runs() })
 	for todo := []*term{root}; len(todo) > 0; {
 		t := todo[len(todo)-1]
 		todo = append(todo[:len(todo)-1], t.args...)
@@ -92,11 +96,14 @@ func (b *Bound) Constant() bool { return len(b.columns) == 0 && !b.random }
 
 // Eval returns the value for each row, as an immutable vector. The batch needs only the columns that Mark marks.
 // It fails with ErrTooHeavy if the values together are far larger than the batch; see InPieces.
-func (b *Bound) Eval(batch *vec.Batch) (*vec.Vector, error) {
+func (b *Bound) Eval(batch *vec.Batch) (*vec.Vector, error) { return b.EvalWith(batch, new(Memo)) }
+
+// EvalWith is Eval for one of the expressions that Together has returned.
+func (b *Bound) EvalWith(batch *vec.Batch, memo *Memo) (*vec.Vector, error) {
 	if c, ok := b.root.op.(column); ok && batch.Cols[c] != nil {
 		return batch.Cols[c], nil
 	}
-	v, err := b.root.eval(frame{batch: batch})
+	v, err := b.runs().eval(memo.frame(batch))
 	if errors.Is(err, ErrTooHeavy) {
 		return b.evalInPieces(batch)
 	}
@@ -105,7 +112,7 @@ func (b *Bound) Eval(batch *vec.Batch) (*vec.Vector, error) {
 
 // Select returns the rows for which a condition is true, in ascending order. It reuses scratch, which may be nil.
 func (b *Bound) Select(batch *vec.Batch, scratch []int32) ([]int32, error) {
-	rows, err := b.root.pick(frame{batch: batch}, slices.Grow(scratch[:0], batch.Rows)[:batch.Rows])
+	rows, err := b.runs().pick(new(Memo).frame(batch), slices.Grow(scratch[:0], batch.Rows)[:batch.Rows])
 	if errors.Is(err, ErrTooHeavy) {
 		return b.selectInPieces(batch, scratch)
 	}

@@ -2,7 +2,7 @@
 //
 // Parse makes a Node, whose canonical text goes into cache keys. Bind checks a Node against a Scope, folds its
 // constants and makes a tree of terms, each of which runs one loop over a batch. Nodes and Bounds are immutable, so
-// goroutines may share them.
+// goroutines may share them. Equal parts of one expression, or of several that Together has joined, are computed once.
 //
 // Parse fails at the first syntax error and says where it is. Bind joins all independent problems. Evaluation fails
 // when some row that is not null reaches an operation that has no result for it, and names the values; so whether it

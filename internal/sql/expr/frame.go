@@ -10,6 +10,8 @@ type frame struct {
 	rows []int32
 	// subject is the operand of the nearest enclosing share. It has a value for each row of the batch.
 	subject *vec.Vector
+	// memo has the batch's common sub-expressions. If it is nil, each is computed wherever it stands.
+	memo *Memo
 	// whole says that the batch cannot be evaluated in smaller pieces, as when its rows are the elements of one list.
 	// Terms then do not check their size for ErrTooHeavy.
 	whole bool

@@ -13,6 +13,8 @@ type term struct {
 	value *vec.Vector
 	op    operation
 	args  []*term
+	// source is the syntax whose value the term is. It is nil for a term that binding has added, such as a conversion.
+	source *Node
 	// adapts marks an untyped literal: NULL, a string literal, or a list of nothing but NULLs. It takes its type from
 	// its context.
 	adapts bool
