@@ -90,7 +90,7 @@ func (g *grouper) stepsOf(found *expr.Aggregation, in vec.Schema, groupBy []int)
 		values = make([]*vec.Vector, len(g.calls))
 		var memo expr.Memo
 		for i := 0; i < len(values) && err == nil; i++ {
-			values[i], err = g.calls[i].Values(batch, &memo)
+			values[i], err = g.calls[i].ValuesWith(batch, &memo)
 		}
 		return batch.Pick(groupBy), values, err
 	}

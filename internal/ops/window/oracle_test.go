@@ -124,7 +124,7 @@ func (o *oracle) aggregate(text string, rows []int32) string {
 	c := f.Collector(o.space, func() error { return nil })
 	defer c.Close()
 	c.Grow(1)
-	if err := cmp.Or(c.Add(accumulate.WithoutNulls(make([]int32, len(rows)), must(f.Values(b, new(expr.Memo))))), c.Finish()); err != nil {
+	if err := cmp.Or(c.Add(accumulate.WithoutNulls(make([]int32, len(rows)), must(f.Values(b)))), c.Finish()); err != nil {
 		o.t.Fatal(err)
 	}
 	return must(result.Eval(&vec.Batch{Cols: []*vec.Vector{must(c.Result(0, 1))}, Rows: 1})).String(0)
