@@ -89,6 +89,9 @@ func (a *app) startNode(ctx context.Context, c node.Config) (*node.Node, error) 
 	c.Memory = int64(a.memory)
 	if a.ownsProcess {
 		tuneCollector(c.Memory)
+		if c.MakesCatalog() { // nothing is saved yet, and making the catalog leaves the other cores idle
+			go a.expectWork()
+		}
 	}
 	return node.Start(ctx, c)
 }

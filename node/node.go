@@ -6,7 +6,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -74,6 +76,19 @@ type Config struct {
 	Secret, SecretFile string
 }
 
+// MakesCatalog reports whether Start will have to make the default catalog in a local warehouse, so that nothing is saved yet.
+func (c Config) MakesCatalog() bool {
+	if c.Catalog != "" || warehouse.IsS3(c.Warehouse) {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(c.warehouseAddress(), warehouse.CatalogName))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func (c Config) warehouseAddress() string {
+	return cmp.Or(c.Warehouse, filepath.Join(c.Dir, DefaultWarehouse))
+}
+
 // Node runs workflows. Any number of nodes, in one process or several, may share a warehouse.
 type Node struct {
 	config    Config
@@ -130,7 +145,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 	if n.identities, err = registry.Identities(); err != nil {
 		return err
 	}
-	if n.warehouse, err = warehouse.Open(ctx, cmp.Or(c.Warehouse, filepath.Join(c.Dir, DefaultWarehouse)), c.Gate); err != nil {
+	if n.warehouse, err = warehouse.Open(ctx, c.warehouseAddress(), c.Gate); err != nil {
 		return err
 	}
 	memory := spill.Limit(max(c.Memory, 0))
