@@ -47,12 +47,15 @@ var elements = func() (byTag [256]element) {
 // other goroutine, would otherwise wait for a whole page of megabytes.
 const stretchBytes = 32 << 10
 
+// windowBytes is how much of src is looked over at a time. It is the size of the frame of decodeUntil.
+const windowBytes = 1024
+
 // decodeElements reports whether src is valid elements that fill dst exactly. It reads up to Padding bytes past both,
 // and writes as far past dst.
 func decodeElements(dst, src []byte) bool {
 	var at progress
 	for at.read < len(src) && at.written < len(dst) {
-		if !at.advance(dst, src) {
+		if !decodeUntil(&at, dst, src, min(len(dst), at.written+stretchBytes)) {
 			return false
 		}
 	}
@@ -61,13 +64,6 @@ func decodeElements(dst, src []byte) bool {
 
 // progress counts the bytes of the elements that have been decoded, and the bytes that they gave.
 type progress struct{ read, written int }
-
-// advance decodes a stretch. Its call is where the goroutine can be interrupted.
-//
-//go:noinline
-func (p *progress) advance(dst, src []byte) (valid bool) {
-	return decodeUntil(p, dst, src, min(len(dst), p.written+stretchBytes))
-}
 
 // decodeUntil decodes elements until src ends, stop bytes are written or one is invalid. The last may reach into the padding.
 //

@@ -10,12 +10,18 @@
 	MOVOU X0, at(DI)      \
 	MOVOU X1, (at+16)(DI)
 
+// SPLAT fills a vector with four bytes.
+#define SPLAT(bytes, x) \
+	MOVL   bytes, AX \
+	MOVQ   AX, x     \
+	PSHUFD $0, x, x
+
 // func decodeUntil(p *progress, dst, src []byte, stop int) (valid bool)
 //
 // SI is the next element and AX its tag. DI is where its bytes go, CX their number, BX where they come from, and DX a copy's
 // offset. R8 is the end of src, R9 the place of stop, and R10 the start of dst. An element begins only while SI and DI are
 // before R8 and R9, and one that is not checked against the slices' ends takes at most 64 bytes, which the padding covers.
-TEXT ·decodeUntil(SB), NOSPLIT, $0-65
+TEXT ·decodeUntil(SB), 0, $1024-65
 	MOVQ p+0(FP), AX
 	MOVQ dst_base+8(FP), R10
 	MOVQ progress_written(AX), DI
@@ -28,47 +34,71 @@ TEXT ·decodeUntil(SB), NOSPLIT, $0-65
 	ADDQ progress_read(AX), SI
 	LEAQ ·elements(SB), R11
 
-next:
-	MOVBLZX (SI), AX
-	PCALIGN $64
+	SPLAT($0x03030303, X8)
+	SPLAT($0x3f3f3f3f, X9)
+	SPLAT($0x01010101, X10)
+	PXOR X11, X11
 
-loop:
+// For each byte of src up to R14, the frame gets the size that a short element would have if it began there. Finding the next
+// element then takes one load and one addition, which is what limits the speed. R13 leads from a byte to its size.
+window:
 	CMPQ    SI, R8
 	JAE     end
+	LEAQ    const_windowBytes(SI), R14
+	CMPQ    R14, R8
+	CMOVQHI R8, R14
+	MOVQ    SP, R13
+	SUBQ    SI, R13
+	MOVQ    SI, BX
+
+sizes:
+	MOVOU   (BX), X0
+	MOVO    X0, X1
+	PAND    X8, X0
+	PSRLW   $2, X1
+	PAND    X9, X1
+	PADDB   X10, X1 // a literal's length
+	MOVO    X0, X2
+	PCMPEQB X11, X2
+	PAND    X2, X1
+	PADDB   X10, X0 // the tag, and as many bytes of offset as the kind's number
+	PADDB   X1, X0
+	MOVOU   X0, (BX)(R13*1)
+	ADDQ    $16, BX
+	CMPQ    BX, R14
+	JB      sizes
+	PCALIGN $64
+
+next:
+	CMPQ    SI, R14
+	JAE     window
 	CMPQ    DI, R9
 	JAE     end
+	MOVBLZX (SI), AX
 	MOVWLZX element_length(R11)(AX*8), CX
 	MOVWLZX 1(SI), DX
 	ANDW    element_offsetMask(R11)(AX*8), DX
 	ADDW    element_offsetBase(R11)(AX*8), DX
 	MOVQ    DI, BX
 	SUBQ    DX, BX
-	INCQ    SI
 	CMPL    CX, $32
 	JA      unusual
 	CMPL    DX, CX
 	JB      unusual
 	CMPQ    BX, R10
 	JB      unusual
-
-	// The next tag is loaded both from after a literal and from after a copy, and the kind then picks one.
-	MOVL    AX, R12
-	SHRL    $2, R12
-	ANDL    $3, AX
-	CMOVQEQ SI, BX
-	MOVBLZX 1(SI)(R12*1), R13
-	LEAQ    1(SI)(R12*1), R12
-	LEAQ    (SI)(AX*1), DX
-	MOVBLZX (SI)(AX*1), AX
-	CMOVQEQ R12, DX
-	CMOVLEQ R13, AX
-	MOVQ    DX, SI
+	LEAQ    1(SI), R12
+	TESTL   $3, AX
+	CMOVQEQ R12, BX // a literal comes from after its tag
+	MOVBLZX (SI)(R13*1), AX
+	ADDQ    AX, SI
 	MOVE32(0)
 	ADDQ    CX, DI
-	JMP     loop
+	JMP     next
 
-// The element is long, repeats its own bytes, is at the very start, or is invalid. SI is past its tag.
+// The element is long, repeats its own bytes, is at the very start, or is invalid.
 unusual:
+	INCQ  SI
 	MOVL  AX, R12
 	ANDL  $3, R12
 	JEQ   literal
