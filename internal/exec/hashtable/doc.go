@@ -1,6 +1,7 @@
 // Package hashtable owns the two hash tables of the relational operators: Groups, which numbers distinct keys, and
 // Index, which finds a join's matches. Both are arrays of integers that the collector need not scan, and both always
-// compare the real keys, so a poor hash costs only time. They fail only with ErrFull.
+// compare the real keys, so a poor hash costs only time. Both do without hashes for a single key of integers that lie
+// close together. They fail only with ErrFull.
 package hashtable
 
 import (

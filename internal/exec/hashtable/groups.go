@@ -12,6 +12,9 @@ type Groups struct {
 	// high half, and the group's number plus one in its low half. The tag also determines the slot's home position.
 	slots []uint64
 	hash  func(cols []*vec.Vector, n int) []uint64
+	// direct, if it is not nil, is used instead of slots. considerAt is the Len from which it is next considered.
+	direct     *direct
+	considerAt int
 
 	ids, fresh, rows, wrong []int32
 	// warmed is never read. Writing it keeps the compiler from removing the loads in hashAndWarm.
@@ -42,12 +45,20 @@ func (g *Groups) Clear() {
 		g.Keys[i] = vec.New(keys.Type, 0)
 	}
 	g.Len = 0
+	g.direct = nil
+	g.considerAt = 0
 }
 
 // Assign returns the group of each of n rows, and adds the groups that are new. The slice is valid until the next call.
 func (g *Groups) Assign(cols []*vec.Vector, n int) ([]int32, error) {
 	if g.Len+n > MaxRows {
 		return nil, ErrFull
+	}
+	g.considerDirect(cols)
+	if g.direct != nil {
+		if ids, done := g.assignDirect(cols[0]); done {
+			return ids, nil
+		}
 	}
 	codes, firsts, few := g.condense(cols, n)
 	if !few {
@@ -105,6 +116,9 @@ func (g *Groups) assign(cols []*vec.Vector, n int) []int32 {
 // Find is like Assign, but adds no group: a row whose key is new gets -1. It also returns the rows' hashes.
 func (g *Groups) Find(cols []*vec.Vector, n int) (ids []int32, hashes []uint64) {
 	hashes = g.hashAndWarm(cols, n)
+	if g.direct != nil {
+		return g.findDirect(cols[0]), hashes
+	}
 	g.ids = vec.Resize(g.ids, n)
 	g.rows = g.rows[:0]
 	g.fresh = g.fresh[:0]
@@ -128,7 +142,9 @@ func (g *Groups) Find(cols []*vec.Vector, n int) (ids []int32, hashes []uint64) 
 
 // Expect makes room for the present number of groups multiplied by times, which saves growing step by step.
 func (g *Groups) Expect(times int) {
-	g.reserve(times * g.Len)
+	if g.direct == nil {
+		g.reserve(times * g.Len)
+	}
 	for _, keys := range g.Keys {
 		keys.Expect(times)
 	}
@@ -178,16 +194,22 @@ func (g *Groups) slotOf(cols []*vec.Vector, row int32, hash uint64) uint64 {
 
 // Size returns the bytes that the table takes, with the room that its keys may have grown into.
 func (g *Groups) Size() int {
-	return 8*len(g.slots) + 2*(&vec.Batch{Cols: g.Keys}).Size()
+	size := 8*len(g.slots) + 2*(&vec.Batch{Cols: g.Keys}).Size()
+	if g.direct != nil {
+		size += g.direct.size()
+	}
+	return size
 }
 
 // NearlyFull reports whether another large batch could give ErrFull.
 func (g *Groups) NearlyFull() bool { return g.Len > MaxRows/2 }
 
 func (g *Groups) occupy(at, hash uint64) {
+	g.slots[at] = slotFor(hash, g.Len)
 	g.Len++
-	g.slots[at] = hash<<32 | uint64(g.Len)
 }
+
+func slotFor(hash uint64, group int) uint64 { return hash<<32 | uint64(group+1) }
 
 // appendKeys adds the keys of the given rows, which must be in ascending order.
 func (g *Groups) appendKeys(cols []*vec.Vector, rows []int32) {
