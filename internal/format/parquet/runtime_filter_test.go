@@ -19,8 +19,8 @@ import (
 // filteredRows is enough for a row group to be filtered.
 const filteredRows = 33_000
 
-// keeping returns an Env with a runtime filter on a column of ints. It rejects nulls.
-func keeping(column int, keeps func(value int64) bool) ops.Env {
+// keeping returns an Env with a runtime filter on the first column, which has ints. It rejects nulls.
+func keeping(keeps func(value int64) bool) ops.Env {
 	test := func(cols []*vec.Vector, n int, scratch []int32) []int32 {
 		rows := scratch[:0]
 		for row := range n {
@@ -30,7 +30,7 @@ func keeping(column int, keeps func(value int64) bool) ops.Env {
 		}
 		return rows
 	}
-	filter := &ops.RuntimeFilter{Columns: []int{column}, Test: func() ops.Test { return test }}
+	filter := &ops.RuntimeFilter{Columns: []int{0}, Test: func() ops.Test { return test }}
 	return ops.Env{BatchRows: 1000, RuntimeFilters: []*ops.RuntimeFilter{filter}, Thinned: func() {}}
 }
 
@@ -60,7 +60,7 @@ func wantKept(t *testing.T, path string, random *rand.Rand) {
 		for row := random.IntN(gap); row < filteredRows; row += 1 + random.IntN(2)*random.IntN(2*gap) {
 			kept[int64(row)] = true
 		}
-		got, err := run(step, keeping(0, func(row int64) bool { return kept[row] }))
+		got, err := run(step, keeping(func(row int64) bool { return kept[row] }))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -121,7 +121,7 @@ func TestWideRowsThatAFilterLeavesMakeShortBatches(t *testing.T) {
 		return strings.Repeat(fmt.Sprint(row%7), 100_000)
 	})
 	step := mustBind(t, settingsFor(t, []string{write(t, "a.parquet", numbered(), wide)}))
-	r, err := run(step, keeping(0, func(row int64) bool { return row < 1000 && row%4 == 1 }))
+	r, err := run(step, keeping(func(row int64) bool { return row < 1000 && row%4 == 1 }))
 	if err != nil || r.Rows != 250 {
 		t.Fatal(r.Rows, err)
 	}
@@ -139,12 +139,12 @@ func TestPagesWithoutWantedRowsAreNotRead(t *testing.T) {
 	content := encode(t, []cells{numbered(), text}, parquet.PageBufferSize(4000), parquet.DataPageStatistics(false))
 	content[bytes.Index(content, []byte("<12345>"))]++
 	step := mustBind(t, settingsFor(t, []string{save(t, "a.parquet", content)}))
-	r, err := run(step, keeping(0, func(row int64) bool { return row == 5 || row == 30_000 }))
+	r, err := run(step, keeping(func(row int64) bool { return row == 5 || row == 30_000 }))
 	if err != nil {
 		t.Fatal(err)
 	}
 	r.Expect(t, "! int: 5, 30000", "x text: <5>, <30000>")
-	_, err = run(step, keeping(0, func(row int64) bool { return row == 12_345 }))
+	_, err = run(step, keeping(func(row int64) bool { return row == 12_345 }))
 	expectError(t, err, "checksum")
 }
 
@@ -165,7 +165,7 @@ func TestChunkWithoutWantedRowsIsNotRead(t *testing.T) {
 	content := encode(t, []cells{numbered(), coded})
 	overwrite(t, content, 1)
 	step := mustBind(t, settingsFor(t, []string{save(t, "a.parquet", content)}))
-	if r, err := run(step, keeping(0, func(int64) bool { return false })); err != nil || r.Rows != 0 {
+	if r, err := run(step, keeping(func(int64) bool { return false })); err != nil || r.Rows != 0 {
 		t.Error(r.Rows, err)
 	}
 }
@@ -178,7 +178,7 @@ func TestOneSidedFilterIsTriedOnStatistics(t *testing.T) {
 		least             int64
 		oneSided, skipped bool
 	}{{filteredRows, true, true}, {filteredRows - 1, true, false}, {filteredRows, false, false}} {
-		env := keeping(0, func(row int64) bool { return row >= c.least })
+		env := keeping(func(row int64) bool { return row >= c.least })
 		env.RuntimeFilters[0].OneSided = c.oneSided
 		thinned := false
 		env.Thinned = func() { thinned = true }
@@ -203,7 +203,7 @@ func TestValueThatItsTypeCannotHoldFailsInADroppedRow(t *testing.T) {
 		{once(parquet.String(), "1", "one"), "x: int", "one"},
 	} {
 		step := mustBind(t, settingsFor(t, []string{write(t, "a.parquet", numbered(), c.cells)}, "!", c.setting))
-		env := keeping(0, func(int64) bool { return false })
+		env := keeping(func(int64) bool { return false })
 		env.RuntimeFilters[0].OneSided = true
 		_, err := run(step, env)
 		expectError(t, err, c.want)

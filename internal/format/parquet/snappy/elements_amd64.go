@@ -47,15 +47,12 @@ var elements = func() (byTag [256]element) {
 // other goroutine, would otherwise wait for a whole page of megabytes.
 const stretchBytes = 32 << 10
 
-// windowBytes is how much of src is looked over at a time. It is the size of the frame of decodeUntil.
-const windowBytes = 1024
-
 // decodeElements reports whether src is valid elements that fill dst exactly. It reads up to Padding bytes past both,
 // and writes as far past dst.
 func decodeElements(dst, src []byte) bool {
 	var at progress
 	for at.read < len(src) && at.written < len(dst) {
-		if !decodeUntil(&at, dst, src, min(len(dst), at.written+stretchBytes)) {
+		if !decodeUntil(&at, dst, src, min(len(dst), at.written+stretchBytes), &elements) {
 			return false
 		}
 	}
@@ -68,4 +65,4 @@ type progress struct{ read, written int }
 // decodeUntil decodes elements until src ends, stop bytes are written or one is invalid. The last may reach into the padding.
 //
 //go:noescape
-func decodeUntil(p *progress, dst, src []byte, stop int) (valid bool)
+func decodeUntil(p *progress, dst, src []byte, stop int, byTag *[256]element) (valid bool)

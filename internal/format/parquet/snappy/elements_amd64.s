@@ -3,6 +3,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// WINDOW is how many bytes of src are looked over at a time. It is the size of the frame.
+#define WINDOW 1024
+
 // MOVE32 copies 32 bytes at a distance from BX to the same distance from DI. It loads them all before it stores any.
 #define MOVE32(at) \
 	MOVOU at(BX), X0      \
@@ -16,12 +19,12 @@
 	MOVQ   AX, x     \
 	PSHUFD $0, x, x
 
-// func decodeUntil(p *progress, dst, src []byte, stop int) (valid bool)
+// func decodeUntil(p *progress, dst, src []byte, stop int, byTag *[256]element) (valid bool)
 //
 // SI is the next element and AX its tag. DI is where its bytes go, CX their number, BX where they come from, and DX a copy's
 // offset. R8 is the end of src, R9 the place of stop, and R10 the start of dst. An element begins only while SI and DI are
 // before R8 and R9, and one that is not checked against the slices' ends takes at most 64 bytes, which the padding covers.
-TEXT ·decodeUntil(SB), 0, $1024-65
+TEXT ·decodeUntil(SB), 0, $1024-73
 	MOVQ p+0(FP), AX
 	MOVQ dst_base+8(FP), R10
 	MOVQ progress_written(AX), DI
@@ -32,7 +35,7 @@ TEXT ·decodeUntil(SB), 0, $1024-65
 	MOVQ src_len+40(FP), R8
 	ADDQ SI, R8
 	ADDQ progress_read(AX), SI
-	LEAQ ·elements(SB), R11
+	MOVQ byTag+64(FP), R11
 
 	SPLAT($0x03030303, X8)
 	SPLAT($0x3f3f3f3f, X9)
@@ -44,7 +47,7 @@ TEXT ·decodeUntil(SB), 0, $1024-65
 window:
 	CMPQ    SI, R8
 	JAE     end
-	LEAQ    const_windowBytes(SI), R14
+	LEAQ    WINDOW(SI), R14
 	CMPQ    R14, R8
 	CMOVQHI R8, R14
 	MOVQ    SP, R13
@@ -205,9 +208,9 @@ end:
 	MOVQ SI, progress_read(AX)
 	SUBQ R10, DI
 	MOVQ DI, progress_written(AX)
-	MOVB $1, valid+64(FP)
+	MOVB $1, valid+72(FP)
 	RET
 
 invalid:
-	MOVB $0, valid+64(FP)
+	MOVB $0, valid+72(FP)
 	RET
