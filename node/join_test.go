@@ -179,9 +179,9 @@ func TestEveryHashCollides(t *testing.T) {
 	}
 }
 
-// The tables' text is its own dictionary, gets a dictionary of its distinct values, and stays plain.
+// The tables' text is a small dictionary, gets one of its distinct values, and is a dictionary larger than a batch.
 func TestGroupsByTextThatAJoinGathered(t *testing.T) {
-	for _, c := range []struct{ rows, names int }{{300, 200}, {5000, 7}, {5000, 200}} {
+	for _, c := range []struct{ rows, names int }{{300, 200}, {5000, 7}, {9000, 200}} {
 		p := newProject(t, fmt.Sprintf(`
 			ids: {type: range, count: %d}
 			names: {type: derive, input: ids, columns: {name: "'n' || nullif(i %% %d, 0)"}}

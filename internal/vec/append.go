@@ -21,7 +21,10 @@ func (v *Vector) Append(other *Vector) {
 	case LayoutWides:
 		v.Wides = extend(v.Wides, other.Wides)
 	case LayoutBytes:
-		other = other.Plain()
+		if other.Codes != nil {
+			v.appendEntries(other, other.Codes)
+			break
+		}
 		v.appendOffsets(other)
 		v.Bytes = extend(v.Bytes, other.Bytes[other.Offsets[0]:other.Offsets[other.Len]])
 	case LayoutList:
@@ -33,6 +36,56 @@ func (v *Vector) Append(other *Vector) {
 		}
 	}
 	v.Len += other.Len
+}
+
+// AppendRows is v.Append(other.Gather(rows)), without the intermediate copy unless the type is nested.
+func (v *Vector) AppendRows(other *Vector, rows []int32) {
+	if other.Children != nil {
+		v.Append(other.Gather(rows))
+		return
+	}
+	if other.Nulls != nil {
+		v.Nulls = appendPicked(v.nullsSoFar(), other.Nulls, rows)
+	} else if v.Nulls != nil {
+		v.Nulls = extend(v.Nulls, make([]bool, len(rows)))
+	}
+	switch v.Type.Layout() {
+	case LayoutBools:
+		v.Bools = appendPicked(v.Bools, other.Bools, rows)
+	case LayoutInts:
+		v.Ints = appendPicked(v.Ints, other.Ints, rows)
+	case LayoutFloats:
+		v.Floats = appendPicked(v.Floats, other.Floats, rows)
+	case LayoutWides:
+		v.Wides = appendPicked(v.Wides, other.Wides, rows)
+	case LayoutBytes:
+		entries := rows
+		if other.Codes != nil {
+			entries = gather(other.Codes, rows)
+		}
+		v.appendEntries(other, entries)
+	}
+	v.Len += len(rows)
+}
+
+func appendPicked[T any](values, from []T, rows []int32) []T {
+	n := len(values) + len(rows)
+	values = withRoom(values, n)[:n]
+	added := values[n-len(rows):]
+	for i, row := range rows {
+		added[i] = from[row]
+	}
+	return values
+}
+
+// appendEntries appends the text of some entries of a vector's dictionary.
+func (v *Vector) appendEntries(other *Vector, entries []int32) {
+	from := len(v.Offsets) - 1
+	v.Offsets = withRoom(v.Offsets, len(v.Offsets)+len(entries))[:len(v.Offsets)+len(entries)]
+	starts := v.Offsets[from:]
+	total := placeBytes(starts, other.Offsets, entries)
+	v.Bytes = withRoom(v.Bytes, total)[:total]
+	copyBytes(v.Bytes, starts, other.Offsets, other.Bytes, entries)
 }
 
 func (v *Vector) appendOffsets(other *Vector) {

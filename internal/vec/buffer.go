@@ -15,7 +15,7 @@ func (u *Buffer) Add(b *Batch, rows []int32) {
 	u.shapeLike(b)
 	for c, col := range u.rows.Cols {
 		if col != nil {
-			col.appendRows(b.Cols[c], rows)
+			col.AppendRows(b.Cols[c], rows)
 		}
 	}
 	u.rows.Rows += len(rows)
@@ -110,46 +110,4 @@ func (v *Vector) truncate() {
 	for _, child := range v.Children {
 		child.truncate()
 	}
-}
-
-// appendRows is v.Append(other.Gather(rows)), without the intermediate copy unless the type is nested.
-func (v *Vector) appendRows(other *Vector, rows []int32) {
-	if other.Children != nil {
-		v.Append(other.Gather(rows))
-		return
-	}
-	if other.Nulls != nil {
-		v.Nulls = appendPicked(v.nullsSoFar(), other.Nulls, rows)
-	} else if v.Nulls != nil {
-		v.Nulls = extend(v.Nulls, make([]bool, len(rows)))
-	}
-	switch v.Type.Layout() {
-	case LayoutBools:
-		v.Bools = appendPicked(v.Bools, other.Bools, rows)
-	case LayoutInts:
-		v.Ints = appendPicked(v.Ints, other.Ints, rows)
-	case LayoutFloats:
-		v.Floats = appendPicked(v.Floats, other.Floats, rows)
-	case LayoutWides:
-		v.Wides = appendPicked(v.Wides, other.Wides, rows)
-	case LayoutBytes:
-		offsets := withRoom(v.Offsets, len(v.Offsets)+len(rows))
-		data := v.Bytes
-		for _, row := range rows {
-			data = extend(data, other.At(int(row)))
-			offsets = append(offsets, len(data))
-		}
-		v.Offsets, v.Bytes = offsets, data
-	}
-	v.Len += len(rows)
-}
-
-func appendPicked[T any](values, from []T, rows []int32) []T {
-	n := len(values) + len(rows)
-	values = withRoom(values, n)[:n]
-	added := values[n-len(rows):]
-	for i, row := range rows {
-		added[i] = from[row]
-	}
-	return values
 }

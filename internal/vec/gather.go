@@ -51,16 +51,35 @@ func gather[T any](values []T, rows []int32) []T {
 
 func gatherBytes(offsets []int, data []byte, rows []int32) ([]int, []byte) {
 	starts := make([]int, len(rows)+1)
-	total := 0
-	for i, row := range rows {
-		total += offsets[row+1] - offsets[row]
-		starts[i+1] = total
-	}
-	out := make([]byte, total)
-	for i, row := range rows {
-		copy(out[starts[i]:], data[offsets[row]:offsets[row+1]])
-	}
+	out := make([]byte, placeBytes(starts, offsets, rows))
+	copyBytes(out, starts, offsets, data, rows)
 	return starts, out
+}
+
+// placeBytes fills in the offsets that some entries have when they are put one after another from starts[0] on, and
+// returns the last.
+func placeBytes(starts, offsets []int, entries []int32) int {
+	end := starts[0]
+	for i, entry := range entries {
+		end += offsets[entry+1] - offsets[entry]
+		starts[i+1] = end
+	}
+	return end
+}
+
+func copyBytes(out []byte, starts, offsets []int, data []byte, entries []int32) {
+	for i, entry := range entries {
+		copy(out[starts[i]:], data[offsets[entry]:offsets[entry+1]])
+	}
+}
+
+// Refer is Gather for plain text, but copies none: the result has v as its dictionary, and the rows as its codes.
+func (v *Vector) Refer(rows []int32) *Vector {
+	out := &Vector{Type: v.Type, Len: len(rows), Offsets: v.Offsets, Bytes: v.Bytes, Codes: append([]int32{}, rows...)}
+	if v.Nulls != nil {
+		out.Nulls = gather(v.Nulls, rows)
+	}
+	return out
 }
 
 // Ref names one row among several vectors or batches.

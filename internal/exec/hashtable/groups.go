@@ -16,10 +16,11 @@ type Groups struct {
 	direct     *direct
 	considerAt int
 
-	ids, fresh, rows, wrong []int32
+	ids, fresh, rows, found, wrong []int32
 	// warmed is never read. Writing it keeps the compiler from removing the loads in hashAndWarm.
-	warmed uint64
-	condenser
+	warmed    uint64
+	condenser condenser
+	runFinder runFinder
 }
 
 const (
@@ -60,7 +61,10 @@ func (g *Groups) Assign(cols []*vec.Vector, n int) ([]int32, error) {
 			return ids, nil
 		}
 	}
-	codes, firsts, few := g.condense(cols, n)
+	codes, firsts, few := g.condenser.condense(cols, n)
+	if !few {
+		codes, firsts, few = g.runFinder.runs(cols, n)
+	}
 	if !few {
 		return g.assign(cols, n), nil
 	}
@@ -86,23 +90,23 @@ func (g *Groups) assign(cols []*vec.Vector, n int) []int32 {
 	hashes := g.hashAndWarm(cols, n)
 	g.ids = vec.Resize(g.ids, n)
 	g.fresh = g.fresh[:0]
+	g.rows = g.rows[:0]
+	g.found = g.found[:0]
 	slots := g.slots
 	for i, hash := range hashes {
 		at := g.likelySlot(hash)
 		if slots[at] == 0 {
 			g.occupy(at, hash)
 			g.fresh = append(g.fresh, int32(i))
+		} else {
+			g.rows = append(g.rows, int32(i))
+			g.found = append(g.found, int32(slots[at])-1)
 		}
 		g.ids[i] = int32(slots[at]) - 1
 	}
 	g.appendKeys(cols, g.fresh)
 
-	g.rows = vec.Sequence(g.rows, n)
-	g.wrong = g.wrong[:0]
-	for c, col := range cols {
-		g.wrong = vec.Mismatches(g.wrong, col, g.rows, g.Keys[c], g.ids)
-	}
-	for _, row := range g.wrong {
+	for _, row := range g.verify(cols) {
 		at := g.slotOf(cols, row, hashes[row])
 		if slots[at] == 0 {
 			g.occupy(at, hashes[row])
@@ -121,23 +125,30 @@ func (g *Groups) Find(cols []*vec.Vector, n int) (ids []int32, hashes []uint64) 
 	}
 	g.ids = vec.Resize(g.ids, n)
 	g.rows = g.rows[:0]
-	g.fresh = g.fresh[:0]
-	g.wrong = g.wrong[:0]
+	g.found = g.found[:0]
 	for i, hash := range hashes {
 		g.ids[i] = int32(g.slots[g.likelySlot(hash)]) - 1
 		if g.ids[i] >= 0 {
 			g.rows = append(g.rows, int32(i))
-			g.fresh = append(g.fresh, g.ids[i])
+			g.found = append(g.found, g.ids[i])
 		}
 	}
-	for c, col := range cols {
-		g.wrong = vec.Mismatches(g.wrong, col, g.rows, g.Keys[c], g.fresh)
-	}
-	for _, found := range g.wrong {
-		row := g.rows[found]
+	for _, row := range g.verify(cols) {
 		g.ids[row] = int32(g.slots[g.slotOf(cols, row, hashes[row])]) - 1
 	}
 	return g.ids, hashes
+}
+
+// verify returns those of g.rows whose keys are not those of their groups in g.found.
+func (g *Groups) verify(cols []*vec.Vector) []int32 {
+	g.wrong = g.wrong[:0]
+	for c, col := range cols {
+		g.wrong = vec.Mismatches(g.wrong, col, g.rows, g.Keys[c], g.found)
+	}
+	for i, place := range g.wrong {
+		g.wrong[i] = g.rows[place]
+	}
+	return g.wrong
 }
 
 // Expect makes room for the present number of groups multiplied by times, which saves growing step by step.
@@ -216,12 +227,15 @@ func (g *Groups) appendKeys(cols []*vec.Vector, rows []int32) {
 	if len(rows) == 0 {
 		return
 	}
-	if len(cols) > 0 && len(rows) < cols[0].Len {
-		cols = gatherAll(cols, rows)
-	}
 	for c, keys := range cols {
-		// -0 and 0 are one key. Normalizing it keeps the result from depending on which came first.
-		g.Keys[c].Append(keys.AsKeys())
+		if keys.Type == vec.Double || keys.Type.Nested() {
+			// -0 and 0 are one key. Normalizing it keeps the result from depending on which came first.
+			g.Keys[c].Append(keys.Gather(rows).AsKeys())
+		} else if len(rows) == keys.Len {
+			g.Keys[c].Append(keys)
+		} else {
+			g.Keys[c].AppendRows(keys, rows)
+		}
 	}
 }
 

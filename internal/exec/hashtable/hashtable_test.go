@@ -27,6 +27,27 @@ func spell(cols []*vec.Vector, n int) []string {
 	return rows
 }
 
+// inRuns repeats each row of a batch a few times over.
+func inRuns(random *rand.Rand, b *vec.Batch) *vec.Batch {
+	var rows []int32
+	for row := range int32(b.Rows) {
+		rows = append(rows, slices.Repeat([]int32{row}, 1+random.IntN(5))...)
+	}
+	return b.Gather(rows)
+}
+
+func TestRunsBeginWhereAnyColumnChanges(t *testing.T) {
+	const n = 3 * sampledRows
+	var finder runFinder
+	codes, firsts, few := finder.runs(slices.Concat(runs(n, 96), runs(n, 64)), n)
+	if !few || !slices.Equal(firsts, []int32{0, 64, 96, 128}) || codes[63] != 0 || codes[64] != 1 || codes[n-1] != 3 {
+		t.Errorf("it found runs from %v, and the codes %v", firsts, codes)
+	}
+	if _, _, few := finder.runs(runs(n, 1), n); few {
+		t.Error("it found runs among distinct keys")
+	}
+}
+
 func TestGroups(t *testing.T) {
 	for name, hash := range hashes {
 		for seed := range uint64(150) {
@@ -40,6 +61,9 @@ func TestGroups(t *testing.T) {
 			g.hash = hash
 			for range 4 {
 				b := testkit.AwkwardBatch(random, random.IntN(90))
+				if seed%3 == 0 {
+					b = inRuns(random, b)
+				}
 				rows, before := spell(b.Pick(columns), b.Rows), spell(g.Keys, g.Len)
 				found, _ := g.Find(b.Pick(columns), b.Rows)
 				for i, id := range found {

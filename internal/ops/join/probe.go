@@ -139,8 +139,8 @@ func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) err
 	stopEarly := p.mayStopEarly(t, batch)
 	for p.startPairs(t, batch); p.morePairs(); {
 		left, right := p.nextPairs(t, matched, stopEarly)
-		for from, to := range p.cuts(picked{batch, left}, picked{t.rows, right}, t.wide.Load()) {
-			err := p.give(t, picked{batch, left[from:to]}, picked{t.rows, right[from:to]}, matched)
+		for from, to := range p.cuts(picked{batch: batch, rows: left}, t.pick(right), t.wide.Load()) {
+			err := p.give(t, picked{batch: batch, rows: left[from:to]}, t.pick(right[from:to]), matched)
 			if err == nil && to < len(left) {
 				err = p.Pause()
 			}
@@ -161,10 +161,10 @@ func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) err
 	return p.sendAlone(batch, p.scratch, func(some picked) *vec.Batch { return p.combine(some, picked{}, p.Wanted[0]) })
 }
 
-// cuts divides pairs into batches. It weighs each only if the left rows can differ in size, or some right row is wide.
+// cuts divides pairs into batches. It weighs each only if some right row is wide, or left rows of any size repeat.
 func (p *probe) cuts(left, right picked, wide bool) iter.Seq2[int, int] {
 	varies := func(col *vec.Vector) bool { return col != nil && col.Type.Varies() }
-	if !wide && !slices.ContainsFunc(left.batch.Cols, varies) {
+	if !wide && (!slices.ContainsFunc(left.batch.Cols, varies) || left.ascend()) {
 		return vec.Stretches(len(left.rows), min(p.BatchRows, vec.RowsIn(vec.BatchBytes, left.batch.Rows, left.batch.Size())))
 	}
 	p.weights = vec.Resize(p.weights, len(left.rows))
@@ -230,7 +230,7 @@ func (p *probe) give(t *table, left, right picked, matched []bool) (err error) {
 // sendAlone gives rows of one side without a partner.
 func (p *probe) sendAlone(batch *vec.Batch, rows []int32, combine func(picked) *vec.Batch) error {
 	for some := range slices.Chunk(rows, min(p.BatchRows, vec.RowsIn(vec.BatchBytes, batch.Rows, batch.Size()))) {
-		if err := p.Send(0, combine(picked{batch, some})); err != nil {
+		if err := p.Send(0, combine(picked{batch: batch, rows: some})); err != nil {
 			return err
 		}
 	}
@@ -241,19 +241,32 @@ func (p *probe) sendAlone(batch *vec.Batch, rows []int32, combine func(picked) *
 type picked struct {
 	batch *vec.Batch
 	rows  []int32
+	// lends is that of the table, if the rows are a table's.
+	lends vec.Columns
 }
 
-// all reports whether the rows are those of the batch, in their order.
-func (s picked) all() bool {
-	if s.batch == nil || len(s.rows) != s.batch.Rows {
-		return false
+func (t *table) pick(rows []int32) picked { return picked{t.rows, rows, t.lends} }
+
+func (s picked) gather(column int) *vec.Vector {
+	if s.lends != nil && s.lends[column] {
+		return s.batch.Cols[column].Refer(s.rows)
 	}
-	for i, row := range s.rows {
-		if int(row) != i {
+	return s.batch.Cols[column].Gather(s.rows)
+}
+
+// ascend reports whether each row comes after the one before, so that none repeats.
+func (s picked) ascend() bool {
+	for i := 1; i < len(s.rows); i++ {
+		if s.rows[i] <= s.rows[i-1] {
 			return false
 		}
 	}
 	return true
+}
+
+// all reports whether the rows are those of the batch, in their order.
+func (s picked) all() bool {
+	return s.batch != nil && len(s.rows) == s.batch.Rows && s.ascend()
 }
 
 // combine gathers some columns for pairs of rows.
@@ -264,13 +277,13 @@ func (p *probe) combine(left, right picked, columns vec.Columns) *vec.Batch {
 		switch from := p.origins[c]; {
 		case !wanted:
 		case p.mirrored && from.right != none && right.batch != nil:
-			out.Cols[c] = right.batch.Cols[from.right].Gather(right.rows)
+			out.Cols[c] = right.gather(from.right)
 		case from.left != none && allLeft:
 			out.Cols[c] = left.batch.Cols[from.left]
 		case from.left != none && left.batch != nil:
-			out.Cols[c] = left.batch.Cols[from.left].Gather(left.rows)
+			out.Cols[c] = left.gather(from.left)
 		case from.right != none && right.batch != nil:
-			out.Cols[c] = right.batch.Cols[from.right].Gather(right.rows)
+			out.Cols[c] = right.gather(from.right)
 		default:
 			out.Cols[c] = vec.AllNull(p.paired[c].Type, out.Rows)
 		}

@@ -1,7 +1,6 @@
 package join
 
 import (
-	"context"
 	"slices"
 	"sync/atomic"
 
@@ -16,10 +15,6 @@ const stretchRows = 16 << 10
 // narrowBytes is the weight up to which a whole batch of rows stays small, so that a probe need not look each one up.
 const narrowBytes = 256
 
-// A column of text with at most dictionaryRows rows and dictionaryBytes bytes serves as its own dictionary. Batches that
-// refer to it may outlive the table's claim, so it must be small.
-const dictionaryRows, dictionaryBytes = 4 << 10, 256 << 10
-
 // table is right rows in memory. One worker fills it; any number may then index it, and probe it after that.
 type table struct {
 	rows   *vec.Batch
@@ -31,6 +26,8 @@ type table struct {
 	indexed, swept atomic.Int64
 	// wide says that some row weighs more than narrowBytes.
 	wide atomic.Bool
+	// lends marks the columns of text that the probe's batches may refer to, in place of holding copies. It is nil if none.
+	lends vec.Columns
 	// hazardous says that one of the probe's hazards fails for some row.
 	hazardous atomic.Bool
 }
@@ -73,30 +70,6 @@ func (p *probe) beginWhole(t *table) {
 		p.claim.Fit(size)
 		t.index = hashtable.NewIndex(p.keysOf(t.rows), t.rows.Rows)
 	}
-}
-
-// codeText gives dictionary codes to the whole table's columns of text that have few rows or few distinct values. The probe
-// then gathers codes in place of text, and the steps below work on each entry once for a batch. The tables of a piece
-// get none, since the next piece is loaded into their memory.
-func (p *probe) codeText(t *table) error {
-	columns := t.rows.Cols[:len(p.right)]
-	isText := func(col *vec.Vector) bool { return col != nil && col.Type.Layout() == vec.LayoutBytes }
-	if !slices.ContainsFunc(columns, isText) {
-		return nil
-	}
-	return p.Beside(func(context.Context) error {
-		for c, col := range columns {
-			if !isText(col) {
-				continue
-			}
-			coded := *col.Coded()
-			if coded.Codes == nil && col.Len <= dictionaryRows && col.Size() <= dictionaryBytes {
-				coded.Codes = vec.Sequence(nil, col.Len)
-			}
-			columns[c] = &coded
-		}
-		return nil
-	})
 }
 
 // share calls do with the stretches of a table's rows that no other worker has taken from the counter.
