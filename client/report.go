@@ -37,6 +37,9 @@ type Report struct {
 	*Progress
 	Steps []Step `json:"steps"`
 	Links []Link `json:"links"`
+	// WrittenLinks is set if rewrites have moved filters or joins. It has the links as the workflow states them, from
+	// NAME.PORT to the input of a step as it would be without rewrites.
+	WrittenLinks []Link `json:"written_links,omitempty"`
 	// Levels holds the regions that may run together. The skipped ones, if there are any, come first.
 	Levels [][]Region `json:"levels"`
 	// TimeSaved is how long the skipped steps took when they last ran.
@@ -127,6 +130,8 @@ type Output struct {
 	// Required says that the run must store the port, and Saved that it had a usable saved result when planned.
 	Required bool `json:"required"`
 	Saved    bool `json:"saved"`
+	// Part is empty unless a rewrite has left the port other rows than the workflow states, and then says which.
+	Part string `json:"part,omitempty"`
 	// StoredBecause says why the run stores the port. Measured says that nothing required that, but measurements showed
 	// that saving it pays.
 	StoredBecause string `json:"stored_because,omitempty"`
@@ -199,6 +204,9 @@ func newReport(m *pb.Report) *Report {
 		}
 		r.Steps = append(r.Steps, step)
 	}
+	for _, l := range m.WrittenLinks {
+		r.WrittenLinks = append(r.WrittenLinks, Link{l.From, l.To, l.Status})
+	}
 	for _, l := range m.Links {
 		r.Links = append(r.Links, Link{l.From, l.To, l.Status})
 	}
@@ -228,6 +236,7 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 		o := Output{Port: out.Port, Name: out.Alias, Required: out.Required, Saved: out.Saved, Verified: out.Verified, Bytes: out.Bytes}
 		o.StoredBecause = out.StoredBecause
 		o.Measured = out.Measured
+		o.Part = out.Part
 		if out.Saved || inRun && !m.Skipped {
 			o.Rows = new(out.Rows)
 		}

@@ -16,9 +16,9 @@ func newHintedProject(t *testing.T, mirror, ranges bool) *project {
 	p := &project{T: t, dir: filepath.Join(t.TempDir(), "project"), hooks: &hooks{}}
 	p.config.Rewrites = []plan.Rewrite{func(before plan.Logical) plan.Logical {
 		after := before.Clone()
-		for i, n := range before {
-			after[i].Hints.Mirror = mirror && n.CanMirror
-			after[i].Hints.UseRanges = ranges && n.CanUseRanges
+		for i, n := range before.Nodes {
+			after.Nodes[i].Hints.Mirror = mirror && n.CanMirror
+			after.Nodes[i].Hints.UseRanges = ranges && n.CanUseRanges
 		}
 		return after
 	}}

@@ -40,13 +40,23 @@ func (p *Plan) Append(step *Step, inputs []Output) {
 }
 
 // RecipeOf returns what the ports of a step that has been appended all depend on: its settings and its inputs' keys.
-func (p *Plan) RecipeOf(step *Step) Recipe {
-	recipe := slices.Clone(step.Settings)
-	for i, link := range step.Links {
-		origin := p.Origin(link)
+func (p *Plan) RecipeOf(step *Step) Recipe { return p.recipeOver(step.Settings, p.originsOf(step)) }
+
+func (p *Plan) recipeOver(settings Recipe, inputs []Output) Recipe {
+	recipe := slices.Clone(settings)
+	for i, in := range inputs {
+		origin := p.Steps[in.Step].Ports[in.Port]
 		recipe = append(recipe, Ingredient{Kind: KindInput, Name: strconv.Itoa(i), Value: origin.Key, Note: cmp.Or(origin.Alias, origin.Name)})
 	}
 	return recipe
+}
+
+// originsOf returns the port that each of a step's links comes from.
+func (p *Plan) originsOf(step *Step) (origins []Output) {
+	for _, link := range step.Links {
+		origins = append(origins, Output{p.Links[link].From, p.Links[link].Output})
+	}
+	return origins
 }
 
 // SetPorts gives a step's ports their names and keys. Inner says that more steps of its operator follow.

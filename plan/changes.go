@@ -50,6 +50,14 @@ func (r Recipe) Replanned(earlier Recipe) bool {
 	return !slices.Equal(r.only(KindRewrite), earlier.only(KindRewrite))
 }
 
+// Rebuilt reports whether a rewrite has replaced the settings in just one of two recipes, or in different ways. Their settings
+// cannot be compared then.
+func (r Recipe) Rebuilt(earlier Recipe) bool {
+	now, _ := r.find(Ingredient{Kind: KindRewrite, Name: rebuilt})
+	before, _ := earlier.find(Ingredient{Kind: KindRewrite, Name: rebuilt})
+	return now != before
+}
+
 func computedDifferently(operator string) []string {
 	return []string{"this version of the program computes " + operator + " differently"}
 }

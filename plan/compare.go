@@ -3,6 +3,7 @@ package plan
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,7 +18,45 @@ type Difference struct {
 }
 
 // Compare returns how a plan from workflow.Revise differs. It is an error if no run could change from the one to the other.
-func (p *Plan) Compare(next *Plan) (d Difference, err error) {
+func (p *Plan) Compare(next *Plan) (Difference, error) {
+	if p.Written == nil || next.Written == nil {
+		return p.compareWritten(next)
+	}
+	written, err := p.Written.compareWritten(next.Written)
+	if err != nil {
+		return Difference{}, err
+	}
+	if p.sameGraph(next) != nil {
+		return Difference{}, errors.New("the change would have the workflow computed in another way, and that is settled when a run is planned")
+	}
+	d := Difference{Words: written.Words}
+	var moved, working []string
+	for i, old := range p.Steps {
+		now := next.Steps[i]
+		if old.Hints != now.Hints {
+			return d, fmt.Errorf("the change would have %s computed in another way, and that is settled when a run is planned", old.Operator)
+		}
+		n, revised := p.Logical.Nodes[old.Node], next.Logical.Nodes[now.Node]
+		sameWork := n.Recipe.Canonical() == revised.Recipe.Canonical()
+		if sameWork && old.Settings.Canonical() == now.Settings.Canonical() {
+			continue
+		}
+		d.Steps = append(d.Steps, i)
+		if n.Recipe == nil || !sameWork {
+			working = append(working, old.ID)
+		}
+		if !sameWork && (n.Inner || n.Pairing != nil) {
+			moved = append(moved, old.ID)
+		}
+		// A row could meet a condition that has moved, and another step, at different times and in different regions.
+		if moved != nil && (len(working) > 1 || n.Pairing != nil) {
+			return d, fmt.Errorf("a condition that the change alters is tested early, in %s; to keep a filter in its place, set `save: true` on its input", moved[0])
+		}
+	}
+	return d, nil
+}
+
+func (p *Plan) compareWritten(next *Plan) (d Difference, err error) {
 	if err := p.sameGraph(next); err != nil {
 		return d, err
 	}
@@ -29,9 +68,6 @@ func (p *Plan) Compare(next *Plan) (d Difference, err error) {
 		}
 		if setting := changedCommon(old, now); setting != "" {
 			return d, fmt.Errorf("`%s` of %s changed, and that is settled when a run is planned", setting, old.Operator)
-		}
-		if old.Hints != now.Hints {
-			return d, fmt.Errorf("the change would have %s computed in another way, and that is settled when a run is planned", old.Operator)
 		}
 		if old.Settings.Canonical() == now.Settings.Canonical() {
 			continue

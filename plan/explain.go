@@ -12,10 +12,14 @@ import (
 // Explain describes the plan in lines of text. Each operator has its estimated rows and what rewrites made of it, and
 // below that each of its ports has the columns that it gives and what they are made from.
 func (p *Plan) Explain() (lines []string) {
-	rows, next := p.Logical.Rows(), 0
-	for i, n := range p.Logical {
-		lines = append(lines, strings.Join(append([]string{n.Name + ": " + n.last().Type}, n.notes(rows[i])...), ", "))
-		for ; next < len(p.Steps) && p.Steps[next].Operator == n.Name; next++ {
+	rows, next := p.Logical.Estimate().Rows, 0
+	for i, n := range p.Logical.Nodes {
+		kind := n.last().Type
+		if n.RowWise && n.Conjuncts != nil {
+			kind = "filter" // be it a part of a join's condition
+		}
+		lines = append(lines, strings.Join(append([]string{StepID(n.Name, n.Phase) + ": " + kind}, n.notes(rows[i])...), ", "))
+		for ; next < len(p.Steps) && p.Steps[next].Node == i; next++ {
 			lines = append(lines, p.explainStep(p.Steps[next])...)
 		}
 	}
@@ -40,6 +44,18 @@ func (n Node) notes(rows float64) (notes []string) {
 	}
 	if n.Hints.Mirror {
 		notes = append(notes, "left input as the table")
+	}
+	if n.Hints.TableIsStored {
+		notes = append(notes, "table read as it is stored")
+	}
+	if n.Hints.TableByInput {
+		notes = append(notes, "table keyed by its input")
+	}
+	if n.Note != "" {
+		notes = append(notes, n.Note)
+	}
+	if where := n.Recipe.only(KindSetting); len(where) > 0 {
+		notes = append(notes, "where "+brief(where[0].Value))
 	}
 	return notes
 }

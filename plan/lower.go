@@ -1,13 +1,18 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/reprise-flow/reprise/internal/ops"
 )
+
+// rebuilt is the name of the ingredient that describes a step which its operator's settings do not.
+const rebuilt = "rebuilt"
 
 // Lower returns the plan that carries out a logical plan, which was rewritten from that of a plan as written.
 //
@@ -18,8 +23,9 @@ func Lower(written *Plan, logical Logical) (*Plan, error) {
 	p.Steps = nil
 	p.Links = nil
 	p.Logical = logical
-	l := &lowering{Plan: &p}
-	for _, n := range logical {
+	p.Written = written
+	l := &lowering{Plan: &p, counts: map[string]int{}}
+	for _, n := range logical.Nodes {
 		if err := l.lower(n); err != nil {
 			return nil, fmt.Errorf("%s: %w", n.last().Where, err)
 		}
@@ -34,6 +40,8 @@ type lowering struct {
 	last []int
 	// leftOut has the hints by which each of them gives less than the workflow states, be they its own or those of a node above.
 	leftOut []ops.Hints
+	// counts tells how often a step's id, or the key of a step that only stores, has come up.
+	counts map[string]int
 }
 
 func (l *lowering) lower(n Node) error {
@@ -50,9 +58,9 @@ func (l *lowering) lower(n Node) error {
 	}
 	l.leftOut = append(l.leftOut, leftOut)
 	part := partOf(leftOut)
-	if part == "" && n.Hints == (ops.Hints{}) {
+	if part == "" && n.Hints == (ops.Hints{}) && n.Recipe == nil && n.Part == "" {
 		l.appendAsWritten(n, inputs)
-	} else if steps, err := n.Bind(tables, n.Hints); err == nil {
+	} else if steps, _, err := n.bind(tables, func(string) {}); err == nil {
 		l.appendRewritten(n, inputs, steps, part)
 	} else {
 		return err
@@ -79,39 +87,112 @@ func partOf(hints ops.Hints) string {
 	return part + ", unordered"
 }
 
+// stepOf returns a copy of one of a node's written steps, for the node that is being lowered.
+func (l *lowering) stepOf(n Node, written *Step) *Step {
+	step := *written
+	step.Node = len(l.last)
+	step.Hints = n.Hints
+	step.Projected = n.Projected
+	return &step
+}
+
 func (l *lowering) appendAsWritten(n Node, inputs []Output) {
 	for _, written := range n.Written {
-		step := *written
+		step := l.stepOf(n, written)
 		step.Ports = slices.Clone(step.Ports)
-		step.Projected = n.Projected
-		l.Append(&step, inputs)
+		l.Append(step, inputs)
+		if n.Inner {
+			l.name(step, n)
+			step.Ports = nil
+			step.takePorts(n, "")
+		}
 	}
+}
+
+// keyByInput gives the port of a step that only stores a key without its operator's settings, so that it outlasts an edit of those.
+func (l *lowering) keyByInput(step *Step) {
+	recipe := l.recipeOver(step.Settings.only(KindVersion), l.originsOf(step))
+	recipe = append(recipe, Ingredient{Kind: KindRewrite, Name: rebuilt, Value: "stored"})
+	// Two such steps on one input may store different columns, and must not replace each other's result.
+	if twin := l.count(recipe.Key()); twin > 1 {
+		recipe = append(recipe, Ingredient{Kind: KindTwin, Value: strconv.Itoa(twin)})
+	}
+	step.SetPorts(recipe, true)
+}
+
+// name gives one of a node's steps an id that no other has.
+func (l *lowering) name(step *Step, n Node) {
+	step.ID = StepID(step.Operator, cmp.Or(n.Phase, step.Phase))
+	if same := l.count(step.ID); same > 1 {
+		step.ID += "_" + strconv.Itoa(same)
+	}
+}
+
+func (l *lowering) count(name string) int {
+	l.counts[name]++
+	return l.counts[name]
 }
 
 func (l *lowering) appendRewritten(n Node, inputs []Output, steps []ops.Step, part string) {
 	for i, bound := range steps {
-		step := *n.last()
+		step := l.stepOf(n, n.last())
 		step.Step = bound
-		step.ID = StepID(step.Operator, bound.Phase)
+		l.name(step, n)
 		step.Ports = nil
-		step.Hints = n.Hints
-		step.Projected = n.Projected
+		if n.Part != "" && n.Recipe != nil {
+			step.Settings = n.Recipe
+		}
 		if step.Volatile != step.Operator {
 			step.Volatile, step.Because = "", "" // Append takes them from the inputs that this step reads
 		}
-		l.Append(&step, inputs)
-		if i < len(steps)-1 {
-			step.SetPorts(append(l.RecipeOf(&step), Ingredient{Kind: KindRewrite, Value: "inner"}), true)
-			continue
-		}
-		for output, written := range n.last().Ports {
-			if part == "" {
-				step.addPort(bound.Outputs[output].Port, written.Recipe, false)
-				continue
+		l.Append(step, inputs)
+		switch {
+		case step.OnlyStores && n.Hints.TableByInput:
+			l.keyByInput(step)
+			if written := n.Written[i]; n.Recipe == nil && n.Part == "" && !n.Hints.Mirror {
+				step.Ports[0].Whole = &written.Ports[0]
 			}
-			step.addPort(bound.Outputs[output].Port, append(slices.Clip(written.Recipe), Ingredient{Kind: KindRewrite, Value: part}), false)
-			step.Ports[output].Part = part
-			step.Ports[output].Whole = &written
+		case i < len(steps)-1:
+			step.SetPorts(append(l.RecipeOf(step), Ingredient{Kind: KindRewrite, Value: "inner"}), true)
+		case n.Part != "":
+			// The inputs are in the node's order, whichever is a join's table.
+			step.SetPorts(append(l.recipeOver(step.Settings, inputs), Ingredient{Kind: KindRewrite, Value: "part"}), n.Inner)
+			step.Ports[0].Part = n.Part
+		default:
+			step.takePorts(n, part)
 		}
 	}
+}
+
+// takePorts gives a node's last step the operator's written ports or, if hints leave only a part of their rows, ports that those serve.
+func (s *Step) takePorts(n Node, part string) {
+	for output, written := range n.last().Ports {
+		if part == "" {
+			s.addPort(s.Outputs[output].Port, written.Recipe, n.Inner)
+			continue
+		}
+		s.addPort(s.Outputs[output].Port, append(slices.Clip(written.Recipe), Ingredient{Kind: KindRewrite, Value: part}), n.Inner)
+		s.Ports[output].Part = part
+		s.Ports[output].Whole = &written
+	}
+}
+
+// Unmade returns the keys of the operators' ports that rewrites have left out of the plan, each with its operator.
+func (p *Plan) Unmade() map[string]string {
+	unmade := map[string]string{}
+	if len(p.Logical.Moves) == 0 {
+		return unmade
+	}
+	for _, n := range p.Written.Logical.Nodes {
+		unmade[n.Key()] = n.Name
+	}
+	delete(unmade, "")
+	for _, step := range p.Steps {
+		for _, port := range step.Ports {
+			for _, key := range port.Keys() {
+				delete(unmade, key)
+			}
+		}
+	}
+	return unmade
 }

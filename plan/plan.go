@@ -18,8 +18,12 @@ type Plan struct {
 	// Steps come after the steps that they read.
 	Steps []*Step
 	Links []Link
-	// Logical has a node for each operator that has steps.
+	// Logical is what the steps were lowered from.
 	Logical Logical
+	// Written is the plan before any rewrite. It is nil in that plan itself.
+	Written *Plan
+	// Pinned names the operators whose ports rewrites were told to leave as they are, because those are saved.
+	Pinned []string
 	// Loops are numbered from 1.
 	Loops []*Loop
 	// Operators names all of the workflow's operators, also those that --until left out.
@@ -67,7 +71,8 @@ type Step struct {
 	// Type is its operator's type, and Settings what that operator's own settings add to a recipe.
 	Type     string
 	Settings Recipe
-	// Hints and Projected are those of its operator's node.
+	// Node is the place of its node in the logical plan, whose Hints and Projected it has.
+	Node      int
 	Hints     ops.Hints
 	Projected bool
 	// MarkedVolatile is the operator's `volatile`.
@@ -84,7 +89,7 @@ type Port struct {
 	// Part is "" if the port gives the rows that the workflow states. Otherwise a rewrite has left out what nothing below
 	// can see, and this says what is left, as in "its first 1,000 rows".
 	Part string
-	// Whole is set with Part. It is the port as the workflow states it, whose saved result serves this one too.
+	// Whole, unless it is nil, is the port as the workflow states it, whose saved result serves this one too.
 	Whole *Port
 	// columns is nil if the port needs all of its columns. See Step.Columns.
 	columns vec.Columns
@@ -102,12 +107,12 @@ func (p Port) Keys() []string {
 }
 
 // RecipeLink returns the link that stands for an input in the recipes of the step's ports. Those are as the workflow
-// states them, so a mirrored join has the two the other way round.
+// states them, so a mirrored join has the two the other way round, and a step whose work has moved may have fewer.
 func (s *Step) RecipeLink(input int) int {
 	if s.Hints.Mirror && len(s.Links) == 2 {
 		input = 1 - input
 	}
-	return s.Links[input]
+	return s.Links[min(input, len(s.Links)-1)]
 }
 
 // Link joins output port Output of step From to input Input of step To.
@@ -127,6 +132,9 @@ func (p *Plan) Table(link int) ops.Table {
 
 // Digest stands for all that the plan does, and so not for comments, descriptions or spacing.
 func (p *Plan) Digest() []byte {
+	if p.Written != nil {
+		return p.Written.Digest()
+	}
 	sum := sha256.New()
 	fmt.Fprintln(sum, p.Name, p.Links)
 	for _, s := range p.Steps {

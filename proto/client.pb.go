@@ -1621,7 +1621,9 @@ type Report struct {
 	// Something else changed one of those files while the code ran.
 	Overtaken bool `protobuf:"varint,22,opt,name=overtaken,proto3" json:"overtaken,omitempty"`
 	// The rewritten plan in lines of text, if that was asked for.
-	Explanation   []string `protobuf:"bytes,23,rep,name=explanation,proto3" json:"explanation,omitempty"`
+	Explanation []string `protobuf:"bytes,23,rep,name=explanation,proto3" json:"explanation,omitempty"`
+	// The links between operators as the workflow states them, if rewrites have changed those between steps.
+	WrittenLinks  []*LinkReport `protobuf:"bytes,24,rep,name=written_links,json=writtenLinks,proto3" json:"written_links,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1813,6 +1815,13 @@ func (x *Report) GetOvertaken() bool {
 func (x *Report) GetExplanation() []string {
 	if x != nil {
 		return x.Explanation
+	}
+	return nil
+}
+
+func (x *Report) GetWrittenLinks() []*LinkReport {
+	if x != nil {
+		return x.WrittenLinks
 	}
 	return nil
 }
@@ -2074,8 +2083,10 @@ type PortReport struct {
 	// Why the run stores the port or, once it has ended, stored it.
 	StoredBecause string `protobuf:"bytes,10,opt,name=stored_because,json=storedBecause,proto3" json:"stored_because,omitempty"`
 	// The port is stored only because measured sizes and times say that it pays.
-	Measured      bool      `protobuf:"varint,11,opt,name=measured,proto3" json:"measured,omitempty"`
-	Columns       []*Column `protobuf:"bytes,12,rep,name=columns,proto3" json:"columns,omitempty"`
+	Measured bool      `protobuf:"varint,11,opt,name=measured,proto3" json:"measured,omitempty"`
+	Columns  []*Column `protobuf:"bytes,12,rep,name=columns,proto3" json:"columns,omitempty"`
+	// Which of the rows that the workflow states a rewrite has left it, if not all.
+	Part          string `protobuf:"bytes,13,opt,name=part,proto3" json:"part,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2192,6 +2203,13 @@ func (x *PortReport) GetColumns() []*Column {
 		return x.Columns
 	}
 	return nil
+}
+
+func (x *PortReport) GetPart() string {
+	if x != nil {
+		return x.Part
+	}
+	return ""
 }
 
 type Column struct {
@@ -3271,7 +3289,7 @@ const file_client_proto_rawDesc = "" +
 	"\aexplain\x18\v \x01(\bR\aexplain\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb4\x06\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf1\x06\n" +
 	"\x06Report\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12*\n" +
@@ -3299,7 +3317,8 @@ const file_client_proto_rawDesc = "" +
 	"\x06digest\x18\x14 \x01(\fR\x06digest\x12\x1a\n" +
 	"\bobserved\x18\x15 \x03(\fR\bobserved\x12\x1c\n" +
 	"\tovertaken\x18\x16 \x01(\bR\tovertaken\x12 \n" +
-	"\vexplanation\x18\x17 \x03(\tR\vexplanation\"]\n" +
+	"\vexplanation\x18\x17 \x03(\tR\vexplanation\x12;\n" +
+	"\rwritten_links\x18\x18 \x03(\v2\x16.reprise.v1.LinkReportR\fwrittenLinks\"]\n" +
 	"\aLogLine\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
@@ -3325,7 +3344,7 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"held_nanos\x18\x0e \x01(\x03R\theldNanos\x12\x1c\n" +
 	"\titeration\x18\x0f \x01(\x03R\titeration\x12\x14\n" +
-	"\x05mixed\x18\x10 \x01(\bR\x05mixed\"\xcd\x02\n" +
+	"\x05mixed\x18\x10 \x01(\bR\x05mixed\"\xe1\x02\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +
@@ -3340,7 +3359,8 @@ const file_client_proto_rawDesc = "" +
 	"\x0estored_because\x18\n" +
 	" \x01(\tR\rstoredBecause\x12\x1a\n" +
 	"\bmeasured\x18\v \x01(\bR\bmeasured\x12,\n" +
-	"\acolumns\x18\f \x03(\v2\x12.reprise.v1.ColumnR\acolumns\"0\n" +
+	"\acolumns\x18\f \x03(\v2\x12.reprise.v1.ColumnR\acolumns\x12\x12\n" +
+	"\x04part\x18\r \x01(\tR\x04part\"0\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\"H\n" +
@@ -3540,54 +3560,55 @@ var file_client_proto_depIdxs = []int32{
 	8,  // 22: reprise.v1.Report.controller:type_name -> reprise.v1.Member
 	25, // 23: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
 	16, // 24: reprise.v1.Report.updates:type_name -> reprise.v1.Update
-	27, // 25: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
-	1,  // 26: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
-	28, // 27: reprise.v1.PortReport.columns:type_name -> reprise.v1.Column
-	31, // 28: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
-	2,  // 29: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
-	33, // 30: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
-	21, // 31: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
-	21, // 32: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	41, // 33: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
-	23, // 34: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	23, // 35: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	12, // 36: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	13, // 37: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
-	13, // 38: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
-	13, // 39: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
-	14, // 40: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
-	17, // 41: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	7,  // 42: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	34, // 43: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	23, // 44: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
-	36, // 45: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	21, // 46: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
-	39, // 47: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
-	38, // 48: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
-	10, // 49: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	3,  // 50: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
-	24, // 51: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	24, // 52: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	24, // 53: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	7,  // 54: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	24, // 55: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
-	24, // 56: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
-	15, // 57: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
-	18, // 58: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	9,  // 59: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	20, // 60: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	19, // 61: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	19, // 62: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	19, // 63: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
-	40, // 64: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
-	7,  // 65: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
-	11, // 66: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	6,  // 67: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
-	51, // [51:68] is the sub-list for method output_type
-	34, // [34:51] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	29, // 25: reprise.v1.Report.written_links:type_name -> reprise.v1.LinkReport
+	27, // 26: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
+	1,  // 27: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
+	28, // 28: reprise.v1.PortReport.columns:type_name -> reprise.v1.Column
+	31, // 29: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
+	2,  // 30: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
+	33, // 31: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
+	21, // 32: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
+	21, // 33: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
+	41, // 34: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
+	23, // 35: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	23, // 36: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	12, // 37: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	13, // 38: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
+	13, // 39: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
+	13, // 40: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
+	14, // 41: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
+	17, // 42: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	7,  // 43: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	34, // 44: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	23, // 45: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
+	36, // 46: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	21, // 47: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
+	39, // 48: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
+	38, // 49: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
+	10, // 50: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	3,  // 51: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
+	24, // 52: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	24, // 53: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	24, // 54: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	7,  // 55: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	24, // 56: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
+	24, // 57: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
+	15, // 58: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
+	18, // 59: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	9,  // 60: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	20, // 61: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	19, // 62: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	19, // 63: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	19, // 64: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
+	40, // 65: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
+	7,  // 66: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
+	11, // 67: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	6,  // 68: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
+	52, // [52:69] is the sub-list for method output_type
+	35, // [35:52] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }

@@ -543,6 +543,7 @@ type Job struct {
 	Order []string `protobuf:"bytes,8,rep,name=order,proto3" json:"order,omitempty"`
 	// What rewrites have decided. A node that gets the job decides nothing again.
 	Hints         []*Hints `protobuf:"bytes,9,rep,name=hints,proto3" json:"hints,omitempty"`
+	Moves         []*Move  `protobuf:"bytes,10,rep,name=moves,proto3" json:"moves,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -640,6 +641,66 @@ func (x *Job) GetHints() []*Hints {
 	return nil
 }
 
+func (x *Job) GetMoves() []*Move {
+	if x != nil {
+		return x.Moves
+	}
+	return nil
+}
+
+// Move is what a rewrite that changes the graph has chosen. Hints are for the plan that all moves lead to.
+type Move struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rule          string                 `protobuf:"bytes,1,opt,name=rule,proto3" json:"rule,omitempty"`
+	Choices       []*Move_Choice         `protobuf:"bytes,2,rep,name=choices,proto3" json:"choices,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Move) Reset() {
+	*x = Move{}
+	mi := &file_control_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Move) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Move) ProtoMessage() {}
+
+func (x *Move) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Move.ProtoReflect.Descriptor instead.
+func (*Move) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Move) GetRule() string {
+	if x != nil {
+		return x.Rule
+	}
+	return ""
+}
+
+func (x *Move) GetChoices() []*Move_Choice {
+	if x != nil {
+		return x.Choices
+	}
+	return nil
+}
+
 // Hints are those of one operator, which is known by its place in the logical plan.
 type Hints struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -649,13 +710,15 @@ type Hints struct {
 	Mirror        bool                   `protobuf:"varint,4,opt,name=mirror,proto3" json:"mirror,omitempty"`
 	KeepRanks     int64                  `protobuf:"varint,5,opt,name=keep_ranks,json=keepRanks,proto3" json:"keep_ranks,omitempty"`
 	UseRanges     bool                   `protobuf:"varint,6,opt,name=use_ranges,json=useRanges,proto3" json:"use_ranges,omitempty"`
+	TableIsStored bool                   `protobuf:"varint,7,opt,name=table_is_stored,json=tableIsStored,proto3" json:"table_is_stored,omitempty"`
+	TableByInput  bool                   `protobuf:"varint,8,opt,name=table_by_input,json=tableByInput,proto3" json:"table_by_input,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Hints) Reset() {
 	*x = Hints{}
-	mi := &file_control_proto_msgTypes[7]
+	mi := &file_control_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -667,7 +730,7 @@ func (x *Hints) String() string {
 func (*Hints) ProtoMessage() {}
 
 func (x *Hints) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[7]
+	mi := &file_control_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -680,7 +743,7 @@ func (x *Hints) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hints.ProtoReflect.Descriptor instead.
 func (*Hints) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{7}
+	return file_control_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Hints) GetNode() int32 {
@@ -725,6 +788,20 @@ func (x *Hints) GetUseRanges() bool {
 	return false
 }
 
+func (x *Hints) GetTableIsStored() bool {
+	if x != nil {
+		return x.TableIsStored
+	}
+	return false
+}
+
+func (x *Hints) GetTableByInput() bool {
+	if x != nil {
+		return x.TableByInput
+	}
+	return false
+}
+
 // SourceFile is one of the files that a pattern names.
 type SourceFile struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -739,7 +816,7 @@ type SourceFile struct {
 
 func (x *SourceFile) Reset() {
 	*x = SourceFile{}
-	mi := &file_control_proto_msgTypes[8]
+	mi := &file_control_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -751,7 +828,7 @@ func (x *SourceFile) String() string {
 func (*SourceFile) ProtoMessage() {}
 
 func (x *SourceFile) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[8]
+	mi := &file_control_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -764,7 +841,7 @@ func (x *SourceFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SourceFile.ProtoReflect.Descriptor instead.
 func (*SourceFile) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{8}
+	return file_control_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SourceFile) GetPattern() []byte {
@@ -813,7 +890,7 @@ type Fact struct {
 
 func (x *Fact) Reset() {
 	*x = Fact{}
-	mi := &file_control_proto_msgTypes[9]
+	mi := &file_control_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -825,7 +902,7 @@ func (x *Fact) String() string {
 func (*Fact) ProtoMessage() {}
 
 func (x *Fact) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[9]
+	mi := &file_control_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -838,7 +915,7 @@ func (x *Fact) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fact.ProtoReflect.Descriptor instead.
 func (*Fact) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{9}
+	return file_control_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Fact) GetKey() []byte {
@@ -865,7 +942,7 @@ type StopRegion struct {
 
 func (x *StopRegion) Reset() {
 	*x = StopRegion{}
-	mi := &file_control_proto_msgTypes[10]
+	mi := &file_control_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -877,7 +954,7 @@ func (x *StopRegion) String() string {
 func (*StopRegion) ProtoMessage() {}
 
 func (x *StopRegion) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[10]
+	mi := &file_control_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -890,7 +967,7 @@ func (x *StopRegion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRegion.ProtoReflect.Descriptor instead.
 func (*StopRegion) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{10}
+	return file_control_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *StopRegion) GetRef() *RegionRef {
@@ -913,7 +990,7 @@ type Lease struct {
 
 func (x *Lease) Reset() {
 	*x = Lease{}
-	mi := &file_control_proto_msgTypes[11]
+	mi := &file_control_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -925,7 +1002,7 @@ func (x *Lease) String() string {
 func (*Lease) ProtoMessage() {}
 
 func (x *Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[11]
+	mi := &file_control_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -938,7 +1015,7 @@ func (x *Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lease.ProtoReflect.Descriptor instead.
 func (*Lease) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{11}
+	return file_control_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Lease) GetRef() *RegionRef {
@@ -978,7 +1055,7 @@ type RegionNews struct {
 
 func (x *RegionNews) Reset() {
 	*x = RegionNews{}
-	mi := &file_control_proto_msgTypes[12]
+	mi := &file_control_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -990,7 +1067,7 @@ func (x *RegionNews) String() string {
 func (*RegionNews) ProtoMessage() {}
 
 func (x *RegionNews) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[12]
+	mi := &file_control_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1003,7 +1080,7 @@ func (x *RegionNews) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionNews.ProtoReflect.Descriptor instead.
 func (*RegionNews) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{12}
+	return file_control_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RegionNews) GetRef() *RegionRef {
@@ -1060,7 +1137,7 @@ type NewsItem struct {
 
 func (x *NewsItem) Reset() {
 	*x = NewsItem{}
-	mi := &file_control_proto_msgTypes[13]
+	mi := &file_control_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1072,7 +1149,7 @@ func (x *NewsItem) String() string {
 func (*NewsItem) ProtoMessage() {}
 
 func (x *NewsItem) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[13]
+	mi := &file_control_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1085,7 +1162,7 @@ func (x *NewsItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NewsItem.ProtoReflect.Descriptor instead.
 func (*NewsItem) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{13}
+	return file_control_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *NewsItem) GetEvent() isNewsItem_Event {
@@ -1220,7 +1297,7 @@ type StepTask struct {
 
 func (x *StepTask) Reset() {
 	*x = StepTask{}
-	mi := &file_control_proto_msgTypes[14]
+	mi := &file_control_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1232,7 +1309,7 @@ func (x *StepTask) String() string {
 func (*StepTask) ProtoMessage() {}
 
 func (x *StepTask) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[14]
+	mi := &file_control_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1245,7 +1322,7 @@ func (x *StepTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepTask.ProtoReflect.Descriptor instead.
 func (*StepTask) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{14}
+	return file_control_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StepTask) GetStep() int32 {
@@ -1293,7 +1370,7 @@ type InputTask struct {
 
 func (x *InputTask) Reset() {
 	*x = InputTask{}
-	mi := &file_control_proto_msgTypes[15]
+	mi := &file_control_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1305,7 +1382,7 @@ func (x *InputTask) String() string {
 func (*InputTask) ProtoMessage() {}
 
 func (x *InputTask) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[15]
+	mi := &file_control_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1318,7 +1395,7 @@ func (x *InputTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InputTask.ProtoReflect.Descriptor instead.
 func (*InputTask) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{15}
+	return file_control_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *InputTask) GetPartitioning() Partitioning {
@@ -1368,7 +1445,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_control_proto_msgTypes[16]
+	mi := &file_control_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1380,7 +1457,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[16]
+	mi := &file_control_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1393,7 +1470,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{16}
+	return file_control_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Fault) GetColumn() int32 {
@@ -1424,7 +1501,7 @@ type StoredFault struct {
 
 func (x *StoredFault) Reset() {
 	*x = StoredFault{}
-	mi := &file_control_proto_msgTypes[17]
+	mi := &file_control_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +1513,7 @@ func (x *StoredFault) String() string {
 func (*StoredFault) ProtoMessage() {}
 
 func (x *StoredFault) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[17]
+	mi := &file_control_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +1526,7 @@ func (x *StoredFault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoredFault.ProtoReflect.Descriptor instead.
 func (*StoredFault) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{17}
+	return file_control_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *StoredFault) GetFault() *Fault {
@@ -1493,7 +1570,7 @@ type OutputTask struct {
 
 func (x *OutputTask) Reset() {
 	*x = OutputTask{}
-	mi := &file_control_proto_msgTypes[18]
+	mi := &file_control_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1505,7 +1582,7 @@ func (x *OutputTask) String() string {
 func (*OutputTask) ProtoMessage() {}
 
 func (x *OutputTask) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[18]
+	mi := &file_control_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1518,7 +1595,7 @@ func (x *OutputTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputTask.ProtoReflect.Descriptor instead.
 func (*OutputTask) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{18}
+	return file_control_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *OutputTask) GetColumns() []bool {
@@ -1591,7 +1668,7 @@ type StepProgress struct {
 
 func (x *StepProgress) Reset() {
 	*x = StepProgress{}
-	mi := &file_control_proto_msgTypes[19]
+	mi := &file_control_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1603,7 +1680,7 @@ func (x *StepProgress) String() string {
 func (*StepProgress) ProtoMessage() {}
 
 func (x *StepProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[19]
+	mi := &file_control_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1616,7 +1693,7 @@ func (x *StepProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepProgress.ProtoReflect.Descriptor instead.
 func (*StepProgress) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{19}
+	return file_control_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *StepProgress) GetRef() *RegionRef {
@@ -1723,7 +1800,7 @@ type Printed struct {
 
 func (x *Printed) Reset() {
 	*x = Printed{}
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1735,7 +1812,7 @@ func (x *Printed) String() string {
 func (*Printed) ProtoMessage() {}
 
 func (x *Printed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1748,7 +1825,7 @@ func (x *Printed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Printed.ProtoReflect.Descriptor instead.
 func (*Printed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{20}
+	return file_control_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Printed) GetRef() *RegionRef {
@@ -1795,7 +1872,7 @@ type Observed struct {
 
 func (x *Observed) Reset() {
 	*x = Observed{}
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1807,7 +1884,7 @@ func (x *Observed) String() string {
 func (*Observed) ProtoMessage() {}
 
 func (x *Observed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1820,7 +1897,7 @@ func (x *Observed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observed.ProtoReflect.Descriptor instead.
 func (*Observed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{21}
+	return file_control_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Observed) GetNode() string {
@@ -1874,7 +1951,7 @@ type Execution struct {
 
 func (x *Execution) Reset() {
 	*x = Execution{}
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1886,7 +1963,7 @@ func (x *Execution) String() string {
 func (*Execution) ProtoMessage() {}
 
 func (x *Execution) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1899,7 +1976,7 @@ func (x *Execution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Execution.ProtoReflect.Descriptor instead.
 func (*Execution) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{22}
+	return file_control_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Execution) GetKey() string {
@@ -1947,7 +2024,7 @@ type ExecutionList struct {
 
 func (x *ExecutionList) Reset() {
 	*x = ExecutionList{}
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1959,7 +2036,7 @@ func (x *ExecutionList) String() string {
 func (*ExecutionList) ProtoMessage() {}
 
 func (x *ExecutionList) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1972,7 +2049,7 @@ func (x *ExecutionList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecutionList.ProtoReflect.Descriptor instead.
 func (*ExecutionList) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{23}
+	return file_control_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ExecutionList) GetExecutions() []*Execution {
@@ -2001,7 +2078,7 @@ type PortWritten struct {
 
 func (x *PortWritten) Reset() {
 	*x = PortWritten{}
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2013,7 +2090,7 @@ func (x *PortWritten) String() string {
 func (*PortWritten) ProtoMessage() {}
 
 func (x *PortWritten) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2026,7 +2103,7 @@ func (x *PortWritten) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortWritten.ProtoReflect.Descriptor instead.
 func (*PortWritten) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{24}
+	return file_control_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *PortWritten) GetRef() *RegionRef {
@@ -2094,7 +2171,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2106,7 +2183,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2119,7 +2196,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{25}
+	return file_control_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Part) GetName() string {
@@ -2183,7 +2260,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2195,7 +2272,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2208,7 +2285,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{26}
+	return file_control_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Block) GetOffset() int64 {
@@ -2285,7 +2362,7 @@ type RegionFailed struct {
 
 func (x *RegionFailed) Reset() {
 	*x = RegionFailed{}
-	mi := &file_control_proto_msgTypes[27]
+	mi := &file_control_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2297,7 +2374,7 @@ func (x *RegionFailed) String() string {
 func (*RegionFailed) ProtoMessage() {}
 
 func (x *RegionFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[27]
+	mi := &file_control_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2310,7 +2387,7 @@ func (x *RegionFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionFailed.ProtoReflect.Descriptor instead.
 func (*RegionFailed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{27}
+	return file_control_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *RegionFailed) GetRef() *RegionRef {
@@ -2366,7 +2443,7 @@ type RegionEnded struct {
 
 func (x *RegionEnded) Reset() {
 	*x = RegionEnded{}
-	mi := &file_control_proto_msgTypes[28]
+	mi := &file_control_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2378,7 +2455,7 @@ func (x *RegionEnded) String() string {
 func (*RegionEnded) ProtoMessage() {}
 
 func (x *RegionEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[28]
+	mi := &file_control_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2391,7 +2468,7 @@ func (x *RegionEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionEnded.ProtoReflect.Descriptor instead.
 func (*RegionEnded) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{28}
+	return file_control_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *RegionEnded) GetRef() *RegionRef {
@@ -2419,7 +2496,7 @@ type Credit struct {
 
 func (x *Credit) Reset() {
 	*x = Credit{}
-	mi := &file_control_proto_msgTypes[29]
+	mi := &file_control_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2431,7 +2508,7 @@ func (x *Credit) String() string {
 func (*Credit) ProtoMessage() {}
 
 func (x *Credit) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[29]
+	mi := &file_control_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2444,7 +2521,7 @@ func (x *Credit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credit.ProtoReflect.Descriptor instead.
 func (*Credit) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{29}
+	return file_control_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Credit) GetChannel() int32 {
@@ -2471,7 +2548,7 @@ type Enough struct {
 
 func (x *Enough) Reset() {
 	*x = Enough{}
-	mi := &file_control_proto_msgTypes[30]
+	mi := &file_control_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2483,7 +2560,7 @@ func (x *Enough) String() string {
 func (*Enough) ProtoMessage() {}
 
 func (x *Enough) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[30]
+	mi := &file_control_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2496,7 +2573,7 @@ func (x *Enough) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enough.ProtoReflect.Descriptor instead.
 func (*Enough) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{30}
+	return file_control_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Enough) GetChannel() int32 {
@@ -2516,7 +2593,7 @@ type EndOfStream struct {
 
 func (x *EndOfStream) Reset() {
 	*x = EndOfStream{}
-	mi := &file_control_proto_msgTypes[31]
+	mi := &file_control_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2528,7 +2605,7 @@ func (x *EndOfStream) String() string {
 func (*EndOfStream) ProtoMessage() {}
 
 func (x *EndOfStream) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[31]
+	mi := &file_control_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2541,7 +2618,7 @@ func (x *EndOfStream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndOfStream.ProtoReflect.Descriptor instead.
 func (*EndOfStream) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{31}
+	return file_control_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *EndOfStream) GetChannel() int32 {
@@ -2561,7 +2638,7 @@ type Marker struct {
 
 func (x *Marker) Reset() {
 	*x = Marker{}
-	mi := &file_control_proto_msgTypes[32]
+	mi := &file_control_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2573,7 +2650,7 @@ func (x *Marker) String() string {
 func (*Marker) ProtoMessage() {}
 
 func (x *Marker) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[32]
+	mi := &file_control_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2586,7 +2663,7 @@ func (x *Marker) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Marker.ProtoReflect.Descriptor instead.
 func (*Marker) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{32}
+	return file_control_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Marker) GetChannel() int32 {
@@ -2607,7 +2684,7 @@ type CancelRun struct {
 
 func (x *CancelRun) Reset() {
 	*x = CancelRun{}
-	mi := &file_control_proto_msgTypes[33]
+	mi := &file_control_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2619,7 +2696,7 @@ func (x *CancelRun) String() string {
 func (*CancelRun) ProtoMessage() {}
 
 func (x *CancelRun) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[33]
+	mi := &file_control_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2632,7 +2709,7 @@ func (x *CancelRun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRun.ProtoReflect.Descriptor instead.
 func (*CancelRun) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{33}
+	return file_control_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *CancelRun) GetFailure() *Failure {
@@ -2663,7 +2740,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_control_proto_msgTypes[34]
+	mi := &file_control_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2675,7 +2752,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[34]
+	mi := &file_control_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2688,7 +2765,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{34}
+	return file_control_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Frame) GetSequence() int64 {
@@ -2833,7 +2910,7 @@ type BatchHeader struct {
 
 func (x *BatchHeader) Reset() {
 	*x = BatchHeader{}
-	mi := &file_control_proto_msgTypes[35]
+	mi := &file_control_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2845,7 +2922,7 @@ func (x *BatchHeader) String() string {
 func (*BatchHeader) ProtoMessage() {}
 
 func (x *BatchHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[35]
+	mi := &file_control_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2858,7 +2935,7 @@ func (x *BatchHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchHeader.ProtoReflect.Descriptor instead.
 func (*BatchHeader) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{35}
+	return file_control_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *BatchHeader) GetChannel() int32 {
@@ -2903,6 +2980,50 @@ func (x *BatchHeader) GetFaults() []*Fault {
 	return nil
 }
 
+type Move_Choice struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Numbers       []int64                `protobuf:"varint,1,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Move_Choice) Reset() {
+	*x = Move_Choice{}
+	mi := &file_control_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Move_Choice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Move_Choice) ProtoMessage() {}
+
+func (x *Move_Choice) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Move_Choice.ProtoReflect.Descriptor instead.
+func (*Move_Choice) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{7, 0}
+}
+
+func (x *Move_Choice) GetNumbers() []int64 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
 var File_control_proto protoreflect.FileDescriptor
 
 const file_control_proto_rawDesc = "" +
@@ -2941,7 +3062,7 @@ const file_control_proto_rawDesc = "" +
 	"\x06number\x18\x03 \x01(\x03R\x06number\"J\n" +
 	"\aChanged\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
-	"\x06member\x18\x02 \x01(\tR\x06member\"\x84\x03\n" +
+	"\x06member\x18\x02 \x01(\tR\x06member\"\xac\x03\n" +
 	"\x03Job\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12*\n" +
 	"\x03set\x18\x02 \x03(\v2\x18.reprise.v1.Job.SetEntryR\x03set\x12\x14\n" +
@@ -2951,10 +3072,17 @@ const file_control_proto_rawDesc = "" +
 	"\x05facts\x18\x06 \x03(\v2\x10.reprise.v1.FactR\x05facts\x12\x16\n" +
 	"\x06digest\x18\a \x01(\fR\x06digest\x12\x14\n" +
 	"\x05order\x18\b \x03(\tR\x05order\x12'\n" +
-	"\x05hints\x18\t \x03(\v2\x11.reprise.v1.HintsR\x05hints\x1a6\n" +
+	"\x05hints\x18\t \x03(\v2\x11.reprise.v1.HintsR\x05hints\x12&\n" +
+	"\x05moves\x18\n" +
+	" \x03(\v2\x10.reprise.v1.MoveR\x05moves\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xaf\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"q\n" +
+	"\x04Move\x12\x12\n" +
+	"\x04rule\x18\x01 \x01(\tR\x04rule\x121\n" +
+	"\achoices\x18\x02 \x03(\v2\x17.reprise.v1.Move.ChoiceR\achoices\x1a\"\n" +
+	"\x06Choice\x12\x18\n" +
+	"\anumbers\x18\x01 \x03(\x03R\anumbers\"\xfd\x01\n" +
 	"\x05Hints\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\x05R\x04node\x12\x1d\n" +
 	"\n" +
@@ -2965,7 +3093,9 @@ const file_control_proto_rawDesc = "" +
 	"\n" +
 	"keep_ranks\x18\x05 \x01(\x03R\tkeepRanks\x12\x1d\n" +
 	"\n" +
-	"use_ranges\x18\x06 \x01(\bR\tuseRanges\"v\n" +
+	"use_ranges\x18\x06 \x01(\bR\tuseRanges\x12&\n" +
+	"\x0ftable_is_stored\x18\a \x01(\bR\rtableIsStored\x12$\n" +
+	"\x0etable_by_input\x18\b \x01(\bR\ftableByInput\"v\n" +
 	"\n" +
 	"SourceFile\x12\x18\n" +
 	"\apattern\x18\x01 \x01(\fR\apattern\x12\x12\n" +
@@ -3147,7 +3277,7 @@ func file_control_proto_rawDescGZIP() []byte {
 }
 
 var file_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
+var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
 var file_control_proto_goTypes = []any{
 	(Partitioning)(0),     // 0: reprise.v1.Partitioning
 	(*RegionRef)(nil),     // 1: reprise.v1.RegionRef
@@ -3157,106 +3287,110 @@ var file_control_proto_goTypes = []any{
 	(*Steered)(nil),       // 5: reprise.v1.Steered
 	(*Changed)(nil),       // 6: reprise.v1.Changed
 	(*Job)(nil),           // 7: reprise.v1.Job
-	(*Hints)(nil),         // 8: reprise.v1.Hints
-	(*SourceFile)(nil),    // 9: reprise.v1.SourceFile
-	(*Fact)(nil),          // 10: reprise.v1.Fact
-	(*StopRegion)(nil),    // 11: reprise.v1.StopRegion
-	(*Lease)(nil),         // 12: reprise.v1.Lease
-	(*RegionNews)(nil),    // 13: reprise.v1.RegionNews
-	(*NewsItem)(nil),      // 14: reprise.v1.NewsItem
-	(*StepTask)(nil),      // 15: reprise.v1.StepTask
-	(*InputTask)(nil),     // 16: reprise.v1.InputTask
-	(*Fault)(nil),         // 17: reprise.v1.Fault
-	(*StoredFault)(nil),   // 18: reprise.v1.StoredFault
-	(*OutputTask)(nil),    // 19: reprise.v1.OutputTask
-	(*StepProgress)(nil),  // 20: reprise.v1.StepProgress
-	(*Printed)(nil),       // 21: reprise.v1.Printed
-	(*Observed)(nil),      // 22: reprise.v1.Observed
-	(*Execution)(nil),     // 23: reprise.v1.Execution
-	(*ExecutionList)(nil), // 24: reprise.v1.ExecutionList
-	(*PortWritten)(nil),   // 25: reprise.v1.PortWritten
-	(*Part)(nil),          // 26: reprise.v1.Part
-	(*Block)(nil),         // 27: reprise.v1.Block
-	(*RegionFailed)(nil),  // 28: reprise.v1.RegionFailed
-	(*RegionEnded)(nil),   // 29: reprise.v1.RegionEnded
-	(*Credit)(nil),        // 30: reprise.v1.Credit
-	(*Enough)(nil),        // 31: reprise.v1.Enough
-	(*EndOfStream)(nil),   // 32: reprise.v1.EndOfStream
-	(*Marker)(nil),        // 33: reprise.v1.Marker
-	(*CancelRun)(nil),     // 34: reprise.v1.CancelRun
-	(*Frame)(nil),         // 35: reprise.v1.Frame
-	(*BatchHeader)(nil),   // 36: reprise.v1.BatchHeader
-	nil,                   // 37: reprise.v1.Job.SetEntry
-	(*Member)(nil),        // 38: reprise.v1.Member
-	(*Document)(nil),      // 39: reprise.v1.Document
-	(*Failure)(nil),       // 40: reprise.v1.Failure
-	(*Observation)(nil),   // 41: reprise.v1.Observation
-	(*WrittenFile)(nil),   // 42: reprise.v1.WrittenFile
-	(*Nothing)(nil),       // 43: reprise.v1.Nothing
+	(*Move)(nil),          // 8: reprise.v1.Move
+	(*Hints)(nil),         // 9: reprise.v1.Hints
+	(*SourceFile)(nil),    // 10: reprise.v1.SourceFile
+	(*Fact)(nil),          // 11: reprise.v1.Fact
+	(*StopRegion)(nil),    // 12: reprise.v1.StopRegion
+	(*Lease)(nil),         // 13: reprise.v1.Lease
+	(*RegionNews)(nil),    // 14: reprise.v1.RegionNews
+	(*NewsItem)(nil),      // 15: reprise.v1.NewsItem
+	(*StepTask)(nil),      // 16: reprise.v1.StepTask
+	(*InputTask)(nil),     // 17: reprise.v1.InputTask
+	(*Fault)(nil),         // 18: reprise.v1.Fault
+	(*StoredFault)(nil),   // 19: reprise.v1.StoredFault
+	(*OutputTask)(nil),    // 20: reprise.v1.OutputTask
+	(*StepProgress)(nil),  // 21: reprise.v1.StepProgress
+	(*Printed)(nil),       // 22: reprise.v1.Printed
+	(*Observed)(nil),      // 23: reprise.v1.Observed
+	(*Execution)(nil),     // 24: reprise.v1.Execution
+	(*ExecutionList)(nil), // 25: reprise.v1.ExecutionList
+	(*PortWritten)(nil),   // 26: reprise.v1.PortWritten
+	(*Part)(nil),          // 27: reprise.v1.Part
+	(*Block)(nil),         // 28: reprise.v1.Block
+	(*RegionFailed)(nil),  // 29: reprise.v1.RegionFailed
+	(*RegionEnded)(nil),   // 30: reprise.v1.RegionEnded
+	(*Credit)(nil),        // 31: reprise.v1.Credit
+	(*Enough)(nil),        // 32: reprise.v1.Enough
+	(*EndOfStream)(nil),   // 33: reprise.v1.EndOfStream
+	(*Marker)(nil),        // 34: reprise.v1.Marker
+	(*CancelRun)(nil),     // 35: reprise.v1.CancelRun
+	(*Frame)(nil),         // 36: reprise.v1.Frame
+	(*BatchHeader)(nil),   // 37: reprise.v1.BatchHeader
+	nil,                   // 38: reprise.v1.Job.SetEntry
+	(*Move_Choice)(nil),   // 39: reprise.v1.Move.Choice
+	(*Member)(nil),        // 40: reprise.v1.Member
+	(*Document)(nil),      // 41: reprise.v1.Document
+	(*Failure)(nil),       // 42: reprise.v1.Failure
+	(*Observation)(nil),   // 43: reprise.v1.Observation
+	(*WrittenFile)(nil),   // 44: reprise.v1.WrittenFile
+	(*Nothing)(nil),       // 45: reprise.v1.Nothing
 }
 var file_control_proto_depIdxs = []int32{
 	1,  // 0: reprise.v1.StartRegion.ref:type_name -> reprise.v1.RegionRef
-	15, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
-	38, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
+	16, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
+	40, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
 	7,  // 3: reprise.v1.StartRegion.job:type_name -> reprise.v1.Job
 	1,  // 4: reprise.v1.Steer.ref:type_name -> reprise.v1.RegionRef
 	7,  // 5: reprise.v1.Steer.job:type_name -> reprise.v1.Job
 	4,  // 6: reprise.v1.Steer.change:type_name -> reprise.v1.Change
 	1,  // 7: reprise.v1.Steered.ref:type_name -> reprise.v1.RegionRef
 	1,  // 8: reprise.v1.Changed.ref:type_name -> reprise.v1.RegionRef
-	39, // 9: reprise.v1.Job.document:type_name -> reprise.v1.Document
-	37, // 10: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
-	9,  // 11: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
-	10, // 12: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
-	8,  // 13: reprise.v1.Job.hints:type_name -> reprise.v1.Hints
-	1,  // 14: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
-	1,  // 15: reprise.v1.Lease.ref:type_name -> reprise.v1.RegionRef
-	1,  // 16: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
-	14, // 17: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
-	20, // 18: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
-	25, // 19: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
-	28, // 20: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
-	29, // 21: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
-	21, // 22: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
-	5,  // 23: reprise.v1.NewsItem.steered:type_name -> reprise.v1.Steered
-	6,  // 24: reprise.v1.NewsItem.changed:type_name -> reprise.v1.Changed
-	16, // 25: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
-	19, // 26: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
-	0,  // 27: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
-	18, // 28: reprise.v1.InputTask.faults:type_name -> reprise.v1.StoredFault
-	40, // 29: reprise.v1.Fault.failure:type_name -> reprise.v1.Failure
-	17, // 30: reprise.v1.StoredFault.fault:type_name -> reprise.v1.Fault
-	1,  // 31: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
-	22, // 32: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
-	1,  // 33: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
-	41, // 34: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
-	42, // 35: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
-	26, // 36: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
-	41, // 37: reprise.v1.Execution.observations:type_name -> reprise.v1.Observation
-	42, // 38: reprise.v1.Execution.files:type_name -> reprise.v1.WrittenFile
-	23, // 39: reprise.v1.ExecutionList.executions:type_name -> reprise.v1.Execution
-	1,  // 40: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
-	26, // 41: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
-	18, // 42: reprise.v1.PortWritten.faults:type_name -> reprise.v1.StoredFault
-	27, // 43: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
-	1,  // 44: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
-	40, // 45: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
-	22, // 46: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
-	1,  // 47: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
-	40, // 48: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
-	1,  // 49: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
-	36, // 50: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
-	30, // 51: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
-	31, // 52: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
-	32, // 53: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
-	43, // 54: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
-	33, // 55: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
-	17, // 56: reprise.v1.BatchHeader.faults:type_name -> reprise.v1.Fault
-	57, // [57:57] is the sub-list for method output_type
-	57, // [57:57] is the sub-list for method input_type
-	57, // [57:57] is the sub-list for extension type_name
-	57, // [57:57] is the sub-list for extension extendee
-	0,  // [0:57] is the sub-list for field type_name
+	41, // 9: reprise.v1.Job.document:type_name -> reprise.v1.Document
+	38, // 10: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
+	10, // 11: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
+	11, // 12: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
+	9,  // 13: reprise.v1.Job.hints:type_name -> reprise.v1.Hints
+	8,  // 14: reprise.v1.Job.moves:type_name -> reprise.v1.Move
+	39, // 15: reprise.v1.Move.choices:type_name -> reprise.v1.Move.Choice
+	1,  // 16: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
+	1,  // 17: reprise.v1.Lease.ref:type_name -> reprise.v1.RegionRef
+	1,  // 18: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
+	15, // 19: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
+	21, // 20: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
+	26, // 21: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
+	29, // 22: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
+	30, // 23: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
+	22, // 24: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
+	5,  // 25: reprise.v1.NewsItem.steered:type_name -> reprise.v1.Steered
+	6,  // 26: reprise.v1.NewsItem.changed:type_name -> reprise.v1.Changed
+	17, // 27: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
+	20, // 28: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
+	0,  // 29: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
+	19, // 30: reprise.v1.InputTask.faults:type_name -> reprise.v1.StoredFault
+	42, // 31: reprise.v1.Fault.failure:type_name -> reprise.v1.Failure
+	18, // 32: reprise.v1.StoredFault.fault:type_name -> reprise.v1.Fault
+	1,  // 33: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
+	23, // 34: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
+	1,  // 35: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
+	43, // 36: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
+	44, // 37: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
+	27, // 38: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
+	43, // 39: reprise.v1.Execution.observations:type_name -> reprise.v1.Observation
+	44, // 40: reprise.v1.Execution.files:type_name -> reprise.v1.WrittenFile
+	24, // 41: reprise.v1.ExecutionList.executions:type_name -> reprise.v1.Execution
+	1,  // 42: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
+	27, // 43: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
+	19, // 44: reprise.v1.PortWritten.faults:type_name -> reprise.v1.StoredFault
+	28, // 45: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	1,  // 46: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
+	42, // 47: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
+	23, // 48: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
+	1,  // 49: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
+	42, // 50: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
+	1,  // 51: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
+	37, // 52: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
+	31, // 53: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
+	32, // 54: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
+	33, // 55: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
+	45, // 56: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
+	34, // 57: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
+	18, // 58: reprise.v1.BatchHeader.faults:type_name -> reprise.v1.Fault
+	59, // [59:59] is the sub-list for method output_type
+	59, // [59:59] is the sub-list for method input_type
+	59, // [59:59] is the sub-list for extension type_name
+	59, // [59:59] is the sub-list for extension extendee
+	0,  // [0:59] is the sub-list for field type_name
 }
 
 func init() { file_control_proto_init() }
@@ -3265,7 +3399,7 @@ func file_control_proto_init() {
 		return
 	}
 	file_client_proto_init()
-	file_control_proto_msgTypes[13].OneofWrappers = []any{
+	file_control_proto_msgTypes[14].OneofWrappers = []any{
 		(*NewsItem_Progress)(nil),
 		(*NewsItem_Written)(nil),
 		(*NewsItem_Failed)(nil),
@@ -3274,7 +3408,7 @@ func file_control_proto_init() {
 		(*NewsItem_Steered)(nil),
 		(*NewsItem_Changed)(nil),
 	}
-	file_control_proto_msgTypes[34].OneofWrappers = []any{
+	file_control_proto_msgTypes[35].OneofWrappers = []any{
 		(*Frame_Ref)(nil),
 		(*Frame_Batch)(nil),
 		(*Frame_Credit)(nil),
@@ -3289,7 +3423,7 @@ func file_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_control_proto_rawDesc), len(file_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   37,
+			NumMessages:   39,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

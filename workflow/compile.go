@@ -41,6 +41,8 @@ type Options struct {
 	files map[string][]source.File
 	// order, if it is not nil, takes the place of the operators' order in the file.
 	order []string
+	// pinned is the plan.Plan.Pinned that the plan is to have.
+	pinned []string
 	// unordered names the loop_starts whose later rounds have no order, so that their first has none either.
 	unordered []string
 }
@@ -92,10 +94,11 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 			c.plan.Types = append(c.plan.Types, plan.Use{Definition: d.definition, Where: c.where(d)})
 		}
 	}
+	c.plan.Job = c.job()
 	if err := c.rewrite(ordered); err != nil {
 		return nil, err
 	}
-	c.plan.Job = c.job()
+	addDecisions(c.plan.Job, c.plan)
 	return c.plan, nil
 }
 
@@ -278,6 +281,7 @@ func (c *compiler) find(ctx context.Context, d *declared, pattern string) ([]sou
 func (c *compiler) newStep(d *declared, bound ops.Step, volatileCall string) *plan.Step {
 	step := &plan.Step{Step: bound, ID: plan.StepID(d.name, bound.Phase), Operator: d.name, Where: c.where(d), View: d.common.View, Save: d.common.Save}
 	step.Type = d.definition.Type
+	step.Node = len(c.plan.Logical.Nodes)
 	step.MarkedVolatile = d.common.Volatile
 	if d.common.Workers != nil {
 		step.Workers = int(*d.common.Workers)

@@ -3,15 +3,14 @@ package workflow
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/plan"
+	"github.com/reprise-flow/reprise/plan/rewrite"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
@@ -26,7 +25,7 @@ func CompileJob(ctx context.Context, job *pb.Job, registry *ops.Registry) (*plan
 		Registry: registry, Memory: shipped, Set: job.Set, Until: job.Until, Now: time.Unix(0, job.NowUnixNanos),
 		remote: true, order: job.Order, files: map[string][]source.File{},
 	}
-	o.Rewrites = []plan.Rewrite{following(job.Hints)}
+	o.Rewrites = []plan.Rewrite{rewrite.Repeat(movesFrom(job.Moves)), following(job.Hints)}
 	for _, f := range job.Files {
 		o.files[string(f.Pattern)] = append(o.files[string(f.Pattern)], source.File{Path: string(f.Path), Name: string(f.Name), Size: f.Size, Hash: f.Hash})
 	}
@@ -42,19 +41,8 @@ func CompileJob(ctx context.Context, job *pb.Job, registry *ops.Registry) (*plan
 }
 
 func (c *compiler) job() *pb.Job {
-	digest := sha256.New()
-	for _, step := range c.plan.Steps {
-		for _, port := range step.Ports {
-			key := port.Key
-			if key == "" { // a volatile port has none
-				key = port.Recipe.Key()
-			}
-			fmt.Fprintln(digest, port.Name, key)
-		}
-	}
-	job := &pb.Job{Document: c.document, Set: c.options.Set, Until: c.options.Until, NowUnixNanos: c.options.Now.UnixNano(), Digest: digest.Sum(nil)}
+	job := &pb.Job{Document: c.document, Set: c.options.Set, Until: c.options.Until, NowUnixNanos: c.options.Now.UnixNano()}
 	job.Order = c.options.order
-	job.Hints = hintsOf(c.plan.Logical)
 	for pattern, files := range c.found {
 		for _, f := range files {
 			job.Files = append(job.Files, &pb.SourceFile{Pattern: []byte(pattern), Path: []byte(f.Path), Name: []byte(f.Name), Size: f.Size, Hash: f.Hash})

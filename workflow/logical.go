@@ -1,12 +1,13 @@
 package workflow
 
 import (
-	"errors"
+	"google.golang.org/protobuf/proto"
+
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/plan"
-	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/plan/rewrite"
 )
 
 // This file holds the way from the operators as they are written, through the logical plan, to the steps that run.
@@ -15,22 +16,14 @@ import (
 func (c *compiler) addNode(d *declared, binder ops.Binder, properties ops.Properties, steps int) {
 	n := plan.Node{
 		Name: d.name, Properties: properties, Written: slices.Clone(c.plan.Steps[len(c.plan.Steps)-steps:]),
-		Visible: d.common.View || d.common.Save != nil && *d.common.Save,
-		Bind: func(inputs []ops.Table, hints ops.Hints) ([]ops.Step, error) {
-			var problems error
-			again := quiet(binder)
-			again.Inputs = inputs
-			again.Hints = hints
-			again.Report = func(_ ops.Line, problem error) { problems = errors.Join(problems, problem) }
-			steps := d.settings.Bind(again)
-			return steps, problems
-		},
+		Visible:  d.common.View || d.common.Save != nil && *d.common.Save,
+		Settings: d.settings, Binder: *quiet(binder), Outputs: c.plan.Steps[len(c.plan.Steps)-1].Outputs,
 	}
 	for _, ref := range d.inputs {
 		n.Inputs = append(n.Inputs, plan.Edge{Node: c.nodes[ref.from], Output: ref.output})
 	}
-	c.nodes[d] = len(c.plan.Logical)
-	c.plan.Logical = append(c.plan.Logical, n)
+	c.nodes[d] = len(c.plan.Logical.Nodes)
+	c.plan.Logical.Nodes = append(c.plan.Logical.Nodes, n)
 }
 
 // quiet returns a binder for an operator that has been bound before, and whose key and warnings are known.
@@ -45,14 +38,14 @@ func quiet(binder ops.Binder) *ops.Binder {
 // markUnread marks as visible the nodes with an output that nothing reads, since that is a run's answer.
 func markUnread(logical plan.Logical) {
 	read := map[plan.Edge]bool{}
-	for _, n := range logical {
+	for _, n := range logical.Nodes {
 		for _, in := range n.Inputs {
 			read[in] = true
 		}
 	}
-	for i, n := range logical {
-		for output := range n.Written[len(n.Written)-1].Outputs {
-			logical[i].Visible = logical[i].Visible || !read[plan.Edge{Node: i, Output: output}]
+	for i, n := range logical.Nodes {
+		for output := range n.Outputs {
+			logical.Nodes[i].Visible = logical.Nodes[i].Visible || !read[plan.Edge{Node: i, Output: output}]
 		}
 	}
 }
@@ -63,34 +56,29 @@ func (c *compiler) rewrite(operators []*declared) (err error) {
 	if len(c.options.Rewrites) == 0 || slices.ContainsFunc(operators, func(d *declared) bool { return d.loop != nil }) {
 		return nil
 	}
-	logical := c.plan.Logical
-	markUnread(logical)
-	for _, rewrite := range c.options.Rewrites {
-		logical = rewrite(logical)
-	}
-	c.plan, err = plan.Lower(c.plan, logical)
+	markUnread(c.plan.Logical)
+	c.plan, err = lower(c.plan, c.options.pinned, c.options.Rewrites)
 	return err
 }
 
-// hintsOf returns what another node needs to make the same steps.
-func hintsOf(logical plan.Logical) (all []*pb.Hints) {
-	for i, n := range logical {
-		if h := n.Hints; h != (ops.Hints{}) {
-			all = append(all, &pb.Hints{Node: int32(i), KeepFirst: h.KeepFirst, KeepRanks: h.KeepRanks, SkipOrder: h.SkipOrder, Mirror: h.Mirror, UseRanges: h.UseRanges})
-		}
+func lower(written *plan.Plan, pinned []string, rewrites []plan.Rewrite) (*plan.Plan, error) {
+	logical := rewrite.Pin(pinned)(written.Logical)
+	for _, rule := range rewrites {
+		logical = rule(logical)
 	}
-	return all
+	lowered, err := plan.Lower(written, logical)
+	if err == nil {
+		lowered.Pinned = pinned
+	}
+	return lowered, err
 }
 
-// following returns the rewrite that repeats another node's decisions, and makes none of its own.
-func following(all []*pb.Hints) plan.Rewrite {
-	return func(before plan.Logical) plan.Logical {
-		after := before.Clone()
-		for _, h := range all {
-			if int(h.Node) < len(after) { // else the plans' digests differ
-				after[h.Node].Hints = ops.Hints{KeepFirst: h.KeepFirst, KeepRanks: h.KeepRanks, SkipOrder: h.SkipOrder, Mirror: h.Mirror, UseRanges: h.UseRanges}
-			}
-		}
-		return after
+// Pin rewrites a compiled workflow again, so that the plan has the ports of some more operators as they are written.
+func Pin(p *plan.Plan, operators []string, rewrites []plan.Rewrite) (*plan.Plan, error) {
+	pinned, err := lower(p.Written, slices.Concat(p.Pinned, operators), rewrites)
+	if err == nil {
+		pinned.Job = proto.CloneOf(p.Job)
+		addDecisions(pinned.Job, pinned)
 	}
+	return pinned, err
 }

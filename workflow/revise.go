@@ -26,6 +26,7 @@ func Revise(ctx context.Context, p *plan.Plan, document *pb.Document, o Options)
 	o.Until = p.Job.Until
 	o.Now = time.Unix(0, p.Job.NowUnixNanos)
 	o.order = p.Operators
+	o.pinned = p.Pinned
 	revised, err := Compile(ctx, document, o)
 	if err == nil {
 		revised.KeepColumns(p)

@@ -19,7 +19,7 @@ func (b *Blueprint) Report() *pb.Report {
 			p := b.PlanPort(port)
 			r.Outputs = append(r.Outputs, &pb.PortReport{
 				Port: p.Name, Alias: p.Alias, Key: p.Key, Required: s.Required[port], Saved: s.Saved(port), Rows: s.Usable[port].Rows,
-				StoredBecause: pb.Clean(b.whyStored(port)), Measured: b.Copies[port].Price > 0,
+				StoredBecause: pb.Clean(b.whyStored(port)), Measured: b.Copies[port].Price > 0, Part: p.Part,
 			})
 		}
 		for _, target := range step.Targets {
@@ -35,6 +35,7 @@ func (b *Blueprint) Report() *pb.Report {
 			From: b.PlanPort(l.From).Name, To: b.Plan.Steps[l.To].ID + "." + l.Input, Status: s.Status[i].String(),
 		})
 	}
+	report.WrittenLinks = b.writtenLinks()
 	for _, ids := range s.Levels {
 		level := &pb.Level{}
 		for _, id := range ids {
@@ -47,6 +48,36 @@ func (b *Blueprint) Report() *pb.Report {
 		report.Levels = append(report.Levels, level)
 	}
 	return report
+}
+
+// writtenLinks returns the links between operators as the workflow states them, or nil if the steps have just those.
+func (b *Blueprint) writtenLinks() (links []*pb.LinkReport) {
+	if len(b.Plan.Logical.Moves) == 0 {
+		return nil
+	}
+	runs := map[string]bool{}
+	for i, step := range b.Plan.Steps {
+		runs[step.Operator] = runs[step.Operator] || b.Schedule.Retained[i]
+	}
+	read := map[string]bool{}
+	for i, l := range b.Schedule.Plan.Links {
+		alias := b.PlanPort(l.From).Alias
+		read[alias] = read[alias] || b.Schedule.Status[i] == region.CacheRead
+	}
+	written := b.Plan.Written
+	for i, l := range written.Links {
+		from, to := written.Origin(i).Alias, written.Steps[l.To]
+		status := region.Skipped
+		if runs[to.Operator] && read[from] {
+			status = region.CacheRead
+		} else if runs[to.Operator] && runs[written.Steps[l.From].Operator] {
+			status = region.Pipelined
+		}
+		if from != "" {
+			links = append(links, &pb.LinkReport{From: from, To: to.ID + "." + to.Inputs[l.Input].Port, Status: status.String()})
+		}
+	}
+	return links
 }
 
 // whyStored returns why a run stores a port, or "".

@@ -21,10 +21,12 @@ type Storage struct {
 func Shape(compiled *plan.Plan, stored Storage) *region.Plan {
 	shape := &region.Plan{Warehouse: stored.Warehouse, Loop: len(compiled.Loops) > 0}
 	written := map[region.Port]bool{} // the ports that feed a writer of files
+	awaited := map[region.Port]bool{} // those that a step reads to their end before it begins
 	for _, l := range compiled.Links {
 		from := region.Port{Step: l.From, Output: l.Output}
 		to := compiled.Steps[l.To]
 		written[from] = written[from] || len(to.Outputs) == 0
+		awaited[from] = awaited[from] || to.Inputs[l.Input].First
 		shape.Links = append(shape.Links, region.Link{From: from, To: l.To, Input: to.Inputs[l.Input].Port, Need: to.Inputs[l.Input].Need})
 	}
 	for i, step := range compiled.Steps {
@@ -33,7 +35,7 @@ func Shape(compiled *plan.Plan, stored Storage) *region.Plan {
 			at := region.Port{Step: i, Output: output}
 			port := step.Ports[output]
 			o := region.Output{
-				Blocking: out.Blocking, Viewed: step.View, Inner: port.Alias == "",
+				Blocking: out.Blocking || awaited[at], Viewed: step.View, Inner: port.Alias == "",
 				Home: stored.Home(stored.Key(at)), Bytes: stored.Sizes[port.Name],
 			}
 			switch {

@@ -138,7 +138,9 @@ func (p *Planner) prepare(ctx context.Context) error {
 	if p.ledger, err = findLedger(ctx, compiled.Name, OriginOf(p.request.Document, compiled.Named)); err != nil {
 		return err
 	}
-	p.plan = compiled
+	if p.plan, err = p.pinSaved(ctx, compiled); err != nil {
+		return err
+	}
 	p.sizes = map[string]int64{}
 	p.locate = blueprint.NewLocator(p.request.Run, p.home)
 	p.evidence = evidence{noCache: p.request.NoCache, verify: p.request.Verify, recipes: map[string]plan.Recipe{}, unmatched: map[string]string{}, stale: map[int]string{}}

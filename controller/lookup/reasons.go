@@ -72,7 +72,9 @@ func (e evidence) explain(plan *plan.Plan, skeleton *region.Skeleton) []string {
 		default:
 			reasons[i] = cmp.Or(e.rule(plan, i), e.staleness(plan, skeleton, i), e.unmatched[step.Ports[missing].Key],
 				differences[i].words, unsaved(step, missing, reader[ports[missing]]))
-			if part := step.Ports[missing].Part; part != "" {
+			if note := plan.Logical.Nodes[step.Node].Note; note != "" && !step.OnlyStores {
+				reasons[i] += "; " + note
+			} else if part := step.Ports[missing].Part; part != "" {
 				reasons[i] += "; it gives only " + part
 			}
 		}
@@ -121,7 +123,7 @@ func (e evidence) edited(step *plan.Step) bool {
 		return false
 	}
 	last, known := e.recipes[step.Ports[0].Name]
-	return known && len(step.Ports[0].Recipe.Changes(last, step.Operator)) > 0
+	return known && !step.Ports[0].Recipe.Rebuilt(last) && len(step.Ports[0].Recipe.Changes(last, step.Operator)) > 0
 }
 
 // compare returns how a step's recipe differs from its last. Above holds the answers for the steps before it.
@@ -134,6 +136,10 @@ func (e evidence) compare(plan *plan.Plan, step *plan.Step, above []difference) 
 	if !known {
 		return difference{"it has not run before", step.Operator}
 	}
+	replanned := difference{"it is planned in another way than last time", ""}
+	if recipe.Rebuilt(last) {
+		return replanned
+	}
 	if changes := recipe.Changes(last, step.Operator); len(changes) > 0 {
 		const listed = 3
 		if len(changes) > listed {
@@ -142,7 +148,7 @@ func (e evidence) compare(plan *plan.Plan, step *plan.Step, above []difference) 
 		return difference{strings.Join(changes, "; "), step.Operator}
 	}
 	if recipe.Replanned(last) {
-		return difference{"it is planned in another way than last time", ""}
+		return replanned
 	}
 	input, rewired := recipe.InputChange(last)
 	if rewired != "" {

@@ -130,8 +130,9 @@ func findPort(report *pb.Report, request *pb.ReadRequest) (*pb.StepReport, *pb.P
 	var operators []string
 	for _, s := range report.Steps {
 		operators = append(operators, s.Operator)
-		if s.Operator == name {
-			step = s // the last of an operator's steps has its ports
+		inner := len(s.Outputs) > 0 && s.Outputs[0].Alias == ""
+		if s.Operator == name && !inner {
+			step = s
 		}
 	}
 	switch {

@@ -1,5 +1,7 @@
 package ops
 
+import "github.com/reprise-flow/reprise/internal/vec"
+
 // Properties are all that rewrites know of an operator. Bind declares them in its Binder. The zero value promises
 // nothing, so no rewrite changes such an operator or what it is given.
 type Properties struct {
@@ -16,14 +18,36 @@ type Properties struct {
 	ReadsFirst int64
 	// PassesAbove is set by a filter. It reports whether a row could pass whose value in a column of ints is above a number.
 	PassesAbove func(column int, number int64) bool
+	// Copies has, for each input, the column of it that each output column is a copy of, or Made.
+	Copies [][]int
+	// Conjuncts are those of a filter's or a join's condition.
+	Conjuncts []Conjunct
+	// Pairing is set by a join.
+	Pairing *Pairing
+	// Concatenates says that it gives each row of each of its inputs once.
+	Concatenates bool
+	// Groups says that it gives one row for each combination of values of the columns that it copies.
+	Groups bool
+	// Rereadable marks a source that is quicker to read again than to store.
+	Rereadable bool
 	// Estimate returns about how many rows it gives, from those of its inputs. NaN stands for unknown. If it is nil, the
-	// operator is taken to give as many rows as all of its inputs have.
+	// other properties decide, or else the operator is taken to give as many rows as all of its inputs have.
 	Estimate func(inputs []float64) float64
+	// Spread, unless it is nil, tells how the values in one of a source's columns lie.
+	Spread func(column int) Spread
 
 	// These say which Hints it can follow.
 	CanKeepFirst, CanSkipOrder, CanMirror, CanKeepRanks, CanUseRanges bool
 	// RankColumn holds the numbers that KeepRanks goes by.
 	RankColumn int
+}
+
+// Spread is what a source knows of a column without reading it. It serves estimates alone, so it may be wrong.
+type Spread struct {
+	// Bounds is nil, or the least and the greatest value of a column whose layout is that of ints.
+	Bounds *vec.Vector
+	// Distinct is about how many different values there are, or 0 if that is unknown.
+	Distinct float64
 }
 
 // Hints are what rewrites have decided for an operator. If there are any, it is bound again with them.
@@ -38,11 +62,10 @@ type Hints struct {
 	Mirror bool
 	// UseRanges has a join without keys look rows up by the comparisons in its condition.
 	UseRanges bool
-}
-
-// Part is the Estimate of an operator that keeps about a part of its rows.
-func Part(part float64) func([]float64) float64 {
-	return func(inputs []float64) float64 { return inputs[0] * part }
+	// TableIsStored has a join read its table straight from its input's stored result, without a build step.
+	TableIsStored bool
+	// TableByInput gives a join's build a key without the join's settings.
+	TableByInput bool
 }
 
 // Exactly is the Estimate of an operator whose number of rows is known.

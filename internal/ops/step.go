@@ -36,6 +36,8 @@ type Step struct {
 	OneSided bool
 	// Computes marks the columns of its output that take work, and may fail, only if they are wanted.
 	Computes vec.Columns
+	// OnlyStores says that the step gives its input's rows as they are, whatever its operator's settings.
+	OnlyStores bool
 	// ReadsAll says that the step must see all of its input, even when no step below wants more rows.
 	ReadsAll bool
 	// Draws says that the step picks rows at random. See Binder.Draws.
@@ -69,7 +71,7 @@ type Input struct {
 	Need Need
 	// Keys are the columns of NeedKeys.
 	Keys []int
-	// First says that this link is read to its end before any other. Its port of origin must be blocking.
+	// First says that this link is read to its end before any other. It is always materialized.
 	First bool
 }
 

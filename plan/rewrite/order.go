@@ -11,14 +11,14 @@ func SkipOrder(large float64) plan.Rewrite {
 	return func(before plan.Logical) plan.Logical {
 		after := before.Clone()
 		readers := before.Readers()
-		rows := before.Rows()
+		rows := before.Estimate().Rows
 		// seen marks the nodes whose order can make a difference to the user.
-		seen := make([]bool, len(before))
-		for i, n := range slices.Backward(before) {
+		seen := make([]bool, len(before.Nodes))
+		for i, n := range slices.Backward(before.Nodes) {
 			seen[i] = n.Visible || slices.ContainsFunc(readers[i], func(reader int) bool {
-				return !before[reader].IgnoresOrder && (!before[reader].RowWise || seen[reader])
+				return !before.Nodes[reader].IgnoresOrder && (!before.Nodes[reader].RowWise || seen[reader])
 			})
-			after[i].Hints.SkipOrder = n.CanSkipOrder && !seen[i] && rows[i] >= large
+			after.Nodes[i].Hints.SkipOrder = n.CanSkipOrder && !seen[i] && rows[i] >= large
 		}
 		return after
 	}

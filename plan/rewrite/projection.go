@@ -7,8 +7,8 @@ import "github.com/reprise-flow/reprise/plan"
 func Projection(large float64) plan.Rewrite {
 	return func(before plan.Logical) plan.Logical {
 		after := before.Clone()
-		for i, rows := range before.Rows() {
-			after[i].Projected = rows >= large
+		for i, rows := range before.Estimate().Rows {
+			after.Nodes[i].Projected = rows >= large
 		}
 		return after
 	}

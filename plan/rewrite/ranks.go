@@ -11,10 +11,10 @@ func TopKPerGroup(large float64) plan.Rewrite {
 	return func(before plan.Logical) plan.Logical {
 		after := before.Clone()
 		readers := before.Readers()
-		rows := before.Rows()
-		for i, n := range before {
+		rows := before.Estimate().Rows
+		for i, n := range before.Nodes {
 			if n.CanKeepRanks && !n.Visible && rows[i] >= large {
-				after[i].Hints.KeepRanks = highestPassed(before, readers[i], n.RankColumn)
+				after.Nodes[i].Hints.KeepRanks = highestPassed(before, readers[i], n.RankColumn)
 			}
 		}
 		return after
@@ -25,7 +25,7 @@ func TopKPerGroup(large float64) plan.Rewrite {
 func highestPassed(l plan.Logical, readers []int, column int) int64 {
 	highest := int64(1)
 	for _, reader := range readers {
-		passesAbove := l[reader].PassesAbove
+		passesAbove := l.Nodes[reader].PassesAbove
 		for passesAbove == nil || passesAbove(column, highest) {
 			if highest == mostRanks {
 				return 0

@@ -10,7 +10,11 @@ import "github.com/reprise-flow/reprise/plan"
 // Large is the estimated number of rows from which a table is worth a rewrite.
 const Large = 100_000
 
-// All returns the rules in the order in which they apply, for tables of at least so many rows.
+// All returns the rules in the order in which they apply, for tables of at least so many rows. Those that change the graph
+// come before those that set hints.
 func All(large float64) []plan.Rewrite {
-	return []plan.Rewrite{TopK(large), TopKPerGroup(large), SkipOrder(large), BuildSide(large), RangeJoin(large), Projection(large)}
+	return []plan.Rewrite{
+		Share(large), Rescan(large), PushFilters(large), JoinKeys(large), JoinOrder(large),
+		TopK(large), TopKPerGroup(large), SkipOrder(large), BuildSide(large), RangeJoin(large), StoredTable(large), Projection(large),
+	}
 }

@@ -2,10 +2,13 @@ package rewrite_test
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -40,12 +43,32 @@ func compile(t *testing.T, operators string, rewrites ...plan.Rewrite) *plan.Pla
 			until = append(until, name)
 		}
 	}
+	dir := t.TempDir()
+	if strings.Contains(operators, "lines.parquet") {
+		writeLines(t, filepath.Join(dir, "lines.parquet"))
+	}
 	options := workflow.Options{Registry: registry, Memory: testkit.Memory{}, Until: until, Rewrites: rewrites}
-	compiled, err := workflow.Compile(t.Context(), &pb.Document{Text: []byte(text), File: []byte("flow.yaml")}, options)
+	compiled, err := workflow.Compile(t.Context(), &pb.Document{Text: []byte(text), File: []byte("flow.yaml"), Dir: []byte(dir)}, options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return compiled
+}
+
+// writeLines writes a Parquet file of 200,000 rows, with 100 shops and three kinds.
+func writeLines(t *testing.T, path string) {
+	type line struct {
+		ID   int64  `parquet:"id"`
+		Shop int64  `parquet:"shop"`
+		Kind string `parquet:"kind,dict"`
+	}
+	lines := make([]line, 200_000)
+	for i := range lines {
+		lines[i] = line{int64(i), int64(i % 100), []string{"sale", "loan", "gift"}[i%3]}
+	}
+	if err := parquet.WriteFile(path, lines); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // Each rule has a file in testdata, whose cases have a title, their operators, and the plan before and after the rule.
@@ -53,6 +76,8 @@ func TestPlansBeforeAndAfter(t *testing.T) {
 	for name, rule := range map[string]plan.Rewrite{
 		"topk": rewrite.TopK(rewrite.Large), "ranks": rewrite.TopKPerGroup(rewrite.Large), "order": rewrite.SkipOrder(rewrite.Large),
 		"ranges": rewrite.RangeJoin(rewrite.Large), "buildside": rewrite.BuildSide(rewrite.Large), "projection": rewrite.Projection(rewrite.Large),
+		"share": rewrite.Share(rewrite.Large), "rescan": rewrite.Rescan(rewrite.Large), "filters": rewrite.PushFilters(rewrite.Large),
+		"keys": rewrite.JoinKeys(rewrite.Large), "joinorder": rewrite.JoinOrder(rewrite.Large), "stored": rewrite.StoredTable(rewrite.Large),
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join("testdata", name+".txt")
@@ -105,14 +130,19 @@ func wantKeysKept(t *testing.T, before, after *plan.Plan) {
 const everyRule = `joined: {type: join, left: shops, right: events, keys: shop, suffix: _event}
 lagged: {type: window, input: events, order_by: amount, columns: {before: lag(amount)}}
 total: {type: aggregate, input: lagged, columns: {n: sum(before)}, view: true}
+again: {type: window, input: events, order_by: amount, columns: {before: lag(amount)}}
+both: {type: join, left: again, right: ids, suffix: _id, where: i = i_id}
+placed: {type: join, left: both, right: shops, keys: shop, suffix: _shop}
+small: {type: filter, input: placed, where: size = 1}
+count: {type: aggregate, input: small, columns: {n: count(*)}, view: true}
 sorted: {type: sort, input: joined, by: amount}
 result: {type: limit, input: sorted, count: 5}
 `
 
 func TestAnotherNodeFollowsTheDecisions(t *testing.T) {
 	first := compile(t, everyRule, rewrite.All(rewrite.Large)...)
-	if len(first.Job.Hints) != 3 {
-		t.Fatalf("the hints are %v", first.Job.Hints)
+	if len(first.Job.Hints) < 3 || len(first.Job.Moves) != 4 {
+		t.Fatalf("the hints are %v, and the moves %v", first.Job.Hints, first.Job.Moves)
 	}
 	second, err := workflow.CompileJob(t.Context(), first.Job, registry)
 	if err != nil {
@@ -128,13 +158,18 @@ func TestAnotherNodeFollowsTheDecisions(t *testing.T) {
 }
 
 func TestRulesChangeNothingThatTheyAreGiven(t *testing.T) {
-	logical := compile(t, everyRule).Logical
-	for _, rule := range rewrite.All(0) {
-		rule(logical)
-	}
-	for _, n := range logical {
-		if n.Hints != (ops.Hints{}) || n.Projected {
-			t.Errorf("%s was changed in place", n.Name)
+	written := compile(t, everyRule).Logical
+	describe := func() (all []string) {
+		for _, n := range written.Nodes {
+			all = append(all, fmt.Sprint(n.Name, n.Inputs, n.Hints, n.Projected, n.Part, n.Recipe, n.Visible, len(written.Moves)))
 		}
+		return all
+	}
+	before := describe()
+	for _, rule := range rewrite.All(0) {
+		rule(written)
+	}
+	if difference := cmp.Diff(before, describe()); difference != "" {
+		t.Error(difference)
 	}
 }

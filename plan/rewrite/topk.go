@@ -16,18 +16,18 @@ func TopK(large float64) plan.Rewrite {
 	return func(before plan.Logical) plan.Logical {
 		after := before.Clone()
 		readers := before.Readers()
-		rows := before.Rows()
+		rows := before.Estimate().Rows
 		// wanted has how many of each node's first rows can reach the user.
-		wanted := make([]int64, len(before))
-		for i, n := range slices.Backward(before) {
+		wanted := make([]int64, len(before.Nodes))
+		for i, n := range slices.Backward(before.Nodes) {
 			for _, reader := range readers[i] {
-				wanted[i] = max(wanted[i], readOf(before[reader], wanted[reader]))
+				wanted[i] = max(wanted[i], readOf(before.Nodes[reader], wanted[reader]))
 			}
 			if n.Visible {
 				wanted[i] = math.MaxInt64
 			}
 			if n.CanKeepFirst && wanted[i] <= mostKept && rows[i] >= large {
-				after[i].Hints.KeepFirst = roundUp(wanted[i], int64(large/100))
+				after.Nodes[i].Hints.KeepFirst = roundUp(wanted[i], int64(large/100))
 			}
 		}
 		return after

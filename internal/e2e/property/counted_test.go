@@ -1,9 +1,13 @@
 package property
 
 import (
+	"cmp"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/reprise-flow/reprise/plan"
 
 	"go.yaml.in/yaml/v3"
 
@@ -45,17 +49,45 @@ func (w *wrapper) Bind(b *ops.Binder) []ops.Step {
 	for i := 1; i < outer.NumField(); i++ {
 		inner.FieldByName(outer.Type().Field(i).Name).Set(outer.Field(i))
 	}
-	steps := w.inner.Bind(b)
+	return countedSteps{w.inner, w.counter, ""}.Bind(b)
+}
+
+// countedSteps counts the starts of some settings' steps, under their own phases or another.
+type countedSteps struct {
+	ops.Settings
+	counter *counter
+	phase   string
+}
+
+func (c countedSteps) Bind(b *ops.Binder) []ops.Step {
+	steps := c.Settings.Bind(b)
 	for i, step := range steps {
 		steps[i].Start = func(env ops.Env) ops.Factory {
-			w.counter.mutex.Lock()
-			w.counter.starts[start{b.Lines["type"], step.Phase}]++
-			w.counter.mutex.Unlock()
+			c.counter.mutex.Lock()
+			c.counter.starts[start{b.Lines["type"], cmp.Or(c.phase, step.Phase)}]++
+			c.counter.mutex.Unlock()
 			return step.Start(env)
 		}
 	}
 	return steps
 }
+
+// countRewritten is a last rewrite, which has the steps that the others have made counted too.
+func (c *counter) countRewritten(before plan.Logical) plan.Logical {
+	after := before.Clone()
+	for i, n := range after.Nodes {
+		if n.Recipe != nil && strings.HasPrefix(n.Written[0].Type, countedPrefix) {
+			after.Nodes[i].Settings = countedSteps{n.Settings, c, n.Phase}
+		}
+	}
+	return after
+}
+
+// copyMarks tell apart steps that start alike: a source that is read again, and filters on two tables of one name.
+var copyMarks = regexp.MustCompile(`/for_.*$|_\d$`)
+
+// countedAs returns the id under which a step's starts are counted.
+func countedAs(id string) string { return copyMarks.ReplaceAllString(id, "") }
 
 func (c *counter) definitions() []ops.Definition {
 	var all []ops.Definition

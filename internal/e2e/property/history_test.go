@@ -60,7 +60,7 @@ func newHistory(t *testing.T, seed uint64, seen *coverage) *history {
 		h.prefix = ""
 	}
 	n, err := node.Start(t.Context(), node.Config{
-		Warehouse: filepath.Join(h.dir, "warehouse"), Rewrites: rewritesOf(seed),
+		Warehouse: filepath.Join(h.dir, "warehouse"), Rewrites: append(rewritesOf(seed), h.counter.countRewritten),
 		Registry: ops.NewRegistry(append(builtin.Definitions(), h.counter.definitions()...)...),
 	})
 	h.must(err)

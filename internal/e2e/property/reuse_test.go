@@ -45,7 +45,9 @@ func (h *history) checkMatches(a answer, o client.Options, report *client.Report
 			switch barred := o.NoCache || d.belowVolatile() || d.belowAny(o.Force); {
 			case barred && out.Saved:
 				h.Fatalf("%s matched a result, though it is volatile, forced or run without the cache", out.Port)
-			case strings.Contains(step.Reason, "lacks column") || strings.Contains(step.Reason, "gives only"):
+			case out.Part != "" || out.Name == "" && report.WrittenLinks != nil:
+				// The port is not the one that the workflow states.
+			case strings.Contains(step.Reason, "lacks column"):
 				delete(h.saved, identity) // a rewrite has left a part out, so the result may not serve another plan
 			case !barred && !out.Saved && h.saved[identity]:
 				h.Fatalf("%s did not match the result that an earlier run saved", out.Port)

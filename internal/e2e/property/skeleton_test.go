@@ -76,18 +76,25 @@ func (h *history) checkSkeleton(a answer, report *client.Report) {
 // checkStarts compares the steps that really started with those that the reports retain. Where damage made the run
 // plan again, the steps of its first plan may have started too.
 func (h *history) checkStarts(started map[string]int, plan, report *client.Report, plannedAgain bool) {
-	least, most := retained(report), retained(report)
+	least, most := map[string]int{}, map[string]int{}
+	for id := range retained(report) {
+		least[countedAs(id)]++
+		most[countedAs(id)]++
+	}
 	if plannedAgain {
 		for id := range retained(plan) {
-			most[id]++
+			most[countedAs(id)]++
 		}
 	}
 	for _, step := range report.Steps {
-		if n := started[step.ID]; n < least[step.ID] || n > most[step.ID] {
+		id := countedAs(step.ID)
+		if n := started[id]; n < least[id] || n > most[id] {
 			h.Fatalf("%s is %s and started %d times", step.ID, step.Status, n)
 		}
 		h.seen.note("a counted step that was "+string(step.Status), true)
-		delete(started, step.ID)
+	}
+	for _, step := range report.Steps {
+		delete(started, countedAs(step.ID))
 	}
 	if len(started) > 0 {
 		h.Fatalf("steps started that are not in the report: %v", started)

@@ -39,7 +39,13 @@ func (f *flow) source(rows int) piece {
 @: {type: select, input: @_all, drop: i}`, rows, 1+f.random.IntN(5)), true}
 }
 
-const kinds = 9
+// The kinds of piece: those for the rules that set hints, and those for the rules that change the graph.
+var (
+	hintKinds  = []int{0, 1, 2, 3, 4, 5, 6, 7, 8}
+	graphKinds = []int{9, 10, chainKind, chainKind, chainKind}
+)
+
+const chainKind = 11
 
 // draw returns a piece of a kind, with random settings.
 func (f *flow) draw(kind int, inputs [2]int) piece {
@@ -67,6 +73,9 @@ func (f *flow) draw(kind int, inputs [2]int) piece {
 			in, f.pick("max", "min", "first"), f.number()), false}.inUsualOrder("a, b, c, t")
 	case 6:
 		return piece{fmt.Sprintf("@: {type: distinct, input: %s, columns: [%s, t]}", in, f.number()), false}
+	}
+	if kind > 8 {
+		return f.drawGraph(kind, inputs)
 	}
 	// The right side is cut to a few rows at times, so that either may be the smaller and joins of joins stay small.
 	join := fmt.Sprintf("@_some: {type: filter, input: %s, where: c %% %s = 0}\n@: {type: join, left: %s, right: @_some, suffix: _r, kind: %s, ",
@@ -99,16 +108,17 @@ func (p piece) inUsualOrder(columns string) piece {
 
 func oneIn(random *rand.Rand, n int) bool { return random.IntN(n) == 0 }
 
-func newFlow(random *rand.Rand) *flow {
+// newFlow draws up to so many pieces of some kinds.
+func newFlow(random *rand.Rand, kinds []int, most int) *flow {
 	f := &flow{random: random, inputs: make([][2]int, 2), kinds: make([]int, 2)}
 	f.pieces = []piece{f.source(random.IntN(20)), f.source(100 + random.IntN(100))}
-	for range 1 + random.IntN(3) {
+	for range 1 + random.IntN(most) {
 		n := len(f.pieces)
 		inputs := [2]int{n - 1, random.IntN(n)}
 		if oneIn(random, 3) {
 			inputs[0], inputs[1] = inputs[1], inputs[0]
 		}
-		f.inputs, f.kinds = append(f.inputs, inputs), append(f.kinds, random.IntN(kinds))
+		f.inputs, f.kinds = append(f.inputs, inputs), append(f.kinds, kinds[random.IntN(len(kinds))])
 		f.pieces = append(f.pieces, f.draw(f.kinds[n], inputs))
 	}
 	f.end()

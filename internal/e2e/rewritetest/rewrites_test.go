@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-flow/reprise/internal/ops"
+
 	"go.uber.org/goleak"
 
 	"github.com/reprise-flow/reprise/client"
@@ -102,9 +104,9 @@ func (b *bench) answer(f *flow, options client.Options, rules []plan.Rewrite) []
 }
 
 // play runs one history, each run with the rules that choose gives, and describes the first wrong answer, if there is one.
-func (b *bench) play(seed uint64, choose func(*rand.Rand) []plan.Rewrite) string {
+func (b *bench) play(seed uint64, kinds []int, pieces int, choose func(*rand.Rand) []plan.Rewrite) string {
 	random := rand.New(rand.NewPCG(seed, 15))
-	f := newFlow(random)
+	f := newFlow(random, kinds, pieces)
 	for range 4 {
 		want := b.answer(f, client.Options{Workers: 1, NoCache: true}, nil)
 		options := client.Options{Workers: 1 + random.IntN(3), BatchRows: []int{3, 16, 8192}[random.IntN(3)]}
@@ -123,7 +125,11 @@ func TestRewritesChangeNoAnswer(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
 	for seed := range testkit.Fewer(*seeds) {
-		wrong := b.play(seed, func(random *rand.Rand) []plan.Rewrite {
+		kinds, pieces := hintKinds, 3
+		if seed%3 == 0 {
+			kinds, pieces = slices.Concat(graphKinds, graphKinds, hintKinds), 2
+		}
+		wrong := b.play(seed, kinds, pieces, func(random *rand.Rand) []plan.Rewrite {
 			share := []float64{0, 0.5, 1, 1}[random.IntN(4)]
 			return slices.DeleteFunc(rewrite.All(0), func(plan.Rewrite) bool { return random.Float64() >= share })
 		})
@@ -131,7 +137,10 @@ func TestRewritesChangeNoAnswer(t *testing.T) {
 			t.Fatal(wrong)
 		}
 	}
-	for _, sign := range []string{", top 1", "per partition", "order not restored", "left input as the table", "range join", "] of "} {
+	for _, sign := range []string{
+		", top 1", "per partition", "order not restored", "left input as the table", "range join", "] of ",
+		"is tested early", "another order", "equalities as keys", "the same rows as", "read as it is stored", "keyed by its input",
+	} {
 		if !testing.Short() && !strings.Contains(b.explained.String(), sign) {
 			t.Errorf("no plan had %q", sign)
 		}
@@ -142,18 +151,30 @@ func TestRewritesChangeNoAnswer(t *testing.T) {
 func faulty(rule plan.Rewrite, mislead func(*plan.Node)) plan.Rewrite {
 	return func(before plan.Logical) plan.Logical {
 		misled := before.Clone()
-		for i := range misled {
-			mislead(&misled[i])
+		for i := range misled.Nodes {
+			mislead(&misled.Nodes[i])
 		}
 		return rule(misled)
 	}
 }
 
+// asKind describes a join of one kind as one of another.
+func asKind(p *ops.Pairing, kind, instead string) *ops.Pairing {
+	if p == nil || p.Kind != kind {
+		return p
+	}
+	wrong := *p
+	wrong.Kind = instead
+	return &wrong
+}
+
 func TestPlantedFaultsAreCaught(t *testing.T) {
 	for name, rule := range map[string]plan.Rewrite{
-		"top-k forgets a row":          faulty(rewrite.TopK(0), func(n *plan.Node) { n.ReadsFirst-- }),
-		"top-k passes through filters": faulty(rewrite.TopK(0), func(n *plan.Node) { n.KeepsRows = n.RowWise }),
-		"every step ignores order":     faulty(rewrite.SkipOrder(0), func(n *plan.Node) { n.IgnoresOrder = !n.RowWise }),
+		"top-k forgets a row":                                 faulty(rewrite.TopK(0), func(n *plan.Node) { n.ReadsFirst-- }),
+		"top-k passes through filters":                        faulty(rewrite.TopK(0), func(n *plan.Node) { n.KeepsRows = n.RowWise }),
+		"every step ignores order":                            faulty(rewrite.SkipOrder(0), func(n *plan.Node) { n.IgnoresOrder = !n.RowWise }),
+		"a filter passes into the null side of an outer join": faulty(rewrite.PushFilters(0), func(n *plan.Node) { n.Pairing = asKind(n.Pairing, "left", "inner") }),
+		"an outer join is reordered":                          faulty(rewrite.JoinOrder(0), func(n *plan.Node) { n.Pairing = asKind(n.Pairing, "left", "inner") }),
 		"a filter passes one rank less": faulty(rewrite.TopKPerGroup(0), func(n *plan.Node) {
 			if passesAbove := n.PassesAbove; passesAbove != nil {
 				n.PassesAbove = func(column int, number int64) bool { return passesAbove(column, number+1) }
@@ -163,12 +184,26 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			b := newBench(t)
+			kinds, pieces := hintKinds, 3
+			if strings.Contains(name, "outer join") {
+				kinds, pieces = []int{chainKind}, 1
+			}
 			for seed := range uint64(200) {
-				if b.play(seed, func(*rand.Rand) []plan.Rewrite { return []plan.Rewrite{rule} }) != "" {
+				if b.play(seed, kinds, pieces, func(*rand.Rand) []plan.Rewrite { return []plan.Rewrite{rule} }) != "" {
 					return
 				}
 			}
 			t.Error("no history gave a wrong answer")
 		})
+	}
+}
+
+func TestGraphRulesChangeNoAnswer(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	for seed := range testkit.Fewer(*seeds / 4) {
+		if wrong := b.play(seed, graphKinds, 1, func(*rand.Rand) []plan.Rewrite { return rewrite.All(0) }); wrong != "" {
+			t.Fatal(wrong)
+		}
 	}
 }

@@ -29,4 +29,15 @@ type Field struct {
 	Undeclared string `json:"undeclared,omitempty"`
 	// Revision is set if earlier builds may have read the column differently. See ops.Binder.Revise.
 	Revision string `json:"revision,omitempty"`
+	Spread   Spread `json:"spread,omitzero"`
+}
+
+// Spread is what a file's metadata suggests of a column's values. It serves estimates alone.
+type Spread struct {
+	// Low and High are the least and the greatest value, if Bounded is set. Only a type with the layout of ints has them.
+	Low     int64 `json:"low"`
+	High    int64 `json:"high"`
+	Bounded bool  `json:"bounded"`
+	// Distinct is about how many different values a column of text has, or 0 if they are many or nothing tells.
+	Distinct int64 `json:"distinct"`
 }

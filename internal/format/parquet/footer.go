@@ -54,7 +54,13 @@ func readFooter(handle source.Handle, size int64) (columnar.Footer, error) {
 	pandas, _ := f.entry(columnar.PandasKey)
 	f.outline.Index = columnar.PandasRangeIndex(pandas)
 	f.reviseTimes()
-	return f, f.dropDoubtfulStatistics(handle)
+	if err := f.dropDoubtfulStatistics(handle); err != nil {
+		return nil, err
+	}
+	for field := range f.outline.Fields {
+		f.outline.Fields[field].Spread = f.spread(field)
+	}
+	return f, nil
 }
 
 // cutFooter checks both ends of a file, and returns the bytes of its footer.

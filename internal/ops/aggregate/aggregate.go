@@ -17,9 +17,6 @@ var Aggregate = ops.Definition{
 	New:     func() ops.Settings { return &settings{} },
 }
 
-// groupsPerRow is how many groups each row of the input is taken to add.
-const groupsPerRow = 0.1
-
 type settings struct {
 	GroupBy []ops.Column          `setting:"group_by" doc:"The columns to group by. Without them the whole input is one group, even if it is empty."`
 	Columns []ops.Entry[ops.Expr] `setting:"columns" doc:"The columns to add, each an expression over aggregate functions and the group's columns."`
@@ -50,10 +47,8 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	results = expr.Together(results, nil)
 	g.finish = func(totals *vec.Batch) (*vec.Batch, error) { return g.evaluate(results, totals) }
 	b.Properties.IgnoresOrder = !slices.ContainsFunc(found.Calls, func(c expr.Call) bool { return c.Func.DependsOnOrder() })
-	b.Properties.Estimate = ops.Part(groupsPerRow)
-	if len(groupBy) == 0 {
-		b.Properties.Estimate = ops.Exactly(1)
-	}
+	b.Properties.Groups = true
+	b.Properties.Copies = [][]int{slices.Concat(groupBy, slices.Repeat([]int{ops.Made}, len(results)))}
 	return g.stepsOf(found, in, groupBy)
 }
 

@@ -78,7 +78,7 @@ type key struct {
 // there is one.
 type origin struct{ left, right int }
 
-const none = -1
+const none = ops.Made
 
 func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	j := &join{kind: kinds[s.Kind], left: b.Inputs[0].Schema, right: b.Inputs[1].Schema}
@@ -96,10 +96,7 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	if ok && s.Where != nil {
 		j.where = b.Condition(j.paired, *s.Where)
 	}
-	out, tested := j.left, j.tested()
-	if j.pairs {
-		out = j.paired
-	}
+	tested := j.tested()
 	for _, c := range shared {
 		if j.pairs || tested[c] {
 			b.Errorf(0, "both sides have a column %q; set `suffix` to rename the right one, or drop one with select", j.left[c].Name)
@@ -109,25 +106,35 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	if !ok {
 		return nil
 	}
-	b.Properties = ops.Properties{IgnoresOrder: true, CanMirror: j.canMirror(), Estimate: j.estimate}
+	return j.steps(b, s.Kind, s.Where)
+}
+
+// steps declares the join's properties, and returns the steps that follow the binder's hints.
+func (j *join) steps(b *ops.Binder, kind string, where *ops.Expr) []ops.Step {
+	b.Properties = j.properties(b, kind, where)
+	out := j.left
+	if j.pairs {
+		out = j.paired
+	}
 	streamed, built := 0, 1
 	if b.Hints.Mirror {
 		j = j.mirror()
 		streamed, built = built, streamed
 	}
 	if j.where != nil && len(j.commonKeys) == 0 {
-		ranges := j.findRanges(b.Orderings(j.paired, *s.Where))
+		ranges := j.findRanges(b.Orderings(j.paired, *where))
 		b.Properties.CanUseRanges = ranges != nil
 		if b.Hints.UseRanges {
 			j.ranges = ranges
 		}
 	}
-	return []ops.Step{{
-		Phase:   "build",
-		Uses:    func(wanted []vec.Columns) []vec.Columns { return wanted },
-		Inputs:  []ops.Input{{Port: "in", From: built}},
-		Outputs: ops.Blocks(ops.Table{Schema: j.right}),
-		Start:   func(ops.Env) ops.Factory { return build },
+	steps := []ops.Step{{
+		Phase:      "build",
+		OnlyStores: true,
+		Uses:       func(wanted []vec.Columns) []vec.Columns { return wanted },
+		Inputs:     []ops.Input{{Port: "in", From: built}},
+		Outputs:    ops.Blocks(ops.Table{Schema: j.right}),
+		Start:      func(ops.Env) ops.Factory { return build },
 	}, {
 		Phase: "probe",
 		Inputs: []ops.Input{
@@ -143,17 +150,11 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 		Flow:           ops.OneToMany,
 		Start:          j.startProbe,
 	}}
-}
-
-// estimate takes a join on keys, or on a condition, to look each row of its larger side up in the other.
-func (j *join) estimate(inputs []float64) float64 {
-	switch {
-	case !j.pairs:
-		return inputs[0] / 2
-	case len(j.commonKeys) == 0 && j.where == nil:
-		return inputs[0] * inputs[1]
+	if b.Hints.TableIsStored {
+		steps[1].Inputs[tableInput].From = built
+		return steps[1:]
 	}
-	return max(inputs[0], inputs[1])
+	return steps
 }
 
 // canMirror is false for a semi or anti join without keys: a range index cannot pass over the rows that are marked already.
@@ -195,19 +196,23 @@ func (j *join) bindKeys(b *ops.Binder, keys ops.ColumnPairs) bool {
 			continue
 		}
 		left, right := j.left[l], j.right[r]
-		common, ok := expr.CommonField(left, right)
+		_, ok := expr.CommonField(left, right)
 		if !ok && left.Type.Known() && right.Type.Known() {
 			b.Errorf(pair.Line, "key %q is %s on the left, and %q is %s on the right; cast one of them in a derive", left.Name, left.Type, right.Name, right.Type)
 		}
 		oneName := pair.Name == pair.Value || left.Name == right.Name
-		// Such a key comes out in the common type, from the rows that have no match too.
-		merged := oneName && j.unmatchedRight
-		j.leftKeys = append(j.leftKeys, key{l, b.Converting(expr.KeyWidening(left.Type, common, !merged || !j.unmatchedLeft))})
-		j.rightKeys = append(j.rightKeys, key{r, b.Converting(expr.KeyWidening(right.Type, common, !merged))})
-		j.commonKeys = append(j.commonKeys, common)
+		j.addKey(b, l, r, oneName && j.unmatchedRight)
 		j.oneName = append(j.oneName, oneName)
 	}
 	return len(j.commonKeys) == len(keys)
+}
+
+// addKey adds two columns that must be equal. A merged key comes out in the common type, from the rows that have no match too.
+func (j *join) addKey(b *ops.Binder, l, r int, merged bool) {
+	common, _ := expr.CommonField(j.left[l], j.right[r])
+	j.leftKeys = append(j.leftKeys, key{l, b.Converting(expr.KeyWidening(j.left[l].Type, common, !merged || !j.unmatchedLeft))})
+	j.rightKeys = append(j.rightKeys, key{r, b.Converting(expr.KeyWidening(j.right[r].Type, common, !merged))})
+	j.commonKeys = append(j.commonKeys, common)
 }
 
 // bindColumns returns the left columns whose names the right has too, if there is no suffix to tell them apart.

@@ -50,6 +50,7 @@ func (s *deriveSettings) Bind(b *ops.Binder) []ops.Step {
 		computed[a.column] = true
 		origins[a.column] = ops.Made
 	}
+	b.Properties.Copies = [][]int{origins}
 	return []ops.Step{{
 		Inputs: ops.In(), Outputs: ops.Gives(ops.Table{Schema: schema, Ordered: in.Ordered}),
 		Flow: ops.OneToOne, Update: ops.Replaced, Computes: computed, Origins: origins,

@@ -15,8 +15,10 @@ var Filter = ops.Definition{
 	New:     func() ops.Settings { return &filterSettings{} },
 }
 
-// selectivity is the part of the rows that a condition is taken to keep.
-const selectivity = 0.25
+// Where returns the settings of a filter that a rewrite has made.
+func Where(condition *expr.Node) ops.Settings {
+	return &filterSettings{Where: ops.Expr{Tree: condition}}
+}
 
 type filterSettings struct {
 	Where ops.Expr `setting:"where,required" doc:"The condition. A row for which it is null is dropped."`
@@ -25,7 +27,8 @@ type filterSettings struct {
 func (s *filterSettings) Bind(b *ops.Binder) []ops.Step {
 	in := b.Inputs[0]
 	where := b.Condition(in.Schema, s.Where)
-	b.Properties = ops.Properties{RowWise: true, CanFail: where.CanFail(), Estimate: ops.Part(selectivity)}
+	b.Properties = ops.Properties{RowWise: true, CanFail: where.CanFail(), Copies: [][]int{ops.Unmoved(in.Schema)}}
+	b.Properties.Conjuncts = b.Conjuncts(in.Schema, s.Where.Tree)
 	b.Properties.PassesAbove = func(column int, number int64) bool {
 		extents := make([]vec.Extent, len(in.Schema))
 		extents[column].Bounds = &vec.Vector{Type: vec.Int, Len: 2, Ints: []int64{number + 1, math.MaxInt64}}

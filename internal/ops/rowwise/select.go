@@ -20,7 +20,6 @@ type selectSettings struct {
 
 func (s *selectSettings) Bind(b *ops.Binder) []ops.Step {
 	in := b.Inputs[0]
-	b.Properties = ops.Properties{RowWise: true, KeepsRows: true}
 	picked, ok := s.pick(b, in.Schema)
 	if !ok {
 		return nil
@@ -29,6 +28,21 @@ func (s *selectSettings) Bind(b *ops.Binder) []ops.Step {
 	if !ok {
 		return nil
 	}
+	return picking(b, picked, schema)
+}
+
+// Unchanged is the settings of a step that passes its input on. It stands for an operator whose work a rewrite has moved elsewhere.
+type Unchanged struct{}
+
+// Bind implements ops.Settings.
+func (Unchanged) Bind(b *ops.Binder) []ops.Step {
+	return picking(b, ops.Unmoved(b.Inputs[0].Schema), b.Inputs[0].Schema)
+}
+
+// picking returns the step that gives some of its input's columns under the names of a schema.
+func picking(b *ops.Binder, picked []int, schema vec.Schema) []ops.Step {
+	in := b.Inputs[0]
+	b.Properties = ops.Properties{RowWise: true, KeepsRows: true, Copies: [][]int{picked}}
 	return []ops.Step{{
 		Inputs: ops.In(), Outputs: ops.Gives(ops.Table{Schema: schema, Ordered: in.Ordered}),
 		Flow: ops.OneToOne, Update: ops.Replaced, Origins: picked,

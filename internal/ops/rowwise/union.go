@@ -2,6 +2,7 @@ package rowwise
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/columnmatch"
@@ -33,11 +34,19 @@ func (*unionSettings) Bind(b *ops.Binder) []ops.Step {
 		ordered = ordered && in.Ordered
 		u.add(b, in.Schema)
 	}
+	b.Properties.Concatenates = true
 	for input, targets := range u.targets {
 		conversions := make([]expr.Conversion, len(targets))
+		copies := slices.Repeat([]int{ops.Made}, len(u.schema))
 		for column, target := range targets {
-			conversions[column] = b.Converting(expr.Widening(b.Inputs[input].Schema[column].Type, u.schema[target].Type))
+			from := b.Inputs[input].Schema[column]
+			conversions[column] = b.Converting(expr.Widening(from.Type, u.schema[target].Type))
+			b.Properties.CanFail = b.Properties.CanFail || conversions[column].CanFail()
+			if from.Type == u.schema[target].Type && from.Singles == u.schema[target].Singles {
+				copies[target] = column
+			}
 		}
+		b.Properties.Copies = append(b.Properties.Copies, copies)
 		u.conversions = append(u.conversions, conversions)
 	}
 	return []ops.Step{{

@@ -73,12 +73,15 @@ func (b *Bound) Conjuncts() (all []*Bound) {
 		parts = b.root.args
 	}
 	for _, part := range parts {
-		if one := newBound(part); !one.random && !one.swells && len(one.columns) > 0 {
+		if one := newBound(part); one.StandsAlone() {
 			all = append(all, one)
 		}
 	}
 	return all
 }
+
+// StandsAlone reports whether a condition reads a column, is not random, and cannot take much memory for a single row.
+func (b *Bound) StandsAlone() bool { return !b.random && !b.swells && len(b.columns) > 0 }
 
 func isAnd(op operation) bool {
 	c, ok := op.(connective)

@@ -56,7 +56,7 @@ func ordering(lesser, greater *Node, tested []*Bound, s Scope) []Ordering {
 	}
 	o := Ordering{newBound(convert(x, common)), newBound(convert(y, common)), tested}
 	for _, operand := range []*Bound{o.Lesser, o.Greater} {
-		if operand.random || operand.swells || len(operand.columns) == 0 {
+		if !operand.StandsAlone() {
 			return nil
 		}
 	}

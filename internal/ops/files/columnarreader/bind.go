@@ -69,6 +69,8 @@ func Bind(format columnar.Format, b *ops.Binder, s Settings) []ops.Step {
 	if format.CountRows == nil {
 		b.Properties.Estimate = ops.Exactly(t.size())
 	}
+	b.Properties.Spread = t.spread
+	b.Properties.Rereadable = true
 	t.filler = folders.Bind(b, partition.Table{Schema: t.schema, Holds: t.holds})
 	return []ops.Step{{
 		Outputs:    ops.Gives(ops.Table{Schema: t.schema, Ordered: true}),

@@ -1,0 +1,221 @@
+package rewrite
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/ops/rowwise"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/plan"
+)
+
+// farthest is the most nodes that a conjunct passes, which keeps planning linear in the length of a workflow.
+const farthest = 64
+
+// PushFilters tests each conjunct of a filter, and of a join's condition, above the joins and unions of large tables that
+// it can pass. It passes nothing that the user can see, that another node reads, that is saved or that can fail.
+func PushFilters(large float64) plan.Rewrite {
+	return func(l plan.Logical) plan.Logical {
+		// largest has the rows of the largest table that flows into each node.
+		largest := l.Estimate().Rows
+		for i, n := range l.Nodes {
+			for _, in := range n.Inputs {
+				if n.Copies != nil && !n.Groups && largest[in.Node] > largest[i] {
+					largest[i] = largest[in.Node]
+				}
+			}
+		}
+		return move(l, filtersRule, nodesWhere(l, func(i int, n plan.Node) bool { return largest[i] >= large && n.Conjuncts != nil }))
+	}
+}
+
+// condition is a conjunct on its way up, over the columns of the output that it has reached.
+type condition struct {
+	tree *expr.Node
+	// owner is the node that it came from, and passed counts those that it has passed.
+	owner, passed int
+}
+
+// inlet is an input of a node.
+type inlet struct{ node, input int }
+
+type pusher struct {
+	*plan.Editor
+	readers [][]int
+	// landed has the conditions that are to be tested just before an inlet, and merged those that a join is to add to its own.
+	landed map[inlet][]condition
+	merged map[int][]condition
+}
+
+func pushFilters(e *plan.Editor, choices [][]int) {
+	p := &pusher{Editor: e, readers: e.Readers(), landed: map[inlet][]condition{}, merged: map[int][]condition{}}
+	chosen := make([]bool, len(e.Nodes))
+	for _, c := range choices {
+		chosen[c[0]] = true
+	}
+	for i, n := range slices.Backward(e.Nodes) {
+		switch {
+		case n.IsVolatile():
+		case n.Pairing != nil && (chosen[i] || p.merged[i] != nil):
+			p.pushFromJoin(i)
+		case chosen[i]:
+			p.pushFromFilter(i)
+		}
+		for input := range n.Inputs {
+			p.insertFilters(inlet{i, input})
+		}
+	}
+}
+
+func (p *pusher) pushFromFilter(node int) {
+	n := p.Nodes[node]
+	var left []*expr.Node
+	for _, c := range n.Conjuncts {
+		if !c.Movable || !p.pass(n.Inputs[0], condition{tree: c.Tree, owner: node}) {
+			left = append(left, c.Tree)
+		}
+	}
+	switch len(left) {
+	case len(n.Conjuncts):
+	case 0:
+		p.Nodes[node] = idle(p.Editor, n, n.Inputs[0], "its condition is tested further up")
+	default:
+		n.Note = "a part of its condition is tested further up"
+		p.Nodes[node] = p.Doing(n, filtering(left), n.Inputs...)
+	}
+}
+
+func filtering(conjuncts []*expr.Node) plan.Work {
+	where := expr.And(conjuncts)
+	return plan.Work{Settings: rowwise.Where(where), Shape: "filter", Where: where}
+}
+
+// pass has a condition on an output tested above the nearest join or union, or in that join. It does nothing and returns
+// false if there is none that it can reach.
+func (p *pusher) pass(at plan.Edge, c condition) (passed bool) {
+	n := p.Nodes[at.Node]
+	if n.Copies == nil || n.IsStored(0) || n.CanFail || n.IsVolatile() || len(p.readers[at.Node]) != 1 || c.passed == farthest {
+		return false
+	}
+	above := make([]condition, len(n.Inputs))
+	for input, copies := range n.Copies {
+		above[input] = p.over(n.Inputs[input], c, n.Outputs[0].Schema, func(column int) int { return copies[column] })
+	}
+	switch {
+	case n.RowWise:
+		passed = above[0].tree != nil && p.pass(n.Inputs[0], above[0])
+	case n.Concatenates:
+		passed = !slices.ContainsFunc(above, func(c condition) bool { return c.tree == nil })
+		for input := 0; input < len(above) && passed; input++ {
+			p.push(inlet{at.Node, input}, above[input])
+		}
+	case n.Pairing != nil:
+		for side := range above {
+			// Where the other side's rows come out without a match, this one's columns are null for want of a row.
+			if above[side].tree != nil && !n.Pairing.KeepsUnmatched(1-side) {
+				p.push(inlet{at.Node, side}, above[side])
+				passed = true
+			}
+		}
+		if !passed && n.Pairing.IsInner() {
+			p.merged[at.Node] = append(p.merged[at.Node], c)
+			passed = true
+		}
+	}
+	if passed {
+		p.Nodes[at.Node].Part = "the rows that " + p.Nodes[c.owner].Name + " can use"
+	}
+	return passed
+}
+
+// over returns a condition on a schema as one on an output, or one without a tree if a column that it reads has no origin there.
+func (p *pusher) over(at plan.Edge, c condition, schema vec.Schema, origin func(column int) int) condition {
+	target := p.Table(at).Schema
+	if slices.ContainsFunc(c.tree.Columns(schema), func(column int) bool { return origin(column) == ops.Made || origin(column) >= len(target) }) {
+		return condition{}
+	}
+	c.tree = c.tree.Renamed(schema, func(column int) string { return target[origin(column)].Name })
+	c.passed++
+	return c
+}
+
+// push has a condition tested before an inlet, as far up as it can get.
+func (p *pusher) push(to inlet, c condition) {
+	if !p.pass(p.Nodes[to.node].Inputs[to.input], c) {
+		p.landed[to] = append(p.landed[to], c)
+	}
+}
+
+// pushFromJoin moves those conjuncts of a join's condition that read one side to that side. Of an OR over both sides, which
+// stays, each side is given what follows for it.
+func (p *pusher) pushFromJoin(node int) {
+	n := p.Nodes[node]
+	var all []condition
+	for _, c := range n.Conjuncts {
+		if !c.Movable || n.CanFail {
+			all = nil
+			break
+		}
+		all = append(all, condition{tree: c.Tree, owner: node})
+	}
+	var where []*expr.Node
+	for _, c := range n.Conjuncts[len(all):] {
+		where = append(where, c.Tree)
+	}
+	for _, c := range append(all, p.merged[node]...) {
+		if !p.pushToSides(node, c) {
+			where = append(where, c.tree)
+		}
+	}
+	if len(where) < len(n.Conjuncts) || p.merged[node] != nil {
+		p.Nodes[node] = p.Doing(n, joining(*n.Pairing, where), n.Inputs...)
+	}
+}
+
+// pushToSides reports whether the join no longer has to test a conjunct of its condition.
+func (p *pusher) pushToSides(node int, c condition) bool {
+	n := p.Nodes[node]
+	for side, in := range n.Inputs {
+		if n.Pairing.KeepsUnmatched(side) {
+			continue
+		}
+		onSide := func(tree *expr.Node) condition {
+			return p.over(in, condition{tree, c.owner, c.passed}, n.Pairing.Pair, func(column int) int { return n.Pairing.Origins[column][side] })
+		}
+		if whole := onSide(c.tree); whole.tree != nil {
+			p.push(inlet{node, side}, whole)
+			return true
+		}
+		implied := c.tree.Implied(func(part *expr.Node) bool { return onSide(part).tree != nil })
+		if implied != nil && implied.Columns(n.Pairing.Pair) != nil {
+			p.push(inlet{node, side}, onSide(implied))
+		}
+	}
+	return false
+}
+
+// insertFilters puts a filter before an inlet for each operator that has conditions there.
+func (p *pusher) insertFilters(to inlet) {
+	landed := p.landed[to]
+	slices.SortStableFunc(landed, func(a, b condition) int { return cmp.Compare(a.owner, b.owner) })
+	from := p.Nodes[to.node].Inputs[to.input]
+	table := p.Nodes[from.Node].Name
+	var conjuncts []*expr.Node
+	for i, c := range landed {
+		conjuncts = append(conjuncts, c.tree)
+		if i+1 < len(landed) && landed[i+1].owner == c.owner {
+			continue
+		}
+		n := p.Nodes[c.owner]
+		n.Phase = "on_" + table
+		n.Inner = true
+		n.Visible = false
+		n.Part = "the rows of " + table + " that it can use"
+		n.Note = "its condition on " + table + " is tested early"
+		from = p.Add(p.Doing(n, filtering(conjuncts), from))
+		conjuncts = nil
+		p.Rewire(to.node, to.input, from)
+	}
+}
