@@ -6,7 +6,6 @@ operators:
   lineitem:
     type: read_parquet
     path: ${data}/lineitem.parquet
-    columns: [l_returnflag, l_linestatus, l_quantity, l_extendedprice, l_discount, l_tax, l_shipdate]
   shipped:
     type: filter
     input: lineitem

@@ -6,34 +6,26 @@ operators:
   orders:
     type: read_parquet
     path: ${data}/orders.parquet
-    columns: [o_orderkey, o_orderdate, o_orderpriority]
+  lineitem:
+    type: read_parquet
+    path: ${data}/lineitem.parquet
   placed:
     type: filter
     input: orders
     where: o_orderdate >= date '1993-07-01' and o_orderdate < date '1993-10-01'
-  priorities:
-    type: select
-    input: placed
-    columns: [o_orderkey, o_orderpriority]
-  lineitem:
-    type: read_parquet
-    path: ${data}/lineitem.parquet
-    columns: [l_orderkey, l_commitdate, l_receiptdate]
   late:
-    type: filter
-    input: lineitem
-    where: l_commitdate < l_receiptdate
-  late_lines:
     type: join
-    left: late
-    right: priorities
-    keys: {l_orderkey: o_orderkey}
+    kind: semi
+    left: placed
+    right: lineitem
+    keys: {o_orderkey: l_orderkey}
+    where: l_commitdate < l_receiptdate
   counts:
     type: aggregate
-    input: late_lines
+    input: late
     group_by: [o_orderpriority]
     columns:
-      order_count: count(distinct o_orderkey)
+      order_count: count(*)
   result:
     type: sort
     input: counts

@@ -6,7 +6,6 @@ operators:
   lineitem:
     type: read_parquet
     path: ${data}/lineitem.parquet
-    columns: [l_quantity, l_extendedprice, l_discount, l_shipdate]
   discounted:
     type: filter
     input: lineitem

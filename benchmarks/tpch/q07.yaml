@@ -3,82 +3,63 @@ name: tpch-q07
 params:
   data: ../data/tpch-sf1
 operators:
-  nation:
-    type: read_parquet
-    path: ${data}/nation.parquet
-    columns: [n_nationkey, n_name]
-  partners:
-    type: filter
-    input: nation
-    where: n_name in ('FRANCE', 'GERMANY')
   supplier:
     type: read_parquet
     path: ${data}/supplier.parquet
-    columns: [s_suppkey, s_nationkey]
-  located_suppliers:
-    type: join
-    left: supplier
-    right: partners
-    keys: {s_nationkey: n_nationkey}
-  suppliers:
-    type: select
-    input: located_suppliers
-    columns: [s_suppkey, n_name]
-    rename: {n_name: supp_nation}
-  customer:
-    type: read_parquet
-    path: ${data}/customer.parquet
-    columns: [c_custkey, c_nationkey]
-  located_customers:
-    type: join
-    left: customer
-    right: partners
-    keys: {c_nationkey: n_nationkey}
-  customers:
-    type: select
-    input: located_customers
-    columns: [c_custkey, n_name]
-    rename: {n_name: cust_nation}
-  orders:
-    type: read_parquet
-    path: ${data}/orders.parquet
-    columns: [o_orderkey, o_custkey]
-  their_orders:
-    type: join
-    left: orders
-    right: customers
-    keys: {o_custkey: c_custkey}
-  destinations:
-    type: select
-    input: their_orders
-    columns: [o_orderkey, cust_nation]
   lineitem:
     type: read_parquet
     path: ${data}/lineitem.parquet
-    columns: [l_orderkey, l_suppkey, l_extendedprice, l_discount, l_shipdate]
-  shipped:
-    type: filter
-    input: lineitem
-    where: l_shipdate between date '1995-01-01' and date '1996-12-31'
-  supplied:
+  orders:
+    type: read_parquet
+    path: ${data}/orders.parquet
+  customer:
+    type: read_parquet
+    path: ${data}/customer.parquet
+  nation:
+    type: read_parquet
+    path: ${data}/nation.parquet
+  with_lines:
     type: join
-    left: shipped
-    right: suppliers
-    keys: {l_suppkey: s_suppkey}
-  exported:
+    left: supplier
+    right: lineitem
+    keys: {s_suppkey: l_suppkey}
+  with_orders:
     type: join
-    left: supplied
-    right: destinations
+    left: with_lines
+    right: orders
     keys: {l_orderkey: o_orderkey}
-    where: supp_nation <> cust_nation
-  dated:
+  with_customer:
+    type: join
+    left: with_orders
+    right: customer
+    keys: {o_custkey: c_custkey}
+  with_origin:
+    type: join
+    left: with_customer
+    right: nation
+    keys: {s_nationkey: n_nationkey}
+  with_destination:
+    type: join
+    left: with_origin
+    right: nation
+    keys: {c_nationkey: n_nationkey}
+    suffix: _2
+  chosen:
+    type: filter
+    input: with_destination
+    where: >-
+      (n_name = 'FRANCE' and n_name_2 = 'GERMANY' or n_name = 'GERMANY' and n_name_2 = 'FRANCE')
+      and l_shipdate between date '1995-01-01' and date '1996-12-31'
+  shipping:
     type: derive
-    input: exported
+    input: chosen
     columns:
+      supp_nation: n_name
+      cust_nation: n_name_2
       l_year: extract(year from l_shipdate)
   volumes:
     type: aggregate
-    input: dated
+    input: shipping
     group_by: [supp_nation, cust_nation, l_year]
     columns:
       revenue: sum(l_extendedprice * (1 - l_discount))

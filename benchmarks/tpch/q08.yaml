@@ -4,112 +4,73 @@ params:
   data: ../data/tpch-sf1
   nation: BRAZIL
 operators:
-  region:
-    type: read_parquet
-    path: ${data}/region.parquet
-    columns: [r_regionkey, r_name]
-  nation:
-    type: read_parquet
-    path: ${data}/nation.parquet
-    columns: [n_nationkey, n_name, n_regionkey]
-  chosen_region:
-    type: filter
-    input: region
-    where: r_name = 'AMERICA'
-  region_key:
-    type: select
-    input: chosen_region
-    columns: [r_regionkey]
-  nations:
-    type: join
-    kind: semi
-    left: nation
-    right: region_key
-    keys: {n_regionkey: r_regionkey}
-  nation_keys:
-    type: select
-    input: nations
-    columns: [n_nationkey]
-  customer:
-    type: read_parquet
-    path: ${data}/customer.parquet
-    columns: [c_custkey, c_nationkey]
-  customers:
-    type: join
-    kind: semi
-    left: customer
-    right: nation_keys
-    keys: {c_nationkey: n_nationkey}
-  customer_keys:
-    type: select
-    input: customers
-    columns: [c_custkey]
-  orders:
-    type: read_parquet
-    path: ${data}/orders.parquet
-    columns: [o_orderkey, o_custkey, o_orderdate]
-  placed:
-    type: filter
-    input: orders
-    where: o_orderdate between date '1995-01-01' and date '1996-12-31'
-  regional_orders:
-    type: join
-    kind: semi
-    left: placed
-    right: customer_keys
-    keys: {o_custkey: c_custkey}
-  order_dates:
-    type: select
-    input: regional_orders
-    columns: [o_orderkey, o_orderdate]
   part:
     type: read_parquet
     path: ${data}/part.parquet
-    columns: [p_partkey, p_type]
-  steel:
-    type: filter
-    input: part
-    where: p_type = 'ECONOMY ANODIZED STEEL'
-  part_keys:
-    type: select
-    input: steel
-    columns: [p_partkey]
   supplier:
     type: read_parquet
     path: ${data}/supplier.parquet
-    columns: [s_suppkey, s_nationkey]
-  nation_names:
-    type: select
-    input: nation
-    columns: [n_nationkey, n_name]
   lineitem:
     type: read_parquet
     path: ${data}/lineitem.parquet
-    columns: [l_orderkey, l_partkey, l_suppkey, l_extendedprice, l_discount]
-  steel_lines:
+  orders:
+    type: read_parquet
+    path: ${data}/orders.parquet
+  customer:
+    type: read_parquet
+    path: ${data}/customer.parquet
+  nation:
+    type: read_parquet
+    path: ${data}/nation.parquet
+  region:
+    type: read_parquet
+    path: ${data}/region.parquet
+  pairs:
     type: join
-    kind: semi
-    left: lineitem
-    right: part_keys
-    keys: {l_partkey: p_partkey}
-  market:
-    type: join
-    left: steel_lines
-    right: order_dates
-    keys: {l_orderkey: o_orderkey}
-  supplied:
-    type: join
-    left: market
+    kind: cross
+    left: part
     right: supplier
-    keys: {l_suppkey: s_suppkey}
-  located:
+  with_lines:
     type: join
-    left: supplied
-    right: nation_names
+    left: pairs
+    right: lineitem
+    keys: {p_partkey: l_partkey, s_suppkey: l_suppkey}
+  with_orders:
+    type: join
+    left: with_lines
+    right: orders
+    keys: {l_orderkey: o_orderkey}
+  with_customer:
+    type: join
+    left: with_orders
+    right: customer
+    keys: {o_custkey: c_custkey}
+  with_destination:
+    type: join
+    left: with_customer
+    right: nation
+    keys: {c_nationkey: n_nationkey}
+  with_origin:
+    type: join
+    left: with_destination
+    right: nation
     keys: {s_nationkey: n_nationkey}
+    suffix: _2
+  with_region:
+    type: join
+    left: with_origin
+    right: region
+    keys: {n_regionkey: r_regionkey}
+  chosen:
+    type: filter
+    input: with_region
+    where: >-
+      r_name = 'AMERICA'
+      and o_orderdate between date '1995-01-01' and date '1996-12-31'
+      and p_type = 'ECONOMY ANODIZED STEEL'
   volumes:
     type: derive
-    input: located
+    input: chosen
     columns:
       o_year: extract(year from o_orderdate)
       volume: l_extendedprice * (1 - l_discount)
@@ -118,7 +79,7 @@ operators:
     input: volumes
     group_by: [o_year]
     columns:
-      mkt_share: sum(case when n_name = $nation then volume else 0 end) / sum(volume)
+      mkt_share: sum(case when n_name_2 = $nation then volume else 0 end) / sum(volume)
   result:
     type: sort
     input: shares

@@ -3,42 +3,29 @@ name: tpch-q11
 params:
   data: ../data/tpch-sf1
 operators:
-  nation:
-    type: read_parquet
-    path: ${data}/nation.parquet
-    columns: [n_nationkey, n_name]
-  chosen_nation:
-    type: filter
-    input: nation
-    where: n_name = 'GERMANY'
-  nation_key:
-    type: select
-    input: chosen_nation
-    columns: [n_nationkey]
-  supplier:
-    type: read_parquet
-    path: ${data}/supplier.parquet
-    columns: [s_suppkey, s_nationkey]
-  suppliers:
-    type: join
-    kind: semi
-    left: supplier
-    right: nation_key
-    keys: {s_nationkey: n_nationkey}
-  supplier_keys:
-    type: select
-    input: suppliers
-    columns: [s_suppkey]
   partsupp:
     type: read_parquet
     path: ${data}/partsupp.parquet
-    columns: [ps_partkey, ps_suppkey, ps_availqty, ps_supplycost]
-  stock:
+  supplier:
+    type: read_parquet
+    path: ${data}/supplier.parquet
+  nation:
+    type: read_parquet
+    path: ${data}/nation.parquet
+  with_supplier:
     type: join
-    kind: semi
     left: partsupp
-    right: supplier_keys
+    right: supplier
     keys: {ps_suppkey: s_suppkey}
+  with_nation:
+    type: join
+    left: with_supplier
+    right: nation
+    keys: {s_nationkey: n_nationkey}
+  stock:
+    type: filter
+    input: with_nation
+    where: n_name = 'GERMANY'
   by_part:
     type: aggregate
     input: stock
@@ -47,20 +34,16 @@ operators:
       value: sum(ps_supplycost * ps_availqty)
   overall:
     type: aggregate
-    input: by_part
+    input: stock
     columns:
-      threshold: sum(value) * 0.0001
+      threshold: sum(ps_supplycost * ps_availqty) * 0.0001
   notable:
     type: join
-    kind: cross
+    kind: semi
     left: by_part
     right: overall
     where: value > threshold
-  arranged:
-    type: select
-    input: notable
-    columns: [ps_partkey, value]
   result:
     type: sort
-    input: arranged
+    input: notable
     by: [value desc, ps_partkey]

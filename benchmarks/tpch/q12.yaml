@@ -3,37 +3,33 @@ name: tpch-q12
 params:
   data: ../data/tpch-sf1
 operators:
-  lineitem:
-    type: read_parquet
-    path: ${data}/lineitem.parquet
-    columns: [l_orderkey, l_shipdate, l_commitdate, l_receiptdate, l_shipmode]
-  late:
-    type: filter
-    input: lineitem
-    where: >-
-      l_receiptdate >= date '1994-01-01' and l_receiptdate < date '1995-01-01'
-      and l_shipdate < l_commitdate and l_commitdate < l_receiptdate
-      and l_shipmode in ('MAIL', 'SHIP')
-  modes:
-    type: select
-    input: late
-    columns: [l_orderkey, l_shipmode]
   orders:
     type: read_parquet
     path: ${data}/orders.parquet
-    columns: [o_orderkey, o_orderpriority]
-  late_lines:
+  lineitem:
+    type: read_parquet
+    path: ${data}/lineitem.parquet
+  with_lines:
     type: join
     left: orders
-    right: modes
+    right: lineitem
     keys: {o_orderkey: l_orderkey}
+  late:
+    type: filter
+    input: with_lines
+    where: >-
+      l_shipmode in ('MAIL', 'SHIP')
+      and l_commitdate < l_receiptdate
+      and l_shipdate < l_commitdate
+      and l_receiptdate >= date '1994-01-01'
+      and l_receiptdate < date '1995-01-01'
   counts:
     type: aggregate
-    input: late_lines
+    input: late
     group_by: [l_shipmode]
     columns:
-      high_line_count: count(*) filter (where o_orderpriority in ('1-URGENT', '2-HIGH'))
-      low_line_count: count(*) filter (where o_orderpriority not in ('1-URGENT', '2-HIGH'))
+      high_line_count: sum(case when o_orderpriority = '1-URGENT' or o_orderpriority = '2-HIGH' then 1 else 0 end)
+      low_line_count: sum(case when o_orderpriority <> '1-URGENT' and o_orderpriority <> '2-HIGH' then 1 else 0 end)
   result:
     type: sort
     input: counts

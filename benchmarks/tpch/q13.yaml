@@ -3,38 +3,28 @@ name: tpch-q13
 params:
   data: ../data/tpch-sf1
 operators:
-  orders:
-    type: read_parquet
-    path: ${data}/orders.parquet
-    columns: [o_custkey, o_comment]
-  ordinary:
-    type: filter
-    input: orders
-    where: o_comment not like '%special%requests%'
-  by_customer:
-    type: aggregate
-    input: ordinary
-    group_by: [o_custkey]
-    columns:
-      placed: count(*)
   customer:
     type: read_parquet
     path: ${data}/customer.parquet
-    columns: [c_custkey]
-  customers:
+  orders:
+    type: read_parquet
+    path: ${data}/orders.parquet
+  with_orders:
     type: join
     kind: left
     left: customer
-    right: by_customer
+    right: orders
     keys: {c_custkey: o_custkey}
-  counted:
-    type: derive
-    input: customers
+    where: o_comment not like '%special%requests%'
+  by_customer:
+    type: aggregate
+    input: with_orders
+    group_by: [c_custkey]
     columns:
-      c_count: coalesce(placed, 0)
+      c_count: count(o_orderkey)
   distribution:
     type: aggregate
-    input: counted
+    input: by_customer
     group_by: [c_count]
     columns:
       custdist: count(*)

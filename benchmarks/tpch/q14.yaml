@@ -6,31 +6,22 @@ operators:
   lineitem:
     type: read_parquet
     path: ${data}/lineitem.parquet
-    columns: [l_partkey, l_extendedprice, l_discount, l_shipdate]
-  shipped:
-    type: filter
-    input: lineitem
-    where: l_shipdate >= date '1995-09-01' and l_shipdate < date '1995-10-01'
-  priced:
-    type: derive
-    input: shipped
-    columns:
-      revenue: l_extendedprice * (1 - l_discount)
-  sales:
-    type: select
-    input: priced
-    columns: [l_partkey, revenue]
   part:
     type: read_parquet
     path: ${data}/part.parquet
-    columns: [p_partkey, p_type]
-  sold:
+  with_part:
     type: join
-    left: part
-    right: sales
-    keys: {p_partkey: l_partkey}
+    left: lineitem
+    right: part
+    keys: {l_partkey: p_partkey}
+  shipped:
+    type: filter
+    input: with_part
+    where: l_shipdate >= date '1995-09-01' and l_shipdate < date '1995-10-01'
   result:
     type: aggregate
-    input: sold
+    input: shipped
     columns:
-      promo_revenue: 100.00 * sum(revenue) filter (where p_type like 'PROMO%') / sum(revenue)
+      promo_revenue: >-
+        100.00 * sum(case when p_type like 'PROMO%' then l_extendedprice * (1 - l_discount) else 0 end)
+        / sum(l_extendedprice * (1 - l_discount))

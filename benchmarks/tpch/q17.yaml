@@ -4,40 +4,33 @@ params:
   data: ../data/tpch-sf1
   brand: Brand#23
 operators:
-  part:
-    type: read_parquet
-    path: ${data}/part.parquet
-    columns: [p_partkey, p_brand, p_container]
-  parts:
-    type: filter
-    input: part
-    where: p_brand = $brand and p_container = 'MED BOX'
-  part_keys:
-    type: select
-    input: parts
-    columns: [p_partkey]
   lineitem:
     type: read_parquet
     path: ${data}/lineitem.parquet
-    columns: [l_partkey, l_quantity, l_extendedprice]
-  lines:
+  part:
+    type: read_parquet
+    path: ${data}/part.parquet
+  with_part:
     type: join
-    kind: semi
     left: lineitem
-    right: part_keys
+    right: part
     keys: {l_partkey: p_partkey}
+  chosen:
+    type: filter
+    input: with_part
+    where: p_brand = $brand and p_container = 'MED BOX'
   thresholds:
     type: aggregate
-    input: lines
-    group_by: [l_partkey]
+    input: chosen
+    group_by: [p_partkey]
     columns:
       threshold: 0.2 * avg(l_quantity)
   small:
     type: join
     kind: semi
-    left: lines
+    left: chosen
     right: thresholds
-    keys: [l_partkey]
+    keys: {p_partkey: p_partkey}
     where: l_quantity < threshold
   result:
     type: aggregate

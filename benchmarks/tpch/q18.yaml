@@ -3,49 +3,50 @@ name: tpch-q18
 params:
   data: ../data/tpch-sf1
 operators:
+  customer:
+    type: read_parquet
+    path: ${data}/customer.parquet
+  orders:
+    type: read_parquet
+    path: ${data}/orders.parquet
   lineitem:
     type: read_parquet
     path: ${data}/lineitem.parquet
-    columns: [l_orderkey, l_quantity]
+  with_orders:
+    type: join
+    left: customer
+    right: orders
+    keys: {c_custkey: o_custkey}
+  with_lines:
+    type: join
+    left: with_orders
+    right: lineitem
+    keys: {o_orderkey: l_orderkey}
   sizes:
     type: aggregate
     input: lineitem
     group_by: [l_orderkey]
     columns:
-      quantity: sum(l_quantity)
+      items: sum(l_quantity)
   large:
     type: filter
     input: sizes
-    where: quantity > 300
-  orders:
-    type: read_parquet
-    path: ${data}/orders.parquet
-    columns: [o_orderkey, o_custkey, o_totalprice, o_orderdate]
-  large_orders:
+    where: items > 300
+  large_lines:
     type: join
-    left: orders
+    kind: semi
+    left: with_lines
     right: large
     keys: {o_orderkey: l_orderkey}
-  order_details:
-    type: select
-    input: large_orders
-    columns: [o_orderkey, o_custkey, o_orderdate, o_totalprice, quantity]
-  customer:
-    type: read_parquet
-    path: ${data}/customer.parquet
-    columns: [c_custkey, c_name]
-  named:
-    type: join
-    left: customer
-    right: order_details
-    keys: {c_custkey: o_custkey}
-  arranged:
-    type: select
-    input: named
-    columns: [c_name, c_custkey, o_orderkey, o_orderdate, o_totalprice, quantity]
+  totals:
+    type: aggregate
+    input: large_lines
+    group_by: [c_name, c_custkey, o_orderkey, o_orderdate, o_totalprice]
+    columns:
+      quantity: sum(l_quantity)
   ranked:
     type: sort
-    input: arranged
+    input: totals
     by: [o_totalprice desc, o_orderdate, o_orderkey]
   result:
     type: limit

@@ -3,80 +3,64 @@ name: tpch-q20
 params:
   data: ../data/tpch-sf1
 operators:
+  supplier:
+    type: read_parquet
+    path: ${data}/supplier.parquet
+  nation:
+    type: read_parquet
+    path: ${data}/nation.parquet
+  partsupp:
+    type: read_parquet
+    path: ${data}/partsupp.parquet
   part:
     type: read_parquet
     path: ${data}/part.parquet
-    columns: [p_partkey, p_name]
+  lineitem:
+    type: read_parquet
+    path: ${data}/lineitem.parquet
+  with_nation:
+    type: join
+    left: supplier
+    right: nation
+    keys: {s_nationkey: n_nationkey}
+  canadian:
+    type: filter
+    input: with_nation
+    where: n_name = 'CANADA'
   forest:
     type: filter
     input: part
     where: p_name like 'forest%'
-  part_keys:
-    type: select
-    input: forest
-    columns: [p_partkey]
-  lineitem:
-    type: read_parquet
-    path: ${data}/lineitem.parquet
-    columns: [l_partkey, l_suppkey, l_quantity, l_shipdate]
-  shipped:
-    type: filter
-    input: lineitem
-    where: l_shipdate >= date '1994-01-01' and l_shipdate < date '1995-01-01'
-  forest_lines:
-    type: join
-    kind: semi
-    left: shipped
-    right: part_keys
-    keys: {l_partkey: p_partkey}
-  demand:
-    type: aggregate
-    input: forest_lines
-    group_by: [l_partkey, l_suppkey]
-    columns:
-      threshold: 0.5 * sum(l_quantity)
-  partsupp:
-    type: read_parquet
-    path: ${data}/partsupp.parquet
-    columns: [ps_partkey, ps_suppkey, ps_availqty]
-  excess:
+  forest_stock:
     type: join
     kind: semi
     left: partsupp
-    right: demand
-    keys: {ps_partkey: l_partkey, ps_suppkey: l_suppkey}
-    where: ps_availqty > threshold
-  holder_keys:
-    type: select
-    input: excess
-    columns: [ps_suppkey]
-  nation:
-    type: read_parquet
-    path: ${data}/nation.parquet
-    columns: [n_nationkey, n_name]
-  chosen_nation:
-    type: filter
-    input: nation
-    where: n_name = 'CANADA'
-  nation_key:
-    type: select
-    input: chosen_nation
-    columns: [n_nationkey]
-  supplier:
-    type: read_parquet
-    path: ${data}/supplier.parquet
-    columns: [s_suppkey, s_name, s_address, s_nationkey]
-  suppliers:
+    right: forest
+    keys: {ps_partkey: p_partkey}
+  with_lines:
     type: join
-    kind: semi
-    left: supplier
-    right: nation_key
-    keys: {s_nationkey: n_nationkey}
+    left: forest_stock
+    right: lineitem
+    keys: {ps_partkey: l_partkey, ps_suppkey: l_suppkey}
+  shipped:
+    type: filter
+    input: with_lines
+    where: l_shipdate >= date '1994-01-01' and l_shipdate < date '1995-01-01'
+  demand:
+    type: aggregate
+    input: shipped
+    group_by: [ps_partkey, ps_suppkey, ps_availqty]
+    columns:
+      threshold: 0.5 * sum(l_quantity)
+  excess:
+    type: filter
+    input: demand
+    where: ps_availqty > threshold
   holders:
     type: join
     kind: semi
-    left: suppliers
-    right: holder_keys
+    left: canadian
+    right: excess
     keys: {s_suppkey: ps_suppkey}
   arranged:
     type: select

@@ -4,103 +4,60 @@ name: tpch-q21
 params:
   data: ../data/tpch-sf1
 operators:
-  nation:
-    type: read_parquet
-    path: ${data}/nation.parquet
-    columns: [n_nationkey, n_name]
-  chosen_nation:
-    type: filter
-    input: nation
-    where: n_name = 'SAUDI ARABIA'
-  nation_key:
-    type: select
-    input: chosen_nation
-    columns: [n_nationkey]
   supplier:
     type: read_parquet
     path: ${data}/supplier.parquet
-    columns: [s_suppkey, s_name, s_nationkey]
-  suppliers:
-    type: join
-    kind: semi
-    left: supplier
-    right: nation_key
-    keys: {s_nationkey: n_nationkey}
-  supplier_names:
-    type: select
-    input: suppliers
-    columns: [s_suppkey, s_name]
   lineitem:
     type: read_parquet
     path: ${data}/lineitem.parquet
-    columns: [l_orderkey, l_suppkey, l_commitdate, l_receiptdate]
-  late:
-    type: filter
-    input: lineitem
-    where: l_receiptdate > l_commitdate
-  their_late:
-    type: join
-    left: late
-    right: supplier_names
-    keys: {l_suppkey: s_suppkey}
-  delays:
-    type: select
-    input: their_late
-    columns: [l_orderkey, s_suppkey, s_name]
   orders:
     type: read_parquet
     path: ${data}/orders.parquet
-    columns: [o_orderkey, o_orderstatus]
-  finished:
-    type: filter
-    input: orders
-    where: o_orderstatus = 'F'
-  delayed:
-    type: join
-    left: finished
-    right: delays
-    keys: {o_orderkey: l_orderkey}
-  suspects:
-    type: select
-    input: delayed
-    columns: [o_orderkey, s_suppkey, s_name]
-  all_lines:
+  nation:
     type: read_parquet
-    path: ${data}/lineitem.parquet
-    columns: [l_orderkey, l_suppkey, l_commitdate, l_receiptdate]
-  suspect_keys:
-    type: select
-    input: suspects
-    columns: [o_orderkey, s_suppkey]
-  others_lines:
+    path: ${data}/nation.parquet
+  with_lines:
     type: join
-    left: all_lines
-    right: suspect_keys
+    left: supplier
+    right: lineitem
+    keys: {s_suppkey: l_suppkey}
+  with_orders:
+    type: join
+    left: with_lines
+    right: orders
     keys: {l_orderkey: o_orderkey}
-    where: l_suppkey <> s_suppkey
-  others:
-    type: aggregate
-    input: others_lines
-    group_by: [o_orderkey, s_suppkey]
-    columns:
-      late_lines: count(*) filter (where l_receiptdate > l_commitdate)
-  others_on_time:
+  with_nation:
+    type: join
+    left: with_orders
+    right: nation
+    keys: {s_nationkey: n_nationkey}
+  late:
     type: filter
-    input: others
-    where: late_lines = 0
-  culprit_keys:
-    type: select
-    input: others_on_time
-    columns: [o_orderkey, s_suppkey]
-  culprits:
+    input: with_nation
+    where: o_orderstatus = 'F' and l_receiptdate > l_commitdate
+  shared:
     type: join
     kind: semi
-    left: suspects
-    right: culprit_keys
-    keys: [o_orderkey, s_suppkey]
+    left: late
+    right: lineitem
+    keys: {l_orderkey: l_orderkey}
+    where: l_suppkey_2 <> l_suppkey
+    suffix: _2
+  alone:
+    type: join
+    kind: anti
+    left: shared
+    right: lineitem
+    keys: {l_orderkey: l_orderkey}
+    where: l_suppkey_3 <> l_suppkey and l_receiptdate_3 > l_commitdate_3
+    suffix: _3
+  saudi:
+    type: filter
+    input: alone
+    where: n_name = 'SAUDI ARABIA'
   counts:
     type: aggregate
-    input: culprits
+    input: saudi
     group_by: [s_name]
     columns:
       numwait: count(*)

@@ -6,16 +6,22 @@ operators:
   customer:
     type: read_parquet
     path: ${data}/customer.parquet
-    columns: [c_custkey, c_phone, c_acctbal]
+  orders:
+    type: read_parquet
+    path: ${data}/orders.parquet
   coded:
     type: derive
     input: customer
     columns:
       cntrycode: substring(c_phone, 1, 2)
-  in_credit:
+  chosen:
     type: filter
     input: coded
-    where: c_acctbal > 0.00 and cntrycode in ('13', '31', '23', '29', '30', '18', '17')
+    where: cntrycode in ('13', '31', '23', '29', '30', '18', '17')
+  in_credit:
+    type: filter
+    input: chosen
+    where: c_acctbal > 0.00
   overall:
     type: aggregate
     input: in_credit
@@ -23,22 +29,15 @@ operators:
       average: avg(c_acctbal)
   wealthy:
     type: join
-    kind: cross
-    left: in_credit
+    kind: semi
+    left: chosen
     right: overall
     where: c_acctbal > average
-  orders:
-    type: read_parquet
-    path: ${data}/orders.parquet
-    columns: [o_custkey]
-  buyers:
-    type: distinct
-    input: orders
   idle:
     type: join
     kind: anti
     left: wealthy
-    right: buyers
+    right: orders
     keys: {c_custkey: o_custkey}
   totals:
     type: aggregate
