@@ -93,6 +93,10 @@ type Port struct {
 	Whole *Port
 	// columns is nil if the port needs all of its columns. See Step.Columns.
 	columns vec.Columns
+	// readWhole marks the columns of which something below is certain to read every row. limited says that only limits
+	// read the port, so that not even its rows are. See Step.Defers.
+	readWhole vec.Columns
+	limited   bool
 }
 
 // Keys returns the keys under which a result that serves the port may be saved, its own first.

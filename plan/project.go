@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -87,14 +88,64 @@ func (p *Plan) KeepColumns(running *Plan) {
 	}
 }
 
-// project sets the columns of the ports at and below projected steps. Each has at least those that it has in floor,
-// unless that is nil.
+// ProjectAsWritten works out the ports' columns for a plan that runs without being lowered. It is called before anything
+// else has the plan.
+func (p *Plan) ProjectAsWritten() { p.project(nil) }
+
+// project leaves just the needed columns to the ports at and below projected steps, and steps with an avoidable failure.
+// Each port has at least those that it has in floor, unless that is nil.
 func (p *Plan) project(floor *Plan) {
-	// Below a projected step, a port cannot count on having all of its columns either.
-	narrow := make([]bool, len(p.Steps))
+	needed := p.neededColumns(floor)
+	p.markReadWhole(needed)
+	// Below such a step, a port cannot count on having all of its columns either.
+	projected := p.atOrBelow(func(_ int, s *Step) bool { return s.Projected })
+	avoidable := p.atOrBelow(func(_ int, s *Step) bool { return s.hasAvoidableFailure() })
+	for i, step := range p.Steps {
+		// A small file's copy stays whole, since it is only given up if a value does not fit.
+		narrow := projected[i] || avoidable[i] && len(step.Links) > 0
+		for output, columns := range needed[i] {
+			step.Ports[output].columns = nil
+			if narrow && slices.Contains(columns, false) {
+				step.Ports[output].columns = columns
+			}
+		}
+		// A step that raises faults would fail for a column that only a copy of its port wants.
+		if (!avoidable[i] || step.Faults != ops.Raises) && p.passesAll(step) {
+			for output := range step.Ports {
+				step.Ports[output].columns = nil
+			}
+		}
+	}
+}
+
+// atOrBelow marks the steps that pass a test, and all that are below those.
+func (p *Plan) atOrBelow(test func(index int, s *Step) bool) []bool {
+	marked := make([]bool, len(p.Steps))
+	for i, step := range p.Steps {
+		marked[i] = test(i, step) || slices.ContainsFunc(step.Links, func(link int) bool { return marked[p.Links[link].From] })
+	}
+	return marked
+}
+
+// requiredOutputs returns the ports that are a run's answer: those that nothing reads, and those that are viewed.
+func (p *Plan) requiredOutputs() map[Output]bool {
+	required := map[Output]bool{}
+	for i, step := range p.Steps {
+		for output := range step.Ports {
+			required[Output{i, output}] = true
+		}
+	}
+	for _, l := range p.Links {
+		from := p.Steps[l.From]
+		required[Output{l.From, l.Output}] = from.View && from.Ports[l.Output].Alias != ""
+	}
+	return required
+}
+
+// neededColumns returns, by step and output, the columns that something below uses or that floor has.
+func (p *Plan) neededColumns(floor *Plan) [][]vec.Columns {
 	needed := make([][]vec.Columns, len(p.Steps))
 	for i, step := range p.Steps {
-		narrow[i] = step.Projected || slices.ContainsFunc(step.Links, func(link int) bool { return narrow[p.Links[link].From] })
 		for output, out := range step.Outputs {
 			needed[i] = append(needed[i], out.Schema.None())
 			if floor != nil && out.Schema.Equal(floor.Steps[i].Outputs[output].Schema) {
@@ -102,24 +153,24 @@ func (p *Plan) project(floor *Plan) {
 			}
 		}
 	}
-	if !slices.Contains(narrow, true) {
-		return
-	}
-	linked := map[Output]bool{}
-	for _, l := range p.Links {
-		linked[Output{l.From, l.Output}] = true
-	}
+	required := p.requiredOutputs()
+	fallible := p.atOrBelow(func(_ int, s *Step) bool { return slices.Contains(s.Fallible, true) })
+	exposed := p.exposed(fallible)
 	for i, step := range slices.Backward(p.Steps) {
 		for output, columns := range needed[i] {
-			if !linked[Output{i, output}] || p.staysWhole(step, output, needed[i]) {
-				columns.Add(step.Outputs[output].Schema.All())
+			at := Output{i, output}
+			schema := step.Outputs[output].Schema
+			switch {
+			case required[at] || step.Loop != 0: // a loop may read any column again in its next round
+				columns.Add(schema.All())
+			case !p.staysWhole(step, output, needed[i]):
+			case exposed[i]:
+				columns.Add(schema.Marked(p.safeColumns(at, schema.All().Indexes())))
+			default:
+				columns.Add(schema.All())
 			}
 			if len(columns) > 0 && !slices.Contains(columns, true) {
-				columns[0] = true // rows cannot be stored without a column
-			}
-			step.Ports[output].columns = nil
-			if narrow[i] && slices.Contains(columns, false) {
-				step.Ports[output].columns = columns
+				columns[p.placeholder(at, fallible[i])] = true
 			}
 		}
 		for input, used := range p.UsedColumns(step, needed[i]) {
@@ -127,13 +178,18 @@ func (p *Plan) project(floor *Plan) {
 			needed[l.From][l.Output].Add(used)
 		}
 	}
-	for _, step := range p.Steps {
-		if p.passesAll(step) {
-			for output := range step.Ports {
-				step.Ports[output].columns = nil
-			}
+	return needed
+}
+
+// placeholder returns the column to keep of a port that needs none, since rows cannot be stored without one. fallible says
+// that some column at or above the port may fail.
+func (p *Plan) placeholder(at Output, fallible bool) int {
+	if fallible {
+		if safe := p.safeColumns(at, p.Steps[at.Step].Outputs[at.Port].Schema.All().Indexes()); len(safe) > 0 {
+			return safe[0]
 		}
 	}
+	return 0
 }
 
 // passesAll reports whether a pipelined step can give all of its columns without one more being read, computed or stored
@@ -155,9 +211,9 @@ func (p *Plan) passesAll(step *Step) bool {
 	return true
 }
 
-// staysWhole reports whether a port has all of its columns, however few are needed below.
+// staysWhole reports whether a port that is not required has all of its columns, however few are needed below.
 func (p *Plan) staysWhole(step *Step, output int, needed []vec.Columns) bool {
-	asked := step.Ports[output].Alias != "" && (step.View || step.Save != nil && *step.Save)
+	asked := step.Ports[output].Alias != "" && step.Save != nil && *step.Save
 	if asked || step.Observed {
 		return true
 	}

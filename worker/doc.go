@@ -7,6 +7,7 @@
 // piece of work per message, so control never waits for data.
 //
 // An operator's error or panic stops its region and reaches the controller as RegionFailed. So does a broken stream,
-// marked as lost, which lets the controller try the region again. A host's last news is RegionEnded, after its workers
-// have stopped and released their files.
+// marked as lost, which lets the controller try the region again. A row that a step cannot compute travels on as a fault
+// for as long as a limit below may do without it. A host's last news is RegionEnded, after its workers have stopped and
+// released their files.
 package worker

@@ -130,6 +130,9 @@ func (f *fragment) receive(stream flight.FlightService_DoPutServer) error {
 			if err != nil {
 				return err
 			}
+			for _, fault := range m.Batch.Faults {
+				batch.Faults = append(batch.Faults, decodeFault(fault))
+			}
 			f.System.Send(ch.receiver.self, &data{ch, batch, int(m.Batch.Cost)})
 		case *pb.Frame_End:
 			f.System.Send(f.channels[m.End.Channel].receiver.self, m.End)

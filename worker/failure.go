@@ -39,6 +39,28 @@ func (f *fragment) withNode(err error) error {
 	return fmt.Errorf("on node %s: %w", f.Self.Name, err)
 }
 
+// failureOf names the step that an error belongs to: that of a stage, unless the error has come to it as a fault.
+func (f *fragment) failureOf(s *stage, err error) *pb.Failure {
+	if deferred, ok := errors.AsType[deferredError](err); ok {
+		return deferred.failure
+	}
+	failure := pb.FailureOf(fmt.Errorf("%s: %w", s.step.Where, f.withNode(err)))
+	failure.Step = s.step.ID
+	return failure
+}
+
+// origin returns the stage whose step failed, or the one that raised its fault if that step ran in an earlier region.
+func (f *fragment) origin(m failed) *stage {
+	if deferred, ok := errors.AsType[deferredError](m.err); ok {
+		for _, s := range f.stages {
+			if s.task != nil && s.step.ID == deferred.failure.Step {
+				return s
+			}
+		}
+	}
+	return m.stage
+}
+
 // giveUp stops the fragment for an error that belongs to no step.
 func (f *fragment) giveUp(ctx actor.Context, err error) {
 	f.stop(ctx)
@@ -50,7 +72,7 @@ func (f *fragment) fail(ctx actor.Context, m failed) {
 	if f.stopping {
 		return
 	}
-	observed := f.observed(m.stage, nil)
+	observed := f.observed(f.origin(m), nil)
 	f.stop(ctx)
 	// A source that changed under its reader can make any step fail, and is then the real cause.
 	verifying, cancel := context.WithTimeout(context.Background(), verifyTimeout)
@@ -63,9 +85,7 @@ func (f *fragment) fail(ctx actor.Context, m failed) {
 			m = failed{s, err}
 		}
 	}
-	step := m.stage.step
-	failure := &pb.RegionFailed{Failure: pb.FailureOf(fmt.Errorf("%s: %w", step.Where, f.withNode(m.err))), Observed: observed}
-	failure.Failure.Step = step.ID
+	failure := &pb.RegionFailed{Failure: f.failureOf(m.stage, m.err), Observed: observed}
 	if errors.Is(m.err, warehouse.ErrDamaged) {
 		failure.DamagedLocation = m.stage.reads
 	} else if _, stored := errors.AsType[warehouseError](m.err); stored && f.order.Job != nil {

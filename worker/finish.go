@@ -47,7 +47,7 @@ func (w *worker) finish() error {
 		}
 		written = append(written, &pb.PortWritten{
 			Ref: w.fragment.order.Ref, Step: w.stage.task.Step, Output: int32(i),
-			Part: part, Whole: !out.saver.dropped, Warning: out.saver.warning,
+			Part: part, Whole: !out.saver.dropped, Warning: out.saver.warning, Faults: out.saver.faults,
 		})
 	}
 	w.report(true)

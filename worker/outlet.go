@@ -12,9 +12,9 @@ type outlet struct {
 }
 
 // emit sends a batch down every link, and stores it if the port is stored. An empty batch is passed on only if it is
-// ordered, since its span must not leave a gap.
+// ordered, since its span must not leave a gap, or if it has a fault.
 func (out *outlet) emit(batch *vec.Batch) error {
-	if batch.Rows == 0 && !batch.Span.Ordered() {
+	if batch.Rows == 0 && !batch.Span.Ordered() && len(batch.Faults) == 0 {
 		return nil
 	}
 	out.rows += int64(batch.Rows)

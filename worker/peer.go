@@ -105,6 +105,9 @@ func frameOf(message any, body io.Writer) (*pb.Frame, error) {
 	case *data:
 		columns, err := m.batch.Encode(body)
 		header := &pb.BatchHeader{Channel: m.id, Cost: int64(m.cost), Columns: columns, From: m.batch.Span.From, To: m.batch.Span.To}
+		for _, fault := range m.batch.Faults {
+			header.Faults = append(header.Faults, encodeFault(fault))
+		}
 		return &pb.Frame{Content: &pb.Frame_Batch{Batch: header}}, err
 	case *pb.RegionRef:
 		return &pb.Frame{Content: &pb.Frame_Ref{Ref: m}}, nil

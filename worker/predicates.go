@@ -8,7 +8,7 @@ import (
 
 // predicates pushes statistics predicates up the region, from consumers to sources. It returns, by step, a predicate
 // for each output that tells from a block's statistics whether any of its rows could matter downstream. A nil predicate
-// passes everything, as that of a stored port must.
+// passes everything, as that of a stored port must, and that of a step which could fail on a row.
 func (f *fragment) predicates() map[int][]vec.StatsPredicate {
 	type port struct{ step, output int }
 	wanted := map[port]vec.StatsPredicate{}
@@ -18,7 +18,7 @@ func (f *fragment) predicates() map[int][]vec.StatsPredicate {
 		step := f.plan.Steps[index]
 		below := make([]vec.StatsPredicate, len(task.Outputs))
 		for i, out := range task.Outputs {
-			if out.Location == "" {
+			if out.Location == "" && !step.CanFail(task.Outputs[0].Columns) {
 				below[i] = f.untilRevised(wanted[port{index, i}], len(step.Inputs) == 0)
 			}
 		}

@@ -28,16 +28,16 @@ func storedColumns(in *pb.InputTask, input, stored vec.Schema) (picks []int, ok 
 }
 
 // readStored streams a stored result. Its readers take the batches in turn, so each is read once.
-func readStored(result *warehouse.Result, share ops.Share, ordered bool, picks []int, wanted vec.Columns) ops.Factory {
+func readStored(result *warehouse.Result, share ops.Share, ordered bool, picks []int, in *pb.InputTask) ops.Factory {
 	take := share.Turns()
 	columns := result.Schema.None()
 	for i, column := range picks {
-		if wanted[i] {
+		if in.Columns[i] {
 			columns[column] = true
 		}
 	}
 	return func(host ops.Host) ops.Processor {
-		return &storedReader{host: host, result: result, ordered: ordered, picks: picks, columns: columns, take: take}
+		return &storedReader{host: host, result: result, ordered: ordered, picks: picks, columns: columns, faults: in.Faults, take: take}
 	}
 }
 
@@ -49,6 +49,7 @@ type storedReader struct {
 	ordered bool
 	picks   []int
 	columns vec.Columns
+	faults  []*pb.StoredFault
 	take    func() int
 }
 
@@ -56,10 +57,12 @@ func (r *storedReader) Resume() (ops.State, error) {
 	i := r.take()
 	if i >= len(r.result.Batches) {
 		// An ordered result without batches still has to cover all positions, or its consumer would wait for them.
-		if i == 0 && r.ordered {
+		if i == 0 && (r.ordered || len(r.faults) > 0) {
 			empty := vec.Empty(r.result.Schema, r.columns)
-			empty.Span = vec.Whole()
-			r.emit(empty)
+			if r.ordered {
+				empty.Span = vec.Whole()
+			}
+			r.emit(i, empty)
 		}
 		return ops.Ready, nil
 	}
@@ -67,16 +70,30 @@ func (r *storedReader) Resume() (ops.State, error) {
 	if err != nil {
 		return ops.Ready, warehouseError{"its stored input", err}
 	}
-	r.emit(batch)
+	r.emit(i, batch)
 	return ops.More, nil
 }
 
-func (r *storedReader) emit(batch *vec.Batch) {
+func (r *storedReader) emit(index int, batch *vec.Batch) {
 	cols := make([]*vec.Vector, len(r.picks))
 	for i, pick := range r.picks {
 		if pick != absent {
 			cols[i] = batch.Cols[pick]
 		}
 	}
-	r.host.Emit(0, &vec.Batch{Cols: cols, Rows: batch.Rows, Span: batch.Span})
+	r.host.Emit(0, &vec.Batch{Cols: cols, Rows: batch.Rows, Span: batch.Span, Faults: r.faultsOf(index, batch.Rows)})
+}
+
+// faultsOf returns the faults that begin at or before a batch. The last batch also has those that come after it.
+func (r *storedReader) faultsOf(index, rows int) (faults []vec.Fault) {
+	for _, stored := range r.faults {
+		fault := decodeFault(stored.Fault)
+		if int(stored.BatchesBefore) <= index {
+			faults = append(faults, fault)
+		} else if index == len(r.result.Batches)-1 {
+			fault.Row = rows
+			faults = append(faults, fault)
+		}
+	}
+	return faults
 }

@@ -105,6 +105,7 @@ func (r *route) send(batch *vec.Batch) {
 		return
 	}
 	batch = batch.Keep(r.columns)
+	batch.Faults = batch.FaultsIn(r.columns)
 	switch {
 	case r.partitioning == pb.Partitioning_PARTITIONING_HASH:
 		r.scatter(batch)

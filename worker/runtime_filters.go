@@ -36,12 +36,15 @@ func (f *fragment) pushRuntimeFilters(s *stage) {
 // pathToSource follows some of a step's input columns upstream to a source. It returns the stages on the way, nearest
 // first and the source last, and the columns' indexes in the source. It returns nil if a column is computed on the way,
 // if the input is read from storage, or if the rows are needed elsewhere: by another consumer, or by a stored port
-// other than a copy that may be given up.
+// other than a copy that may be given up. It also does if a step on the way could fail on a row that the filter drops.
 func pathToSource(s *stage, columns []int) (path []*stage, _ []int) {
 	columns = slices.Clone(columns)
 	for {
 		s = s.upstream[0]
 		if s.task == nil || len(s.task.Outputs) != 1 || len(s.workers[0].outlets[0].routes) != 1 || s.task.Outputs[0].Location != "" && s.copyBudget == nil {
+			return nil, nil
+		}
+		if s.step.CanFail(s.task.Outputs[0].Columns) {
 			return nil, nil
 		}
 		path = append(path, s)

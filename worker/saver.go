@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"slices"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -30,9 +31,16 @@ type saver struct {
 	// dropped says that the share has been given up. If an error did that to an optional copy, warning holds its text.
 	dropped bool
 	warning string
+	// faults has the first fault in each column of the port.
+	faults []*pb.StoredFault
 }
 
 func (s *saver) add(batch *vec.Batch) error {
+	if len(batch.Faults) > 0 && !s.dropped {
+		if err := s.takeFaults(batch); err != nil {
+			return err
+		}
+	}
 	batch = &vec.Batch{Cols: batch.Pick(s.columns), Rows: batch.Rows, Span: batch.Span}
 	if !s.dropped && !s.budget.admits(batch.Size()) {
 		s.drop()
@@ -44,6 +52,28 @@ func (s *saver) add(batch *vec.Batch) error {
 		defer s.budget.discount(time.Now())
 	}
 	return s.dropOnError(s.coalesce(batch))
+}
+
+// takeFaults gives up an optional copy, since it would hide the faults from a later run. A result that a later region reads
+// is stored all the same, and its readers are told where the faults begin.
+func (s *saver) takeFaults(batch *vec.Batch) error {
+	if s.task.Optional {
+		s.drop()
+		if s.task.Whole {
+			s.warning = batch.Faults[0].Err.Error()
+		}
+		return nil
+	}
+	for _, fault := range batch.Faults {
+		stored := &pb.StoredFault{Fault: encodeFault(fault), Position: batch.Span.From}
+		i := slices.IndexFunc(s.faults, func(known *pb.StoredFault) bool { return known.Fault.Column == stored.Fault.Column })
+		if i < 0 {
+			s.faults = append(s.faults, stored)
+		} else if batch.Span.From.Compare(s.faults[i].Position) < 0 {
+			s.faults[i] = stored
+		}
+	}
+	return s.dropOnError(s.flush()) // so that no stored batch has rows from both sides of a fault
 }
 
 func (s *saver) large(batch *vec.Batch) bool {

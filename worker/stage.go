@@ -15,6 +15,8 @@ import (
 // stage is a group of workers that do one job in a region: they run a step, or read one of its stored inputs.
 type stage struct {
 	step *plan.Step
+	// running is the step that the processors were last started for, which an update may have replaced.
+	running atomic.Pointer[plan.Step]
 	// task is nil for readers, and reads is then the location that they read.
 	task  *pb.StepTask
 	reads string
@@ -58,6 +60,7 @@ type starter func() (ops.Factory, error)
 
 func (f *fragment) starter(s *stage, step *plan.Step) starter {
 	env := s.env
+	s.running.Store(step)
 	return sync.OnceValues(func() (ops.Factory, error) {
 		if err := f.adoptSources(s); err != nil {
 			return nil, err

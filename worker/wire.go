@@ -53,6 +53,7 @@ func (f *fragment) stepStage(step *plan.Step, task *pb.StepTask, predicates []ve
 	s := &stage{step: step, task: task}
 	f.addWorkers(s, task.Places, len(task.Outputs))
 	env := ops.Env{Context: f.context, Workers: len(s.local), Share: s.share, BatchRows: int(f.order.BatchRows), StatsPredicates: predicates, Space: s.space}
+	env.Deferred = func(column int) bool { return step.Defers(0, column) }
 	env.Log = func(lines ...string) { f.print(s, lines) }
 	if s.step.Observed {
 		s.recorder = f.newRecorder()
@@ -118,7 +119,7 @@ func (f *fragment) addReaders(readers, to *stage, input int) error {
 	if in.Partitioning == pb.Partitioning_PARTITIONING_BROADCAST {
 		readers.share = ops.Share{}
 	}
-	factory := readStored(result, readers.share, table.Ordered, picks, in.Columns)
+	factory := readStored(result, readers.share, table.Ordered, picks, in)
 	readers.startWith(func() (ops.Factory, error) { return factory, nil })
 	return nil
 }

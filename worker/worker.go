@@ -269,7 +269,14 @@ func (w *worker) feed() error {
 		w.meter.rows += int64(d.batch.Rows)
 		w.meter.bytes += int64(fullSize(d.batch))
 	}
-	return w.settle(w.processor.Push(i, d.batch))
+	batch := d.batch
+	if len(batch.Faults) > 0 {
+		var err error
+		if batch, err = w.admitFaults(i, batch); err != nil {
+			return err
+		}
+	}
+	return w.settle(w.processor.Push(i, batch))
 }
 
 func (w *worker) returnCredit(d *data) {
@@ -347,7 +354,11 @@ func (w *worker) unwanted() bool {
 		}
 		consumers += len(out.routes)
 	}
-	return consumers > 0 && (w.stage.task == nil || !w.stage.step.ReadsAll)
+	if consumers == 0 || w.stage.task == nil {
+		return consumers > 0
+	}
+	// If a step that raises faults were stopped, timing would decide whether it meets one.
+	return !w.stage.step.ReadsAll && (w.stage.step.Faults != ops.Raises || w.inputsEnded())
 }
 
 // Index implements ops.Host.
@@ -355,7 +366,13 @@ func (w *worker) Index() int { return w.index }
 
 // Emit implements ops.Host.
 func (w *worker) Emit(output int, batch *vec.Batch) {
-	w.emitErr = cmp.Or(w.emitErr, w.outlets[output].emit(batch))
+	switch {
+	case w.emitErr != nil:
+	case len(batch.Faults) > 0:
+		w.emitErr = w.emitWithFaults(output, batch)
+	default:
+		w.emitErr = w.outlets[output].emit(batch)
+	}
 }
 
 // Wake implements ops.Host.

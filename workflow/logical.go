@@ -54,6 +54,7 @@ func markUnread(logical plan.Logical) {
 // in each round, so a workflow with one runs as it is written.
 func (c *compiler) rewrite(operators []*declared) (err error) {
 	if len(c.options.Rewrites) == 0 || slices.ContainsFunc(operators, func(d *declared) bool { return d.loop != nil }) {
+		c.plan.ProjectAsWritten()
 		return nil
 	}
 	markUnread(c.plan.Logical)

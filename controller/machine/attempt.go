@@ -93,6 +93,8 @@ type portRun struct {
 	listed   bool
 	// stored counts that result's rows.
 	stored int64
+	// faults says where the result lacks values or rows. With any, it serves only this run.
+	faults []*pb.StoredFault
 	// verdict is set once that result has been compared with a saved one.
 	verdict *Verdict
 }
@@ -209,7 +211,7 @@ func (a *attempt) rewind(id int) (locations []string) {
 		for i, p := range ports {
 			ports[i] = portRun{}
 			if p.location != "" && repeatable {
-				ports[i] = portRun{written: p.location, location: p.location, listed: p.listed, stored: p.stored, verdict: p.verdict}
+				ports[i] = portRun{written: p.location, location: p.location, listed: p.listed, stored: p.stored, verdict: p.verdict, faults: p.faults}
 			} else if p.written != "" && !p.listed {
 				locations = append(locations, p.written)
 			}

@@ -51,6 +51,8 @@ type (
 		Cost time.Duration
 		// Mixed says that the rows may come from the settings before and after an update, so that no key describes them.
 		Mixed bool
+		// Faulty says that a step has failed on some row, so that the result serves only the limits of this run.
+		Faulty bool
 	}
 	// Discard removes the files at a location that nothing will read.
 	Discard struct{ Location string }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
+	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
 )
@@ -28,6 +29,7 @@ func (m *Machine) portWritten(e *pb.PortWritten) {
 	if e.Part != nil {
 		p.parts = append(p.parts, e.Part)
 	}
+	p.faults = append(p.faults, e.Faults...)
 	p.shares++
 	m.commitIfDue(port)
 }
@@ -42,14 +44,28 @@ func (m *Machine) commitIfDue(port region.Port) {
 		return
 	}
 	slices.SortFunc(p.parts, func(x, y *pb.Part) int { return strings.Compare(x.Name, y.Name) })
+	placeFaults(p.faults, p.parts)
 	m.emit(Commit{
 		Blueprint: a.Blueprint, Port: port, Location: p.written, Parts: p.parts,
-		Executions: executions, Cost: a.cost(port.Step), Mixed: a.mixed[port.Step],
+		Executions: executions, Cost: a.cost(port.Step), Mixed: a.mixed[port.Step], Faulty: len(p.faults) > 0,
 	})
 	a.regions[a.Schedule.RegionOf[port.Step]].commits++
 	p.committing = true
 	p.shares = 0
 	p.parts = nil
+}
+
+// placeFaults counts, for each of a result's faults, the stored batches that come before it.
+func placeFaults(faults []*pb.StoredFault, parts []*pb.Part) {
+	for _, fault := range faults {
+		for _, part := range parts {
+			for _, block := range part.Blocks {
+				if vec.Position(block.Position).Compare(fault.Position) < 0 {
+					fault.BatchesBefore++
+				}
+			}
+		}
+	}
 }
 
 func (m *Machine) progress(e *pb.StepProgress) {

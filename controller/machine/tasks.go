@@ -44,7 +44,7 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, work
 			if s.Status[link] == region.Pipelined {
 				want(s.Plan.Links[link].From).Add(used)
 			}
-			task.Inputs = append(task.Inputs, &pb.InputTask{Partitioning: allocation.Partitioning[link], Location: a.reads(link), Columns: used})
+			task.Inputs = append(task.Inputs, &pb.InputTask{Partitioning: allocation.Partitioning[link], Location: a.reads(link), Columns: used, Faults: a.faults(link)})
 		}
 		a.carry(index, task)
 		order.Steps[i] = task
@@ -88,6 +88,14 @@ func (a *attempt) reads(link int) string {
 		return a.port(a.Schedule.Plan.Links[link].From).location
 	}
 	return a.Schedule.Reads[link]
+}
+
+// faults returns those of the result that a link is read from.
+func (a *attempt) faults(link int) []*pb.StoredFault {
+	if a.Schedule.Status[link] != region.Materialized {
+		return nil
+	}
+	return a.port(a.Schedule.Plan.Links[link].From).faults
 }
 
 // namesAt returns the sorted names of the members that have a worker.

@@ -25,7 +25,7 @@ func (r *Recorder) BeginCommit(ctx context.Context, e machine.Commit, done func(
 		Port: port.Name, Canonical: port.Recipe.Canonical(), Location: e.Location, Compute: e.Cost, Run: r.run,
 		Executions: e.Executions, UsersCode: slices.Contains(step.ObservedSteps, e.Port.Step), About: about(b.Plan, step),
 	}
-	if !e.Mixed {
+	if !e.Mixed && !e.Faulty {
 		entry.Key = r.planner.Key(e.Port)
 	}
 	ordered := step.Outputs[e.Port.Output].Ordered

@@ -5,5 +5,6 @@
 // which checks them against the inputs and returns the operator's steps. To run a step, each worker drives a Processor.
 //
 // Bind reports problems through its Binder, so that all of a workflow's are found at once. A Processor returns errors;
-// they, and panics, fail the run.
+// they, and panics, fail the run. A step that a limit may stop early emits a vec.Fault for a row that it cannot compute,
+// and leaves it to its worker to fail the run or not.
 package ops

@@ -7,6 +7,7 @@ import (
 // Unit reads a part of a source that one worker handles alone, such as a row group.
 type Unit interface {
 	// Next returns the next rows, with at least the wanted columns, or nil after the last. The caller sets the span.
+	// A value that does not fit its column is a fault of the batch, and not an error.
 	Next() (*vec.Batch, error)
 	Close()
 }
@@ -16,13 +17,14 @@ type Unit interface {
 func Scan(env Env, schema vec.Schema, units int, open func(unit int) (Unit, error)) Factory {
 	take := env.Share.Turns()
 	return func(host Host) Processor {
-		return &scan{host: host, empty: vec.Empty(schema, env.Wanted[0]), units: units, open: open, take: take}
+		return &scan{host: host, env: env, empty: vec.Empty(schema, env.Wanted[0]), units: units, open: open, take: take}
 	}
 }
 
 type scan struct {
 	Base
 	host  Host
+	env   Env
 	empty *vec.Batch
 	units int
 	open  func(unit int) (Unit, error)
@@ -42,30 +44,45 @@ func (s *scan) Resume() (State, error) {
 			}
 			return Ready, nil
 		}
-		opened, err := s.open(unit)
-		if err != nil {
-			return Ready, err
-		}
-		s.current = opened
 		s.span = vec.Whole().Part(unit, unit == s.units-1)
 		s.part = 0
+		opened, err := s.open(unit)
+		if err != nil {
+			return s.fail(err)
+		}
+		s.current = opened
 	}
 	b, err := s.current.Next()
 	switch {
 	case err != nil:
-		return Ready, err
+		return s.fail(err)
 	case b == nil:
 		s.Close()
 		s.emit(s.empty, s.span.Part(s.part, true))
 	default:
+		for _, fault := range b.Faults {
+			if !s.env.Defers(fault.Column) {
+				return Ready, fault.Err
+			}
+		}
 		s.emit(b, s.span.Part(s.part, false))
 		s.part++
 	}
 	return More, nil
 }
 
+// fail gives up the rest of the current unit.
+func (s *scan) fail(cause error) (State, error) {
+	if !s.env.Defers(vec.MissingRows) {
+		return Ready, cause
+	}
+	s.Close()
+	s.emit(s.empty.Slice(0, 0).FailRows(cause), s.span.Rest(s.part))
+	return More, nil
+}
+
 func (s *scan) emit(b *vec.Batch, span vec.Span) {
-	s.host.Emit(0, &vec.Batch{Cols: b.Cols, Rows: b.Rows, Span: span})
+	s.host.Emit(0, &vec.Batch{Cols: b.Cols, Rows: b.Rows, Span: span, Faults: b.Faults})
 }
 
 func (s *scan) Close() {

@@ -34,10 +34,17 @@ type Step struct {
 	RuntimeFilters [][]int
 	// OneSided is the RuntimeFilter.OneSided of all of them.
 	OneSided bool
-	// Computes marks the columns of its output that take work, and may fail, only if they are wanted.
+	// Computes marks the columns of its output that take work only if they are wanted.
 	Computes vec.Columns
 	// OnlyStores says that the step gives its input's rows as they are, whatever its operator's settings.
 	OnlyStores bool
+	// Fallible marks the columns of its first output that may fail on some row, if they are wanted. FallibleRows says that
+	// the step may do so whatever is wanted. No statistics predicate or runtime filter passes a step that CanFail, so a
+	// step without PushPredicate and Origins need not set FallibleRows.
+	Fallible     vec.Columns
+	FallibleRows bool
+	// Faults says what the step does where a step above has failed on a row.
+	Faults FaultHandling
 	// ReadsAll says that the step must see all of its input, even when no step below wants more rows.
 	ReadsAll bool
 	// Draws says that the step picks rows at random. See Binder.Draws.
@@ -56,6 +63,14 @@ type Step struct {
 	Tuning float64
 	// Start is called once on each node that runs the step. What its closure holds is shared by the workers there.
 	Start func(env Env) Factory
+}
+
+// NoColumns returns, for each output, a set without any of its columns.
+func (s *Step) NoColumns() (none []vec.Columns) {
+	for _, out := range s.Outputs {
+		none = append(none, out.Schema.None())
+	}
+	return none
 }
 
 // PreviousStep is the From of an input that reads the only output of the operator's step before. Lower values count
@@ -123,6 +138,8 @@ type Env struct {
 	Thinned        func()
 	// Publish is nil unless a source could use the step's runtime filters.
 	Publish func(runtimeFilter int, test Test)
+	// Deferred is behind Defers, and may be nil.
+	Deferred func(column int) bool
 	// Space is the step's memory budget and temporary files. What is left of them is freed after its last worker.
 	Space *spill.Space
 	// Recorder is nil unless the step is Observed.

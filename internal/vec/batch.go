@@ -6,6 +6,8 @@ type Batch struct {
 	Cols []*Vector
 	Rows int
 	Span Span
+	// Faults is nil unless a step has failed on a row, and the run may yet do without it.
+	Faults []Fault
 }
 
 // Size returns about how many bytes the rows take.
@@ -32,7 +34,7 @@ func Empty(schema Schema, wanted Columns) *Batch {
 
 // Keep returns the batch with only the wanted columns, without a copy.
 func (b *Batch) Keep(wanted Columns) *Batch {
-	out := &Batch{Cols: make([]*Vector, len(b.Cols)), Rows: b.Rows, Span: b.Span}
+	out := &Batch{Cols: make([]*Vector, len(b.Cols)), Rows: b.Rows, Span: b.Span, Faults: b.Faults}
 	for i, col := range b.Cols {
 		if wanted[i] {
 			out.Cols[i] = col
@@ -61,13 +63,15 @@ func (b *Batch) Slice(from, to int) *Batch {
 }
 
 func (b *Batch) each(rows int, f func(*Vector) *Vector) *Batch {
-	out := &Batch{Cols: make([]*Vector, len(b.Cols)), Rows: rows, Span: b.Span}
+	out := *b
+	out.Cols = make([]*Vector, len(b.Cols))
+	out.Rows = rows
 	for i, col := range b.Cols {
 		if col != nil {
 			out.Cols[i] = f(col)
 		}
 	}
-	return out
+	return &out
 }
 
 // Append copies other's rows to the end of a batch that came from Empty.

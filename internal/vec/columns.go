@@ -10,6 +10,16 @@ func (c Columns) Indexes() (indexes []int) {
 	return indexes
 }
 
+// Meets reports whether the two sets have a column in common. other has at least the length of c.
+func (c Columns) Meets(other Columns) bool {
+	for i, marked := range c {
+		if marked && other[i] {
+			return true
+		}
+	}
+	return false
+}
+
 // Covers reports whether every column that others marks is marked.
 func (c Columns) Covers(others Columns) bool {
 	for column, marked := range others {

@@ -28,9 +28,9 @@ var registry = ops.NewRegistry(builtin.Definitions()...)
 // tables stand before the operators of every case. Those that a case does not read are left out of it.
 const tables = `operators:
   ids: {type: range, count: 1000000}
-  events: {type: derive, input: ids, columns: {shop: i % 100, amount: i * 7 % 1000, note: "'n' || i"}}
+  events: {type: derive, input: ids, columns: {shop: i % 100, amount: i % 1000, note: i::text}}
   few: {type: range, count: 100}
-  shops: {type: derive, input: few, columns: {shop: i, city: "'c' || i", size: i % 5}}
+  shops: {type: derive, input: few, columns: {shop: i, city: i::text, size: i % 5}}
 `
 
 // compile compiles the operators of a case, up to the one named result and any that are viewed.

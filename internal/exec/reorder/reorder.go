@@ -25,7 +25,7 @@ func New(space *spill.Space) *Buffer { return &Buffer{claim: space.Claim(), file
 
 // Add takes a batch.
 func (b *Buffer) Add(batch *vec.Batch) (err error) {
-	e := &entry{span: batch.Span}
+	e := &entry{span: batch.Span, faults: batch.Faults}
 	if size := batch.Size(); batch.Rows == 0 || b.due(e) || b.held+size <= memoryLimit && b.claim.Fit(b.held+size) {
 		e.batch = batch
 		e.size = size
@@ -59,6 +59,7 @@ func (b *Buffer) Next() (*vec.Batch, error) {
 	batch, err := e.spilled.Read()
 	if err == nil {
 		batch.Span = e.span
+		batch.Faults = e.faults
 	}
 	return batch, err
 }
@@ -73,6 +74,7 @@ func (b *Buffer) Close() {
 
 type entry struct {
 	span    vec.Span
+	faults  []vec.Fault
 	batch   *vec.Batch
 	size    int
 	spilled spill.Block

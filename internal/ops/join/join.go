@@ -147,6 +147,7 @@ func (j *join) steps(b *ops.Binder, kind string, where *ops.Expr) []ops.Step {
 		Uses:           j.uses,
 		Origins:        j.leftOrigins(len(out)),
 		RuntimeFilters: j.runtimeFilters(),
+		FallibleRows:   j.canFail(),
 		Flow:           ops.OneToMany,
 		Start:          j.startProbe,
 	}}

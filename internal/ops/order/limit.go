@@ -42,6 +42,10 @@ func (s *limitSettings) Bind(b *ops.Binder) []ops.Step {
 	if in.Ordered {
 		step.Uses = func(wanted []vec.Columns) []vec.Columns { return wanted }
 		step.Start = ops.Sequential(wanted.first)
+		step.Faults = ops.Limits
+		if s.Count == nil {
+			step.Faults = ops.Passes
+		}
 	} else {
 		step.Start = ops.Sequential(func(t *ops.Task) error { return wanted.least(t, in.Schema) })
 	}
@@ -62,11 +66,16 @@ func (s *stretch) take(batch *vec.Batch) *vec.Batch {
 	return batch.Slice(int(from), int(from+rows))
 }
 
-// first takes the stretch from ordered rows, and reads no more of them than that needs.
+// first takes the stretch from ordered rows, and reads no more of them than that needs. A fault that it
+// reaches, be it among the rows to skip, goes on with its output.
 func (s stretch) first(t *ops.Task) error {
 	return t.ReadInOrder(func(batch *vec.Batch) (err error) {
+		needsRows := s.left > 0
 		out := s.take(batch)
-		if s.left == 0 {
+		if !needsRows {
+			out.Faults = nil
+		}
+		if _, missing := out.FaultIn(vec.MissingRows); missing || s.left == 0 {
 			out.Span.To = vec.End
 			err = ops.ErrSatisfied
 		}

@@ -5,6 +5,6 @@
 // record its state first. Files are observed by tracing system calls. Where that cannot be done, the bridge reports
 // those that Python opens, and says when native code or another program may open more. Planning never starts Python.
 //
-// An exception, a value of the wrong type or a process's death fails the run. However a run ends, its processes end
-// too.
+// An exception, a value of the wrong type or a process's death fails the run, unless a limit below has its rows by
+// then. However a run ends, its processes end too.
 package python

@@ -50,6 +50,7 @@ func (p *pool) transform(t *ops.Task, rows *vec.Batch) error {
 	if rows.Rows == 0 {
 		empty := vec.Empty(p.call.output, t.Wanted[0])
 		empty.Span = rows.Span
+		empty.Faults = rows.Faults
 		return t.Send(0, empty)
 	}
 	j := &job{rows: rows, results: make(chan *vec.Batch, 1), wake: t.Wake, paused: t.Paused}

@@ -36,6 +36,9 @@ type pool struct {
 	reserve int
 	busy    atomic.Int64
 	twinned bool
+	// failure is nil unless a call has failed and a limit below may not need its rows. failedAt is the earliest such place.
+	failure  error
+	failedAt vec.Position
 	// abandoned says that a worker has withdrawn an unfinished job, so the step is being stopped or cut short.
 	abandoned atomic.Bool
 	// open counts the workers that have not been closed, and finished those that have read all of their input.
@@ -44,6 +47,8 @@ type pool struct {
 
 func (c *call) startPool(env ops.Env) ops.Factory {
 	p := &pool{call: c, env: env, idle: []*slot{{pace: c.newPace()}}, reserve: env.Workers - 1}
+	// A call that fails would take its twin's with it, whose rows a limit may need.
+	p.twinned = env.Defers(vec.MissingRows)
 	if c.Mode == byRow {
 		p.recruit()
 	}

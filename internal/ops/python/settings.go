@@ -72,6 +72,7 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 		step.Start = c.startPool
 		out.Ordered = c.input.Ordered
 		step.Flow = ops.OneToMany
+		step.Faults = ops.Passes
 		step.Update = ops.Replaced
 		step.Try = c.try
 	}

@@ -22,34 +22,51 @@ type piece struct {
 	from, to int
 }
 
+// progress is how far a call has got.
+type progress struct {
+	// called says that the function has been given the rows, and parts counts the replies that have been delivered.
+	called bool
+	parts  int
+	// consumed counts the rows that it got through, once it has ended.
+	consumed int
+}
+
 // serve has a slot work on a piece, and then frees it.
 func (p *pool) serve(s *slot, given piece) {
 	j := given.job
-	var consumed int
-	err := ops.Guard(func() (err error) {
-		consumed, err = p.run(s, given)
-		return err
-	})
-	if err != nil {
-		j.cancel(err)
-		if s.process != nil {
+	var got progress
+	err := p.failureBefore(given)
+	if err == nil {
+		err = ops.Guard(func() error { return p.run(s, given, &got) })
+		if err != nil && s.process != nil {
 			s.process.close()
 			s.process = nil
 		}
 	}
+	consumed := got.consumed
+	if err != nil {
+		consumed = p.settleFailure(&given, got, err)
+	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	given.from += consumed
-	if given.from < given.to && j.interrupted {
-		j.returned = append(j.returned, given)
-	} else if given.from < given.to {
-		p.waiting = slices.Insert(p.waiting, 0, given)
+	if given.from < given.to {
+		p.requeue(given)
 	}
 	p.waiting = slices.DeleteFunc(p.waiting, func(w piece) bool { return w.job.context.Err() != nil })
 	p.free(s, consumed == j.rows.Rows)
 	p.dispatch()
 	j.left.Add(-int64(consumed))
 	j.wake()
+}
+
+// requeue has some rows be the next that a slot takes, unless their job is interrupted. The caller holds the lock.
+func (p *pool) requeue(rest piece) {
+	if rest.job.interrupted {
+		rest.job.returned = append(rest.job.returned, rest)
+	} else {
+		p.waiting = slices.Insert(p.waiting, 0, rest)
+	}
 }
 
 // free makes a slot idle. While it is the pool's only slot and takes whole batches, it also gets a twin. The caller
@@ -64,35 +81,36 @@ func (p *pool) free(s *slot, whole bool) {
 	}
 }
 
-// run makes one call, and returns how many of the piece's rows it got through.
-func (p *pool) run(s *slot, given piece) (consumed int, err error) {
+// run makes one call.
+func (p *pool) run(s *slot, given piece, got *progress) (err error) {
 	j := given.job
 	slow := time.AfterFunc(slowLoad, p.recruit)
 	defer slow.Stop()
 	if s.process == nil {
 		if s.process, err = p.call.launch(p.env); err != nil {
-			return 0, err
+			return err
 		}
 	}
 	if err := s.process.load(j.context); err != nil {
-		return 0, err
+		return err
 	}
 	slow.Reset(slowCall)
 	began := time.Now()
 	held := time.Duration(0)
 	replies, err := s.process.give(j.context, j.rows.Slice(given.from, given.to), true)
 	if err != nil {
-		return 0, err
+		return err
 	}
+	got.called = true
 	var r reply
-	for part := 0; !r.last; part++ {
+	for ; !r.last; got.parts++ {
 		if r, err = s.process.receive(j.context, replies); err != nil {
-			return 0, err
+			return err
 		}
-		r.rows.Span = j.span(given.from, given.from+max(r.consumed, 1)).Part(part, r.last)
+		r.rows.Span = j.span(given.from, given.from+max(r.consumed, 1)).Part(got.parts, r.last)
 		received := time.Now()
 		if err := j.deliver(r.rows); err != nil {
-			return 0, err
+			return err
 		}
 		held += time.Since(received)
 	}
@@ -101,5 +119,6 @@ func (p *pool) run(s *slot, given piece) (consumed int, err error) {
 	if p.busy.Add(int64(took)) > int64(longWork) {
 		p.recruit()
 	}
-	return r.consumed, nil
+	got.consumed = r.consumed
+	return nil
 }

@@ -40,19 +40,22 @@ func (c *call) whole(t *ops.Task) error {
 	if err == nil {
 		err = give(nil, true)
 	}
+	if err != nil {
+		return t.Fail(c.output, vec.Whole(), err)
+	}
 	var r reply
-	for part := 0; err == nil && !r.last; part++ {
+	for part := 0; !r.last; part++ {
 		err = t.Beside(func(ctx context.Context) (err error) {
 			r, err = p.receive(ctx, replies)
 			return err
 		})
-		if err == nil {
-			r.rows.Span = vec.Whole().Part(part, r.last)
-			err = t.Send(0, r.rows)
+		if err != nil {
+			return t.Fail(c.output, vec.Whole().Rest(part), err)
 		}
-	}
-	if err != nil {
-		return err
+		r.rows.Span = vec.Whole().Part(part, r.last)
+		if err := t.Send(0, r.rows); err != nil {
+			return err
+		}
 	}
 	return t.Beside(p.finish)
 }

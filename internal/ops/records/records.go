@@ -19,22 +19,74 @@ var errClosed = errors.New("the step was stopped")
 // Map returns the step that calls transform for each batch of its input.
 func Map(b *ops.Binder, out *arrow.Schema, transform func(context.Context, arrow.Record) (arrow.Record, error)) []ops.Step {
 	in := b.Inputs[0].Schema.Arrow()
-	return complete(b, out, b.Inputs[0].Ordered, ops.Step{Inputs: []ops.Input{{Port: "in", Need: ops.NeedSpread}}, Flow: ops.OneToMany}, func(t *ops.Task, schema vec.Schema) error {
+	step := ops.Step{Inputs: []ops.Input{{Port: "in", Need: ops.NeedSpread}}, Flow: ops.OneToMany, Faults: ops.Passes}
+	return complete(b, out, b.Inputs[0].Ordered, step, func(t *ops.Task, schema vec.Schema) error {
+		m := &mapper{Task: t, in: in, out: schema, transform: transform}
 		return t.Read(func(batch *vec.Batch) error {
-			var result arrow.Record
-			record, err := vec.ToArrow(in, batch)
-			if err == nil && batch.Rows > 0 {
-				err = t.Beside(func(ctx context.Context) (err error) {
-					result, err = transform(ctx, record)
-					return err
-				})
+			m.failure = nil
+			if fault, found := batch.FaultIn(vec.MissingRows); found {
+				m.failure = fault.Err
 			}
-			if err != nil {
-				return err
-			}
-			return sendRecord(t, schema, result, batch.Span)
+			return m.take(batch)
 		})
 	})
+}
+
+// mapper is one worker of a Map.
+type mapper struct {
+	*ops.Task
+	in        *arrow.Schema
+	out       vec.Schema
+	transform func(context.Context, arrow.Record) (arrow.Record, error)
+	// failure is the error of a row of the current batch, after which the others are not transformed.
+	failure error
+}
+
+// take transforms some rows. If that fails and a limit below may not need them all, it takes each half in turn, to find the
+// row that fails.
+func (m *mapper) take(batch *vec.Batch) error {
+	if m.failure != nil {
+		return m.Send(0, ops.Missing(m.out, m.Wanted[0], batch.Span, m.failure))
+	}
+	rows := vec.Empty(m.out, m.out.All())
+	var failure error
+	if batch.Rows > 0 {
+		if err := m.Beside(func(ctx context.Context) error {
+			failure = ops.Guard(func() (err error) {
+				rows, err = m.call(ctx, batch)
+				return err
+			})
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	switch {
+	case failure == nil:
+		return send(m.Task, rows, batch.Span)
+	case batch.Rows == 1 || !m.Defers(vec.MissingRows):
+		m.failure = failure
+		return m.Fail(m.out, batch.Span, failure)
+	}
+	for i, half := range []*vec.Batch{batch.Slice(0, batch.Rows/2), batch.Slice(batch.Rows/2, batch.Rows)} {
+		half.Span = batch.Span.Part(i, i == 1)
+		if err := m.take(half); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *mapper) call(ctx context.Context, batch *vec.Batch) (*vec.Batch, error) {
+	record, err := vec.ToArrow(m.in, batch)
+	if err != nil {
+		return nil, err
+	}
+	result, err := m.transform(ctx, record)
+	if err != nil {
+		return nil, err
+	}
+	return copyOf(m.out, result)
 }
 
 // Source returns the step whose rows are those that produce emits.
@@ -62,10 +114,14 @@ func Source(b *ops.Binder, out *arrow.Schema, produce func(ctx context.Context, 
 				record, more = next()
 				return failure
 			})
+			var rows *vec.Batch
 			if err == nil {
-				err = sendRecord(t, schema, record, vec.Whole().Part(part, !more))
+				rows, err = copyOf(schema, record)
 			}
 			if err != nil {
+				return t.Fail(schema, vec.Whole().Rest(part), err)
+			}
+			if err := send(t, rows, vec.Whole().Part(part, !more)); err != nil {
 				return err
 			}
 		}
@@ -92,12 +148,8 @@ func complete(b *ops.Binder, out *arrow.Schema, ordered bool, step ops.Step, run
 	return []ops.Step{step}
 }
 
-// sendRecord emits a record, which may be nil, as the rows of a span.
-func sendRecord(t *ops.Task, schema vec.Schema, record arrow.Record, span vec.Span) error {
-	all, err := copyOf(schema, record)
-	if err != nil {
-		return err
-	}
+// send emits any number of rows as those of a span.
+func send(t *ops.Task, all *vec.Batch, span vec.Span) error {
 	for part, from := 0, 0; ; part, from = part+1, from+t.BatchRows {
 		last := from+t.BatchRows >= all.Rows
 		batch := all.Slice(from, min(from+t.BatchRows, all.Rows))

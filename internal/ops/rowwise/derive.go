@@ -27,6 +27,11 @@ type assignment struct {
 	value  *expr.Bound
 }
 
+// canFail reports whether the value may fail, or reads one of some columns that may.
+func (a assignment) canFail(fallible vec.Columns) bool {
+	return a.value != nil && (a.value.CanFail() || slices.ContainsFunc(a.value.Columns(), func(c int) bool { return fallible[c] }))
+}
+
 func (s *deriveSettings) Bind(b *ops.Binder) []ops.Step {
 	in := b.Inputs[0]
 	b.Properties = ops.Properties{RowWise: true, KeepsRows: true}
@@ -46,14 +51,16 @@ func (s *deriveSettings) Bind(b *ops.Binder) []ops.Step {
 	schema := columns.Schema
 	computed := columns.Schema.None()
 	origins := ops.Unmoved(columns.Schema)
+	fallible := columns.Schema.None()
 	for _, a := range all {
+		fallible[a.column] = a.canFail(fallible)
 		computed[a.column] = true
 		origins[a.column] = ops.Made
 	}
 	b.Properties.Copies = [][]int{origins}
 	return []ops.Step{{
 		Inputs: ops.In(), Outputs: ops.Gives(ops.Table{Schema: schema, Ordered: in.Ordered}),
-		Flow: ops.OneToOne, Update: ops.Replaced, Computes: computed, Origins: origins,
+		Flow: ops.OneToOne, Update: ops.Replaced, Computes: computed, Origins: origins, Fallible: fallible, Faults: ops.Passes,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			_, used := live(all, wanted[0])
 			return []vec.Columns{used[:len(in.Schema)]}
@@ -123,16 +130,13 @@ func (d *deriver) take(batch *vec.Batch) error {
 }
 
 // emit computes a batch and sets most. After ErrTooHeavy it has emitted nothing.
-func (d *deriver) emit(batch *vec.Batch) (err error) {
-	out := &vec.Batch{Cols: make([]*vec.Vector, len(d.schema)), Rows: batch.Rows, Span: batch.Span}
+func (d *deriver) emit(batch *vec.Batch) error {
+	out := &vec.Batch{Cols: make([]*vec.Vector, len(d.schema)), Rows: batch.Rows, Span: batch.Span, Faults: slices.Clone(batch.Faults)}
 	copy(out.Cols, batch.Cols)
 	for _, a := range d.needed {
-		out.Cols[a.column], err = a.value.Eval(out)
-		if errors.Is(err, expr.ErrTooHeavy) {
+		if err := d.assign(out, a); err != nil {
 			d.most = expr.Fewer(out.Rows)
-		}
-		if err != nil {
-			return fmt.Errorf("column %s: %w", d.schema[a.column].Name, err)
+			return err
 		}
 	}
 	if d.most != math.MaxInt && out.Rows > 0 {
@@ -143,6 +147,35 @@ func (d *deriver) emit(batch *vec.Batch) (err error) {
 		d.most = min(max(d.most, growth*out.Rows), vec.RowsIn(vec.BatchBytes, out.Rows, size))
 	}
 	d.Emit(0, out)
+	return nil
+}
+
+// assign computes a column, up to the first row on which it fails or on which a column that it reads has failed. Its only
+// error is ErrTooHeavy.
+func (d *deriver) assign(out *vec.Batch, a assignment) error {
+	sound := out
+	var cause error
+	if len(out.Faults) > 0 {
+		if fault, found := out.FaultIn(a.value.Columns()...); found {
+			sound = out.Slice(0, fault.Row)
+			cause = fault.Err
+		}
+	}
+	var values *vec.Vector
+	good, err := ops.UpToFailure(sound, func(rows *vec.Batch) (err error) {
+		values, err = a.value.Eval(rows)
+		return err
+	})
+	if errors.Is(err, expr.ErrTooHeavy) {
+		return err
+	} else if err != nil {
+		cause = fmt.Errorf("column %s: %w", d.schema[a.column].Name, err)
+	}
+	out.Cols[a.column] = values
+	out.Faults = slices.DeleteFunc(out.Faults, func(f vec.Fault) bool { return f.Column == a.column })
+	if cause != nil {
+		out.FailColumn(a.column, good, cause)
+	}
 	return nil
 }
 

@@ -30,6 +30,9 @@ func (d drawer) step(outputs []ops.Output, run func(t *ops.Task) error) ops.Step
 	if d.in.Ordered {
 		step.Uses = passing(d.in.Schema, nil)
 	}
+	if d.in.Ordered && !outputs[0].Blocking {
+		step.Faults = ops.Passes
+	}
 	return step
 }
 
@@ -133,7 +136,7 @@ func byFraction(b *ops.Binder, fraction float64, seed int64, outputs []ops.Outpu
 			for i, draw := range draws {
 				halves.matches[i] = draw < threshold
 			}
-			halves.emit(batch)
+			halves.emit(batch, nil)
 			return nil
 		})
 	})

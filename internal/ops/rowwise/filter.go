@@ -46,6 +46,7 @@ func (s *filterSettings) Bind(b *ops.Binder) []ops.Step {
 	return []ops.Step{{
 		Inputs: ops.In(), Outputs: ops.Gives(in), Uses: passing(in.Schema, where),
 		Flow: ops.OneToOne, Update: ops.Replaced, Origins: ops.Unmoved(in.Schema), RuntimeFilters: runtimeFilters,
+		FallibleRows: where.CanFail(), Faults: ops.Passes,
 		PushPredicate: func(below vec.StatsPredicate) vec.StatsPredicate {
 			return func(extents []vec.Extent) bool { return where.Could(extents) && below.Passes(extents) }
 		},
@@ -55,18 +56,31 @@ func (s *filterSettings) Bind(b *ops.Binder) []ops.Step {
 			}
 			return func(host ops.Host) ops.Processor {
 				var rows []int32
-				return ops.Each(func(_ int, batch *vec.Batch) (err error) {
-					if rows, err = where.Select(batch, rows); err == nil {
-						host.Emit(0, narrow(batch, rows, env.Wanted[0]))
-					}
-					return err
+				return ops.Each(func(_ int, batch *vec.Batch) error {
+					var cause error
+					batch, rows, cause = selectUpToFailure(where, batch, rows)
+					host.Emit(0, narrow(batch, rows, env.Wanted[0]).FailRows(cause))
+					return nil
 				})
 			}
 		},
 	}}
 }
 
-// runtimeFilterOf passes all rows after an error, which a condition before this one may keep from the filter.
+// selectUpToFailure returns the part of a batch before the first row on which a condition fails, the rows of that part for
+// which it is true, and the error. It reuses scratch.
+func selectUpToFailure(where *expr.Bound, batch *vec.Batch, scratch []int32) (sound *vec.Batch, rows []int32, cause error) {
+	good, cause := ops.UpToFailure(batch, func(some *vec.Batch) (err error) {
+		rows, err = where.Select(some, scratch)
+		return err
+	})
+	if cause != nil {
+		batch = batch.Slice(0, good)
+	}
+	return batch, rows, cause
+}
+
+// runtimeFilterOf passes all rows after an error, and leaves it to the filter to meet that or not.
 func runtimeFilterOf(condition *expr.Bound, columns []int, width int) ops.Test {
 	return func(cols []*vec.Vector, n int, scratch []int32) []int32 {
 		batch := &vec.Batch{Cols: make([]*vec.Vector, width), Rows: n}

@@ -1,6 +1,8 @@
 package rowwise
 
 import (
+	"slices"
+
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -45,7 +47,7 @@ func picking(b *ops.Binder, picked []int, schema vec.Schema) []ops.Step {
 	b.Properties = ops.Properties{RowWise: true, KeepsRows: true, Copies: [][]int{picked}}
 	return []ops.Step{{
 		Inputs: ops.In(), Outputs: ops.Gives(ops.Table{Schema: schema, Ordered: in.Ordered}),
-		Flow: ops.OneToOne, Update: ops.Replaced, Origins: picked,
+		Flow: ops.OneToOne, Update: ops.Replaced, Origins: picked, Faults: ops.Passes,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			used := in.Schema.None()
 			for i, column := range picked {
@@ -65,7 +67,8 @@ func picking(b *ops.Binder, picked []int, schema vec.Schema) []ops.Step {
 		Start: func(ops.Env) ops.Factory {
 			return func(host ops.Host) ops.Processor {
 				return ops.Each(func(_ int, batch *vec.Batch) error {
-					host.Emit(0, &vec.Batch{Cols: batch.Pick(picked), Rows: batch.Rows, Span: batch.Span})
+					faults := batch.FaultsMoved(func(column int) int { return slices.Index(picked, column) })
+					host.Emit(0, &vec.Batch{Cols: batch.Pick(picked), Rows: batch.Rows, Span: batch.Span, Faults: faults})
 					return nil
 				})
 			}

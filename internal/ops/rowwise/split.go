@@ -33,6 +33,8 @@ func (s *splitSettings) Bind(b *ops.Binder) []ops.Step {
 		where := b.Condition(in.Schema, *s.Where)
 		step.Uses = passing(in.Schema, where)
 		step.Flow = ops.OneToOne
+		step.FallibleRows = where.CanFail()
+		step.Faults = ops.Passes
 		step.Start = func(env ops.Env) ops.Factory { return splitWhere(env, where) }
 	default:
 		step = byFraction(b, *s.Fraction, s.Seed, step.Outputs)
@@ -49,22 +51,22 @@ type divider struct {
 	rows    []int32
 }
 
-func (d *divider) emit(batch *vec.Batch) {
+// emit takes the error of the row after the batch, or nil.
+func (d *divider) emit(batch *vec.Batch, cause error) {
 	for port, wanted := range d.wanted {
 		d.rows = vec.Where(d.rows, d.matches, port == 0)
-		d.host.Emit(port, narrow(batch, d.rows, wanted))
+		d.host.Emit(port, narrow(batch, d.rows, wanted).FailRows(cause))
 	}
 }
 
 func splitWhere(env ops.Env, where *expr.Bound) ops.Factory {
 	return func(host ops.Host) ops.Processor {
 		d := &divider{host: host, wanted: env.Wanted}
-		return ops.Each(func(_ int, batch *vec.Batch) (err error) {
-			if d.rows, err = where.Select(batch, d.rows); err != nil {
-				return err
-			}
+		return ops.Each(func(_ int, batch *vec.Batch) error {
+			var cause error
+			batch, d.rows, cause = selectUpToFailure(where, batch, d.rows)
 			d.matches = marks(d.matches, d.rows, batch.Rows)
-			d.emit(batch)
+			d.emit(batch, cause)
 			return nil
 		})
 	}

@@ -51,15 +51,12 @@ func (*unionSettings) Bind(b *ops.Binder) []ops.Step {
 	}
 	return []ops.Step{{
 		Inputs: inputs, Outputs: ops.Gives(ops.Table{Schema: u.schema, Ordered: ordered}), Uses: u.uses, Flow: ops.OneToOne,
-		Computes: u.cast(b.Inputs),
+		Computes: u.cast(b.Inputs), Fallible: u.fallible(), Faults: ops.Passes,
 		Start: func(env ops.Env) ops.Factory {
 			return func(host ops.Host) ops.Processor {
 				return ops.Each(func(input int, batch *vec.Batch) error {
-					out, err := u.convert(input, batch, env.Wanted[0])
-					if err == nil {
-						host.Emit(0, out)
-					}
-					return err
+					host.Emit(0, u.convert(input, batch, env.Wanted[0]))
+					return nil
 				})
 			}
 		},
@@ -96,6 +93,17 @@ func (u *union) cast(inputs []ops.Table) vec.Columns {
 	return cast
 }
 
+// fallible returns the columns whose type may not hold some input's values.
+func (u *union) fallible() vec.Columns {
+	fallible := u.schema.None()
+	for input, targets := range u.targets {
+		for column, target := range targets {
+			fallible[target] = fallible[target] || u.conversions[input][column].CanFail()
+		}
+	}
+	return fallible
+}
+
 func (u *union) uses(wanted []vec.Columns) []vec.Columns {
 	used := make([]vec.Columns, len(u.targets))
 	for input, targets := range u.targets {
@@ -106,14 +114,19 @@ func (u *union) uses(wanted []vec.Columns) []vec.Columns {
 	return used
 }
 
-func (u *union) convert(input int, batch *vec.Batch, wanted vec.Columns) (out *vec.Batch, err error) {
-	out = &vec.Batch{Cols: make([]*vec.Vector, len(u.schema)), Rows: batch.Rows, Span: batch.Span.Within(input, len(u.targets))}
+func (u *union) convert(input int, batch *vec.Batch, wanted vec.Columns) *vec.Batch {
+	out := &vec.Batch{Cols: make([]*vec.Vector, len(u.schema)), Rows: batch.Rows, Span: batch.Span.Within(input, len(u.targets))}
+	out.Faults = batch.FaultsMoved(func(column int) int { return u.targets[input][column] })
 	for column, target := range u.targets[input] {
 		if !wanted[target] {
 			continue
 		}
-		if out.Cols[target], err = u.conversions[input][column].Apply(batch.Cols[column]); err != nil {
-			return nil, fmt.Errorf("column %s: %w", u.schema[target].Name, err)
+		good, err := ops.UpToFailure(batch, func(rows *vec.Batch) (err error) {
+			out.Cols[target], err = u.conversions[input][column].Apply(rows.Cols[column])
+			return err
+		})
+		if err != nil {
+			out.FailColumn(target, good, fmt.Errorf("column %s: %w", u.schema[target].Name, err))
 		}
 	}
 	for target, f := range u.schema {
@@ -121,5 +134,5 @@ func (u *union) convert(input int, batch *vec.Batch, wanted vec.Columns) (out *v
 			out.Cols[target] = vec.AllNull(f.Type, batch.Rows)
 		}
 	}
-	return out, nil
+	return out
 }

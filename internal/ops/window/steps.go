@@ -72,6 +72,7 @@ func (p *plan) computeStep() ops.Step {
 		// The next step blocks, so this port need not be stored.
 		step.Outputs = ops.Gives(ops.Table{Schema: placed(p.out)})
 	}
+	step.Fallible = p.fallible(len(step.Outputs[0].Schema))
 	return step
 }
 

@@ -42,6 +42,16 @@ type assignment struct {
 	calls         []expr.WindowCall
 }
 
+// reads marks the columns that the value and its calls read.
+func (a assignment) reads() vec.Columns {
+	reads := make(vec.Columns, a.width+len(a.calls))
+	a.value.Mark(reads)
+	for _, c := range a.calls {
+		c.Mark(reads)
+	}
+	return reads[:a.width]
+}
+
 func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	in := b.Inputs[0]
 	p := &plan{in: in, out: slices.Clone(in.Schema), orderBy: b.SortKeys(in.Schema, s.OrderBy)}
@@ -76,12 +86,7 @@ func (p *plan) live(wanted vec.Columns) (needed []assignment, used vec.Columns) 
 		}
 		used[a.column] = false
 		needed = append(needed, a)
-		reads := make(vec.Columns, a.width+len(a.calls))
-		a.value.Mark(reads)
-		for _, c := range a.calls {
-			c.Mark(reads)
-		}
-		used[:a.width].Add(reads[:a.width])
+		used[:a.width].Add(a.reads())
 	}
 	slices.Reverse(needed)
 	if !p.in.Ordered {
@@ -94,6 +99,17 @@ func (p *plan) live(wanted vec.Columns) (needed []assignment, used vec.Columns) 
 		key.Value.Mark(used)
 	}
 	return needed, used[:len(p.in.Schema)]
+}
+
+// fallible marks, among so many columns, those whose computation may fail.
+func (p *plan) fallible(width int) vec.Columns {
+	fallible := make(vec.Columns, width)
+	for _, a := range p.assignments {
+		if a.value != nil {
+			fallible[a.column] = a.value.CanFail() || slices.ContainsFunc(a.calls, expr.WindowCall.CanFail) || a.reads().Meets(fallible)
+		}
+	}
+	return fallible
 }
 
 // stages divides assignments so that no call reads a column that its own stage computes.

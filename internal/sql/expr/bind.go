@@ -42,7 +42,7 @@ func BindCondition(n *Node, s Scope) (*Bound, error) {
 	}
 	bound, err := b.finish(t)
 	if err == nil {
-		bound.forecast = sync.OnceValue(func() forecast { return forecaster{s}.condition(n) })
+		bound.forecast = sync.OnceValue(func() forecast { return forecaster{s}.beforeFailure(n) })
 	}
 	return bound, err
 }

@@ -66,7 +66,8 @@ func (b *Bound) Columns() []int { return slices.Compact(slices.Sorted(slices.Val
 
 // Conjuncts returns the operands of a top-level AND, or else the whole condition, as conditions that can each be
 // applied alone: every row that passes the whole passes each of them. It leaves out those that are random or constant,
-// and those that may rely on another to keep them from rows for which they would take much memory.
+// those that may rely on another to keep them from rows for which they would take much memory, and all that follow one
+// that can fail, since they could drop the row on which it does.
 func (b *Bound) Conjuncts() (all []*Bound) {
 	parts := []*term{b.root}
 	if isAnd(b.root.op) {
@@ -75,6 +76,9 @@ func (b *Bound) Conjuncts() (all []*Bound) {
 	for _, part := range parts {
 		if one := newBound(part); one.StandsAlone() {
 			all = append(all, one)
+		}
+		if part.canFail {
+			break
 		}
 	}
 	return all

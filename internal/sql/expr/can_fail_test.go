@@ -1,6 +1,10 @@
 package expr
 
 import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -23,4 +27,77 @@ func TestCanFail(t *testing.T) {
 				}
 			}
 		})
+}
+
+func TestWhatCannotFailNeverDoes(t *testing.T) {
+	s, values := table(append(slices.Clone(awkwardColumns),
+		"s decimal(4,1) 999.9|-999.9|0.5|0", "z decimal(3,3) 0.999|-0.999", "v decimal(19,0) 9999999999999999999|-9999999999999999999",
+		"h decimal(20,19) 9.9999999999999999999|-1", "y bytes |ab|\\xFF", `u text (|\|[1|{"a": 1}|%Q|ß`, "tz timestamptz 2024-01-31 10:00:00+01",
+		"l int[] []|[1, NULL]|[9223372036854775807, 1]", "m text[] [a, 1]|[NULL]", "far date 2000-01-01|2000-01-02")...)
+	copy(values.Cols[len(values.Cols)-1].Ints, []int64{-maxDays, maxDays})
+	r := rand.New(rand.NewPCG(3, 4))
+	batch := randomBatch(r, values, 200)
+	total := 0
+	try := func(text string) {
+		n, err := Parse(text)
+		if err != nil {
+			return
+		}
+		if bound, err := Bind(n, s); err == nil && !bound.CanFail() && !bound.Constant() {
+			total++
+			if _, err := bound.Eval(batch); err != nil {
+				t.Errorf("%s: %v", text, err)
+			}
+		}
+	}
+	operands := append(s.Schema.Names(), "0", "-1", "2", "2147483647", "0.5", "'a'", "'year'", "''", "null")
+	for _, name := range slices.Sorted(maps.Keys(functions)) {
+		for _, a := range operands {
+			try(fmt.Sprintf("%s(%s)", name, a))
+			for range 6 {
+				try(fmt.Sprintf("%s(%s, %s)", name, a, oneOf(r, operands)))
+				try(fmt.Sprintf("%s(%s, %s, %s)", name, a, oneOf(r, operands), oneOf(r, operands)))
+			}
+		}
+	}
+	for _, a := range operands {
+		try("-" + a)
+		for _, f := range s.Schema {
+			try(fmt.Sprintf("cast(%s as %s)", a, f.Type))
+			try(fmt.Sprintf("try_cast(%s as %s)", a, f.Type))
+		}
+		for _, b := range operands {
+			for op := range strings.SplitSeq("+,-,*,/,//,%,<,=,like,ilike,~,is distinct from", ",") {
+				try(fmt.Sprintf("%s %s %s", a, op, b))
+			}
+			try(fmt.Sprintf("round(%s, %s)", a, b))
+			try(fmt.Sprintf("coalesce(%s, %s)", a, b))
+		}
+	}
+	for range 3000 {
+		try(generate(r, oneOf(r, []string{"E", "N", "T", "B"}), 1+r.IntN(3)))
+	}
+	if total < 4000 {
+		t.Errorf("only %d expressions could not fail", total)
+	}
+}
+
+func TestNoRowIsRuledOutBeforeItFails(t *testing.T) {
+	s, b := table("i int 10|20", "x text a|b")
+	for text, want := range map[string]struct {
+		could     bool
+		conjuncts int
+	}{
+		"i = 1 and x::int > 0":             {false, 2},
+		"x::int > 0 and i = 1":             {true, 1},
+		"i > 1 and x::int > 0 and i = 1":   {true, 2},
+		"(x::int > 0 and i = 1) or i = 2":  {true, 1},
+		"repeat(x, i) = 'a' and i = 1":     {true, 0},
+		"try_cast(x as int) > 0 and i = 1": {false, 2},
+	} {
+		bound := must(BindCondition(must(Parse(text)), s))
+		if could, conjuncts := bound.Could(extentsOf(b)), len(bound.Conjuncts()); could != want.could || conjuncts != want.conjuncts {
+			t.Errorf("%s: could is %t, with %d conjuncts", text, could, conjuncts)
+		}
+	}
 }

@@ -2,8 +2,9 @@ package expr
 
 import "github.com/reprise-flow/reprise/internal/vec"
 
-// Could reports whether a condition could be true for any row whose columns lie within the extents, and so serves as a
-// statistics predicate. When in doubt, it says that it could. The receiver must come from BindCondition.
+// Could reports whether a condition could be true, or could fail, for any row whose columns lie within the extents, and
+// so serves as a statistics predicate.
+// When in doubt, it says that it could. The receiver must come from BindCondition.
 func (b *Bound) Could(extents []vec.Extent) bool { return b.forecast()(extents).yes }
 
 // outlook says whether a condition could be true for any of some rows, and whether it could be false for any. If
@@ -46,6 +47,24 @@ type forecaster struct{ Scope }
 func (f forecaster) bind(n *Node) *term {
 	b := binder{Scope: f.Scope}
 	return b.bind(n)
+}
+
+// beforeFailure forecasts a whole condition by what is computed before any part of it that can fail.
+func (f forecaster) beforeFailure(n *Node) forecast {
+	if !f.bind(n).canFail {
+		return f.condition(n)
+	}
+	if n.form != formList || n.text != "and" {
+		return doubt.always
+	}
+	var parts []forecast
+	for _, arg := range n.args {
+		parts = append(parts, f.beforeFailure(arg))
+		if f.bind(arg).canFail {
+			break
+		}
+	}
+	return joined(false, parts...)
 }
 
 func (f forecaster) condition(n *Node) forecast {

@@ -84,8 +84,13 @@ def serve(wire: Wire, setup: Setup, function: Function) -> None:
         given = None if schema is None else pa.Table.from_batches(batches, schema) if setup.mode == "table" else batches[0]
         batches = []
         output.begin(given)
-        if setup.mode == "row" and given is not None:
-            output.end(by_row(function, given, output, setup.adds))
-        else:
-            at_once(function, given, output, setup)
-            output.end(0 if given is None else given.num_rows)
+        try:
+            if setup.mode == "row" and given is not None:
+                output.end(by_row(function, given, output, setup.adds))
+            else:
+                at_once(function, given, output, setup)
+                output.end(0 if given is None else given.num_rows)
+        except BaseException:
+            if wire.connected and (setup.mode != "batch" or given is None):  # the node tries a batch again in halves
+                output.salvage()
+            raise

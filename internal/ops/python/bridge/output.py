@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -86,6 +87,12 @@ class Output:
             self._flush()
             self._release()
             self._due = time.monotonic() + PATIENCE
+
+    def salvage(self) -> None:
+        """Sends the rows that came before an exception, which may be all that a limit below needs."""
+        with suppress(Exception):  # the first exception is the one to report
+            self._flush()
+            self._release()
 
     def end(self, consumed: int) -> None:
         self._flush()
