@@ -7,15 +7,15 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// convert makes a vector of one column of a grid. Only a type that the user declared can fail to fit.
-func (o *Output) convert(g *grid, nulls *nullSet) (*vec.Vector, error) {
+// convert makes a vector of one column of a grid. Only a type that the user declared can fail to fit. The error is
+// then that of the row misfit, and the vector has the values before that.
+func (o *Output) convert(g *grid, nulls *nullSet) (v *vec.Vector, misfit int, _ error) {
 	if o.Type == vec.Text {
 		if v := codeText(g, o.Column, nulls); v != nil {
-			return v, nil
+			return v, -1, nil
 		}
 	}
-	v := vec.New(o.Type, g.rows)
-	var misfit int
+	v = vec.New(o.Type, g.rows)
 	switch {
 	case o.Type.Nested():
 		v, misfit = o.convertNested(g, nulls)
@@ -37,10 +37,10 @@ func (o *Output) convert(g *grid, nulls *nullSet) (*vec.Vector, error) {
 		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.quickNarrows, o.parseNarrow)
 	}
 	if misfit >= 0 {
-		return nil, g.Errorf(g.offset(misfit, o.Column), "%.80q in column %q %s, or list it in `nulls`",
+		return v, misfit, g.Errorf(g.offset(misfit, o.Column), "%.80q in column %q %s, or list it in `nulls`",
 			g.text(misfit, o.Column), o.Name, o.complaint())
 	}
-	return v, nil
+	return v, -1, nil
 }
 
 func (r *Reading) complaint() string {
@@ -143,6 +143,7 @@ func (o *Output) convertText(v *vec.Vector, g *grid, nulls *nullSet) int {
 		} else if o.Type.Kind == vec.KindBytes {
 			value, ok := vec.ParseBytes(out[start:])
 			if !ok {
+				v.Bytes = out
 				return row
 			}
 			out = append(out[:start], value...)

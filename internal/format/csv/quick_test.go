@@ -32,7 +32,7 @@ func checkQuickLoops(t *testing.T, cells string, nulls []string) {
 		for _, typ := range []vec.Type{vec.Int, vec.Double, vec.Date, vec.Decimal(18, 8), vec.Decimal(5, 2), vec.Decimal(18, 17)} {
 			for _, mark := range []byte(".,") {
 				o := Output{Reading: Reading{Field: vec.Field{Type: typ}, mark: mark}}
-				if v, err := o.convert(g, set); err != nil {
+				if v, _, err := o.convert(g, set); err != nil {
 					out = fmt.Appendln(out, err)
 				} else {
 					out = fmt.Appendln(out, v.Nulls, v.Ints, v.Floats)
@@ -77,7 +77,7 @@ func TestQuickDatesKnowEveryDay(t *testing.T) {
 			cells = append(cells, day.Format(time.DateOnly))
 		}
 		o := Output{Reading: Reading{Field: vec.Field{Type: vec.Date}}}
-		v, err := o.convert(gridOf(strings.Join(cells, "|"), ""), new(Options).nullSet())
+		v, _, err := o.convert(gridOf(strings.Join(cells, "|"), ""), new(Options).nullSet())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -38,7 +38,8 @@ func NewReader(file io.ReaderAt, s *Survey, part textfile.Part, o *Options, outp
 	return r, err
 }
 
-// Next returns the next rows, or nil after the last. A batch is empty if it covers only blank lines.
+// Next returns the next rows, or nil after the last. A batch is empty if it covers only blank lines. A cell that
+// does not fit its declared type is a fault of the batch.
 func (r *Reader) Next() (*vec.Batch, error) {
 	g := r.grid
 	if g.done() {
@@ -54,16 +55,16 @@ func (r *Reader) Next() (*vec.Batch, error) {
 	}
 	b := &vec.Batch{Cols: make([]*vec.Vector, len(r.outputs)), Rows: g.rows}
 	for i, out := range r.outputs {
-		var err error
 		switch {
 		case out == nil:
 		case out.Column < 0:
 			b.Cols[i] = vec.AllNull(out.Type, g.rows)
 		default:
-			b.Cols[i], err = out.convert(g, r.nulls)
-		}
-		if err != nil {
-			return nil, err
+			values, misfit, err := out.convert(g, r.nulls)
+			b.Cols[i] = values
+			if err != nil {
+				b.FailColumn(i, misfit, err)
+			}
 		}
 	}
 	return b, nil

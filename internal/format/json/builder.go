@@ -15,7 +15,9 @@ const (
 // builder appends values to a vector.
 type builder struct {
 	*Reading
-	column  string
+	column string
+	// fault is the first value of the batch that did not fit. Only the builder of a whole column has one.
+	fault   *vec.Fault
 	vector  *vec.Vector
 	members []*builder
 	places  map[string]int
@@ -40,6 +42,7 @@ func newBuilder(r *Reading, column string) *builder {
 // start has the builder fill an empty vector.
 func (b *builder) start(v *vec.Vector) {
 	b.vector = v
+	b.fault = nil
 	for i, member := range b.members {
 		member.start(v.Children[i])
 	}
@@ -127,8 +130,10 @@ func (b *builder) appendStruct(r *Reader) {
 			i, ok = b.places[string(key)]
 		}
 		if !ok {
-			c.failf(c.from, "column %q has the key %.80q, which its type lacks; change `types`", b.column, key)
-			return
+			c.misfitf("column %q has the key %.80q, which its type lacks; change `types`", b.column, key)
+			c.value()
+			i = len(b.members)
+			continue
 		}
 		if b.keysOnce && b.members[i].vector.Len > row {
 			c.failf(c.from, "%w", repeatedKey(b.members[i].Name))
@@ -154,8 +159,8 @@ func (b *builder) appendScalar(c *cursor, text []byte) {
 	case b.Type.Kind == vec.KindDate && appendInt(v, text, textvalue.ParseISODate):
 	case b.Type.Kind == vec.KindInt && (appendInt(v, text, vec.ParseInt) || appendInt(v, text, textvalue.ParseWhole)):
 	case b.Type.Nested() || v.AppendParsed(text) != nil:
-		c.failf(c.from, "%.80s in column %q is not a valid %s; change `types`",
-			appendCompact(nil, c.Data[c.from:c.offset()]), b.column, b.Type)
+		c.misfitf("%.80s in column %q is not a valid %s; change `types`", appendCompact(nil, c.Data[c.from:c.offset()]), b.column, b.Type)
+		v.AppendNull()
 	}
 }
 

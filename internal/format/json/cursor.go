@@ -29,6 +29,8 @@ type cursor struct {
 	found   bool
 	scratch []byte
 	err     error
+	// misfit says that the column being read has a value of another type than it was declared with. Reading goes on.
+	misfit error
 }
 
 func newCursor(chunk textfile.Chunk, o *Options) *cursor {
@@ -115,6 +117,13 @@ func (c *cursor) text() []byte {
 func (c *cursor) failf(offset int, format string, args ...any) {
 	if c.err == nil {
 		c.err = c.Errorf(offset, format, args...)
+	}
+}
+
+// misfitf sets misfit, for the last value.
+func (c *cursor) misfitf(format string, args ...any) {
+	if c.misfit == nil {
+		c.misfit = c.Errorf(c.from, format, args...)
 	}
 }
 

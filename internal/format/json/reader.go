@@ -57,7 +57,7 @@ func NewReader(file io.ReaderAt, s *Survey, part int, o *Options, outputs []Outp
 	return r, err
 }
 
-// Next returns the next rows, or nil after the last.
+// Next returns the next rows, or nil after the last. A value that does not fit its declared type is a fault of the batch.
 func (r *Reader) Next() (*vec.Batch, error) {
 	if r.left == 0 {
 		return nil, nil
@@ -79,9 +79,13 @@ func (r *Reader) Next() (*vec.Batch, error) {
 		}
 		size += r.cursor.offset() - r.cursor.row + valueBytes*r.rowValues
 	}
-	for _, col := range b.Cols {
-		if col != nil {
-			resize(col, b.Rows)
+	for i, out := range r.outputs {
+		if out == nil {
+			continue
+		}
+		resize(b.Cols[i], b.Rows)
+		if out.fault != nil {
+			b.FailColumn(i, out.fault.Row, out.fault.Err)
 		}
 	}
 	return b, nil
@@ -127,10 +131,17 @@ func (r *Reader) appendRow(row int) {
 }
 
 func (r *Reader) appendValue(column, row int) {
-	if b := r.byKey[column]; b != nil {
-		b.appendAt(r, row)
-	} else {
+	b := r.byKey[column]
+	if b == nil {
 		r.cursor.value()
+		return
+	}
+	b.appendAt(r, row)
+	if misfit := r.cursor.misfit; misfit != nil {
+		r.cursor.misfit = nil
+		if b.fault == nil {
+			b.fault = &vec.Fault{Row: row, Err: misfit}
+		}
 	}
 }
 

@@ -64,6 +64,23 @@ func Convert(v *vec.Vector, to vec.Type) (*vec.Vector, error) {
 	return out, unchanged(v, out)
 }
 
+// CanFail reports whether Convert may refuse some value, for types that it Converts between.
+func CanFail(from, to vec.Type) bool {
+	wide, ok := Widest(from, to)
+	switch {
+	case from == to || !from.Known():
+		return false
+	case from.Nested():
+		members := to.Fields()
+		return slices.ContainsFunc(from.Fields(), func(f vec.Field) bool { return CanFail(f.Type, members[members.Index(f.Name)].Type) })
+	case to == vec.Text:
+		return from == vec.Bytes
+	case to == vec.Double:
+		return from == vec.Int || from == vec.Text
+	}
+	return !ok || wide != to
+}
+
 func convertMembers(v *vec.Vector, to vec.Type) (_ *vec.Vector, err error) {
 	out := &vec.Vector{Type: to, Len: v.Len, Nulls: v.Nulls, Offsets: v.Offsets}
 	own := v.Type.Fields()

@@ -75,6 +75,7 @@ func Bind(format columnar.Format, b *ops.Binder, s Settings) []ops.Step {
 	return []ops.Step{{
 		Outputs:    ops.Gives(ops.Table{Schema: t.schema, Ordered: true}),
 		MaxWorkers: max(1, len(t.parts)),
+		Fallible:   t.fallible(),
 		Start:      t.start,
 	}}
 }

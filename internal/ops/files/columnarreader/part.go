@@ -22,6 +22,8 @@ type partScan struct {
 	given  int64
 	shared *sharedFooter
 	handle source.Handle
+	// unconverted lists the table's columns that the format gives in the file's own type.
+	unconverted []int
 	filtering
 }
 
@@ -36,7 +38,7 @@ func (t *table) open(at place, env ops.Env, shared *sharedFooter) (_ ops.Unit, e
 		case p.file.isIndex(field):
 			numbered = true
 		default:
-			p.Uses = append(p.Uses, columnar.Use{Column: &c.Column, Field: field})
+			p.Uses = append(p.Uses, columnar.Use{Column: p.asRead(i, field), Field: field})
 		}
 	}
 	if !numbered { // an index is found by counting rows, so none may be left out
@@ -106,6 +108,7 @@ func (p *partScan) Next() (_ *vec.Batch, err error) {
 			used = used[1:]
 		}
 	}
+	p.convert(b)
 	p.given += int64(b.Rows)
 	return b, nil
 }

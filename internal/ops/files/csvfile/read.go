@@ -83,7 +83,7 @@ func (s *readSettings) bindWith(b *ops.Binder, options *csv.Options) []ops.Step 
 			return readings[picked[column]].AppendText(into, text)
 		},
 	})
-	return textreader.Steps(t.files, parts, t.schema, filler, t.open)
+	return textreader.Steps(t.files, parts, t.schema, t.declared, filler, t.open)
 }
 
 // disclose warns of what was skipped or assumed, and revises the key where earlier builds gave other rows.

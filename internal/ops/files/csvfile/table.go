@@ -16,12 +16,15 @@ type table struct {
 	surveys []*csv.Survey
 	options *csv.Options
 	schema  vec.Schema
+	// declared marks the columns whose values may not fit.
+	declared vec.Columns
 	// outputs has, per column, the way to read it from each file that has it.
 	outputs []map[int]*csv.Output
 }
 
 // add appends a column. If that is ambiguous, its type is unknown.
 func (t *table) add(wanted csv.Reading, places []textreader.Place, warn func(string)) error {
+	t.declared = append(t.declared, wanted.Pattern != "" || textreader.MayMisfit(wanted.Field, places))
 	if len(places) == 0 { // only folders give it
 		t.schema = append(t.schema, wanted.Field)
 		t.outputs = append(t.outputs, nil)

@@ -86,7 +86,7 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 		b.Check(s.Path.Line, t.add(field, columns.Places[i], b.Warn))
 	}
 	filler := folders.Bind(b, partition.Table{Schema: t.schema, Holds: columns.Holds(picked)})
-	return textreader.Steps(t.files, parts, t.schema, filler, t.open)
+	return textreader.Steps(t.files, parts, t.schema, t.declared, filler, t.open)
 }
 
 // disclose warns of what was skipped or may be misread.

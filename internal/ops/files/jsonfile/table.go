@@ -21,6 +21,8 @@ type table struct {
 	schema   vec.Schema
 	readings []*json.Reading
 	places   [][]textreader.Place
+	// declared marks the columns whose values may not fit.
+	declared vec.Columns
 }
 
 // add appends a column.
@@ -35,6 +37,7 @@ func (t *table) add(wanted vec.Field, places []textreader.Place, warn func(strin
 			"make it text in `types` to drop those", wanted.Name))
 	}
 	t.schema = append(t.schema, reading.Field)
+	t.declared = append(t.declared, textreader.MayMisfit(wanted, places))
 	t.readings = append(t.readings, reading)
 	t.places = append(t.places, places)
 	return err

@@ -103,7 +103,7 @@ func (u *filled) Next() (*vec.Batch, error) {
 	for column, value := range u.values {
 		cols[column] = repeat(value, zeros)
 	}
-	return &vec.Batch{Cols: cols, Rows: b.Rows}, nil
+	return &vec.Batch{Cols: cols, Rows: b.Rows, Faults: b.Faults}, nil
 }
 
 // repeat returns a vector's one row, repeated for each element of zeros, which must all be 0. Text is

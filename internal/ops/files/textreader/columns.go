@@ -65,6 +65,11 @@ func (c *Columns) Resolve(b *ops.Binder, name string, line ops.Line) (index int,
 	return index, err == nil
 }
 
+// MayMisfit reports whether a value in a file may not fit the type that a column is declared with, if it has one.
+func MayMisfit(declared vec.Field, places []Place) bool {
+	return len(places) > 0 && declared.Type.Known() && declared.Type != vec.Text
+}
+
 // Declare gives the columns the types that the setting types names.
 func (c *Columns) Declare(b *ops.Binder, types []ops.Entry[vec.Type]) {
 	for _, e := range types {

@@ -14,8 +14,8 @@ import (
 // Opener begins to read one part of a file.
 type Opener func(env ops.Env, content io.ReaderAt, file, part int) (ops.Unit, error)
 
-// Steps returns the step that reads every part of each file.
-func Steps(files []source.File, parts [][]textfile.Part, schema vec.Schema, filler partition.Filler, open Opener) []ops.Step {
+// Steps returns the step that reads every part of each file. declared marks the columns whose values may not fit their types.
+func Steps(files []source.File, parts [][]textfile.Part, schema vec.Schema, declared vec.Columns, filler partition.Filler, open Opener) []ops.Step {
 	type place struct{ file, part int }
 	var units []place
 	largest := 0
@@ -28,6 +28,7 @@ func Steps(files []source.File, parts [][]textfile.Part, schema vec.Schema, fill
 	return []ops.Step{{
 		Outputs:    []ops.Output{{Port: "out", Table: ops.Table{Schema: schema, Ordered: true}, Costly: true}},
 		MaxWorkers: mostWorkers(len(units), largest, len(schema)),
+		Fallible:   declared,
 		Start: func(env ops.Env) ops.Factory {
 			return ops.Scan(env, schema, len(units), func(i int) (ops.Unit, error) {
 				file, part := units[i].file, units[i].part
@@ -81,6 +82,11 @@ func (u *unit) Next() (*vec.Batch, error) {
 	b, err := u.reader.Next()
 	if err != nil {
 		return nil, u.file.Blame(u.ctx, source.AtLine, err)
+	}
+	if b != nil {
+		for i, fault := range b.Faults {
+			b.Faults[i].Err = u.file.Blame(u.ctx, source.AtLine, fault.Err)
+		}
 	}
 	return b, nil
 }
