@@ -15,6 +15,8 @@ const (
 	pageBytes = 4 * pageKeys
 	// directBytes is the most that a direct table may take for each group. A hash table takes as much while it doubles.
 	directBytes = 48
+	// settledBytes is about the size of a core's own cache.
+	settledBytes = 1 << 20
 	// rehashRows is how many keys are hashed at a time when a direct table is given up.
 	rehashRows = 8 << 10
 )
@@ -27,6 +29,8 @@ type direct struct {
 	first int64
 	// used counts the pages that are not nil.
 	used int
+	// grew says that the last call of add made a page.
+	grew bool
 }
 
 func (d *direct) size() int { return 8*len(d.pages) + pageBytes*d.used }
@@ -67,6 +71,7 @@ func (d *direct) pageOf(key int64, room int) *[pageKeys]int32 {
 	d.pages = append(d.pages, make([]*[pageKeys]int32, after)...)
 	d.pages[number-d.first] = new([pageKeys]int32)
 	d.used++
+	d.grew = true
 	return d.pages[number-d.first]
 }
 
@@ -75,6 +80,7 @@ func (d *direct) pageOf(key int64, room int) *[pageKeys]int32 {
 func (d *direct) add(keys []int64, ids []int32, groups, room int, fresh []int32) (_ []int32, done bool) {
 	var page *[pageKeys]int32
 	var number int64
+	d.grew = false
 	for i, key := range keys {
 		if ids[i] >= 0 {
 			continue
@@ -94,6 +100,12 @@ func (d *direct) add(keys []int64, ids []int32, groups, room int, fresh []int32)
 		ids[i] = *place - 1
 	}
 	return fresh, true
+}
+
+// Settled reports whether the keys keep to a range whose direct table fits in a core's own cache, however many groups it
+// holds. The last batch must have stayed within the pages of those before it.
+func (g *Groups) Settled() bool {
+	return g.direct != nil && !g.direct.grew && g.direct.size() <= settledBytes
 }
 
 func hasNulls(v *vec.Vector) bool { return slices.Contains(v.Nulls, true) }

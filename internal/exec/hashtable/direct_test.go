@@ -78,3 +78,24 @@ func TestGroupsMoveBetweenDirectAndHashedTables(t *testing.T) {
 		t.Errorf("groups moved to a direct table %d times, and from one %d times", entered, left)
 	}
 }
+
+func TestOnlyKeysThatKeepToASmallRangeAreSettled(t *testing.T) {
+	for _, c := range []struct {
+		width, step int64
+		settled     bool
+	}{{100_000, 7919, true}, {100_000_000, 1, false}, {1_000_000, 7919, false}} {
+		g := NewGroups([]vec.Type{vec.Int})
+		key := vec.New(vec.Int, 8192)
+		for batch := range 40 {
+			for i := range key.Ints {
+				key.Ints[i] = int64(batch*key.Len+i) * c.step % c.width
+			}
+			if _, err := g.Assign([]*vec.Vector{key}, key.Len); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if g.direct == nil || g.Settled() != c.settled {
+			t.Errorf("%+v: the table is direct: %t, and settled: %t", c, g.direct != nil, g.Settled())
+		}
+	}
+}

@@ -12,7 +12,7 @@ import (
 
 const (
 	// flushAt is how many groups and distinct values a partial worker holds before it passes them on. It keeps the
-	// tables in the processor's cache. flushBytes does the same for long keys.
+	// tables in the processor's cache, so settled groups, which stay there anyway, do not count. flushBytes does the same for long keys.
 	flushAt    = 32 << 10
 	flushBytes = 16 << 20
 	// skipRows is how many rows bypass the table after one in which nearly every row was its own group.
@@ -85,6 +85,9 @@ func (p *partial) absorb(keys, values []*vec.Vector, rows int) error {
 		return err
 	}
 	held, size := p.groups.Len, p.groups.Size()
+	if p.groups.Settled() {
+		held = 0
+	}
 	for i, acc := range p.accumulators {
 		ids, cols := accumulate.WithoutNulls(all, values[i])
 		if acc != nil {
