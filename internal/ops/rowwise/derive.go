@@ -77,7 +77,7 @@ func (s *deriveSettings) Bind(b *ops.Binder) []ops.Step {
 		},
 		Start: ops.Sequential(func(t *ops.Task) error {
 			needed, _ := live(all, t.Wanted[0])
-			d := &deriver{Task: t, schema: schema, needed: needed, made: schema.None(), most: math.MaxInt}
+			d := &deriver{Task: t, schema: schema, needed: together(needed), made: schema.None(), most: math.MaxInt}
 			for _, a := range needed {
 				d.made[a.column] = true
 				if a.value.Type().Varies() {
@@ -133,8 +133,9 @@ func (d *deriver) take(batch *vec.Batch) error {
 func (d *deriver) emit(batch *vec.Batch) error {
 	out := &vec.Batch{Cols: make([]*vec.Vector, len(d.schema)), Rows: batch.Rows, Span: batch.Span, Faults: slices.Clone(batch.Faults)}
 	copy(out.Cols, batch.Cols)
+	var memo expr.Memo
 	for _, a := range d.needed {
-		if err := d.assign(out, a); err != nil {
+		if err := d.assign(out, a, &memo); err != nil {
 			d.most = expr.Fewer(out.Rows)
 			return err
 		}
@@ -152,7 +153,7 @@ func (d *deriver) emit(batch *vec.Batch) error {
 
 // assign computes a column, up to the first row on which it fails or on which a column that it reads has failed. Its only
 // error is ErrTooHeavy.
-func (d *deriver) assign(out *vec.Batch, a assignment) error {
+func (d *deriver) assign(out *vec.Batch, a assignment, memo *expr.Memo) error {
 	sound := out
 	var cause error
 	if len(out.Faults) > 0 {
@@ -163,7 +164,7 @@ func (d *deriver) assign(out *vec.Batch, a assignment) error {
 	}
 	var values *vec.Vector
 	good, err := ops.UpToFailure(sound, func(rows *vec.Batch) (err error) {
-		values, err = a.value.Eval(rows)
+		values, err = a.value.EvalWith(rows, memo)
 		return err
 	})
 	if errors.Is(err, expr.ErrTooHeavy) {
@@ -177,6 +178,20 @@ func (d *deriver) assign(out *vec.Batch, a assignment) error {
 		out.FailColumn(a.column, good, cause)
 	}
 	return nil
+}
+
+// together returns assignments that compute their common sub-expressions once.
+func together(all []assignment) (shared []assignment) {
+	var values []*expr.Bound
+	var columns []int
+	for _, a := range all {
+		values = append(values, a.value)
+		columns = append(columns, a.column)
+	}
+	for i, value := range expr.Together(values, columns) {
+		shared = append(shared, assignment{columns[i], value})
+	}
+	return shared
 }
 
 // live returns the assignments that the wanted columns depend on, and the columns that must be there before the first.
