@@ -11,8 +11,8 @@ import (
 // Bound is an expression that has been checked against a schema. Many goroutines may use it at once.
 type Bound struct {
 	root *term
-	// runs returns root as it is evaluated, with its common sub-expressions recalled. It finds them on first use.
-	runs    func() *term
+	// runs returns root as it is evaluated, and whether that recalls common sub-expressions. It finds them on first use.
+	runs    func() (*term, bool)
 	columns []int
 	random  bool
 	swells  bool
@@ -24,7 +24,7 @@ type Bound struct {
 
 func newBound(root *term) *Bound {
 	b := &Bound{root: root}
-	b.runs = sync.OnceValue(func() *term { return Together([]*Bound{b}, nil)[0].runs() })
+	b.runs = sync.OnceValues(func() (*term, bool) { return Together([]*Bound{b}, nil)[0].runs() })
 	for todo := []*term{root}; len(todo) > 0; {
 		t := todo[len(todo)-1]
 		todo = append(todo[:len(todo)-1], t.args...)
@@ -103,23 +103,37 @@ func (b *Bound) Constant() bool { return len(b.columns) == 0 && !b.random }
 
 // Eval returns the value for each row, as an immutable vector. The batch needs only the columns that Mark marks.
 // It fails with ErrTooHeavy if the values together are far larger than the batch; see InPieces.
-func (b *Bound) Eval(batch *vec.Batch) (*vec.Vector, error) { return b.EvalWith(batch, new(Memo)) }
+func (b *Bound) Eval(batch *vec.Batch) (*vec.Vector, error) { return b.EvalWith(batch, nil) }
 
 // EvalWith is Eval for one of the expressions that Together has returned.
 func (b *Bound) EvalWith(batch *vec.Batch, memo *Memo) (*vec.Vector, error) {
 	if c, ok := b.root.op.(column); ok && batch.Cols[c] != nil {
 		return batch.Cols[c], nil
 	}
-	v, err := b.runs().eval(memo.frame(batch))
+	t, f := b.start(batch, memo)
+	v, err := t.eval(f)
 	if errors.Is(err, ErrTooHeavy) {
 		return b.evalInPieces(batch)
 	}
 	return v, err
 }
 
+// start returns the term to evaluate and the frame of a whole batch. Without a memo, it makes one if the term needs it.
+func (b *Bound) start(batch *vec.Batch, memo *Memo) (*term, frame) {
+	t, recalls := b.runs()
+	if !recalls {
+		return t, frame{batch: batch}
+	}
+	if memo == nil {
+		memo = new(Memo)
+	}
+	return t, memo.frame(batch)
+}
+
 // Select returns the rows for which a condition is true, in ascending order. It reuses scratch, which may be nil.
 func (b *Bound) Select(batch *vec.Batch, scratch []int32) ([]int32, error) {
-	rows, err := b.runs().pick(new(Memo).frame(batch), slices.Grow(scratch[:0], batch.Rows)[:batch.Rows])
+	t, f := b.start(batch, nil)
+	rows, err := t.pick(f, slices.Grow(scratch[:0], batch.Rows)[:batch.Rows])
 	if errors.Is(err, ErrTooHeavy) {
 		return b.selectInPieces(batch, scratch)
 	}

@@ -28,9 +28,9 @@ func Together(all []*Bound, assigned []int) []*Bound {
 	together := make([]*Bound, len(all))
 	for i, b := range all {
 		if b != nil {
-			runs := parts[i].withRecalls()
+			runs, recalls := parts[i].withRecalls()
 			one := *b
-			one.runs = func() *term { return runs }
+			one.runs = func() (*term, bool) { return runs, recalls }
 			together[i] = &one
 		}
 	}
@@ -154,15 +154,17 @@ func narrows(op operation) bool {
 	return false
 }
 
-// withRecalls returns a copy of the part's term in which each part that has several uses is recalled.
-func (p *part) withRecalls() *term {
+// withRecalls returns a copy of the part's term in which each part that has several uses is recalled, and whether there is any.
+func (p *part) withRecalls() (_ *term, recalls bool) {
 	t := *p.term
 	t.args = make([]*term, len(p.operands))
 	for i, operand := range p.operands {
-		t.args[i] = operand.withRecalls()
+		var within bool
+		t.args[i], within = operand.withRecalls()
+		recalls = recalls || within
 	}
 	if p.uses == nil || p.uses.count < 2 {
-		return &t
+		return &t, recalls
 	}
-	return &term{typ: t.typ, op: recall{p.number, p.uses.everyRow}, args: []*term{&t}}
+	return &term{typ: t.typ, op: recall{p.number, p.uses.everyRow}, args: []*term{&t}}, true
 }

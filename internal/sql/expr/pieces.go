@@ -58,7 +58,8 @@ func (b *Bound) evalInPieces(batch *vec.Batch) (*vec.Vector, error) {
 	room := resultBytes + 2*batch.Size()
 	full := errors.New("the result is full") // unlike ErrTooHeavy, this is not retried with smaller pieces
 	err := inSmallerPieces(batch, func(piece *vec.Batch) error {
-		v, err := b.runs().eval(new(Memo).frame(piece))
+		t, f := b.start(piece, nil)
+		v, err := t.eval(f)
 		if err != nil {
 			return err
 		}
@@ -86,7 +87,8 @@ func (b *Bound) selectInPieces(batch *vec.Batch, scratch []int32) ([]int32, erro
 	selected := scratch[:0]
 	first := int32(0)
 	err := inSmallerPieces(batch, func(piece *vec.Batch) error {
-		rows, err := b.runs().pick(new(Memo).frame(piece), make([]int32, piece.Rows))
+		t, f := b.start(piece, nil)
+		rows, err := t.pick(f, make([]int32, piece.Rows))
 		if err != nil {
 			return err
 		}
