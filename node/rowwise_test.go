@@ -101,18 +101,10 @@ func TestAssert(t *testing.T) {
 func TestEqualPartsOfADeriveFollowItsColumnsAndGuards(t *testing.T) {
 	p := newProject(t, `
 		in: {type: values, columns: {t: text, i: int}, rows: [['1', 1], [x, 2], ['3', 3]]}
-		out:
-		  type: derive
-		  input: in
-		  columns:
-		    a: "case when t <> 'x' then t::int * 2 end"
-		    b: "case when i > 2 then t::int * 2 end"
-		    before: abs(i * 10)
-		    i: abs(i * 10)
-		    after: abs(i * 10)`)
+		out: {type: derive, input: in, columns: {a: "case when t <> 'x' then t::int * 2 end", b: "case when i > 2 then t::int * 2 end", before: abs(i * 10), i: abs(i * 10), after: abs(i * 10)}}`)
 	p.run()
 	p.wantRows("out", "t,i,a,b,before,after 1,10,2,,10,100 x,20,,,20,200 3,30,6,6,30,300")
 	p.change("after: abs(i * 10)", "after: t::int * 2")
 	_, err := p.try(client.Options{})
-	p.wantError(err, client.Failed, "column after", "'x'")
+	p.wantError(err, client.RunFailed, "column after", "'x'")
 }

@@ -25,7 +25,7 @@ func Of(c expr.Call) Function {
 }
 
 // Values returns what the function is given for each row of a batch, or nil for count(*).
-func (f Function) Values(b *vec.Batch) (*vec.Vector, error) { return f.ValuesWith(b, new(expr.Memo)) }
+func (f Function) Values(b *vec.Batch) (*vec.Vector, error) { return f.ValuesWith(b, nil) }
 
 // ValuesWith is Values for one of several functions whose arguments expr.Together has returned.
 func (f Function) ValuesWith(b *vec.Batch, memo *expr.Memo) (*vec.Vector, error) {
