@@ -17,7 +17,9 @@ type bar struct {
 type barKind int
 
 const (
-	queryBar barKind = iota + 1
+	// jobBar has the size of its job as its label.
+	jobBar barKind = iota + 1
+	queryBar
 	editingBar
 	// loadedBar joins the editingBar before it.
 	loadedBar

@@ -16,9 +16,11 @@ import (
 // settleTime is how old a file must be before Reprise remembers its hash.
 const settleTime = 3 * time.Second
 
+func tablesAt(scale int) string { return filepath.Join("data", fmt.Sprint("tpch-sf", scale)) }
+
 // ensureTables returns the folder of TPC-H at a scale, which it generates if that is absent.
 func (b bench) ensureTables(ctx context.Context, scale int) (string, error) {
-	data, err := filepath.Abs(filepath.Join("data", fmt.Sprint("tpch-sf", scale)))
+	data, err := filepath.Abs(tablesAt(scale))
 	if err != nil {
 		return "", err
 	}

@@ -15,10 +15,12 @@ type figure struct {
 	measure, name    string
 	reprise, against quantity
 	// ratio is Reprise's quantity over the other or, with quicker, the reverse. It is 0 where there is none.
-	ratio   float64
-	quicker bool
-	target  string
-	met     bool
+	ratio float64
+	// cpuRatio is the same of the CPU times.
+	cpuRatio float64
+	quicker  bool
+	target   string
+	met      bool
 	// detail keeps the figure out of the table, other than with -v.
 	detail bool
 	bar    bar
@@ -57,13 +59,18 @@ func (q quantity) String() string {
 
 // compare gives how many times as long Reprise took.
 func compare(name string, reprise, against engine.Cost) figure {
-	return figure{name: name, reprise: spent(reprise), against: spent(against), ratio: float64(reprise.Wall) / float64(against.Wall)}
+	f := figure{name: name, reprise: spent(reprise), against: spent(against), ratio: float64(reprise.Wall) / float64(against.Wall)}
+	if reprise.CPU > 0 && against.CPU > 0 {
+		f.cpuRatio = float64(reprise.CPU) / float64(against.CPU)
+	}
+	return f
 }
 
 // speedup gives how many times quicker Reprise was.
 func speedup(name string, reprise, against engine.Cost) figure {
-	f := compare(name, reprise, against)
-	f.ratio, f.quicker = float64(against.Wall)/float64(reprise.Wall), true
+	f := compare(name, against, reprise)
+	f.reprise, f.against = f.against, f.reprise
+	f.quicker = true
 	return f
 }
 
@@ -89,18 +96,20 @@ func peakBelow(name string, peak, limit int64) figure {
 
 // mean gives the geometric mean of some figures' ratios.
 func mean(name string, figures []figure) figure {
-	var logs float64
+	var logs, cpuLogs float64
 	for _, f := range figures {
 		logs += math.Log(f.ratio)
+		cpuLogs += math.Log(f.cpuRatio)
 	}
+	count := float64(len(figures))
 	return figure{
 		name:  fmt.Sprintf("%s, geometric mean of %d", name, len(figures)),
-		ratio: math.Exp(logs / float64(len(figures))), quicker: figures[0].quicker,
+		ratio: math.Exp(logs / count), cpuRatio: math.Exp(cpuLogs / count), quicker: figures[0].quicker,
 	}
 }
 
 // worst repeats the figure with the highest ratio.
 func worst(figures []figure) figure {
 	f := slices.MaxFunc(figures, func(a, b figure) int { return cmp.Compare(a.ratio, b.ratio) })
-	return figure{name: f.name + ", the worst", reprise: f.reprise, against: f.against, ratio: f.ratio}
+	return figure{name: f.name + ", the worst", reprise: f.reprise, against: f.against, ratio: f.ratio, cpuRatio: f.cpuRatio}
 }

@@ -13,9 +13,13 @@ import (
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
 
+// programs is the folder in which both engines are built. It is kept, which spares linking them again.
+const programs = "bin"
+
 type options struct {
 	threads, runs, scale    int
 	queryGlob, measureGlobs string
+	jobGlobs, size          string
 	spillRows               int64
 	peerPython              string
 	verbose                 bool
@@ -40,9 +44,11 @@ func main() {
 	flag.IntVar(&o.scale, "scale", 1, "TPC-H scale factor, a whole number")
 	flag.StringVar(&o.queryGlob, "queries", "q*", "glob of the queries to run, such as q0[16]")
 	flag.StringVar(&o.measureGlobs, "measures", "*", "globs of the measures to take, such as queries,editing; a wrong one lists them")
+	flag.StringVar(&o.jobGlobs, "jobs", "*", "globs of the wide benchmark's jobs to run, such as join_*,top_rows")
+	flag.StringVar(&o.size, "size", "", "the one size of the wide benchmark to run: small or large")
 	flag.Int64Var(&o.spillRows, "spill-rows", 20_000_000, "rows of 100 bytes that each spilling workflow holds")
 	flag.StringVar(&o.peerPython, "peers", engine.Interpreter(), "the Python in which to look for Polars, Spark and Dask")
-	flag.BoolVar(&o.verbose, "v", false, "print each query and each edit too")
+	flag.BoolVar(&o.verbose, "v", false, "print each job, query and edit too")
 	flag.StringVar(&o.jsonPath, "json", "results.json", "file for all figures, or empty for none")
 	flag.StringVar(&o.chartPath, "chart", "results.svg", "file for the chart of first runs and editing, or empty for none")
 	flag.Parse()
@@ -70,20 +76,16 @@ func run(o options) (err error) {
 	}
 	defer os.RemoveAll(b.scratch)
 
-	data, err := b.ensureTables(ctx, o.scale)
-	if err != nil {
-		return err
-	}
 	log.Print("building Reprise and DuckDB")
-	if b.Engines, err = engine.Build(ctx, b.scratch, data, o.threads); err != nil {
+	if b.Engines, err = engine.Build(ctx, programs, tablesAt(o.scale), o.threads); err != nil {
 		return err
 	}
 	figures, err := b.measureAll(ctx)
 	if figures == nil {
 		return errors.Join(err, errors.New("nothing was measured"))
 	}
-	fmt.Printf("TPC-H at scale %d, %d threads, %s/%s. Whole processes, median of %d runs, or %d of long measures. These answers are right.\n\n",
-		o.scale, o.threads, runtime.GOOS, runtime.GOARCH, o.runs, min(o.runs, longRuns))
+	fmt.Printf("%d threads, %s/%s, TPC-H at scale %d. Whole processes, median of %d runs, or %d of long measures. These answers are right.\n\n",
+		o.threads, runtime.GOOS, runtime.GOARCH, o.scale, o.runs, min(o.runs, longRuns))
 	return errors.Join(err, report(os.Stdout, figures, o.verbose), writeJSON(o, figures), writeChart(o, figures))
 }
 

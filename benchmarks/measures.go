@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +13,21 @@ import (
 // measure is a part of the benchmark that -measures can pick, by any of its names.
 type measure struct {
 	names []string
-	take  func(bench, context.Context) ([]figure, error)
+	take  taker
+}
+
+type taker func(bench, context.Context) ([]figure, error)
+
+// onTPCH generates the tables of TPC-H for a measure that reads them.
+func onTPCH(take taker) taker {
+	return func(b bench, ctx context.Context) ([]figure, error) { //nolint:revive // as a method expression
+		if _, err := os.Stat(b.Data()); err != nil {
+			if _, err := b.ensureTables(ctx, b.scale); err != nil {
+				return nil, err
+			}
+		}
+		return take(b, ctx)
+	}
 }
 
 // allMeasures lists the measures in the order of the table.
@@ -21,22 +37,22 @@ func allMeasures() []measure {
 		editing = append(editing, s.measure())
 	}
 	all := []measure{
-		{[]string{"queries", "saving"}, bench.measureFirstRuns},
-		{[]string{"csv"}, bench.measureCSV},
-		{[]string{"everyday"}, bench.measureEveryday},
+		{[]string{tuningSuite.measure, heldOutSuite.measure, "wide-saving"}, bench.measureWide},
+		{[]string{"queries", "saving"}, onTPCH(bench.measureFirstRuns)},
+		{[]string{"csv"}, onTPCH(bench.measureCSV)},
 		{[]string{"ranges"}, bench.measureRanges},
-		{[]string{"unchanged"}, bench.measureUnchanged},
-		{editing, bench.measureEditing},
+		{[]string{"unchanged"}, onTPCH(bench.measureUnchanged)},
+		{editing, onTPCH(bench.measureEditing)},
 	}
 	for _, p := range peers {
 		take := func(b bench, ctx context.Context) ([]figure, error) { return b.measurePeer(ctx, p) } //nolint:revive // as a method expression
-		all = append(all, measure{[]string{p.measure(), "peers"}, take})
+		all = append(all, measure{[]string{p.measure(), "peers"}, onTPCH(take)})
 	}
 	return append(all, []measure{
-		{[]string{"scale"}, bench.measureScale},
+		{[]string{"scale"}, onTPCH(bench.measureScale)},
 		{[]string{"cores"}, bench.measureCores},
 		{[]string{"planning"}, bench.measurePlanning},
-		{[]string{"cluster"}, bench.measureCluster},
+		{[]string{"cluster"}, onTPCH(bench.measureCluster)},
 		{[]string{"streaming"}, bench.measureMemory},
 		{[]string{"spill-growth"}, bench.measureSpillGrowth},
 		{[]string{"spilling"}, bench.measureSpilling},
@@ -82,12 +98,15 @@ func (b bench) measureAll(ctx context.Context) (figures []figure, err error) {
 		if err != nil {
 			return figures, err
 		}
-		for _, f := range more {
-			if f.measure == "" {
-				f.measure = m.names[0]
-			}
-			figures = append(figures, f)
-		}
+		figures = append(figures, inMeasure(m.names[0], more)...)
 	}
 	return figures, nil
+}
+
+// inMeasure gives a measure's name to those figures that have none yet.
+func inMeasure(name string, figures []figure) []figure {
+	for i, f := range figures {
+		figures[i].measure = cmp.Or(f.measure, name)
+	}
+	return figures
 }

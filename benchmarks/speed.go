@@ -45,10 +45,7 @@ func (b bench) measureFirstRuns(ctx context.Context) (figures []figure, err erro
 		figures = firstRunFigures(all)
 	}
 	if b.wants("saving") {
-		for _, f := range savingFigures(all) {
-			f.measure = "saving"
-			figures = append(figures, f)
-		}
+		figures = append(figures, inMeasure("saving", savingFigures(all))...)
 	}
 	return figures, nil
 }

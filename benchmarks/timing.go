@@ -16,11 +16,18 @@ const longRuns = 3
 // trial runs something once.
 type trial func() (engine.Cost, error)
 
-// inTurns gives each trial's median. They take turns, so that a slow spell of the machine falls on all of them, after an
-// untimed round that warms the page cache.
+// inTurns is inWarmTurns after an untimed round, which warms the page cache.
 func inTurns(runs int, trials ...trial) ([]engine.Cost, error) {
+	if _, err := inWarmTurns(1, trials...); err != nil {
+		return nil, err
+	}
+	return inWarmTurns(runs, trials...)
+}
+
+// inWarmTurns gives each trial's median. They take turns, so that a slow spell of the machine falls on all of them.
+func inWarmTurns(runs int, trials ...trial) ([]engine.Cost, error) {
 	costs := make([][]engine.Cost, len(trials))
-	for range 1 + runs {
+	for range runs {
 		for i, try := range trials {
 			cost, err := try()
 			if err != nil {
@@ -31,9 +38,22 @@ func inTurns(runs int, trials ...trial) ([]engine.Cost, error) {
 	}
 	medians := make([]engine.Cost, len(trials))
 	for i := range medians {
-		medians[i] = medianCost(costs[i][1:])
+		medians[i] = medianCost(costs[i])
 	}
 	return medians, nil
+}
+
+// runOnce runs a workflow on an empty warehouse, and also gives the bytes that it stored there.
+func (b bench) runOnce(ctx context.Context, path string, flags ...string) (cost engine.Cost, stored int64, err error) {
+	warehouse, err := b.warehouse()
+	if err != nil {
+		return cost, 0, err
+	}
+	defer os.RemoveAll(warehouse)
+	if cost, err = b.Workflow(path, warehouse).Flags(flags...).RunUnchecked(ctx); err != nil {
+		return cost, 0, err
+	}
+	return cost, folderSize(warehouse), nil
 }
 
 // firstRun is a trial of a query's workflow on an empty warehouse. An earlier trial may fill in want.

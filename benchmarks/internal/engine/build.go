@@ -34,6 +34,9 @@ func (e *Engines) On(data string) *Engines {
 	return &other
 }
 
+// Data returns the folder of tables.
+func (e *Engines) Data() string { return e.data }
+
 // WithThreads returns the engines set to another number of threads.
 func (e *Engines) WithThreads(threads int) *Engines {
 	other := *e
@@ -64,11 +67,11 @@ func FillCatalog(ctx context.Context, bin, warehouse string, rows int) error {
 	return err
 }
 
-// build compiles cmd/NAME of the module in a folder.
+// build compiles cmd/NAME of the module in a folder. That may be a module of its own.
 func build(ctx context.Context, bin, module, name, cgo string) (string, error) {
 	program, err := filepath.Abs(filepath.Join(bin, name))
 	if err == nil {
-		_, _, err = Execute(ctx, module, []string{cgo}, "go", "build", "-trimpath", "-o", program, "./cmd/"+name)
+		_, _, err = Execute(ctx, filepath.Join(module, "cmd", name), []string{cgo}, "go", "build", "-trimpath", "-o", program, ".")
 	}
 	return program, err
 }

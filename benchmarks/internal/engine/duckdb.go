@@ -57,6 +57,16 @@ func (e *Engines) Scripts(ctx context.Context, format Format, answers int, paths
 	return tables, cost, nil
 }
 
+// SQL is Scripts for one script, which runs in a folder.
+func (e *Engines) SQL(ctx context.Context, folder, script string, answers int) ([]answer.Table, Cost, error) {
+	path := filepath.Join(folder, "script.sql")
+	if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
+		return nil, Cost{}, err
+	}
+	defer os.Remove(path)
+	return e.Scripts(ctx, Parquet, answers, path)
+}
+
 // WriteCSV writes lineitem.csv, with a header, beside the Parquet files, and reports whether it was absent.
 func (e *Engines) WriteCSV(ctx context.Context) (bool, error) {
 	path := filepath.Join(e.data, "lineitem.csv")
@@ -68,11 +78,7 @@ func (e *Engines) WriteCSV(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	defer os.RemoveAll(draft)
-	script := filepath.Join(draft, "copy.sql")
-	if err := os.WriteFile(script, []byte("copy (from lineitem) to 'lineitem.csv' (header)"), 0o600); err != nil {
-		return false, err
-	}
-	if _, _, err := e.Scripts(ctx, Parquet, 0, script); err != nil {
+	if _, _, err := e.SQL(ctx, draft, "copy (from lineitem) to 'lineitem.csv' (header)", 0); err != nil {
 		return false, err
 	}
 	return true, os.Rename(filepath.Join(draft, "lineitem.csv"), path)

@@ -1,1 +1,0 @@
-select name, sum(amount) total from regions join events using (region) group by all

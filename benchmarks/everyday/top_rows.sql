@@ -1,1 +1,0 @@
-from events order by amount desc, id limit 10

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// suite is a folder of jobs in wide/, and the seed of their data.
+type suite struct {
+	measure, folder string
+	seed            int
+}
+
+// The held-out jobs show whether what was tuned for the others is general, so they are never profiled.
+var (
+	tuningSuite  = suite{measure: "wide", folder: "jobs", seed: 0}
+	heldOutSuite = suite{measure: "held-out", folder: "held-out", seed: 1}
+)
+
+// job is a workflow that writes one file. The keys that begin with x-, which Reprise ignores, tell the peers what to do.
+type job struct {
+	name, path string
+	// SQL gives the same rows in DuckDB. It may name ${data}.
+	SQL string `yaml:"x-sql"`
+	// Copy is the options with which DuckDB writes them.
+	Copy string `yaml:"x-copy"`
+	// Ordered says that the order of the rows is part of the answer.
+	Ordered bool `yaml:"x-ordered"`
+	// Uncounted says how DuckDB's work differs, if it has no like. Such a job is in no mean.
+	Uncounted string `yaml:"x-uncounted"`
+	// Params holds the default of the file that the job writes, whose name gives the format.
+	Params struct{ Out string }
+}
+
+// jobs reads those of the suite's jobs whose names match one of some globs, with commas between.
+func (s suite) jobs(globs string) (jobs []job, err error) {
+	for glob := range strings.SplitSeq(globs, ",") {
+		paths, err := filepath.Glob(filepath.Join("wide", s.folder, strings.TrimSpace(glob)+".yaml"))
+		if err != nil {
+			return nil, fmt.Errorf("-jobs %s: %w", glob, err)
+		}
+		for _, path := range paths {
+			j := job{name: strings.TrimSuffix(filepath.Base(path), ".yaml"), path: path}
+			text, err := os.ReadFile(path)
+			if err == nil {
+				err = yaml.Unmarshal(text, &j)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+			jobs = append(jobs, j)
+		}
+	}
+	return jobs, nil
+}
+
+// output names the file that an engine writes in a folder.
+func (j job) output(folder, engine string) string {
+	return filepath.Join(folder, engine+"-"+filepath.Base(j.Params.Out))
+}
+
+// writesArrow reports whether the job writes the one format that DuckDB can neither write nor read.
+func (j job) writesArrow() bool { return filepath.Ext(j.Params.Out) == ".arrow" }

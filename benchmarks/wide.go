@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
+)
+
+// jobRuns is what a job took at one size. Those costs that were not wanted are zero.
+type jobRuns struct {
+	job                       job
+	suite                     suite
+	size                      size
+	duckdb, reprise, uncached engine.Cost
+	// stored is the bytes in the warehouse after a first run.
+	stored int64
+}
+
+// measureWide takes the measures wide, held-out and wide-saving, which share their runs.
+func (b bench) measureWide(ctx context.Context) ([]figure, error) {
+	var suites []suite
+	if b.wants(tuningSuite.measure) || !b.wants(heldOutSuite.measure) {
+		suites = append(suites, tuningSuite)
+	}
+	if b.wants(heldOutSuite.measure) {
+		suites = append(suites, heldOutSuite)
+	}
+	var all []jobRuns
+	for _, s := range suites {
+		for _, z := range sizes {
+			if b.size != "" && b.size != z.name {
+				continue
+			}
+			more, err := b.timeSuite(ctx, s, z)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, more...)
+		}
+	}
+	if all == nil {
+		return nil, fmt.Errorf("no job matches -jobs %q and -size %q", b.jobGlobs, b.size)
+	}
+	return wideFigures(all), nil
+}
+
+func (b bench) timeSuite(ctx context.Context, s suite, z size) (all []jobRuns, err error) {
+	jobs, err := s.jobs(b.jobGlobs)
+	if err != nil || jobs == nil {
+		return nil, err
+	}
+	if b, err = b.onWideData(ctx, s, z); err != nil {
+		return nil, err
+	}
+	for _, j := range jobs {
+		log.Printf("running %s, %s", j.name, z.name)
+		r, err := b.timeJob(ctx, j, min(b.runs, longRuns))
+		if err != nil {
+			return nil, fmt.Errorf("%s, %s: %w", j.name, z.name, err)
+		}
+		r.suite, r.size = s, z
+		all = append(all, r)
+	}
+	return all, nil
+}
+
+// timeJob runs a job in both engines by turns, and then compares the last files that they wrote.
+func (b bench) timeJob(ctx context.Context, j job, runs int) (jobRuns, error) {
+	r := jobRuns{job: j}
+	folder, err := os.MkdirTemp(b.scratch, "job-")
+	if err != nil {
+		return r, err
+	}
+	defer os.RemoveAll(folder)
+	want, got := j.output(folder, "duckdb"), j.output(folder, "reprise")
+	if j.writesArrow() {
+		want += ".parquet"
+	}
+	trials := []trial{b.copyInDuckDB(ctx, j, want), b.writeInReprise(ctx, j, got, &r.stored)}
+	if b.wants("wide-saving") {
+		trials = append(trials, b.writeInReprise(ctx, j, j.output(folder, "uncached"), new(int64), "--no-cache"))
+	}
+	costs, err := inWarmTurns(runs, trials...)
+	if err != nil {
+		return r, err
+	}
+	costs = append(costs, engine.Cost{}) // in case saving is not wanted
+	r.duckdb, r.reprise, r.uncached = costs[0], costs[1], costs[2]
+
+	if j.writesArrow() {
+		if _, _, err := b.runOnce(ctx, filepath.Join("wide", "from-arrow.yaml"), "--set", "from="+got, "--set", "out="+got+".parquet"); err != nil {
+			return r, err
+		}
+		got += ".parquet"
+	}
+	return r, b.SameRows(ctx, want, got, j.Ordered)
+}
+
+// copyInDuckDB is a trial of a job's SQL, which writes a new file.
+func (b bench) copyInDuckDB(ctx context.Context, j job, out string) trial {
+	script := fmt.Sprintf("copy (%s) to '%s'", strings.ReplaceAll(j.SQL, "${data}", b.Data()), filepath.Base(out))
+	if j.Copy != "" {
+		script += " (" + j.Copy + ")"
+	}
+	return func() (engine.Cost, error) {
+		if err := os.RemoveAll(out); err != nil {
+			return engine.Cost{}, err
+		}
+		_, cost, err := b.SQL(ctx, filepath.Dir(out), script, 0)
+		return cost, err
+	}
+}
+
+// writeInReprise is a trial of a job's workflow, which writes a new file. It leaves the size of the warehouse in stored.
+func (b bench) writeInReprise(ctx context.Context, j job, out string, stored *int64, flags ...string) trial {
+	flags = append([]string{"--set", "data=" + b.Data(), "--set", "out=" + out}, flags...)
+	return func() (cost engine.Cost, err error) {
+		if err := os.RemoveAll(out); err != nil {
+			return cost, err
+		}
+		cost, *stored, err = b.runOnce(ctx, j.path, flags...)
+		return cost, err
+	}
+}

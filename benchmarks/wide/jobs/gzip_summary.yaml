@@ -1,0 +1,7 @@
+x-sql: |
+  select kind, sum(amount) s from read_csv('${data}/events.csv.gz') group by all
+params: {data: ../../data/wide-large, out: ../../data/result.parquet}
+operators:
+  events: {type: read_csv, path: "${data}/events.csv.gz"}
+  totals: {type: aggregate, input: events, group_by: kind, columns: {s: sum(amount)}}
+  written: {type: write_parquet, input: totals, path: "${out}"}

@@ -1,0 +1,8 @@
+x-sql: |
+  select count(distinct id) n, min(amount) >= 0 positive from events using sample reservoir(5000 rows)
+params: {data: ../../data/wide-large, out: ../../data/result.parquet}
+operators:
+  events: {type: read_parquet, path: "${data}/events.parquet"}
+  drawn: {type: sample, input: events, count: 5000}
+  totals: {type: aggregate, input: drawn, columns: {n: count(distinct id), positive: min(amount) >= 0}}
+  written: {type: write_parquet, input: totals, path: "${out}"}
