@@ -22,10 +22,11 @@ func (d *dialect) lastRowEnd(data []byte) int {
 	return d.lastRowEndAfter(data, 0)
 }
 
-// lastRowEndAfter is lastRowEnd, but may miss line breaks before an offset. It still tracks quotes from the start.
+// lastRowEndAfter is lastRowEnd, but may miss line breaks before an offset.
 func (d *dialect) lastRowEndAfter(data []byte, offset int) int {
 	end := 0
-	for outside, at := 0, 0; ; {
+	start := d.outsideQuotes(data, offset)
+	for outside, at := start, start; ; {
 		open := indexQuote(data, at)
 		if open < 0 || d.literal {
 			return afterLastBreak(data, outside, len(data), end)
@@ -43,6 +44,17 @@ func (d *dialect) lastRowEndAfter(data []byte, offset int) int {
 		}
 		outside, at = closing+1, closing+1
 	}
+}
+
+// outsideQuotes returns a place shortly before an offset that is surely outside quotes, or else 0. A single quote after an
+// ordinary character marks one: it either closes a cell, or is an ordinary character itself.
+func (d *dialect) outsideQuotes(data []byte, offset int) int {
+	for at := offset - 1; at > max(0, offset-usualRow); at-- {
+		if data[at] == '"' && data[at+1] != '"' && data[at-1] != '"' && data[at-1] != d.escape && !d.startsCell(data, at) {
+			return at + 1
+		}
+	}
+	return 0
 }
 
 func afterLastBreak(data []byte, from, to, otherwise int) int {

@@ -22,13 +22,15 @@ func (o *Output) convert(g *grid, nulls *nullSet) (v *vec.Vector, misfit int, _ 
 	case o.Type.Layout() == vec.LayoutBytes:
 		misfit = o.convertText(v, g, nulls)
 	case o.Type == vec.Boolean:
-		misfit = parseColumn(v, v.Bools, g, o.Column, nulls, nil, parseBoolean)
+		misfit = parseColumn(v, v.Bools, g, o.Column, nulls, (*column).quickBooleans, parseBoolean)
 	case o.Type == vec.Int:
 		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, o.quickInts, o.parseInt)
 	case o.Type == vec.Double:
 		misfit = parseColumn(v, v.Floats, g, o.Column, nulls, o.quickDoubles, o.parseDouble)
 	case o.Type == vec.Date && o.Pattern == "":
 		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, (*column).quickDates, o.parseTime)
+	case o.Temporal() && o.Pattern == "":
+		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, (*column).quickTimes, o.parseTime)
 	case o.Temporal():
 		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, nil, o.parseTime)
 	case o.Type.Layout() == vec.LayoutWides:
@@ -88,6 +90,9 @@ func parseColumn[T any](v *vec.Vector, values []T, g *grid, place int, nulls *nu
 		}
 		if nulls.blank(text) {
 			setNull(v, row)
+			if quick != nil && !c.passesEmpty {
+				c.markEmpty(v.Nulls, row+1)
+			}
 		} else if values[row], ok = parse(text); !ok {
 			return row
 		}

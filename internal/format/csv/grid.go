@@ -211,15 +211,17 @@ func (g *grid) bare(s span) (_ span, quoted bool) {
 }
 
 // unquote takes the quotes off a column's spans where they make no difference, so that the quick loops can read them.
-// The first row tells whether that is worth a pass.
+// The first cell that is not empty tells whether that is worth a pass.
 func (g *grid) unquote(column int) {
+	found := false
 	for row := 0; row < g.rows && !g.literal; row++ {
 		s := &g.spans[row*g.Most+column]
 		text := g.Data[s.from:s.to]
 		if len(text) > 2 && text[0] == '"' && text[1] > ' ' && text[len(text)-2] > ' ' &&
 			indexQuote(g.Data, int(s.from)+1) == int(s.to)-1 {
 			s.from, s.to = s.from+1, s.to-1
-		} else if row == 0 {
+			found = true
+		} else if !found && len(text) > 0 && string(text) != `""` {
 			return
 		}
 	}

@@ -6,74 +6,58 @@ import (
 	"github.com/reprise-flow/reprise/internal/format/textvalue"
 )
 
-var powersOfTen = [textvalue.SafeDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
-// shortNumber is a number as most are written: perhaps a minus, and at most textvalue.SafeDigits with one mark among them.
-type shortNumber struct {
-	digits        int64
-	before, after uint8
-	mark          byte
-	negative      bool
+// scanCell reads a cell that is a textvalue.Plain with a decimal mark. The cell is the first bytes of a text.
+func scanCell(text []byte, size int, mark byte) (textvalue.Plain, bool) {
+	n, end := textvalue.ScanPlain(text, mark)
+	return n, end > 0 && end == size
 }
 
-// scanShortNumber parses text that is not empty, and reports whether it is a shortNumber.
-func scanShortNumber(text []byte) (n shortNumber, ok bool) {
-	n.negative = text[0] == '-'
-	if n.negative {
-		text = text[1:]
+// scanDouble is scanCell for a number that may have an exponent.
+func scanDouble(text []byte, size int, mark byte) (textvalue.Plain, bool) {
+	n, end := textvalue.ScanPlain(text, mark)
+	if end > 0 && end < size {
+		return n.Times(text[end:size])
 	}
-	if len(text) > textvalue.SafeDigits {
-		return n, false
-	}
-	i := 0
-	for ; i < len(text) && text[i]-'0' <= 9; i++ {
-		n.digits = n.digits*10 + int64(text[i]-'0')
-	}
-	n.before = uint8(i)
-	if i == 0 || i == len(text) {
-		return n, i > 0
-	}
-	n.mark = text[i]
-	if n.mark != '.' && n.mark != ',' {
-		return n, false
-	}
-	for i++; i < len(text) && text[i]-'0' <= 9; i++ {
-		n.digits = n.digits*10 + int64(text[i]-'0')
-	}
-	n.after = uint8(i) - n.before - 1
-	return n, i == len(text) && n.after > 0
+	return n, end > 0 && end == size
 }
 
-// double returns the number, correctly rounded, since both operands of the division are exact.
-func (n shortNumber) double() float64 {
-	value := float64(n.digits) / powersOfTen[n.after]
-	if n.negative {
-		return -value
-	}
-	return value
-}
-
-// classifyShortNumber is the fast path of classifyNumber. It returns 0 for what it does not know.
-func classifyShortNumber(text []byte) traits {
-	n, ok := scanShortNumber(text)
-	if !ok {
+// classifyQuickly is the fast path of classifyNumber for a cell that is the first bytes of a text. It returns 0 for what it
+// does not know, and may leave out traits that are known already.
+func classifyQuickly(text []byte, size int, mark byte, known traits) (t traits) {
+	n, end := textvalue.ScanPlain(text, mark)
+	if end == 0 || end > size {
 		return 0
 	}
-	var t traits
-	if n.negative {
+	first := text[0]
+	if n.Negative {
 		t = minus
-		text = text[1:]
+		first = text[1]
 	}
-	if text[0] == '0' && n.before > 1 {
+	if first == '0' && n.Before > 1 {
 		t |= fragile
 	}
-	group := n.after == 3 && n.before <= 3 && text[0] != '0'
-	switch {
-	case n.mark == 0:
+	if n.After == 0 {
+		if _, fits := n.Int(); end < size {
+			return 0
+		} else if !fits {
+			t |= fragile
+		} else if n.Digits > 1<<53 {
+			t |= large
+		}
 		return t | whole
-	case n.mark == '.' && group:
+	}
+	value, ok := n, true
+	if end < size {
+		value, ok = n.Times(text[end:size])
+	}
+	if !ok || !known.has(fragile) && !value.SurelyKept() {
+		return 0
+	}
+	group := n.After == 3 && n.Before <= 3 && first != '0'
+	switch {
+	case mark == '.' && group:
 		return t | pointOrGroup
-	case n.mark == '.':
+	case mark == '.':
 		return t | point
 	case group:
 		return t | commaOrGroup
@@ -81,7 +65,7 @@ func classifyShortNumber(text []byte) traits {
 	return t | comma
 }
 
-// classifyLongFraction is the fast path for doubles printed in full. It returns 0 for what it does not know.
+// classifyLongFraction is the fast path for fractions with more digits than those. It returns 0 for what it does not know.
 func classifyLongFraction(text []byte) traits {
 	if len(text) <= textvalue.SafeDigits {
 		return 0

@@ -35,7 +35,7 @@ type laneConstants struct {
 }
 
 var constants = laneConstants{
-	zeros: inAllLanes(zeros), nines: inAllLanes(9 * lowBits), minuses: inAllLanes(('-' ^ '0') * lowBits),
+	zeros: inAllLanes('0' * lowBits), nines: inAllLanes(9 * lowBits), minuses: inAllLanes(('-' ^ '0') * lowBits),
 	lows: inAllLanes(lowBits), lastByte: inAllLanes(0xff << 56), three: inAllLanes(3), sixtyFour: inAllLanes(64),
 	tens: inAllLanes(0x010a010a010a010a), hundreds: inAllLanes(0x0001006400010064), myriad: inAllLanes(10_000),
 	twoTo52: inAllLanes(math.Float64bits(1 << 52)), signBit: inAllLanes(1 << 63),
@@ -59,9 +59,16 @@ func (c *column) skipFours(row int, mark byte, r refusals) int {
 }
 
 func (c *column) intFours(values []int64, row int) int {
-	return c.fours(row, '.', &fours{refusals: refusals{empty: refused, fraction: refused}, ints: &values[row:c.rows][0]})
+	return c.fours(row, '.', &fours{refusals: refusals{empty: c.refusesEmpty(), fraction: refused}, ints: &values[row:c.rows][0]})
 }
 
 func (c *column) doubleFours(values []float64, row int, mark byte) int {
-	return c.fours(row, mark, &fours{refusals: refusals{empty: refused}, doubles: &values[row:c.rows][0]})
+	return c.fours(row, mark, &fours{refusals: refusals{empty: c.refusesEmpty()}, doubles: &values[row:c.rows][0]})
+}
+
+func (c *column) refusesEmpty() uint64 {
+	if c.passesEmpty {
+		return 0
+	}
+	return refused
 }

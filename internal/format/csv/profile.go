@@ -52,8 +52,10 @@ func (t traits) only(family traits) bool { return t.has(family) && !t.has(^(fami
 
 // classify returns the traits of a cell that is not empty.
 func classify(text []byte) traits {
-	if t := classifyShortNumber(text); t != 0 {
-		return t
+	for _, mark := range []byte(".,") {
+		if t := classifyQuickly(text, len(text), mark, 0); t != 0 {
+			return t
+		}
 	}
 	if t := classifyLongFraction(text); t != 0 {
 		return t
@@ -131,10 +133,14 @@ func (p *Profile) observe(g *grid, column int, nulls *nullSet) {
 // skipKnown returns the first row, from the given one on, that could add a trait.
 func (p *Profile) skipKnown(g *grid, column, row int, nulls *nullSet) int {
 	switch {
-	case p.Traits.has(whole | point | comma):
+	case p.Traits.has(whole | point | comma | pointOrGroup | commaOrGroup):
 		return g.column(column, nulls).skipNumbers(row, p.Traits)
+	case p.Traits.has(localTime | zonedTime):
+		return g.column(column, nulls).skipTimes(row, p.Traits)
 	case p.Traits.has(date):
 		return g.column(column, nulls).quickDates(nil, row)
+	case p.Traits.has(boolean):
+		return g.column(column, nulls).quickBooleans(nil, row)
 	}
 	return row
 }

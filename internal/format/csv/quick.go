@@ -2,13 +2,12 @@ package csv
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/reprise-flow/reprise/internal/format/textvalue"
 )
 
-// The loops in this file are fast paths for numbers of up to eight characters after any minus, each loaded as one 64-bit
-// word. A loop begins at a row, and returns the first row that it leaves to the general code.
+// The loops in this file are fast paths for cells as most are written. A loop begins at a row, and returns the first row
+// that it leaves to the general code.
 
 // column is one column of a grid.
 type column struct {
@@ -19,6 +18,8 @@ type column struct {
 	// nullStarts marks the first bytes of what may be null.
 	nullStarts   *[256]bool
 	numericNulls bool
+	// passesEmpty says that empty cells have been marked as null, so a loop that reads values need not stop at them.
+	passesEmpty bool
 }
 
 func (g *grid) column(place int, nulls *nullSet) *column {
@@ -44,114 +45,126 @@ func (t traits) refuseUnless(all traits) uint64 {
 	return refused
 }
 
-const zeros = '0' * lowBits
-
-// nonDigits takes eight characters, each XORed with '0', and sets the high bit of each that was no digit.
-func nonDigits(word uint64) uint64 {
-	return (word&^highBits + (0x80-10)*lowBits | word) & highBits
+// cell returns the text from a row's cell on, and the cell's size. That is -1 if the cell may be a null marker.
+func (c *column) cell(row int) (text []byte, size int) {
+	s := c.spans[row*c.stride]
+	text = c.data[s.from:]
+	if s.to > s.from && c.nullStarts[text[0]] {
+		return text, -1
+	}
+	return text, int(s.to - s.from)
 }
 
-// eightDigits returns the number whose first digit is the lowest byte.
-func eightDigits(word uint64) int64 {
-	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
-	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return int64(word * (10000<<32 + 1) >> 32)
+// markEmpty makes the empty cells null, from a row on.
+func (c *column) markEmpty(nulls []bool, row int) {
+	for ; row < len(nulls); row++ {
+		s := c.spans[row*c.stride]
+		nulls[row] = s.from == s.to
+	}
+	c.passesEmpty = true
 }
 
 // skipNumbers passes over empty cells, and numbers that have only known traits.
 func (c *column) skipNumbers(row int, known traits) int {
-	mark, fraction, orGroup := uint64('.'^'0'), point, pointOrGroup
-	if known.has(comma) {
-		mark, fraction, orGroup = ','^'0', comma, commaOrGroup
+	mark, fraction, orGroup := byte('.'), point, pointOrGroup
+	if known.has(comma | commaOrGroup) {
+		mark, fraction, orGroup = ',', comma, commaOrGroup
 	}
-	data, spans, stride := c.data, c.spans, c.stride
+	stops := refusals{
+		minus: known.refuseUnless(minus), whole: known.refuseUnless(whole),
+		fraction: known.refuseUnless(fraction), threePlaces: known.refuseUnless(orGroup),
+	}
 	for first := row; row < c.rows; row++ {
 		if row%foursEvery == 1 && row > first {
-			row = c.skipFours(row, byte(mark)^'0', refusals{
-				minus: known.refuseUnless(minus), whole: known.refuseUnless(whole),
-				fraction: known.refuseUnless(fraction), threePlaces: known.refuseUnless(orGroup),
-			})
+			row = c.skipFours(row, mark, stops)
 			if row == c.rows {
 				break
 			}
 		}
-		s := spans[row*stride]
-		from, size := int(s.from), uint(s.to-s.from)
+		text, size := c.cell(row)
 		if size == 0 {
 			continue
 		}
-		if from+9 > len(data) || c.nullStarts[data[from]] {
-			break
-		}
-		var t traits
-		if data[from] == '-' {
-			t = minus
-			from++
-			size--
-		}
-		if size-1 > 7 {
-			break
-		}
-		beyond := ^uint64(0xff) << ((8*size - 8) & 63)
-		word := binary.LittleEndian.Uint64(data[from:from+8]) ^ zeros | beyond
-		if word&0xf0ff == 0 { // a leading zero
-			break
-		}
-		if others := nonDigits(word) &^ beyond; others == 0 {
-			t |= whole
-		} else {
-			before := uint(bits.TrailingZeros64(others)) / 8
-			if others&(others-1) != 0 || word>>(8*before&63)&0xff != mark || before == 0 || before+1 == size {
-				break
-			}
-			if size-before == 4 && before <= 3 && word&0xff != 0 {
-				t |= orGroup
-			} else {
-				t |= fraction
-			}
-		}
-		if t&^known != 0 {
+		if t := classifyQuickly(text, size, mark, known); t == 0 || t&^known != 0 {
 			break
 		}
 	}
 	return row
 }
 
-// number reads a row's digits, and counts those after the mark. The sign is 1 or -1, or 0 for what it cannot read.
-func (c *column) number(row int, mark byte) (digits int64, after uint, sign int64) {
-	data := c.data
-	s := c.spans[row*c.stride]
-	to, size := int(s.to), uint(s.to-s.from)
-	if size == 0 || to < 8 || c.nullStarts[data[s.from]] {
-		return 0, 0, 0
-	}
-	sign = 1
-	if data[s.from] == '-' {
-		sign = -1
-		size--
-	}
-	if size-1 > 7 {
-		return 0, 0, 0
-	}
-	word := (binary.LittleEndian.Uint64(data[to-8:to]) ^ zeros) & (^uint64(0) << ((64 - 8*size) & 63))
-	if others := nonDigits(word); others != 0 {
-		at := uint(bits.TrailingZeros64(others)) &^ 7
-		after = 7 - at/8
-		if others&(others-1) != 0 || byte(word>>(at&63)) != mark^'0' || after == 0 || after+1 == size {
-			return 0, 0, 0
+// skipTimes passes over empty cells, and ISO timestamps of a known kind.
+func (c *column) skipTimes(row int, known traits) int {
+	for ; row < c.rows; row++ {
+		text, size := c.cell(row)
+		if _, kind := textvalue.ParseISOTime(text[:max(size, 0)]); size != 0 && !known.has(traits(kind)*date) {
+			break
 		}
-		word = word&(others>>7-1)<<8 | word&-(others<<1)
 	}
-	return eightDigits(word), after, sign
+	return row
 }
+
+// quickDates reads ISO dates. Without values it only checks them, and passes over empty cells too.
+func (c *column) quickDates(values []int64, row int) int {
+	for ; row < c.rows; row++ {
+		text, size := c.cell(row)
+		days, ok := textvalue.ParseISODate(text[:max(size, 0)])
+		if !ok && (size != 0 || values != nil && !c.passesEmpty) {
+			break
+		}
+		if values != nil {
+			values[row] = days
+		}
+	}
+	return row
+}
+
+func (c *column) quickTimes(values []int64, row int) int {
+	for ; row < len(values); row++ {
+		text, size := c.cell(row)
+		micros, kind := textvalue.ParseISOTime(text[:max(size, 0)])
+		if kind == 0 && (size != 0 || !c.passesEmpty) {
+			break
+		}
+		values[row] = micros
+	}
+	return row
+}
+
+// quickBooleans only checks the cells if there are no values, and then passes over empty ones too.
+func (c *column) quickBooleans(values []bool, row int) int {
+	for ; row < c.rows; row++ {
+		text, size := c.cell(row)
+		if size == 0 && (values == nil || c.passesEmpty) {
+			continue
+		}
+		if size != len("true") && size != len("false") {
+			break
+		}
+		// Which of the two it is cannot be predicted, so that takes no branch.
+		const lowerCase = 0x20202020
+		head := binary.LittleEndian.Uint32(text) | lowerCase
+		if head != booleanHeads[size&1] || text[size-1]|0x20 != 'e' {
+			break
+		}
+		if values != nil {
+			values[row] = size == len("true")
+		}
+	}
+	return row
+}
+
+var booleanHeads = [2]uint32{binary.LittleEndian.Uint32([]byte("true")), binary.LittleEndian.Uint32([]byte("false"))}
 
 func (r *Reading) quickInts(c *column, values []int64, row int) int {
 	for ; row < len(values); row++ {
-		digits, after, sign := c.number(row, r.mark)
-		if sign == 0 || after > 0 {
-			break
+		if text, size := c.cell(row); size != 0 || !c.passesEmpty {
+			n, ok := scanCell(text, size, r.mark)
+			value, fits := n.Int()
+			if !ok || !fits || n.After > 0 {
+				break
+			}
+			values[row] = value
 		}
-		values[row] = sign * digits
 		if row%foursEvery == 0 && row+1 < len(values) {
 			row = c.intFours(values, row+1) - 1
 		}
@@ -159,14 +172,15 @@ func (r *Reading) quickInts(c *column, values []int64, row int) int {
 	return row
 }
 
-// quickDoubles rounds correctly, as shortNumber.double does.
 func (r *Reading) quickDoubles(c *column, values []float64, row int) int {
 	for ; row < len(values); row++ {
-		digits, after, sign := c.number(row, r.mark)
-		if sign == 0 {
-			break
+		if text, size := c.cell(row); size != 0 || !c.passesEmpty {
+			n, ok := scanDouble(text, size, r.mark)
+			if !ok {
+				break
+			}
+			values[row] = n.Double()
 		}
-		values[row] = float64(digits) / powersOfTen[after&7] * float64(sign)
 		if row%foursEvery == 0 && row+1 < len(values) {
 			row = c.doubleFours(values, row+1, r.mark) - 1
 		}
@@ -175,13 +189,15 @@ func (r *Reading) quickDoubles(c *column, values []float64, row int) int {
 }
 
 func (r *Reading) quickNarrows(c *column, values []int64, row int) int {
-	scale, wholes := uint(r.Type.Scale), uint(r.Type.Precision-r.Type.Scale)
-	for ; row < len(values) && scale <= textvalue.SafeDigits; row++ {
-		digits, after, sign := c.number(row, r.mark)
-		if sign == 0 || after > scale || float64(digits) >= powersOfTen[min(wholes+after, textvalue.SafeDigits)] {
-			break
+	for ; row < len(values); row++ {
+		if text, size := c.cell(row); size != 0 || !c.passesEmpty {
+			n, ok := scanCell(text, size, r.mark)
+			value, fits := n.Unscaled(r.Type)
+			if !ok || !fits {
+				break
+			}
+			values[row] = value
 		}
-		values[row] = sign * digits * int64(powersOfTen[scale-after])
 	}
 	return row
 }

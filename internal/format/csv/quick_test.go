@@ -29,13 +29,15 @@ func checkQuickLoops(t *testing.T, cells string, nulls []string) {
 		var p Profile
 		p.observe(g, 0, set)
 		out := fmt.Appendln(nil, p)
-		for _, typ := range []vec.Type{vec.Int, vec.Double, vec.Date, vec.Decimal(18, 8), vec.Decimal(5, 2), vec.Decimal(18, 17)} {
+		for _, typ := range []vec.Type{
+			vec.Int, vec.Double, vec.Boolean, vec.Date, vec.Timestamp, vec.Decimal(18, 8), vec.Decimal(5, 2), vec.Decimal(18, 17),
+		} {
 			for _, mark := range []byte(".,") {
 				o := Output{Reading: Reading{Field: vec.Field{Type: typ}, mark: mark}}
 				if v, _, err := o.convert(g, set); err != nil {
 					out = fmt.Appendln(out, err)
 				} else {
-					out = fmt.Appendln(out, v.Nulls, v.Ints, v.Floats)
+					out = fmt.Appendln(out, v.Nulls, v.Bools, v.Ints, v.Floats)
 				}
 			}
 		}
@@ -47,14 +49,22 @@ func checkQuickLoops(t *testing.T, cells string, nulls []string) {
 }
 
 func TestQuickLoopsAgreeWithGeneralCode(t *testing.T) {
-	for seed := range uint64(6000) {
+	for seed := range uint64(9000) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		digits := func(most int) string { return fmt.Sprint(r.Uint64() | 1<<63)[5:][:1+r.IntN(most)] }
 		sign, mark, most := pick(r, "", "-"), pick(r, ".", ","), pick(r, 1, 3, 9)
+		layout := pick(r, time.DateTime, time.RFC3339, time.RFC3339Nano)
 		whole := func() string {
 			return pick(r, "", sign) + fmt.Sprint(r.IntN(1+r.IntN(10)*pick(r, 1, 99, 1111, 22222222)))
 		}
 		usual := pick(r, whole,
+			func() string {
+				return pick(r, "", "NA", whole(), whole(), whole(), whole(), whole(), whole()) + pick(r, "", "", "", "", "0")
+			},
+			func() string { return fmt.Sprint(r.Int64() >> r.IntN(20)) },
+			func() string { return strings.Replace(fmt.Sprint(r.NormFloat64()*pick(r, 1e-6, 1, 1e4)), ".", mark, 1) },
+			func() string { return pick(r, "true", "false", "TRUE", "False", "") },
+			func() string { return time.UnixMilli(r.Int64N(1 << 41)).UTC().Format(layout) },
 			func() string { return whole() + mark + digits(most) },
 			func() string { return fmt.Sprintf("%04d-%02d-%02d", r.IntN(2100), 1+r.IntN(12), 1+r.IntN(28)) })
 		cells := make([]string, 1+r.IntN(50))
@@ -62,6 +72,9 @@ func TestQuickLoopsAgreeWithGeneralCode(t *testing.T) {
 			cells[i] = usual()
 		}
 		odd := []byte(usual())
+		if len(odd) == 0 {
+			odd = []byte{0}
+		}
 		odd[r.IntN(len(odd))] = pick(r, []byte("0123-+.,:/e \xb0")...)
 		cells[r.IntN(len(cells))] = pick(r, string(odd), string(odd), "", "-", "-0", "00", "0"+mark+"123", "1"+mark+"234", mark+"5",
 			"5"+mark, whole(), "NA", "0000-01-01", "2023-02-29", "2024-02-29", "2024-04-31", "2024-13-01", "2024-01-00")

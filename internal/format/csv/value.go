@@ -31,9 +31,6 @@ func (r *Reading) parseInt(text []byte) (int64, bool) {
 }
 
 func (r *Reading) parseDouble(text []byte) (float64, bool) {
-	if n, ok := scanShortNumber(text); ok && (n.mark == 0 || n.mark == r.mark) {
-		return n.double(), true
-	}
 	if r.mark == '.' || bytes.IndexByte(text, '.') < 0 {
 		if value, ok := vec.ParseDouble(text); ok {
 			return value, true
@@ -48,17 +45,6 @@ func (r *Reading) parseDouble(text []byte) (float64, bool) {
 
 // parseNarrow returns the unscaled value of a decimal that is held in 64 bits.
 func (r *Reading) parseNarrow(text []byte) (int64, bool) {
-	n, ok := scanShortNumber(text)
-	scale := r.Type.Scale
-	if ok && (n.mark == 0 || n.mark == r.mark) && n.after <= scale && n.before <= r.Type.Precision-scale {
-		for range scale - n.after {
-			n.digits *= 10
-		}
-		if n.negative {
-			return -n.digits, true
-		}
-		return n.digits, true
-	}
 	value, ok := r.parseWide(text)
 	return int64(value.LowBits()), ok
 }

@@ -1,6 +1,7 @@
 package textvalue
 
 import (
+	"encoding/binary"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -46,27 +47,80 @@ func (k TimeKinds) Type() vec.Type {
 // ParseISODate is the fast path for dates such as 2026-12-31. It refuses leap days and the year 0, which a general
 // parser such as vec.ParseDate takes.
 func ParseISODate(text []byte) (days int64, ok bool) {
-	if len(text) != len(time.DateOnly) || text[4] != '-' || text[7] != '-' {
+	const dashes, daysTo1970 = 0xff<<32 | 0xff<<56, 719_468
+	if len(text) != len(time.DateOnly) {
 		return 0, false
 	}
-	y0, y1, y2, y3 := text[0]-'0', text[1]-'0', text[2]-'0', text[3]-'0'
-	m0, m1, d0, d1 := text[5]-'0', text[6]-'0', text[8]-'0', text[9]-'0'
-	if max(y0, y1, y2, y3, m0, m1, d0, d1) > 9 {
+	head := binary.LittleEndian.Uint64(text) ^ ('0'*lowBits&^dashes | '-'*lowBits&dashes)
+	tens, ones := text[8]-'0', text[9]-'0'
+	month := &months[byte(head>>36|head>>48)]
+	if nonDigits(head)|head&dashes != 0 || tens > 9 || ones > 9 || uint32(head) == 0 || (tens<<4|ones)-1 >= month.lastDay {
 		return 0, false
 	}
-	year, month, day := uint32(y0)*1000+uint32(y1)*100+uint32(y2)*10+uint32(y3), m0*10+m1, d0*10+d1
-	if year == 0 || month-1 > 11 || day-1 >= monthLengths[month-1] {
-		return 0, false
-	}
-	// Counting years from March puts the leap day last.
-	if month <= 2 {
-		year--
-	}
-	const daysTo1970 = 719_468
-	return int64(year*365+year/4-year/100+year/400+daysSinceMarch[month-1]+uint32(day)-1) - daysTo1970, true
+	pairs := uint32(head) * (10<<8 + 1) >> 8 & 0x00ff00ff
+	year := pairs*(100<<16+1)>>16 - uint32(month.beforeMarch)
+	centuries := year / 100
+	return int64(year*365+year/4-centuries+centuries/4+uint32(month.daysSinceMarch)+uint32(tens*10+ones)-1) - daysTo1970, true
 }
 
-var (
-	monthLengths   = [12]byte{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
-	daysSinceMarch = [12]uint32{306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275}
-)
+// months is indexed by a month's two digits, taken as hexadecimal ones. Counting years from March puts the leap day last.
+var months = [256]struct {
+	// lastDay is the last that the month has in every year, with its digits taken likewise.
+	lastDay, beforeMarch byte
+	daysSinceMarch       uint16
+}{
+	0x01: {0x31, 1, 306}, 0x02: {0x28, 1, 337}, 0x03: {0x31, 0, 0}, 0x04: {0x30, 0, 31},
+	0x05: {0x31, 0, 61}, 0x06: {0x30, 0, 92}, 0x07: {0x31, 0, 122}, 0x08: {0x31, 0, 153},
+	0x09: {0x30, 0, 184}, 0x10: {0x31, 0, 214}, 0x11: {0x30, 0, 245}, 0x12: {0x31, 0, 275},
+}
+
+// ParseISOTime is the fast path for such a date, a space or T, and a time such as 23:59:59.123456+01:00, whose fraction and
+// offset are optional. It returns the kind 0 for what it leaves to vec.ParseTimestamp.
+func ParseISOTime(text []byte) (micros int64, kind TimeKinds) {
+	const dayEnd, clockEnd, colons = len(time.DateOnly), len(time.DateTime), 0xff<<16 | 0xff<<40
+	if len(text) < clockEnd || text[dayEnd] != ' ' && text[dayEnd] != 'T' {
+		return 0, 0
+	}
+	days, ok := ParseISODate(text[:dayEnd])
+	clock := binary.LittleEndian.Uint64(text[dayEnd+1:]) ^ ('0'*lowBits&^colons | ':'*lowBits&colons)
+	pairs := clock*10 + clock>>8
+	hours, minutes, seconds := int64(byte(pairs)), int64(byte(pairs>>24)), int64(byte(pairs>>48))
+	if !ok || nonDigits(clock)|clock&colons != 0 || hours > 23 || minutes > 59 || seconds > 59 {
+		return 0, 0
+	}
+	micros = (days*vec.SecondsPerDay + hours*3600 + minutes*60 + seconds) * 1e6
+	rest := text[clockEnd:]
+	if len(rest) > 0 && rest[0] == '.' {
+		const places = 6
+		fraction, end := scanDigits(rest, 1, 0)
+		if end == 1 || end-1 > places {
+			return 0, 0
+		}
+		micros += int64(fraction * PowersOfTen[places-(end-1)])
+		rest = rest[end:]
+	}
+	if len(rest) == 0 {
+		return micros, LocalTime
+	}
+	if east, ok := parseOffset(rest); ok {
+		return micros - east*60e6, ZonedTime
+	}
+	return 0, 0
+}
+
+// parseOffset reads Z, +01 or -03:30 as minutes.
+func parseOffset(text []byte) (east int64, ok bool) {
+	if len(text) != len("+01") && (len(text) != len("+01:00") || text[3] != ':') {
+		return 0, string(text) == "Z"
+	}
+	hours, end := scanDigits(text, 1, 0)
+	minutes := uint64(0)
+	if end == len("+01") && end < len(text) {
+		minutes, end = scanDigits(text, end+1, 0)
+	}
+	east = int64(hours*60 + minutes)
+	if text[0] == '-' {
+		east = -east
+	}
+	return east, end == len(text) && hours <= 23 && minutes <= 59 && (text[0] == '-' || text[0] == '+')
+}
