@@ -16,7 +16,7 @@ import (
 // before that folder's, and from that folder.
 var rows = [][]string{
 	{"proto", "internal/suggest", "internal/graph"},
-	{"internal/vec", "internal/format/filetype", "internal/net"},
+	{"internal/vec", "internal/format/filetype", "internal/format/jsonscan", "internal/net"},
 	{"internal/files", "internal/sql"},
 	{"internal/exec", "internal/observe"},
 	{"internal/format", "internal/testkit"},

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"github.com/reprise-flow/reprise/internal/format/jsonscan"
 	"github.com/reprise-flow/reprise/internal/format/textvalue"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -21,6 +22,7 @@ type builder struct {
 	vector  *vec.Vector
 	members []*builder
 	places  map[string]int
+	order   keyOrder
 	// width counts the values that each row has in this vector and in its fields.
 	width int
 }
@@ -87,29 +89,57 @@ func first[T any](values []T, n int) []T { return values[:min(n, len(values))] }
 
 func (b *builder) append(r *Reader) {
 	c, v := r.cursor, b.vector
-	switch kind := c.peek(); {
-	case kind == 'n':
-		c.step()
-		v.AppendNull()
-	case kind == '{' && b.Type.Kind == vec.KindStruct:
-		b.appendStruct(r)
-	case kind == '[' && b.Type.Kind == vec.KindList:
-		b.appendList(r)
-	case kind == '"' && !b.verbatim:
+	switch first := c.peek(); {
+	case first == '"' && !b.verbatim:
 		b.appendScalar(c, c.text())
+	case first <= '9' && b.appendPlain(c):
+	case first == 'n':
+		c.value(0)
+		v.AppendNull()
+	case first == '{' && b.Type.Kind == vec.KindStruct:
+		b.appendStruct(r)
+	case first == '[' && b.Type.Kind == vec.KindList:
+		b.appendList(r)
 	case b.Type.Kind == vec.KindText:
-		c.scratch = appendCompact(c.scratch[:0], c.value())
+		c.scratch = jsonscan.AppendCompact(c.scratch[:0], c.value(0))
 		v.AppendBytes(c.scratch)
+	case b.Type.Kind == vec.KindBoolean && (first == 't' || first == 'f'):
+		c.value(0)
+		v.Bools = append(v.Bools, first == 't')
+		v.EndRow()
 	default:
-		b.appendScalar(c, c.value())
+		b.appendScalar(c, c.value(0))
 	}
+}
+
+// appendPlain is the fast path for numbers. It reports whether it could read the next value.
+func (b *builder) appendPlain(c *cursor) bool {
+	v := b.vector
+	n, size := c.plain()
+	switch value, fits := n.Int(); {
+	case size == 0:
+		return false
+	case b.Type.Kind == vec.KindInt && fits && n.After == 0:
+		v.Ints = append(v.Ints, value)
+	case b.Type.Kind == vec.KindDouble:
+		v.Floats = append(v.Floats, n.Double())
+	case b.Type.Kind == vec.KindDecimal && b.Type.Layout() == vec.LayoutInts:
+		if value, fits = n.Unscaled(b.Type); !fits {
+			return false
+		}
+		v.Ints = append(v.Ints, value)
+	default:
+		return false
+	}
+	v.EndRow()
+	c.at += size
+	return true
 }
 
 func (b *builder) appendList(r *Reader) {
 	c := r.cursor
 	element := b.members[0]
-	c.step()
-	for c.more() {
+	for more := c.element(true); more; more = c.element(false) {
 		r.rowValues += element.width
 		if r.rowValues > maxRowValues {
 			c.failf(c.row, "the row has more than the limit of %d values, counting null fields; make column %q text in `types`",
@@ -122,17 +152,17 @@ func (b *builder) appendList(r *Reader) {
 
 func (b *builder) appendStruct(r *Reader) {
 	c, row := r.cursor, b.vector.Len
-	c.step()
-	for i := 0; c.more(); i++ {
-		key := c.text()
-		ok := true
-		if i >= len(b.members) || b.members[i].Name != string(key) {
-			i, ok = b.places[string(key)]
-		}
+	find := func(key []byte) int {
+		i, ok := b.places[string(key)]
 		if !ok {
 			c.misfitf("column %q has the key %.80q, which its type lacks; change `types`", b.column, key)
-			c.value()
-			i = len(b.members)
+			return unknownKey
+		}
+		return i
+	}
+	for i, more := c.member(&b.order, opening, find); more; i, more = c.member(&b.order, i, find) {
+		if i == unknownKey {
+			c.value(0)
 			continue
 		}
 		if b.keysOnce && b.members[i].vector.Len > row {
@@ -142,7 +172,9 @@ func (b *builder) appendStruct(r *Reader) {
 		b.members[i].appendAt(r, row)
 	}
 	for _, field := range b.members {
-		resize(field.vector, row+1)
+		if field.vector.Len != row+1 {
+			resize(field.vector, row+1)
+		}
 	}
 	b.vector.EndRow()
 }
@@ -157,9 +189,11 @@ func (b *builder) appendScalar(c *cursor, text []byte) {
 	case len(text) == 0 && b.Type.Kind != vec.KindBytes:
 		v.AppendNull()
 	case b.Type.Kind == vec.KindDate && appendInt(v, text, textvalue.ParseISODate):
+	case (b.Type.Kind == vec.KindTimestamp || b.Type.Kind == vec.KindTimestampTZ) && appendInt(v, text, parseISOTime):
 	case b.Type.Kind == vec.KindInt && (appendInt(v, text, vec.ParseInt) || appendInt(v, text, textvalue.ParseWhole)):
 	case b.Type.Nested() || v.AppendParsed(text) != nil:
-		c.misfitf("%.80s in column %q is not a valid %s; change `types`", appendCompact(nil, c.Data[c.from:c.offset()]), b.column, b.Type)
+		c.misfitf("%.80s in column %q is not a valid %s; change `types`",
+			jsonscan.AppendCompact(nil, c.Data[c.from:max(c.from, c.at)]), b.column, b.Type)
 		v.AppendNull()
 	}
 }
@@ -171,4 +205,9 @@ func appendInt(v *vec.Vector, text []byte, parse func([]byte) (int64, bool)) boo
 		v.EndRow()
 	}
 	return ok
+}
+
+func parseISOTime(text []byte) (micros int64, ok bool) {
+	micros, kind := textvalue.ParseISOTime(text)
+	return micros, kind != 0
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/reprise-flow/reprise/internal/format/jsonscan"
 	"github.com/reprise-flow/reprise/internal/format/textfile"
 )
 
@@ -36,7 +37,7 @@ func (o *Options) lastRowEnd(data []byte) int {
 	for at := 0; at < len(data); at++ {
 		switch data[at] {
 		case '"':
-			key = data[at:stringEnd(data, at)]
+			key = data[at:jsonscan.StringEnd(data, at)]
 			at += len(key) - 1
 		case '{', '[':
 			if depth == 0 {
@@ -72,67 +73,12 @@ func (o *Options) leadsOn(depth int, quotedKey []byte, bracket byte) bool {
 
 // lastLineStart is the fast path for JSON Lines. Only at the top level can a line break alone lie between two objects.
 func lastLineStart(data []byte) int {
+	if startsInArray(data) {
+		return 0
+	}
 	at := bytes.LastIndex(data, []byte("\n{"))
 	if at < 0 || !bytes.HasSuffix(bytes.TrimRight(data[:at], spaces), []byte{'}'}) {
 		return 0
 	}
 	return at + 1
-}
-
-// stringEnd returns the offset after the string that a quote opens, or the length.
-func stringEnd(data []byte, open int) int {
-	for at := open + 1; at < len(data); at++ {
-		switch data[at] {
-		case '"':
-			return at + 1
-		case '\\':
-			at++
-		}
-	}
-	return len(data)
-}
-
-// appendCompact appends a value without the spaces between its tokens.
-func appendCompact(dst, value []byte) []byte {
-	for at := 0; at < len(value); at++ {
-		if value[at] == '"' {
-			end := stringEnd(value, at)
-			dst = append(dst, value[at:end]...)
-			at = end - 1
-		} else if value[at] > ' ' {
-			dst = append(dst, value[at])
-		}
-	}
-	return dst
-}
-
-// disguises pairs the words NaN and Infinity, which Python writes although JSON lacks them, with valid numbers of the
-// same length.
-var disguises = []struct{ word, number []byte }{{[]byte("NaN"), []byte("0.0")}, {[]byte("Infinity"), []byte("0.000000")}}
-
-func mayNeedDisguise(data []byte) bool {
-	return bytes.Contains(data, disguises[0].word) || bytes.Contains(data, disguises[1].word)
-}
-
-// disguise overwrites those words with their numbers, so that a strict parser accepts the text. Values are still taken
-// from the original.
-func disguise(data []byte) {
-	for at := 0; at < len(data); at++ {
-		switch data[at] {
-		case '"':
-			at = stringEnd(data, at) - 1
-		case 'N', 'I':
-			for _, d := range disguises {
-				if rest, ok := bytes.CutPrefix(data[at:], d.word); ok && !endsInDigit(data[:at]) && !continuesNumber(rest) {
-					copy(data[at:], d.number)
-				}
-			}
-		}
-	}
-}
-
-func endsInDigit(text []byte) bool { return len(text) > 0 && text[len(text)-1]-'0' <= 9 }
-
-func continuesNumber(text []byte) bool {
-	return len(text) > 0 && (text[0]-'0' <= 9 || text[0]|0x20 == 'e')
 }

@@ -4,9 +4,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"strconv"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/reprise-flow/reprise/internal/format/textfile"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -72,4 +78,52 @@ func FuzzPartsNeverChangeTheRows(f *testing.F) {
 			t.Fatalf("whole: %q, %v\n  cut: %q, %v", whole, wholeErr, cut, cutErr)
 		}
 	})
+}
+
+func TestPlainNumbersAgreeWithTheSlowPath(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		number := strconv.FormatInt(int64(r.Uint64())>>r.IntN(64), 10)
+		switch r.IntN(3) {
+		case 0:
+			number = strconv.FormatFloat(r.NormFloat64()*math.Pow(10, float64(r.IntN(12)-3)), 'f', r.IntN(20)-1, 64)
+		case 1:
+			number += "." + strconv.Itoa(r.IntN(1000))
+		}
+		var fast, slow tree
+		fast.root, slow.root = &Shape{}, &Shape{}
+		fast.observe(newCursor(textfile.Chunk{Data: []byte(number + "}")}, &Options{}), fast.root, 0)
+		if slow.root.addNumber([]byte(number)); !reflect.DeepEqual(fast.root, slow.root) {
+			t.Fatalf("%s has the shape %+v, want %+v", number, fast.root, slow.root)
+		}
+	}
+}
+
+// Each row's keys are guessed from the rows above, so these differ from those in small ways.
+func TestGuessedKeysAreChecked(t *testing.T) {
+	keys := []string{"", "a", "b", "long key, 1", "long key, 2", "a very long key 1 with a middle", "a very long key 2 with a middle"}
+	r := rand.New(rand.NewPCG(3, 4))
+	var data []byte
+	var want []map[string]any
+	for row := range 3000 {
+		values := map[string]any{}
+		var members []string
+		for i, key := range keys {
+			values[key] = nil
+			if row == 0 || r.IntN(3) > 0 {
+				values[key] = float64(row*10 + i)
+				members = append(members, fmt.Sprintf("%q:%s%d", key, "  "[r.IntN(3):], row*10+i))
+			}
+		}
+		data = fmt.Appendf(data, "{%s}\n", strings.Join(members, ", "[:1+r.IntN(2)]))
+		want = append(want, values)
+	}
+	lines, err := rewrite(t, data, Options{})
+	var got []map[string]any
+	if err == nil {
+		err = json.Unmarshal(fmt.Appendf(nil, "[%s]", bytes.Join(bytes.Split(bytes.TrimSpace(lines), []byte{'\n'}), []byte{','})), &got)
+	}
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %.300s, %v", lines, err)
+	}
 }

@@ -24,9 +24,9 @@ type Reader struct {
 	maxRows int
 
 	outputs []*builder
-	// keys are the file's columns, each with its builder if it is read.
-	keys   []string
+	// places finds the file's columns by their keys, and byKey has the builder of each that is read.
 	places map[string]int
+	order  keyOrder
 	byKey  []*builder
 	// width counts the values that every row has, and rowValues those of the open row.
 	width, rowValues int
@@ -40,7 +40,6 @@ func NewReader(file io.ReaderAt, s *Survey, part int, o *Options, outputs []Outp
 		outputs: make([]*builder, len(outputs)), places: map[string]int{}, byKey: make([]*builder, len(s.Shape.Fields)),
 	}
 	for i, f := range s.Shape.Fields {
-		r.keys = append(r.keys, f.Key)
 		r.places[f.Key] = i
 	}
 	for i, out := range outputs {
@@ -77,7 +76,10 @@ func (r *Reader) Next() (*vec.Batch, error) {
 		if r.cursor.err != nil {
 			return nil, r.cursor.err
 		}
-		size += r.cursor.offset() - r.cursor.row + valueBytes*r.rowValues
+		size += r.cursor.at - r.cursor.row + valueBytes*r.rowValues
+		if b.Rows+1 == sampleRows {
+			expect(b, min(int(min(r.left, int64(r.maxRows)))/sampleRows+1, vec.BatchBytes/size))
+		}
 	}
 	for i, out := range r.outputs {
 		if out == nil {
@@ -89,6 +91,18 @@ func (r *Reader) Next() (*vec.Batch, error) {
 		}
 	}
 	return b, nil
+}
+
+// sampleRows is how many of a batch's rows tell how much room the others will need.
+const sampleRows = 64
+
+// expect makes room in a batch for so many times its rows, and a few more in case the others are larger.
+func expect(b *vec.Batch, times int) {
+	for _, col := range b.Cols {
+		if col != nil {
+			col.Expect(max(1, times+times/16))
+		}
+	}
 }
 
 func (r *Reader) nextRow() error {
@@ -115,17 +129,15 @@ func (r *Reader) appendRow(row int) {
 		r.appendValue(0, row)
 		return
 	}
-	c.step()
-	for i := 0; c.more(); i++ {
-		key := c.text()
-		ok := true
-		if i >= len(r.keys) || r.keys[i] != string(key) {
-			i, ok = r.places[string(key)]
-		}
+	find := func(key []byte) int {
+		i, ok := r.places[string(key)]
 		if !ok {
 			c.failf(c.from, "the key %.80q is new", key)
-			return
+			return unknownKey
 		}
+		return i
+	}
+	for i, more := c.member(&r.order, opening, find); more && i != unknownKey; i, more = c.member(&r.order, i, find) {
 		r.appendValue(i, row)
 	}
 }
@@ -133,7 +145,7 @@ func (r *Reader) appendRow(row int) {
 func (r *Reader) appendValue(column, row int) {
 	b := r.byKey[column]
 	if b == nil {
-		r.cursor.value()
+		r.cursor.value(0)
 		return
 	}
 	b.appendAt(r, row)

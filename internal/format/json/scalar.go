@@ -47,7 +47,9 @@ func (t traits) only(family traits) bool { return t&^family == 0 }
 
 // addString adds the traits of a string, given without its quotes.
 func (s *Shape) addString(text []byte) {
-	if before, after, ok := longFraction(text); ok {
+	if _, kind := textvalue.ParseISOTime(text); kind != 0 {
+		s.Traits |= traits(kind) * date
+	} else if before, after, ok := longFraction(text); ok {
 		s.Traits |= spelledFraction
 		s.Before = max(s.Before, before)
 		s.After = max(s.After, after)
@@ -91,6 +93,29 @@ func classifyString(text []byte) traits {
 		return word
 	}
 	return traits(kind) * date
+}
+
+// addPlain is the fast path of addNumber. It reports whether it could tell the number's traits.
+func (s *Shape) addPlain(n textvalue.Plain, firstDigit byte) bool {
+	switch _, isInt := n.Int(); {
+	case n.After > 0:
+		if !s.Traits.has(pastDouble) && !n.SurelyKept() {
+			return false
+		}
+		s.Traits |= fraction
+		if firstDigit == '0' {
+			n.Before = 0
+		}
+	case !isInt:
+		return false
+	case n.Digits > 1<<53:
+		s.Traits |= whole | pastDouble
+	default:
+		s.Traits |= whole
+	}
+	s.Before = max(s.Before, n.Before)
+	s.After = max(s.After, n.After)
+	return true
 }
 
 // addNumber adds the traits of a number, given as the file has it.

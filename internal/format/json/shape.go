@@ -31,6 +31,7 @@ type Shape struct {
 	Element *Shape   `json:"e,omitempty"`
 
 	index map[string]int
+	order keyOrder
 	// holder is the number of the last object that had this key.
 	holder int64
 }
@@ -50,6 +51,7 @@ func (s *Shape) forget() {
 	s.Fields = nil
 	s.Element = nil
 	s.index = nil
+	s.order = nil
 }
 
 func (s *Shape) members() []*Shape {
@@ -79,7 +81,7 @@ type tree struct {
 	err    error
 }
 
-// field returns the place of a key among a shape's fields, trying guess first. It adds a new key, or returns -1 if the
+// field returns the place of a key among a shape's fields, trying guess first. It adds a new key, or returns unknownKey if the
 // shape has grown too large for that.
 func (t *tree) field(s *Shape, key []byte, guess int) int {
 	if guess < len(s.Fields) && s.Fields[guess].Key == string(key) {
@@ -94,7 +96,7 @@ func (t *tree) field(s *Shape, key []byte, guess int) int {
 		t.prune()
 	}
 	if s.opaque() || t.err != nil {
-		return -1
+		return unknownKey
 	}
 	if s.index == nil {
 		s.index = map[string]int{}
@@ -142,7 +144,7 @@ func (t *tree) merge(s, next *Shape) {
 		t.merge(s.element(), next.Element)
 	}
 	for guess, f := range next.Fields {
-		if i := t.field(s, []byte(f.Key), guess); i >= 0 {
+		if i := t.field(s, []byte(f.Key), guess); i != unknownKey {
 			t.merge(s.Fields[i], f)
 		}
 	}
@@ -153,63 +155,4 @@ func (s *Shape) element() *Shape {
 		s.Element = &Shape{}
 	}
 	return s.Element
-}
-
-// observe adds the next value to s, which lies inside so many lists and structs of its column.
-func (t *tree) observe(c *cursor, s *Shape, depth int) {
-	switch kind := c.peek(); kind {
-	case '{', '[':
-		t.observeNested(c, s, kind == '{', depth)
-	case '"':
-		if s.Traits.has(word) {
-			c.value()
-		} else {
-			s.addString(c.text())
-		}
-	case '0':
-		s.addNumber(c.value())
-	case 't', 'f':
-		s.Traits |= boolean
-		c.step()
-	case 'n':
-		c.step()
-	default:
-		c.value()
-	}
-}
-
-func (t *tree) observeNested(c *cursor, s *Shape, isObject bool, depth int) {
-	if isObject {
-		s.Traits |= object
-	} else {
-		s.Traits |= array
-	}
-	if s.opaque() || depth == vec.MaxDepth {
-		c.value()
-		if s.TooDeep == 0 && depth == vec.MaxDepth {
-			s.TooDeep = c.LineAt(c.from)
-		}
-		return
-	}
-	c.step()
-	if !isObject {
-		for element := s.element(); c.more(); {
-			t.observe(c, element, depth+1)
-		}
-		return
-	}
-	s.Objects++
-	for i := -1; c.more(); s.Members++ {
-		i = t.field(s, c.text(), i+1)
-		if i < 0 {
-			c.value()
-			continue
-		}
-		f := s.Fields[i]
-		if f.holder == s.Objects && f.Repeated == 0 {
-			f.Repeated = c.LineAt(c.from)
-		}
-		f.holder = s.Objects
-		t.observe(c, f, depth+1)
-	}
 }

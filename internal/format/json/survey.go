@@ -152,9 +152,9 @@ func examineRows(c *cursor) (found finding, end int) {
 	found = finding{shape: &Shape{}, line: c.Line, startsInArray: startsInArray(c.Data)}
 	rows := tree{root: found.shape}
 	for c.nextRow() {
-		found.listed = found.listed || c.decoder.StackDepth() > 0
+		found.listed = found.listed || c.depth > 0
 		if c.options.Raw {
-			c.value()
+			c.value(0)
 		} else {
 			rows.observe(c, rows.root, -1)
 		}
@@ -165,16 +165,14 @@ func examineRows(c *cursor) (found finding, end int) {
 			break
 		}
 		found.rows++
-		end = c.offset()
+		end = c.at
 	}
 	if c.row < 0 {
-		found.lastLine = c.LineAt(c.offset())
+		found.lastLine = c.LineAt(c.at)
 	} else {
 		found.lastLine = c.LineAt(c.row)
 	}
-	depth := c.decoder.StackDepth()
-	_, elements := c.decoder.StackIndex(depth)
-	found.endsInArray = depth > 0
-	found.cutOff = depth > 0 && elements == 0
+	found.endsInArray = c.depth > 0
+	found.cutOff = c.depth > 0 && c.empty
 	return found, end
 }

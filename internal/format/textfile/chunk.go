@@ -20,8 +20,11 @@ type Chunk struct {
 	counted, breaks int
 }
 
-// LineAt returns the line of an offset. It counts from the last one that it was asked for.
+// LineAt returns the line of an offset. It counts from the last one that it was asked for, or from the start if that is nearer.
 func (c *Chunk) LineAt(offset int) int64 {
+	if offset < c.counted/2 || c.counted > len(c.Data) {
+		c.counted, c.breaks = 0, 0
+	}
 	if offset >= c.counted {
 		c.breaks += c.breaksIn(c.counted, offset)
 	} else {
@@ -91,7 +94,8 @@ func (c *Chunker) Next() (Chunk, error) {
 		if end := c.LastRowEnd(out.Data); end > 0 {
 			c.rest = append(c.rest[:0], out.Data[end:]...)
 			c.line = out.LineAt(end)
-			return Chunk{Data: out.Data[:end], Line: out.Line}, nil
+			out.Data = out.Data[:end]
+			return out, nil
 		}
 		if size >= MaxRowSize {
 			return Chunk{}, c.TooLong(out.Line)

@@ -1,10 +1,12 @@
 package expr
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/reprise-flow/reprise/internal/format/jsonscan"
 	"github.com/reprise-flow/reprise/internal/sql/expr/jsonpath"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -30,10 +32,11 @@ var pathArg = param{name: "path", take: func(t *term, name string) (*term, error
 func atPath(typ vec.Type, f func(*row, jsontext.Value) error, path param) function {
 	return define(func(args []*term) (*term, error) {
 		return compiled(typ, args, 1, jsonpath.Parse, func(r *row, p jsonpath.Path) error {
-			if !jsonpath.Valid(r.text(0)) {
+			value, valid := p.Find(r.text(0))
+			if !valid {
 				return fmt.Errorf("%s is not valid JSON; json_valid tells such rows apart", r.show(0))
 			}
-			if value := p.Find(r.text(0)); value != nil {
+			if value != nil {
 				return f(r, value)
 			}
 			return r.setNull()
@@ -42,15 +45,24 @@ func atPath(typ vec.Type, f func(*row, jsontext.Value) error, path param) functi
 }
 
 func writeJSON(r *row, value jsontext.Value) (err error) {
-	r.out.Bytes, err = jsontext.AppendFormat(r.out.Bytes, value, jsonpath.Options)
+	if !hasEscapes(value) {
+		r.out.Bytes = jsonscan.AppendCompact(r.out.Bytes, value)
+		return nil
+	}
+	r.out.Bytes, err = jsontext.AppendFormat(r.out.Bytes, value, jsontext.AllowDuplicateNames(true))
 	return err
 }
 
+func hasEscapes(value []byte) bool { return bytes.IndexByte(value, '\\') >= 0 }
+
 func writeJSONText(r *row, value jsontext.Value) (err error) {
-	switch value.Kind() {
+	switch value[0] {
 	case 'n':
 		return r.setNull()
 	case '"':
+		if !hasEscapes(value) {
+			return r.write(value[1 : len(value)-1])
+		}
 		r.out.Bytes, err = jsontext.AppendUnquote(r.out.Bytes, value)
 		return err
 	default:
@@ -61,10 +73,8 @@ func writeJSONText(r *row, value jsontext.Value) (err error) {
 func countJSONElements(r *row, value jsontext.Value) error { return r.setInt(jsonpath.Length(value)) }
 
 func listJSONKeys(r *row, value jsontext.Value) error {
-	if value.Kind() == '{' {
-		for key := range jsonpath.Members(value) {
-			r.out.Children[0].AppendBytes(key)
-		}
+	for key := range jsonpath.Keys(value) {
+		r.out.Children[0].AppendBytes(key)
 	}
 	return nil
 }

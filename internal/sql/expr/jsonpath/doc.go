@@ -1,2 +1,2 @@
-// Package jsonpath finds values in JSON text. Only Parse fails; the other functions take text that is Valid.
+// Package jsonpath finds values in JSON text. Only Parse fails. Find and Valid say whether the text is JSON.
 package jsonpath
