@@ -17,7 +17,7 @@ type bar struct {
 type barKind int
 
 const (
-	// jobBar has the size of its job as its label.
+	// jobBar has the name of its panel as its label.
 	jobBar barKind = iota + 1
 	queryBar
 	editingBar
@@ -25,12 +25,14 @@ const (
 	loadedBar
 )
 
-// writeChart draws the first runs and the editing sequences, if there are any.
+// writeChart draws the wide benchmark, the first runs of TPC-H and the editing sequences, if there are any.
 func writeChart(o options, figures []figure) error {
 	c := chart.Chart{Setting: fmt.Sprintf("TPC-H at scale %d, %d threads", o.scale, o.threads)}
 	for _, f := range figures {
 		times := chart.Times{Label: f.bar.label, Reprise: f.reprise.Seconds, DuckDB: f.against.Seconds}
 		switch f.bar.kind {
+		case jobBar:
+			c.AddJob(f.bar.label, f.ratio)
 		case queryBar:
 			times.Label = strings.TrimLeft(times.Label, "q0")
 			c.Queries = append(c.Queries, times)
@@ -40,7 +42,7 @@ func writeChart(o options, figures []figure) error {
 			c.Sequences[len(c.Sequences)-1].Loaded = f.against.Seconds
 		}
 	}
-	if o.chartPath == "" || len(c.Queries)+len(c.Sequences) == 0 {
+	if o.chartPath == "" || len(c.Jobs)+len(c.Queries)+len(c.Sequences) == 0 {
 		return nil
 	}
 	return os.WriteFile(o.chartPath, c.SVG(), 0o644)

@@ -9,8 +9,8 @@ import (
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
 
-// editingFactor is how many times quicker than DuckDB the sequences must be, as a geometric mean.
-const editingFactor = 3
+// How many times quicker than DuckDB the sequences must be: as a geometric mean, and each.
+const editingFactor, sequenceFactor = 5, 3
 
 // measureEditing sits through each wanted sequence several times. It has no untimed round, which would take too long.
 func (b bench) measureEditing(ctx context.Context) ([]figure, error) {
@@ -47,8 +47,7 @@ func (b bench) measureEditing(ctx context.Context) ([]figure, error) {
 // sequenceFigures compares a sequence's total with DuckDB starting over, and with DuckDB on loaded tables.
 func sequenceFigures(s sequence, sittings []sitting) (over, loaded figure) {
 	reprise := medianOf(sittings, func(t sitting) engine.Cost { return total(t.reprise) })
-	over = speedup("editing "+s.name, reprise, medianOf(sittings, func(t sitting) engine.Cost { return total(t.duckdb) }))
-	over.target, over.met = "quicker than DuckDB", over.ratio > 1
+	over = speedup("editing "+s.name, reprise, medianOf(sittings, func(t sitting) engine.Cost { return total(t.duckdb) })).atLeast(sequenceFactor)
 	loaded = speedup("editing "+s.name+" (against loaded tables)", reprise, medianOf(sittings, func(t sitting) engine.Cost { return t.loaded }))
 	over.bar, loaded.bar = bar{kind: editingBar, label: s.title}, bar{kind: loadedBar, label: s.title}
 	return over, loaded

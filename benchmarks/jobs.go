@@ -58,6 +58,9 @@ func (s suite) jobs(globs string) (jobs []job, err error) {
 	return jobs, nil
 }
 
+// sqlOn gives the job's SQL for the tables in a folder.
+func (j job) sqlOn(data string) string { return strings.ReplaceAll(j.SQL, "${data}", data) }
+
 // output names the file that an engine writes in a folder.
 func (j job) output(folder, engine string) string {
 	return filepath.Join(folder, engine+"-"+filepath.Base(j.Params.Out))

@@ -50,7 +50,7 @@ func main() {
 	flag.StringVar(&o.peerPython, "peers", engine.Interpreter(), "the Python in which to look for Polars, Spark and Dask")
 	flag.BoolVar(&o.verbose, "v", false, "print each job, query and edit too")
 	flag.StringVar(&o.jsonPath, "json", "results.json", "file for all figures, or empty for none")
-	flag.StringVar(&o.chartPath, "chart", "results.svg", "file for the chart of first runs and editing, or empty for none")
+	flag.StringVar(&o.chartPath, "chart", "results.svg", "file for the chart of the wide benchmark, TPC-H and editing, or empty for none")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := run(o); err != nil {

@@ -37,8 +37,9 @@ func allMeasures() []measure {
 		editing = append(editing, s.measure())
 	}
 	all := []measure{
-		{[]string{tuningSuite.measure, heldOutSuite.measure, "wide-saving"}, bench.measureWide},
+		{[]string{tuningSuite.measure, heldOutSuite.measure, "wide-saving", "wide-polars"}, bench.measureWide},
 		{[]string{"queries", "saving"}, onTPCH(bench.measureFirstRuns)},
+		{[]string{"large-queries"}, bench.measureLargeQueries},
 		{[]string{"csv"}, onTPCH(bench.measureCSV)},
 		{[]string{"ranges"}, bench.measureRanges},
 		{[]string{"unchanged"}, onTPCH(bench.measureUnchanged)},

@@ -19,8 +19,9 @@ type peer struct {
 }
 
 var (
-	peers = []peer{
-		{name: "Polars", modules: "polars"},
+	polars = peer{name: "Polars", modules: "polars"}
+	peers  = []peer{
+		polars,
 		{name: "Spark", modules: "pyspark", factor: 5},
 		{name: "Dask", modules: "dask.dataframe, distributed", factor: 3},
 	}
@@ -28,6 +29,15 @@ var (
 )
 
 func (p peer) measure() string { return strings.ToLower(p.name) }
+
+// hasPeer reports whether a peer is installed, and else says that it is skipped.
+func (b bench) hasPeer(ctx context.Context, p peer) bool {
+	_, _, err := engine.Execute(ctx, "", nil, b.peerPython, "-c", "import "+p.modules)
+	if err != nil {
+		log.Printf("skipping %s: %s cannot import %s; see -peers", p.name, b.peerPython, p.modules)
+	}
+	return err == nil
+}
 
 // measurePeer compares Reprise's first runs, as whole processes, with a peer that has started and has run the query before.
 func (b bench) measurePeer(ctx context.Context, p peer) ([]figure, error) {
@@ -38,8 +48,7 @@ func (b bench) measurePeer(ctx context.Context, p peer) ([]figure, error) {
 	if names == nil {
 		return nil, nil
 	}
-	if _, _, err := engine.Execute(ctx, "", nil, b.peerPython, "-c", "import "+p.modules); err != nil {
-		log.Printf("skipping %s: %s cannot import %s; see -peers", p.name, b.peerPython, p.modules)
+	if !b.hasPeer(ctx, p) {
 		return nil, ctx.Err()
 	}
 	log.Print("running ", p.name)

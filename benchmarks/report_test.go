@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,9 +46,9 @@ func TestFirstRunsAreHeldToTheirMeanAndWorst(t *testing.T) {
 		first, second float64
 		mean, missed  string
 	}{
-		{30, 7, "1.45×", ""},
-		{31, 5, "1.24×", "q01 first run, the worst"},
-		{10, 25, "1.58×", "first run, geometric mean of 2"},
+		{30, 2.5, "0.87×", ""},
+		{31, 2, "0.79×", "q01 first run, the worst"},
+		{10, 9, "0.95×", "first run, geometric mean of 2"},
 	} {
 		table, missed := tabulate(firstRunFigures([]firstRuns{
 			{query: "q01", duckdb: took(10), reprise: took(c.first)}, {query: "q02", duckdb: took(10), reprise: took(c.second)},
@@ -84,7 +85,7 @@ func someFigures() []figure {
 }
 
 func TestASequenceCountsItsFirstRun(t *testing.T) {
-	if table, missed := tabulate(someFigures()); missed != "editing join" || !strings.Contains(table, "2.00× slower") {
+	if table, missed := tabulate(someFigures()); missed != "first run, geometric mean of 1; editing join" || !strings.Contains(table, "2.00× slower") {
 		t.Errorf("got %q after\n%s", missed, table)
 	}
 }
@@ -97,10 +98,26 @@ func TestJSONHasEveryFigureAsNumbers(t *testing.T) {
 	var got results
 	must(t, json.Unmarshal(text, &got))
 	detail := result{Name: "q10 first run", Reprise: quantity{Seconds: 0.25}, Against: quantity{Seconds: 0.2}, Ratio: 1.25}
-	lost := result{Name: "editing join", Reprise: quantity{Seconds: 8}, Against: quantity{Seconds: 4}, Speedup: 0.5, Target: "quicker than DuckDB", Verdict: "missed"}
+	lost := result{Name: "editing join", Reprise: quantity{Seconds: 8}, Against: quantity{Seconds: 4}, Speedup: 0.5, Target: "≥ 3× quicker", Verdict: "missed"}
 	if got.Threads != 2 || len(got.Figures) != 5 || got.Figures[0] != detail || got.Figures[3] != lost {
 		t.Errorf("got %s", text)
 	}
+}
+
+type drawing struct {
+	Texts []string `xml:"text"`
+	Boxes []struct {
+		Width  float64 `xml:"width,attr"`
+		Height float64 `xml:"height,attr"`
+	} `xml:"rect"`
+}
+
+func readChart(t *testing.T, path string) (svg drawing) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	must(t, err)
+	must(t, xml.Unmarshal(text, &svg))
+	return svg
 }
 
 func TestChartShowsQueriesAndSequences(t *testing.T) {
@@ -110,22 +127,28 @@ func TestChartShowsQueriesAndSequences(t *testing.T) {
 		t.Errorf("a chart of nothing was written: %v", err)
 	}
 	must(t, writeChart(o, someFigures()))
-	text, err := os.ReadFile(o.chartPath)
-	must(t, err)
-	var svg struct {
-		Texts []string `xml:"text"`
-		Boxes []struct {
-			Width  float64 `xml:"width,attr"`
-			Height float64 `xml:"height,attr"`
-		} `xml:"rect"`
-	}
-	must(t, xml.Unmarshal(text, &svg))
+	svg := readChart(t, o.chartPath)
 	for _, want := range []string{"10", "0.25", "Joins & more", "8.0", "4.0", "3.5"} {
 		if !slices.Contains(svg.Texts, want) {
 			t.Errorf("no %q among %q", want, svg.Texts)
 		}
 	}
 	if bars := svg.Boxes[len(svg.Boxes)-5:]; bars[0].Height != 1.25*bars[1].Height || bars[2].Width != 2*bars[3].Width {
+		t.Errorf("the bars %v are out of proportion", bars)
+	}
+}
+
+func TestChartShowsJobsAgainstDuckDBsTime(t *testing.T) {
+	o := options{chartPath: filepath.Join(t.TempDir(), "chart.svg")}
+	ran := func(seconds float64) jobRuns {
+		return jobRuns{suite: tuningSuite, size: sizes[1], duckdb: took(1), reprise: took(seconds)}
+	}
+	must(t, writeChart(o, wideFigures([]jobRuns{ran(2), ran(0.25)})))
+	svg := readChart(t, o.chartPath)
+	if !slices.Contains(svg.Texts, "2 ordinary jobs on 5 million rows: time against DuckDB's") || !slices.Contains(svg.Texts, "0.25×") {
+		t.Errorf("got the texts %q", svg.Texts)
+	}
+	if bars := svg.Boxes[len(svg.Boxes)-3:]; math.Abs(bars[0].Height-2*bars[1].Height) > 0.2 {
 		t.Errorf("the bars %v are out of proportion", bars)
 	}
 }

@@ -26,6 +26,8 @@ var sequences = []sequence{
 	{"join", "Join of eight tables", engine.Parquet, []string{"result"}},
 	{"branches", "Four branches", engine.Parquet, []string{"trend", "customers", "delays", "brands"}},
 	{"python", "Slow Python step", engine.Parquet, []string{"result"}},
+	{"groups", "Join into many groups", engine.Parquet, []string{"result"}},
+	{"windows", "Windows", engine.Parquet, []string{"result"}},
 }
 
 func (s sequence) measure() string { return "editing-" + s.name }

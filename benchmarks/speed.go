@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log"
 	"os"
 	"path/filepath"
@@ -12,7 +13,7 @@ import (
 
 // How many times as long Reprise may take.
 const (
-	meanFactor, worstFactor = 1.5, 3 // as DuckDB, on an empty warehouse
+	meanFactor, worstFactor = 0.9, 3 // as DuckDB, on an empty warehouse
 	csvFactor               = 2      // as DuckDB, from CSV
 	unchangedFactor         = 3      // as `reprise version`, with nothing to do
 	savingFactor            = 1.15   // as with --no-cache
@@ -26,20 +27,9 @@ type firstRuns struct {
 
 // measureFirstRuns takes the measures queries and saving, which share their runs.
 func (b bench) measureFirstRuns(ctx context.Context) (figures []figure, err error) {
-	var all []firstRuns
-	for _, q := range b.queries {
-		log.Print("running ", q)
-		var want answer.Table
-		trials := []trial{b.duckDB(ctx, engine.Parquet, q, &want), b.firstRun(ctx, q.workflow(), &want)}
-		if b.wants("saving") {
-			trials = append(trials, b.firstRun(ctx, q.workflow(), &want, "--no-cache"))
-		}
-		costs, err := inTurns(b.runs, trials...)
-		if err != nil {
-			return nil, err
-		}
-		costs = append(costs, engine.Cost{}) // in case saving is not wanted
-		all = append(all, firstRuns{query: q, duckdb: costs[0], reprise: costs[1], uncached: costs[2]})
+	all, err := b.timeFirstRuns(ctx, b.runs, b.wants("saving"))
+	if err != nil {
+		return nil, err
 	}
 	if b.wants("queries") {
 		figures = firstRunFigures(all)
@@ -48,6 +38,43 @@ func (b bench) measureFirstRuns(ctx context.Context) (figures []figure, err erro
 		figures = append(figures, inMeasure("saving", savingFigures(all))...)
 	}
 	return figures, nil
+}
+
+// measureLargeQueries is the measure queries on ten times the data.
+func (b bench) measureLargeQueries(ctx context.Context) ([]figure, error) {
+	data, err := b.ensureTables(ctx, 10*b.scale)
+	if err != nil {
+		return nil, err
+	}
+	b.Engines = b.On(data)
+	all, err := b.timeFirstRuns(ctx, min(b.runs, longRuns), false)
+	if err != nil {
+		return nil, err
+	}
+	figures := firstRunFigures(all)
+	for i := range figures {
+		figures[i].name = fmt.Sprintf("scale %d: %s", 10*b.scale, figures[i].name)
+		figures[i].bar = bar{}
+	}
+	return figures, nil
+}
+
+func (b bench) timeFirstRuns(ctx context.Context, runs int, uncached bool) (all []firstRuns, err error) {
+	for _, q := range b.queries {
+		log.Print("running ", q)
+		var want answer.Table
+		trials := []trial{b.duckDB(ctx, engine.Parquet, q, &want), b.firstRun(ctx, q.workflow(), &want)}
+		if uncached {
+			trials = append(trials, b.firstRun(ctx, q.workflow(), &want, "--no-cache"))
+		}
+		costs, err := inTurns(runs, trials...)
+		if err != nil {
+			return nil, err
+		}
+		costs = append(costs, engine.Cost{}) // in case saving is not wanted
+		all = append(all, firstRuns{query: q, duckdb: costs[0], reprise: costs[1], uncached: costs[2]})
+	}
+	return all, nil
 }
 
 func firstRunFigures(all []firstRuns) []figure {

@@ -6,23 +6,26 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
 
 // jobRuns is what a job took at one size. Those costs that were not wanted are zero.
 type jobRuns struct {
-	job                       job
-	suite                     suite
-	size                      size
-	duckdb, reprise, uncached engine.Cost
+	job                               job
+	suite                             suite
+	size                              size
+	duckdb, reprise, uncached, polars engine.Cost
 	// stored is the bytes in the warehouse after a first run.
 	stored int64
 }
 
-// measureWide takes the measures wide, held-out and wide-saving, which share their runs.
+// measureWide takes the measures wide, held-out, wide-saving and wide-polars, which share their runs.
 func (b bench) measureWide(ctx context.Context) ([]figure, error) {
+	if b.wants("wide-polars") && !b.hasPeer(ctx, polars) {
+		b.measures = slices.DeleteFunc(slices.Clone(b.measures), func(name string) bool { return name == "wide-polars" })
+	}
 	var suites []suite
 	if b.wants(tuningSuite.measure) || !b.wants(heldOutSuite.measure) {
 		suites = append(suites, tuningSuite)
@@ -91,6 +94,9 @@ func (b bench) timeJob(ctx context.Context, j job, runs int) (jobRuns, error) {
 	}
 	costs = append(costs, engine.Cost{}) // in case saving is not wanted
 	r.duckdb, r.reprise, r.uncached = costs[0], costs[1], costs[2]
+	if b.wants("wide-polars") {
+		r.polars = b.timeInPolars(ctx, j, want, runs)
+	}
 
 	if j.writesArrow() {
 		if _, _, err := b.runOnce(ctx, filepath.Join("wide", "from-arrow.yaml"), "--set", "from="+got, "--set", "out="+got+".parquet"); err != nil {
@@ -103,7 +109,7 @@ func (b bench) timeJob(ctx context.Context, j job, runs int) (jobRuns, error) {
 
 // copyInDuckDB is a trial of a job's SQL, which writes a new file.
 func (b bench) copyInDuckDB(ctx context.Context, j job, out string) trial {
-	script := fmt.Sprintf("copy (%s) to '%s'", strings.ReplaceAll(j.SQL, "${data}", b.Data()), filepath.Base(out))
+	script := fmt.Sprintf("copy (%s) to '%s'", j.sqlOn(b.Data()), filepath.Base(out))
 	if j.Copy != "" {
 		script += " (" + j.Copy + ")"
 	}

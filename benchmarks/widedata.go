@@ -15,11 +15,11 @@ import (
 
 // size is how many rows the main table of the wide benchmark has. The other tables are in proportion.
 type size struct {
-	name string
-	rows int
+	name, title string
+	rows        int
 }
 
-var sizes = []size{{"small", 100_000}, {"large", 5_000_000}}
+var sizes = []size{{"small", "100,000 rows", 100_000}, {"large", "5 million rows", 5_000_000}}
 
 // onWideData returns the bench set to a suite's tables. It generates them if they are absent, and has them in the page cache.
 func (b bench) onWideData(ctx context.Context, s suite, z size) (bench, error) {

@@ -27,7 +27,7 @@ func wideFigures(all []jobRuns) []figure {
 	if each := countedRatios(all); len(tuning) > 0 && len(heldOut) > 0 && each != nil {
 		figures = append(figures, mean("wide and held-out", each).atMost(wideFactor, "DuckDB"))
 	}
-	return append(figures, wideSavingFigures(all)...)
+	return slices.Concat(figures, wideSavingFigures(all), polarsFigures(all))
 }
 
 // suiteFigures gives the jobs of one suite, the worst first, and then their means.
@@ -70,12 +70,28 @@ func wideSavingFigures(all []jobRuns) []figure {
 	return inMeasure("wide-saving", append(worstFirst(each), mean("wide saving", each).atMost(wideSavingFactor, "--no-cache"), worst(each)))
 }
 
+// polarsFigures has a mean for each size, since only Reprise's time includes starting a process.
+func polarsFigures(all []jobRuns) (figures []figure) {
+	for _, z := range sizes {
+		var each []figure
+		for _, r := range all {
+			if r.size == z && r.polars.Wall > 0 {
+				each = append(each, compare(r.String()+", against Polars", r.reprise, r.polars).asDetail())
+			}
+		}
+		if each != nil {
+			figures = slices.Concat(figures, worstFirst(each), []figure{mean(z.name+" jobs against Polars", each), worst(each)})
+		}
+	}
+	return inMeasure("wide-polars", figures)
+}
+
 // countedRatios compares with DuckDB those jobs that it does alike.
 func countedRatios(runs []jobRuns) (figures []figure) {
 	for _, r := range runs {
 		if r.job.Uncounted == "" {
 			f := compare(r.String(), r.reprise, r.duckdb)
-			f.bar = bar{kind: jobBar, label: r.size.name}
+			f.bar = bar{kind: jobBar, label: r.size.title}
 			figures = append(figures, f)
 		}
 	}

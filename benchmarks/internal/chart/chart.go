@@ -19,10 +19,11 @@ type Times struct {
 	Reprise, DuckDB, Loaded float64
 }
 
-// Chart is a panel of first runs above one of editing sequences. A panel without times is left out.
+// Chart is panels of the wide benchmark's jobs, of first runs of TPC-H and of editing sequences. A panel without times is left out.
 type Chart struct {
 	// Setting names the data and the threads.
 	Setting            string
+	Jobs               []Jobs
 	Queries, Sequences []Times
 }
 
@@ -30,6 +31,10 @@ type Chart struct {
 func (ch Chart) SVG() []byte {
 	var c canvas
 	y := c.legend(len(ch.Sequences) > 0)
+	for _, jobs := range ch.Jobs {
+		c.heading(y, fmt.Sprintf("%d ordinary jobs on %s: time against DuckDB's", len(jobs.Ratios), jobs.Size))
+		y = c.jobs(y+20, jobs.Ratios)
+	}
 	if len(ch.Queries) > 0 {
 		c.heading(y, "First run of each query, in seconds ("+ch.Setting+")")
 		y = c.queries(y+20, ch.Queries)
@@ -54,7 +59,7 @@ func (c *canvas) legend(loaded bool) float64 {
 	if loaded {
 		key(margin+295, loadedColour, "DuckDB, on tables loaded once")
 	}
-	c.text(width-margin, 20, "end", "Shorter is better")
+	c.text(width-margin, 20, "end", "Less is better")
 	return 54
 }
 

@@ -25,10 +25,8 @@ type PeerRun struct {
 // Peer has a Python interpreter run a script in peers/, which runs each query so many times.
 func (e *Engines) Peer(ctx context.Context, python, script string, runs int, queries ...string) (PeerReport, error) {
 	began := time.Now()
-	// Polars and pyarrow size their pools when they are imported.
-	env := []string{fmt.Sprint("POLARS_MAX_THREADS=", e.threads), fmt.Sprint("OMP_NUM_THREADS=", e.threads)}
 	args := append([]string{"-B", script, e.data, fmt.Sprint(e.threads), fmt.Sprint(runs)}, queries...)
-	out, _, err := Execute(ctx, "", env, python, args...)
+	out, _, err := Execute(ctx, "", e.peerEnv(), python, args...)
 	if err != nil {
 		return PeerReport{}, err
 	}
@@ -46,4 +44,25 @@ func (e *Engines) Peer(ctx context.Context, python, script string, runs int, que
 		}
 	}
 	return report.PeerReport, nil
+}
+
+// PeerJob has a Python interpreter run a script in peers/ that writes the rows of a query to a file, so many times.
+func (e *Engines) PeerJob(ctx context.Context, python, script, query, file string, runs int) (times []time.Duration, err error) {
+	out, _, err := Execute(ctx, "", e.peerEnv(), python, "-B", script, e.data, query, file, fmt.Sprint(runs))
+	if err != nil {
+		return nil, err
+	}
+	var seconds []float64
+	if err := json.Unmarshal(out, &seconds); err != nil || len(seconds) != runs {
+		return nil, fmt.Errorf("%s printed %.200q in place of %d times", script, out, runs)
+	}
+	for _, s := range seconds {
+		times = append(times, time.Duration(s*float64(time.Second)))
+	}
+	return times, nil
+}
+
+// peerEnv sets the threads of Polars and pyarrow, which size their pools when they are imported.
+func (e *Engines) peerEnv() []string {
+	return []string{fmt.Sprint("POLARS_MAX_THREADS=", e.threads), fmt.Sprint("OMP_NUM_THREADS=", e.threads)}
 }
