@@ -204,6 +204,7 @@ func (c *controller) stop() {
 		c.last = &pb.Report{Run: c.run.id, State: pb.RunState_RUN_STATE_FAILED, Failure: pb.FailureOf(errors.New("the run's controller crashed"))}
 	}
 	c.cancel()
+	c.planner.Request().Stash.Close()
 	end := End{Report: c.last, Recorded: c.recorded}
 	lease := c.planner.Lease()
 	go func() {

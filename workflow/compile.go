@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/loop"
@@ -24,6 +25,8 @@ import (
 type Options struct {
 	Registry *ops.Registry
 	Memory   source.Memory
+	// Stash is the ops.Binder.Stash of every operator.
+	Stash *spill.Stash
 	// Set replaces the defaults of parameters.
 	Set map[string]string
 	// Until keeps only these operators and their ancestors.
@@ -159,7 +162,7 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 		Warn: func(message string) {
 			c.plan.Warnings = append(c.plan.Warnings, c.where(d)+": "+message)
 		},
-		Context: ctx, Remote: c.options.remote, Memory: c.facts, Lines: d.lines,
+		Context: ctx, Remote: c.options.remote, Memory: c.facts, Stash: c.options.Stash, Lines: d.lines,
 		Report: func(at ops.Line, problem error) { c.report(d, at, problem) },
 	}
 	for _, ref := range d.inputs {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
+	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
@@ -24,6 +25,8 @@ type Request struct {
 	Started time.Time
 	// DefaultWorkers is the count for steps that ask for none.
 	DefaultWorkers int
+	// Stash is the run's, and nil for a plan alone.
+	Stash *spill.Stash
 }
 
 // Planner plans one run, once or several times. While Plan or Revise works, no other method may be called.
@@ -124,6 +127,7 @@ func (p *Planner) prepare(ctx context.Context) error {
 	options.Set = p.request.Set
 	options.Until = p.request.Until
 	options.Now = p.request.Started
+	options.Stash = p.request.Stash
 	compiled, err := workflow.Compile(ctx, p.request.Document, options)
 	if err == nil {
 		err = p.checkMembers(ctx, compiled)

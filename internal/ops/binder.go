@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -32,6 +33,8 @@ type Binder struct {
 	Remote bool
 	// Memory is for facts about files, such as an inferred schema. A key must hold all that its value depends on.
 	Memory source.Memory
+	// Stash is for what Bind has made and the step would make again. It is nil unless the plan is about to run on this node.
+	Stash *spill.Stash
 	// Dir is the folder that the workflow's relative paths start from.
 	Dir string
 	// Attached holds the files that came with the workflow, by their absolute paths on the machine that sent it.

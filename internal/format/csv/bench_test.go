@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/reprise-flow/reprise/internal/format/textfile"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -25,7 +26,7 @@ func orders() []byte {
 func BenchmarkPasses(b *testing.B) {
 	data, o := orders(), &Options{}
 	examine := func(b *testing.B) *Survey {
-		s, err := Examine(bytes.NewReader(data), o)
+		s, err := Examine(textfile.Source{Reader: bytes.NewReader(data)}, o)
 		if err != nil {
 			b.Fatal(err)
 		}

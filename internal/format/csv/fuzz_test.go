@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/reprise-flow/reprise/internal/format/textfile"
+	"github.com/reprise-flow/reprise/internal/format/textfile/textfiletest"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -28,8 +29,9 @@ func inferAll(s *Survey, o *Options) []*Output {
 // eachBatch fails the test on any error, since a file that was examined must be readable with its inferred types.
 func eachBatch(t testing.TB, data []byte, s *Survey, o *Options, use func(*vec.Batch)) {
 	outputs := inferAll(s, o)
-	for _, part := range s.Parts {
-		r, err := NewReader(bytes.NewReader(data), s, part, o, outputs, 8192)
+	for _, text := range textfiletest.Parts(t, data, s.Division) {
+		r := NewReader(text, s, o, outputs, 8192)
+		var err error
 		for err == nil {
 			var b *vec.Batch
 			if b, err = r.Next(); b == nil {
@@ -56,7 +58,7 @@ func FuzzPartsNeverChangeTheRows(f *testing.F) {
 		read := func(partSize int) (text []byte, err error) {
 			o := &Options{PartSize: partSize, NoHeader: flags&1 != 0, Literal: flags&2 != 0, NullPadding: flags&4 != 0}
 			o.Decimal = "\x00\x00.,"[flags>>6]
-			s, err := Examine(bytes.NewReader(data), o)
+			s, err := Examine(textfile.Source{Reader: bytes.NewReader(data)}, o)
 			if err != nil {
 				return nil, err
 			}

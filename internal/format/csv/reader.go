@@ -1,8 +1,6 @@
 package csv
 
 import (
-	"io"
-
 	"github.com/reprise-flow/reprise/internal/format/textfile"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -22,20 +20,19 @@ type Output struct {
 
 // Reader makes batches of one part of a file.
 type Reader struct {
-	chunks  *textfile.Chunker
 	grid    *grid
 	nulls   *nullSet
 	outputs []*Output
 	maxRows int
 }
 
-// NewReader reads a part of a file that was examined with the same options. A nil output is left out of the batches.
-func NewReader(file io.ReaderAt, s *Survey, part textfile.Part, o *Options, outputs []*Output, maxRows int) (*Reader, error) {
+// NewReader reads the text of a part of a file that was examined with the same options. A nil output is
+// left out of the batches.
+func NewReader(text textfile.Chunk, s *Survey, o *Options, outputs []*Output, maxRows int) *Reader {
 	r := &Reader{grid: newGrid(s.Shape, o), nulls: o.nullSet(), outputs: outputs}
 	r.maxRows = max(1, min(maxRows, batchCells/max(s.Most, len(outputs))))
-	var err error
-	r.chunks, err = part.Open(file, o.Encoding, r.grid.framing(o))
-	return r, err
+	r.grid.begin(text)
+	return r
 }
 
 // Next returns the next rows, or nil after the last. A batch is empty if it covers only blank lines. A cell that
@@ -43,12 +40,7 @@ func NewReader(file io.ReaderAt, s *Survey, part textfile.Part, o *Options, outp
 func (r *Reader) Next() (*vec.Batch, error) {
 	g := r.grid
 	if g.done() {
-		r.Close()
-		c, err := r.chunks.Next()
-		g.begin(c)
-		if err != nil || len(c.Data) == 0 {
-			return nil, err
-		}
+		return nil, nil
 	}
 	if err := g.fill(r.maxRows, batchBytes); err != nil {
 		return nil, err

@@ -1,14 +1,13 @@
 package csv
 
 import (
-	"io"
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/format/textfile"
 )
 
 // SurveyVersion changes whenever the same file and options could give another Survey.
-const SurveyVersion = 3
+const SurveyVersion = 4
 
 // Survey is what one pass over a file found. It takes a few bytes for each column and part, and is remembered as JSON.
 type Survey struct {
@@ -24,11 +23,11 @@ type Survey struct {
 	TotalLine int64 `json:",omitempty"`
 	// Latin1Controls is what textfile.Stream.Latin1Controls said.
 	Latin1Controls bool `json:",omitempty"`
-	Parts          []textfile.Part
+	textfile.Division
 }
 
 // Examine reads a whole file, checks its text and rows, and returns the first thing that is wrong or its survey.
-func Examine(file io.Reader, o *Options) (*Survey, error) {
+func Examine(file textfile.Source, o *Options) (*Survey, error) {
 	text, err := textfile.Open(file, o.Encoding)
 	if err != nil {
 		return nil, err
@@ -41,8 +40,8 @@ func Examine(file io.Reader, o *Options) (*Survey, error) {
 	if layout.Width == 0 {
 		return s, nil
 	}
-	body := textfile.Body{Framing: newGrid(s.Shape, o).framing(o), Stream: text, Text: rows, Start: s.Start, Line: s.Line}
-	s.Parts, err = textfile.Examine(body, func(c textfile.Chunk) (finding, error) {
+	body := textfile.Body{Framing: newGrid(s.Shape, o).framing(o), Stream: text, Text: rows, Start: s.Start, Line: s.Line, Keep: file.Keep}
+	s.Division, err = textfile.Examine(body, func(c textfile.Chunk) (finding, error) {
 		if err := text.Check(c); err != nil {
 			return finding{}, err
 		}
@@ -69,19 +68,18 @@ type finding struct {
 	profiles []Profile
 	empty    EmptyRows
 	// totalLine is as in Survey, if the chunk has rows.
-	hasRows   bool
-	totalLine int64
+	rows, totalLine int64
 }
 
-func (s *Survey) merge(next finding) error {
+func (s *Survey) merge(next finding) (rows int64, _ error) {
 	s.EmptyRows.add(next.empty)
-	if next.hasRows {
+	if next.rows > 0 {
 		s.TotalLine = next.totalLine
 	}
 	for i, p := range next.profiles {
 		s.Profiles[i].add(p)
 	}
-	return nil
+	return next.rows, nil
 }
 
 func examineChunk(c textfile.Chunk, shape Shape, o *Options) (finding, error) {
@@ -98,7 +96,7 @@ func examineChunk(c textfile.Chunk, shape Shape, o *Options) (finding, error) {
 			found.profiles[i].observe(g, i, nulls)
 		}
 		if g.rows > 0 {
-			found.hasRows = true
+			found.rows += int64(g.rows)
 			found.totalLine = g.totalLine()
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/reprise-flow/reprise/internal/format/textfile"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -52,7 +53,7 @@ func BenchmarkWrite(b *testing.B) {
 }
 
 func examined(b *testing.B, data []byte) *Survey {
-	s, err := Examine(bytes.NewReader(data), &Options{})
+	s, err := Examine(textfile.Source{Reader: bytes.NewReader(data)}, &Options{})
 	if err != nil {
 		b.Fatal(err)
 	}

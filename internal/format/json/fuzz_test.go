@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/reprise-flow/reprise/internal/format/textfile"
+	"github.com/reprise-flow/reprise/internal/format/textfile/textfiletest"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -24,8 +25,9 @@ func eachBatch(t testing.TB, data []byte, s *Survey, o *Options, use func(vec.Sc
 		reading, _ := Infer(vec.Field{Name: f.Key}, []Sighting{{Shape: f}}, true)
 		schema, outputs = append(schema, reading.Field), append(outputs, Output{reading, i})
 	}
-	for part := range s.Parts {
-		r, err := NewReader(bytes.NewReader(data), s, part, o, outputs, 8192)
+	for part, text := range textfiletest.Parts(t, data, s.Division) {
+		r := NewReader(text, s, part, o, outputs, 8192)
+		var err error
 		for b := new(vec.Batch); err == nil && b != nil; {
 			if b, err = r.Next(); b != nil {
 				use(schema, b)
@@ -40,7 +42,7 @@ func eachBatch(t testing.TB, data []byte, s *Survey, o *Options, use func(vec.Sc
 
 // rewrite reads a file and writes it as JSON Lines.
 func rewrite(t *testing.T, data []byte, o Options) (lines []byte, err error) {
-	s, err := Examine(bytes.NewReader(data), &o)
+	s, err := Examine(textfile.Source{Reader: bytes.NewReader(data)}, &o)
 	if err != nil {
 		return nil, err
 	}

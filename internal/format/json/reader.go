@@ -1,6 +1,7 @@
 package json
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/reprise-flow/reprise/internal/format/textfile"
@@ -16,7 +17,6 @@ type Output struct {
 
 // Reader makes batches of one part of a file.
 type Reader struct {
-	chunks  *textfile.Chunker
 	options *Options
 	cursor  *cursor
 	// left counts the rows that are yet to be read.
@@ -32,11 +32,11 @@ type Reader struct {
 	width, rowValues int
 }
 
-// NewReader reads a part of a file that was examined with the same options. An output without a reading is left out
-// of the batches.
-func NewReader(file io.ReaderAt, s *Survey, part int, o *Options, outputs []Output, maxRows int) (_ *Reader, err error) {
+// NewReader reads the text of a part of a file that was examined with the same options. An output without a reading is
+// left out of the batches.
+func NewReader(text textfile.Chunk, s *Survey, part int, o *Options, outputs []Output, maxRows int) *Reader {
 	r := &Reader{
-		options: o, cursor: newCursor(textfile.Chunk{}, o), left: s.Rows[part], maxRows: maxRows,
+		options: o, cursor: newCursor(text, o), left: s.Parts[part].Rows, maxRows: maxRows,
 		outputs: make([]*builder, len(outputs)), places: map[string]int{}, byKey: make([]*builder, len(s.Shape.Fields)),
 	}
 	for i, f := range s.Shape.Fields {
@@ -52,8 +52,7 @@ func NewReader(file io.ReaderAt, s *Survey, part int, o *Options, outputs []Outp
 			r.byKey[out.Column] = r.outputs[i]
 		}
 	}
-	r.chunks, err = s.Parts[part].Open(file, o.Encoding, o.framing())
-	return r, err
+	return r
 }
 
 // Next returns the next rows, or nil after the last. A value that does not fit its declared type is a fault of the batch.
@@ -69,8 +68,8 @@ func (r *Reader) Next() (*vec.Batch, error) {
 		}
 	}
 	for size := 0; r.left > 0 && b.Rows < r.maxRows && size < vec.BatchBytes; b.Rows, r.left = b.Rows+1, r.left-1 {
-		if err := r.nextRow(); err != nil {
-			return nil, err
+		if !r.cursor.nextRow() {
+			return nil, cmp.Or(r.cursor.err, io.ErrUnexpectedEOF)
 		}
 		r.appendRow(b.Rows)
 		if r.cursor.err != nil {
@@ -103,23 +102,6 @@ func expect(b *vec.Batch, times int) {
 			col.Expect(max(1, times+times/16))
 		}
 	}
-}
-
-func (r *Reader) nextRow() error {
-	for !r.cursor.nextRow() {
-		if r.cursor.err != nil {
-			return r.cursor.err
-		}
-		r.Close()
-		chunk, err := r.chunks.Next()
-		if err != nil {
-			return err
-		} else if len(chunk.Data) == 0 {
-			return io.ErrUnexpectedEOF
-		}
-		r.cursor = newCursor(chunk, r.options)
-	}
-	return nil
 }
 
 func (r *Reader) appendRow(row int) {

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/format/textfile"
 )
 
 // SurveyVersion changes whenever the same file and options could give another Survey.
-const SurveyVersion = 2
+const SurveyVersion = 3
 
 // Options are the settings that a Survey depends on.
 type Options struct {
@@ -36,9 +35,7 @@ const RawColumn = "json"
 type Survey struct {
 	// Shape has a field for each column.
 	Shape Shape
-	Parts []textfile.Part
-	// Rows counts the rows of each part.
-	Rows []int64
+	textfile.Division
 	// Listed says that some row is an element of an array.
 	Listed bool
 	// CutOff is the line from which a file that ends too soon is left out, or 0.
@@ -49,7 +46,7 @@ type Survey struct {
 
 // Sound reports whether a recalled survey is consistent.
 func (s *Survey) Sound() bool {
-	return len(s.Rows) == len(s.Parts) && s.Shape.Traits == object && s.Shape.sound()
+	return s.Shape.Traits == object && s.Shape.sound()
 }
 
 func (s *Shape) sound() bool {
@@ -90,7 +87,7 @@ type finding struct {
 }
 
 // Examine reads a whole file, checks its text and rows, and returns the first thing that is wrong or its survey.
-func Examine(file io.Reader, o *Options) (*Survey, error) {
+func Examine(file textfile.Source, o *Options) (*Survey, error) {
 	text, err := textfile.Open(file, o.Encoding)
 	if err != nil {
 		return nil, err
@@ -98,20 +95,19 @@ func Examine(file io.Reader, o *Options) (*Survey, error) {
 	s := &Survey{Shape: Shape{Traits: object}}
 	rows := tree{root: &s.Shape}
 	var last finding
-	s.Parts, err = textfile.Examine(textfile.Body{Framing: o.framing(), Stream: text, Text: text, Line: 1},
+	s.Division, err = textfile.Examine(textfile.Body{Framing: o.framing(), Stream: text, Text: text, Line: 1, Keep: file.Keep},
 		func(c textfile.Chunk) (finding, error) { return examineChunk(c, text, o) },
-		func(next finding) error {
+		func(next finding) (int64, error) {
 			if last.cutOff || last.endsInArray != next.startsInArray {
-				return fmt.Errorf("line %d: this is not JSON: a bracket or a comma is missing or out of place", next.line)
+				return 0, fmt.Errorf("line %d: this is not JSON: a bracket or a comma is missing or out of place", next.line)
 			}
 			last = next
-			s.Rows = append(s.Rows, next.rows)
 			s.Listed = s.Listed || next.listed
 			rows.merge(rows.root, next.shape)
 			if rows.err != nil {
-				return fmt.Errorf("line %d: %w", next.lastLine, rows.err)
+				return 0, fmt.Errorf("line %d: %w", next.lastLine, rows.err)
 			}
-			return nil
+			return next.rows, nil
 		})
 	if err != nil {
 		return nil, err
@@ -123,9 +119,6 @@ func Examine(file io.Reader, o *Options) (*Survey, error) {
 	if s.CutOff > 0 && !o.SkipCutOff {
 		return nil, fmt.Errorf("line %d: %w, since the file ends before what is open here is closed; "+
 			"set `skip_cut_off: true` to read the whole rows above", s.CutOff, errCutOff)
-	}
-	for ; len(s.Rows) > len(s.Parts); s.Rows = s.Rows[:len(s.Rows)-1] { // The file is one part.
-		s.Rows[0] += s.Rows[len(s.Rows)-1]
 	}
 	if o.Raw {
 		s.Shape.Fields = []*Shape{{Key: RawColumn, Traits: sprawling}}

@@ -18,6 +18,8 @@ type Chunk struct {
 	Line int64
 	// breaks is the number of line breaks before the offset counted, which is the last that LineAt was asked for.
 	counted, breaks int
+	// pooled says that Data came from the pool.
+	pooled bool
 }
 
 // LineAt returns the line of an offset. It counts from the last one that it was asked for, or from the start if that is nearer.
@@ -49,9 +51,14 @@ func (c *Chunk) Errorf(offset int, format string, args ...any) error {
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// Release returns the memory of a chunk that came from a Chunker to the pool, and leaves the chunk empty.
+// newChunk returns one without data, whose memory comes from the pool.
+func newChunk(line int64) Chunk {
+	return Chunk{Data: (*buffers.Get().(*[]byte))[:0], Line: line, pooled: true}
+}
+
+// Release gives up the chunk's memory, and leaves it empty.
 func (c *Chunk) Release() {
-	if data := c.Data; data != nil && cap(data) <= 2*defaultPartSize {
+	if data := c.Data; c.pooled && cap(data) <= 2*defaultPartSize {
 		buffers.Put(&data)
 	}
 	*c = Chunk{}
@@ -67,8 +74,8 @@ type Framing struct {
 	PartSize int
 }
 
-// Chunker cuts text into chunks.
-type Chunker struct {
+// chunker cuts text into chunks.
+type chunker struct {
 	Framing
 	text io.Reader
 	size int
@@ -78,12 +85,13 @@ type Chunker struct {
 	ended bool
 }
 
-// Next returns the next chunk, or one without data after the last.
-func (c *Chunker) Next() (Chunk, error) {
+// next returns the next chunk, or one without data after the last.
+func (c *chunker) next() (Chunk, error) {
 	if c.ended {
 		return Chunk{}, nil
 	}
-	out := Chunk{Data: append((*buffers.Get().(*[]byte))[:0], c.rest...), Line: c.line}
+	out := newChunk(c.line)
+	out.Data = append(out.Data, c.rest...)
 	for size := c.size; ; size = min(2*size, MaxRowSize) {
 		if err := c.fill(&out, size); err != nil {
 			return Chunk{}, err
@@ -108,7 +116,7 @@ func (f Framing) TooLong(line int64) error {
 	return fmt.Errorf("line %d: the row is longer than the limit of %d MiB; %s", line, MaxRowSize>>20, f.Advice)
 }
 
-func (c *Chunker) fill(out *Chunk, size int) error {
+func (c *chunker) fill(out *Chunk, size int) error {
 	out.Data = slices.Grow(out.Data, max(0, size-len(out.Data)))
 	for len(out.Data) < size && !c.ended {
 		n, err := c.text.Read(out.Data[len(out.Data):size])

@@ -3,25 +3,43 @@ package textfile
 import (
 	"cmp"
 	"io"
-	"math"
 	"runtime"
+	"slices"
 )
 
 const (
 	defaultPartSize = 4 << 20
-	// streamedChunk is the size of the chunks of a file that is read from its start.
-	streamedChunk = 1 << 20
+	// decodedPartSize is smaller, since workers wait for each other while they decode a part.
+	decodedPartSize = 1 << 20
 	// Reading waits while this many chunks, or bytes, are being examined.
 	maxAhead, maxBytesAhead = 8, 32 << 20
 )
 
-// Part is a run of whole rows that can be read apart from the others.
+// Part is a run of whole rows that can be parsed apart from the others.
 type Part struct {
-	// Offset and Size locate the part in the file. A file that is compressed or not UTF-8 can be read only from its start.
-	// It has one part, whose Size is 0 and whose Offset is in the decoded text.
+	// Offset and Size locate the part in the file or, if that is decoded, in its text.
 	Offset int64 `json:"o"`
 	Size   int   `json:"s"`
 	Line   int64 `json:"l"`
+	Rows   int64 `json:"r"`
+}
+
+// Division is how a file's text falls into parts.
+type Division struct {
+	Parts []Part
+	// Decoded says that the file is compressed or not UTF-8, so only a Replay with the Encoding can read its parts.
+	Decoded  bool   `json:",omitempty"`
+	Encoding string `json:",omitempty"`
+}
+
+// Divided returns the division of a survey that embeds it.
+func (d Division) Divided() Division { return d }
+
+// Source is a file to examine.
+type Source struct {
+	io.Reader
+	// Keep, unless it is nil, is shown the text of each part if the file is decoded. Its calls may overlap.
+	Keep func(part int, text []byte)
 }
 
 // Body is the rows of a Stream.
@@ -31,23 +49,32 @@ type Body struct {
 	// Text reads from the first row on, which is at the offset Start of the stream, in Line.
 	Text        io.Reader
 	Start, Line int64
+	// Keep is that of the Source.
+	Keep func(part int, text []byte)
 }
 
 // Examine cuts a body into chunks, which is exact and quick, and examines them in parallel. It merges the findings in
-// order, so its error is the first in the file.
-func Examine[Finding any](body Body, examine func(Chunk) (Finding, error), merge func(Finding) error) ([]Part, error) {
-	chunks := Chunker{Framing: body.Framing, text: body.Text, size: cmp.Or(body.PartSize, defaultPartSize), line: body.Line}
-	var parts []Part
+// order, so its error is the first in the file. Merge returns how many rows a finding has.
+func Examine[Finding any](body Body, examine func(Chunk) (Finding, error), merge func(Finding) (rows int64, _ error)) (Division, error) {
+	d := Division{Decoded: body.Stream.start < 0}
+	size := defaultPartSize
+	if d.Decoded {
+		d.Encoding = body.Stream.named
+		size = decodedPartSize
+	}
+	chunks := chunker{Framing: body.Framing, text: body.Text, size: cmp.Or(body.PartSize, size), line: body.Line}
+	keeps := d.Decoded && body.Keep != nil
 	var ahead queue
 	var cutErr error
-	for offset := body.Stream.start + body.Start; ahead.failure == nil; {
+	for offset := max(body.Stream.start, 0) + body.Start; ahead.failure == nil; {
 		var c Chunk
-		c, cutErr = chunks.Next()
+		c, cutErr = chunks.next()
 		if len(c.Data) == 0 {
 			c.Release()
 			break
 		}
-		parts = append(parts, Part{Offset: offset, Size: len(c.Data), Line: c.Line})
+		part := len(d.Parts)
+		d.Parts = append(d.Parts, Part{Offset: offset, Size: len(c.Data), Line: c.Line})
 		offset += int64(len(c.Data))
 		ahead.add(len(c.Data), func() func() error {
 			defer c.Release()
@@ -55,15 +82,18 @@ func Examine[Finding any](body Body, examine func(Chunk) (Finding, error), merge
 			if err != nil {
 				return func() error { return err }
 			}
-			return func() error { return merge(found) }
+			if keeps {
+				body.Keep(part, c.Data)
+			}
+			return func() (err error) {
+				d.Parts[part].Rows, err = merge(found)
+				return err
+			}
 		})
 		ahead.collect(min(runtime.GOMAXPROCS(0), maxAhead))
 	}
 	ahead.collect(0)
-	if body.Stream.start < 0 && len(parts) > 0 {
-		parts = []Part{{Offset: body.Start, Line: body.Line}}
-	}
-	return parts, cmp.Or(ahead.failure, cutErr)
+	return d, cmp.Or(ahead.failure, cutErr)
 }
 
 // queue runs jobs in parallel. Each returns a function, and collect calls those in the order in which the jobs were
@@ -97,16 +127,14 @@ func (q *queue) collect(leave int) {
 	}
 }
 
-// Open returns the chunks of a part of a file that was examined with the same encoding and framing.
-func (p Part) Open(file io.ReaderAt, encoding string, f Framing) (*Chunker, error) {
-	if p.Size > 0 {
-		// With a size of one byte more, the chunker meets the end of the part and so returns it as one chunk.
-		return &Chunker{Framing: f, text: io.NewSectionReader(file, p.Offset, int64(p.Size)), size: p.Size + 1, line: p.Line}, nil
-	}
-	text, err := Open(io.NewSectionReader(file, 0, math.MaxInt64), encoding)
-	if err != nil {
-		return nil, err
-	}
-	_, err = io.CopyN(io.Discard, text, p.Offset)
-	return &Chunker{Framing: f, text: text, size: cmp.Or(f.PartSize, streamedChunk), line: p.Line}, err
+// Read returns the text of a part of a file that is not decoded.
+func (p Part) Read(file io.ReaderAt) (Chunk, error) {
+	return p.readFrom(io.NewSectionReader(file, p.Offset, int64(p.Size)))
+}
+
+func (p Part) readFrom(text io.Reader) (Chunk, error) {
+	c := newChunk(p.Line)
+	c.Data = slices.Grow(c.Data, p.Size)[:p.Size]
+	_, err := io.ReadFull(text, c.Data)
+	return c, err
 }

@@ -21,6 +21,8 @@ type Stream struct {
 	*bufio.Reader
 	// encoding is encoding.Nop for UTF-8. The decoder of any other gives U+FFFD for invalid bytes.
 	encoding encoding.Encoding
+	// named is the encoding that the stream was opened with.
+	named string
 	// start is where the text begins in the file, or -1 if the file does not hold it byte for byte.
 	start    int64
 	controls atomic.Bool
@@ -36,7 +38,7 @@ func Open(file io.Reader, encodingName string) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Stream{Reader: raw, encoding: named}
+	t := &Stream{Reader: raw, encoding: named, named: encodingName}
 	switch {
 	case startsWith(raw, ByteOrderMark):
 		t.encoding = encoding.Nop

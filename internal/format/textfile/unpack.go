@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/reprise-flow/reprise/internal/format/filetype"
+	"github.com/reprise-flow/reprise/internal/format/gunzip"
 )
 
 const (
@@ -25,7 +25,7 @@ func unpack(file io.Reader) (content *bufio.Reader, packed bool, err error) {
 	switch typeOf(content) {
 	case filetype.Gzip:
 		u.format = "gzip"
-		u.Reader, err = gzip.NewReader(content)
+		u.Reader, err = gunzip.NewReader(content)
 	case filetype.Zstd:
 		// A decoder without concurrency starts no goroutine, and so needs no closing.
 		u.format = "zstd"

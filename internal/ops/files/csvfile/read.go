@@ -49,15 +49,13 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 }
 
 func (s *readSettings) bindWith(b *ops.Binder, options *csv.Options) []ops.Step {
-	surveys, ok := textreader.Surveys(b, s.Path, "csv", csv.SurveyVersion, options, csv.Examine)
+	surveys, texts, ok := textreader.Surveys(b, s.Path, "csv", csv.SurveyVersion, options, csv.Examine)
 	if !ok {
 		return nil
 	}
 	names := make([][]string, len(surveys))
-	parts := make([][]textfile.Part, len(surveys))
 	for i, survey := range surveys {
 		names[i] = columnNames(survey, s.Header)
-		parts[i] = survey.Parts
 	}
 	columns, ok := textreader.Match(b, s.Path, names)
 	if !ok {
@@ -83,7 +81,7 @@ func (s *readSettings) bindWith(b *ops.Binder, options *csv.Options) []ops.Step 
 			return readings[picked[column]].AppendText(into, text)
 		},
 	})
-	return textreader.Steps(t.files, parts, t.schema, t.declared, filler, t.open)
+	return textreader.Steps(b, texts, t.schema, t.declared, filler, t.open)
 }
 
 // disclose warns of what was skipped or assumed, and revises the key where earlier builds gave other rows.

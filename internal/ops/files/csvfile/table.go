@@ -1,10 +1,9 @@
 package csvfile
 
 import (
-	"io"
-
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/format/csv"
+	"github.com/reprise-flow/reprise/internal/format/textfile"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/files/textreader"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -51,7 +50,7 @@ func (t *table) add(wanted csv.Reading, places []textreader.Place, warn func(str
 	return err
 }
 
-func (t *table) open(env ops.Env, content io.ReaderAt, file, part int) (ops.Unit, error) {
+func (t *table) open(env ops.Env, text textfile.Chunk, file, _ int) ops.Unit {
 	outputs := make([]*csv.Output, len(t.schema))
 	for i, field := range t.schema {
 		if !env.Wanted[0][i] {
@@ -62,6 +61,5 @@ func (t *table) open(env ops.Env, content io.ReaderAt, file, part int) (ops.Unit
 			outputs[i] = &csv.Output{Reading: csv.Reading{Field: field}, Column: -1}
 		}
 	}
-	survey := t.surveys[file]
-	return csv.NewReader(content, survey, survey.Parts[part], t.options, outputs, env.BatchRows)
+	return csv.NewReader(text, t.surveys[file], t.options, outputs, env.BatchRows)
 }

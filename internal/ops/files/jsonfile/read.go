@@ -50,15 +50,13 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 		Rows: s.Rows, Encoding: s.Encoding, Raw: s.Raw, SkipCutOff: s.SkipCutOff, ReplaceSurrogates: s.ReplaceSurrogates,
 		PartSize: s.PartSize,
 	}
-	surveys, ok := textreader.Surveys(b, s.Path, "json", json.SurveyVersion, options, json.Examine)
+	surveys, texts, ok := textreader.Surveys(b, s.Path, "json", json.SurveyVersion, options, json.Examine)
 	if !ok || !s.unwrapped(b, surveys) {
 		return nil
 	}
 	names := make([][]string, len(surveys))
-	parts := make([][]textfile.Part, len(surveys))
 	for i, survey := range surveys {
 		names[i] = columnNames(survey)
-		parts[i] = survey.Parts
 	}
 	columns, ok := textreader.Match(b, s.Path, names)
 	if !ok {
@@ -86,7 +84,7 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 		b.Check(s.Path.Line, t.add(field, columns.Places[i], b.Warn))
 	}
 	filler := folders.Bind(b, partition.Table{Schema: t.schema, Holds: columns.Holds(picked)})
-	return textreader.Steps(t.files, parts, t.schema, t.declared, filler, t.open)
+	return textreader.Steps(b, texts, t.schema, t.declared, filler, t.open)
 }
 
 // disclose warns of what was skipped or may be misread.

@@ -2,10 +2,10 @@ package jsonfile
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/format/json"
+	"github.com/reprise-flow/reprise/internal/format/textfile"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/files/textreader"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -43,12 +43,12 @@ func (t *table) add(wanted vec.Field, places []textreader.Place, warn func(strin
 	return err
 }
 
-func (t *table) open(env ops.Env, content io.ReaderAt, file, part int) (ops.Unit, error) {
+func (t *table) open(env ops.Env, text textfile.Chunk, file, part int) ops.Unit {
 	outputs := make([]json.Output, len(t.schema))
 	for i, reading := range t.readings {
 		if env.Wanted[0][i] {
 			outputs[i] = json.Output{Reading: reading, Column: textreader.ColumnIn(t.places[i], file)}
 		}
 	}
-	return json.NewReader(content, t.surveys[file], part, t.options, outputs, env.BatchRows)
+	return json.NewReader(text, t.surveys[file], part, t.options, outputs, env.BatchRows)
 }

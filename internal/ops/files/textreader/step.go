@@ -2,7 +2,6 @@ package textreader
 
 import (
 	"context"
-	"io"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/format/textfile"
@@ -11,87 +10,122 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// Opener begins to read one part of a file.
-type Opener func(env ops.Env, content io.ReaderAt, file, part int) (ops.Unit, error)
+// maxSharing is how many workers may share a file that is decoded. They take turns at that, so more would only wait.
+const maxSharing = 16
+
+// Opener begins to read the text of one part of a file. The unit releases the text.
+type Opener func(env ops.Env, text textfile.Chunk, file, part int) ops.Unit
+
+// share is the parts from first up to end of a file, which one worker reads.
+type share struct{ file, first, end int }
 
 // Steps returns the step that reads every part of each file. declared marks the columns whose values may not fit their types.
-func Steps(files []source.File, parts [][]textfile.Part, schema vec.Schema, declared vec.Columns, filler partition.Filler, open Opener) []ops.Step {
-	type place struct{ file, part int }
-	var units []place
+func Steps(b *ops.Binder, texts []Text, schema vec.Schema, declared vec.Columns, filler partition.Filler, open Opener) []ops.Step {
+	shares, divided := divide(texts)
 	largest := 0
-	for file := range files {
-		for part, p := range parts[file] {
-			units = append(units, place{file, part})
-			largest = max(largest, p.Size)
+	var rows int64
+	for _, text := range texts {
+		for _, part := range text.Parts {
+			largest = max(largest, part.Size)
+			rows += part.Rows
 		}
+	}
+	b.Properties.Estimate = ops.Exactly(rows)
+	workers := mostWorkers(len(shares), largest, len(schema))
+	if divided {
+		workers = min(workers, maxSharing)
 	}
 	return []ops.Step{{
 		Outputs:    []ops.Output{{Port: "out", Table: ops.Table{Schema: schema, Ordered: true}, Costly: true}},
-		MaxWorkers: mostWorkers(len(units), largest, len(schema)),
+		MaxWorkers: workers,
+		Together:   divided,
 		Fallible:   declared,
 		Start: func(env ops.Env) ops.Factory {
-			return ops.Scan(env, schema, len(units), func(i int) (ops.Unit, error) {
-				file, part := units[i].file, units[i].part
-				unit, err := openUnit(env.Context, files[file], parts[file][part], func(content io.ReaderAt) (ops.Unit, error) {
-					return open(env, content, file, part)
-				})
-				if err != nil {
-					return nil, err
-				}
-				return filler.Fill(unit, file, env.Wanted[0]), nil
+			loaders := startLoaders(env.Context, texts)
+			return ops.Scan(env, schema, len(shares), func(i int) (ops.Unit, error) {
+				s := shares[i]
+				return filler.Fill(&unit{env: env, share: s, loader: &loaders[s.file], open: open}, s.file, env.Wanted[0]), nil
 			})
 		},
 	}}
 }
 
-// mostWorkers returns how many workers may read at once. That is one for each part, but fewer if very long or very wide
+// divide makes each part a share of its own. A file that must be decoded from its start stays whole, since several are
+// best decoded side by side, unless it is most of the table. Divided says that there is such a file.
+func divide(texts []Text) (shares []share, divided bool) {
+	parts := 0
+	for _, text := range texts {
+		parts += len(text.Parts)
+	}
+	for file, text := range texts {
+		size := len(text.Parts)
+		if text.Decoded && size > 1 && 2*size <= parts {
+			shares = append(shares, share{file, 0, size})
+			continue
+		}
+		divided = divided || text.Decoded && size > 1
+		for part := range size {
+			shares = append(shares, share{file, part, part + 1})
+		}
+	}
+	return shares, divided
+}
+
+// mostWorkers returns how many workers may read at once. That is one for each share, but fewer if very long or very wide
 // rows would make their buffers take too much memory together.
-func mostWorkers(units, largestPart, columns int) int {
+func mostWorkers(shares, largestPart, columns int) int {
 	const usual, together, copies, columnBytes = 32 << 20, 256 << 20, 4, 1 << 10
 	if each := copies*largestPart + columnBytes*columns; each > usual {
-		units = min(units, together/each)
+		shares = min(shares, together/each)
 	}
-	return max(1, units)
+	return max(1, shares)
 }
 
-func openUnit(ctx context.Context, f source.File, part textfile.Part, open func(io.ReaderAt) (ops.Unit, error)) (ops.Unit, error) {
-	opened, err := f.Open(ctx)
-	if err != nil {
-		return nil, f.Blame(ctx, source.AtLine, err)
-	}
-	if part.Size == 0 {
-		part = textfile.Part{Size: int(f.Size)}
-	}
-	reader, err := open(opened.Stretch(part.Offset, int64(part.Size)))
-	if err != nil {
-		opened.Close()
-		return nil, f.Blame(ctx, source.AtLine, err)
-	}
-	return &unit{ctx: ctx, file: f, opened: opened, reader: reader}, nil
-}
-
-// unit reads one part of a file.
+// unit reads a share, whose first part is the next to be opened.
 type unit struct {
-	ctx    context.Context
-	file   source.File
-	opened source.Handle
-	reader ops.Unit
+	share
+	env    ops.Env
+	loader *loader
+	open   Opener
+	// part is nil between two parts.
+	part ops.Unit
 }
 
 func (u *unit) Next() (*vec.Batch, error) {
-	b, err := u.reader.Next()
+	ctx := u.env.Context
+	b, err := u.next(ctx)
 	if err != nil {
-		return nil, u.file.Blame(u.ctx, source.AtLine, err)
+		return nil, u.loader.Blame(ctx, source.AtLine, err)
 	}
 	if b != nil {
 		for i, fault := range b.Faults {
-			b.Faults[i].Err = u.file.Blame(u.ctx, source.AtLine, fault.Err)
+			b.Faults[i].Err = u.loader.Blame(ctx, source.AtLine, fault.Err)
 		}
 	}
 	return b, nil
 }
 
+func (u *unit) next(ctx context.Context) (*vec.Batch, error) {
+	for u.part != nil || u.first < u.end {
+		if u.part == nil {
+			text, err := u.loader.load(ctx, u.first)
+			if err != nil {
+				return nil, err
+			}
+			u.part = u.open(u.env, text, u.file, u.first)
+			u.first++
+		}
+		if b, err := u.part.Next(); b != nil || err != nil {
+			return b, err
+		}
+		u.Close()
+	}
+	return nil, nil
+}
+
 func (u *unit) Close() {
-	u.reader.Close()
-	u.opened.Close()
+	if u.part != nil {
+		u.part.Close()
+		u.part = nil
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
+	"github.com/reprise-flow/reprise/internal/format/textfile"
 	"github.com/reprise-flow/reprise/internal/ops"
 )
 
@@ -20,49 +21,52 @@ type Survey interface {
 	comparable
 	// Sound reports whether a recalled survey is consistent, so that reading by it is safe.
 	Sound() bool
+	Divided() textfile.Division
 }
 
 // Surveys recalls or examines every file, and reports those that cannot be read. A survey depends on nothing but the
 // file's content, the options, and the format with its version.
 func Surveys[S Survey, O any](b *ops.Binder, path ops.Files, format string, version int, options O,
-	examine func(io.Reader, O) (S, error),
-) (surveys []S, ok bool) {
+	examine func(textfile.Source, O) (S, error),
+) (surveys []S, texts []Text, ok bool) {
 	settings, err := json.Marshal(options)
 	if err != nil {
 		b.Report(path.Line, err)
-		return nil, false
+		return nil, nil, false
 	}
-	key := func(i int) string {
-		return fmt.Sprintf("%s survey %d %s %s", format, version, path.List[i].Hash, settings)
-	}
-
 	surveys = make([]S, len(path.List))
+	texts = make([]Text, len(surveys))
 	failures := make([]error, len(surveys))
 	known := make([]bool, len(surveys))
 	var group errgroup.Group
 	group.SetLimit(filesAtOnce)
 	for i, f := range path.List {
-		surveys[i], known[i] = recall[S](b, key(i))
+		texts[i] = Text{File: f, stash: b.Stash, key: fmt.Sprintf("%s survey %d %s %s", format, version, f.Hash, settings)}
+		surveys[i], known[i] = recall[S](b, texts[i].key)
 		if known[i] {
 			continue
 		}
 		group.Go(func() error {
-			surveys[i], failures[i] = examineFile(b.Context, f, options, examine)
+			surveys[i], failures[i] = examineFile(b.Context, &texts[i], options, examine)
 			return failures[i]
 		})
 	}
 	ok = group.Wait() == nil
 	if err := b.Context.Err(); err != nil {
 		b.Report(path.Line, err)
-		return nil, false
+		return nil, nil, false
 	}
 	for i, survey := range surveys {
-		b.Check(path.Line, failures[i])
-		if !known[i] && failures[i] == nil {
-			source.RememberJSON(b.Context, b.Memory, key(i), survey)
+		if failures[i] != nil {
+			b.Check(path.Line, failures[i])
+			continue
+		}
+		texts[i].Division = survey.Divided()
+		if !known[i] {
+			source.RememberJSON(b.Context, b.Memory, texts[i].key, survey)
 		}
 	}
-	return surveys, ok
+	return surveys, texts, ok
 }
 
 // recall returns a remembered survey. One that is not sound is a miss.
@@ -72,13 +76,14 @@ func recall[S Survey](b *ops.Binder, key string) (S, bool) {
 	return survey, ok && survey != none && survey.Sound()
 }
 
-// examineFile passes a whole file to examine, unless the context ends first.
-func examineFile[S, O any](ctx context.Context, f source.File, options O, examine func(io.Reader, O) (S, error)) (none S, _ error) {
+// examineFile passes a whole file to examine, unless the context ends first. What it decodes goes to the stash.
+func examineFile[S, O any](ctx context.Context, t *Text, options O, examine func(textfile.Source, O) (S, error)) (none S, _ error) {
 	if err := ctx.Err(); err != nil {
 		return none, err
 	}
-	return source.Inspect(ctx, f, source.AtLine, func(handle source.Handle) (S, error) {
-		return examine(cancellable{ctx, io.NewSectionReader(handle.Stretch(0, f.Size), 0, f.Size)}, options)
+	keep := func(part int, text []byte) { t.stash.Put(t.key, part, text) }
+	return source.Inspect(ctx, t.File, source.AtLine, func(handle source.Handle) (S, error) {
+		return examine(textfile.Source{Reader: cancellable{ctx, whole(handle, t.Size)}, Keep: keep}, options)
 	})
 }
 

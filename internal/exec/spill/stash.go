@@ -1,0 +1,95 @@
+package spill
+
+import (
+	"bytes"
+	"sync"
+)
+
+// stashShare is the inverse of the part of a budget that a stash may take.
+const stashShare = 4
+
+// Stash holds numbered pieces that planning has made, such as a file's unpacked text, for the step that would otherwise
+// make them again. It never spills: what does not fit is left out. It is safe for concurrent use, and a nil one holds nothing.
+type Stash struct {
+	mutex sync.Mutex
+	claim *Claim
+	held  int
+	// pieces has an entry without a map for a key that was dropped. It is nil after Close.
+	pieces map[string]map[int][]byte
+}
+
+// NewStash returns an empty stash for a run. Limit is the run's own within the budget, or 0.
+func NewStash(budget *Budget, limit int64) *Stash {
+	if limit > 0 {
+		budget = budget.Within(limit)
+	}
+	space := NewSpace(budget.Within(budget.limit/stashShare), "", 1)
+	return &Stash{claim: space.Claim(), pieces: map[string]map[int][]byte{}}
+}
+
+// Put keeps a copy of a piece. If there is no room for it, the key is dropped.
+func (s *Stash) Put(key string, index int, piece []byte) {
+	if s == nil {
+		return
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	pieces, known := s.pieces[key]
+	switch {
+	case s.pieces == nil, known && pieces == nil, pieces[index] != nil:
+	case !s.claim.Fit(s.held + len(piece)):
+		s.drop(key)
+	case !known:
+		s.pieces[key] = map[int][]byte{index: bytes.Clone(piece)}
+		s.held += len(piece)
+	default:
+		pieces[index] = bytes.Clone(piece)
+		s.held += len(piece)
+	}
+}
+
+// Take removes a piece and returns it, or returns nil.
+func (s *Stash) Take(key string, index int) []byte {
+	if s == nil {
+		return nil
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	piece := s.pieces[key][index]
+	delete(s.pieces[key], index)
+	s.held -= len(piece)
+	s.claim.Fit(s.held)
+	return piece
+}
+
+// Drop gives up a key's pieces, and any that are put later.
+func (s *Stash) Drop(key string) {
+	if s == nil {
+		return
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.pieces != nil {
+		s.drop(key)
+	}
+}
+
+func (s *Stash) drop(key string) {
+	for _, piece := range s.pieces[key] {
+		s.held -= len(piece)
+	}
+	s.pieces[key] = nil
+	s.claim.Fit(s.held)
+}
+
+// Close drops every key.
+func (s *Stash) Close() {
+	if s == nil {
+		return
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.pieces = nil
+	s.held = 0
+	s.claim.Release()
+}
