@@ -83,6 +83,12 @@ func Mismatches(found []int32, a *Vector, rowsA []int32, b *Vector, rowsB []int3
 		}
 		return found
 	}
+	if layout == LayoutBytes && a.Nulls == nil && b.Nulls == nil {
+		return mismatchedBytes(found, a, rowsA, b, rowsB)
+	}
+	if layout == LayoutBytes && b.Codes == nil {
+		b.Touch(rowsB)
+	}
 	for p := range rowsA {
 		i, j := int(rowsA[p]), int(rowsB[p])
 		var equal bool

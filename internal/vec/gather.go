@@ -4,6 +4,9 @@ import "slices"
 
 // Gather returns the given rows, in that order. Coded text stays coded.
 func (v *Vector) Gather(rows []int32) *Vector {
+	if v.blank {
+		return Blank(v.Type, len(rows))
+	}
 	out := &Vector{Type: v.Type, Len: len(rows)}
 	if v.Nulls != nil {
 		out.Nulls = gather(v.Nulls, rows)
@@ -47,30 +50,6 @@ func gather[T any](values []T, rows []int32) []T {
 		out[i] = values[row]
 	}
 	return out
-}
-
-func gatherBytes(offsets []int, data []byte, rows []int32) ([]int, []byte) {
-	starts := make([]int, len(rows)+1)
-	out := make([]byte, placeBytes(starts, offsets, rows))
-	copyBytes(out, starts, offsets, data, rows)
-	return starts, out
-}
-
-// placeBytes fills in the offsets that some entries have when they are put one after another from starts[0] on, and
-// returns the last.
-func placeBytes(starts, offsets []int, entries []int32) int {
-	end := starts[0]
-	for i, entry := range entries {
-		end += offsets[entry+1] - offsets[entry]
-		starts[i+1] = end
-	}
-	return end
-}
-
-func copyBytes(out []byte, starts, offsets []int, data []byte, entries []int32) {
-	for i, entry := range entries {
-		copy(out[starts[i]:], data[offsets[entry]:offsets[entry+1]])
-	}
 }
 
 // Refer is Gather for plain text, but copies none: the result has v as its dictionary, and the rows as its codes.

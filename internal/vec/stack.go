@@ -30,14 +30,7 @@ type Stack struct {
 
 // Add takes a batch, and returns its Ref.Part.
 func (s *Stack) Add(b *Batch) int32 {
-	// Decode a column whose dictionary has at least as many entries as it has rows. Otherwise a few rows would keep
-	// alive a large dictionary, which Size does not count.
-	b = b.each(b.Rows, func(v *Vector) *Vector {
-		if v.Codes != nil && len(v.Offsets) > v.Len {
-			return v.Plain()
-		}
-		return v
-	})
+	b = b.each(b.Rows, (*Vector).Compact)
 	if s.columns == nil {
 		s.columns = make([][]*Vector, len(b.Cols))
 	}

@@ -1,6 +1,10 @@
 package vec
 
-import "github.com/apache/arrow/go/v17/arrow/decimal128"
+import (
+	"slices"
+
+	"github.com/apache/arrow/go/v17/arrow/decimal128"
+)
 
 // Wide is the unscaled value of a decimal with more than NarrowDigits digits.
 type Wide = decimal128.Num
@@ -28,6 +32,8 @@ type Vector struct {
 	// Children has a list's elements as one vector, of which row i holds [Offsets[i], Offsets[i+1]), or a vector of Len
 	// rows for each of a struct's fields. What they hold for a null row means nothing, and need not be empty or null.
 	Children []*Vector
+
+	blank bool
 }
 
 // New returns a vector of n zero values, none of them null. With n = 0 it is ready to be appended to.
@@ -92,6 +98,9 @@ func (v *Vector) Unscaled(i int) Wide {
 // Size returns about how many bytes the rows take. A dictionary is shared between batches, so a coded vector is
 // charged only for as many entries as it has rows.
 func (v *Vector) Size() int {
+	if v.blank {
+		return 0
+	}
 	size := len(v.Nulls) + len(v.Bools) + 8*(len(v.Ints)+len(v.Floats)) + 16*len(v.Wides) + 4*len(v.Codes)
 	if v.Type.Kind == KindList {
 		return size + 8*v.Len + v.Elements().Size()
@@ -115,7 +124,7 @@ func (v *Vector) Slice(from, to int) *Vector {
 		Type: v.Type, Len: to - from,
 		Nulls: part(v.Nulls, from, to), Bools: part(v.Bools, from, to), Ints: part(v.Ints, from, to),
 		Floats: part(v.Floats, from, to), Wides: part(v.Wides, from, to), Codes: part(v.Codes, from, to),
-		Offsets: v.Offsets, Bytes: v.Bytes, Children: v.Children,
+		Offsets: v.Offsets, Bytes: v.Bytes, Children: v.Children, blank: v.blank,
 	}
 	if v.Type.Kind == KindStruct {
 		out.Children = mapped(v.Children, func(field *Vector) *Vector { return field.Slice(from, to) })
@@ -141,4 +150,21 @@ func (v *Vector) Plain() *Vector {
 	out := v.Entries().Gather(v.Codes)
 	out.Nulls = v.Nulls
 	return out
+}
+
+// Compact is Plain if the dictionary has at least as many entries as the vector has rows, and else returns v. Such a dictionary
+// is slow to read at random, and the rows would keep it alive, though Size does not count it.
+func (v *Vector) Compact() *Vector {
+	if len(v.Offsets) > v.Len {
+		return v.Plain()
+	}
+	return v
+}
+
+// Compacted returns the vectors, each made Compact.
+func Compacted(cols []*Vector) []*Vector {
+	if !slices.ContainsFunc(cols, func(v *Vector) bool { return v.Codes != nil }) {
+		return cols
+	}
+	return mapped(cols, (*Vector).Compact)
 }

@@ -31,7 +31,7 @@ func (f Function) Collector(space *spill.Space, pause func() error) Collector {
 	if f.Holistic() {
 		c = newSorted(f, space, pause)
 	} else {
-		c = accumulating{Accumulator: f.Accumulator()}
+		c = Collecting(f.Accumulator())
 	}
 	if !f.Distinct {
 		return c
@@ -50,20 +50,13 @@ func (f Function) Collector(space *spill.Space, pause func() error) Collector {
 	}))}
 }
 
-// Merger returns an empty collector whose columns are the states of the function's Accumulator.
-func (f Function) Merger() Collector { return accumulating{Accumulator: f.Accumulator(), merges: true} }
+// Collecting returns a collector that adds its values to an accumulator.
+func Collecting(a Accumulator) Collector { return accumulating{a} }
 
-type accumulating struct {
-	Accumulator
-	merges bool
-}
+type accumulating struct{ Accumulator }
 
 func (a accumulating) Add(ids []int32, cols []*vec.Vector) error {
-	if a.merges {
-		a.Merge(ids, cols)
-	} else {
-		a.Accumulator.Add(ids, cols[0])
-	}
+	a.Accumulator.Add(ids, cols[0])
 	return nil
 }
 

@@ -1,7 +1,10 @@
 package accumulate
 
 import (
+	"bytes"
+	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -18,38 +21,52 @@ func newExtreme(of vec.Type, greatest bool) Accumulator {
 type rankedExtreme struct {
 	of vec.Type
 	// flip has all bits set for max, since inverting them reverses the order.
-	flip  int64
-	seen  []bool
-	ranks []int64
+	flip int64
+	best []ranked
+}
+
+// ranked is the least of a group's flipped ranks so far.
+type ranked struct {
+	rank int64
+	seen bool
 }
 
 func (e *rankedExtreme) Grow(groups int) {
-	e.seen = vec.Grow(e.seen, groups)
-	e.ranks = vec.Grow(e.ranks, groups)
+	from := len(e.best)
+	e.best = vec.Grow(e.best, groups)
+	for i := from; i < groups; i++ {
+		e.best[i].rank = math.MaxInt64
+	}
 }
 
-func (e *rankedExtreme) Size() int              { return 9 * cap(e.ranks) }
+func (e *rankedExtreme) Size() int              { return int(unsafe.Sizeof(ranked{})) * cap(e.best) }
 func (e *rankedExtreme) StateTypes() []vec.Type { return []vec.Type{e.of} }
 
 func (e *rankedExtreme) Add(ids []int32, values *vec.Vector) {
-	ranks := values.Ranks().Ints
-	for i, id := range ids {
-		if !e.seen[id] || ranks[i]^e.flip < e.ranks[id]^e.flip {
-			e.seen[id] = true
-			e.ranks[id] = ranks[i]
+	ranks, best, flip := values.Ranks().Ints, e.best, e.flip
+	if len(best) == 1 && len(ranks) > 0 {
+		least := best[0].rank
+		for _, rank := range ranks {
+			least = min(least, rank^flip)
 		}
+		best[0] = ranked{least, true}
+		return
+	}
+	for i, id := range ids {
+		best[id] = ranked{min(best[id].rank, ranks[i]^flip), true}
 	}
 }
 
 func (e *rankedExtreme) State(from, to int) []*vec.Vector {
 	out := vec.New(e.of, to-from)
-	copy(out.Ints, e.ranks[from:to])
-	for i := range out.Floats {
-		out.Floats[i] = vec.FloatOfRank(e.ranks[from+i])
-	}
-	for i, seen := range e.seen[from:to] {
-		if !seen {
+	for i, best := range e.best[from:to] {
+		switch {
+		case !best.seen:
 			setNull(out, i)
+		case e.of == vec.Double:
+			out.Floats[i] = vec.FloatOfRank(best.rank ^ e.flip)
+		default:
+			out.Ints[i] = best.rank ^ e.flip
 		}
 	}
 	return []*vec.Vector{out}
@@ -72,6 +89,7 @@ type pooledExtreme struct {
 	// at holds the row of the pool that has each group's extreme. winner is scratch space for Add: the row of the batch
 	// that beats that extreme, plus one, or 0 if none does.
 	at, winner []int32
+	rows       []int32
 }
 
 func (e *pooledExtreme) Grow(groups int) {
@@ -84,7 +102,9 @@ func (e *pooledExtreme) StateTypes() []vec.Type { return []vec.Type{e.pool.Type}
 
 func (e *pooledExtreme) Add(ids []int32, values *vec.Vector) {
 	var changed []int32
-	for i, id := range ids {
+	values = values.Compact()
+	for _, i := range e.contenders(ids, values) {
+		i, id := int(i), ids[i]
 		if winner := e.winner[id]; winner > 0 {
 			if vec.Compare(values, i, values, int(winner-1)) == e.better {
 				e.winner[id] = int32(i + 1)
@@ -104,6 +124,24 @@ func (e *pooledExtreme) Add(ids []int32, values *vec.Vector) {
 	if e.pool.Len > len(e.at)+len(e.at)/2 && e.pool.Size() > 2*e.compacted+leastGarbage {
 		e.compact()
 	}
+}
+
+// contenders returns the rows that may beat their groups' extremes. Most values do not, and for text a quick pass tells that.
+func (e *pooledExtreme) contenders(ids []int32, values *vec.Vector) []int32 {
+	e.rows = vec.Resize(e.rows, len(ids))
+	if values.Type.Layout() != vec.LayoutBytes {
+		return vec.Sequence(e.rows, len(ids))
+	}
+	for i, id := range ids {
+		e.rows[i] = e.at[id]
+	}
+	e.pool.Touch(e.rows)
+	kept := 0
+	for i, at := range e.rows {
+		e.rows[kept] = int32(i)
+		kept += vec.Bit(at == 0 || bytes.Compare(values.At(i), e.pool.At(int(at))) == e.better)
+	}
+	return e.rows[:kept]
 }
 
 func (e *pooledExtreme) compact() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/reprise-flow/reprise/internal/exec/exactsum"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
@@ -12,47 +13,56 @@ import (
 
 // spread is variance and standard deviation, from exact sums of the values and of their squares.
 type spread struct {
-	function        expr.Aggregate
-	values, squares floatSum
+	function expr.Aggregate
+	// sums are of the values, and of the two parts of their squares.
+	sums          [3]exactsum.Sums
+	nearest, rest []float64
 }
 
 func (s *spread) Grow(groups int) {
-	s.values.Grow(groups)
-	s.squares.sums = vec.Grow(s.squares.sums, groups)
+	for i := range s.sums {
+		s.sums[i].Grow(groups)
+	}
 }
 
-func (s *spread) Size() int              { return s.values.Size() + s.squares.Size() }
-func (s *spread) StateTypes() []vec.Type { return append(s.values.StateTypes(), vec.Bytes) }
+func (s *spread) Size() int              { return s.sums[0].Size() + s.sums[1].Size() + s.sums[2].Size() }
+func (s *spread) StateTypes() []vec.Type { return slices.Repeat(exactsum.StateTypes, len(s.sums)) }
 
 func (s *spread) Add(ids []int32, values *vec.Vector) {
-	s.values.Add(ids, values)
+	s.nearest, s.rest = vec.Resize(s.nearest, values.Len), vec.Resize(s.rest, values.Len)
 	for i, x := range values.Floats {
-		nearest, rest := square(x)
-		s.squares.sums[ids[i]].Add(nearest)
-		s.squares.sums[ids[i]].Add(rest)
+		s.nearest[i], s.rest[i] = square(x)
+	}
+	for i, terms := range [][]float64{values.Floats, s.nearest, s.rest} {
+		s.sums[i].Add(ids, terms)
 	}
 }
 
 // square returns the double nearest to x², and the rounding error, so that the two add up to x² exactly.
 func square(x float64) (nearest, rest float64) {
-	nearest = x * x
+	nearest = float64(x * x) // the conversion keeps the compiler from fusing this with a later addition
 	return nearest, math.FMA(x, x, -nearest)
 }
 
 func (s *spread) State(from, to int) []*vec.Vector {
-	return append(s.values.State(from, to), s.squares.encode(from, to))
+	return slices.Concat(s.sums[0].State(from, to), s.sums[1].State(from, to), s.sums[2].State(from, to))
 }
 
 func (s *spread) Merge(ids []int32, state []*vec.Vector) {
-	s.values.Merge(ids, state)
-	s.squares.decode(ids, state[2])
+	for i := range s.sums {
+		s.sums[i].Merge(ids, state[i*len(exactsum.StateTypes):])
+	}
 }
 
 func (s *spread) Result(from, to int) (*vec.Vector, error) {
 	out := vec.New(vec.Double, to-from)
 	scratch := &spreadScratch{}
-	for i, count := range s.values.counter.counts[from:to] {
-		value, known, err := scratch.spread(s.function, count, &s.values.sums[from+i], &s.squares.sums[from+i])
+	for i := range out.Floats {
+		var values, squares exactsum.Sum
+		s.sums[0].AddTo(&values, from+i)
+		s.sums[1].AddTo(&squares, from+i)
+		s.sums[2].AddTo(&squares, from+i)
+		value, known, err := scratch.spread(s.function, s.sums[0].Count(from+i), &values, &squares)
 		if err != nil {
 			return nil, err
 		}

@@ -141,63 +141,18 @@ func (s *integerSum) Result(from, to int) (*vec.Vector, error) {
 
 // floatSum is sum and avg of doubles.
 type floatSum struct {
+	exactsum.Sums
 	average bool
-	counter counter
-	sums    []exactsum.Sum
 }
 
-func (s *floatSum) Grow(groups int) {
-	s.counter.Grow(groups)
-	s.sums = vec.Grow(s.sums, groups)
-}
-
-func (s *floatSum) Size() int {
-	// Some sums have allocated extra limbs. Finding them all would take a full pass, so estimate from a sample.
-	const samples = 64
-	extra := 0
-	stride := len(s.sums)/samples + 1
-	for i := 0; i < len(s.sums); i += stride {
-		extra += s.sums[i].Extra() * stride
-	}
-	return s.counter.Size() + int(unsafe.Sizeof(exactsum.Sum{}))*cap(s.sums) + extra
-}
-
-func (s *floatSum) StateTypes() []vec.Type { return []vec.Type{vec.Int, vec.Bytes} }
-
-func (s *floatSum) Add(ids []int32, values *vec.Vector) {
-	s.counter.Add(ids, nil)
-	exactsum.AddEach(s.sums, ids, values.Floats)
-}
-
-func (s *floatSum) State(from, to int) []*vec.Vector {
-	return append(s.counter.State(from, to), s.encode(from, to))
-}
-
-func (s *floatSum) encode(from, to int) *vec.Vector {
-	sums := vec.New(vec.Bytes, to-from)
-	for i := range sums.Len {
-		sums.Bytes = s.sums[from+i].AppendState(sums.Bytes)
-		sums.Offsets[i+1] = len(sums.Bytes)
-	}
-	return sums
-}
-
-func (s *floatSum) Merge(ids []int32, state []*vec.Vector) {
-	s.counter.Merge(ids, state)
-	s.decode(ids, state[1])
-}
-
-func (s *floatSum) decode(ids []int32, sums *vec.Vector) {
-	for i, id := range ids {
-		s.sums[id].Merge(sums.At(i))
-	}
-}
+func (s *floatSum) StateTypes() []vec.Type              { return exactsum.StateTypes }
+func (s *floatSum) Add(ids []int32, values *vec.Vector) { s.Sums.Add(ids, values.Floats) }
 
 func (s *floatSum) Result(from, to int) (*vec.Vector, error) {
 	out := vec.New(vec.Double, to-from)
-	for i, count := range s.counter.counts[from:to] {
-		out.Floats[i] = s.sums[from+i].Value()
-		if count == 0 {
+	for i := range out.Floats {
+		out.Floats[i] = s.Value(from + i)
+		if count := s.Count(from + i); count == 0 {
 			setNull(out, i)
 		} else if s.average {
 			out.Floats[i] /= float64(count)

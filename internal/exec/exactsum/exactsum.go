@@ -57,27 +57,6 @@ func (s *Sum) Add(f float64) {
 	limbs[2] += high
 }
 
-// AddEach adds values[i] to sums[ids[i]]. It is Add with the usual case in line: a normal value within a window that has
-// been placed, and no carry due.
-func AddEach(sums []Sum, ids []int32, values []float64) {
-	ids = ids[:len(values)]
-	for i, f := range values {
-		s := &sums[ids[i]]
-		bits := math.Float64bits(f)
-		exponent := bits>>52&0x7ff - 1
-		at := exponent/limbBits - uint64(s.base)
-		if exponent >= 0x7fe || at > windowLimbs-3 || s.adds-1 >= carryEvery-2 || s.all != nil {
-			s.Add(f)
-			continue
-		}
-		s.adds++
-		low, middle, high := split(bits&(1<<52-1)|1<<52, exponent%limbBits, int64(bits)>>63|1)
-		s.window[at] += low
-		s.window[at+1] += middle
-		s.window[at+2] += high
-	}
-}
-
 // split returns the three limbs of a mantissa that is shifted up by less than a limb, each times a sign.
 func split(mantissa, shift uint64, sign int64) (low, middle, high int64) {
 	shifted := mantissa << shift

@@ -168,7 +168,7 @@ func (g *Groups) leaveDirect() {
 	g.reserve(g.Len)
 	mask := uint64(len(g.slots) - 1)
 	for from, to := range vec.Stretches(g.Len, rehashRows) {
-		for i, hash := range g.hashAndWarm([]*vec.Vector{g.Keys[0].Slice(from, to)}, to-from) {
+		for i, hash := range g.hash([]*vec.Vector{g.Keys[0].Slice(from, to)}, to-from) {
 			at := hash & mask
 			for g.slots[at] != 0 {
 				at = (at + 1) & mask

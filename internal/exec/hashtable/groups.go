@@ -17,17 +17,20 @@ type Groups struct {
 	considerAt int
 
 	ids, fresh, rows, found, wrong []int32
-	// warmed is never read. Writing it keeps the compiler from removing the loads in hashAndWarm.
-	warmed    uint64
-	condenser condenser
-	runFinder runFinder
+	// warmed is never read. Writing it keeps the compiler from removing the loads in warm.
+	warmed     uint64
+	condenser  condenser
+	runFinder  runFinder
+	dictionary dictionary
 }
 
 const (
 	pageSlots  = 512
 	firstSlots = 64
 	// cachedSlots is how many slots, or links of an Index, fit in a core's own cache.
-	cachedSlots = 64 << 10
+	cachedSlots = 32 << 10
+	// warmedRows is for how many rows at a time those are brought into the cache. Many more would push each other out.
+	warmedRows = 512
 )
 
 // NewGroups returns an empty table for keys of these types.
@@ -48,6 +51,7 @@ func (g *Groups) Clear() {
 	g.Len = 0
 	g.direct = nil
 	g.considerAt = 0
+	g.dictionary.offsets = nil
 }
 
 // Assign returns the group of each of n rows, and adds the groups that are new. The slice is valid until the next call.
@@ -60,6 +64,9 @@ func (g *Groups) Assign(cols []*vec.Vector, n int) ([]int32, error) {
 		if ids, done := g.assignDirect(cols[0]); done {
 			return ids, nil
 		}
+	}
+	if g.dictionary.suits(cols, n) {
+		return g.dictionary.assign(g, cols[0]), nil
 	}
 	codes, firsts, few := g.condenser.condense(cols, n)
 	if !few {
@@ -87,23 +94,27 @@ func gatherAll(cols []*vec.Vector, rows []int32) []*vec.Vector {
 // time, and last redoes the few rows for which that was wrong.
 func (g *Groups) assign(cols []*vec.Vector, n int) []int32 {
 	g.reserve(g.Len + n)
-	hashes := g.hashAndWarm(cols, n)
+	cols = vec.Compacted(cols)
+	hashes := g.hash(cols, n)
 	g.ids = vec.Resize(g.ids, n)
-	g.fresh = g.fresh[:0]
-	g.rows = g.rows[:0]
-	g.found = g.found[:0]
-	slots := g.slots
+	ids, slots := g.ids, g.slots
+	fresh, rows, found := vec.Resize(g.fresh, n), vec.Resize(g.rows, n), vec.Resize(g.found, n)
+	known := 0
 	for i, hash := range hashes {
+		if i%warmedRows == 0 {
+			g.warm(hashes[i:])
+		}
 		at := g.likelySlot(hash)
 		if slots[at] == 0 {
 			g.occupy(at, hash)
-			g.fresh = append(g.fresh, int32(i))
+			fresh[i-known] = int32(i)
 		} else {
-			g.rows = append(g.rows, int32(i))
-			g.found = append(g.found, int32(slots[at])-1)
+			rows[known], found[known] = int32(i), int32(slots[at])-1
+			known++
 		}
-		g.ids[i] = int32(slots[at]) - 1
+		ids[i] = int32(slots[at]) - 1
 	}
+	g.fresh, g.rows, g.found = fresh[:n-known], rows[:known], found[:known]
 	g.appendKeys(cols, g.fresh)
 
 	for _, row := range g.verify(cols) {
@@ -119,20 +130,22 @@ func (g *Groups) assign(cols []*vec.Vector, n int) []int32 {
 
 // Find is like Assign, but adds no group: a row whose key is new gets -1. It also returns the rows' hashes.
 func (g *Groups) Find(cols []*vec.Vector, n int) (ids []int32, hashes []uint64) {
-	hashes = g.hashAndWarm(cols, n)
+	hashes = g.hash(cols, n)
 	if g.direct != nil {
 		return g.findDirect(cols[0]), hashes
 	}
 	g.ids = vec.Resize(g.ids, n)
-	g.rows = g.rows[:0]
-	g.found = g.found[:0]
+	rows, found := vec.Resize(g.rows, n), vec.Resize(g.found, n)
+	known := 0
 	for i, hash := range hashes {
-		g.ids[i] = int32(g.slots[g.likelySlot(hash)]) - 1
-		if g.ids[i] >= 0 {
-			g.rows = append(g.rows, int32(i))
-			g.found = append(g.found, g.ids[i])
+		if i%warmedRows == 0 {
+			g.warm(hashes[i:])
 		}
+		id := int32(g.slots[g.likelySlot(hash)]) - 1
+		g.ids[i], rows[known], found[known] = id, int32(i), id
+		known += vec.Bit(id >= 0)
 	}
+	g.rows, g.found = rows[:known], found[:known]
 	for _, row := range g.verify(cols) {
 		g.ids[row] = int32(g.slots[g.slotOf(cols, row, hashes[row])]) - 1
 	}
@@ -161,19 +174,18 @@ func (g *Groups) Expect(times int) {
 	}
 }
 
-// hashAndWarm returns the rows' hashes. In a table too large for the cache it also prefetches their slots, by reading
-// them in a loop without branches, so that the cache misses overlap.
-func (g *Groups) hashAndWarm(cols []*vec.Vector, n int) []uint64 {
-	hashes := g.hash(cols, n)
+// warm brings the slots of the first hashes into the cache, if the table is too large to stay there. It reads them in a
+// loop without branches, so that the misses overlap.
+func (g *Groups) warm(hashes []uint64) {
 	slots := g.slots
-	sum := uint64(0)
-	if len(slots) > cachedSlots {
-		for _, hash := range hashes {
-			sum += slots[hash&uint64(len(slots)-1)]
-		}
+	if len(slots) <= cachedSlots {
+		return
+	}
+	var sum uint64
+	for _, hash := range hashes[:min(len(hashes), warmedRows)] {
+		sum += slots[hash&uint64(len(slots)-1)]
 	}
 	g.warmed = sum
-	return hashes
 }
 
 // likelySlot returns the first slot that has a hash's tag or is empty.
@@ -211,6 +223,9 @@ func (g *Groups) Size() int {
 	}
 	return size
 }
+
+// Hashed reports whether keys are found by their hashes, and so at random places in memory.
+func (g *Groups) Hashed() bool { return g.direct == nil }
 
 // NearlyFull reports whether another large batch could give ErrFull.
 func (g *Groups) NearlyFull() bool { return g.Len > MaxRows/2 }

@@ -25,13 +25,16 @@ type round struct {
 	*grouper
 	task       *ops.Task
 	collectors []accumulate.Collector
+	// accumulators has, for each call that merges, what its collector adds to.
+	accumulators []accumulate.Accumulator
 }
 
 func (g *grouper) newRound(t *ops.Task) *round {
-	r := &round{grouper: g, task: t}
-	for _, c := range g.calls {
+	r := &round{grouper: g, task: t, accumulators: make([]accumulate.Accumulator, len(g.calls))}
+	for i, c := range g.calls {
 		if c.merges() {
-			r.collectors = append(r.collectors, c.Merger())
+			r.accumulators[i] = c.Accumulator()
+			r.collectors = append(r.collectors, accumulate.Collecting(r.accumulators[i]))
 		} else {
 			r.collectors = append(r.collectors, c.Collector(t.Space, t.Pause))
 		}
@@ -41,10 +44,14 @@ func (g *grouper) newRound(t *ops.Task) *round {
 
 func (r *round) Add(b *vec.Batch, all []int32, groups int) error {
 	for i, c := range r.calls {
-		ids, cols := accumulate.WithoutNulls(all, b.Cols[c.first:c.last]...)
 		r.collectors[i].Grow(groups)
-		if err := r.collectors[i].Add(ids, cols); err != nil {
-			return err
+		if state := b.Cols[c.first+1 : c.last]; c.merges() && !state[0].IsBlank() {
+			r.accumulators[i].Merge(accumulate.WithoutNulls(all, state...))
+		}
+		if values := b.Cols[c.first]; !values.IsBlank() {
+			if err := r.collectors[i].Add(accumulate.WithoutNulls(all, values)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

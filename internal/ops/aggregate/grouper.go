@@ -5,13 +5,14 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/exec/accumulate"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // grouper is a bound operator of this package.
 //
-// Between its steps travels a table of the group's keys and then each call's columns: its state or, if it has none that
-// merges, one of its values. Where a row brings nothing for a call, those columns are null.
+// Between its steps travels a table of the group's keys and then each call's columns: one of its values and, if it merges, its
+// state. A row brings either or neither, and the other columns are null.
 type grouper struct {
 	keys, out vec.Schema
 	calls     []call
@@ -24,14 +25,17 @@ type grouper struct {
 	keyColumns []int
 }
 
-// call is an aggregate function, whose columns between the steps are [first, last).
+// call is an aggregate function, whose columns between the steps are [first, last). The first is its value.
 type call struct {
 	accumulate.Function
 	first, last int
 }
 
-// merges reports whether the call's states travel, and not its values.
+// merges reports whether the call's states can travel in place of its values.
 func (c call) merges() bool { return !c.Distinct && !c.Holistic() }
+
+// counts reports whether the call reads only which of its values are null. Those travel as booleans.
+func (c call) counts() bool { return c.Func == expr.Count && !c.Distinct }
 
 // steps returns the steps of an operator with so many inputs, of which it reads the columns that uses gives.
 func (g *grouper) steps(inputs int, uses func([]vec.Columns) []vec.Columns) []ops.Step {
@@ -41,8 +45,11 @@ func (g *grouper) steps(inputs int, uses func([]vec.Columns) []vec.Columns) []op
 	}
 	for i, c := range g.calls {
 		types := []vec.Type{c.Takes}
+		if c.counts() {
+			types[0] = vec.Boolean
+		}
 		if c.merges() {
-			types = c.Accumulator().StateTypes()
+			types = append(types, c.Accumulator().StateTypes()...)
 		}
 		g.calls[i].first = len(g.between)
 		g.calls[i].last = len(g.between) + len(types)

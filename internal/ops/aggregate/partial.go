@@ -13,10 +13,10 @@ import (
 const (
 	// flushAt is how many groups and distinct values a partial worker holds before it passes them on. It keeps the
 	// tables in the processor's cache, so settled groups, which stay there anyway, do not count. flushBytes does the same for long keys.
-	flushAt    = 32 << 10
+	flushAt    = 128 << 10
 	flushBytes = 16 << 20
-	// skipRows is how many rows bypass the table after one in which nearly every row was its own group.
-	skipRows = 32 * flushAt
+	// skipFactor is how many rows bypass the table, for each that it took, after it has failed to halve their number.
+	skipFactor = 32
 )
 
 type partial struct {
@@ -84,7 +84,8 @@ func (p *partial) absorb(keys, values []*vec.Vector, rows int) error {
 	if err != nil {
 		return err
 	}
-	held, size := p.groups.Len, p.groups.Size()
+	// most is the rows that the fullest table would pass on.
+	held, most, size := p.groups.Len, p.groups.Len, p.groups.Size()
 	if p.groups.Settled() {
 		held = 0
 	}
@@ -100,31 +101,30 @@ func (p *partial) absorb(keys, values []*vec.Vector, rows int) error {
 			return err
 		}
 		held = held + p.pairs[i].Len
+		most = max(most, p.pairs[i].Len)
 		size = size + p.pairs[i].Size()
 	}
 	p.absorbed += rows
 	if p.claim.Fit(size) && held < flushAt && size < flushBytes {
 		return nil
 	}
-	if p.groups.Len > p.absorbed*9/10 {
-		p.skip = skipRows
+	if most > p.absorbed/2 {
+		p.skip = skipFactor * p.absorbed
 	}
 	return p.flush()
 }
 
-// bypass makes each row a group of its own, without hashing.
+// bypass passes rows on as they are.
 func (p *partial) bypass(keys, values []*vec.Vector, rows int) error {
-	out, all := p.begin(keys, rows), vec.Sequence(nil, rows)
+	out := p.begin(vec.Compacted(keys), rows)
 	for i, c := range p.calls {
-		if !c.merges() {
-			out.Cols[c.first] = values[i]
-			continue
+		out.Cols[c.first] = values[i]
+		if c.counts() {
+			out.Cols[c.first] = vec.New(vec.Boolean, rows)
+			if values[i] != nil {
+				out.Cols[c.first].Nulls = values[i].Nulls
+			}
 		}
-		acc := c.Accumulator()
-		ids, cols := accumulate.WithoutNulls(all, values[i])
-		acc.Grow(rows)
-		acc.Add(ids, cols[0])
-		copy(out.Cols[c.first:], acc.State(0, rows))
 	}
 	p.skip -= rows
 	p.emit(out)
@@ -138,7 +138,7 @@ func (p *partial) flush() error {
 		out := p.begin(keys.Slice(from, to).Cols, to-from)
 		for i, acc := range p.accumulators {
 			if acc != nil {
-				copy(out.Cols[p.calls[i].first:], acc.State(from, to))
+				copy(out.Cols[p.calls[i].first+1:], acc.State(from, to))
 			}
 		}
 		p.emit(out)
@@ -185,7 +185,7 @@ func (p *partial) begin(keys []*vec.Vector, rows int) *vec.Batch {
 func (p *partial) emit(out *vec.Batch) {
 	for c, f := range p.between {
 		if out.Cols[c] == nil {
-			out.Cols[c] = vec.AllNull(f.Type, out.Rows)
+			out.Cols[c] = vec.Blank(f.Type, out.Rows)
 		}
 	}
 	p.Emit(0, out)

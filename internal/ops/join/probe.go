@@ -181,7 +181,7 @@ func (p *probe) startPairs(t *table, batch *vec.Batch) {
 		p.startRanges(t, batch)
 		return
 	}
-	keys := p.keysOf(batch)
+	keys := vec.Compacted(p.keysOf(batch))
 	p.cursor.Start(t.index, keys, t.hashes(&p.hasher, keys, batch.Rows))
 }
 
