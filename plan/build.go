@@ -62,8 +62,18 @@ func (p *Plan) originsOf(step *Step) (origins []Output) {
 // SetPorts gives a step's ports their names and keys. Inner says that more steps of its operator follow.
 func (s *Step) SetPorts(recipe Recipe, inner bool) {
 	s.Ports = nil
+	phases := s.KeyPhases
+	if phases == nil {
+		phases = []string{s.Phase}
+	}
 	for _, out := range s.Outputs {
-		s.addPort(out.Port, append(slices.Clip(recipe), Ingredient{Kind: KindPort, Name: s.Phase, Value: out.Port}), inner)
+		own := append(slices.Clip(recipe), Ingredient{Kind: KindPort, Name: phases[0], Value: out.Port})
+		for _, phase := range phases[1:] {
+			input := slices.IndexFunc(own, func(i Ingredient) bool { return i.Kind == KindInput })
+			own[input].Value = own.Key()
+			own[len(own)-1].Name = phase
+		}
+		s.addPort(out.Port, own, inner)
 	}
 }
 

@@ -158,9 +158,7 @@ func (r *route) scatter(batch *vec.Batch) {
 	for receiver, rows := range r.shares {
 		r.shares[receiver] = rows[:0]
 		if len(rows) > 0 && !r.enough[receiver] {
-			share := batch.Gather(rows)
-			share.Span = vec.Span{}
-			r.post(receiver, share)
+			r.post(receiver, batch.Gather(rows))
 		}
 	}
 }

@@ -159,6 +159,20 @@ func TestZoneRulesAreInTheKey(t *testing.T) {
 	}
 }
 
+// A window was released as two or three steps, and its key is still that of the last.
+func TestWindowsKeepTheirReleasedKeys(t *testing.T) {
+	plan, err := compile(t, "", `operators:
+  e: {type: range, count: 100}
+  w: {type: window, input: e, order_by: i, columns: {n: rank()}}
+  g: {type: aggregate, input: w, group_by: n}
+  x: {type: window, input: g, columns: {m: sum(n)}}`)
+	must(t, err)
+	const released = "5356016c0122353a5968318baa5366943af4c16065751a9f33ca8e4f8bc98e95"
+	if keys := keysOf(plan); keys[len(keys)-1] != released {
+		t.Errorf("the keys are %v", keys)
+	}
+}
+
 func TestEditingTheLeftSideKeepsTheBuild(t *testing.T) {
 	const text = "operators:\n  l: {type: range, count: 1}\n  r: {type: range, count: 5}\n  j: {type: join, left: l, right: r, keys: i}"
 	before, err := compile(t, "", text)

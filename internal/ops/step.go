@@ -12,9 +12,12 @@ import (
 // Step is a physical operator.
 type Step struct {
 	// Phase tells an operator's steps apart. It is empty when there is one.
-	Phase   string
-	Inputs  []Input
-	Outputs []Output
+	Phase string
+	// KeyPhases, unless it is nil, gives the step's only port the key that it would have at the end of a chain of steps with these
+	// phases. So an operator can have fewer steps than it was released with, and keep its saved results.
+	KeyPhases []string
+	Inputs    []Input
+	Outputs   []Output
 	// MaxWorkers is the most workers that the step can use, or 0 for any number.
 	MaxWorkers int
 	// Together keeps the step's workers on one node, so that all of them share one closure of Start.
@@ -99,7 +102,7 @@ type Need uint8
 // The needs.
 const (
 	NeedAny    Need = iota
-	NeedKeys        // rows with equal Keys meet at one worker; order is lost
+	NeedKeys        // rows with equal Keys meet at one worker; spans still tell their order, but no longer tile
 	NeedAll         // every worker sees every row
 	NeedSpread      // a row may take long, so every node gets a part of each batch
 )

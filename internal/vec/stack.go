@@ -55,3 +55,29 @@ func (s *Stack) Gather(refs []Ref) *Batch {
 	}
 	return b
 }
+
+// Weights is Batch.Weights for the given rows. It reuses scratch.
+func (s *Stack) Weights(refs []Ref, scratch []int) []int {
+	weights, fixed := Resize(scratch, len(refs)), 0
+	clear(weights)
+	for _, parts := range s.columns {
+		if parts == nil {
+			continue
+		}
+		fixed += ValueBytes
+		switch t := parts[0].Type; {
+		case t.Nested():
+			for i, r := range refs {
+				weights[i] += parts[r.Part].content(int(r.Row), int(r.Row)+1)
+			}
+		case t.Varies():
+			for i, r := range refs {
+				weights[i] += len(parts[r.Part].At(int(r.Row)))
+			}
+		}
+	}
+	for i := range weights {
+		weights[i] += fixed
+	}
+	return weights
+}

@@ -30,7 +30,7 @@ func TestThreeSpillingNodesGiveOneWorkersRows(t *testing.T) {
 	file := c.file("spilling.yaml", spilling)
 	c.spawn("run", file, "--workers", "1").wantExit(0)
 	r := a.run(file, "--memory", "1MB")
-	r.wantNodes(t, "ranked/compute", "a", "b", "c")
+	r.wantNodes(t, "ranked", "a", "b", "c")
 	for _, id := range []string{"paired/probe", "lonely/probe", "groups/final", "result"} {
 		if r.step(t, id).Spilled == 0 {
 			t.Errorf("%s did not spill", id)

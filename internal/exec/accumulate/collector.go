@@ -28,9 +28,12 @@ type Collector interface {
 // of work.
 func (f Function) Collector(space *spill.Space, pause func() error) Collector {
 	var c Collector
-	if f.Holistic() {
+	switch {
+	case f.selects():
+		c = newSelected(f, space, pause)
+	case f.Holistic():
 		c = newSorted(f, space, pause)
-	} else {
+	default:
 		c = Collecting(f.Accumulator())
 	}
 	if !f.Distinct {

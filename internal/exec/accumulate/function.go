@@ -59,7 +59,11 @@ func Placed(values, places *vec.Vector) *vec.Vector {
 
 // Holistic reports whether the function needs all of a group's values at once, and so has no Accumulator.
 func (f Function) Holistic() bool {
-	return f.Func == expr.QuantileCont || f.Func == expr.QuantileDisc || f.Func == expr.StringAgg || f.Func == expr.List
+	return f.isQuantile() || f.Func == expr.StringAgg || f.Func == expr.List
+}
+
+func (f Function) isQuantile() bool {
+	return f.Func == expr.QuantileCont || f.Func == expr.QuantileDisc
 }
 
 // WithoutNulls drops the rows in which the first column is null, since aggregates ignore those.

@@ -3,6 +3,7 @@ package accumulate
 import (
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 
@@ -30,15 +31,47 @@ func (q *quantiles) addNull() {
 
 // take returns the results, and starts anew.
 func (q *quantiles) take() *vec.Vector {
-	out := q.low.Take()
-	high := q.high.Take()
-	for i, part := range q.parts {
-		if part > 0 {
-			interpolate(out, high, i, part)
-		}
-	}
+	out := between(q.low.Take(), q.high.Take(), q.parts)
 	q.parts = q.parts[:0]
 	return out
+}
+
+// rankedQuantiles is quantiles for values that are given by their ranks.
+type rankedQuantiles struct {
+	low, high []int64
+	parts     []float64
+	nulls     []int
+}
+
+func (q *rankedQuantiles) add(low, high int64, part float64) {
+	q.low = append(q.low, low)
+	q.high = append(q.high, high)
+	q.parts = append(q.parts, part)
+}
+
+func (q *rankedQuantiles) addNull() {
+	q.nulls = append(q.nulls, len(q.parts))
+	q.add(0, 0, 0)
+}
+
+// take returns the results, and starts anew.
+func (q *rankedQuantiles) take(t vec.Type) *vec.Vector {
+	out := between(ofRanks(t, slices.Clone(q.low)), ofRanks(t, q.high), q.parts)
+	for _, row := range q.nulls {
+		setNull(out, row)
+	}
+	*q = rankedQuantiles{q.low[:0], q.high[:0], q.parts[:0], q.nulls[:0]}
+	return out
+}
+
+// between moves each row of low its part of the way to high, and returns low.
+func between(low, high *vec.Vector, parts []float64) *vec.Vector {
+	for i, part := range parts {
+		if part > 0 {
+			interpolate(low, high, i, part)
+		}
+	}
+	return low
 }
 
 // place returns where the quantile lies among count sorted values: at index low, plus a fraction of the way to the

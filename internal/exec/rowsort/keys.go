@@ -1,8 +1,10 @@
 package rowsort
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -24,37 +26,115 @@ func Keys(by []expr.SortKey, b *vec.Batch) (keys []Key, err error) {
 	return keys, err
 }
 
+// Gather returns some rows of a batch and of its keys. A key that is one of the batch's columns stays so.
+func Gather(b *vec.Batch, keys []Key, rows []int32) (*vec.Batch, []Key) {
+	out, keys := b.Gather(rows), slices.Clone(keys)
+	for i, k := range keys {
+		if c := slices.Index(b.Cols, k.Values); c >= 0 {
+			keys[i].Values = out.Cols[c]
+		} else {
+			keys[i].Values = k.Values.Gather(rows)
+		}
+	}
+	return out, keys
+}
+
 const signBit = 1 << 63
 
 // Encode returns a normalized key for each row of a batch: bytes that compare as the sort keys do and, where those are
 // equal, as the rows' positions in their port do. All rows of one unordered section have the same position. No row's
 // key is a proper prefix of another's.
 func Encode(keys []Key, b *vec.Batch) *vec.Vector {
-	out := vec.New(vec.Bytes, b.Rows)
-	place := encodePosition(b.Span.From)
-	fixed := len(place) + 4*vec.Bit(b.Span.Ordered())
-	for _, k := range keys {
-		for i := range b.Rows {
-			out.Offsets[i+1] += encodedSize(k.Values, i)
-		}
+	refs := make([]vec.Ref, b.Rows)
+	for i := range refs {
+		refs[i].Row = int32(i)
 	}
-	for i := range b.Rows {
-		out.Offsets[i+1] += out.Offsets[i] + fixed
+	return encodeRows(keys, []origin{originOf(b.Span)}, refs)
+}
+
+// origin is the encoded position of a batch, and how many bytes number a row within it.
+type origin struct {
+	position []byte
+	rowBytes int
+}
+
+func originOf(span vec.Span) origin {
+	return origin{encodePosition(span.From), 4 * vec.Bit(span.Ordered())}
+}
+
+// encodeRows is Encode for rows from several batches. It goes a key at a time.
+func encodeRows(keys []Key, origins []origin, refs []vec.Ref) *vec.Vector {
+	out := vec.New(vec.Bytes, len(refs))
+	sizes := out.Offsets[1:]
+	encoders := make([]func([]byte, []int), len(keys))
+	for i, k := range keys {
+		encoders[i] = k.encoder(sizes)
 	}
-	out.Bytes = make([]byte, out.Offsets[b.Rows])
-	ends := append([]int(nil), out.Offsets[:b.Rows]...)
-	for _, k := range keys {
-		for i, end := range ends {
-			ends[i] += len(k.encode(out.Bytes[end:end], i))
-		}
+	for i, ref := range refs {
+		sizes[i] += out.Offsets[i] + len(origins[ref.Part].position) + origins[ref.Part].rowBytes
 	}
-	for i, end := range ends {
-		end += copy(out.Bytes[end:], place)
-		if b.Span.Ordered() {
-			binary.BigEndian.PutUint32(out.Bytes[end:], uint32(i))
+	out.Bytes = make([]byte, out.Offsets[len(refs)])
+	ends := slices.Clone(out.Offsets[:len(refs)])
+	for _, encode := range encoders {
+		encode(out.Bytes, ends)
+	}
+	for i, ref := range refs {
+		from := &origins[ref.Part]
+		end := ends[i] + copy(out.Bytes[ends[i]:], from.position)
+		if from.rowBytes > 0 {
+			binary.BigEndian.PutUint32(out.Bytes[end:], uint32(ref.Row))
 		}
 	}
 	return out
+}
+
+// encoder adds each row's encoded size to sizes. What it returns writes each at its end in data, and moves that on.
+func (k Key) encoder(sizes []int) func(data []byte, ends []int) {
+	v, o := k.Values, k.order()
+	if v.Nulls == nil && (o.layout == vec.LayoutInts || o.layout == vec.LayoutFloats) {
+		for i := range sizes {
+			sizes[i] += 1 + wordBytes
+		}
+		return func(data []byte, ends []int) {
+			flip := o.flip()
+			for i, end := range ends {
+				data[end] = markValue
+				binary.BigEndian.PutUint64(data[end+1:], o.number(v, i)^flip)
+				ends[i] += 1 + wordBytes
+			}
+		}
+	}
+	for i := range sizes {
+		sizes[i] += encodedSize(v, i)
+	}
+	return func(data []byte, ends []int) {
+		for i, end := range ends {
+			ends[i] += len(k.encode(data[end:end], i))
+		}
+	}
+}
+
+// encodedLength returns how many bytes of a normalized key, or of its beginning, hold some keys of numbers or text.
+func encodedLength(key []byte, orders []order) int {
+	n := 0
+	for _, o := range orders {
+		switch {
+		case n >= len(key):
+		case key[n] != markValue:
+			n++
+		case o.layout == vec.LayoutBools:
+			n += 2
+		case o.isNumber():
+			n += 1 + wordBytes
+		default:
+			end := bytes.IndexByte(key[n+1:], byte(o.flip()))
+			if end < 0 {
+				return len(key)
+			}
+			n += end + 2
+		}
+	}
+	return min(n, len(key))
 }
 
 // encodePosition encodes a position so that byte order is its order. Each element is a length and then its significant
@@ -133,7 +213,7 @@ func appendValue(dst []byte, v *vec.Vector, i int) []byte {
 	case vec.LayoutInts:
 		dst = binary.BigEndian.AppendUint64(dst, uint64(v.Ints[i])^signBit)
 	case vec.LayoutFloats:
-		dst = binary.BigEndian.AppendUint64(dst, uint64(vec.FloatRank(vec.KeyFloat(v.Floats[i])))^signBit)
+		dst = binary.BigEndian.AppendUint64(dst, floatWord(v.Floats[i], false))
 	case vec.LayoutWides:
 		dst = binary.BigEndian.AppendUint64(dst, uint64(v.Wides[i].HighBits())^signBit)
 		dst = binary.BigEndian.AppendUint64(dst, v.Wides[i].LowBits())

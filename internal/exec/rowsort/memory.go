@@ -1,32 +1,11 @@
 package rowsort
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/binary"
-	"math/rand/v2"
-	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
-
-const (
-	// samplesPerRange keeps ranges within about twice their intended size.
-	samplesPerRange = 16
-	prefixSize      = 16
-	// entryBytes is the memory that sorting a row takes beside the row, with the slack of a growing slice.
-	entryBytes = 48
-)
-
-// rangeRows is the intended number of rows in a range of keys: few enough to fit a core's cache, and to sort in a few
-// milliseconds.
-var rangeRows = 16 << 10
-
-// keysOf returns a batch's normalized keys, as Encode gives them. Within this package every batch has those as an extra
-// last column.
-
-func keysOf(b *vec.Batch) *vec.Vector { return b.Cols[len(b.Cols)-1] }
 
 // bound limits the size of a batch. The batch ends when it has that many rows, or with the row that takes it to that
 // many bytes.
@@ -34,133 +13,141 @@ type bound struct{ rows, bytes int }
 
 func (b bound) allows(rows, bytes int) bool { return rows < b.rows && bytes < b.bytes }
 
-// prefix is the first bytes of a key, so that most comparisons touch nothing else.
-type prefix struct{ high, low uint64 }
-
-func prefixOf(key []byte) prefix {
-	var first [prefixSize]byte
-	copy(first[:], key)
-	return prefix{binary.BigEndian.Uint64(first[:]), binary.BigEndian.Uint64(first[8:])}
+// workspace is the memory that one goroutine reuses from one stripe or range to the next.
+type workspace struct {
+	packer
+	tieBreaker
+	entries []entry
+	ranges  []int32
+	refs    []vec.Ref
+	weights []int
 }
 
-// entry is what is sorted: a reference to a row, and the prefix of its key.
-type entry struct {
-	prefix
-	vec.Ref
-}
-
-// rows are the batches that entries refer to.
-type rows struct{ vec.Stack }
-
-func (r *rows) entry(part, row int) entry {
-	return entry{prefixOf(keysOf(r.Parts[part]).At(row)), vec.Ref{Part: int32(part), Row: int32(row)}}
-}
-
-func (r *rows) compare(a, b entry) int {
-	if a.high != b.high {
-		return cmp.Compare(a.high, b.high)
-	}
-	if a.low != b.low {
-		return cmp.Compare(a.low, b.low)
-	}
-	return r.compareRest(a.Ref, b.Ref)
-}
-
-func (r *rows) compareRest(a, b vec.Ref) int {
-	x, y := r.Parts[a.Part], r.Parts[b.Part]
-	i, j := int(a.Row), int(b.Row)
-	if c := bytes.Compare(keysOf(x).At(i), keysOf(y).At(j)); c != 0 {
-		return c
-	}
-	// A key ends with the row's position, so only unordered rows can have equal keys. Their values decide.
-	for col, values := range x.Cols[:len(x.Cols)-1] {
-		if values == nil {
-			continue
-		}
-		if c := vec.Compare(values, i, y.Cols[col], j); c != 0 {
-			return c
-		}
-	}
-	// The rows are identical. Ordering them all the same lets many copies of one row spread evenly over the ranges.
-	return cmp.Or(cmp.Compare(a.Part, b.Part), cmp.Compare(i, j))
-}
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // sampleSort sorts rows in memory, in two stages. First scatter divides the rows into ranges of keys, and once that has
 // ended, sorted sorts each range. Each stage may run on several goroutines.
 type sampleSort struct {
-	rows
-	// weights holds the size in bytes of each row, by part. scatter fills it in.
-	weights   [][]int
-	splitters []entry
+	*splitters
+	stripes   []stripe
 	scattered atomic.Int64
-	ranges    [][][]entry // by worker, then by range
 }
 
-// newSampleSort divides the keys into ranges of about equal size.
-func newSampleSort(all rows, workers int) *sampleSort {
-	s := &sampleSort{rows: all, weights: make([][]int, len(all.Parts))}
-	stride := max(rangeRows/samplesPerRange, 1)
-	random := rand.New(rand.NewPCG(1, 2)) // a fixed stride could fall in step with a pattern in the rows
-	var samples []entry
-	row := 0
-	for i, part := range s.Parts {
-		for ; row < part.Rows; row += 1 + random.IntN(2*stride-1) {
-			samples = append(samples, s.entry(i, row))
+// stripe is the parts [from, to) of a table. Once it is scattered, range r has its entries[starts[r]:starts[r+1]], which
+// are in the order of the input.
+type stripe struct {
+	from, to, rows int
+	entries        []entry
+	starts         []int32
+}
+
+func newSampleSort(t *table, groupKeys int) *sampleSort {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	s := &sampleSort{splitters: newSplitters(t, groupKeys, w)}
+	// A stripe stays in the cache while it is scattered, but must have enough rows for each range to be worth a visit.
+	stripeRows := max(4*rangeRows, 16*s.ranges())
+	for i, p := range t.parts {
+		if i == 0 || s.stripes[len(s.stripes)-1].rows >= stripeRows {
+			s.stripes = append(s.stripes, stripe{from: i})
 		}
-		row -= part.Rows
-	}
-	slices.SortFunc(samples, s.compare)
-	for i := samplesPerRange; i < len(samples); i += samplesPerRange {
-		s.splitters = append(s.splitters, samples[i])
-	}
-	for range workers {
-		s.ranges = append(s.ranges, make([][]entry, s.count()))
+		last := &s.stripes[len(s.stripes)-1]
+		last.to = i + 1
+		last.rows += p.Rows
 	}
 	return s
 }
 
-func (s *sampleSort) count() int { return len(s.splitters) + 1 }
+// scatter puts rows into their ranges, a stripe at a time, until none is left.
+func (s *sampleSort) scatter(pause func() error) error {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	for next := s.scattered.Add(1) - 1; next < int64(len(s.stripes)); next = s.scattered.Add(1) - 1 {
+		own := &s.stripes[next]
+		w.entries = vec.Resize(w.entries, own.rows)
+		w.ranges = vec.Resize(w.ranges, own.rows)
+		for part, from := own.from, 0; part < own.to; part++ {
+			to := from + s.parts[part].Rows
+			w.pack(s.table, part, 0, w.entries[from:to])
+			s.classify(w.entries[from:to], w.ranges[from:to])
+			from = to
+			if err := pause(); err != nil {
+				return err
+			}
+		}
+		own.fill(w.entries, w.ranges, s.ranges())
+	}
+	return nil
+}
 
-// scatter puts rows into their ranges, a batch at a time, until none is left.
-func (s *sampleSort) scatter(worker int, pause func() error) error {
-	ranges := s.ranges[worker]
-	compare := s.compare
-	for {
-		part := int(s.scattered.Add(1) - 1)
-		if part >= len(s.Parts) {
-			return nil
-		}
-		s.weights[part] = s.Parts[part].Weights()
-		for row := range s.Parts[part].Rows {
-			e := s.entry(part, row)
-			r, _ := slices.BinarySearchFunc(s.splitters, e, compare)
-			ranges[r] = append(ranges[r], e)
-		}
-		if err := pause(); err != nil {
-			return err
-		}
+// fill is a counting sort of entries by their ranges.
+func (s *stripe) fill(entries []entry, ranges []int32, count int) {
+	starts := make([]int32, count+2)
+	for _, r := range ranges {
+		starts[r+2]++
+	}
+	for r := 2; r < len(starts); r++ {
+		starts[r] += starts[r-1]
+	}
+	scattered := make([]entry, len(entries))
+	for i, r := range ranges {
+		scattered[starts[r+1]] = entries[i]
+		starts[r+1]++
+	}
+	s.entries, s.starts = scattered, starts
+}
+
+// sortRange sets a workspace's entries and refs to the rows of a range, in order.
+func (s *sampleSort) sortRange(r int, w *workspace) {
+	w.entries = w.entries[:0]
+	for _, own := range s.stripes {
+		w.entries = append(w.entries, own.entries[own.starts[r]:own.starts[r+1]]...)
+	}
+	w.sortRows(s.table, w.entries)
+	w.refs = vec.Resize(w.refs, len(w.entries))
+	for i, e := range w.entries {
+		w.refs[i] = s.ref(e)
 	}
 }
 
-// sorted returns the rows of one range in batches. It may be called once for each.
-func (s *sampleSort) sorted(r int, most bound) Stream {
-	var entries []entry
-	for _, ranges := range s.ranges {
-		entries = append(entries, ranges[r]...)
-		ranges[r] = nil
+// sortedRows is a batch that was gathered from a sorted range, with the entries and refs of its rows.
+type sortedRows struct {
+	*vec.Batch
+	entries []entry
+	refs    []vec.Ref
+	// before is the entry of the row before them, or of one in the same group if their first begins a group. It is nil at
+	// the start of the table.
+	before *entry
+}
+
+// sorted returns one range in batches, which finish makes of the rows that are gathered from a stack of the table's parts.
+func (s *sampleSort) sorted(r int, from *vec.Stack, most bound, finish func(sortedRows) *vec.Batch) Stream {
+	w := workspaces.Get().(*workspace)
+	s.sortRange(r, w)
+	w.weights = from.Weights(w.refs, w.weights)
+	var before *entry
+	if r > 0 {
+		before = &s.list[r-1].row
 	}
-	slices.SortFunc(entries, s.compare)
-	refs := make([]vec.Ref, 0, min(most.rows, len(entries)))
+	// Batches are of equal size, so that the last is not a small one.
+	rows, done := len(w.refs), 0
+	if rows > most.rows {
+		batches := (rows-1)/most.rows + 1
+		most.rows = (rows-1)/batches + 1
+	}
 	return func() (*vec.Batch, error) {
-		if len(entries) == 0 {
+		if done == rows {
 			return nil, nil
 		}
-		refs = refs[:0]
-		for size := 0; len(entries) > 0 && most.allows(len(refs), size); entries = entries[1:] {
-			e := entries[0]
-			refs = append(refs, e.Ref)
-			size = size + s.weights[e.Part][e.Row]
+		first := done
+		for size := 0; done < rows && most.allows(done-first, size); done++ {
+			size += w.weights[done]
 		}
-		return s.Gather(refs), nil
+		b := finish(sortedRows{from.Gather(w.refs[first:done]), w.entries[first:done], w.refs[first:done], before})
+		before = &w.entries[done-1]
+		if done == rows {
+			workspaces.Put(w)
+		}
+		return b, nil
 	}
 }

@@ -13,8 +13,8 @@ import (
 
 // merger merges several sorted runs, with a tree of losers over their next rows.
 type merger struct {
-	// rows holds the blocks from which the next batch will be gathered.
-	rows
+	// Stack holds the blocks from which the next batch will be gathered.
+	vec.Stack
 	// live counts the cursors that have not ended.
 	cursors []cursor
 	live    int
@@ -99,7 +99,27 @@ func (m *merger) beats(a, b player) bool {
 	if x.ended() || y.ended() {
 		return !x.ended()
 	}
-	return m.compare(entry{a.prefix, x.Ref}, entry{b.prefix, y.Ref}) < 0
+	if a.prefix != b.prefix {
+		return a.compare(b.prefix) < 0
+	}
+	return compareEncoded(m.Parts[x.Part], int(x.Row), m.Parts[y.Part], int(y.Row)) < 0
+}
+
+// compareEncoded orders two rows of runs.
+func compareEncoded(x *vec.Batch, i int, y *vec.Batch, j int) int {
+	if c := bytes.Compare(keysOf(x).At(i), keysOf(y).At(j)); c != 0 {
+		return c
+	}
+	// A key ends with the row's position, so only unordered rows can have equal keys. Their values decide.
+	for col, values := range x.Cols[:len(x.Cols)-1] {
+		if values == nil {
+			continue
+		}
+		if c := vec.Compare(values, i, y.Cols[col], j); c != 0 {
+			return c
+		}
+	}
+	return 0
 }
 
 // replay finds the new winner after the last one's cursor has advanced. The processor cannot predict who wins a match,
@@ -185,14 +205,13 @@ func (m *merger) next(most bound) (*vec.Batch, error) {
 	return b, nil
 }
 
-// dropSpent frees the blocks that no cursor is in. That renumbers the parts, which is harmless: their numbers decide
-// only the order of identical rows.
+// dropSpent frees the blocks that no cursor is in.
 func (m *merger) dropSpent() {
-	var kept rows
+	var kept vec.Stack
 	for i := range m.cursors {
 		if c := &m.cursors[i]; !c.ended() {
 			c.Part = kept.Add(m.Parts[c.Part])
 		}
 	}
-	m.rows = kept
+	m.Stack = kept
 }

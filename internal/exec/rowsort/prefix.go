@@ -6,6 +6,13 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
+const prefixSize = 16
+
+// prefix is the first bytes of a normalized key, so that most comparisons touch nothing else.
+type prefix struct{ high, low uint64 }
+
+func prefixOf(key []byte) prefix { return prefix{textWord(key, 0), textWord(key, wordBytes)} }
+
 // greatest is above the prefix of every key, since a key begins with a mark. The zero prefix is at or below every one.
 var greatest = prefix{high: 1 << 63}
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/exec/spill"
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // fenceSize is how much of a key is kept to tell where a block begins.
@@ -14,6 +15,26 @@ const fenceSize = 64
 type run struct {
 	blocks spill.Run
 	fences [][]byte
+	// orders are those of the sort keys.
+	orders []order
+}
+
+// keysOf returns the normalized keys of a run's block, as Encode gives them. They are an extra last column.
+func keysOf(b *vec.Batch) *vec.Vector { return b.Cols[len(b.Cols)-1] }
+
+// blocks returns all rows in order, as the blocks of a run.
+func (s *sampleSort) blocks(most bound) Stream {
+	var origins []origin
+	stack := s.stack(func(p part) *vec.Batch {
+		origins = append(origins, originOf(p.Span))
+		return &vec.Batch{Cols: slices.Concat(p.Cols, p.keys), Rows: p.Rows}
+	})
+	encode := func(rows sortedRows) *vec.Batch {
+		width := len(rows.Cols) - s.keys
+		keys := encodeRows(s.keysOf(rows.Cols[width:]), origins, rows.refs)
+		return &vec.Batch{Cols: append(rows.Cols[:width], keys), Rows: rows.Rows}
+	}
+	return Section{0, s.ranges()}.each(func(r int) Stream { return s.sorted(r, stack, most, encode) })
 }
 
 // write appends the rest of a stream to the run.

@@ -19,7 +19,7 @@ type Sorter struct {
 	space *spill.Space
 	pause func() error
 	claim *spill.Claim
-	held  rows
+	held  held
 	file  *spill.File
 	runs  []run
 }
@@ -34,9 +34,11 @@ func (s *Sorter) Add(b *vec.Batch, keys []Key) error {
 	if b.Rows == 0 {
 		return nil
 	}
-	s.held.Add(&vec.Batch{Cols: append(slices.Clip(b.Cols), Encode(keys, b)), Rows: b.Rows})
-	s.held.trim(s.Keep)
-	if s.claim.Fit(s.held.Size + entryBytes*s.held.Rows) {
+	s.held.add(b, keys)
+	if err := s.held.trim(s.Keep, s.pause); err != nil {
+		return err
+	}
+	if s.claim.Fit(s.held.memory()) {
 		return nil
 	}
 	return s.spill()
@@ -46,19 +48,19 @@ func (s *Sorter) block() bound { return bound{math.MaxInt, s.space.BlockBytes()}
 
 // spill writes the rows that are held as a run.
 func (s *Sorter) spill() error {
-	if s.held.Rows == 0 {
+	if s.held.rows == 0 {
 		return nil
 	}
-	held := newSampleSort(s.held, 1)
-	if err := held.scatter(0, s.pause); err != nil {
+	all := newSampleSort(newTable(&s.held), noGroups)
+	if err := all.scatter(s.pause); err != nil {
 		return err
 	}
-	var r run
-	if err := r.write(s.file, concatenate(held.count(), func(i int) Stream { return held.sorted(i, s.block()) }), s.pause); err != nil {
+	r := run{orders: s.held.orders[:s.held.keys]}
+	if err := r.write(s.file, all.blocks(s.block()), s.pause); err != nil {
 		return err
 	}
 	s.runs = append(s.runs, r)
-	s.held = rows{}
+	s.held = held{}
 	s.claim.Release()
 	return nil
 }
@@ -78,7 +80,7 @@ func (s *Sorter) settle() error {
 		file := s.space.File()
 		longer := []run(nil)
 		for group := range slices.Chunk(s.runs, max(2, room/(memory/len(s.runs)))) {
-			var r run
+			r := run{orders: group[0].orders}
 			if err := r.write(file, merge(group, nil, nil, s.block()), s.pause); err != nil {
 				return err
 			}
@@ -94,53 +96,51 @@ func (s *Sorter) settle() error {
 
 // Sorted is called after the last Add. It returns the first Keep rows in order, in batches of at most batchRows.
 func (s *Sorter) Sorted(batchRows int) (Stream, error) {
-	team := NewTeam(1, batchRows)
-	ranges, err := team.Finish(0, s, func(between func()) error {
+	team := NewTeam(1, Output{BatchRows: batchRows})
+	if err := team.Finish(0, s, func(between func()) error {
 		if between != nil {
 			between()
 		}
 		return nil
-	})
-	return team.First(ranges, s.Keep), err
-}
-
-// First returns up to so many of the first rows of all ranges. It takes the place of Range.
-func (t *Team) First(ranges int, rows int64) Stream {
-	next := concatenate(ranges, t.Range)
-	return func() (*vec.Batch, error) {
-		if rows == 0 {
-			return nil, nil
-		}
-		b, err := next()
-		if b != nil {
-			b = b.Slice(0, int(min(int64(b.Rows), rows)))
-			rows -= int64(b.Rows)
-		}
-		return b, err
+	}); err != nil {
+		return nil, err
 	}
+	return team.First(s.Keep), nil
 }
 
 // Close frees the sorter's memory and disk, once its result has been read.
 func (s *Sorter) Close() {
-	s.held = rows{}
+	s.held = held{}
 	s.runs = nil
 	s.claim.Release()
 	s.file.Close()
 }
 
-func concatenate(n int, open func(i int) Stream) Stream {
+// Concatenate returns the batches of one stream after another. open gives the next stream, or nil if there is none.
+func Concatenate(open func() Stream) Stream {
 	var next Stream
-	opened := 0
 	return func() (*vec.Batch, error) {
-		for ; next != nil || opened < n; next = nil {
+		for ; ; next = nil {
 			if next == nil {
-				next = open(opened)
-				opened = opened + 1
+				next = open()
+			}
+			if next == nil {
+				return nil, nil
 			}
 			if b, err := next(); b != nil || err != nil {
 				return b, err
 			}
 		}
-		return nil, nil
 	}
+}
+
+// each returns the batches of the ranges of a section.
+func (s Section) each(open func(r int) Stream) Stream {
+	return Concatenate(func() Stream {
+		if s.From == s.To {
+			return nil
+		}
+		s.From++
+		return open(s.From - 1)
+	})
 }

@@ -44,8 +44,8 @@ func TestSortAgreesWithStableSort(t *testing.T) {
 		})
 
 		workers, keep := 1+random.IntN(3), []int{all.Rows, 0, 1, 25}[seed/2%4]
-		limit := []int64{1 << 30, 60_000, 1}[seed%3]
-		space, team := testkit.Space(t, limit, workers), NewTeam(workers, 7)
+		limit := []int64{1 << 30, 30_000, 1}[seed%3]
+		space, team := testkit.Space(t, limit, workers), NewTeam(workers, Output{BatchRows: 7})
 		var sorters []*Sorter
 		for range workers {
 			s := New(space, func() error { return nil })
@@ -64,7 +64,8 @@ func TestSortAgreesWithStableSort(t *testing.T) {
 			}
 		}
 		var got []string
-		for next := concatenate(finish(t, team, sorters), team.Range); ; {
+		finish(t, team, sorters)
+		for next := team.Section(Section{0, team.Ranges()}); ; {
 			b, err := next()
 			if err != nil {
 				t.Fatal(err)
@@ -83,7 +84,7 @@ func TestSortAgreesWithStableSort(t *testing.T) {
 }
 
 // finish has each sorter finish on a goroutine of its own.
-func finish(t *testing.T, team *Team, sorters []*Sorter) int {
+func finish(t *testing.T, team *Team, sorters []*Sorter) {
 	var all sync.WaitGroup
 	var meetings [2]struct {
 		sync.WaitGroup
@@ -91,12 +92,10 @@ func finish(t *testing.T, team *Team, sorters []*Sorter) int {
 	}
 	meetings[0].Add(len(sorters))
 	meetings[1].Add(len(sorters))
-	ranges := make([]int, len(sorters))
 	for i, s := range sorters {
 		all.Go(func() {
-			var err error
 			met := 0
-			if ranges[i], err = team.Finish(i, s, func(between func()) error {
+			if err := team.Finish(i, s, func(between func()) error {
 				m := &meetings[met]
 				m.Done()
 				if m.Wait(); between != nil {
@@ -110,7 +109,6 @@ func finish(t *testing.T, team *Team, sorters []*Sorter) int {
 		})
 	}
 	all.Wait()
-	return ranges[0]
 }
 
 func TestAMergeKeepsNoSpentBlocksInThePlaceOfEndedRuns(t *testing.T) {

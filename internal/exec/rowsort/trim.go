@@ -6,39 +6,30 @@ import "slices"
 const maxTrimmed = 64 << 10
 
 // trim drops all but the first n rows in sort order, once enough others are held to make that worthwhile.
-func (r *rows) trim(n int64) {
-	if n > maxTrimmed || r.Rows < 2*int(n)+rangeRows {
-		return
+func (h *held) trim(n int64, pause func() error) error {
+	if n > maxTrimmed || h.rows < 2*int(n)+rangeRows {
+		return nil
 	}
-	// Keep the best n rows so far, and sort again only when n more have beaten the last of them.
-	var best []entry
-	full := false
-	settle := func() {
-		slices.SortFunc(best, r.compare)
-		best = best[:n]
-		full = true
+	s := newSampleSort(newTable(h), noGroups)
+	if err := s.scatter(pause); err != nil {
+		return err
 	}
-	for i, part := range r.Parts {
-		for row := 0; row < part.Rows && n > 0; row++ {
-			if e := r.entry(i, row); !full || r.compare(e, best[n-1]) < 0 {
-				best = append(best, e)
-				if len(best) == 2*int(n) {
-					settle()
-				}
-			}
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	kept := make([][]int32, len(s.parts))
+	for r, left := 0, int(n); left > 0; r++ {
+		s.sortRange(r, w)
+		for _, ref := range w.refs[:min(left, len(w.refs))] {
+			kept[ref.Part] = append(kept[ref.Part], ref.Row)
+		}
+		left -= len(w.refs)
+	}
+	*h = held{}
+	for i, rows := range kept {
+		if len(rows) > 0 {
+			slices.Sort(rows)
+			h.add(Gather(s.parts[i].Batch, s.keysOf(s.parts[i].keys), rows))
 		}
 	}
-	settle()
-
-	kept := make([][]int32, len(r.Parts))
-	for _, e := range best {
-		kept[e.Part] = append(kept[e.Part], e.Row)
-	}
-	var trimmed rows
-	for i, some := range kept {
-		if len(some) > 0 {
-			trimmed.Add(r.Parts[i].Gather(some))
-		}
-	}
-	*r = trimmed
+	return nil
 }

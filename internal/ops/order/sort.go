@@ -60,7 +60,7 @@ func Step(schema vec.Schema, first int64, prepare Prepare) ops.Step {
 	return ops.Step{
 		Outputs: ops.Blocks(ops.Table{Schema: schema, Ordered: true}), Together: true,
 		Start: func(env ops.Env) ops.Factory {
-			team := rowsort.NewTeam(env.Workers, env.BatchRows)
+			team := rowsort.NewTeam(env.Workers, rowsort.Output{BatchRows: env.BatchRows})
 			best := &top{threshold: rowsort.NewThreshold(int(first)), publish: env.Publish}
 			turn := ops.Share{}.Turns()
 			return ops.Sequential(func(t *ops.Task) error {
@@ -80,9 +80,10 @@ func Step(schema vec.Schema, first int64, prepare Prepare) ops.Step {
 				}); err != nil {
 					return err
 				}
-				ranges, err := team.Finish(t.Index(), sorter, t.Meet)
+				err := team.Finish(t.Index(), sorter, t.Meet)
+				ranges := team.Ranges()
 				if err == nil && first > 0 && t.Index() == 0 {
-					return t.SendInOrder(schema, vec.Whole(), team.First(ranges, first))
+					return t.SendInOrder(schema, vec.Whole(), team.First(first))
 				}
 				for r := turn(); r < ranges && err == nil && first == 0; r = turn() {
 					err = t.SendInOrder(schema, vec.Whole().Part(r, r == ranges-1), team.Range(r))

@@ -40,10 +40,7 @@ func (t *top) admit(b *vec.Batch, keys []rowsort.Key) (*vec.Batch, []rowsort.Key
 	if len(rows) == b.Rows {
 		return b, keys
 	}
-	for i := range keys {
-		keys[i].Values = keys[i].Values.Gather(rows)
-	}
-	return b.Gather(rows), keys
+	return rowsort.Gather(b, keys, rows)
 }
 
 // test returns the runtime filter on the first key. It follows the threshold as that falls.

@@ -151,7 +151,7 @@ func (e *edge) find(c *chunk, out []int64) error {
 func (e *edge) search(c *chunk, out []int64) error {
 	limits, err := e.ofKey(e.Limit, c.Batch)
 	for i := 0; i < len(out) && err == nil; i++ {
-		if c.first+int64(i) == c.peers[i].from {
+		if i == 0 || c.first+int64(i) == c.peers[i].from {
 			err = e.move(c.partitions[i], limits, i)
 		}
 		out[i] = e.at

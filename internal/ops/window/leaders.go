@@ -34,7 +34,7 @@ type leaders struct {
 	scratch []int32
 }
 
-// contenders are some rows with their places, their first sort key and their partitions' numbers.
+// contenders are some rows with their span, their first sort key and their partitions' numbers.
 type contenders struct {
 	rows   *vec.Batch
 	key    rowsort.Key
@@ -70,6 +70,7 @@ func (l *leaders) reset() {
 
 func (l *leaders) take(b *vec.Batch) error {
 	if b.Rows == 0 {
+		l.Emit(0, b)
 		return nil
 	}
 	keys, err := rowsort.Keys(l.orderBy, b)
@@ -81,11 +82,12 @@ func (l *leaders) take(b *vec.Batch) error {
 		return err
 	}
 	l.scratch = l.cutoffs.Admit(keys[0], groups, l.scratch[:0])
-	if len(l.scratch) == 0 {
+	rows, keys := rowsort.Gather(b, keys[:1], l.scratch)
+	if rows.Rows == 0 {
+		l.Emit(0, rows)
 		return nil
 	}
-	c := contenders{rows: withPlaces(b).Gather(l.scratch), key: keys[0]}
-	c.key.Values = c.key.Values.Gather(l.scratch)
+	c := contenders{rows: rows, key: keys[0]}
 	for _, row := range l.scratch {
 		c.groups = append(c.groups, groups[row])
 	}
@@ -98,9 +100,6 @@ func (l *leaders) flush() error {
 	defer l.reset()
 	for _, c := range l.held {
 		l.scratch = l.cutoffs.Unbeaten(c.key, c.groups, l.scratch[:0])
-		if len(l.scratch) == 0 {
-			continue
-		}
 		if err := l.Send(0, c.rows.Gather(l.scratch)); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/exec/rowsort"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -39,12 +40,15 @@ type stage struct {
 	partitions, peers grouper
 	chunk             chunk
 	done              int64
+	// share is the rows to compute. counters are the functions that must see the rows before those too.
+	share    span
+	counters []function
 	// most is the rows that the next chunk may have.
 	most int
 }
 
-func newStage(t *ops.Task, p *plan, own []assignment, source rowsort.Stream) *stage {
-	s := &stage{plan: p, own: own, tape: newTape(t, source), most: firstChunkRows}
+func newStage(t *ops.Task, p *plan, own []assignment, source rowsort.Stream, share span) *stage {
+	s := &stage{plan: p, own: own, tape: newTape(t, source), share: share, most: firstChunkRows}
 	s.rows.track = s.tape.track(func(b *vec.Batch) (*vec.Batch, error) { return b, nil })
 	s.partitions.starts.track = s.extra(partitionColumn)
 	s.peers.starts.track = s.extra(peersColumn)
@@ -53,6 +57,9 @@ func newStage(t *ops.Task, p *plan, own []assignment, source rowsort.Stream) *st
 		before := len(s.tape.tracks)
 		for _, call := range a.calls {
 			functions = append(functions, s.function(call))
+			if call.Func == expr.DenseRank {
+				s.counters = append(s.counters, functions[len(functions)-1])
+			}
 			if call.Type.Varies() {
 				s.most = 1
 			}
@@ -84,7 +91,10 @@ func (s *stage) extra(column int) *track {
 
 // next is the stage's rowsort.Stream.
 func (s *stage) next() (*vec.Batch, error) {
-	if more, err := s.advance(); !more || err != nil {
+	if err := s.skip(); err != nil {
+		return nil, err
+	}
+	if more, err := s.advance(min(int64(s.most), s.share.to-s.done)); !more || err != nil {
 		return nil, err
 	}
 	s.most = min(4*s.most, chunkRows)
@@ -98,9 +108,24 @@ func (s *stage) next() (*vec.Batch, error) {
 	return out, nil
 }
 
-// advance moves to the next chunk, if there is one. The tape then holds all of that chunk's partitions.
-func (s *stage) advance() (more bool, err error) {
-	if more, err := s.rows.track.reach(s.done); !more {
+// skip moves past the rows before the share.
+func (s *stage) skip() error {
+	for s.done < s.share.from {
+		if _, err := s.advance(min(chunkRows, s.share.from-s.done)); err != nil {
+			return err
+		}
+		for _, count := range s.counters {
+			if _, err := count(&s.chunk); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// advance moves to the next chunk of at most so many rows, if there is one. The tape then holds all of that chunk's partitions.
+func (s *stage) advance(most int64) (more bool, err error) {
+	if more, err := s.rows.track.reach(s.done); !more || most == 0 {
 		return false, err
 	}
 	from, err := s.rows.seek(s.done)
@@ -108,7 +133,7 @@ func (s *stage) advance() (more bool, err error) {
 		return false, err
 	}
 	c := &s.chunk
-	c.Batch = s.rows.batch.Slice(from, min(from+s.most, s.rows.batch.Rows))
+	c.Batch = s.rows.batch.Slice(from, min(from+int(most), s.rows.batch.Rows))
 	c.first = s.done
 	s.done += int64(c.Rows)
 	if c.partitions, err = s.partitions.groups(c.partitions, c.Rows); err != nil {

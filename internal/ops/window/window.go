@@ -74,7 +74,7 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	return p.steps()
 }
 
-// live returns the assignments that the wanted columns depend on, and the input's columns that all of that takes.
+// live returns the assignments that the wanted columns depend on, and the input's columns that they take once it is sorted.
 func (p *plan) live(wanted vec.Columns) (needed []assignment, used vec.Columns) {
 	used = slices.Clone(wanted)
 	if p.keepRanks > 0 {
@@ -89,21 +89,30 @@ func (p *plan) live(wanted vec.Columns) (needed []assignment, used vec.Columns) 
 		used[:a.width].Add(a.reads())
 	}
 	slices.Reverse(needed)
-	if !p.in.Ordered {
-		return needed, p.in.Schema.All() // since the values of all columns break ties
+	if p.measuresByKey() {
+		p.orderBy[0].Value.Mark(used)
 	}
+	return needed, used[:len(p.in.Schema)]
+}
+
+// uses returns all of the input's columns that the wanted ones take.
+func (p *plan) uses(wanted vec.Columns) vec.Columns {
+	if !p.in.Ordered {
+		return p.in.Schema.All() // since the values of all columns break ties
+	}
+	_, used := p.live(wanted)
 	for _, c := range p.partitionBy {
 		used[c] = true
 	}
 	for _, key := range p.orderBy {
 		key.Value.Mark(used)
 	}
-	return needed, used[:len(p.in.Schema)]
+	return used
 }
 
-// fallible marks, among so many columns, those whose computation may fail.
-func (p *plan) fallible(width int) vec.Columns {
-	fallible := make(vec.Columns, width)
+// fallible marks the columns whose computation may fail.
+func (p *plan) fallible() vec.Columns {
+	fallible := p.out.None()
 	for _, a := range p.assignments {
 		if a.value != nil {
 			fallible[a.column] = a.value.CanFail() || slices.ContainsFunc(a.calls, expr.WindowCall.CanFail) || a.reads().Meets(fallible)

@@ -102,7 +102,7 @@ func TestAgreesWithTheDefinitions(t *testing.T) {
 		steps := bind(t, tr.Table, tr.partitionBy, slices.DeleteFunc([]string{tr.orderBy}, func(s string) bool { return s == "" }), columns)
 		in := cut(tr.rows, pick(random, 7, 50, 1000), tr.Ordered)
 		random.Shuffle(len(in), func(i, j int) { in[i], in[j] = in[j], in[i] })
-		d := driver{space: pick(random, roomy, roomy, roomy, tight), batchRows: pick(random, 1, 3, 10, 1000)}
+		d := driver{space: pick(random, roomy, roomy, roomy, tight), batchRows: pick(random, 1, 3, 10, 1000), workers: pick(random, 1, 3)}
 		out, err := d.run(steps, in)
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
@@ -174,5 +174,51 @@ func TestSmallPartitionsDoNotAllocate(t *testing.T) {
 	d := driver{space: testkit.Space(t, 1<<30, 1), batchRows: 8192}
 	if count := testing.AllocsPerRun(1, func() { must(d.run(steps, in)) }); count > rows/8 {
 		t.Errorf("%.0f allocations for %d partitions", count, rows/2)
+	}
+}
+
+// A sort on disk marks partitions by other means, and there each partition has one worker and is restored by a second sort.
+func TestLargeTablesGiveInMemoryWhatTheyGiveOnDisk(t *testing.T) {
+	const rows = 45_000
+	random := rand.New(rand.NewPCG(1, 0))
+	table, _ := numbered(0, 1)
+	all := &vec.Batch{Cols: []*vec.Vector{vec.New(vec.Int, rows), vec.New(vec.Int, rows)}, Rows: rows}
+	for row := range rows {
+		all.Cols[0].Ints[row] = random.Int64N(rows / 3)
+		all.Cols[1].Ints[row] = pick(random, 500, 500, 500, random.Int64N(1000))
+	}
+	shared := []string{
+		"row_number()", "dense_rank()", "cume_dist()", "lag(i, 3)", "lead(nullif(i % 3, 0)) ignore nulls", "sum(i / 7)", "sum(g) over ()",
+		"max(i * 31 % 1009) rows between 5000 preceding and 2 following", "count(*) range 3 preceding", "median(i * 31 % 1009) rows 9 preceding",
+	}
+	for _, c := range []struct {
+		name                 string
+		ordered              bool
+		partitionBy, columns []string
+		limit                int64
+	}{
+		{"one partition", true, nil, shared, 1 << 30},
+		{"a large partition among small ones", true, []string{"g"}, shared, 1 << 30},
+		{"no order", false, []string{"g"}, shared, 1 << 30},
+		{"two stages", true, []string{"g"}, []string{"lag(i)", "sum(c0)"}, 1 << 30},
+		{"results that do not fit", true, []string{"g"}, []string{"repeat('x', 200) || lag(i)"}, 6 << 20},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			table.Ordered = c.ordered
+			steps, in := bind(t, table, c.partitionBy, []string{"i"}, c.columns), cut(all, 3000, c.ordered)
+			shared := driver{space: testkit.Space(t, c.limit, 3), batchRows: 4000, workers: 3}
+			alone := driver{space: testkit.Space(t, 1<<20, 1), batchRows: 4000}
+			got, want := testkit.Rows(must(shared.run(steps, in))...), testkit.Rows(must(alone.run(steps, in))...)
+			if !c.ordered {
+				slices.Sort(got)
+				slices.Sort(want)
+			}
+			if !slices.Equal(got, want) || len(got) != rows {
+				t.Errorf("%d rows differ from the %d of one worker", len(got), len(want))
+			}
+			if spilled := shared.space.Written() > 0; spilled != (c.limit < 1<<30) || alone.space.Written() == 0 {
+				t.Errorf("spilled %d and %d bytes", shared.space.Written(), alone.space.Written())
+			}
+		})
 	}
 }
