@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/files/disk"
 	"github.com/reprise-flow/reprise/internal/files/durable"
+	"github.com/reprise-flow/reprise/internal/files/filecache"
 	"github.com/reprise-flow/reprise/internal/files/source"
 )
 
@@ -63,6 +64,7 @@ type file struct {
 	giveName       func(string) error
 	committed      bool
 	relief         disk.Relief
+	written        int64
 }
 
 func newFile(path string, mode fs.FileMode) (*file, error) {
@@ -91,7 +93,12 @@ func newFile(path string, mode fs.FileMode) (*file, error) {
 	return d, nil
 }
 
-func (d *file) Write(data []byte) (int, error) { return d.relief.Write(d.target, d.File, data) }
+func (d *file) Write(data []byte) (int, error) {
+	n, err := d.relief.Write(d.target, d.File, data)
+	filecache.WriteAhead(d.File, d.written, d.written+int64(n))
+	d.written += int64(n)
+	return n, err
+}
 
 // Commit makes the content durable before the name, and the name before it returns.
 func (d *file) Commit() error {

@@ -12,3 +12,5 @@ func Fetch(*os.File, int64, int64) {}
 
 // Drop does nothing.
 func Drop(*os.File, int64, int64) {}
+
+func startWriting(*os.File, int64, int64) {}

@@ -17,6 +17,8 @@ type Grouper struct {
 
 	group *vec.Batch
 	size  int
+	// filled says that a group has been full, so that the next is likely to be.
+	filled bool
 }
 
 // Write adds rows, and passes on each group that they fill.
@@ -36,8 +38,14 @@ func (g *Grouper) Write(b *vec.Batch) error {
 			part.Cols[i] = clean(col)
 		}
 		g.group.Append(part)
+		if g.filled && g.group.Rows == part.Rows {
+			for _, col := range g.group.Cols {
+				col.Expect(min(g.Rows/part.Rows, g.Bytes/max(g.size, 1)) + 1)
+			}
+		}
 		from = to
 		if g.group.Rows == g.Rows || g.size >= g.Bytes {
+			g.filled = true
 			if err := g.Flush(); err != nil {
 				return err
 			}
@@ -58,7 +66,18 @@ func (g *Grouper) Flush() error {
 
 // clean returns a vector with zero values in its null rows, and without Nulls if it has no null, at every depth.
 func clean(v *vec.Vector) *vec.Vector {
-	if slices.Contains(v.Nulls, true) {
+	bare := *v
+	switch {
+	case !slices.Contains(v.Nulls, true):
+		bare.Nulls = nil
+		v = &bare
+	case v.Ints != nil:
+		bare.Ints = zeroed(v.Ints, v.Nulls)
+		v = &bare
+	case v.Floats != nil:
+		bare.Floats = zeroed(v.Floats, v.Nulls)
+		v = &bare
+	default:
 		refs := make([]vec.Ref, v.Len)
 		for i, null := range v.Nulls {
 			if !null {
@@ -66,13 +85,19 @@ func clean(v *vec.Vector) *vec.Vector {
 			}
 		}
 		v = vec.Interleave(v.Type, []*vec.Vector{vec.AllNull(v.Type, 1), v}, refs)
-	} else {
-		bare := *v
-		bare.Nulls = nil
-		v = &bare
 	}
 	if v.Type.Nested() {
 		return v.MapChildren(clean)
 	}
 	return v
+}
+
+func zeroed[T int64 | float64](values []T, nulls []bool) []T {
+	out := slices.Clone(values)
+	for i, null := range nulls {
+		if null {
+			out[i] = 0
+		}
+	}
+	return out
 }

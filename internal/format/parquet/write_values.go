@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -106,11 +107,19 @@ func extremes(v *vec.Vector) *vec.Vector {
 	if v.Type.Layout() == vec.LayoutInts {
 		return &vec.Vector{Type: v.Type, Len: 2, Ints: []int64{slices.Min(v.Ints), slices.Max(v.Ints)}}
 	}
+	if v.Type == vec.Double {
+		ranks := extremes(v.Ranks()).Ints
+		return &vec.Vector{Type: v.Type, Len: 2, Floats: []float64{vec.FloatOfRank(ranks[0]), vec.FloatOfRank(ranks[1])}}
+	}
+	compare := func(i, j int) int { return vec.Compare(v, i, v, j) }
+	if v.Type.Layout() == vec.LayoutBytes {
+		compare = func(i, j int) int { return bytes.Compare(v.At(i), v.At(j)) }
+	}
 	least, greatest := 0, 0
 	for i := range v.Len {
-		if vec.Compare(v, i, v, least) < 0 {
+		if compare(i, least) < 0 {
 			least = i
-		} else if vec.Compare(v, i, v, greatest) > 0 {
+		} else if compare(i, greatest) > 0 {
 			greatest = i
 		}
 	}
