@@ -269,11 +269,10 @@ func (c *compiler) find(ctx context.Context, d *declared, pattern string) ([]sou
 	if table.Warning != "" {
 		c.plan.Warnings = append(c.plan.Warnings, c.where(d)+": "+table.Warning)
 	}
-	names := table.Names
-	found := make([]source.File, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		found[i], err = source.Fingerprint(ctx, source.Absolute(dir, names[i]), names[i], c.options.Memory)
+	if err != nil {
+		return nil, err
 	}
+	found, err := source.FingerprintAll(ctx, dir, table.Names, c.options.Memory)
 	if err != nil {
 		return nil, err
 	}

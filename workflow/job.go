@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -54,7 +56,7 @@ func (c *compiler) job() *pb.Job {
 	return job
 }
 
-// facts is a source.Memory that keeps all that passes through it, in front of another, if there is one.
+// facts is a source.BulkMemory that keeps all that passes through it, in front of another, if there is one.
 type facts struct {
 	behind source.Memory
 	mutex  sync.Mutex
@@ -62,23 +64,35 @@ type facts struct {
 }
 
 func (f *facts) Recall(ctx context.Context, key string) (value []byte, ok bool) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	value, ok = f.known[key]
-	if !ok && f.behind != nil {
-		value, ok = f.behind.Recall(ctx, key)
-		if ok {
-			f.known[key] = value
-		}
-	}
+	value, ok = f.RecallAll(ctx, []string{key})[key]
 	return value, ok
 }
 
-func (f *facts) Remember(ctx context.Context, key string, value []byte) {
+func (f *facts) RecallAll(ctx context.Context, keys []string) map[string][]byte {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	f.known[key] = value
+	unknown := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return f.known[key] != nil })
 	if f.behind != nil {
-		f.behind.Remember(ctx, key, value)
+		maps.Copy(f.known, source.RecallAll(ctx, f.behind, unknown))
+	}
+	values := map[string][]byte{}
+	for _, key := range keys {
+		if value, ok := f.known[key]; ok {
+			values[key] = value
+		}
+	}
+	return values
+}
+
+func (f *facts) Remember(ctx context.Context, key string, value []byte) {
+	f.RememberAll(ctx, map[string][]byte{key: value})
+}
+
+func (f *facts) RememberAll(ctx context.Context, values map[string][]byte) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	maps.Copy(f.known, values)
+	if f.behind != nil {
+		source.RememberAll(ctx, f.behind, values)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -124,6 +125,24 @@ func TestOddTextSurvives(t *testing.T) {
 		_, stray := c.Recall(ctx, odd)
 		if value, ok := c.Recall(ctx, long); !ok || stray || string(value) != odd {
 			t.Errorf("recalled %q, and another key: %t", value, stray)
+		}
+	})
+}
+
+func TestManyFactsAtOnce(t *testing.T) {
+	eachCatalog(t, func(t *testing.T, address string) {
+		ctx, c := t.Context(), openCatalog(t, address, "here")
+		c.Remember(ctx, "k", []byte("old"))
+		want := map[string][]byte{}
+		keys := []string{"unknown", "k"}
+		for i := range 2*factsAtOnce + 1 {
+			key := strings.Repeat("k", i+1)
+			want[key] = []byte{byte(i)}
+			keys = append(keys, key)
+		}
+		c.RememberAll(ctx, want)
+		if got := c.RecallAll(ctx, keys); !reflect.DeepEqual(got, want) {
+			t.Errorf("recalled %v", got)
 		}
 	})
 }

@@ -1,14 +1,15 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -61,6 +62,21 @@ func Fingerprint(ctx context.Context, path, name string, memory Memory) (File, e
 	return fingerprint(ctx, path, name, memory, time.Now())
 }
 
+// FingerprintAll fingerprints the files that a workflow in dir names. Its error is that of the first that fails.
+func FingerprintAll(ctx context.Context, dir string, names []string, memory Memory) ([]File, error) {
+	keys := make([]string, len(names))
+	for i, name := range names {
+		keys[i] = fingerprintKey + Absolute(dir, name)
+	}
+	files := make([]File, len(names))
+	failures := make([]error, len(names))
+	Each(ctx, memory, keys, func(i int, memory Memory) bool {
+		files[i], failures[i] = Fingerprint(ctx, Absolute(dir, names[i]), names[i], memory)
+		return failures[i] == nil
+	})
+	return files, cmp.Or(cmp.Or(failures...), ctx.Err())
+}
+
 func fingerprint(ctx context.Context, path, name string, memory Memory, began time.Time) (File, error) {
 	s, err := stampOf(path)
 	if err != nil {
@@ -77,7 +93,7 @@ func fingerprint(ctx context.Context, path, name string, memory Memory, began ti
 			return f, nil
 		}
 	}
-	file, err := os.Open(path)
+	file, err := openFile(path)
 	if err != nil {
 		return File{}, cannotRead(name, err)
 	}
@@ -101,7 +117,7 @@ func (f File) Verify(ctx context.Context) error {
 	if err := f.checkStamp(); err != nil || f.settled {
 		return err
 	}
-	file, err := os.Open(f.Path)
+	file, err := openFile(f.Path)
 	if err != nil {
 		return cannotRead(f.Name, err)
 	}
@@ -123,6 +139,8 @@ func (f File) checkStamp() error {
 
 func (f File) changed() error { return fmt.Errorf("source %s %w", f.Name, ErrChanged) }
 
+var spareBlocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
+
 // hash returns the XXH3-128 of the blocks' XXH3-128 sums.
 func (f File) hash(ctx context.Context, file io.ReaderAt) (string, error) {
 	const sumSize = 16
@@ -130,21 +148,25 @@ func (f File) hash(ctx context.Context, file io.ReaderAt) (string, error) {
 	sums := make([]byte, sumSize*blocks)
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
-	for range min(blocks, int64(runtime.GOMAXPROCS(0))) {
-		group.Go(func() error {
-			buffer := make([]byte, min(blockSize, f.Size))
-			for i := next.Add(1) - 1; i < blocks && ctx.Err() == nil; i = next.Add(1) - 1 {
-				n, err := file.ReadAt(buffer, i*blockSize)
-				if err != nil && !errors.Is(err, io.EOF) {
-					return fmt.Errorf("cannot read %s: %w", f.Name, err)
-				}
-				sum := xxh3.Hash128(buffer[:n]).Bytes()
-				copy(sums[sumSize*i:], sum[:])
+	hashBlocks := func() error {
+		block := spareBlocks.Get().(*[blockSize]byte)
+		defer spareBlocks.Put(block)
+		buffer := block[:min(blockSize, f.Size)]
+		for i := next.Add(1) - 1; i < blocks && ctx.Err() == nil; i = next.Add(1) - 1 {
+			n, err := file.ReadAt(buffer, i*blockSize)
+			if err != nil && !errors.Is(err, io.EOF) {
+				return fmt.Errorf("cannot read %s: %w", f.Name, err)
 			}
-			return ctx.Err()
-		})
+			sum := xxh3.Hash128(buffer[:n]).Bytes()
+			copy(sums[sumSize*i:], sum[:])
+		}
+		return ctx.Err()
 	}
-	if err := group.Wait(); err != nil {
+	for range min(blocks, int64(runtime.GOMAXPROCS(0))) - 1 {
+		group.Go(hashBlocks)
+	}
+	err := hashBlocks()
+	if err = cmp.Or(group.Wait(), err); err != nil {
 		return "", err
 	}
 	sum := xxh3.Hash128(sums).Bytes()

@@ -34,7 +34,7 @@ func (f File) Open(ctx context.Context) (Handle, error) {
 		}
 		return &objectHandle{ctx, f, object}, nil
 	}
-	file, err := os.Open(f.Path)
+	file, err := openFile(f.Path)
 	if err != nil {
 		return nil, withoutPath(err)
 	}

@@ -16,3 +16,5 @@ func stampOf(path string) (stamp, error) {
 
 // flush reports that a later write need not change the file's stamp.
 func flush(*os.File) bool { return false }
+
+func openFile(path string) (*os.File, error) { return os.Open(path) }

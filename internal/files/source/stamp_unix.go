@@ -3,6 +3,7 @@
 package source
 
 import (
+	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -16,7 +17,7 @@ func stampOf(path string) (stamp, error) {
 		return stamp{}, err
 	}
 	if s.Mode&unix.S_IFMT == unix.S_IFREG { // Opening a pipe or a device has effects.
-		file, err := os.Open(path)
+		file, err := openFile(path)
 		if err != nil {
 			return stamp{}, withoutPath(err)
 		}
@@ -26,4 +27,16 @@ func stampOf(path string) (stamp, error) {
 		}
 	}
 	return stamp{size: s.Size, modified: s.Mtim.Nano(), changed: s.Ctim.Nano(), inode: s.Ino}, nil
+}
+
+// openFile is os.Open without the five system calls by which that finds out that a regular file cannot be polled.
+func openFile(path string) (*os.File, error) {
+	for {
+		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		if err == nil {
+			return os.NewFile(uintptr(fd), path), nil
+		} else if !errors.Is(err, unix.EINTR) {
+			return nil, &os.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
 }

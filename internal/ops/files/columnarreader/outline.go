@@ -2,6 +2,8 @@ package columnarreader
 
 import (
 	"context"
+	"errors"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
@@ -10,9 +12,10 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// KeptFooters is how many files keep the footer that planning parsed. The rest parse theirs again when they are read,
-// so that a large glob does not hold them all.
-const KeptFooters = 16
+// The first KeptFooters files keep the footer that planning parsed, and so do further ones while those describe at most
+// keptChunks column chunks together. The rest parse theirs again when they are read, so that a large glob does not hold
+// them all.
+const KeptFooters, keptChunks = 16, 1 << 15
 
 // file is a source file with its outline.
 type file struct {
@@ -28,22 +31,26 @@ type file struct {
 
 // outlineFiles recalls or reads the outline of each file, and reports every file for which that fails.
 func outlineFiles(format columnar.Format, b *ops.Binder, path ops.Files) (files []*file, ok bool) {
+	keys := make([]string, len(path.List))
 	for i, from := range path.List {
-		if err := b.Context.Err(); err != nil {
-			b.Report(path.Line, err)
-			return nil, false
-		}
-		f, err := outlineFile(b.Context, format, from, b.Memory)
-		if err != nil {
-			b.Report(path.Line, err)
-			continue
-		}
-		if i >= KeptFooters {
+		keys[i] = format.Key + from.Hash
+	}
+	files = make([]*file, len(keys))
+	failures := make([]error, len(keys))
+	var chunks atomic.Int64
+	source.Each(b.Context, b.Memory, keys, func(i int, memory source.Memory) bool {
+		files[i], failures[i] = outlineFile(b.Context, format, path.List[i], memory)
+		if f := files[i]; f != nil && i >= KeptFooters && chunks.Add(int64(len(f.Fields)*max(len(f.Parts), 1))) > keptChunks {
 			f.parsed = nil
 		}
-		files = append(files, f)
+		return true
+	})
+	err := b.Context.Err()
+	if err == nil {
+		err = errors.Join(failures...)
 	}
-	return files, len(files) == len(path.List)
+	b.Check(path.Line, err)
+	return files, err == nil
 }
 
 func outlineFile(ctx context.Context, format columnar.Format, from source.File, memory source.Memory) (*file, error) {

@@ -3,18 +3,14 @@ package textreader
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/format/textfile"
 	"github.com/reprise-flow/reprise/internal/ops"
 )
-
-// filesAtOnce is how many files are examined at a time. Each large one has several goroutines of its own.
-const filesAtOnce = 4
 
 // Survey is a pointer to what one pass over a file found. It is remembered between runs as JSON.
 type Survey interface {
@@ -34,57 +30,43 @@ func Surveys[S Survey, O any](b *ops.Binder, path ops.Files, format string, vers
 		b.Report(path.Line, err)
 		return nil, nil, false
 	}
-	surveys = make([]S, len(path.List))
-	texts = make([]Text, len(surveys))
-	failures := make([]error, len(surveys))
-	known := make([]bool, len(surveys))
-	var group errgroup.Group
-	group.SetLimit(filesAtOnce)
+	keys := make([]string, len(path.List))
 	for i, f := range path.List {
-		texts[i] = Text{File: f, stash: b.Stash, key: fmt.Sprintf("%s survey %d %s %s", format, version, f.Hash, settings)}
-		surveys[i], known[i] = recall[S](b, texts[i].key)
-		if known[i] {
-			continue
-		}
-		group.Go(func() error {
-			surveys[i], failures[i] = examineFile(b.Context, &texts[i], options, examine)
-			return failures[i]
-		})
+		keys[i] = fmt.Sprintf("%s survey %d %s %s", format, version, f.Hash, settings)
 	}
-	ok = group.Wait() == nil
-	if err := b.Context.Err(); err != nil {
-		b.Report(path.Line, err)
-		return nil, nil, false
-	}
-	for i, survey := range surveys {
-		if failures[i] != nil {
-			b.Check(path.Line, failures[i])
-			continue
+	surveys = make([]S, len(keys))
+	texts = make([]Text, len(keys))
+	failures := make([]error, len(keys))
+	source.Each(b.Context, b.Memory, keys, func(i int, memory source.Memory) bool {
+		texts[i] = Text{File: path.List[i], stash: b.Stash, key: keys[i]}
+		surveys[i], failures[i] = survey(b.Context, memory, &texts[i], options, examine)
+		if failures[i] == nil {
+			texts[i].Division = surveys[i].Divided()
 		}
-		texts[i].Division = survey.Divided()
-		if !known[i] {
-			source.RememberJSON(b.Context, b.Memory, texts[i].key, survey)
-		}
+		return true
+	})
+	if err = b.Context.Err(); err == nil {
+		err = errors.Join(failures...)
 	}
-	return surveys, texts, ok
+	b.Check(path.Line, err)
+	return surveys, texts, err == nil
 }
 
-// recall returns a remembered survey. One that is not sound is a miss.
-func recall[S Survey](b *ops.Binder, key string) (S, bool) {
+// survey returns a remembered survey, if that is sound. Otherwise it passes the whole file to examine, and what that
+// decodes goes to the stash.
+func survey[S Survey, O any](ctx context.Context, memory source.Memory, t *Text, options O, examine func(textfile.Source, O) (S, error)) (S, error) {
 	var none S
-	survey, ok := source.RecallJSON[S](b.Context, b.Memory, key)
-	return survey, ok && survey != none && survey.Sound()
-}
-
-// examineFile passes a whole file to examine, unless the context ends first. What it decodes goes to the stash.
-func examineFile[S, O any](ctx context.Context, t *Text, options O, examine func(textfile.Source, O) (S, error)) (none S, _ error) {
-	if err := ctx.Err(); err != nil {
-		return none, err
+	if known, ok := source.RecallJSON[S](ctx, memory, t.key); ok && known != none && known.Sound() {
+		return known, nil
 	}
 	keep := func(part int, text []byte) { t.stash.Put(t.key, part, text) }
-	return source.Inspect(ctx, t.File, source.AtLine, func(handle source.Handle) (S, error) {
+	found, err := source.Inspect(ctx, t.File, source.AtLine, func(handle source.Handle) (S, error) {
 		return examine(textfile.Source{Reader: cancellable{ctx, whole(handle, t.Size)}, Keep: keep}, options)
 	})
+	if err == nil {
+		source.RememberJSON(ctx, memory, t.key, found)
+	}
+	return found, err
 }
 
 // cancellable is a reader that fails once its context has ended.
