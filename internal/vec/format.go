@@ -30,11 +30,11 @@ func (v *Vector) Format(dst []byte, i int) []byte {
 	case KindList, KindStruct:
 		return v.formatNested(dst, i)
 	case KindDate:
-		return time.Unix(v.Ints[i]*SecondsPerDay, 0).UTC().AppendFormat(dst, time.DateOnly)
+		return formatDate(dst, time.Unix(v.Ints[i]*SecondsPerDay, 0).UTC())
 	case KindTimestamp:
-		return time.UnixMicro(v.Ints[i]).UTC().AppendFormat(dst, "2006-01-02 15:04:05.999999")
+		return formatTimestamp(dst, v.Ints[i])
 	case KindTimestampTZ:
-		return time.UnixMicro(v.Ints[i]).UTC().AppendFormat(dst, "2006-01-02 15:04:05.999999-07")
+		return append(formatTimestamp(dst, v.Ints[i]), "+00"...)
 	default:
 		return strconv.AppendInt(dst, v.Ints[i], 10)
 	}
@@ -48,6 +48,46 @@ func (v *Vector) String(i int) string {
 	return string(v.Format(nil, i))
 }
 
+func appendPair(dst []byte, n uint) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
+
+func formatDate(dst []byte, t time.Time) []byte {
+	year, month, day := t.Date()
+	if year < 0 || year > 9999 {
+		return t.AppendFormat(dst, time.DateOnly)
+	}
+	dst = appendPair(appendPair(dst, uint(year)/100), uint(year)%100)
+	dst = appendPair(append(dst, '-'), uint(month))
+	return appendPair(append(dst, '-'), uint(day))
+}
+
+func formatTimestamp(dst []byte, micros int64) []byte {
+	dst = formatDate(dst, time.UnixMicro(micros).UTC())
+	clock := uint64((micros%MicrosPerDay + MicrosPerDay) % MicrosPerDay)
+	seconds := uint(clock / 1e6)
+	dst = appendPair(append(dst, ' '), seconds/3600)
+	dst = appendPair(append(dst, ':'), seconds/60%60)
+	dst = appendPair(append(dst, ':'), seconds%60)
+	if clock%1e6 == 0 {
+		return dst
+	}
+	return appendMillionths(dst, uint(clock%1e6))
+}
+
+// appendMillionths appends a point and as few places as a fraction needs, but at least one.
+func appendMillionths(dst []byte, n uint) []byte {
+	dst = appendPair(append(dst, '.'), n/10_000)
+	if n%10_000 != 0 {
+		dst = appendPair(dst, n/100%100)
+	}
+	if n%100 != 0 {
+		dst = appendPair(dst, n%100)
+	}
+	if dst[len(dst)-1] == '0' {
+		return dst[:len(dst)-1]
+	}
+	return dst
+}
+
 func formatDouble(dst []byte, f float64) []byte {
 	size := math.Abs(f)
 	switch {
@@ -59,6 +99,13 @@ func formatDouble(dst []byte, f float64) []byte {
 		return append(dst, "-inf"...)
 	case size >= 1e16 || size != 0 && size < 1e-4:
 		return strconv.AppendFloat(dst, f, 'e', -1, 64)
+	}
+	// No two numbers of up to 15 digits have the same double, so if one gives this double, none that is shorter does.
+	if millionths := int64(min(size, 1e9)*1e6 + 0.5); millionths < 1e15 && float64(millionths)/1e6 == size {
+		if math.Signbit(f) {
+			dst = append(dst, '-')
+		}
+		return appendMillionths(strconv.AppendInt(dst, millionths/1e6, 10), uint(millionths%1e6))
 	}
 	start := len(dst)
 	dst = strconv.AppendFloat(dst, f, 'f', -1, 64)

@@ -2,7 +2,6 @@ package csv
 
 import (
 	"bytes"
-	"io"
 	"slices"
 	"unicode/utf8"
 
@@ -23,69 +22,84 @@ func paddedNullRow(delimiter rune, width int) []byte {
 	return append(row, bytes.Repeat([]byte(string(delimiter)), width-1)...)
 }
 
-// nullRowWriter encodes rows, and marks those that are all null.
+// quotedNullRow returns one that is marked in a column.
+func quotedNullRow(delimiter rune, width, column int) []byte {
+	row := bytes.Repeat([]byte(string(delimiter)), width-1)
+	return slices.Insert(row, column*utf8.RuneLen(delimiter), '"', '"')
+}
+
+// nullRowWriter chooses the mark for the rows that are all null.
 type nullRowWriter struct {
-	*encoder
-	out   io.Writer
-	width int
-	// marked is the column that takes "", or -1 while there is none.
-	marked int
+	*writer
+	// marked says that a column takes "".
+	marked bool
 	// leading counts the rows of nulls that wait for the first other row, which may show such a column.
 	leading int
 	begun   bool
-	text    []byte
 }
 
 func (w *nullRowWriter) Write(b *vec.Batch) error {
-	for row := range b.Rows {
-		if !slices.ContainsFunc(b.Cols, func(col *vec.Vector) bool { return !col.IsNull(row) }) {
-			if w.begun {
-				w.text = w.appendNullRow(w.text)
-			} else {
-				w.leading++
-			}
-			continue
-		}
-		if w.marked < 0 {
-			w.marked = slices.IndexFunc(b.Cols, func(col *vec.Vector) bool { return neverText(col.Type) && !col.IsNull(row) })
-		}
-		if !w.begun {
-			if err := w.writeLeading(); err != nil {
-				return err
-			}
-		}
-		w.text = w.appendRow(w.text, b, row)
+	if !w.begun {
+		first, _ := firstValue(b, func(vec.Type) bool { return true })
+		w.leading += first
+		b = b.Slice(first, b.Rows)
 	}
-	_, err := w.out.Write(w.text)
-	w.text = w.text[:0]
-	return err
+	if !w.marked {
+		row, column := firstValue(b, neverText)
+		if err := w.write(b.Slice(0, row)); err != nil || row == b.Rows {
+			return err
+		}
+		w.marked = true
+		w.encoder.nullRow = quotedNullRow(w.encoder.Delimiter, len(b.Cols), column)
+		b = b.Slice(row, b.Rows)
+	}
+	return w.write(b)
 }
 
-func (w *nullRowWriter) Close() error { return w.writeLeading() }
+// firstValue finds the first row, and in it the first column, that has a value of a wanted type. If none has, the row is
+// the batch's end.
+func firstValue(b *vec.Batch, wanted func(vec.Type) bool) (row, column int) {
+	row = b.Rows
+	for i, col := range b.Cols {
+		if !wanted(col.Type) {
+			continue
+		}
+		first := 0
+		for first < row && col.IsNull(first) {
+			first++
+		}
+		if first < row {
+			row, column = first, i
+		}
+	}
+	return row, column
+}
+
+func (w *nullRowWriter) write(b *vec.Batch) error {
+	if b.Rows == 0 {
+		return nil
+	}
+	if err := w.writeLeading(); err != nil {
+		return err
+	}
+	return w.writer.Write(b)
+}
+
+func (w *nullRowWriter) Close() error {
+	if err := w.writeLeading(); err != nil {
+		return err
+	}
+	return w.writer.Close()
+}
 
 func (w *nullRowWriter) writeLeading() error {
 	w.begun = true
-	for row := w.appendNullRow(nil); w.leading > 0; w.leading-- {
-		if _, err := w.out.Write(row); err != nil {
+	for ; w.leading > 0; w.leading-- {
+		if _, err := w.rows.Out.Write(append(slices.Clip(w.encoder.nullRow), '\n')); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (w *nullRowWriter) appendNullRow(dst []byte) []byte {
-	if w.marked < 0 {
-		return append(append(dst, paddedNullRow(w.Delimiter, w.width)...), '\n')
-	}
-	for i := range w.width {
-		if i > 0 {
-			dst = utf8.AppendRune(dst, w.Delimiter)
-		}
-		if i == w.marked {
-			dst = append(dst, `""`...)
-		}
-	}
-	return append(dst, '\n')
 }
 
 // neverText reports whether a column of a type is inferred to be something else than text when it is read back.

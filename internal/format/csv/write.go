@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -33,32 +34,48 @@ func NewWriter(w io.Writer, schema vec.Schema, style Style) (vec.Writer, error) 
 		head = newEncoder(style, true).appendHeader(head, schema.Names())
 	}
 	_, err := w.Write(head)
-	rows := newEncoder(style, len(schema) == 1 || style.Spreadsheet)
+	rows := &writer{encoder: *newEncoder(style, len(schema) == 1 || style.Spreadsheet), rows: textfile.RowWriter{Out: w}}
 	if style.MarkNullRows && len(schema) > 1 {
-		return &nullRowWriter{encoder: rows, out: w, width: len(schema), marked: -1}, err
+		rows.encoder.nullRow = paddedNullRow(style.Delimiter, len(schema))
+		return &nullRowWriter{writer: rows}, err
 	}
-	return vec.NewTextWriter(w, rows.appendRows), err
+	return rows, err
 }
 
+type writer struct {
+	encoder encoder
+	rows    textfile.RowWriter
+}
+
+func (w *writer) Write(b *vec.Batch) error {
+	e := w.encoder // The copy keeps the present nullRow.
+	return w.rows.Write(b, e.appendRows)
+}
+
+func (w *writer) Close() error { return w.rows.Flush() }
+
+// encoder spells rows. Several goroutines may use it.
 type encoder struct {
 	Style
-	// quoted marks the bytes that put a cell in quotes.
-	quoted [256]bool
+	// quoted marks the bytes that put a cell in quotes, and specials lists them.
+	quoted   [256]bool
+	specials []byte
 	// plain says that numbers and times never need quotes or a guard.
-	plain   bool
-	scratch []byte
+	plain bool
+	// nullRow, unless it is nil, stands for a row that is all null.
+	nullRow []byte
 }
 
 // newEncoder returns an encoder. With wary it quotes cells that hold any of the usual delimiters, for lines from which a
 // reader could otherwise guess the wrong one.
 func newEncoder(style Style, wary bool) *encoder {
-	e := &encoder{Style: style, quoted: [256]bool{'"': true, '\r': true, '\n': true}}
+	e := &encoder{Style: style, specials: []byte{'"', '\r', '\n', string(style.Delimiter)[0]}}
 	e.plain = strings.ContainsRune(usualDelimiters, e.Delimiter) && !e.Spreadsheet
-	e.quoted[string(style.Delimiter)[0]] = true
 	if wary {
-		for _, c := range usualDelimiters {
-			e.quoted[c] = true
-		}
+		e.specials = append(e.specials, usualDelimiters...)
+	}
+	for _, c := range e.specials {
+		e.quoted[c] = true
 	}
 	return e
 }
@@ -77,33 +94,79 @@ func (e *encoder) appendHeader(dst []byte, names []string) []byte {
 	return append(dst, '\n')
 }
 
-func (e *encoder) appendRows(dst []byte, b *vec.Batch) []byte {
-	for row := range b.Rows {
-		dst = e.appendRow(dst, b, row)
+// care is what it takes to write the cells of a column.
+type care uint8
+
+const (
+	asFormatted care = iota
+	// cleanText has none of the special bytes.
+	cleanText
+	anyText
+	anyValue
+)
+
+func (e *encoder) careFor(v *vec.Vector) care {
+	switch {
+	case v.Type.Kind == vec.KindText && !e.Spreadsheet && e.isClean(v):
+		return cleanText
+	case v.Type.Kind == vec.KindText:
+		return anyText
+	case e.plain && v.Type.Kind != vec.KindBytes && !v.Type.Nested():
+		return asFormatted
 	}
-	return dst
+	return anyValue
 }
 
-func (e *encoder) appendRow(dst []byte, b *vec.Batch, row int) []byte {
+// isClean searches all of a column's text at once, which is far quicker than cell by cell, unless it has a large dictionary.
+func (e *encoder) isClean(v *vec.Vector) bool {
+	const entriesPerRow = 8
+	text := v.Bytes[v.Offsets[0]:v.Offsets[len(v.Offsets)-1]]
+	return len(v.Offsets) <= entriesPerRow*v.Len && !slices.ContainsFunc(e.specials, func(c byte) bool { return bytes.IndexByte(text, c) >= 0 })
+}
+
+func (e *encoder) appendRows(dst []byte, b *vec.Batch) []byte {
+	cares := make([]care, len(b.Cols))
 	for i, col := range b.Cols {
-		if i > 0 {
-			dst = utf8.AppendRune(dst, e.Delimiter)
-		}
-		switch {
-		case col.IsNull(row):
-		case col.Type.Kind == vec.KindText:
-			dst = e.appendCell(dst, e.guard(col.At(row)))
-		case e.plain && col.Type.Kind != vec.KindBytes && !col.Type.Nested():
-			dst = col.Format(dst, row)
-		case isNumber(col, row):
-			e.scratch = col.Format(e.scratch[:0], row)
-			dst = e.appendCell(dst, e.scratch)
-		default:
-			e.scratch = col.Format(e.scratch[:0], row)
-			dst = e.appendCell(dst, e.guard(e.scratch))
-		}
+		cares[i] = e.careFor(col)
 	}
-	return append(dst, '\n')
+	var scratch []byte
+	for row := range b.Rows {
+		start := len(dst)
+		allNull := true
+		for i, col := range b.Cols {
+			if i > 0 {
+				dst = utf8.AppendRune(dst, e.Delimiter)
+			}
+			if col.IsNull(row) {
+				continue
+			}
+			allNull = false
+			switch cares[i] {
+			case asFormatted:
+				dst = col.Format(dst, row)
+			case cleanText:
+				if text := col.At(row); hasPadding(text) {
+					dst = append(append(append(dst, '"'), text...), '"')
+				} else {
+					dst = append(dst, text...)
+				}
+			case anyText:
+				dst = e.appendCell(dst, e.guard(col.At(row)))
+			case anyValue:
+				scratch = col.Format(scratch[:0], row)
+				if isNumber(col, row) {
+					dst = e.appendCell(dst, scratch)
+				} else {
+					dst = e.appendCell(dst, e.guard(scratch))
+				}
+			}
+		}
+		if allNull && e.nullRow != nil {
+			dst = append(dst[:start], e.nullRow...)
+		}
+		dst = append(dst, '\n')
+	}
+	return dst
 }
 
 // isNumber reports whether a spreadsheet takes a value for a number. It takes -inf for a formula.
@@ -129,8 +192,13 @@ func (e *encoder) guard(text []byte) []byte {
 	return text
 }
 
+// hasPadding reports whether text is empty, or has spaces at an end. Without quotes a reader would lose those.
+func hasPadding(text []byte) bool {
+	return len(text) == 0 || isSpace(text[0]) || isSpace(text[len(text)-1])
+}
+
 func (e *encoder) appendCell(dst, text []byte) []byte {
-	if len(text) == 0 || isSpace(text[0]) || isSpace(text[len(text)-1]) {
+	if hasPadding(text) {
 		return appendQuoted(dst, text)
 	}
 	for _, c := range text {

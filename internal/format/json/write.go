@@ -1,67 +1,88 @@
 package json
 
 import (
+	"bytes"
 	"io"
 	"math"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/reprise-flow/reprise/internal/format/jsonscan"
+	"github.com/reprise-flow/reprise/internal/format/textfile"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// flushBytes bounds what a writer holds: every row repeats the names, so a batch's text can be far larger than it.
-const flushBytes = 256 << 10
-
 // NewLinesWriter begins JSON Lines: an object for each row.
 func NewLinesWriter(w io.Writer, schema vec.Schema) (vec.Writer, error) {
-	return &writer{w: w, row: newEncoder(schema), after: "\n"}, nil
+	return newWriter(w, schema), nil
 }
 
 // NewArrayWriter begins one array, with each row's object on a line of its own.
 func NewArrayWriter(w io.Writer, schema vec.Schema) (vec.Writer, error) {
-	return &writer{w: w, row: newEncoder(schema), text: []byte{'['}, before: "\n", between: ",\n", end: "\n]\n"}, nil
+	_, err := io.WriteString(w, "[")
+	return &arrayWriter{writer: newWriter(w, schema)}, err
 }
 
 type writer struct {
-	w    io.Writer
+	rows textfile.RowWriter
 	row  *encoder
-	text []byte
-	// before is written ahead of the next row, and becomes between after the first. After follows each row, and end the
-	// last.
-	before, between, after, end string
 }
 
-func (w *writer) Write(b *vec.Batch) error {
-	for row := range b.Rows {
-		w.text = append(w.row.appendObject(append(w.text, w.before...), b.Cols, row), w.after...)
-		w.before = w.between
-		if len(w.text) < flushBytes {
-			continue
+func newWriter(w io.Writer, schema vec.Schema) *writer {
+	row := newEncoder(schema)
+	return &writer{row: row, rows: textfile.RowWriter{Out: w, RowBytes: row.keyBytes()}}
+}
+
+// write puts some text before and after each row.
+func (w *writer) write(b *vec.Batch, before, after string) error {
+	return w.rows.Write(b, func(dst []byte, b *vec.Batch) []byte {
+		for row := range b.Rows {
+			dst = append(w.row.appendObject(append(dst, before...), b.Cols, row), after...)
 		}
-		if err := w.flush(); err != nil {
+		return dst
+	})
+}
+
+func (w *writer) Write(b *vec.Batch) error { return w.write(b, "", "\n") }
+
+func (w *writer) Close() error { return w.rows.Flush() }
+
+type arrayWriter struct {
+	*writer
+	begun bool
+}
+
+func (w *arrayWriter) Write(b *vec.Batch) error {
+	if !w.begun && b.Rows > 0 {
+		w.begun = true
+		if err := w.write(b.Slice(0, 1), "\n", ""); err != nil {
 			return err
 		}
+		b = b.Slice(1, b.Rows)
 	}
-	return nil
+	return w.write(b, ",\n", "")
 }
 
-func (w *writer) flush() error {
-	_, err := w.w.Write(w.text)
-	w.text = w.text[:0]
+func (w *arrayWriter) Close() error {
+	if err := w.rows.Flush(); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w.rows.Out, "\n]\n")
 	return err
 }
 
-func (w *writer) Close() error {
-	w.text = append(w.text, w.end...)
-	return w.flush()
-}
-
-// encoder has the keys of a row or a nested type, each in quotes and with its colon.
+// encoder has the keys of a row or a nested type, each in quotes and with its colon. Several goroutines may use it.
 type encoder struct {
 	keys    [][]byte
 	members []*encoder
-	scratch []byte
+}
+
+// keyBytes returns the size of the keys at all depths.
+func (e *encoder) keyBytes() (size int) {
+	for i, key := range e.keys {
+		size += len(key) + e.members[i].keyBytes()
+	}
+	return size
 }
 
 func newEncoder(fields vec.Schema) *encoder {
@@ -75,6 +96,9 @@ func newEncoder(fields vec.Schema) *encoder {
 
 // appendString appends text in quotes. The text is valid UTF-8, so this cannot fail.
 func appendString(dst, text []byte) []byte {
+	if jsonscan.Verbatim(text, 0) == len(text) {
+		return append(append(append(dst, '"'), text...), '"')
+	}
 	dst, _ = jsontext.AppendQuote(dst, text)
 	return dst
 }
@@ -120,15 +144,25 @@ func (e *encoder) appendValue(dst []byte, v *vec.Vector, row int) []byte {
 		}
 	case vec.KindText:
 		return appendString(dst, v.At(row))
-	case vec.KindTimestamp:
-		return time.UnixMicro(v.Ints[row]).UTC().AppendFormat(dst, `"2006-01-02T15:04:05.999999"`)
-	case vec.KindTimestampTZ:
-		return time.UnixMicro(v.Ints[row]).UTC().AppendFormat(dst, `"2006-01-02T15:04:05.999999Z07:00"`)
+	case vec.KindTimestamp, vec.KindTimestampTZ:
+		return append(appendISOTime(append(dst, '"'), v, row), '"')
+	case vec.KindBytes:
+		return appendString(dst, v.Format(nil, row))
 	case vec.KindList:
 		return e.appendArray(dst, v, row)
 	case vec.KindStruct:
 		return e.appendObject(dst, v.Children, row)
 	}
-	e.scratch = v.Format(e.scratch[:0], row)
-	return appendString(dst, e.scratch)
+	return append(v.Format(append(dst, '"'), row), '"')
+}
+
+// appendISOTime respells a cast to text, with a T before the time of day and Z for UTC.
+func appendISOTime(dst []byte, v *vec.Vector, row int) []byte {
+	start := len(dst)
+	dst = v.Format(dst, row)
+	dst[start+bytes.IndexByte(dst[start:], ' ')] = 'T'
+	if v.Type.Kind == vec.KindTimestampTZ {
+		return append(bytes.TrimSuffix(dst, []byte("+00")), 'Z')
+	}
+	return dst
 }

@@ -3,16 +3,15 @@ package textfile
 import (
 	"cmp"
 	"io"
-	"runtime"
 	"slices"
+
+	"github.com/reprise-flow/reprise/internal/exec/inorder"
 )
 
 const (
 	defaultPartSize = 4 << 20
 	// decodedPartSize is smaller, since workers wait for each other while they decode a part.
 	decodedPartSize = 1 << 20
-	// Reading waits while this many chunks, or bytes, are being examined.
-	maxAhead, maxBytesAhead = 8, 32 << 20
 )
 
 // Part is a run of whole rows that can be parsed apart from the others.
@@ -64,9 +63,9 @@ func Examine[Finding any](body Body, examine func(Chunk) (Finding, error), merge
 	}
 	chunks := chunker{Framing: body.Framing, text: body.Text, size: cmp.Or(body.PartSize, size), line: body.Line}
 	keeps := d.Decoded && body.Keep != nil
-	var ahead queue
-	var cutErr error
-	for offset := max(body.Stream.start, 0) + body.Start; ahead.failure == nil; {
+	var ahead inorder.Queue
+	var failure, cutErr error
+	for offset := max(body.Stream.start, 0) + body.Start; failure == nil; {
 		var c Chunk
 		c, cutErr = chunks.next()
 		if len(c.Data) == 0 {
@@ -76,7 +75,7 @@ func Examine[Finding any](body Body, examine func(Chunk) (Finding, error), merge
 		part := len(d.Parts)
 		d.Parts = append(d.Parts, Part{Offset: offset, Size: len(c.Data), Line: c.Line})
 		offset += int64(len(c.Data))
-		ahead.add(len(c.Data), func() func() error {
+		failure = ahead.Add(len(c.Data), func() func() error {
 			defer c.Release()
 			found, err := examine(c)
 			if err != nil {
@@ -90,41 +89,9 @@ func Examine[Finding any](body Body, examine func(Chunk) (Finding, error), merge
 				return err
 			}
 		})
-		ahead.collect(min(runtime.GOMAXPROCS(0), maxAhead))
 	}
-	ahead.collect(0)
-	return d, cmp.Or(ahead.failure, cutErr)
-}
-
-// queue runs jobs in parallel. Each returns a function, and collect calls those in the order in which the jobs were
-// added, up to the first failure.
-type queue struct {
-	jobs    []job
-	bytes   int
-	failure error
-}
-
-type job struct {
-	bytes int
-	done  chan func() error
-}
-
-func (q *queue) add(bytes int, work func() (then func() error)) {
-	j := job{bytes, make(chan func() error, 1)}
-	q.jobs = append(q.jobs, j)
-	q.bytes += bytes
-	go func() { j.done <- work() }()
-}
-
-// collect waits for the oldest jobs until at most leave remain, with fewer than maxBytesAhead bytes.
-func (q *queue) collect(leave int) {
-	for ; len(q.jobs) > leave || q.bytes >= maxBytesAhead; q.jobs = q.jobs[1:] {
-		then := <-q.jobs[0].done
-		q.bytes -= q.jobs[0].bytes
-		if q.failure == nil {
-			q.failure = then()
-		}
-	}
+	err := cmp.Or(ahead.Wait(), cutErr)
+	return d, err
 }
 
 // Read returns the text of a part of a file that is not decoded.

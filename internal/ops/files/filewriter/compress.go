@@ -1,43 +1,43 @@
 package filewriter
 
 import (
-	"errors"
 	"io"
+	"runtime"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/reprise-flow/reprise/internal/format/filetype"
-	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// compressed returns a format that is compressed as a name's extension says, if it does.
-func compressed(name string, format Format) Format {
-	_, compression := filetype.CutCompression(name)
-	if compression == nil {
-		return format
-	}
-	return func(w io.Writer) (vec.Writer, error) {
-		packer, err := newPacker(w, compression)
-		if err != nil {
-			return nil, err
-		}
-		inner, err := format(packer)
-		return packed{inner, packer}, err
-	}
+// These bound the memory for zstd, whose goroutines each take four windows of text at a time.
+const zstdWindow, zstdGoroutines = 512 << 10, 4
+
+// packer compresses what is written to it, on several cores.
+type packer interface {
+	io.WriteCloser
+	// abandon makes sure that nothing more reaches the output. It may follow Close.
+	abandon()
 }
 
-// newPacker returns a gzip or zstd compressor. It starts no goroutine, so one that is abandoned needs no closing.
-func newPacker(w io.Writer, compression *filetype.Type) (io.WriteCloser, error) {
-	if compression == filetype.Zstd {
-		return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))
+// newPacker returns the packer that a name's extension asks for.
+func newPacker(w io.Writer, name string) (packer, error) {
+	switch _, compression := filetype.CutCompression(name); compression {
+	case nil:
+		return unpacked{w}, nil
+	case filetype.Zstd:
+		// With one goroutine the library would cut the text otherwise, and the file's bytes would depend on the machine.
+		encoder, err := zstd.NewWriter(w, zstd.WithZeroFrames(true), zstd.WithWindowSize(zstdWindow), zstd.WithConcurrentBlocks(true),
+			zstd.WithEncoderConcurrency(min(max(runtime.GOMAXPROCS(0), 2), zstdGoroutines)))
+		return zstdPacker{encoder}, err
 	}
-	return gzip.NewWriter(w), nil
+	return newGzipPacker(w)
 }
 
-type packed struct {
-	vec.Writer
-	packer io.Closer
-}
+type unpacked struct{ io.Writer }
 
-func (p packed) Close() error { return errors.Join(p.Writer.Close(), p.packer.Close()) }
+func (unpacked) Close() error { return nil }
+func (unpacked) abandon()     {}
+
+type zstdPacker struct{ *zstd.Encoder }
+
+func (p zstdPacker) abandon() { p.Reset(nil) }

@@ -23,7 +23,6 @@ type Format func(w io.Writer) (vec.Writer, error)
 // Steps checks a writer's path, and returns its step. Text is compressed if the path's extension says so.
 func Steps(b *ops.Binder, target ops.Target, written *filetype.Type, format Format) []ops.Step {
 	b.Check(target.Line, cannotWrite(target, checkName(target.Path, written)))
-	format = compressed(target.Path, format)
 	if strings.HasSuffix(target.Name, "/") {
 		b.Report(target.Line, cannotWrite(target, atomicfile.ErrFolder))
 	} else if !b.Remote { // writers run on the controller's node
@@ -42,7 +41,12 @@ func write(t *ops.Task, path string, format Format) error {
 	}
 	defer out.Discard()
 	buffered := bufio.NewWriterSize(out, BufferSize)
-	w, err := format(buffered)
+	packed, err := newPacker(buffered, path)
+	if err != nil {
+		return err
+	}
+	defer packed.abandon()
+	w, err := format(packed)
 	if err != nil {
 		return err
 	}
@@ -50,6 +54,9 @@ func write(t *ops.Task, path string, format Format) error {
 		return err
 	}
 	if err := w.Close(); err != nil {
+		return err
+	}
+	if err := packed.Close(); err != nil {
 		return err
 	}
 	if err := buffered.Flush(); err != nil {
