@@ -2,10 +2,11 @@ package expr
 
 import (
 	"fmt"
-	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 
+	"github.com/reprise-flow/reprise/internal/sql/expr/quickregexp"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -27,7 +28,7 @@ type search struct {
 }
 
 type matcher struct {
-	*regexp.Regexp
+	*quickregexp.Regexp
 	global bool
 }
 
@@ -68,24 +69,30 @@ func (s search) bind(args []*term) (*term, error) {
 		if s.whole {
 			pattern = `\A(?:` + pattern + `)\z`
 		}
-		m.Regexp, err = regexp.Compile(pattern)
+		m.Regexp, err = quickregexp.Compile(pattern)
 		m.global = strings.Contains(flags, "g")
 		return m, err
 	}, s.row)
 }
 
-func matches(r *row, m matcher) error { return r.setBool(m.Match(r.text(0))) }
+// find returns up to so many matches in the row's text, or all for -1, one after the other.
+func (m matcher) find(r *row, most int) []int {
+	r.positions = m.Find(r.text(0), most, r.positions)
+	return r.positions
+}
+
+func matches(r *row, m matcher) error { return r.setBool(len(m.find(r, 1)) > 0) }
 
 func (m matcher) checkGroup(group int64) error {
-	if group < 0 || group > int64(m.NumSubexp()) {
-		return fmt.Errorf("there is no group %d in a pattern with %d", group, m.NumSubexp())
+	if group < 0 || group > int64(m.Groups()) {
+		return fmt.Errorf("there is no group %d in a pattern with %d", group, m.Groups())
 	}
 	return nil
 }
 
 // captured returns a group of a match, and whether the group took part in it.
 func captured(s []byte, match []int, group int64) ([]byte, bool) {
-	if match == nil || match[2*group] < 0 {
+	if len(match) == 0 || match[2*group] < 0 {
 		return nil, false
 	}
 	return s[match[2*group]:match[2*group+1]], true
@@ -95,7 +102,7 @@ func extractFirst(r *row, m matcher) error {
 	if err := m.checkGroup(r.int(2)); err != nil {
 		return err
 	}
-	text, _ := captured(r.text(0), m.FindSubmatchIndex(r.text(0)), r.int(2))
+	text, _ := captured(r.text(0), m.find(r, 1), r.int(2))
 	return r.write(text)
 }
 
@@ -103,7 +110,7 @@ func extractAll(r *row, m matcher) error {
 	if err := m.checkGroup(r.int(2)); err != nil {
 		return err
 	}
-	for _, match := range m.FindAllSubmatchIndex(r.text(0), -1) {
+	for match := range slices.Chunk(m.find(r, -1), m.Width()) {
 		if text, ok := captured(r.text(0), match, r.int(2)); ok {
 			r.out.Children[0].AppendBytes(text)
 		} else {
@@ -116,7 +123,7 @@ func extractAll(r *row, m matcher) error {
 func splitAtMatches(r *row, m matcher) error {
 	s := r.text(0)
 	done := 0
-	for _, match := range m.FindAllIndex(s, -1) {
+	for match := range slices.Chunk(m.find(r, -1), m.Width()) {
 		if match[1] > 0 && match[0] < len(s) {
 			r.out.Children[0].AppendBytes(s[done:match[0]])
 			done = match[1]
@@ -133,7 +140,7 @@ func substitute(r *row, m matcher) error {
 	if m.global {
 		most = -1
 	}
-	for _, match := range m.FindAllSubmatchIndex(s, most) {
+	for match := range slices.Chunk(m.find(r, most), m.Width()) {
 		r.out.Bytes = append(r.out.Bytes, s[done:match[0]]...)
 		done = match[1]
 		if err := m.expand(r, match); err != nil {
@@ -149,8 +156,8 @@ func (m matcher) expand(r *row, match []int) error {
 		piece := rest[:1]
 		if rest[0] == '\\' {
 			rest = rest[1:]
-			if len(rest) == 0 || rest[0] != '\\' && int(rest[0]-'0') > min(m.NumSubexp(), 9) {
-				return fmt.Errorf(`in the replacement %s, \ must come before \ or a group's digit, from 0 to %d`, r.show(2), min(m.NumSubexp(), 9))
+			if len(rest) == 0 || rest[0] != '\\' && int(rest[0]-'0') > min(m.Groups(), 9) {
+				return fmt.Errorf(`in the replacement %s, \ must come before \ or a group's digit, from 0 to %d`, r.show(2), min(m.Groups(), 9))
 			}
 			if rest[0] != '\\' {
 				piece, _ = captured(r.text(0), match, int64(rest[0]-'0'))

@@ -22,6 +22,8 @@ type row struct {
 	ownsNulls bool
 	// memo holds what has been compiled for this batch.
 	memo map[string]any
+	// positions is scratch space.
+	positions []int
 }
 
 // rowwise makes a kernel that calls f for each row that is not null. The result may have any type but a struct.
