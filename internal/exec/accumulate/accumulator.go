@@ -29,7 +29,7 @@ func (f Function) Accumulator() Accumulator {
 	case expr.Min, expr.Max:
 		return newExtreme(f.Type, f.Func == expr.Max)
 	case expr.First, expr.Last:
-		return outermost{newExtreme(f.Takes, f.Func == expr.Last)}
+		return outermost{newPooledExtreme(f.Takes, f.Func == expr.Last, true)}
 	case expr.Sum, expr.Avg:
 		if f.Takes == vec.Double {
 			return &floatSum{average: f.Func == expr.Avg}

@@ -34,7 +34,10 @@ func (s *spread) Add(ids []int32, values *vec.Vector) {
 		s.nearest[i], s.rest[i] = square(x)
 	}
 	for i, terms := range [][]float64{values.Floats, s.nearest, s.rest} {
-		s.sums[i].Add(ids, terms)
+		// The squares of small whole numbers are exact. Only the values' count is used.
+		if i == 0 || slices.ContainsFunc(terms, func(term float64) bool { return term != 0 }) {
+			s.sums[i].Add(ids, terms)
+		}
 	}
 }
 
