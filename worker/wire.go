@@ -64,6 +64,7 @@ func (f *fragment) stepStage(step *plan.Step, task *pb.StepTask, predicates []ve
 	}
 	s.tuning.Store(math.Float64bits(step.Tuning))
 	env.Kept = new(any)
+	env.StoredRows = make([]int64, len(task.Inputs))
 	env.Tuning = func() float64 { return math.Float64frombits(s.tuning.Load()) }
 	s.env = env
 	for number, w := range s.workers {
@@ -110,6 +111,7 @@ func (f *fragment) addReaders(readers, to *stage, input int) error {
 		return err
 	}
 	f.opened = append(f.opened, result)
+	to.env.StoredRows[input] = result.Rows
 	table := f.plan.Table(to.step.Links[input])
 	in := to.task.Inputs[input]
 	picks, ok := storedColumns(in, table.Schema, result.Schema)

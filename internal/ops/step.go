@@ -134,6 +134,8 @@ type Env struct {
 	BatchRows int
 	// Wanted marks, per output, the columns that batches must have. Others may be nil.
 	Wanted []vec.Columns
+	// StoredRows has, for each input, the rows of the stored result that it reads, or 0 if it streams.
+	StoredRows []int64
 	// StatsPredicates has an element for each output. A source may leave out rows that one does not pass.
 	StatsPredicates []vec.StatsPredicate
 	// RuntimeFilters are for a source. It calls Thinned if it leaves rows out by them.

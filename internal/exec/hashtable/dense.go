@@ -16,8 +16,8 @@ const (
 	mostBitsPerKey = 256
 	// If the keys' range is at most directSpread for each row, every value in it has a chain. That stays within IndexRowBytes.
 	directSpread = 4
-	// Indexing mostDense rows, or mostBits bits, takes about 20 ms, which is as long as one piece of work may be.
-	mostDense, mostBits = 4 << 20, 256 << 20
+	// Indexing mostDense rows takes up to a second, for which a run that is cancelled must wait.
+	mostDense = 32 << 20
 )
 
 // dense indexes a single key of integers that lie close together, without hashing. It is a bitmap over their range. A
@@ -35,7 +35,8 @@ type dense struct {
 }
 
 // NewDenseIndex returns an index that needs no Insert and no hashes, or nil if the keys do not allow one. If its bitmap
-// would exceed both freeBits and IndexRowBytes for each row, it first asks grant for the memory.
+// would exceed both freeBits and IndexRowBytes for each row, it first asks grant for the memory. It can take longer than a
+// piece of work may.
 func NewDenseIndex(keys []*vec.Vector, grant func(bytes int) bool) *Index {
 	if len(keys) != 1 || len(keys[0].Ints) == 0 || len(keys[0].Ints) > mostDense || slices.Contains(keys[0].Nulls, true) {
 		return nil
@@ -43,7 +44,7 @@ func NewDenseIndex(keys []*vec.Vector, grant func(bytes int) bool) *Index {
 	values := keys[0].Ints
 	least := slices.Min(values)
 	width := uint64(slices.Max(values) - least)
-	if n := uint64(len(values)); width > max(freeBits, bitsPerKey*n) && (width > min(mostBitsPerKey*n, mostBits) || !grant(int(width/64*(8+4)))) {
+	if n := uint64(len(values)); width > max(freeBits, bitsPerKey*n) && (width > mostBitsPerKey*n || !grant(int(width/64*(8+4)))) {
 		return nil
 	}
 	d := &dense{least: least, bits: make([]uint64, width/64+2)}
@@ -136,14 +137,4 @@ func (c *Cursor) single(limit int) (left, right []int32) {
 		right[i]--
 	}
 	return c.rows[from:c.at], right
-}
-
-func (c *Cursor) walkDense(i, limit int) {
-	next := c.index.dense.next
-	row := c.rows[i]
-	chain := c.chains[i]
-	for ; chain != 0 && len(c.left) < limit; chain = next[chain-1] {
-		c.left, c.right = append(c.left, row), append(c.right, chain-1)
-	}
-	c.chains[i] = chain
 }

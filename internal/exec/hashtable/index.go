@@ -153,12 +153,7 @@ func (c *Cursor) Next(limit int) (left, right []int32) {
 		return c.single(limit)
 	}
 	c.left, c.right = c.left[:0], c.right[:0]
-	for !c.Done() && len(c.left) < limit {
-		c.walk(c.at, limit)
-		if c.chains[c.at] == 0 {
-			c.at++
-		}
-	}
+	c.at = c.walk(c.at, len(c.rows), limit)
 	return c.verified()
 }
 
@@ -173,7 +168,7 @@ func (c *Cursor) NextFew(limit int, settled []bool) (left, right []int32) {
 	kept := 0
 	for i, row := range c.rows {
 		if !settled[row] {
-			c.walk(i, len(c.left)+each)
+			c.walk(i, i+1, len(c.left)+each)
 			c.rows[kept] = row
 			c.chains[kept] = c.chains[i]
 			kept += vec.Bit(c.chains[i] != 0)
@@ -183,25 +178,31 @@ func (c *Cursor) NextFew(limit int, settled []bool) (left, right []int32) {
 	return c.verified()
 }
 
-// walk follows the chain of rows[i], collecting candidate pairs, until it ends or the cursor holds limit pairs.
-func (c *Cursor) walk(i, limit int) {
-	if c.index.dense != nil {
-		c.walkDense(i, limit)
-		return
-	}
-	links := c.index.links
-	left := c.left
-	right := c.right
-	row := c.rows[i]
-	chain := c.chains[i]
-	for tag := uint32(c.hashes[row] >> 32); chain != 0 && len(left) < limit; chain = links[chain-1].next {
-		if links[chain-1].tag == tag {
-			left, right = append(left, row), append(right, chain-1)
+// walk follows the chains of rows[from:to], collecting candidate pairs, until they end or the cursor holds limit pairs. It
+// returns the first whose chain has not ended.
+func (c *Cursor) walk(from, to, limit int) int {
+	n := len(c.left)
+	left, right := slices.Grow(c.left, limit-n)[:limit], slices.Grow(c.right, limit-n)[:limit]
+	links, dense := c.index.links, c.index.dense
+	for ; from < to; from++ {
+		row, chain := c.rows[from], c.chains[from]
+		if dense != nil {
+			for ; chain != 0 && n < limit; chain = dense.next[chain-1] {
+				left[n], right[n] = row, chain-1
+				n++
+			}
+		} else {
+			for tag := uint32(c.hashes[row] >> 32); chain != 0 && n < limit; chain = links[chain-1].next {
+				left[n], right[n] = row, chain-1
+				n += vec.Bit(links[chain-1].tag == tag)
+			}
+		}
+		if c.chains[from] = chain; chain != 0 {
+			break
 		}
 	}
-	c.left = left
-	c.right = right
-	c.chains[i] = chain
+	c.left, c.right = left[:n], right[:n]
+	return from
 }
 
 // verified returns the pairs whose keys are equal.

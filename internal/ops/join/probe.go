@@ -82,6 +82,9 @@ func (p *probe) collect() error {
 		}
 		rows := p.whole.rows
 		rows.Append(batch)
+		if rows.Rows == batch.Rows {
+			p.expectAll(rows)
+		}
 		if p.claim.Fit(p.tableBytes(rows.Rows, rows.Size())) && !tooLong(rows.Rows) {
 			return nil
 		}
@@ -91,11 +94,26 @@ func (p *probe) collect() error {
 		return err
 	}
 	p.seal(p.whole)
-	p.beginWhole(p.whole)
+	if err := p.beginWhole(p.whole); err != nil {
+		return err
+	}
 	if err := p.codeText(p.whole); err != nil {
 		return err
 	}
 	return p.indexRanges(p.whole)
+}
+
+// expectAll makes room for a stored table whose first batch has come, if it is likely to fit. That saves growing it step by step.
+func (p *probe) expectAll(first *vec.Batch) {
+	if first.Rows < p.BatchRows/8 || p.Input() >= len(p.StoredRows) {
+		return
+	}
+	times := int(p.StoredRows[p.Input()])/first.Rows + 1
+	for _, col := range first.Cols {
+		if col != nil && p.tableBytes(first.Rows, first.Size())*times < p.Space.Room()/2 {
+			col.Expect(times)
+		}
+	}
 }
 
 func (p *probe) readSide(needed vec.Columns, keys []key, take func(*vec.Batch) error) error {

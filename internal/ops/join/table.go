@@ -1,6 +1,7 @@
 package join
 
 import (
+	"context"
 	"slices"
 	"sync/atomic"
 
@@ -63,13 +64,20 @@ func (p *probe) seal(t *table) {
 }
 
 // beginWhole gives the table of all right rows its index, which is yet to be filled.
-func (p *probe) beginWhole(t *table) {
-	size := p.tableBytes(t.rows.Rows, t.rows.Size())
-	t.index = hashtable.NewDenseIndex(p.keysOf(t.rows), func(more int) bool { return p.claim.Fit(size + more) })
-	if t.index == nil {
-		p.claim.Fit(size)
-		t.index = hashtable.NewIndex(p.keysOf(t.rows), t.rows.Rows)
+func (p *probe) beginWhole(t *table) error {
+	begin := func(context.Context) error {
+		size := p.tableBytes(t.rows.Rows, t.rows.Size())
+		t.index = hashtable.NewDenseIndex(p.keysOf(t.rows), func(more int) bool { return p.claim.Fit(size + more) })
+		if t.index == nil {
+			p.claim.Fit(size)
+			t.index = hashtable.NewIndex(p.keysOf(t.rows), t.rows.Rows)
+		}
+		return nil
 	}
+	if t.rows.Rows <= stretchRows {
+		return begin(p.Context)
+	}
+	return p.Beside(begin)
 }
 
 // share calls do with the stretches of a table's rows that no other worker has taken from the counter.

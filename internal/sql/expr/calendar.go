@@ -25,8 +25,8 @@ func civil(days int64) (year, month, day int64) {
 // monthStart returns the first day of a month, which counts from January of year 0.
 func monthStart(months int64) int64 {
 	year := floorDiv(months-2, 12)
-	sinceMarch := floorMod(months-2, 12)
-	return 365*year + floorDiv(year, 4) - floorDiv(year, 100) + floorDiv(year, 400) + (153*sinceMarch+2)/5 - (daysBack - cyclesBack*daysPerCycle)
+	sinceMarch, century := uint64(months-2-12*year), floorDiv(year, 100)
+	return 365*year + year>>2 - century + century>>2 + int64((153*sinceMarch+2)/5) - (daysBack - cyclesBack*daysPerCycle)
 }
 
 // monthOf returns the month of a day, counted from January of year 0.
