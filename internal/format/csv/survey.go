@@ -41,11 +41,11 @@ func Examine(file textfile.Source, o *Options) (*Survey, error) {
 		return s, nil
 	}
 	body := textfile.Body{Framing: newGrid(s.Shape, o).framing(o), Stream: text, Text: rows, Start: s.Start, Line: s.Line, Keep: file.Keep}
-	s.Division, err = textfile.Examine(body, func(c textfile.Chunk) (finding, error) {
-		if err := text.Check(c); err != nil {
+	s.Division, err = textfile.Examine(body, func(c *textfile.Chunk) (finding, error) {
+		if err := text.Check(*c); err != nil {
 			return finding{}, err
 		}
-		return examineChunk(c, s.Shape, o)
+		return examineChunk(*c, s.Shape, o)
 	}, s.merge)
 	if err != nil {
 		return nil, err

@@ -62,13 +62,15 @@ func (c *cursor) value(depth int) []byte {
 
 // text returns the content of the next string, which lasts until the next call.
 func (c *cursor) text() []byte {
-	c.from = c.at
-	end, escaped := c.syntax.String(c.Data, c.at)
+	data, at := c.Data, c.at
+	c.from = at
+	if end := jsonscan.Verbatim(data, at+1); end < len(data) && data[end] == '"' && data[at] == '"' {
+		c.at = end + 1
+		return data[at+1 : end]
+	}
+	end, _ := c.syntax.String(data, at)
 	if !c.advance(end) {
 		return nil
-	}
-	if !escaped {
-		return c.Data[c.from+1 : end-1]
 	}
 	c.scratch, _ = jsontext.AppendUnquote(c.scratch[:0], c.Data[c.from:end])
 	return c.scratch
@@ -97,6 +99,9 @@ func (c *cursor) element(first bool) bool {
 	at := c.at
 	if first {
 		at++
+	} else if at+1 < len(c.Data) && c.Data[at] == ',' && c.Data[at+1] > ' ' {
+		c.at++
+		return c.err == nil
 	}
 	next, more := jsonscan.Next(c.Data, at, ']', first)
 	return c.advance(next) && more && c.err == nil

@@ -2,6 +2,7 @@
 //
 // A file is read in two passes. Examine reads all of it and gives a Survey: the Shape of its rows, and the parts that
 // can be parsed apart. Infer turns the shapes of a column into a Reading, and a Reader then makes batches of one part.
+// If it is given the index that Examine made of the part, it touches only the values that it wants.
 //
 // A cursor walks the text with jsonscan, and guesses each key from the one before. Only text that is malformed goes to a
 // general parser, which says what is wrong with it.

@@ -1,7 +1,6 @@
 package json
 
 import (
-	"bytes"
 	"encoding/binary"
 
 	"github.com/reprise-flow/reprise/internal/format/jsonscan"
@@ -13,6 +12,8 @@ const (
 	unknownKey = -1
 )
 
+const headSize = 16
+
 // keyOrder remembers, for the objects in one place, which key last followed each other. Most objects have their keys in
 // one order and spelled in one way, so comparing a word or two takes the place of parsing a key and looking it up.
 type keyOrder []guess
@@ -20,46 +21,49 @@ type keyOrder []guess
 // guess is the text that last led from the end of one member to the next one's value, such as `, "id": `.
 type guess struct {
 	text []byte
-	// head is the text's first eight bytes under a mask, and tail its last eight if it has more.
-	head, mask, tail uint64
+	// head is the text's first headSize bytes, and mask has the bits of as many as it has.
+	head, mask [2]uint64
 	// keyAt is the key's offset in the text, and place its place among the fields.
 	keyAt, place int
 }
 
-func (g *guess) matches(text []byte) bool {
-	size := len(g.text)
-	if size == 0 || len(text) < size+8 || binary.LittleEndian.Uint64(text)&g.mask != g.head {
-		return false
-	}
-	return size <= 8 || binary.LittleEndian.Uint64(text[size-8:]) == g.tail && (size <= 16 || bytes.Equal(text[:size], g.text))
-}
-
 func (o *keyOrder) learn(previous int, text []byte, keyAt, place int) {
 	for len(*o) <= previous-opening {
-		*o = append(*o, guess{})
+		*o = append(*o, guess{head: [2]uint64{1}}) // which matches nothing
 	}
 	g := &(*o)[previous-opening]
-	var head [8]byte
-	copy(head[:], text)
 	*g = guess{text: append(g.text[:0], text...), keyAt: keyAt, place: place}
-	g.head = binary.LittleEndian.Uint64(head[:])
-	g.mask = uint64(1)<<(8*len(text)) - 1
-	if len(text) > 8 {
-		g.tail = binary.LittleEndian.Uint64(text[len(text)-8:])
+	for i, c := range text[:min(len(text), headSize)] {
+		g.head[i/8] |= uint64(c) << (i % 8 * 8)
+		g.mask[i/8] |= 0xff << (i % 8 * 8)
 	}
 }
 
 // member moves to the value of an object's next member, from the previous one or from the opening. It returns the place
 // that find gives for the key. If there is no member, it passes the object's end.
 func (c *cursor) member(order *keyOrder, previous int, find func(key []byte) int) (place int, more bool) {
-	start := c.at
-	if slot := previous - opening; slot < len(*order) {
-		if g := &(*order)[slot]; g.matches(c.Data[start:]) {
-			c.from = start + g.keyAt
-			c.at = jsonscan.Space(c.Data, start+len(g.text))
+	data, at := c.Data, c.at
+	if slot := uint(previous - opening); slot < uint(len(*order)) && at < len(data)-headSize {
+		g := &(*order)[slot]
+		head := (*[headSize]byte)(data[at : at+headSize])
+		differs := binary.LittleEndian.Uint64(head[:])&g.mask[0] ^ g.head[0] | (binary.LittleEndian.Uint64(head[8:])&g.mask[1] ^ g.head[1])
+		end := at + len(g.text)
+		if differs == 0 && end < len(data) && data[end] > ' ' && (len(g.text) <= headSize || string(data[at:end]) == string(g.text)) {
+			c.from = at + g.keyAt
+			c.at = end
 			return g.place, c.err == nil
 		}
 	}
+	if previous != opening && at < len(data) && data[at] == '}' {
+		c.at++
+		return unknownKey, false
+	}
+	return c.parseMember(order, previous, find)
+}
+
+// parseMember is member without a guess.
+func (c *cursor) parseMember(order *keyOrder, previous int, find func(key []byte) int) (place int, more bool) {
+	start := c.at
 	at := start
 	if previous == opening {
 		at++

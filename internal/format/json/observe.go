@@ -1,18 +1,18 @@
 package json
 
-import "github.com/reprise-flow/reprise/internal/vec"
+import (
+	"github.com/reprise-flow/reprise/internal/format/jsonscan"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
 
-// observe adds the next value to s, which lies inside so many lists and structs of its column.
+// observe adds the next value to s, which lies inside so many lists and structs of its column. For a row that is -1.
 func (t *tree) observe(c *cursor, s *Shape, depth int) {
 	switch first := c.peek(); first {
 	case '{', '[':
 		t.observeNested(c, s, first == '{', depth)
 	case '"':
-		if s.Traits.has(word) {
-			end, _ := c.syntax.String(c.Data, c.at)
-			c.advance(end)
-		} else {
-			s.addString(c.text())
+		if text := c.text(); !s.Traits.has(word) {
+			s.addString(text)
 		}
 	case 't', 'f':
 		s.Traits |= boolean
@@ -20,7 +20,11 @@ func (t *tree) observe(c *cursor, s *Shape, depth int) {
 	case 'n':
 		c.value(0)
 	default:
-		if n, size := c.plain(); size > 0 && s.addPlain(n, firstDigit(c.Data[c.at:])) {
+		if size := jsonscan.ShortWhole(c.Data, c.at); size > 0 {
+			s.Traits |= whole
+			s.Before = max(s.Before, size)
+			c.at += size
+		} else if n, size := c.plain(); size > 0 && s.addPlain(n, firstDigit(c.Data[c.at:])) {
 			c.at += size
 		} else if number := c.value(0); c.err == nil {
 			s.addNumber(number)
@@ -63,6 +67,9 @@ func (t *tree) observeMembers(c *cursor, s *Shape, depth int) {
 		if i == unknownKey {
 			c.value(depth + 2)
 			continue
+		}
+		if depth < 0 && t.indexer != nil {
+			t.indexer.addMember(c, i)
 		}
 		f := s.Fields[i]
 		if f.holder == s.Objects && f.Repeated == 0 {

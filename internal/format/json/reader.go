@@ -1,7 +1,6 @@
 package json
 
 import (
-	"cmp"
 	"io"
 
 	"github.com/reprise-flow/reprise/internal/format/textfile"
@@ -19,6 +18,8 @@ type Output struct {
 type Reader struct {
 	options *Options
 	cursor  *cursor
+	// index has no entries unless the text came with its notes.
+	index indexReader
 	// left counts the rows that are yet to be read.
 	left    int64
 	maxRows int
@@ -39,6 +40,7 @@ func NewReader(text textfile.Chunk, s *Survey, part int, o *Options, outputs []O
 		options: o, cursor: newCursor(text, o), left: s.Parts[part].Rows, maxRows: maxRows,
 		outputs: make([]*builder, len(outputs)), places: map[string]int{}, byKey: make([]*builder, len(s.Shape.Fields)),
 	}
+	r.index.entries = text.Notes
 	for i, f := range s.Shape.Fields {
 		r.places[f.Key] = i
 	}
@@ -68,10 +70,15 @@ func (r *Reader) Next() (*vec.Batch, error) {
 		}
 	}
 	for size := 0; r.left > 0 && b.Rows < r.maxRows && size < vec.BatchBytes; b.Rows, r.left = b.Rows+1, r.left-1 {
-		if !r.cursor.nextRow() {
-			return nil, cmp.Or(r.cursor.err, io.ErrUnexpectedEOF)
+		r.rowValues = r.width
+		switch {
+		case len(r.index.entries) > 0:
+			r.appendIndexedRow(b.Rows)
+		case r.cursor.nextRow():
+			r.appendRow(b.Rows)
+		case r.cursor.err == nil:
+			return nil, io.ErrUnexpectedEOF
 		}
-		r.appendRow(b.Rows)
 		if r.cursor.err != nil {
 			return nil, r.cursor.err
 		}
@@ -106,26 +113,28 @@ func expect(b *vec.Batch, times int) {
 
 func (r *Reader) appendRow(row int) {
 	c := r.cursor
-	r.rowValues = r.width
 	if r.options.Raw {
-		r.appendValue(0, row)
+		r.appendValue(r.byKey[0], row)
 		return
 	}
-	find := func(key []byte) int {
-		i, ok := r.places[string(key)]
-		if !ok {
-			c.failf(c.from, "the key %.80q is new", key)
-			return unknownKey
-		}
-		return i
-	}
+	find := r.find
 	for i, more := c.member(&r.order, opening, find); more && i != unknownKey; i, more = c.member(&r.order, i, find) {
-		r.appendValue(i, row)
+		r.appendValue(r.byKey[i], row)
 	}
 }
 
-func (r *Reader) appendValue(column, row int) {
-	b := r.byKey[column]
+// find returns the place of the key that was just read. The survey knows it unless the file has changed.
+func (r *Reader) find(key []byte) int {
+	place, ok := r.places[string(key)]
+	if !ok {
+		r.cursor.failf(r.cursor.from, "the key %.80q is new", key)
+		return unknownKey
+	}
+	return place
+}
+
+// appendValue passes over the value if the builder is nil.
+func (r *Reader) appendValue(b *builder, row int) {
 	if b == nil {
 		r.cursor.value(0)
 		return

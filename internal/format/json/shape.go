@@ -79,6 +79,8 @@ type tree struct {
 	// fields is an upper bound on the number of fields at all depths together.
 	fields int
 	err    error
+	// indexer, unless it is nil, is told of the rows' members.
+	indexer *indexer
 }
 
 // field returns the place of a key among a shape's fields, trying guess first. It adds a new key, or returns unknownKey if the

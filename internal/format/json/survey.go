@@ -96,7 +96,7 @@ func Examine(file textfile.Source, o *Options) (*Survey, error) {
 	rows := tree{root: &s.Shape}
 	var last finding
 	s.Division, err = textfile.Examine(textfile.Body{Framing: o.framing(), Stream: text, Text: text, Line: 1, Keep: file.Keep},
-		func(c textfile.Chunk) (finding, error) { return examineChunk(c, text, o) },
+		func(c *textfile.Chunk) (finding, error) { return examineChunk(c, text, o) },
 		func(next finding) (int64, error) {
 			if last.cutOff || last.endsInArray != next.startsInArray {
 				return 0, fmt.Errorf("line %d: this is not JSON: a bracket or a comma is missing or out of place", next.line)
@@ -126,26 +126,38 @@ func Examine(file textfile.Source, o *Options) (*Survey, error) {
 	return s, nil
 }
 
-func examineChunk(chunk textfile.Chunk, text *textfile.Stream, o *Options) (finding, error) {
-	c := newCursor(chunk, o)
-	found, end := examineRows(c)
+// examineChunk makes the chunk's index its notes, if it has room for them.
+func examineChunk(chunk *textfile.Chunk, text *textfile.Stream, o *Options) (finding, error) {
+	var x *indexer
+	if chunk.Notes != nil && !o.Raw {
+		x = &indexer{entries: chunk.Notes}
+	}
+	c := newCursor(*chunk, o)
+	found, end := examineRows(c, x)
+	if x != nil {
+		chunk.Notes = x.index()
+	}
+	rows := *chunk
 	if errors.Is(c.err, errCutOff) {
 		// The row that is cut off must leave no trace, and may end inside a character.
-		chunk.Data = chunk.Data[:end]
-		before, _ := examineRows(newCursor(chunk, o))
+		rows.Data = rows.Data[:end]
+		before, _ := examineRows(newCursor(rows, o), nil)
 		found.shape = before.shape
 		found.cutOff = true
 		c.err = nil
 	}
-	return found, cmp.Or(text.Check(chunk), c.err)
+	return found, cmp.Or(text.Check(rows), c.err)
 }
 
-// examineRows returns what a chunk holds, and the offset after its last whole row.
-func examineRows(c *cursor) (found finding, end int) {
+// examineRows returns what a chunk holds, and the offset after its last whole row. The indexer may be nil.
+func examineRows(c *cursor, x *indexer) (found finding, end int) {
 	found = finding{shape: &Shape{}, line: c.Line, startsInArray: startsInArray(c.Data)}
-	rows := tree{root: found.shape}
+	rows := tree{root: found.shape, indexer: x}
 	for c.nextRow() {
 		found.listed = found.listed || c.depth > 0
+		if x != nil {
+			x.add(c.row, rowStart)
+		}
 		if c.options.Raw {
 			c.value(0)
 		} else {

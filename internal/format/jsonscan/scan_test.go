@@ -57,6 +57,22 @@ func TestScanningAgreesWithTheLibrary(t *testing.T) {
 	}
 }
 
+func TestVerbatimFindsEveryStop(t *testing.T) {
+	for c := range 256 {
+		for place := range 40 {
+			text := bytes.Repeat([]byte("#\xa2]!"), 10)
+			text[place] = byte(c)
+			want := len(text)
+			if c < ' ' || c == '"' || c == '\\' {
+				want = place
+			}
+			if from := place % 3; Verbatim(text, from) != want || verbatimWords(text, from) != want {
+				t.Fatalf("%q stops at %d and %d, want %d", text, Verbatim(text, from), verbatimWords(text, from), want)
+			}
+		}
+	}
+}
+
 func FuzzScanningAgreesWithTheLibrary(f *testing.F) {
 	for _, text := range samples {
 		f.Add([]byte(text))

@@ -18,9 +18,8 @@ func load(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[a
 // firstMarked returns the place of the lowest byte whose high bit is set.
 func firstMarked(marks uint64) int { return bits.TrailingZeros64(marks) / 8 }
 
-// Verbatim returns the end of what stands for itself in a string: the first offset from at on of a quote, a backslash or
-// a control character, or else the length.
-func Verbatim(text []byte, at int) int {
+// verbatimWords is Verbatim without vector instructions.
+func verbatimWords(text []byte, at int) int {
 	for ; at+8 <= len(text); at += 8 {
 		// Flipping one bit makes a quote the lowest character after the controls. A borrow marks only later bytes wrongly.
 		word := load(text, at)

@@ -73,6 +73,9 @@ func (s Syntax) Value(text []byte, at, depth int) (end int) {
 	case 'n':
 		return word(text, at, "null")
 	}
+	if size := ShortWhole(text, at); size > 0 {
+		return at + size
+	}
 	return s.number(text, at)
 }
 
@@ -106,6 +109,26 @@ func word(text []byte, at int, wanted string) (end int) {
 	return end
 }
 
+// ShortWhole is the fast path for a whole number of up to seven digits, without a sign. It returns how many the value at an
+// offset has, or 0 if it may be anything else.
+func ShortWhole(text []byte, at int) (size int) {
+	if at+8 > len(text) {
+		return 0
+	}
+	word := load(text, at)
+	size = firstMarked(nonDigits(word)) % 8
+	if next := byte(word >> (8 * size & 63)); next == '.' || next|0x20 == 'e' || byte(word) == '0' && size > 1 {
+		return 0
+	}
+	return size
+}
+
+// nonDigits sets the high bit of the first byte that is no digit, and of none before it.
+func nonDigits(word uint64) uint64 {
+	word ^= '0' * lowBits
+	return (word + (0x80-10)*lowBits | word) & highBits
+}
+
 func (s Syntax) number(text []byte, at int) (end int) {
 	if text[at] == '-' {
 		at++
@@ -134,8 +157,7 @@ func (s Syntax) number(text []byte, at int) (end int) {
 func digits(text []byte, at int) (end int) {
 	end = at
 	for ; end+8 <= len(text); end += 8 {
-		word := load(text, end) ^ '0'*lowBits
-		if others := (word + (0x80-10)*lowBits | word) & highBits; others != 0 {
+		if others := nonDigits(load(text, end)); others != 0 {
 			end += firstMarked(others)
 			break
 		}

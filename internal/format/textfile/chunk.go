@@ -16,6 +16,8 @@ type Chunk struct {
 	Data []byte
 	// Line is the number of the line that Data starts in.
 	Line int64
+	// Notes are what a format found out when it examined the chunk, to read it faster. They may be missing at any time.
+	Notes []byte
 	// breaks is the number of line breaks before the offset counted, which is the last that LineAt was asked for.
 	counted, breaks int
 	// pooled says that Data came from the pool.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/reprise-flow/reprise/internal/exec/inorder"
 )
@@ -34,11 +35,16 @@ type Division struct {
 // Divided returns the division of a survey that embeds it.
 func (d Division) Divided() Division { return d }
 
+// Keep is shown what would take work to have again of each part: its text if the file is decoded, and any notes. Its calls
+// may overlap. It may be nil.
+type Keep func(part int, text, notes []byte)
+
+var spareNotes = sync.Pool{New: func() any { return &[]byte{} }}
+
 // Source is a file to examine.
 type Source struct {
 	io.Reader
-	// Keep, unless it is nil, is shown the text of each part if the file is decoded. Its calls may overlap.
-	Keep func(part int, text []byte)
+	Keep Keep
 }
 
 // Body is the rows of a Stream.
@@ -48,13 +54,13 @@ type Body struct {
 	// Text reads from the first row on, which is at the offset Start of the stream, in Line.
 	Text        io.Reader
 	Start, Line int64
-	// Keep is that of the Source.
-	Keep func(part int, text []byte)
+	Keep        Keep
 }
 
 // Examine cuts a body into chunks, which is exact and quick, and examines them in parallel. It merges the findings in
-// order, so its error is the first in the file. Merge returns how many rows a finding has.
-func Examine[Finding any](body Body, examine func(Chunk) (Finding, error), merge func(Finding) (rows int64, _ error)) (Division, error) {
+// order, so its error is the first in the file. Merge returns how many rows a finding has. If notes could be kept, a
+// chunk has empty ones for examine to append to.
+func Examine[Finding any](body Body, examine func(*Chunk) (Finding, error), merge func(Finding) (rows int64, _ error)) (Division, error) {
 	d := Division{Decoded: body.Stream.start < 0}
 	size := defaultPartSize
 	if d.Decoded {
@@ -62,7 +68,6 @@ func Examine[Finding any](body Body, examine func(Chunk) (Finding, error), merge
 		size = decodedPartSize
 	}
 	chunks := chunker{Framing: body.Framing, text: body.Text, size: cmp.Or(body.PartSize, size), line: body.Line}
-	keeps := d.Decoded && body.Keep != nil
 	var ahead inorder.Queue
 	var failure, cutErr error
 	for offset := max(body.Stream.start, 0) + body.Start; failure == nil; {
@@ -77,12 +82,9 @@ func Examine[Finding any](body Body, examine func(Chunk) (Finding, error), merge
 		offset += int64(len(c.Data))
 		failure = ahead.Add(len(c.Data), func() func() error {
 			defer c.Release()
-			found, err := examine(c)
+			found, err := examineAndKeep(&c, part, &body, examine)
 			if err != nil {
 				return func() error { return err }
-			}
-			if keeps {
-				body.Keep(part, c.Data)
 			}
 			return func() (err error) {
 				d.Parts[part].Rows, err = merge(found)
@@ -92,6 +94,27 @@ func Examine[Finding any](body Body, examine func(Chunk) (Finding, error), merge
 	}
 	err := cmp.Or(ahead.Wait(), cutErr)
 	return d, err
+}
+
+func examineAndKeep[Finding any](c *Chunk, part int, body *Body, examine func(*Chunk) (Finding, error)) (Finding, error) {
+	if body.Keep == nil {
+		return examine(c)
+	}
+	notes := spareNotes.Get().(*[]byte)
+	defer spareNotes.Put(notes)
+	c.Notes = (*notes)[:0]
+	found, err := examine(c)
+	if c.Notes != nil {
+		*notes = c.Notes
+	}
+	var text []byte
+	if body.Stream.start < 0 {
+		text = c.Data
+	}
+	if err == nil {
+		body.Keep(part, text, c.Notes)
+	}
+	return found, err
 }
 
 // Read returns the text of a part of a file that is not decoded.

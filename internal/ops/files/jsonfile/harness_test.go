@@ -1,8 +1,10 @@
 package jsonfile
 
 import (
+	"fmt"
 	"testing"
 
+	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/files/textreader/texttest"
 	"github.com/reprise-flow/reprise/internal/testkit"
@@ -27,6 +29,7 @@ func holding(t testing.TB, change setting, contents ...string) *readSettings {
 
 func bind(t testing.TB, s *readSettings, m testkit.Memory) (step ops.Step, err error) {
 	b, problems := texttest.Binder(t.Context(), m)
+	b.Stash = spill.NewStash(spill.NewBudget(1<<30), 0)
 	if steps := s.Bind(b); len(steps) > 0 {
 		step = steps[0]
 	}
@@ -38,7 +41,13 @@ func read(t testing.TB, s *readSettings, workers, batchRows int) (texttest.Table
 	if err != nil {
 		return texttest.Table{}, err
 	}
-	return texttest.Read(t, step, workers, batchRows)
+	// The first reading uses up the stash, so the second has no index.
+	first, firstErr := texttest.Read(t, step, workers, batchRows)
+	second, err := texttest.Read(t, step, workers, batchRows)
+	if fmt.Sprint(firstErr) != fmt.Sprint(err) && workers == 1 || first.String() != second.String() {
+		t.Fatalf("with the index: %.2000s, %v\nwithout: %.2000s, %v", first, firstErr, second, err)
+	}
+	return second, err
 }
 
 // wantTable reads the files whole, and in tiny parts on several workers.

@@ -161,6 +161,14 @@ func TestLargeFilesAreReadInParts(t *testing.T) {
 	}
 }
 
+func TestValuesFarApart(t *testing.T) {
+	for _, size := range []int{1<<16 - 20, 1<<16 - 7, 1<<16 - 6, 3 << 16} {
+		row := `{"a":"` + strings.Repeat("x", size) + `","b":1}`
+		only := func(s *readSettings) { s.Columns = []ops.Column{{Name: "b"}} }
+		wantTable(t, holding(t, only, row+strings.Repeat(" ", size)+row+`{"b":2}`), "b int / 1 / 1 / 2")
+	}
+}
+
 func TestSurveyIsRemembered(t *testing.T) {
 	const content = `{"a":[{"b":1e30}],"c":"2026-01-02"}{"a":[]}`
 	m := testkit.Memory{}

@@ -14,9 +14,21 @@ import (
 type Text struct {
 	source.File
 	textfile.Division
-	// stash may hold the decoded text of its parts, under the key of its survey.
+	// stash may hold the decoded text of its parts and the notes on them, under the key of its survey.
 	stash *spill.Stash
 	key   string
+}
+
+func textOf(part int) int  { return 2 * part }
+func notesOn(part int) int { return 2*part + 1 }
+
+func (t *Text) keep(part int, text, notes []byte) {
+	if len(text) > 0 {
+		t.stash.Put(t.key, textOf(part), text)
+	}
+	if len(notes) > 0 {
+		t.stash.Put(t.key, notesOn(part), notes)
+	}
 }
 
 // loader gives the workers of one step the parts of a file, each once.
@@ -43,21 +55,27 @@ func startLoaders(ctx context.Context, texts []Text) []loader {
 	}
 	context.AfterFunc(ctx, func() {
 		for i := range loaders {
-			if l := &loaders[i]; l.Decoded {
-				l.mutex.Lock()
-				l.stash.Drop(l.key)
-				l.stop(ctx.Err())
-				l.mutex.Unlock()
-			}
+			l := &loaders[i]
+			l.mutex.Lock()
+			l.stash.Drop(l.key)
+			l.stop(ctx.Err())
+			l.mutex.Unlock()
 		}
 	})
 	return loaders
 }
 
 func (l *loader) load(ctx context.Context, index int) (textfile.Chunk, error) {
+	get := l.read
 	if l.Decoded {
-		return l.decode(ctx, index)
+		get = l.decode
 	}
+	text, err := get(ctx, index)
+	text.Notes = l.stash.Take(l.key, notesOn(index))
+	return text, err
+}
+
+func (l *loader) read(ctx context.Context, index int) (textfile.Chunk, error) {
 	handle, err := l.Open(ctx)
 	if err != nil {
 		return textfile.Chunk{}, err
@@ -77,7 +95,7 @@ func (l *loader) decode(ctx context.Context, index int) (textfile.Chunk, error) 
 		l.early = map[int]textfile.Chunk{}
 	}
 	if index >= l.next {
-		if text := l.stash.Take(l.key, index); text != nil {
+		if text := l.stash.Take(l.key, textOf(index)); text != nil {
 			l.given[index] = true
 			return textfile.Chunk{Data: text, Line: l.Parts[index].Line}, nil
 		}

@@ -53,13 +53,16 @@ func Surveys[S Survey, O any](b *ops.Binder, path ops.Files, format string, vers
 }
 
 // survey returns a remembered survey, if that is sound. Otherwise it passes the whole file to examine, and what that
-// decodes goes to the stash.
+// offers to keep goes to the stash.
 func survey[S Survey, O any](ctx context.Context, memory source.Memory, t *Text, options O, examine func(textfile.Source, O) (S, error)) (S, error) {
 	var none S
 	if known, ok := source.RecallJSON[S](ctx, memory, t.key); ok && known != none && known.Sound() {
 		return known, nil
 	}
-	keep := func(part int, text []byte) { t.stash.Put(t.key, part, text) }
+	var keep textfile.Keep
+	if t.stash != nil {
+		keep = t.keep
+	}
 	found, err := source.Inspect(ctx, t.File, source.AtLine, func(handle source.Handle) (S, error) {
 		return examine(textfile.Source{Reader: cancellable{ctx, whole(handle, t.Size)}, Keep: keep}, options)
 	})

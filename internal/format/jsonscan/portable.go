@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package jsonscan
+
+// Verbatim returns the end of what stands for itself in a string: the first offset from at on of a quote, a backslash or
+// a control character, or else the length.
+func Verbatim(text []byte, at int) int { return verbatimWords(text, at) }
