@@ -32,6 +32,10 @@ func (d *dialect) lastRowEndAfter(data []byte, offset int) int {
 			return afterLastBreak(data, outside, len(data), end)
 		}
 		at = open + 1
+		if at+1 < len(data) && data[at] == '"' && data[at+1] != '"' {
+			at++ // Whether they are an empty cell or ordinary characters, two quotes open nothing.
+			continue
+		}
 		if !d.startsCell(data, open) {
 			continue
 		}

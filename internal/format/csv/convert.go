@@ -120,6 +120,8 @@ func (g *grid) appendValue(dst []byte, s span, nulls *nullSet) (_ []byte, null b
 	start := len(dst)
 	if text := g.Data[s.from:s.to]; len(text) > 0 && text[0] > '"' && text[len(text)-1] > ' ' {
 		dst = append(dst, text...)
+	} else if inner, simple := g.simplyQuoted(text); simple {
+		dst = append(dst, inner...)
 	} else {
 		c := g.cellIn(s)
 		dst = g.appendText(dst, g.Data, c)
@@ -129,6 +131,15 @@ func (g *grid) appendValue(dst []byte, s span, nulls *nullSet) (_ []byte, null b
 		return dst[:start], true
 	}
 	return dst, null
+}
+
+// simplyQuoted returns what lies between the quotes around a cell, if that is all that there is to undo.
+func (g *grid) simplyQuoted(text []byte) (inner []byte, simple bool) {
+	if len(text) < 2 || text[0] != '"' || text[len(text)-1] != '"' || g.literal || g.escape != 0 {
+		return nil, false
+	}
+	inner = text[1 : len(text)-1]
+	return inner, len(inner) == 0 || bytes.IndexByte(inner, '"') < 0
 }
 
 // convertText is parseColumn for text and bytes.

@@ -37,6 +37,8 @@ type grid struct {
 	// oddUntil is the end of a window that the index could not split. Rows before it go through the splitter.
 	oddUntil int
 	cells    []cell
+	// sparse says that the last window had few cells for its size.
+	sparse bool
 }
 
 var spareSpans = sync.Pool{New: func() any { return new([]span) }}
@@ -97,10 +99,14 @@ func (g *grid) indexRows(end, maxRows int) bool {
 	if !g.literal {
 		x.quotes = ^uint64(0)
 	}
+	if g.sparse {
+		x.few = fewStops
+	}
 	g.spans = slices.Grow(g.spans, end-g.at+blockSize)
 	spans := g.spans[len(g.spans):cap(g.spans)]
 	spans[0].from = int32(g.at)
 	x.scan(data[g.at:end], g.at, spans)
+	g.sparse = x.stops*blockSize < usuallyFew*(end-g.at)
 	if x.odd != 0 || x.lines == 0 || x.lines*g.Most > x.stops {
 		return false
 	}

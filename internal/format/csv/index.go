@@ -8,12 +8,17 @@ import (
 // blockSize is how many bytes are indexed at a time, with a bit for each.
 const blockSize = 64
 
+// Where blocks have fewer than usuallyFew stops on average, nearly all have at most fewStops.
+const fewStops, usuallyFew = 8, 6
+
 // index is the fast path for splitting text that starts at a row. It finds delimiters and line feeds with bit masks, on
 // the assumption that every quote opens or closes a cell, and sets odd if that was wrong.
 type index struct {
 	delimiter byte
 	// quotes has all bits set, or none if a quote is an ordinary character.
 	quotes uint64
+	// few is 0 or fewStops. The vector code writes the stops of a block that has at most so many one by one.
+	few int
 
 	// stops counts the delimiters and line feeds outside quotes, and lines the line feeds alone.
 	stops, lines int

@@ -36,10 +36,19 @@
 	SHRQ    $8, BX         \
 	VPADDD  Y10, Y9, Y9
 
+// ONE writes the lowest stop in BX as the end of the span at an offset from DI, and the start of the next. CX has 1 in each
+// half, and DX what a stop at the block's first byte would write.
+#define ONE(offset) \
+	TZCNTQ BX, AX \
+	BLSRQ  BX, BX \
+	IMULQ  CX, AX \
+	ADDQ   DX, AX \
+	MOVQ   AX, (span_to+offset)(DI)
+
 // func scanVectors(x *index, text []byte, base int, spans *span)
 //
 // It follows scanWords. Each element of Y9 is the offset that has been reached.
-TEXT ·scanVectors(SB), NOSPLIT, $40-48
+TEXT ·scanVectors(SB), NOSPLIT, $48-48
 	MOVQ    x+0(FP), DX
 	MOVBLZX index_delimiter(DX), AX
 	SPREAD(X4, Y4)
@@ -58,6 +67,8 @@ TEXT ·scanVectors(SB), NOSPLIT, $40-48
 	MOVQ AX, end-8(SP)
 	MOVQ index_quotes(DX), AX
 	MOVQ AX, quotes-16(SP)
+	MOVQ index_few(DX), AX
+	MOVQ AX, few-48(SP)
 	MOVQ $0, wasInside-24(SP)
 	MOVQ $0, wasClosing-32(SP)
 	MOVQ $0, wasReturn-40(SP)
@@ -73,6 +84,7 @@ TEXT ·scanVectors(SB), NOSPLIT, $40-48
 	MOVL         $8, AX
 	VMOVD        AX, X10
 	VPBROADCASTD X10, Y10
+	VPSLLD       $3, Y10, Y11
 	JMP          more
 
 block:
@@ -131,8 +143,21 @@ block:
 
 	ADDQ $64, SI
 
-	// Writing stops that are not there costs less than a branch for each. Unless two are neighbours, eight bytes have
-	// at most four.
+	// Writing stops that are not there costs less than a branch for each.
+	POPCNTQ BX, R8
+	CMPQ    R8, few-48(SP)
+	JG      many
+	MOVQ    $0x100000001, CX
+	VMOVQ   X9, DX
+	ADDQ    CX, DX
+	DECQ    DX
+	ONE(0); ONE(8); ONE(16); ONE(24); ONE(32); ONE(40); ONE(48); ONE(56)
+	LEAQ    (DI)(R8*8), DI
+	VPADDD  Y11, Y9, Y9
+	JMP     more
+
+many:
+	// Unless two are neighbours, eight bytes have at most four.
 	LEAQ  (BX)(BX*1), AX
 	TESTQ AX, BX
 	JNZ   dense

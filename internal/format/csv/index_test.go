@@ -30,7 +30,8 @@ func randomRows(r *rand.Rand, flawsApart int) []byte {
 }
 
 func checkScansAgree(t *testing.T, text []byte, quotes uint64) {
-	a, b := index{delimiter: ',', quotes: quotes}, index{delimiter: ',', quotes: quotes}
+	a := index{delimiter: ',', quotes: quotes, few: len(text) % 2 * fewStops}
+	b := a
 	got, want := make([]span, len(text)+blockSize), make([]span, len(text)+blockSize)
 	a.scan(text, 7, got)
 	b.scanWords(text, 7, want)

@@ -135,10 +135,12 @@ func (p *Profile) skipKnown(g *grid, column, row int, nulls *nullSet) int {
 	switch {
 	case p.Traits.has(whole | point | comma | pointOrGroup | commaOrGroup):
 		return g.column(column, nulls).skipNumbers(row, p.Traits)
-	case p.Traits.has(localTime | zonedTime):
-		return g.column(column, nulls).skipTimes(row, p.Traits)
-	case p.Traits.has(date):
-		return g.column(column, nulls).quickDates(nil, row)
+	case p.Traits.has(times):
+		c := g.column(column, nulls)
+		if p.Traits.has(date) {
+			row = c.quickDates(nil, row)
+		}
+		return c.skipTimes(row, p.Traits)
 	case p.Traits.has(boolean):
 		return g.column(column, nulls).quickBooleans(nil, row)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/reprise-flow/reprise/internal/format/textvalue"
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // The loops in this file are fast paths for cells as most are written. A loop begins at a row, and returns the first row
@@ -74,6 +75,13 @@ func (c *column) skipNumbers(row int, known traits) int {
 		minus: known.refuseUnless(minus), whole: known.refuseUnless(whole),
 		fraction: known.refuseUnless(fraction), threePlaces: known.refuseUnless(orGroup),
 	}
+	// A whole number of up to so many digits has no trait that is not known.
+	longest := 0
+	if known.has(large) {
+		longest = len("9223372036854775807")
+	} else if known.has(whole) {
+		longest = textvalue.SafeDigits
+	}
 	for first := row; row < c.rows; row++ {
 		if row%foursEvery == 1 && row > first {
 			row = c.skipFours(row, mark, stops)
@@ -82,7 +90,7 @@ func (c *column) skipNumbers(row int, known traits) int {
 			}
 		}
 		text, size := c.cell(row)
-		if size == 0 {
+		if size == 0 || size > 8 && size <= longest && isLongWhole(text[:size]) {
 			continue
 		}
 		if t := classifyQuickly(text, size, mark, known); t == 0 || t&^known != 0 {
@@ -92,11 +100,24 @@ func (c *column) skipNumbers(row int, known traits) int {
 	return row
 }
 
-// skipTimes passes over empty cells, and ISO timestamps of a known kind.
+// isLongWhole reports whether a text of 8 to 19 bytes is all digits, without a leading zero, and surely fits an int.
+func isLongWhole(text []byte) bool {
+	last := len(text) - 8
+	others := textvalue.NonDigits(text) | textvalue.NonDigits(text[last/2:]) | textvalue.NonDigits(text[last:])
+	return others == 0 && text[0] != '0' && (len(text) <= vec.NarrowDigits || text[0] != '9')
+}
+
+// skipTimes passes over empty cells, and dates and timestamps that have only known traits.
 func (c *column) skipTimes(row int, known traits) int {
 	for ; row < c.rows; row++ {
 		text, size := c.cell(row)
-		if _, kind := textvalue.ParseISOTime(text[:max(size, 0)]); size != 0 && !known.has(traits(kind)*date) {
+		text = text[:max(size, 0)]
+		_, kind := textvalue.ParseISOTime(text)
+		t := traits(kind) * date
+		if t == 0 {
+			_, t = scanYearLast(text, false)
+		}
+		if size != 0 && (t == 0 || t&^known != 0) {
 			break
 		}
 	}

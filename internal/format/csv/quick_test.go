@@ -53,7 +53,7 @@ func TestQuickLoopsAgreeWithGeneralCode(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		digits := func(most int) string { return fmt.Sprint(r.Uint64() | 1<<63)[5:][:1+r.IntN(most)] }
 		sign, mark, most := pick(r, "", "-"), pick(r, ".", ","), pick(r, 1, 3, 9)
-		layout := pick(r, time.DateTime, time.RFC3339, time.RFC3339Nano)
+		layout := pick(r, time.DateTime, time.RFC3339, time.RFC3339Nano, "2/1/2006", "01/02/2006 15:04")
 		whole := func() string {
 			return pick(r, "", sign) + fmt.Sprint(r.IntN(1+r.IntN(10)*pick(r, 1, 99, 1111, 22222222)))
 		}

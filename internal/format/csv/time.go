@@ -47,6 +47,64 @@ func parseYearFirst(text []byte) (vec.ParsedTime, bool) {
 
 var namedMonthLayouts = []string{"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006"}
 
+// scanYearLast is the fast path for a date such as 31/12/2026 or 1.2.2026, and a time of day such as 7:30 or 07:30:00. It
+// returns the traits that classifyTime would, or 0, and the value in the order that they show or else in the given one.
+func scanYearLast(text []byte, dayComesFirst bool) (micros int64, t traits) {
+	first, rest := cutPair(text)
+	if len(rest) == 0 || rest[0] != '/' && rest[0] != '.' && rest[0] != '-' {
+		return 0, 0
+	}
+	divider := rest[0]
+	second, rest := cutPair(rest[1:])
+	if len(rest) < len("/2026") || rest[0] != divider {
+		return 0, 0
+	}
+	switch {
+	case first > 12:
+		t, dayComesFirst = dayFirst, true
+	case second > 12:
+		t, dayComesFirst = monthFirst, false
+	case first != second:
+		t = eitherFirst
+	}
+	month, day := first, second
+	if dayComesFirst {
+		month, day = second, first
+	}
+	iso := [...]byte{
+		rest[1], rest[2], rest[3], rest[4], '-', '0' + month/10, '0' + month%10, '-', '0' + day/10, '0' + day%10,
+		' ', '0', '0', ':', '0', '0', ':', '0', '0',
+	}
+	clock, timed := bytes.CutPrefix(rest[len("/2026"):], []byte{' '})
+	if !timed {
+		if days, ok := textvalue.ParseISODate(iso[:len(time.DateOnly)]); ok && len(clock) == 0 {
+			return days * vec.MicrosPerDay, t | date
+		}
+		return 0, 0
+	}
+	hour, clock := cutPair(clock)
+	if len(clock) != len(":04") && len(clock) != len(":04:05") {
+		return 0, 0
+	}
+	iso[11], iso[12] = '0'+hour/10, '0'+hour%10
+	copy(iso[13:], clock)
+	if micros, kind := textvalue.ParseISOTime(iso[:]); kind != 0 {
+		return micros, t | localTime
+	}
+	return 0, 0
+}
+
+// cutPair reads a number of one or two digits. Without one, nothing is left of the text.
+func cutPair(text []byte) (n byte, rest []byte) {
+	switch {
+	case len(text) == 0 || text[0]-'0' > 9:
+		return 0, nil
+	case len(text) == 1 || text[1]-'0' > 9:
+		return text[0] - '0', text[1:]
+	}
+	return (text[0]-'0')*10 + text[1] - '0', text[2:]
+}
+
 // parseYearLast reads a date such as 31/12/2026, 31.12.2026 or 31 Dec 2026, and any time of day after it.
 func parseYearLast(text []byte, dayComesFirst bool) (vec.ParsedTime, bool) {
 	var room [textvalue.Room]byte

@@ -92,6 +92,13 @@ func (r *Reading) parseMicros(text []byte) (int64, bool) {
 	if r.Pattern != "" {
 		return timepattern.Parse(string(text), r.Pattern)
 	}
+	other := dayFirst
+	if r.dayFirst {
+		other = monthFirst
+	}
+	if micros, t := scanYearLast(text, r.dayFirst); t != 0 && !t.has(other) {
+		return micros, true
+	}
 	t, ok := parseYearFirst(text)
 	if !ok {
 		t, ok = parseYearLast(text, r.dayFirst)

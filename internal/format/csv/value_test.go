@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestPlainNumbersAgreeWithTheSlowPath(t *testing.T) {
@@ -25,5 +26,30 @@ func TestPlainNumbersAgreeWithTheSlowPath(t *testing.T) {
 				t.Fatalf("%s is %v, want %v", text, n.Double(), want)
 			}
 		}
+	}
+}
+
+func TestYearLastAgreesWithTheSlowPath(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	scanned := 0
+	for range 50_000 {
+		layout := pick(r, "02/01/2006", "1/2/2006", "2.1.2006", "01-02-2006") + pick(r, "", "", " 15:04", " 3:04:05", " 15:04:05", " 3:04 PM")
+		text := []byte(time.Unix(r.Int64N(1<<33), 0).UTC().Format(layout))
+		if r.IntN(2) == 0 {
+			text[r.IntN(len(text))] = pick(r, []byte("00123459/.-: T+Z")...)
+		}
+		dayComesFirst := r.IntN(2) == 0
+		micros, got := scanYearLast(text, dayComesFirst)
+		if got == 0 {
+			continue
+		}
+		scanned++
+		want, ok := parseYearLast(text, got.has(dayFirst) || dayComesFirst && !got.has(monthFirst))
+		if slow := classify(text); got != slow || !ok || micros != want.Micros {
+			t.Fatalf("%s is %d with the traits %b, want %d with %b", text, micros, got, want.Micros, slow)
+		}
+	}
+	if scanned < 20_000 {
+		t.Errorf("only %d were scanned", scanned)
 	}
 }

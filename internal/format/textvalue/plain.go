@@ -86,6 +86,9 @@ func nonDigits(word uint64) uint64 {
 	return (word&^highBits + (0x80-10)*lowBits | word) & highBits
 }
 
+// NonDigits returns 0 if text begins with eight digits. It must have eight bytes.
+func NonDigits(text []byte) uint64 { return nonDigits(binary.LittleEndian.Uint64(text) ^ '0'*lowBits) }
+
 // eightDigits returns the number whose first digit is the lowest byte.
 func eightDigits(word uint64) uint64 {
 	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
