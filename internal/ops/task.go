@@ -170,6 +170,15 @@ func (t *Task) SendInOrder(schema vec.Schema, span vec.Span, next func() (*vec.B
 	return err
 }
 
+// SendParts has the step's workers emit its only output, which is so many parts one after another. They must share turn,
+// which comes from Share.Turns.
+func (t *Task) SendParts(schema vec.Schema, parts int, turn func() int, open func(part int) func() (*vec.Batch, error)) (err error) {
+	for part := turn(); part < parts && err == nil; part = turn() {
+		err = t.SendInOrder(schema, vec.Whole().Part(part, part == parts-1), open(part))
+	}
+	return err
+}
+
 // Meet waits until each of the step's workers on this node has called it as often. The last to come calls between,
 // unless that is nil, before any goes on.
 func (t *Task) Meet(between func()) error {

@@ -1,7 +1,5 @@
 package vec
 
-import "slices"
-
 // Gather returns the given rows, in that order. Coded text stays coded.
 func (v *Vector) Gather(rows []int32) *Vector {
 	if v.blank {
@@ -57,60 +55,6 @@ func (v *Vector) Refer(rows []int32) *Vector {
 	out := &Vector{Type: v.Type, Len: len(rows), Offsets: v.Offsets, Bytes: v.Bytes, Codes: append([]int32{}, rows...)}
 	if v.Nulls != nil {
 		out.Nulls = gather(v.Nulls, rows)
-	}
-	return out
-}
-
-// Ref names one row among several vectors or batches.
-type Ref struct{ Part, Row int32 }
-
-// Interleave returns the referenced rows of several vectors of type t as one plain vector.
-func Interleave(t Type, parts []*Vector, refs []Ref) *Vector {
-	out := New(t, len(refs))
-	switch t.Layout() {
-	case LayoutBools:
-		for i, r := range refs {
-			out.Bools[i] = parts[r.Part].Bools[r.Row]
-		}
-	case LayoutInts:
-		for i, r := range refs {
-			out.Ints[i] = parts[r.Part].Ints[r.Row]
-		}
-	case LayoutFloats:
-		for i, r := range refs {
-			out.Floats[i] = parts[r.Part].Floats[r.Row]
-		}
-	case LayoutWides:
-		for i, r := range refs {
-			out.Wides[i] = parts[r.Part].Wides[r.Row]
-		}
-	case LayoutBytes:
-		for i, r := range refs {
-			out.Offsets[i+1] = out.Offsets[i] + len(parts[r.Part].At(int(r.Row)))
-		}
-		out.Bytes = make([]byte, out.Offsets[len(refs)])
-		for i, r := range refs {
-			copy(out.Bytes[out.Offsets[i]:], parts[r.Part].At(int(r.Row)))
-		}
-	case LayoutList:
-		var elements []Ref
-		for i, r := range refs {
-			for e := parts[r.Part].Offsets[r.Row]; e < parts[r.Part].Offsets[r.Row+1]; e++ {
-				elements = append(elements, Ref{r.Part, int32(e)})
-			}
-			out.Offsets[i+1] = len(elements)
-		}
-		out.Children[0] = Interleave(t.Element(), childOfEach(parts, 0), elements)
-	case LayoutStruct:
-		for i, field := range out.Children {
-			out.Children[i] = Interleave(field.Type, childOfEach(parts, i), refs)
-		}
-	}
-	if slices.ContainsFunc(refs, func(r Ref) bool { return parts[r.Part].IsNull(int(r.Row)) }) {
-		out.Nulls = make([]bool, len(refs))
-		for i, r := range refs {
-			out.Nulls[i] = parts[r.Part].IsNull(int(r.Row))
-		}
 	}
 	return out
 }

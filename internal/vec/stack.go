@@ -71,9 +71,7 @@ func (s *Stack) Weights(refs []Ref, scratch []int) []int {
 				weights[i] += parts[r.Part].content(int(r.Row), int(r.Row)+1)
 			}
 		case t.Varies():
-			for i, r := range refs {
-				weights[i] += len(parts[r.Part].At(int(r.Row)))
-			}
+			addLengths(weights, parts, refs)
 		}
 	}
 	for i := range weights {

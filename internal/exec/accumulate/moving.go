@@ -1,6 +1,9 @@
 package accumulate
 
 import (
+	"math/bits"
+	"slices"
+
 	"github.com/reprise-flow/reprise/internal/exec/exactsum"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -28,9 +31,11 @@ func (f Function) Moving() Moving {
 	case f.Func == expr.Count:
 		return &movingCount{}
 	case f.Holistic():
-		return &movingQuantile{quantiles: newQuantiles(f)}
+		return &movingQuantile{quantiles: newQuantiles(f), ranked: hasRanks(f.Takes)}
+	case f.Func != expr.Sum && f.Func != expr.Avg:
+		return &movingSpread{function: f.Func}
 	case f.Takes == vec.Double:
-		return &movingFloats{function: f.Func, out: vec.New(vec.Double, 0)}
+		return &movingFloats{average: f.Func == expr.Avg}
 	}
 	return &movingIntegers{noted: integerSum{gives: f.Type, scale: int(f.Takes.Scale)}}
 }
@@ -69,26 +74,39 @@ type movingIntegers struct {
 	stateless
 	total total
 	noted integerSum
-	notes int
+	// noted has room for so many totals, of which notes are in use.
+	room, notes int
 }
 
 func (m *movingIntegers) Move(values *vec.Vector, from, to int, sign int64) {
 	// A value that leaves is negated without a branch, in two's complement: invert its bits and add one.
-	flip := uint64(sign >> 63)
+	flip, t := uint64(sign>>63), m.total
 	for i := from; i < to; i++ {
 		if values.IsNull(i) {
 			continue
 		}
-		value := values.Unscaled(i)
-		m.total.add(value.LowBits()^flip, uint64(value.HighBits())^flip, uint64(value.HighBits()>>63)^flip, sign)
-		m.total.add(flip&1, 0, 0, 0)
+		var low, high uint64
+		if values.Wides == nil {
+			low, high = uint64(values.Ints[i]), uint64(values.Ints[i]>>63)
+		} else {
+			low, high = values.Wides[i].LowBits(), uint64(values.Wides[i].HighBits())
+		}
+		var carry uint64
+		t.low, carry = bits.Add64(t.low, low^flip, flip&1)
+		t.middle, carry = bits.Add64(t.middle, high^flip, carry)
+		t.high, _ = bits.Add64(t.high, uint64(int64(high)>>63)^flip, carry)
+		t.count += sign
 	}
+	m.total = t
 }
 
 func (m *movingIntegers) Clear() { m.total = total{} }
 
 func (m *movingIntegers) Note() error {
-	m.noted.Grow(m.notes + 1)
+	if m.notes == m.room {
+		m.room = 2*m.room + 1
+		m.noted.Grow(m.room)
+	}
 	*m.noted.totals.at(int32(m.notes)) = m.total
 	m.notes++
 	return nil
@@ -100,58 +118,93 @@ func (m *movingIntegers) Take() (*vec.Vector, error) {
 	return out, err
 }
 
-type movingFloats struct {
-	stateless
-	function        expr.Aggregate
-	count           int64
-	values, squares exactsum.Moving
-	scratch         spreadScratch
-	out             *vec.Vector
+// notedFloats is the results that a function of doubles has recorded.
+type notedFloats struct {
+	values []float64
+	nulls  []int
 }
 
-func (m *movingFloats) spreads() bool { return m.function != expr.Sum && m.function != expr.Avg }
+func (n *notedFloats) note(value float64, known bool) {
+	if !known {
+		n.nulls = append(n.nulls, len(n.values))
+	}
+	n.values = append(n.values, value)
+}
+
+func (n *notedFloats) Take() (*vec.Vector, error) {
+	out := &vec.Vector{Type: vec.Double, Len: len(n.values), Floats: slices.Clone(n.values)}
+	for _, row := range n.nulls {
+		setNull(out, row)
+	}
+	n.values, n.nulls = n.values[:0], n.nulls[:0]
+	return out, nil
+}
+
+type movingFloats struct {
+	stateless
+	notedFloats
+	average bool
+	count   int64
+	sum     exactsum.Moving
+}
 
 func (m *movingFloats) Move(values *vec.Vector, from, to int, sign int64) {
-	spreads := m.spreads()
 	for i := from; i < to; i++ {
-		if values.IsNull(i) {
-			continue
-		}
-		m.count += sign
-		m.values.Move(values.Floats[i], sign)
-		if spreads {
-			nearest, rest := square(values.Floats[i])
-			m.squares.Move(nearest, sign)
-			m.squares.Move(rest, sign)
+		if !values.IsNull(i) {
+			m.count += sign
+			m.sum.Move(values.Floats[i], float64(sign))
 		}
 	}
 }
 
 func (m *movingFloats) Clear() {
 	m.count = 0
-	m.values.Clear()
-	m.squares.Clear()
+	m.sum.Clear()
 }
 
-func (m *movingFloats) Note() (err error) {
-	value := 0.0
-	known := m.count > 0
-	if m.spreads() {
-		value, known, err = m.scratch.spread(m.function, m.count, m.values.Sum(), m.squares.Sum())
-	} else {
-		value = m.values.Sum().Value()
-		if m.function == expr.Avg {
-			value /= float64(m.count)
-		}
+func (m *movingFloats) Note() error {
+	value := m.sum.Value()
+	if m.average {
+		value /= float64(m.count)
 	}
-	m.out.Floats = append(m.out.Floats, value)
-	m.out.Nulls = append(m.out.Nulls, !known)
-	m.out.Len = m.out.Len + 1
-	return err
+	m.note(value, m.count > 0)
+	return nil
 }
 
-func (m *movingFloats) Take() (*vec.Vector, error) {
-	out := m.out
-	m.out = &vec.Vector{Type: vec.Double, Floats: make([]float64, 0, out.Len), Nulls: make([]bool, 0, out.Len)}
-	return out, nil
+type movingSpread struct {
+	stateless
+	notedFloats
+	function expr.Aggregate
+	count    int64
+	// sums are of the values, and of the two parts of their squares.
+	sums    [3]exactsum.Moving
+	scratch spreadScratch
+}
+
+func (m *movingSpread) Move(values *vec.Vector, from, to int, sign int64) {
+	for i := from; i < to; i++ {
+		if values.IsNull(i) {
+			continue
+		}
+		nearest, rest := square(values.Floats[i])
+		m.count += sign
+		m.sums[0].Move(values.Floats[i], float64(sign))
+		m.sums[1].Move(nearest, float64(sign))
+		m.sums[2].Move(rest, float64(sign))
+	}
+}
+
+func (m *movingSpread) Clear() {
+	m.count = 0
+	for i := range m.sums {
+		m.sums[i].Clear()
+	}
+}
+
+func (m *movingSpread) Note() error {
+	value, known, err := m.scratch.spread(m.function, m.count,
+		func(sum int) exactsum.Pair { return m.sums[sum].Pair() },
+		func(sum int, whole *exactsum.Sum) { m.sums[sum].AddTo(whole) })
+	m.note(value, known)
+	return err
 }

@@ -19,6 +19,9 @@ type movingQuantile struct {
 	// valueBytes is the average size of a value in latest, the vector that values last came from.
 	valueBytes int
 	latest     *vec.Vector
+	// ranked says that the values have ranks, and ranks are then those of latest.
+	ranked bool
+	ranks  []int64
 }
 
 // The heaps.
@@ -31,6 +34,7 @@ type queued struct {
 	values    *vec.Vector
 	row, heap int32
 	at        int
+	rank      int64
 }
 
 func (m *movingQuantile) item(number int) *queued { return &m.queue[number-m.dropped] }
@@ -50,6 +54,9 @@ func (m *movingQuantile) Move(values *vec.Vector, from, to int, sign int64) {
 	if sign > 0 && values != m.latest {
 		m.latest = values
 		m.valueBytes = values.Size() / values.Len
+		if m.ranked {
+			m.ranks = values.Ranks().Ints
+		}
 	}
 	for i := from; i < to; i++ {
 		switch {
@@ -67,6 +74,9 @@ func (m *movingQuantile) Move(values *vec.Vector, from, to int, sign int64) {
 func (m *movingQuantile) enter(values *vec.Vector, row int) {
 	number := m.dropped + len(m.queue)
 	m.queue = append(m.queue, queued{values: values, row: int32(row)})
+	if m.ranked {
+		m.item(number).rank = m.ranks[row]
+	}
 	if low := m.heaps[lower]; len(low) > 0 && m.above(lower, number, low[0]) {
 		m.push(upper, number)
 	} else {
@@ -120,6 +130,9 @@ func (m *movingQuantile) Take() (*vec.Vector, error) { return m.take(), nil }
 // above reports whether one value belongs nearer to the top of a heap than another.
 func (m *movingQuantile) above(heap int32, a, b int) bool {
 	x, y := m.item(a), m.item(b)
+	if m.ranked {
+		return x.rank^-int64(heap) > y.rank^-int64(heap)
+	}
 	return vec.Compare(x.values, int(x.row), y.values, int(y.row)) == int(1-2*heap)
 }
 

@@ -108,9 +108,8 @@ func (s *selected) makeStripe() error {
 	for g := 2; g < len(starts); g++ {
 		starts[g] += starts[g-1]
 	}
-	var reader rankReader
 	for _, some := range s.loose {
-		for i, rank := range reader.read(some.values) {
+		for i, rank := range some.values.Ranks().Ints {
 			next := &starts[some.ids[i]+1]
 			ranks[*next] = rank
 			*next++

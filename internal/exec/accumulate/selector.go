@@ -65,7 +65,7 @@ func (s *selector) pair(pieces [][]int64, count, place int) (low, high int64, er
 			high, low, err := s.nearest(pieces, least+int64(digit+1)<<shift)
 			return low, high, err
 		}
-		if err := s.keepDigit(pieces, least+int64(digit)<<shift, shift); err != nil {
+		if err := s.keepDigit(pieces, least, shift, digit); err != nil {
 			return 0, 0, err
 		}
 	}
@@ -104,14 +104,18 @@ func (s *selector) countDigits(pieces [][]int64, least, most int64, shift uint) 
 	})
 }
 
-// keepDigit drops all values but the 2^shift from first on.
-func (s *selector) keepDigit(pieces [][]int64, first int64, shift uint) error {
-	return s.each(pieces, func(values []int64) []int64 {
-		kept := 0
-		for _, value := range values {
+// keepDigit drops the values that have another digit.
+func (s *selector) keepDigit(pieces [][]int64, least int64, shift uint, digit int) error {
+	return s.each(pieces, func(values []int64) []int64 { return withDigit(values, least, shift, uint64(digit)) })
+}
+
+func withDigit(values []int64, least int64, shift uint, digit uint64) []int64 {
+	kept := 0
+	for _, value := range values {
+		if uint64(value-least)>>(shift%64) == digit {
 			values[kept] = value
-			kept += vec.Bit(uint64(value-first)>>(shift%64) == 0) & vec.Bit(value >= first)
+			kept++
 		}
-		return values[:kept]
-	})
+	}
+	return values[:kept]
 }

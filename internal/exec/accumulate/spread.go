@@ -61,11 +61,9 @@ func (s *spread) Result(from, to int) (*vec.Vector, error) {
 	out := vec.New(vec.Double, to-from)
 	scratch := &spreadScratch{}
 	for i := range out.Floats {
-		var values, squares exactsum.Sum
-		s.sums[0].AddTo(&values, from+i)
-		s.sums[1].AddTo(&squares, from+i)
-		s.sums[2].AddTo(&squares, from+i)
-		value, known, err := scratch.spread(s.function, s.sums[0].Count(from+i), &values, &squares)
+		value, known, err := scratch.spread(s.function, s.sums[0].Count(from+i),
+			func(sum int) exactsum.Pair { return s.sums[sum].Pair(from + i) },
+			func(sum int, whole *exactsum.Sum) { s.sums[sum].AddTo(whole, from+i) })
 		if err != nil {
 			return nil, err
 		}
@@ -78,11 +76,14 @@ func (s *spread) Result(from, to int) (*vec.Vector, error) {
 }
 
 // spreadScratch is the memory that working out a spread reuses.
-type spreadScratch struct{ sum, squares, count, left, right big.Int }
+type spreadScratch struct {
+	wholes                           [2]exactsum.Sum
+	sum, squares, count, left, right big.Int
+}
 
-// spread returns the variance or standard deviation of count values, from their sum and the sum of their squares. If
-// there are too few values for the function, known is false.
-func (s *spreadScratch) spread(function expr.Aggregate, count int64, values, squares *exactsum.Sum) (value float64, known bool, err error) {
+// spread returns the variance or standard deviation of count values. It takes three sums: that of the values, and those of
+// the two parts of their squares. If there are too few values for the function, known is false.
+func (s *spreadScratch) spread(function expr.Aggregate, count int64, pair func(sum int) exactsum.Pair, addTo func(sum int, whole *exactsum.Sum)) (value float64, known bool, err error) {
 	divisor := count
 	if function == expr.VarSamp || function == expr.StddevSamp {
 		divisor--
@@ -90,10 +91,29 @@ func (s *spreadScratch) spread(function expr.Aggregate, count int64, values, squ
 	if count <= 1 {
 		return 0, divisor > 0, nil
 	}
+	variance, sure := exactsum.Variance(count, divisor, pair(0), pair(1), pair(2))
+	if !sure {
+		s.wholes = [2]exactsum.Sum{}
+		addTo(0, &s.wholes[0])
+		addTo(1, &s.wholes[1])
+		addTo(2, &s.wholes[1])
+		var finite bool
+		if variance, finite = s.variance(count, divisor, &s.wholes[0], &s.wholes[1]); !finite {
+			return 0, false, fmt.Errorf("overflow: %s is out of range, since a value is NaN, infinite or beyond 1e154", function)
+		}
+	}
+	if function == expr.StddevSamp || function == expr.StddevPop {
+		return math.Sqrt(variance), true, nil
+	}
+	return variance, true, nil
+}
+
+// variance is exactsum.Variance in integers of any size.
+func (s *spreadScratch) variance(count, divisor int64, values, squares *exactsum.Sum) (variance float64, finite bool) {
 	sumPower, sumFinite := values.Exact(&s.sum)
 	squaresPower, squaresFinite := squares.Exact(&s.squares)
 	if !sumFinite || !squaresFinite {
-		return 0, false, fmt.Errorf("overflow: %s is out of range, since a value is NaN, infinite or beyond 1e154", function)
+		return 0, false
 	}
 	// (n Σx² - (Σx)²) / (n divisor), in which only the division rounds.
 	power := min(2*sumPower, squaresPower)
@@ -101,13 +121,9 @@ func (s *spreadScratch) spread(function expr.Aggregate, count int64, values, squ
 	s.right.Lsh(s.right.Mul(&s.sum, &s.sum), uint(2*sumPower-power))
 	// A square that underflows counts as 0, which can make the difference negative.
 	if s.left.Sub(&s.left, &s.right).Sign() <= 0 {
-		return 0, true, nil
+		return 0, true
 	}
-	variance := s.quotient(&s.left, s.right.Mul(&s.count, s.sum.SetInt64(divisor)), power)
-	if function == expr.StddevSamp || function == expr.StddevPop {
-		return math.Sqrt(variance), true, nil
-	}
-	return variance, true, nil
+	return s.quotient(&s.left, s.right.Mul(&s.count, s.sum.SetInt64(divisor)), power), true
 }
 
 // quotient returns the double nearest to a / b × 2^power. It overwrites a and b, which are positive.

@@ -90,6 +90,9 @@ func (s *Sums) rest(id int) *Sum {
 // Count returns how many values a group has.
 func (s *Sums) Count(id int) int64 { return s.pairs[id].count }
 
+// Pair returns a group's two doubles.
+func (s *Sums) Pair(id int) Pair { return Pair{s.pairs[id].high, s.pairs[id].low, s.rest(id) == nil} }
+
 // Value returns the double nearest to a group's sum.
 func (s *Sums) Value(id int) float64 {
 	if s.rest(id) == nil {

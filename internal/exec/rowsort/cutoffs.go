@@ -2,6 +2,8 @@ package rowsort
 
 import (
 	"slices"
+
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // Cutoffs tells, as rows come, which of them can still be among the first k of their group. It looks only at the leading
@@ -9,8 +11,10 @@ import (
 type Cutoffs struct {
 	k int
 	// least has, for each group, the k least prefixes so far in ascending order.
-	least   []prefix
-	encoder prefixEncoder
+	least    []prefix
+	encoder  prefixEncoder
+	prefixes []prefix
+	beaten   []bool
 }
 
 // NewCutoffs returns the cutoffs for a small k, as yet of no group.
@@ -19,32 +23,40 @@ func NewCutoffs(k int) *Cutoffs { return &Cutoffs{k: k} }
 // Size returns the bytes that it holds.
 func (c *Cutoffs) Size() int { return prefixSize * cap(c.least) }
 
-// Admit counts some rows, each in a group that is numbered from 0. It appends to rows those that are not yet beaten.
-func (c *Cutoffs) Admit(key Key, groups []int32, rows []int32) []int32 {
-	for row, group := range groups {
-		for len(c.least) < (int(group)+1)*c.k {
-			c.least = append(c.least, greatest)
-		}
-		p, least := c.encoder.at(key, row), c.least[int(group)*c.k:][:c.k]
-		order := p.compare(least[c.k-1])
-		if order <= 0 {
-			rows = append(rows, int32(row))
-		}
-		if order < 0 {
-			place, _ := slices.BinarySearchFunc(least, p, prefix.compare)
-			copy(least[place+1:], least[place:])
-			least[place] = p
+// Admit counts some rows, each in a group that is numbered from 0. There must be at least one. It returns those
+// that are not yet beaten, and reuses scratch.
+func (c *Cutoffs) Admit(key Key, groups []int32, scratch []int32) []int32 {
+	if before, needed := len(c.least), (int(slices.Max(groups))+1)*c.k; needed > before {
+		c.least = vec.Grow(c.least, needed)
+		for i := before; i < needed; i++ {
+			c.least[i] = greatest
 		}
 	}
-	return rows
+	rows, kept := c.Unbeaten(key, groups, scratch), 0
+	for _, row := range rows {
+		p, least := c.prefixes[row], c.least[int(groups[row])*c.k:][:c.k]
+		at := c.k - 1
+		if least[at].precedes(p) != 0 {
+			continue
+		}
+		for ; at > 0 && p.precedes(least[at-1]) != 0; at-- {
+			least[at] = least[at-1]
+		}
+		least[at] = p
+		rows[kept] = row
+		kept++
+	}
+	return rows[:kept]
 }
 
-// Unbeaten is Admit for rows that have been counted before.
-func (c *Cutoffs) Unbeaten(key Key, groups []int32, rows []int32) []int32 {
-	for row, group := range groups {
-		if c.encoder.at(key, row).compare(c.least[(int(group)+1)*c.k-1]) <= 0 {
-			rows = append(rows, int32(row))
-		}
+// Unbeaten is Admit for rows that have been counted before. Nothing in its loop waits for a cutoff, so the cache
+// misses overlap.
+func (c *Cutoffs) Unbeaten(key Key, groups []int32, scratch []int32) []int32 {
+	c.prefixes = c.encoder.all(key, len(groups), c.prefixes)
+	c.beaten = vec.Resize(c.beaten, len(groups))
+	beaten, least, k := c.beaten, c.least, c.k
+	for row, p := range c.prefixes {
+		beaten[row] = least[(int(groups[row])+1)*k-1].precedes(p) != 0
 	}
-	return rows
+	return vec.Where(scratch, beaten, false)
 }

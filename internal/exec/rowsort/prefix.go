@@ -23,6 +23,9 @@ func (p prefix) compare(other prefix) int {
 	return cmp.Compare(p.low, other.low)
 }
 
+// precedes returns 1 if p is less than other, and else 0, without a branch.
+func (p prefix) precedes(other prefix) int { return int(entry(p).below(entry(other))) }
+
 // mark returns a prefix's first byte.
 func (p prefix) mark() uint64 { return p.high >> 56 }
 
@@ -30,11 +33,36 @@ func (p prefix) mark() uint64 { return p.high >> 56 }
 func (p prefix) number() uint64 { return p.high<<8 | p.low>>56 }
 
 // prefixEncoder gives the prefixes of single keys.
-type prefixEncoder struct{ encoded []byte }
+type prefixEncoder struct {
+	encoded []byte
+	words   []uint64
+}
 
 func (e *prefixEncoder) at(key Key, row int) prefix {
 	e.encoded = key.encode(e.encoded[:0], row)
 	return prefixOf(e.encoded)
+}
+
+// all returns the prefixes of n rows. It reuses scratch.
+func (e *prefixEncoder) all(key Key, n int, scratch []prefix) []prefix {
+	prefixes, o := vec.Resize(scratch, n), key.order()
+	if o.layout != vec.LayoutInts && o.layout != vec.LayoutFloats {
+		for row := range prefixes {
+			prefixes[row] = e.at(key, row)
+		}
+		return prefixes
+	}
+	e.words = o.numbers(key.Values, e.words)
+	flip := o.flip()
+	for row, word := range e.words[:n] {
+		prefixes[row] = prefix{markValue<<56 | (word^flip)>>8, (word ^ flip) << 56}
+	}
+	for row, null := range key.Values.Nulls {
+		if null {
+			prefixes[row] = e.at(key, row)
+		}
+	}
+	return prefixes
 }
 
 // limit returns the prefix of a value in ascending order or, if there are no values, the prefix that stands for no limit.

@@ -15,13 +15,17 @@ type Stream = func() (*vec.Batch, error)
 type Sorter struct {
 	// Keep is how many rows of the result will be read. The rest may be missing from it.
 	Keep int64
+	// Threshold drops the rows that cannot be among the first Keep as they come. Several sorters may be given the same. If
+	// it is nil and Keep is small, Add makes one.
+	Threshold *Threshold
 
-	space *spill.Space
-	pause func() error
-	claim *spill.Claim
-	held  held
-	file  *spill.File
-	runs  []run
+	space    *spill.Space
+	pause    func() error
+	claim    *spill.Claim
+	held     held
+	file     *spill.File
+	runs     []run
+	admitted []int32
 }
 
 // New returns an empty sorter, which calls pause between pieces of work.
@@ -31,6 +35,14 @@ func New(space *spill.Space, pause func() error) *Sorter {
 
 // Add takes a batch and its sort keys. All batches must have the same columns.
 func (s *Sorter) Add(b *vec.Batch, keys []Key) error {
+	if s.Threshold == nil && s.Keep > 0 && s.Keep <= maxTrimmed {
+		s.Threshold = NewThreshold(int(s.Keep))
+	}
+	if s.Threshold != nil && len(keys) > 0 {
+		if s.admitted = s.Threshold.Admit(keys[0], b.Rows, s.admitted); len(s.admitted) < b.Rows {
+			b, keys = Gather(b, keys, s.admitted)
+		}
+	}
 	if b.Rows == 0 {
 		return nil
 	}

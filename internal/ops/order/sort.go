@@ -5,6 +5,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/exec/rowsort"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -26,14 +27,10 @@ func (s *sortSettings) Bind(b *ops.Binder) []ops.Step {
 	}
 	by := b.SortKeys(in.Schema, s.By)
 	b.Properties.CanKeepFirst = true
-	step := Step(in.Schema, b.Hints.KeepFirst, func(batch *vec.Batch, wanted vec.Columns) (*vec.Batch, []rowsort.Key, error) {
-		keys, err := rowsort.Keys(by, batch)
-		if in.Ordered {
-			batch = batch.Keep(wanted)
-		}
-		return batch, keys, err
-	})
-	step.Inputs = ops.In()
+	step := ops.Step{
+		Inputs: ops.In(), Outputs: ops.Blocks(ops.Table{Schema: in.Schema, Ordered: true}), Together: true,
+		Start: start(in, by, b.Hints.KeepFirst),
+	}
 	if b.Hints.KeepFirst > 0 {
 		step.RuntimeFilters = topFilters(by)
 		step.OneSided = true
@@ -51,45 +48,42 @@ func (s *sortSettings) Bind(b *ops.Binder) []ops.Step {
 	return []ops.Step{step}
 }
 
-// Prepare returns the rows of an input batch as they are to be sorted, and their keys.
-type Prepare func(batch *vec.Batch, wanted vec.Columns) (*vec.Batch, []rowsort.Key, error)
-
-// Step returns a step, as yet without its input, that sorts the rows of a schema. Its workers share the rows, and each
-// sorts whole ranges of keys. If first is positive, it gives just so many rows, and its workers drop others as they come.
-func Step(schema vec.Schema, first int64, prepare Prepare) ops.Step {
-	return ops.Step{
-		Outputs: ops.Blocks(ops.Table{Schema: schema, Ordered: true}), Together: true,
-		Start: func(env ops.Env) ops.Factory {
-			team := rowsort.NewTeam(env.Workers, rowsort.Output{BatchRows: env.BatchRows})
-			best := &top{threshold: rowsort.NewThreshold(int(first)), publish: env.Publish}
-			turn := ops.Share{}.Turns()
-			return ops.Sequential(func(t *ops.Task) error {
-				sorter := rowsort.New(t.Space, t.Pause)
-				if first > 0 {
-					sorter.Keep = first
-				}
-				if err := t.ReadInPieces(func(batch *vec.Batch) error {
-					rows, keys, err := prepare(batch, t.Wanted[0])
-					if err != nil {
-						return err
-					}
-					if first > 0 {
-						rows, keys = best.admit(rows, keys)
-					}
-					return sorter.Add(rows, keys)
-				}); err != nil {
+// start is the Start of a sort. Its workers share the rows, and each sorts whole ranges of keys. If first is positive, it
+// gives just so many rows, and its workers drop others as they come.
+func start(in ops.Table, by []expr.SortKey, first int64) func(ops.Env) ops.Factory {
+	return func(env ops.Env) ops.Factory {
+		team := rowsort.NewTeam(env.Workers, rowsort.Output{BatchRows: env.BatchRows, Columns: env.Wanted[0]})
+		best := newTop(by, first, env)
+		turn := ops.Share{}.Turns()
+		return ops.Sequential(func(t *ops.Task) error {
+			sorter := rowsort.New(t.Space, t.Pause)
+			if first > 0 {
+				sorter.Keep = first
+				sorter.Threshold = best.threshold
+			}
+			if err := t.ReadInPieces(func(batch *vec.Batch) error {
+				keys, err := rowsort.Keys(by, batch)
+				if err != nil {
 					return err
 				}
-				err := team.Finish(t.Index(), sorter, t.Meet)
-				ranges := team.Ranges()
-				if err == nil && first > 0 && t.Index() == 0 {
-					return t.SendInOrder(schema, vec.Whole(), team.First(first))
+				if in.Ordered {
+					batch = batch.Keep(t.Wanted[0])
 				}
-				for r := turn(); r < ranges && err == nil && first == 0; r = turn() {
-					err = t.SendInOrder(schema, vec.Whole().Part(r, r == ranges-1), team.Range(r))
-				}
+				defer best.publishOnceSet()
+				return sorter.Add(batch, keys)
+			}); err != nil {
 				return err
-			})(env)
-		},
+			}
+			if err := team.Finish(t.Index(), sorter, t.Meet); err != nil {
+				return err
+			}
+			if first == 0 {
+				return t.SendParts(in.Schema, team.Ranges(), turn, team.Range)
+			}
+			if t.Index() == 0 {
+				return t.SendInOrder(in.Schema, vec.Whole(), team.First(first))
+			}
+			return nil
+		})(env)
 	}
 }

@@ -23,29 +23,27 @@ func topFilters(by []expr.SortKey) [][]int {
 	return [][]int{columns}
 }
 
-// top drops the rows that cannot be among a sort's first. All of the sort's workers share it.
+// top tells which rows cannot be among a sort's first. All of the sort's workers share it.
 type top struct {
 	threshold *rowsort.Threshold
+	key       expr.SortKey
 	// publish is the step's Env.Publish.
 	publish   func(runtimeFilter int, test ops.Test)
 	published sync.Once
 }
 
-// admit counts a batch, and returns those of its rows that are not beaten yet, with their keys.
-func (t *top) admit(b *vec.Batch, keys []rowsort.Key) (*vec.Batch, []rowsort.Key) {
-	rows := t.threshold.Admit(keys[0], b.Rows, nil)
-	if t.publish != nil && t.threshold.IsSet() {
-		t.published.Do(func() { t.publish(0, t.test(keys[0].Descending, keys[0].NullsFirst)) })
-	}
-	if len(rows) == b.Rows {
-		return b, keys
-	}
-	return rowsort.Gather(b, keys, rows)
+func newTop(by []expr.SortKey, first int64, env ops.Env) *top {
+	return &top{threshold: rowsort.NewThreshold(int(first)), key: by[0], publish: env.Publish}
 }
 
-// test returns the runtime filter on the first key. It follows the threshold as that falls.
-func (t *top) test(descending, nullsFirst bool) ops.Test {
-	return func(cols []*vec.Vector, n int, scratch []int32) []int32 {
-		return t.threshold.Unbeaten(rowsort.Key{Values: cols[0], Descending: descending, NullsFirst: nullsFirst}, n, scratch)
+// publishOnceSet publishes the runtime filter on the first key, as soon as that turns any row away. It then follows the
+// threshold as that falls.
+func (t *top) publishOnceSet() {
+	if t.publish != nil && t.threshold.IsSet() {
+		t.published.Do(func() { t.publish(0, t.test) })
 	}
+}
+
+func (t *top) test(cols []*vec.Vector, n int, scratch []int32) []int32 {
+	return t.threshold.Unbeaten(rowsort.Key{Values: cols[0], Descending: t.key.Descending, NullsFirst: t.key.NullsFirst}, n, scratch)
 }

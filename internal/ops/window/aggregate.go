@@ -30,6 +30,11 @@ func (s *stage) function(call expr.WindowCall) function {
 	return s.framed(call.Frame, slide.results)
 }
 
+// needsAllValues reports whether a call is an aggregate that keeps its values, or their places.
+func needsAllValues(c expr.WindowCall) bool {
+	return c.Distinct || c.Func.DependsOnOrder() || accumulate.Function{Call: c.Call}.Holistic()
+}
+
 func countRows(frames []span) (*vec.Vector, error) {
 	out := vec.New(vec.Int, len(frames))
 	for i, frame := range frames {
@@ -47,27 +52,37 @@ type sliding struct {
 }
 
 func (s *sliding) results(frames []span) (*vec.Vector, error) {
-	enter := func(values *vec.Vector, from, to int) { s.Move(values, from, to, 1) }
-	leave := func(values *vec.Vector, from, to int) { s.Move(values, from, to, -1) }
 	for _, frame := range frames {
 		if frame.from >= s.frame.to || frame.from < s.frame.from || frame.to < s.frame.to {
 			s.Clear()
 			s.frame = span{frame.from, frame.from}
 		}
-		err := s.tail.each(span{s.frame.from, frame.from}, leave)
-		if err == nil {
-			err = s.head.each(span{s.frame.to, frame.to}, enter)
+		if err := s.move(&s.tail, span{s.frame.from, frame.from}, -1); err != nil {
+			return nil, err
+		}
+		if err := s.move(&s.head, span{s.frame.to, frame.to}, 1); err != nil {
+			return nil, err
 		}
 		s.frame = frame
-		if err == nil {
-			err = s.Note()
-		}
-		if err != nil {
+		if err := s.Note(); err != nil {
 			return nil, err
 		}
 	}
 	s.claim.Fit(s.Size()) // it cannot spill, but others can make room
 	return s.Take()
+}
+
+// move has some rows enter or leave, a piece at a time.
+func (s *sliding) move(c *cursor, rows span, sign int64) error {
+	for ; rows.from < rows.to; rows.from = c.to {
+		if !c.holds(rows.from) {
+			if err := c.find(rows.from); err != nil {
+				return err
+			}
+		}
+		s.Move(c.values, int(rows.from-c.from), int(min(rows.to, c.to)-c.from), sign)
+	}
+	return nil
 }
 
 // collecting computes each frame as a group of its own, at the cost of all of its rows.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/reprise-flow/reprise/internal/exec/accumulate"
 	"github.com/reprise-flow/reprise/internal/exec/rowsort"
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/ops"
@@ -62,9 +61,7 @@ func (j *job) divide(t *ops.Task) *division {
 
 // startsSlowly reports whether beginning in the middle of a partition costs about as much as computing the rows before.
 func (a assignment) startsSlowly() bool {
-	return slices.ContainsFunc(a.calls, func(c expr.WindowCall) bool {
-		return c.Frame.Start.Kind == expr.EdgePartition && (c.Distinct || c.Func.DependsOnOrder() || accumulate.Function{Call: c.Call}.Holistic())
-	})
+	return slices.ContainsFunc(a.calls, func(c expr.WindowCall) bool { return c.Frame.Start.Kind == expr.EdgePartition && needsAllValues(c) })
 }
 
 // gather has the workers sort the large sections.

@@ -7,18 +7,17 @@ import (
 )
 
 // extremes finds the least or greatest value of frames. A frame is a part of the block at each of its ends, and whole
-// blocks in between, of which only the best values are kept. Each of the three has a tournament.
+// blocks in between, of which only the best values are kept. Each of the three has a queue.
 type extremes struct {
 	accumulate.Function
 	// better is what vec.Compare gives for a value that beats another.
 	better int
 	ends   [2]end
 	// between has a row for each block from firstBlock on, which reader has read.
-	between    tournament
+	between    queue
 	firstBlock int
 	reader     end
 
-	frame span
 	best  value
 	picks *accumulate.Picks
 }
@@ -29,31 +28,25 @@ type value struct {
 	row int
 }
 
-// end is a cursor with a tournament of its piece.
+// end is a cursor with a queue for its piece.
 type end struct {
 	cursor
-	tournament tournament
+	queue queue
 }
 
 func newExtremes(f accumulate.Function, values *track) *extremes {
 	e := &extremes{Function: f, better: 2*vec.Bit(f.Func == expr.Max || f.Func == expr.Last) - 1, picks: accumulate.NewPicks(f.Takes)}
-	e.reader = end{cursor{track: values}, tournament{better: e.better}}
+	e.reader = end{cursor{track: values}, queue{better: e.better}}
 	e.ends = [2]end{e.reader, e.reader}
-	e.between = tournament{better: e.better}
+	e.between = queue{better: e.better}
 	return e
 }
 
 func (e *extremes) results(frames []span) (*vec.Vector, error) {
 	for _, frame := range frames {
-		// A frame that has only grown at its end, as a running one does, needs a look at its new rows alone.
-		fresh := span{e.frame.to, frame.to}
-		if frame.from != e.frame.from || frame.to < e.frame.to {
-			fresh = frame
-			e.best = value{}
-		}
-		e.frame = frame
-		if fresh.len() > 0 {
-			if err := e.challenge(fresh); err != nil {
+		e.best = value{}
+		if frame.len() > 0 {
+			if err := e.challenge(frame); err != nil {
 				return nil, err
 			}
 		}
@@ -107,7 +100,8 @@ func (e *extremes) cover(from, to int) error {
 		e.firstBlock = from
 		e.between.start(vec.New(e.Takes, 0))
 	}
-	for bests := e.between.values; e.firstBlock+bests.Len < to; e.between.extend() {
+	bests := e.between.values
+	for e.firstBlock+bests.Len < to {
 		if err := e.reader.load(e.firstBlock + bests.Len); err != nil {
 			return err
 		}
@@ -121,62 +115,59 @@ func (e *extremes) cover(from, to int) error {
 }
 
 func (e *end) best(from, to int) value {
-	if e.tournament.values != e.values {
-		e.tournament.start(e.values)
+	if e.queue.values != e.values {
+		e.queue.start(e.values)
 	}
-	return e.tournament.best(from, to)
+	return e.queue.best(from, to)
 }
 
-// tournament finds the best of any stretch of a vector's rows in logarithmic time. Rows may be appended to the vector.
-type tournament struct {
+// queue finds the best of a stretch of a vector's rows, to which more may be appended. It is monotonic, so that
+// takes constant time on average, for as long as neither end of the stretch moves back.
+type queue struct {
 	better int
 	values *vec.Vector
-	// rounds[r][i] is the best of the 2^r rows from i × 2^r on, or -1 if all are null.
-	rounds [32][]int32
+	// ranks, unless it is nil, has an int for each row, which compares as the value does.
+	ranks []int64
+	// rows[first:] is those of the rows [from, to) that beat all after them.
+	rows            []int32
+	first, from, to int
 }
 
-func (t *tournament) start(values *vec.Vector) {
-	for r := range t.rounds {
-		t.rounds[r] = t.rounds[r][:0]
+func (q *queue) start(values *vec.Vector) {
+	*q = queue{better: q.better, values: values, rows: q.rows[:0]}
+	if values.Len > 0 && !values.Type.Nested() {
+		q.ranks = values.Ranks().Ints
 	}
-	t.values = values
-	t.extend()
 }
 
-// extend enters the rows that are new.
-func (t *tournament) extend() {
-	for row := len(t.rounds[0]); row < t.values.Len; row++ {
-		winner := int32(row | -vec.Bit(t.values.IsNull(row)))
-		for r := 0; ; r++ {
-			t.rounds[r] = append(t.rounds[r], winner)
-			n := len(t.rounds[r])
-			if n%2 == 1 {
-				break
-			}
-			winner = t.play(t.rounds[r][n-2], winner)
+func (q *queue) beats(a, b int) bool {
+	if q.ranks == nil {
+		return vec.Compare(q.values, a, q.values, b) == q.better
+	}
+	flip := int64(q.better >> 1)
+	return q.ranks[a]^flip > q.ranks[b]^flip
+}
+
+func (q *queue) best(from, to int) value {
+	if from < q.from || to < q.to || from >= q.to {
+		q.rows, q.first, q.to = q.rows[:0], 0, from
+	}
+	rows, first := q.rows, q.first
+	for row := q.to; row < to; row++ {
+		if q.values.IsNull(row) {
+			continue
 		}
-	}
-}
-
-func (t *tournament) play(a, b int32) int32 {
-	if a < 0 || b >= 0 && vec.Compare(t.values, int(b), t.values, int(a)) == t.better {
-		return b
-	}
-	return a
-}
-
-func (t *tournament) best(from, to int) value {
-	winner := int32(-1)
-	for r := 0; from < to; r, from, to = r+1, (from+1)/2, to/2 {
-		if from%2 == 1 {
-			winner = t.play(winner, t.rounds[r][from])
+		for len(rows) > first && !q.beats(int(rows[len(rows)-1]), row) {
+			rows = rows[:len(rows)-1]
 		}
-		if to%2 == 1 {
-			winner = t.play(winner, t.rounds[r][to-1])
-		}
+		rows = append(rows, int32(row))
 	}
-	if winner < 0 {
+	for first < len(rows) && int(rows[first]) < from {
+		first++
+	}
+	q.rows, q.first, q.from, q.to = rows, first, from, to
+	if first == len(rows) {
 		return value{}
 	}
-	return value{t.values, int(winner)}
+	return value{q.values, int(rows[first])}
 }

@@ -86,19 +86,22 @@ func (f *framer) find(c *chunk) error {
 	f.froms = vec.Resize(f.froms, c.Rows)
 	f.tos = vec.Resize(f.tos, c.Rows)
 	f.picks = vec.Resize(f.picks, c.Rows)
-	f.frames = f.frames[:0]
+	f.frames = vec.Resize(f.frames, c.Rows)
 	if err := f.start.find(c, f.froms); err != nil {
 		return err
 	}
 	if err := f.end.find(c, f.tos); err != nil {
 		return err
 	}
+	frames, count, last := f.frames, 0, span{-1, -1}
 	for i, from := range f.froms {
-		if frame := (span{from, max(from, f.tos[i])}); i == 0 || frame != f.frames[len(f.frames)-1] {
-			f.frames = append(f.frames, frame)
-		}
-		f.picks[i] = int32(len(f.frames) - 1)
+		frame := span{from, max(from, f.tos[i])}
+		frames[count] = frame
+		count += vec.Bit((frame.from^last.from)|(frame.to^last.to) != 0)
+		f.picks[i] = int32(count - 1)
+		last = frame
 	}
+	f.frames = frames[:count]
 	return nil
 }
 
@@ -124,8 +127,13 @@ func (s *stage) edge(of expr.Edge, side int) edge {
 	return e
 }
 
+// ofKey computes a key or a limit. Doubles become ints that compare as they do.
 func (e *edge) ofKey(value *expr.Bound, b *vec.Batch) (*vec.Vector, error) {
-	return value.Eval(&vec.Batch{Cols: b.Cols[e.keyColumn:][:1], Rows: b.Rows})
+	values, err := value.Eval(&vec.Batch{Cols: b.Cols[e.keyColumn:][:1], Rows: b.Rows})
+	if err != nil {
+		return nil, err
+	}
+	return values.AsKeys().Ranks(), nil
 }
 
 func (e *edge) find(c *chunk, out []int64) error {
@@ -151,12 +159,35 @@ func (e *edge) find(c *chunk, out []int64) error {
 func (e *edge) search(c *chunk, out []int64) error {
 	limits, err := e.ofKey(e.Limit, c.Batch)
 	for i := 0; i < len(out) && err == nil; i++ {
-		if i == 0 || c.first+int64(i) == c.peers[i].from {
+		if (i == 0 || c.first+int64(i) == c.peers[i].from) && !e.moveInPiece(c.partitions[i], limits, i) {
 			err = e.move(c.partitions[i], limits, i)
 		}
 		out[i] = e.at
 	}
 	return err
+}
+
+// moveInPiece is move for ints without nulls, as far as the piece of keys that is at hand. It reports whether that has the edge.
+func (e *edge) moveInPiece(partition span, limits *vec.Vector, i int) bool {
+	piece := &e.keys
+	from, to, at := max(partition.from, piece.from), min(partition.to, piece.to), max(e.at, partition.from)
+	if from >= to || at < from || at > to || limits.Ints == nil || limits.IsNull(i) || piece.values.Nulls != nil {
+		return false
+	}
+	keys, flip := piece.values.Ints, -int64(vec.Bit(e.order.Descending))
+	limit := limits.Ints[i] ^ flip
+	isBefore := func(row int64) bool {
+		key := keys[row-piece.from] ^ flip
+		return key < limit || key == limit && e.side == 1
+	}
+	for at < to && isBefore(at) {
+		at++
+	}
+	for at > from && !isBefore(at-1) {
+		at--
+	}
+	e.at = at
+	return (at < to || to == partition.to) && (at > from || from == partition.from)
 }
 
 // move finds the edge for a limit. It can lie before the last one: a month before March 31, 01:00 is earlier than a

@@ -20,6 +20,9 @@ type job struct {
 	held vec.Columns
 	team *rowsort.Team
 
+	// totals has an element for each worker, if the window may do without a sort. sorts says that it has turned out not to.
+	totals   []*totals
+	sorts    bool
 	division *division
 	// results and restorer put the rows back in the input's order: the first if all fits in memory, and else the second.
 	results  *results
@@ -43,18 +46,26 @@ func (p *plan) start(env ops.Env) ops.Factory {
 		j.restorer = rowsort.NewTeam(env.Workers, rowsort.Output{BatchRows: env.BatchRows})
 	}
 	j.team = rowsort.NewTeam(env.Workers, p.sortOutput(read, env.BatchRows))
+	if j.onlyTotals() {
+		j.totals = make([]*totals, env.Workers)
+	}
 	return ops.Sequential(j.run)(env)
 }
 
 func (j *job) run(t *ops.Task) error {
 	sorter := rowsort.New(t.Space, t.Pause)
-	if err := t.ReadInPieces(func(b *vec.Batch) error {
+	sort := func(b *vec.Batch) error {
 		keys, err := j.keys(b)
 		if err != nil {
 			return err
 		}
 		return sorter.Add(b.Keep(j.held), keys)
-	}); err != nil {
+	}
+	if j.totals == nil {
+		if err := t.ReadInPieces(sort); err != nil {
+			return err
+		}
+	} else if err := j.total(t, sort); !errors.Is(err, errNoRoom) {
 		return err
 	}
 	if err := j.team.Finish(t.Index(), sorter, t.Meet); err != nil {

@@ -81,7 +81,7 @@ func (l *leaders) take(b *vec.Batch) error {
 	if err != nil {
 		return err
 	}
-	l.scratch = l.cutoffs.Admit(keys[0], groups, l.scratch[:0])
+	l.scratch = l.cutoffs.Admit(keys[0], groups, l.scratch)
 	rows, keys := rowsort.Gather(b, keys[:1], l.scratch)
 	if rows.Rows == 0 {
 		l.Emit(0, rows)
@@ -99,7 +99,7 @@ func (l *leaders) take(b *vec.Batch) error {
 func (l *leaders) flush() error {
 	defer l.reset()
 	for _, c := range l.held {
-		l.scratch = l.cutoffs.Unbeaten(c.key, c.groups, l.scratch[:0])
+		l.scratch = l.cutoffs.Unbeaten(c.key, c.groups, l.scratch)
 		if err := l.Send(0, c.rows.Gather(l.scratch)); err != nil {
 			return err
 		}

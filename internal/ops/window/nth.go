@@ -9,7 +9,7 @@ import (
 // nth gives the value at one place in each frame.
 func (s *stage) nth(call expr.WindowCall) overFrames {
 	values := cursor{}
-	narrow := func(frame span) (span, error) { return frame, nil }
+	var narrow func(span) (span, error)
 	if call.IgnoreNulls {
 		values.track, narrow = s.withoutNulls(call.Arg)
 	} else {
@@ -18,23 +18,26 @@ func (s *stage) nth(call expr.WindowCall) overFrames {
 	picks := accumulate.NewPicks(call.Type)
 	return func(frames []span) (*vec.Vector, error) {
 		for _, frame := range frames {
-			frame, err := narrow(frame)
-			if err != nil {
-				return nil, err
+			if narrow != nil {
+				var err error
+				if frame, err = narrow(frame); err != nil {
+					return nil, err
+				}
 			}
 			row := frame.from + call.N - 1
 			if call.N < 0 {
 				row = frame.to + call.N
 			}
-			if row < frame.from || row >= frame.to {
+			if !frame.holds(row) {
 				picks.AddNull()
 				continue
 			}
-			i, err := values.seek(row)
-			if err != nil {
-				return nil, err
+			if !values.holds(row) {
+				if err := values.find(row); err != nil {
+					return nil, err
+				}
 			}
-			picks.Add(values.values, i)
+			picks.Add(values.values, int(row-values.from))
 		}
 		return picks.Take(), nil
 	}

@@ -173,3 +173,10 @@ func randomQuestion(random *rand.Rand, ordered bool) question {
 	}
 	return question{text + frameText, func(o *oracle, row int) string { return o.aggregate(text, frame(o, row)) }}
 }
+
+// randomTotal asks for an aggregate of the whole partition that needs no sort.
+func randomTotal(random *rand.Rand) question {
+	text := pick(random, "count(*)", `count("text")`, "count(*) filter (k > 3)", `min("double")`, `max("decimal(38,3)")`, `max("date") filter (small > 0)`,
+		`sum("double")`, "sum(small)", `avg("decimal(5,2)")`, `stddev("int")`, `bool_and("boolean")`)
+	return question{text + " over ()", func(o *oracle, _ int) string { return o.aggregate(text, vec.Sequence(nil, o.rows.Rows)) }}
+}

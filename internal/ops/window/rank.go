@@ -9,23 +9,46 @@ import (
 func ranking(call expr.WindowCall) function {
 	switch call.Func {
 	case expr.RowNumber:
-		return counts(func(row int64, partition, _ span) int64 { return row - partition.from + 1 })
+		return counts(func(c *chunk, out []int64) {
+			for i, partition := range c.partitions {
+				out[i] = c.first + int64(i) - partition.from + 1
+			}
+		})
 	case expr.Rank:
-		return counts(func(_ int64, partition, peers span) int64 { return peers.from - partition.from + 1 })
+		return counts(func(c *chunk, out []int64) {
+			for i, partition := range c.partitions {
+				out[i] = c.peers[i].from - partition.from + 1
+			}
+		})
 	case expr.DenseRank:
-		var rank int64
-		return counts(func(row int64, partition, peers span) int64 {
-			rank = rank*int64(vec.Bit(row != partition.from)) + int64(vec.Bit(row == peers.from))
-			return rank
+		var last int64
+		return counts(func(c *chunk, out []int64) {
+			rank := last
+			for i, partition := range c.partitions {
+				row := c.first + int64(i)
+				rank = rank*int64(vec.Bit(row != partition.from)) + int64(vec.Bit(row == c.peers[i].from))
+				out[i] = rank
+			}
+			last = rank
 		})
 	case expr.Ntile:
-		return counts(func(row int64, partition, _ span) int64 { return bucket(row-partition.from, partition.len(), call.N) })
+		return counts(func(c *chunk, out []int64) {
+			for i, partition := range c.partitions {
+				out[i] = bucket(c.first+int64(i)-partition.from, partition.len(), call.N)
+			}
+		})
 	case expr.PercentRank:
-		return shares(func(partition, peers span) (int64, int64) {
-			return peers.from - partition.from, max(partition.len()-1, 1)
+		return shares(func(c *chunk, out []float64) {
+			for i, partition := range c.partitions {
+				out[i] = float64(c.peers[i].from-partition.from) / float64(max(partition.len()-1, 1))
+			}
 		})
 	case expr.CumeDist:
-		return shares(func(partition, peers span) (int64, int64) { return peers.to - partition.from, partition.len() })
+		return shares(func(c *chunk, out []float64) {
+			for i, partition := range c.partitions {
+				out[i] = float64(c.peers[i].to-partition.from) / float64(partition.len())
+			}
+		})
 	}
 	return nil
 }
@@ -39,23 +62,18 @@ func bucket(row, rows, buckets int64) int64 {
 	return (row-larger)/size + 1
 }
 
-func counts(count func(row int64, partition, peers span) int64) function {
+func counts(fill func(c *chunk, out []int64)) function {
 	return func(c *chunk) (*vec.Vector, error) {
 		out := vec.New(vec.Int, c.Rows)
-		for i := range out.Ints {
-			out.Ints[i] = count(c.first+int64(i), c.partitions[i], c.peers[i])
-		}
+		fill(c, out.Ints)
 		return out, nil
 	}
 }
 
-func shares(share func(partition, peers span) (part, whole int64)) function {
+func shares(fill func(c *chunk, out []float64)) function {
 	return func(c *chunk) (*vec.Vector, error) {
 		out := vec.New(vec.Double, c.Rows)
-		for i := range out.Floats {
-			part, whole := share(c.partitions[i], c.peers[i])
-			out.Floats[i] = float64(part) / float64(whole)
-		}
+		fill(c, out.Floats)
 		return out, nil
 	}
 }

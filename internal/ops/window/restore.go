@@ -13,7 +13,7 @@ import (
 
 // This file holds the two ways in which a window gives its rows in the order of its input.
 
-var errNoRoom = errors.New("the results do not fit in memory")
+var errNoRoom = errors.New("the rows do not fit in memory")
 
 // results holds the computed columns in the sorted order, and where each of the input's rows is in those.
 type results struct {
@@ -62,7 +62,7 @@ func (j *job) restoreInMemory(t *ops.Task) error {
 	if r.full {
 		return errNoRoom
 	}
-	return j.sendParts(t, max(len(r.input), 1), func(part int) rowsort.Stream { return j.restored(r, part) })
+	return t.SendParts(j.out, max(len(r.input), 1), j.nextPart, func(part int) rowsort.Stream { return j.restored(r, part) })
 }
 
 // add takes computed rows, and their places in the input.
@@ -124,7 +124,7 @@ func (j *job) restoreBySorting(t *ops.Task, first *rowsort.Sorter) error {
 	if err := j.restorer.Finish(t.Index(), sorter, t.Meet); err != nil {
 		return err
 	}
-	return j.sendParts(t, j.restorer.Ranges(), func(r int) rowsort.Stream {
+	return t.SendParts(j.out, j.restorer.Ranges(), j.nextPart, func(r int) rowsort.Stream {
 		next := j.restorer.Range(r)
 		return func() (*vec.Batch, error) {
 			b, err := next()
@@ -134,12 +134,4 @@ func (j *job) restoreBySorting(t *ops.Task, first *rowsort.Sorter) error {
 			return j.finish(b), nil
 		}
 	})
-}
-
-// sendParts has the workers emit the output, which is so many parts one after another.
-func (j *job) sendParts(t *ops.Task, parts int, open func(part int) rowsort.Stream) (err error) {
-	for part := j.nextPart(); part < parts && err == nil; part = j.nextPart() {
-		err = t.SendInOrder(j.out, vec.Whole().Part(part, part == parts-1), open(part))
-	}
-	return err
 }

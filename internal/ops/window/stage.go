@@ -22,7 +22,7 @@ type chunk struct {
 	*vec.Batch
 	// first is the number of the first row.
 	first int64
-	// partitions and peers have an element for each row.
+	// partitions and peers have an element for each row. peers is nil if no function needs it.
 	partitions, peers []span
 }
 
@@ -51,7 +51,9 @@ func newStage(t *ops.Task, p *plan, own []assignment, source rowsort.Stream, sha
 	s := &stage{plan: p, own: own, tape: newTape(t, source), share: share, most: firstChunkRows}
 	s.rows.track = s.tape.track(func(b *vec.Batch) (*vec.Batch, error) { return b, nil })
 	s.partitions.starts.track = s.extra(partitionColumn)
-	s.peers.starts.track = s.extra(peersColumn)
+	if p.anyCall(needsPeers) {
+		s.peers.starts.track = s.extra(peersColumn)
+	}
 	for _, a := range own {
 		var functions []function
 		before := len(s.tape.tracks)
@@ -136,11 +138,13 @@ func (s *stage) advance(most int64) (more bool, err error) {
 	c.Batch = s.rows.batch.Slice(from, min(from+int(most), s.rows.batch.Rows))
 	c.first = s.done
 	s.done += int64(c.Rows)
-	if c.partitions, err = s.partitions.groups(c.partitions, c.Rows); err != nil {
+	if c.partitions, err = s.partitions.groups(c.partitions, c.first, c.Cols[len(s.out)+partitionColumn].Bools); err != nil {
 		return false, err
 	}
 	s.tape.forget(s.rows.track.blockOf(c.partitions[0].from))
-	c.peers, err = s.peers.groups(c.peers, c.Rows)
+	if starts := c.Cols[len(s.out)+peersColumn]; starts != nil {
+		c.peers, err = s.peers.groups(c.peers, c.first, starts.Bools)
+	}
 	return true, err
 }
 
@@ -166,21 +170,31 @@ func (s *stage) evaluate(a assignment, functions []function, sofar *vec.Batch) (
 
 // grouper divides the rows into groups, by a track that marks the first row of each.
 type grouper struct {
-	starts  cursor
+	starts cursor
+	// current is the group of the last row so far.
 	current span
-	row     int64
 }
 
-// groups returns the group of each of the next n rows, in scratch if they fit.
-func (g *grouper) groups(scratch []span, n int) (groups []span, err error) {
-	groups = vec.Resize(scratch, n)
-	for i := 0; i < n && err == nil; i++ {
-		if g.row == g.current.to {
-			g.current.from = g.row
-			g.current.to, err = g.nextStart(g.row + 1)
+// groups returns the group of each of the next rows, given the number of the first and their marks. It reuses scratch.
+func (g *grouper) groups(scratch []span, first int64, starts []bool) (groups []span, err error) {
+	groups = vec.Resize(scratch, len(starts))
+	from := g.current.from
+	for i, start := range starts {
+		if start {
+			from = first + int64(i)
 		}
-		groups[i] = g.current
-		g.row++
+		groups[i].from = from
+	}
+	if end := first + int64(len(starts)); g.current.to < end {
+		g.current.from = from
+		g.current.to, err = g.nextStart(end)
+	}
+	to := g.current.to
+	for i := len(starts) - 1; i >= 0; i-- {
+		groups[i].to = to
+		if starts[i] {
+			to = first + int64(i)
+		}
 	}
 	return groups, err
 }

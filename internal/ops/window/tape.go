@@ -48,6 +48,8 @@ type span struct{ from, to int64 }
 
 func (s span) len() int64 { return s.to - s.from }
 
+func (s span) holds(row int64) bool { return row >= s.from && row < s.to }
+
 type piece struct {
 	span
 	// batch is nil if the rows are on disk.
@@ -142,11 +144,14 @@ type cursor struct {
 
 // seek moves to the piece that holds a row, and returns the row's index in it.
 func (c *cursor) seek(row int64) (index int, err error) {
-	if row < c.from || row >= c.to {
-		err = c.load(c.track.blockOf(row))
+	if !c.holds(row) {
+		err = c.find(row)
 	}
 	return int(row - c.from), err
 }
+
+// find is the part of seek that is seldom needed. The hottest loops call it themselves, since seek is too large to be inlined.
+func (c *cursor) find(row int64) error { return c.load(c.track.blockOf(row)) }
 
 // load moves to a block. Every long loop comes by here, so this is where a piece of work ends.
 func (c *cursor) load(block int) (err error) {
@@ -161,16 +166,4 @@ func (c *cursor) load(block int) (err error) {
 	c.batch = p.batch
 	c.values = p.batch.Cols[0]
 	return c.track.task.Pause()
-}
-
-// each passes some rows to take, a piece at a time.
-func (c *cursor) each(rows span, take func(values *vec.Vector, from, to int)) error {
-	for ; rows.from < rows.to; rows.from = c.to {
-		from, err := c.seek(rows.from)
-		if err != nil {
-			return err
-		}
-		take(c.values, from, int(min(rows.to, c.to)-c.from))
-	}
-	return nil
 }

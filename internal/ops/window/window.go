@@ -89,7 +89,7 @@ func (p *plan) live(wanted vec.Columns) (needed []assignment, used vec.Columns) 
 		used[:a.width].Add(a.reads())
 	}
 	slices.Reverse(needed)
-	if p.measuresByKey() {
+	if p.anyCall(measuresByKey) {
 		p.orderBy[0].Value.Mark(used)
 	}
 	return needed, used[:len(p.in.Schema)]

@@ -34,8 +34,13 @@ func newTrial(random *rand.Rand) *trial {
 	}
 	tr.partitionBy = pick(random, nil, nil, []string{"boolean"}, []string{pick(random, tr.Schema...).Name}, []string{"double", "text"})
 	tr.orderBy = pick(random, "", "k", "k desc", "k nulls first", "k desc nulls first")
+	onlyTotals := random.IntN(5) == 0
 	for range 12 {
-		tr.questions = append(tr.questions, randomQuestion(random, tr.orderBy != ""))
+		if onlyTotals {
+			tr.questions = append(tr.questions, randomTotal(random))
+		} else {
+			tr.questions = append(tr.questions, randomQuestion(random, tr.orderBy != ""))
+		}
 	}
 	return tr
 }
@@ -92,7 +97,7 @@ func (tr *trial) want(t *testing.T, space *spill.Space) []string {
 
 func TestAgreesWithTheDefinitions(t *testing.T) {
 	roomy, tight := testkit.Space(t, 1<<30, 1), testkit.Space(t, 8<<10, 1)
-	for seed := range testkit.Fewer(uint64(80)) {
+	for seed := range testkit.Fewer(uint64(100)) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		tr := newTrial(random)
 		var columns []string
@@ -200,6 +205,8 @@ func TestLargeTablesGiveInMemoryWhatTheyGiveOnDisk(t *testing.T) {
 		{"one partition", true, nil, shared, 1 << 30},
 		{"a large partition among small ones", true, []string{"g"}, shared, 1 << 30},
 		{"no order", false, []string{"g"}, shared, 1 << 30},
+		{"totals", true, []string{"g"}, []string{"i / sum(i / 7) over ()", "c0 + count(*) over ()"}, 1 << 30},
+		{"totals that do not fit", false, []string{"i"}, []string{"max(g) over ()"}, 1 << 20},
 		{"two stages", true, []string{"g"}, []string{"lag(i)", "sum(c0)"}, 1 << 30},
 		{"results that do not fit", true, []string{"g"}, []string{"repeat('x', 200) || lag(i)"}, 6 << 20},
 	} {
@@ -207,7 +214,7 @@ func TestLargeTablesGiveInMemoryWhatTheyGiveOnDisk(t *testing.T) {
 			table.Ordered = c.ordered
 			steps, in := bind(t, table, c.partitionBy, []string{"i"}, c.columns), cut(all, 3000, c.ordered)
 			shared := driver{space: testkit.Space(t, c.limit, 3), batchRows: 4000, workers: 3}
-			alone := driver{space: testkit.Space(t, 1<<20, 1), batchRows: 4000}
+			alone := driver{space: testkit.Space(t, 1<<19, 1), batchRows: 4000}
 			got, want := testkit.Rows(must(shared.run(steps, in))...), testkit.Rows(must(alone.run(steps, in))...)
 			if !c.ordered {
 				slices.Sort(got)
