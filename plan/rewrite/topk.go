@@ -7,11 +7,16 @@ import (
 	"github.com/reprise-flow/reprise/plan"
 )
 
-// mostKept is the most rows that a sort picks out as they come. For more, sorting all of them is as quick.
-const mostKept = 64 << 10
+const (
+	// mostKept is the most rows that a sort picks out as they come. For more, sorting all of them is as quick.
+	mostKept = 64 << 10
+	// fewestKept is so few that most parts of a large file have no row that is ever among them.
+	fewestKept = 10
+)
 
 // TopK has a sort keep only its first rows, if all that reads it is limits, directly or through operators that keep every
 // row. It keeps a round number of them, from a hundredth of large on, so that its result still serves after a small edit of a limit.
+// Right below a source that is quick to read again it keeps fewer, since that decodes its other columns only for those.
 func TopK(large float64) plan.Rewrite {
 	return func(before plan.Logical) plan.Logical {
 		after := before.Clone()
@@ -27,11 +32,24 @@ func TopK(large float64) plan.Rewrite {
 				wanted[i] = math.MaxInt64
 			}
 			if n.CanKeepFirst && wanted[i] <= mostKept && rows[i] >= large {
-				after.Nodes[i].Hints.KeepFirst = roundUp(wanted[i], int64(large/100))
+				least := int64(large / 100)
+				if rereads(before, n) {
+					least = min(least, fewestKept)
+				}
+				after.Nodes[i].Hints.KeepFirst = roundUp(wanted[i], least)
 			}
 		}
 		return after
 	}
+}
+
+// rereads reports whether a node's input comes from a Rereadable source, directly or through row-wise operators.
+func rereads(l plan.Logical, n plan.Node) bool {
+	n = l.Nodes[n.Inputs[0].Node]
+	for n.RowWise {
+		n = l.Nodes[n.Inputs[0].Node]
+	}
+	return n.Rereadable
 }
 
 // roundUp returns the first of least, ten times that and so on that holds the wanted rows, but no more than mostKept.

@@ -33,6 +33,9 @@ func (o order) isText() bool { return o.layout == vec.LayoutBytes }
 // flip returns what a word is XORed with to follow the direction.
 func (o order) flip() uint64 { return -uint64(vec.Bit(o.descending)) }
 
+// sign returns what a comparison is multiplied by to follow the direction.
+func (o order) sign() int { return 1 - 2*vec.Bit(o.descending) }
+
 // number returns the word of a row, in ascending order. That of a null means nothing.
 func (o order) number(v *vec.Vector, row int) uint64 {
 	switch o.layout {
@@ -122,7 +125,7 @@ func (c *column) compare(a, b vec.Ref) int {
 	default:
 		sign = vec.Compare(x, i, y, j)
 	}
-	return sign * (1 - 2*vec.Bit(c.descending))
+	return sign * c.sign()
 }
 
 // longestPrefix is the most bytes of an extent's prefix.

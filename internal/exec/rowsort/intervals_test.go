@@ -78,7 +78,7 @@ func TestCutoffsKeepEachGroupsFirstRowsAndTheirTies(t *testing.T) {
 		for i := range n {
 			before := 0
 			for j := range n {
-				before += vec.Bit(groups[j] == groups[i] && slices.Compare(key.encode(nil, j), key.encode(nil, i)) < 0)
+				before += vec.Bit(groups[j] == groups[i] && slices.Compare(key.encode(nil, j, prefixSize), key.encode(nil, i, prefixSize)) < 0)
 			}
 			if before < k {
 				want = append(want, int32(i))

@@ -3,6 +3,7 @@ package rowsort
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -109,7 +110,7 @@ func (k Key) encoder(sizes []int) func(data []byte, ends []int) {
 	}
 	return func(data []byte, ends []int) {
 		for i, end := range ends {
-			ends[i] += len(k.encode(data[end:end], i))
+			ends[i] += len(k.encode(data[end:end], i, math.MaxInt))
 		}
 	}
 }
@@ -158,12 +159,17 @@ const (
 	markLast
 )
 
-// encode writes row i to dst, which is empty.
-func (k Key) encode(dst []byte, i int) []byte {
+// encode writes row i to dst, which is empty. It cuts a text after so many bytes.
+func (k Key) encode(dst []byte, i, most int) []byte {
 	if k.NullsFirst && k.Values.IsNull(i) {
 		return append(dst, markFirst)
 	}
-	dst = appendValue(dst, k.Values, i)
+	if k.Values.Type.Layout() == vec.LayoutBytes && !k.Values.IsNull(i) {
+		text := k.Values.At(i)
+		dst = appendText(append(dst, markValue), text[:min(len(text), most)])
+	} else {
+		dst = appendValue(dst, k.Values, i)
+	}
 	if k.Descending {
 		for j := 1; j < len(dst); j++ {
 			dst[j] = ^dst[j]
@@ -183,10 +189,7 @@ func encodedSize(v *vec.Vector, i int) int {
 	case vec.LayoutWides:
 		return size + 16
 	case vec.LayoutBytes:
-		for _, c := range v.At(i) {
-			size += 1 + vec.Bit(c <= 1)
-		}
-		return size + 1
+		return size + len(v.At(i)) + escapes(v.At(i)) + 1
 	case vec.LayoutList:
 		for e := v.Offsets[i]; e < v.Offsets[i+1]; e++ {
 			size += encodedSize(v.Children[0], e)
@@ -218,15 +221,7 @@ func appendValue(dst []byte, v *vec.Vector, i int) []byte {
 		dst = binary.BigEndian.AppendUint64(dst, uint64(v.Wides[i].HighBits())^signBit)
 		dst = binary.BigEndian.AppendUint64(dst, v.Wides[i].LowBits())
 	case vec.LayoutBytes:
-		// A zero ends the text, so the bytes 0 and 1 in it become 1 1 and 1 2.
-		for _, c := range v.At(i) {
-			if c <= 1 {
-				dst = append(dst, 1)
-				c = c + 1
-			}
-			dst = append(dst, c)
-		}
-		dst = append(dst, 0)
+		dst = appendText(dst, v.At(i))
 	case vec.LayoutList:
 		for e := v.Offsets[i]; e < v.Offsets[i+1]; e++ {
 			dst = appendValue(dst, v.Children[0], e)
@@ -238,4 +233,33 @@ func appendValue(dst []byte, v *vec.Vector, i int) []byte {
 		}
 	}
 	return dst
+}
+
+// appendText ends a text with a zero, so the bytes 0 and 1 in it become 1 1 and 1 2.
+func appendText(dst, text []byte) []byte {
+	if escapes(text) == 0 {
+		return append(append(dst, text...), 0)
+	}
+	for _, c := range text {
+		if c <= 1 {
+			dst = append(dst, 1)
+			c = c + 1
+		}
+		dst = append(dst, c)
+	}
+	return append(dst, 0)
+}
+
+// escapes counts the bytes 0 and 1 in a text. It passes over whole words that have none.
+func escapes(text []byte) (count int) {
+	const ones = math.MaxUint64 / math.MaxUint8
+	for ; len(text) >= wordBytes; text = text[wordBytes:] {
+		if word := binary.LittleEndian.Uint64(text); (word-2*ones)&^word&(ones<<7) != 0 {
+			break
+		}
+	}
+	for _, c := range text {
+		count += vec.Bit(c <= 1)
+	}
+	return count
 }

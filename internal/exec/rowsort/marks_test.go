@@ -16,7 +16,7 @@ import (
 func similarTexts(random *rand.Rand, rows int) *vec.Vector {
 	v, shared := vec.New(vec.Text, 0), strings.Repeat("p", random.IntN(20))
 	for range rows {
-		text := []byte(shared + []string{"", "x", strings.Repeat("y", 13), strings.Repeat("z", 90)}[random.IntN(4)])
+		text := []byte(shared + []string{"", "x", strings.Repeat("y", 13), strings.Repeat("z", 115)}[random.IntN(4)])
 		for range random.IntN(12) {
 			text = append(text, "\x00\x00\x00\x01a\xff"[random.IntN(6)])
 		}

@@ -39,7 +39,7 @@ type prefixEncoder struct {
 }
 
 func (e *prefixEncoder) at(key Key, row int) prefix {
-	e.encoded = key.encode(e.encoded[:0], row)
+	e.encoded = key.encode(e.encoded[:0], row, prefixSize)
 	return prefixOf(e.encoded)
 }
 

@@ -13,7 +13,7 @@ import (
 func TestThresholdPassesTheFirstRowsAndTheirTies(t *testing.T) {
 	const rows = 300
 	random := rand.New(rand.NewPCG(3, 4))
-	for _, values := range testkit.AwkwardBatch(random, rows).Cols {
+	for _, values := range append(testkit.AwkwardBatch(random, rows).Cols, similarTexts(random, rows)) {
 		for options := range 16 {
 			key := Key{Values: values, Descending: options&1 != 0, NullsFirst: options&2 != 0}
 			k := []int{1, 7, 100, rows + 1}[options>>2]
@@ -27,7 +27,13 @@ func TestThresholdPassesTheFirstRowsAndTheirTies(t *testing.T) {
 				}
 			}
 
-			leading := func(row int) []byte { return append(key.encode(nil, row), make([]byte, prefixSize)...)[:prefixSize] }
+			leading := func(row int) []byte {
+				encoded := key.encode(nil, row, headSize)
+				if key.order().isText() {
+					return encoded
+				}
+				return append(encoded, make([]byte, prefixSize)...)[:prefixSize]
+			}
 			var want []int32
 			for row := range rows {
 				own := leading(row)
