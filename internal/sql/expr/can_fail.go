@@ -30,7 +30,7 @@ func isTotal(op operation) bool {
 	switch op := op.(type) {
 	case *kernel:
 		return (op.total || op.lenient) && !op.joins
-	case connective, firstTrue, firstValue, rangeTest, share, view:
+	case connective, firstTrue, firstValue, byNumber, rangeTest, share, view:
 		return true
 	}
 	return false

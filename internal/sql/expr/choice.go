@@ -34,9 +34,23 @@ func choose(args []*term) (*term, error) {
 			settled = true
 		}
 	}
-	t := apply(typ, firstTrue{}, append(kept, otherwise)...)
+	t := alternatives(typ, firstTrue{}, append(mergeArms(kept), otherwise))
 	t.small = small
 	return t, nil
+}
+
+// alternatives is apply for an operation that gives each row the value of one of its arguments.
+func alternatives(typ vec.Type, op operation, args []*term) *term {
+	t := apply(typ, op, args...)
+	if t.value == nil && t.repeats > 0 {
+		t.repeats = 0
+		for _, arg := range args {
+			if arg.value != nil {
+				t.repeats = max(t.repeats, arg.repeats)
+			}
+		}
+	}
+	return t
 }
 
 func chooseByValue(operand *term, args []*term) (*term, error) {

@@ -148,7 +148,7 @@ func (c *commonParts) count(p *part, everyRow bool) {
 // narrows reports whether an operation computes the arguments after its first only for some of its rows.
 func narrows(op operation) bool {
 	switch op.(type) {
-	case connective, firstTrue, firstValue:
+	case connective, firstTrue, firstValue, byNumber:
 		return true
 	}
 	return false

@@ -53,7 +53,7 @@ func compare(op string, a, b *term) (*term, error) {
 	narrow := a.typ.Layout() == vec.LayoutInts && common != vec.Double
 	switch {
 	case narrow && b.isValue():
-		return apply(vec.Boolean, rangeOf(r, b.value, a.typ), a), nil
+		return asMembership(apply(vec.Boolean, rangeOf(r, b.value, a.typ), a), r, a, b.value), nil
 	case !exact(common):
 		a, b = convert(a, common), convert(b, common)
 	case narrow && b.typ.Layout() == vec.LayoutInts && a.typ.Scale == b.typ.Scale:
@@ -66,7 +66,11 @@ func compare(op string, a, b *term) (*term, error) {
 			r = r.mirror()
 		}
 	}
-	return apply(vec.Boolean, total(r.fill), a, b), nil
+	test := apply(vec.Boolean, total(r.fill), a, b)
+	if value := listable(a.typ, b); value != nil {
+		test = asMembership(test, r, a, value)
+	}
+	return test, nil
 }
 
 // widen returns an exact number in 128 bits, with the same scale.

@@ -24,11 +24,17 @@ func (f forecast) not() forecast {
 	return func(extents []vec.Extent) outlook { return f(extents).not() }
 }
 
+// longDisjunction is how many operands of an OR are consulted once one of them could be true.
+const longDisjunction = 32
+
 // joined returns the forecast of the OR of some conditions if or is true, and otherwise that of their AND.
 func joined(or bool, parts ...forecast) forecast {
 	return func(extents []vec.Extent) outlook {
 		some, all := outlook{}, doubt
-		for _, part := range parts {
+		for i, part := range parts {
+			if or && i >= longDisjunction && some.yes && all.no {
+				return doubt // the rest could only show that it is true for every row, which is seldom so
+			}
 			o := part(extents)
 			some = outlook{some.yes || o.yes, some.no || o.no}
 			all = outlook{all.yes && o.yes, all.no && o.no}

@@ -38,7 +38,7 @@ func in(operand *term, items []*term) (*term, error) {
 			tests = append(tests, test)
 		}
 		if values != nil {
-			tests = slices.Insert(tests, 0, apply(vec.Boolean, total(lookup(operand.typ, values)), operand))
+			tests = slices.Insert(tests, 0, membership{operand: operand, values: values}.test())
 		}
 		return connect(true, tests)
 	})
@@ -69,55 +69,85 @@ func listable(t vec.Type, item *term) *vec.Vector {
 
 // lookup returns a loop that asks whether values of type t equal one of some constants.
 func lookup(t vec.Type, constants []*vec.Vector) func(*vec.Vector, []*vec.Vector) {
-	switch t.Layout() {
-	case vec.LayoutBytes:
-		texts := map[string]bool{}
-		for _, c := range constants {
-			texts[string(c.At(0))] = true
-		}
-		return func(out *vec.Vector, args []*vec.Vector) {
-			for i := range out.Bools {
-				out.Bools[i] = texts[string(args[0].At(i))]
-			}
-		}
-	case vec.LayoutFloats:
-		floats := map[float64]bool{}
-		hasNaN := false
-		for _, c := range constants {
-			floats[c.Floats[0]] = true
-			hasNaN = hasNaN || math.IsNaN(c.Floats[0])
-		}
-		return func(out *vec.Vector, args []*vec.Vector) {
-			for i, x := range args[0].Floats {
-				out.Bools[i] = floats[x] || hasNaN && math.IsNaN(x)
-			}
-		}
-	}
-	ints, wides := map[int64]bool{}, map[vec.Wide]bool{}
-	for _, c := range constants {
-		units, over := locate(c, t)
-		narrow, fits := wide.Int(units)
-		if over == 0 && t.Layout() == vec.LayoutWides {
-			wides[units] = true
-		} else if over == 0 && fits {
-			ints[narrow] = true
-		}
-	}
-	if t.Layout() == vec.LayoutInts && len(ints) <= shortList {
-		list := slices.Collect(maps.Keys(ints))
+	if t.Layout() == vec.LayoutInts && len(constants) <= shortList {
+		list := slices.Collect(maps.Keys(placesOf(constants, narrowKey(t))))
 		return func(out *vec.Vector, args []*vec.Vector) {
 			for _, item := range list {
 				markEqual(out.Bools, args[0].Ints, item)
 			}
 		}
 	}
+	find := finder(t, constants)
 	return func(out *vec.Vector, args []*vec.Vector) {
-		for i, x := range args[0].Ints {
-			out.Bools[i] = ints[x]
+		places := intPool.get(out.Len)
+		find(places, args[0])
+		for i, place := range places {
+			out.Bools[i] = place > 0
 		}
-		for i, x := range args[0].Wides {
-			out.Bools[i] = wides[x]
+		intPool.put(places)
+	}
+}
+
+// finder returns a loop that gives each value of type t the place, from 1, of the first constant that equals it, or else 0.
+func finder(t vec.Type, constants []*vec.Vector) func(out []int64, v *vec.Vector) {
+	switch t.Layout() {
+	case vec.LayoutBytes:
+		places := placesOf(constants, func(c *vec.Vector) (string, bool) { return string(c.At(0)), true })
+		return func(out []int64, v *vec.Vector) {
+			for i := range out {
+				out[i] = places[string(v.At(i))]
+			}
 		}
+	case vec.LayoutFloats:
+		places := placesOf(constants, func(c *vec.Vector) (float64, bool) { return c.Floats[0], true })
+		placeOfNaN := 1 + slices.IndexFunc(constants, func(c *vec.Vector) bool { return math.IsNaN(c.Floats[0]) })
+		return func(out []int64, v *vec.Vector) {
+			for i, x := range v.Floats {
+				out[i] = places[x]
+				if math.IsNaN(x) {
+					out[i] = int64(placeOfNaN)
+				}
+			}
+		}
+	case vec.LayoutWides:
+		places := placesOf(constants, wideKey(t))
+		return func(out []int64, v *vec.Vector) { findAll(out, v.Wides, places) }
+	}
+	places := placesOf(constants, narrowKey(t))
+	return func(out []int64, v *vec.Vector) { findAll(out, v.Ints, places) }
+}
+
+// placesOf maps the key of each constant that has one to the first place, from 1, at which it comes.
+func placesOf[K comparable](constants []*vec.Vector, key func(*vec.Vector) (K, bool)) map[K]int64 {
+	places := make(map[K]int64, len(constants))
+	for i, c := range slices.Backward(constants) {
+		if k, ok := key(c); ok {
+			places[k] = int64(i + 1)
+		}
+	}
+	return places
+}
+
+// wideKey gives a constant in the units of an exact or temporal type, if some value of that type can equal it.
+func wideKey(t vec.Type) func(*vec.Vector) (vec.Wide, bool) {
+	return func(c *vec.Vector) (vec.Wide, bool) {
+		units, over := locate(c, t)
+		return units, over == 0
+	}
+}
+
+// narrowKey is wideKey for a type of 64 bits.
+func narrowKey(t vec.Type) func(*vec.Vector) (int64, bool) {
+	return func(c *vec.Vector) (int64, bool) {
+		units, whole := wideKey(t)(c)
+		narrow, fits := wide.Int(units)
+		return narrow, whole && fits
+	}
+}
+
+func findAll[K comparable](out []int64, values []K, places map[K]int64) {
+	for i, x := range values {
+		out[i] = places[x]
 	}
 }
 

@@ -29,6 +29,7 @@ func connect(decisive bool, args []*term) (*term, error) {
 		}
 		kept = append(kept, arg)
 	}
+	kept = mergeMemberships(kept, !decisive)
 	if len(kept) == 1 {
 		return kept[0], nil
 	}
@@ -98,6 +99,14 @@ func pickAny(conditions []*term, f frame, out []int32) ([]int32, error) {
 }
 
 func not(t *term) *term {
+	negated := complement(t)
+	if m := t.membership; m != nil {
+		negated.membership = &membership{operand: m.operand, values: m.values, outside: !m.outside}
+	}
+	return negated
+}
+
+func complement(t *term) *term {
 	if test, ok := t.op.(rangeTest); ok {
 		return apply(vec.Boolean, rangeTest{test.bounds, !test.outside}, t.args...)
 	}

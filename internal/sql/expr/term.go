@@ -28,6 +28,8 @@ type term struct {
 	// repeats is the size in bytes of the constants that may be copied into each row of the result.
 	repeats int
 	singles vec.Singles
+	// membership is set on a condition that only compares one operand with constants.
+	membership *membership
 	// revisions are those at or below the term.
 	revisions revisions
 	// failure is the error from folding a constant at or below the term. It is not reported at once, because the term
