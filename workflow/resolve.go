@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/graph"
-	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/suggest"
 )
 
@@ -100,36 +98,4 @@ func (p *parser) until(ordered []*declared, names []string) []*declared {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(ordered), func(d *declared) bool { return !kept[d.name] })
-}
-
-// checkTargets refuses to write over a file that the workflow reads or writes elsewhere, or over the workflow itself.
-func (p *parser) checkTargets(all []*declared) {
-	dir := string(p.document.GetDir())
-	type written struct{ operator, path string }
-	var earlier []written
-	for _, writer := range all {
-		p.operator = writer.name
-		for _, target := range settingsOfType[ops.Target](writer) {
-			if target.Name == "" {
-				continue
-			}
-			for _, other := range earlier {
-				if source.Same(other.path, target.Path) {
-					p.errorf(int(target.Line), "%s is also written by %s", target.Name, other.operator)
-				}
-			}
-			earlier = append(earlier, written{writer.name, target.Path})
-			if p.file != "" && source.Same(p.file, target.Path) {
-				p.errorf(int(target.Line), "%s is the workflow file itself", target.Name)
-			}
-			for _, reader := range all {
-				for _, files := range settingsOfType[ops.Files](reader) {
-					if slices.ContainsFunc(files.Patterns, func(pattern string) bool { return source.Covers(dir, pattern, target.Path) }) {
-						p.errorf(int(target.Line), "%s is an input of %s, so writing it would change the workflow's own source", target.Name, reader.name)
-					}
-				}
-			}
-		}
-	}
-	p.operator = ""
 }

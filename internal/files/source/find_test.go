@@ -61,7 +61,7 @@ func TestFind(t *testing.T) {
 		if put("t/k=1/new.csv"); SignTable(t.Context(), dir, root+"t") == before {
 			t.Error("a new file did not change the table")
 		}
-		if !Covers(dir, root+"t", Absolute(dir, root+"t/k=2/a.csv")) || Covers(dir, root+"t", Absolute(dir, root+"t2/a.csv")) {
+		if covers := Covering(dir, root+"t"); !covers(Locate(Absolute(dir, root+"t/k=2/a.csv"))) || covers(Locate(Absolute(dir, root+"t2/a.csv"))) {
 			t.Error("a folder covers what is in it, and nothing else")
 		}
 	}

@@ -120,7 +120,7 @@ func TestCoversObjects(t *testing.T) {
 		{"s3://one/**", "/one/new.csv", false},
 		{"**", "s3://one/new.csv", false},
 	} {
-		if Covers("/", c.pattern, Absolute("/", c.path)) != c.want {
+		if Covering("/", c.pattern)(Locate(Absolute("/", c.path))) != c.want {
 			t.Errorf("%+v", c)
 		}
 	}

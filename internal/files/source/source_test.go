@@ -111,7 +111,7 @@ func TestExpandAndCovers(t *testing.T) {
 		}
 	}
 	for name, want := range map[string]bool{"d/new.csv": true, "link/new.csv": true, "d/new.txt": false, "d/sub/new.csv": false, "new.csv": false} {
-		if Covers(dir, "d/*.csv", filepath.Join(dir, name)) != want {
+		if Covering(dir, "d/*.csv")(Locate(filepath.Join(dir, name))) != want {
 			t.Errorf("%s: want %t", name, want)
 		}
 	}

@@ -1,0 +1,73 @@
+package workflow
+
+import (
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/files/source"
+	"github.com/reprise-flow/reprise/internal/ops"
+)
+
+// written is a file that an operator writes.
+type written struct {
+	*ops.Target
+	operator string
+	place    source.Place
+}
+
+// checkTargets refuses to write over a file that the workflow reads or writes elsewhere, or over the workflow itself. It asks
+// the system about each path once.
+func (p *parser) checkTargets(all []*declared) {
+	targets := targetsOf(all)
+	if targets == nil {
+		return
+	}
+	inputs := inputsOf(all, string(p.document.GetDir()))
+	itself := source.Locate(p.file)
+	for i, target := range targets {
+		p.operator = target.operator
+		for _, other := range targets[:i] {
+			if other.place.Is(target.place) {
+				p.errorf(int(target.Line), "%s is also written by %s", target.Name, other.operator)
+			}
+		}
+		if p.file != "" && itself.Is(target.place) {
+			p.errorf(int(target.Line), "%s is the workflow file itself", target.Name)
+		}
+		for _, in := range inputs {
+			if slices.ContainsFunc(in.patterns, func(covers func(source.Place) bool) bool { return covers(target.place) }) {
+				p.errorf(int(target.Line), "%s is an input of %s, so writing it would change the workflow's own source", target.Name, in.operator)
+			}
+		}
+	}
+	p.operator = ""
+}
+
+func targetsOf(all []*declared) (targets []written) {
+	for _, d := range all {
+		for _, target := range settingsOfType[ops.Target](d) {
+			if target.Name != "" {
+				targets = append(targets, written{target, d.name, source.Locate(target.Path)})
+			}
+		}
+	}
+	return targets
+}
+
+// readFiles is a setting that names files to read, with a test for each of its patterns.
+type readFiles struct {
+	operator string
+	patterns []func(source.Place) bool
+}
+
+func inputsOf(all []*declared, dir string) (inputs []readFiles) {
+	for _, d := range all {
+		for _, files := range settingsOfType[ops.Files](d) {
+			in := readFiles{operator: d.name}
+			for _, pattern := range files.Patterns {
+				in.patterns = append(in.patterns, source.Covering(dir, pattern))
+			}
+			inputs = append(inputs, in)
+		}
+	}
+	return inputs
+}
