@@ -32,6 +32,11 @@ type pair [2]int64
 // layout holds the arrays and buffers that a message's head lists. Its methods consume them from the front.
 type layout struct{ arrays, buffers []pair }
 
+// headSize returns the length of the head with which a message begins.
+func headSize(message []byte) int64 {
+	return prefixSize + int64(binary.LittleEndian.Uint32(message[prefixSize/2:]))
+}
+
 // readLayout parses a message's head. It checks nothing, so the head must have passed its checksum or have just been
 // made by this process.
 func readLayout(head []byte) layout {
@@ -101,7 +106,7 @@ func sumColumns(schema *arrow.Schema, message []byte) (head int64, sums []byte) 
 	if schema.NumFields() == 0 || len(message) < leastColumnBytes*(schema.NumFields()+1) {
 		return 0, nil
 	}
-	head = prefixSize + int64(binary.LittleEndian.Uint32(message[prefixSize/2:]))
+	head = headSize(message)
 	l, body := readLayout(message[:head]), message[head:]
 	sums = binary.LittleEndian.AppendUint64(sums, xxh3.Hash(message[:head]))
 	for i := range schema.NumFields() {
@@ -111,33 +116,52 @@ func sumColumns(schema *arrow.Schema, message []byte) (head int64, sums []byte) 
 	return head, sums
 }
 
-// columns reads the wanted columns of a batch that has a checksum for each.
-func (r *Result) columns(b Block, wanted vec.Columns) (*vec.Batch, error) {
+// eachColumn passes the wanted columns of batch i to use. Each has memory of its own, unless kept says that use needs it only
+// during the call.
+func (r *Result) eachColumn(i int, wanted vec.Columns, kept func(column int) bool, use func(column int, values arrow.Array)) error {
+	b := r.Batches[i]
+	// decode gets each column's bytes, which begin at an offset in the body, from fill.
+	decode := func(head []byte, fill func(column int, into []byte, offset int64) error) error {
+		l := readLayout(head)
+		buffer := scratch.Get().(*[]byte)
+		defer scratch.Put(buffer)
+		for c := range r.Schema {
+			t := r.arrowSchema().Field(c).Type
+			own, from, to := l.take(t, b.Length-int64(len(head)))
+			if own.arrays[0][0] != b.Rows {
+				return damaged("batch %d is not what the manifest says", i)
+			}
+			if !wanted[c] {
+				continue
+			}
+			var content []byte
+			if kept(c) {
+				content = make([]byte, to-from)
+			} else {
+				*buffer = vec.Resize(*buffer, int(to-from))
+				content = *buffer
+			}
+			if err := fill(c, content, from); err != nil {
+				return err
+			}
+			use(c, array.MakeFromData(own.assemble(t, content, from)))
+		}
+		return nil
+	}
+	if !r.local || len(b.Columns) != sumSize*(len(r.Schema)+1) {
+		return r.withBlock(i, func(message []byte) error {
+			head := headSize(message)
+			return decode(message[:head], func(_ int, into []byte, offset int64) error {
+				copy(into, message[head+offset:])
+				return nil
+			})
+		})
+	}
 	head := make([]byte, b.Head)
 	if err := r.fill(b, head, 0, binary.LittleEndian.Uint64(b.Columns)); err != nil {
-		return nil, err
+		return err
 	}
-	l := readLayout(head)
-	batch := &vec.Batch{Cols: make([]*vec.Vector, len(r.Schema)), Rows: int(b.Rows)}
-	buffer := scratch.Get().(*[]byte)
-	defer scratch.Put(buffer)
-	for i, f := range r.Schema {
-		t := r.arrowSchema().Field(i).Type
-		own, from, to := l.take(t, b.Length-b.Head)
-		if !wanted[i] {
-			continue
-		}
-		var content []byte
-		if f.Type.SharesWithArrow() {
-			content = make([]byte, to-from)
-		} else {
-			*buffer = vec.Resize(*buffer, int(to-from))
-			content = *buffer
-		}
-		if err := r.fill(b, content, b.Head+from, binary.LittleEndian.Uint64(b.Columns[sumSize*(i+1):])); err != nil {
-			return nil, err
-		}
-		batch.Cols[i] = vec.FromArray(f.Type, array.MakeFromData(own.assemble(t, content, from))).Coded()
-	}
-	return batch, nil
+	return decode(head, func(c int, into []byte, offset int64) error {
+		return r.fill(b, into, b.Head+offset, binary.LittleEndian.Uint64(b.Columns[sumSize*(c+1):]))
+	})
 }

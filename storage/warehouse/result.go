@@ -1,17 +1,15 @@
 package warehouse
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
 	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 
@@ -24,10 +22,8 @@ const filesAtOnce = 16
 // Result is a complete result, open for reading by any number of goroutines.
 type Result struct {
 	*Manifest
-	files []blob
-	// schemaMessage is the IPC message that begins each file's stream. It is put before a batch to read that alone.
-	schemaMessage []byte
-	arrowSchema   func() *arrow.Schema
+	files       []blob
+	arrowSchema func() *arrow.Schema
 	// local says that many small reads cost no more than a large one.
 	local bool
 }
@@ -66,9 +62,6 @@ func (r *Result) open(s store, i int) (err error) {
 	if xxh3.Hash(frame) != f.Checksum {
 		return damaged("%s fails its checksum", f.Name)
 	}
-	if i == 0 {
-		r.schemaMessage = frame[magicSize:f.Head]
-	}
 	return nil
 }
 
@@ -80,7 +73,7 @@ func (f File) damagedIfGone(err error) error {
 	return err
 }
 
-// scratch holds buffers for a batch's bytes. The IPC reader copies what it keeps.
+// scratch holds buffers for a batch's bytes.
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 // withBlock calls use with the verified bytes of batch i.
@@ -117,27 +110,24 @@ func (r *Result) Verify(ctx context.Context) error {
 }
 
 // Record returns batch i as Arrow.
-func (r *Result) Record(i int) (record arrow.Record, err error) {
-	err = r.withBlock(i, func(block []byte) error {
-		stream, err := ipc.NewReader(io.MultiReader(bytes.NewReader(r.schemaMessage), bytes.NewReader(block)))
-		if err == nil {
-			record, err = stream.Read()
-		}
-		if err != nil || record.NumRows() != r.Batches[i].Rows {
-			return damaged("batch %d is not what the manifest says", i)
-		}
-		return nil
-	})
-	return record, err
+func (r *Result) Record(i int) (arrow.Record, error) {
+	columns := make([]arrow.Array, len(r.Schema))
+	err := r.eachColumn(i, r.Schema.All(), func(int) bool { return true }, func(c int, values arrow.Array) { columns[c] = values })
+	if err != nil {
+		return nil, err
+	}
+	return array.NewRecord(r.arrowSchema(), columns, r.Batches[i].Rows), nil
 }
 
 // Batch returns the wanted columns of batch i, with its span.
 func (r *Result) Batch(i int, wanted vec.Columns) (*vec.Batch, error) {
-	b, err := r.withoutSpan(i, wanted)
+	block := r.Batches[i]
+	b := &vec.Batch{Cols: make([]*vec.Vector, len(r.Schema)), Rows: int(block.Rows)}
+	shares := func(c int) bool { return r.Schema[c].Type.SharesWithArrow() }
+	err := r.eachColumn(i, wanted, shares, func(c int, values arrow.Array) { b.Cols[c] = vec.FromArray(r.Schema[c].Type, values).Coded() })
 	if err != nil {
 		return nil, err
 	}
-	block := r.Batches[i]
 	b.Span.From = vec.Position{block.Position}
 	if block.Ordered && i == len(r.Batches)-1 {
 		b.Span.To = vec.End
@@ -145,17 +135,6 @@ func (r *Result) Batch(i int, wanted vec.Columns) (*vec.Batch, error) {
 		b.Span.To = vec.Position{block.Position + 1}
 	}
 	return b, nil
-}
-
-func (r *Result) withoutSpan(i int, wanted vec.Columns) (*vec.Batch, error) {
-	if r.local && len(r.Batches[i].Columns) == sumSize*(len(r.Schema)+1) {
-		return r.columns(r.Batches[i], wanted)
-	}
-	record, err := r.Record(i)
-	if err != nil {
-		return nil, err
-	}
-	return vec.FromArrow(r.Schema, record, wanted), nil
 }
 
 // Close releases the files.

@@ -23,8 +23,10 @@ type Records interface {
 // Send writes a result to a stream.
 func Send(stream pb.Reprise_ReadServer, info *pb.ResultInfo, records Records) error {
 	var record arrow.Record
+	var lastSize int
 	for {
 		var body bytes.Buffer
+		body.Grow(lastSize + lastSize/8) // records are alike, so it seldom grows again
 		var err error
 		w := ipc.NewWriter(&body, ipc.WithSchema(records.Schema()))
 		if record != nil {
@@ -36,6 +38,7 @@ func Send(stream pb.Reprise_ReadServer, info *pb.ResultInfo, records Records) er
 		if err := stream.Send(&pb.ResultChunk{Info: info, Arrow: body.Bytes()}); err != nil {
 			return err
 		}
+		lastSize = body.Len()
 		record, err = records.Next()
 		if record == nil {
 			return err
