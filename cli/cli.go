@@ -61,6 +61,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, operators
 }
 
 func (a *app) execute(ctx context.Context, args []string, operators []operator.Definition) int {
+	a.asked = time.Now()
 	var err error
 	if a.registry, err = operator.NewRegistry(operators...); err != nil {
 		return a.fail(err)
@@ -91,6 +92,8 @@ type app struct {
 	cluster, secretFile string
 	memory              size
 	registry            *operator.Registry
+	// asked is when the user began to wait: the start of the command or, in a watch, the last change.
+	asked time.Time
 	// ownsProcess says that the command is the whole process, and so may tune Go's garbage collector.
 	ownsProcess bool
 	// began says that the arguments were accepted, so a later error is no usage error. printed says that a JSON

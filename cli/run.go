@@ -145,11 +145,12 @@ func (s *session) run(ctx context.Context, options client.Options) error {
 		return err
 	}
 	defer s.client.Release(ctx, report.Run) //nolint:errcheck // the pins lapse by themselves, and the run has warned of storage that fails
+	s.afterClose = func() error { return s.printSummary(report) }
 	return s.printOutcome(ctx, report, err)
 }
 
-// printOutcome prints the report of a run that has ended. It returns the run's error, err, or else any error in
-// printing.
+// printOutcome prints the warnings and outputs of a run that has ended, or its report as JSON. It returns the run's
+// error, err, or else any error in printing.
 func (s *session) printOutcome(ctx context.Context, report *client.Report, err error) error {
 	s.warn(report.Warnings)
 	if s.json {
@@ -158,8 +159,20 @@ func (s *session) printOutcome(ctx context.Context, report *client.Report, err e
 	if err == nil {
 		err = s.printHeads(ctx, report)
 	}
-	_, unwritten := fmt.Fprint(s.stdout, summary(report))
-	return cmp.Or(err, unwritten)
+	return err
+}
+
+// printSummary comes last, so that its time is all that the user has waited, and not only the run's own.
+func (s *session) printSummary(report *client.Report) error {
+	if s.json {
+		return nil
+	}
+	waited := *report.Progress
+	waited.Elapsed = max(waited.Elapsed, client.Seconds(time.Since(s.asked).Seconds()))
+	whole := *report
+	whole.Progress = &waited
+	_, err := fmt.Fprint(s.stdout, summary(&whole))
+	return err
 }
 
 // longPlanning is longer than planning takes when the sources are unchanged. If planning outlasts it, steps will
@@ -191,7 +204,7 @@ func (s *session) printHeads(ctx context.Context, report *client.Report) error {
 			if !out.Required {
 				continue
 			}
-			result, err := s.client.Result(ctx, s.workflow, report.Run, out.Name)
+			result, err := s.client.Head(ctx, report, out.Name, headRows)
 			if err != nil {
 				return err
 			}

@@ -26,6 +26,8 @@ type session struct {
 	workflow *workflow.Workflow
 	// rest holds the arguments, less FILE.
 	rest []string
+	// afterClose, if the action has set it, is called once the node or the connection has been closed.
+	afterClose func() error
 }
 
 type (
@@ -114,6 +116,9 @@ func (s *session) with(ctx context.Context, do action) (err error) {
 	err = do(ctx, s)
 	if closing := opened.Close(); closing != nil {
 		s.warn([]string{closing.Error()})
+	}
+	if s.afterClose != nil {
+		err = cmp.Or(err, s.afterClose())
 	}
 	return err
 }

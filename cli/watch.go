@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -30,7 +31,7 @@ type watching struct {
 	live    *progress
 }
 
-func (w *watching) Loaded(*workflow.Workflow, client.Options) {}
+func (w *watching) Loaded(*workflow.Workflow, client.Options) { w.asked = time.Now() }
 
 func (w *watching) Refused(err error) {
 	w.live.draw(nil)
@@ -60,7 +61,7 @@ func (w *watching) Ended(flow *workflow.Workflow, report *client.Report, err err
 		return
 	}
 	if report != nil {
-		err = w.printOutcome(w.context, report, err)
+		err = cmp.Or(w.printOutcome(w.context, report, err), w.printSummary(report))
 	}
 	if err != nil {
 		w.fail(err)

@@ -38,7 +38,17 @@ func (c *Client) Page(ctx context.Context, w *workflow.Workflow, run, port strin
 	if err != nil {
 		return nil, convert(err)
 	}
-	info, records, err := c.service.Read(ctx, &pb.ReadRequest{Document: w.Document(), Workflow: name, Run: run, Port: port, Offset: offset, Limit: limit})
+	return c.read(ctx, &pb.ReadRequest{Document: w.Document(), Workflow: name, Run: run, Port: port, Offset: offset, Limit: limit})
+}
+
+// Head is like Page for the first rows of a port in the run that a report tells of. It does not send the workflow, so it is the
+// cheaper way to read many ports, and gives no warning that the workflow has changed.
+func (c *Client) Head(ctx context.Context, report *Report, port string, limit int64) (*Result, error) {
+	return c.read(ctx, &pb.ReadRequest{Workflow: report.Workflow, Run: report.Run, Port: port, Limit: limit})
+}
+
+func (c *Client) read(ctx context.Context, request *pb.ReadRequest) (*Result, error) {
+	info, records, err := c.service.Read(ctx, request)
 	if err != nil {
 		return nil, convert(err)
 	}

@@ -168,6 +168,52 @@ func TestOutputsStayWhileTheyAreRead(t *testing.T) {
 	})
 }
 
+func TestAnOutputThatIsBeingReadOutlastsItsRunsRelease(t *testing.T) {
+	eachStorage(t, counted, func(p *project) {
+		p.trim(0)
+		first := p.runWith(setN(20000))
+		p.another().runAndRelease(setN(2))
+		result, err := p.client.Head(p.Context(), first, "r", 15000)
+		p.must(err)
+		p.must(p.client.Release(p.Context(), first.Run))
+		p.wantLocations(2)
+		var rows int64
+		for result.Next() {
+			rows += result.Record().NumRows()
+		}
+		if result.Release(); rows != 15000 || result.Rows != 20000 || len(result.Warnings) > 0 {
+			p.Errorf("read %d of %d rows, with the warnings %q: %v", rows, result.Rows, result.Warnings, result.Err())
+		}
+		p.wantLocations(1)
+	})
+}
+
+func TestReadingTheOutputsOfARunThatLingersNeedsNoCatalog(t *testing.T) {
+	p := newProject(t, "r: {type: range, count: 3}\ns: {type: split, input: r, where: i > 0}\nn: {type: limit, input: r, count: 1}")
+	var calls atomic.Int64
+	p.config.Gate = func(call string, do func() error) error {
+		if call == "query" || call == "transaction" {
+			calls.Add(1)
+		}
+		return do()
+	}
+	p.start()
+	report := p.run()
+	before := calls.Load()
+	for port, rows := range map[string]int64{"s.match": 2, "s.rest": 1, "n": 1, "n.out": 1} {
+		result, err := p.client.Head(p.Context(), report, port, 1)
+		p.must(err)
+		if result.Release(); result.Rows != rows {
+			t.Errorf("%s has %d rows, want %d", port, result.Rows, rows)
+		}
+	}
+	if now := calls.Load(); before == 0 || now != before {
+		t.Errorf("the run called the catalog %d times, and reading %d times", before, now-before)
+	}
+	_, err := p.client.Head(p.Context(), report, "s", 1)
+	p.wantError(err, client.Invalid, "several ports")
+}
+
 func TestLimitHoldsAfterEachRun(t *testing.T) {
 	eachStorage(t, counted, func(p *project) {
 		p.trim(100_000)

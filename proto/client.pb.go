@@ -2569,8 +2569,9 @@ func (x *Problem) GetMessage() string {
 
 // ReadRequest names one port's result in a run of a workflow.
 type ReadRequest struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Document *Document              `protobuf:"bytes,1,opt,name=document,proto3" json:"document,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It may be absent if run is set, and there is then no warning that the workflow has changed.
+	Document *Document `protobuf:"bytes,1,opt,name=document,proto3" json:"document,omitempty"`
 	// Empty for the latest run.
 	Run string `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
 	// NAME or NAME.PORT

@@ -39,7 +39,7 @@ func (s *Service) Evict(ctx context.Context, request *pb.EvictRequest) (*pb.Save
 	if err := s.keeper().Free(ctx, ledger, changes...); err != nil {
 		return nil, err
 	}
-	_, err = s.endLingering(ctx, func(_ string, l lingering) bool { return l.workflow == name })
+	_, err = s.endLingering(ctx, func(l *lingering) bool { return l.workflow == name })
 	return evicted, errors.Join(err, s.keeper().Tidy(ctx))
 }
 

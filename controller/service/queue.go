@@ -61,7 +61,7 @@ func (s owner) RunEnded(r *controller.Run, end controller.End) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if end.Lease != nil {
-		s.linger(r, end.Lease)
+		s.linger(r, end)
 	}
 	i := slices.Index(s.live, r)
 	s.live = slices.Delete(s.live, i, i+1)

@@ -31,6 +31,9 @@ func (r *Reading) Close() {
 
 // Read opens a port's result in one of a workflow's runs. The caller closes it.
 func (s *Service) Read(ctx context.Context, request *pb.ReadRequest) (info *pb.ResultInfo, r *Reading, err error) {
+	if l, out := s.hold(request); l != nil {
+		return s.readLingering(l, out, request)
+	}
 	ledger := s.Catalog.Ledger(request.Workflow)
 	if request.Run == "" {
 		// Only here does the project matter, which takes parsing the workflow.
@@ -51,6 +54,21 @@ func (s *Service) Read(ctx context.Context, request *pb.ReadRequest) (info *pb.R
 		}
 		tried = run.Report.Run
 	}
+}
+
+// readLingering opens an output that its run's lease still pins, and so needs no catalog. The caller holds that lease.
+func (s *Service) readLingering(l *lingering, out output, request *pb.ReadRequest) (*pb.ResultInfo, *Reading, error) {
+	r := &Reading{release: func() {
+		if released, err := s.letGo(context.Background(), l); released && err == nil {
+			_ = s.keeper().Tidy(context.Background()) // what fails here is left to the next run
+		}
+	}}
+	var err error
+	if r.Result, err = s.Warehouse.Open(out.port.Location); err != nil {
+		r.release()
+		return nil, nil, out.unopened(err)
+	}
+	return out.opened(r, l.run, l.digest, request)
 }
 
 // open pins the result at a location, and opens it.
@@ -104,22 +122,32 @@ func (s *Service) read(ctx context.Context, ledger catalog.Ledger, run *catalog.
 		return nil, nil, err
 	}
 	result, err := s.open(ctx, ledger, location)
-	if errors.Is(err, warehouse.ErrDamaged) {
-		err = fmt.Errorf("the result of %s was evicted or is %w; run the workflow again", port.Alias, err)
-	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, output{step, port}.unopened(err)
 	}
+	return output{step, port}.opened(result, run.Report.Run, run.Digest, request)
+}
+
+// unopened words the error from opening the output's result.
+func (o output) unopened(err error) error {
+	if errors.Is(err, warehouse.ErrDamaged) {
+		return fmt.Errorf("the result of %s was evicted or is %w; run the workflow again", o.port.Alias, err)
+	}
+	return err
+}
+
+// opened describes the output's result in a run of the workflow with a digest. It closes and refuses one that is not whole.
+func (o output) opened(result *Reading, run, digest string, request *pb.ReadRequest) (*pb.ResultInfo, *Reading, error) {
 	if result.Part != "" {
 		result.Close()
-		return nil, nil, unstored(step.Operator, fmt.Sprintf("%s was stored with only %s, which is all that was needed below it", port.Alias, result.Part))
+		return nil, nil, unstored(o.step.Operator, fmt.Sprintf("%s was stored with only %s, which is all that was needed below it", o.port.Alias, result.Part))
 	}
-	info := &pb.ResultInfo{Run: run.Report.Run, Port: port.Alias, Rows: result.Rows}
-	if run.Digest != workflow.Digest(request.Document) {
+	info := &pb.ResultInfo{Run: run, Port: o.port.Alias, Rows: result.Rows}
+	if request.Document != nil && digest != workflow.Digest(request.Document) {
 		info.Warnings = append(info.Warnings, "the workflow file has changed since run "+info.Run)
 	}
-	if step.Mixed {
-		info.Warnings = append(info.Warnings, "an update changed settings at or above "+step.Operator+" during that run, so its rows may come from the old and the new")
+	if o.step.Mixed {
+		info.Warnings = append(info.Warnings, "an update changed settings at or above "+o.step.Operator+" during that run, so its rows may come from the old and the new")
 	}
 	return info, result, nil
 }

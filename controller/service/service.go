@@ -33,12 +33,14 @@ type Service struct {
 	counts     Counts
 	closed     bool
 	// lingering holds leases by run. Whoever releases one holds releasing for reading, so that Close can wait.
-	lingering map[string]lingering
+	lingering map[string]*lingering
 	releasing sync.RWMutex
 }
 
 // New returns a service with no runs.
-func New(c controller.Config) *Service { return &Service{Config: c, lingering: map[string]lingering{}} }
+func New(c controller.Config) *Service {
+	return &Service{Config: c, lingering: map[string]*lingering{}}
+}
 
 func (s *Service) keeper() catalog.Keeper { return s.Lookup().Keeper() }
 
@@ -151,7 +153,7 @@ func (s *Service) Close(cause *pb.Failure) {
 	}
 	s.releasing.Lock()
 	defer s.releasing.Unlock()
-	if found, _ := s.endLingering(context.Background(), func(string, lingering) bool { return true }); found {
+	if found, _ := s.endLingering(context.Background(), func(*lingering) bool { return true }); found {
 		_ = s.keeper().Tidy(context.Background()) // what fails here is left to the next run
 	}
 }
