@@ -26,6 +26,8 @@ type job struct {
 	name, path string
 	// SQL gives the same rows in DuckDB. It may name ${data}.
 	SQL string `yaml:"x-sql"`
+	// Polars gives them as a LazyFrame, in Python, where the SQL interface of Polars lacks something.
+	Polars string `yaml:"x-polars"`
 	// Copy is the options with which DuckDB writes them.
 	Copy string `yaml:"x-copy"`
 	// Ordered says that the order of the rows is part of the answer.
@@ -66,5 +68,5 @@ func (j job) output(folder, engine string) string {
 	return filepath.Join(folder, engine+"-"+filepath.Base(j.Params.Out))
 }
 
-// writesArrow reports whether the job writes the one format that DuckDB can neither write nor read.
-func (j job) writesArrow() bool { return filepath.Ext(j.Params.Out) == ".arrow" }
+// isArrow reports whether a file has the one format that DuckDB can neither write nor read.
+func isArrow(path string) bool { return filepath.Ext(path) == ".arrow" }

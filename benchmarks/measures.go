@@ -41,6 +41,8 @@ func allMeasures() []measure {
 		{[]string{"queries", "saving"}, onTPCH(bench.measureFirstRuns)},
 		{[]string{"large-queries"}, bench.measureLargeQueries},
 		{[]string{"csv"}, onTPCH(bench.measureCSV)},
+		{[]string{"reading"}, bench.measureReading},
+		{[]string{"growth"}, bench.measureGrowth},
 		{[]string{"ranges"}, bench.measureRanges},
 		{[]string{"unchanged"}, onTPCH(bench.measureUnchanged)},
 		{editing, onTPCH(bench.measureEditing)},

@@ -81,10 +81,10 @@ func (b bench) timeJob(ctx context.Context, j job, runs int) (jobRuns, error) {
 	}
 	defer os.RemoveAll(folder)
 	want, got := j.output(folder, "duckdb"), j.output(folder, "reprise")
-	if j.writesArrow() {
+	if isArrow(want) {
 		want += ".parquet"
 	}
-	trials := []trial{b.copyInDuckDB(ctx, j, want), b.writeInReprise(ctx, j, got, &r.stored)}
+	trials := []trial{b.copyInDuckDB(ctx, "", j, want), b.writeInReprise(ctx, j, got, &r.stored)}
 	if b.wants("wide-saving") {
 		trials = append(trials, b.writeInReprise(ctx, j, j.output(folder, "uncached"), new(int64), "--no-cache"))
 	}
@@ -97,19 +97,23 @@ func (b bench) timeJob(ctx context.Context, j job, runs int) (jobRuns, error) {
 	if b.wants("wide-polars") {
 		r.polars = b.timeInPolars(ctx, j, want, runs)
 	}
+	return r, b.sameRows(ctx, want, got, j.Ordered)
+}
 
-	if j.writesArrow() {
+// sameRows is SameRows that also takes an Arrow file as got.
+func (b bench) sameRows(ctx context.Context, want, got string, ordered bool) error {
+	if isArrow(got) {
 		if _, _, err := b.runOnce(ctx, filepath.Join("wide", "from-arrow.yaml"), "--set", "from="+got, "--set", "out="+got+".parquet"); err != nil {
-			return r, err
+			return err
 		}
 		got += ".parquet"
 	}
-	return r, b.SameRows(ctx, want, got, j.Ordered)
+	return b.SameRows(ctx, want, got, ordered)
 }
 
-// copyInDuckDB is a trial of a job's SQL, which writes a new file.
-func (b bench) copyInDuckDB(ctx context.Context, j job, out string) trial {
-	script := fmt.Sprintf("copy (%s) to '%s'", j.sqlOn(b.Data()), filepath.Base(out))
+// copyInDuckDB is a trial of a job's SQL, which writes a new file, after some other statements.
+func (b bench) copyInDuckDB(ctx context.Context, before string, j job, out string) trial {
+	script := before + fmt.Sprintf("copy (%s) to '%s'", j.sqlOn(b.Data()), filepath.Base(out))
 	if j.Copy != "" {
 		script += " (" + j.Copy + ")"
 	}

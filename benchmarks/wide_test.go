@@ -7,12 +7,14 @@ import (
 	"testing"
 )
 
+const tinyRows = 30_000
+
 // tinyWide returns a bench on a suite's tables at a size that only serves to check answers.
 func tinyWide(t *testing.T, s suite) bench {
 	t.Helper()
 	data := filepath.Join(t.TempDir(), "tables")
 	b := bench{Engines: enginesOn(t, data), options: options{threads: 2, runs: 1}, scratch: t.TempDir()}
-	must(t, b.generateWide(t.Context(), data, s.seed, 30_000))
+	must(t, b.generateWide(t.Context(), data, s.seed, tinyRows))
 	return b
 }
 
@@ -94,4 +96,19 @@ func TestRangeJoinGivesItsAnswer(t *testing.T) {
 	b := bench{Engines: enginesOn(t, ""), scratch: t.TempDir()}
 	_, err := b.joinRanges(t.Context(), 10_000)()
 	must(t, err)
+}
+
+func TestGrowingWorkflowsGiveTheirAnswers(t *testing.T) {
+	b := bench{Engines: enginesOn(t, ""), scratch: t.TempDir()}
+	for _, g := range growingWorkflows {
+		_, err := b.runGrown(t.Context(), g, 10)()
+		must(t, err)
+	}
+}
+
+func TestEveryWayOutGivesTheStoredRows(t *testing.T) {
+	figures, err := tinyWide(t, tuningSuite).timeWaysOut(t.Context(), t.TempDir(), tinyRows/5)
+	if err != nil || len(figures) != 12 {
+		t.Errorf("got %v and %v", figures, err)
+	}
 }

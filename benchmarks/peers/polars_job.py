@@ -1,4 +1,7 @@
-"""Times a job of the wide benchmark in Polars: polars_job.py DATA SQL OUT RUNS prints the seconds of each run as JSON."""
+"""Times a job of the wide benchmark in Polars: polars_job.py DATA QUERY OUT RUNS prints the seconds of each run as JSON.
+
+The query is SQL, or a Python expression over the tables, pl and col.
+"""
 
 import json
 import re
@@ -8,15 +11,18 @@ from pathlib import Path
 
 import polars as pl
 
-DATA, SQL, OUT, RUNS = Path(sys.argv[1]), sys.argv[2], sys.argv[3], int(sys.argv[4])
+DATA, QUERY, OUT, RUNS = Path(sys.argv[1]), sys.argv[2], sys.argv[3], int(sys.argv[4])
 
 
 def run() -> float:
     began = time.perf_counter()
-    words = set(re.findall(r"\w+", SQL))
+    words = set(re.findall(r"\w+", QUERY))
     tables = {path.stem: pl.scan_parquet(path) for path in DATA.glob("*.parquet") if path.stem in words}
-    # Unlike DuckDB, Polars needs the select before every from.
-    rows = pl.SQLContext(tables).execute(re.sub(r"(^|\()from ", r"\1select * from ", SQL))
+    if QUERY.startswith(("select ", "from ", "with ")):
+        # Unlike DuckDB, Polars needs the select before every from.
+        rows = pl.SQLContext(tables).execute(re.sub(r"(^|\()from ", r"\1select * from ", QUERY))
+    else:
+        rows = eval(f"({QUERY})", {"pl": pl, "col": pl.col, **tables})
     if OUT.endswith(".csv"):
         rows.sink_csv(OUT)
     else:

@@ -6,6 +6,6 @@
 // The scripts share a database in memory, and each runs in its own folder. A statement ends with a semicolon at the end of
 // a line. As .shell does in DuckDB's own program, ".python ARGUMENTS;" runs Python, with the variable THREADS set.
 //
-// The answer of each statement but a create or a copy goes to standard output, as the JSON of an answer.Table.
-// After a failure the program prints the cause and exits with 1.
+// The answer of each statement but create, copy, attach and detach goes to standard output, as the JSON of an
+// answer.Table. After a failure the program prints the cause and exits with 1.
 package main

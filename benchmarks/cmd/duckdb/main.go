@@ -88,7 +88,7 @@ func (s session) execute(statement string) error {
 		cmd := exec.Command(s.python, words[1:]...)
 		cmd.Env, cmd.Stderr = append(cmd.Environ(), fmt.Sprint("THREADS=", s.threads)), os.Stderr
 		return cmd.Run()
-	case "create", "copy":
+	case "create", "copy", "attach", "detach":
 		_, err := s.db.Exec(statement)
 		return err
 	}

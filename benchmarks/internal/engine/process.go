@@ -39,13 +39,21 @@ func command(ctx context.Context, env []string, program string, args ...string) 
 // Execute runs a program in a folder, and returns its standard output.
 func Execute(ctx context.Context, dir string, env []string, program string, args ...string) ([]byte, Cost, error) {
 	cmd := command(ctx, env, program, args...)
-	var stdout, stderr bytes.Buffer
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
+	var stdout bytes.Buffer
+	cmd.Dir, cmd.Stdout = dir, &stdout
+	cost, err := timed(cmd)
+	return stdout.Bytes(), cost, err
+}
+
+// timed runs a command. An error holds its standard error.
+func timed(cmd *exec.Cmd) (Cost, error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
 	began := time.Now()
 	err := cmd.Run()
 	wall := time.Since(began)
 	if err != nil {
-		return nil, Cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, bytes.TrimSpace(stderr.Bytes()))
+		return Cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, bytes.TrimSpace(stderr.Bytes()))
 	}
-	return stdout.Bytes(), costOf(cmd.ProcessState, wall), nil
+	return costOf(cmd.ProcessState, wall), nil
 }

@@ -1,5 +1,7 @@
 x-sql: |
   select count(distinct json_extract_string(doc, '$.shop')) n from docs
+x-polars: |
+  docs.select(n=col("doc").str.json_path_match("$.shop").n_unique())
 params: {data: ../../data/wide-large, out: ../../data/result.parquet}
 operators:
   docs: {type: read_parquet, path: "${data}/docs.parquet"}

@@ -1,5 +1,7 @@
 x-sql: |
   select max(m) m from (select avg(amount) over (partition by region order by id rows between 29 preceding and current row) m from events)
+x-polars: |
+  events.select(m=col("amount").rolling_mean(30, min_samples=1).over("region", order_by="id").max())
 params: {data: ../../data/wide-large, out: ../../data/result.parquet}
 operators:
   events: {type: read_parquet, path: "${data}/events.parquet"}

@@ -1,5 +1,7 @@
 x-sql: |
   select regexp_replace(url, '^https?://(?:www\.)?([^/]+)/.*$', '\1') host, count(*) n from events group by all
+x-polars: |
+  events.group_by(host=col("url").str.replace(r"^https?://(?:www\.)?([^/]+)/.*$", "$1")).agg(n=pl.len())
 params: {data: ../../data/wide-large, out: ../../data/result.parquet}
 operators:
   events: {type: read_parquet, path: "${data}/events.parquet"}

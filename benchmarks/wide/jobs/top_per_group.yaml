@@ -1,5 +1,7 @@
 x-sql: |
   select shop, id, amount from events qualify row_number() over (partition by shop order by amount desc, id) <= 2
+x-polars: |
+  events.sort("amount", "id", descending=[True, False]).group_by("shop").head(2).select("shop", "id", "amount")
 params: {data: ../../data/wide-large, out: ../../data/result.parquet}
 operators:
   events: {type: read_parquet, path: "${data}/events.parquet"}
