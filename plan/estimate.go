@@ -22,7 +22,9 @@ const (
 // equal runs have equal plans.
 type Estimates struct {
 	// Rows has an element for each node. It is NaN where nothing is known, as below users' code that has no input.
-	Rows    []float64
+	Rows []float64
+	// Most is like Rows, if every filter kept all rows and every aggregate had as many groups as its keys allow.
+	Most    []float64
 	nodes   []Node
 	domains map[[2]int]Domain
 }
@@ -63,10 +65,11 @@ func (l Logical) Estimate() *Estimates {
 	e := &Estimates{nodes: l.Nodes, domains: map[[2]int]Domain{}}
 	for _, n := range l.Nodes {
 		rows := e.rowsOf(n)
-		if first := float64(n.Hints.KeepFirst); first > 0 && first < rows {
-			rows = first
+		most := max(rows, e.mostOf(n))
+		if first := float64(n.Hints.KeepFirst); first > 0 && first < most {
+			rows, most = min(rows, first), first
 		}
-		e.Rows = append(e.Rows, rows)
+		e.Rows, e.Most = append(e.Rows, rows), append(e.Most, most)
 	}
 	return e
 }
@@ -86,20 +89,42 @@ func (e *Estimates) rowsOf(n Node) float64 {
 	case n.Pairing != nil:
 		return max(1, e.joined(n, inputs))
 	case n.Groups:
-		combinations := 1.0
-		for _, column := range n.Copies[0] {
-			if column != ops.Made {
-				combinations *= e.Domain(n.Inputs[0], column).Distinct
-			}
-		}
-		if combinations == 1 {
-			return 1
-		}
-		return max(1, min(combinations, sum*groupsPerRow))
+		return max(1, min(e.combinations(n), sum*groupsPerRow))
 	case n.Conjuncts != nil:
 		return max(1, sum*e.filtered(n))
 	}
 	return sum
+}
+
+func (e *Estimates) mostOf(n Node) float64 {
+	var inputs []float64
+	sum := 0.0
+	for _, in := range n.Inputs {
+		inputs = append(inputs, e.Most[in.Node])
+		sum += e.Most[in.Node]
+	}
+	switch {
+	case n.Estimate != nil:
+		return n.Estimate(inputs)
+	case n.Pairing != nil && !n.Pairing.GivesPairs():
+		return inputs[ops.Left]
+	case n.Pairing != nil:
+		return slices.Max(inputs)
+	case n.Groups:
+		return min(e.combinations(n), sum)
+	}
+	return sum
+}
+
+// combinations returns how many the values of an aggregate's keys have.
+func (e *Estimates) combinations(n Node) float64 {
+	combinations := 1.0
+	for _, column := range n.Copies[0] {
+		if column != ops.Made {
+			combinations *= e.Domain(n.Inputs[0], column).Distinct
+		}
+	}
+	return combinations
 }
 
 // Domain returns that of a column of a node's output.

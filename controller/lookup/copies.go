@@ -42,7 +42,8 @@ type chooser struct {
 }
 
 // chooseCopies adds to a schedule the copies that pay, by the sizes and times of earlier runs. A port without figures
-// is tried if it feeds an edited operator or is the last before a blocking step, since those are often small and read again.
+// is tried if it feeds an edited operator, is the last before a blocking step or ends a chain of joins, since those are often small
+// and read again.
 func (p *Planner) chooseCopies(b *blueprint.Blueprint, before []time.Duration) {
 	steps := len(b.Plan.Steps)
 	c := &chooser{
@@ -159,7 +160,9 @@ func (c *chooser) weigh(port region.Port, readers []*plan.Step) (_ blueprint.Cop
 	case bytes > 0:
 		return chosen, spared >= leastSpared && int64(spared) >= chosen.Price*bytes
 	}
-	return chosen, len(c.plan.Steps[port.Step].Links) > 0 && slices.ContainsFunc(readers, func(s *plan.Step) bool {
-		return c.evidence.edited(s) || len(s.Ports) > 0 && (s.Outputs[0].Blocking || s.Ports[0].Alias == "") && s.Phase != "build"
+	step := c.plan.Steps[port.Step]
+	return chosen, len(step.Links) > 0 && slices.ContainsFunc(readers, func(s *plan.Step) bool {
+		endsJoins := step.Phase == "probe" && s.Phase != "probe" && s.Phase != "build"
+		return c.evidence.edited(s) || endsJoins || len(s.Ports) > 0 && (s.Outputs[0].Blocking || s.Ports[0].Alias == "") && s.Phase != "build"
 	})
 }

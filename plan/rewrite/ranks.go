@@ -11,7 +11,7 @@ func TopKPerGroup(large float64) plan.Rewrite {
 	return func(before plan.Logical) plan.Logical {
 		after := before.Clone()
 		readers := before.Readers()
-		rows := before.Estimate().Rows
+		rows := before.Estimate().Most
 		for i, n := range before.Nodes {
 			if n.CanKeepRanks && !n.Visible && rows[i] >= large {
 				after.Nodes[i].Hints.KeepRanks = highestPassed(before, readers[i], n.RankColumn)

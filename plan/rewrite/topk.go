@@ -16,12 +16,13 @@ const (
 
 // TopK has a sort keep only its first rows, if all that reads it is limits, directly or through operators that keep every
 // row. It keeps a round number of them, from a hundredth of large on, so that its result still serves after a small edit of a limit.
+// A table that could be large counts as large, since much is lost if it is, and little if it is not.
 // Right below a source that is quick to read again it keeps fewer, since that decodes its other columns only for those.
 func TopK(large float64) plan.Rewrite {
 	return func(before plan.Logical) plan.Logical {
 		after := before.Clone()
 		readers := before.Readers()
-		rows := before.Estimate().Rows
+		rows := before.Estimate().Most
 		// wanted has how many of each node's first rows can reach the user.
 		wanted := make([]int64, len(before.Nodes))
 		for i, n := range slices.Backward(before.Nodes) {
