@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
+	"github.com/reprise-flow/reprise/internal/lazy"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -20,10 +20,10 @@ import (
 const namePattern = `[\pL_][\pL\pN_]*`
 
 var (
-	paramName    = regexp.MustCompile(`^` + namePattern + `$`)
-	wholeSetting = regexp.MustCompile(`^\$(` + namePattern + `)$`)
-	inPath       = regexp.MustCompile(`\$\{([^}]*)\}`)
-	leadingZero  = regexp.MustCompile(`^0\d+$`)
+	paramName    = lazy.Regexp(`^` + namePattern + `$`)
+	wholeSetting = lazy.Regexp(`^\$(` + namePattern + `)$`)
+	inPath       = lazy.Regexp(`\$\{([^}]*)\}`)
+	leadingZero  = lazy.Regexp(`^0\d+$`)
 )
 
 // param is a parameter's value: a typed scalar, or a list of texts.
@@ -40,7 +40,7 @@ type param struct {
 func (p *parser) readParams(top entries, set map[string]string) {
 	if declared, ok := top.get("params"); ok && !isNull(declared.value) {
 		for _, e := range p.mapping(declared.value, "params") {
-			if !paramName.MatchString(e.name) {
+			if !paramName().MatchString(e.name) {
 				p.errorf(e.line, "parameter %q must be named with letters, digits and _", e.name)
 			}
 			value := p.readDefault(e)
@@ -100,7 +100,7 @@ func (p *parser) typed(n *yaml.Node, what string) *param {
 // defaultType returns the type that a default gives its parameter. Double stands for any number with a fraction.
 func defaultType(n *yaml.Node) vec.Type {
 	switch tag := n.ShortTag(); {
-	case leadingZero.MatchString(n.Value):
+	case leadingZero().MatchString(n.Value):
 		return vec.Text // a code such as 00501
 	case tag == "!!bool":
 		return vec.Boolean
@@ -172,7 +172,7 @@ const filledTag = "!!param"
 // substitute returns the parameter's value if the node is `$name`, and else the node. As a whole setting `$name` must
 // be declared; deeper down an undeclared one is text, such as a cell or a column's name.
 func (p *parser) substitute(n *yaml.Node, whole bool) *yaml.Node {
-	m := wholeSetting.FindStringSubmatch(n.Value)
+	m := wholeSetting().FindStringSubmatch(n.Value)
 	if m == nil || n.Tag == filledTag {
 		return n
 	}
@@ -201,7 +201,7 @@ func (p *parser) substitute(n *yaml.Node, whole bool) *yaml.Node {
 func (p *parser) path(n *yaml.Node, what string) string {
 	text, ok := p.scalar(n, what)
 	if n.Tag != filledTag {
-		text = inPath.ReplaceAllStringFunc(text, func(found string) string {
+		text = inPath().ReplaceAllStringFunc(text, func(found string) string {
 			name := found[2 : len(found)-1]
 			switch value := p.params[name]; {
 			case value == nil:

@@ -125,7 +125,7 @@ func (s *settingsRecipe) uses(setting string, tree *expr.Node) {
 }
 
 func quoteOdd(text string) string {
-	if paramName.MatchString(text) {
+	if paramName().MatchString(text) {
 		return text
 	}
 	return strconv.Quote(text)

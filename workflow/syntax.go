@@ -11,9 +11,11 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
-var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var syntaxError = lazy.Regexp(`^yaml: (?:line (\d+): )?`)
 
 // root returns the text's one document, or nil after a problem.
 func (p *parser) root() *yaml.Node {
@@ -44,7 +46,7 @@ func (p *parser) root() *yaml.Node {
 	}
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var jsonString = lazy.Regexp(`"(?:[^"\\]|\\.)*"`)
 
 // respell writes the strings of a JSON text in escapes that YAML shares. YAML's reader refuses JSON's \/ and surrogate
 // pairs, and takes some characters for line ends. Every line stays where it is.
@@ -53,7 +55,7 @@ func respell(text []byte) []byte {
 	if !json.Valid(plain) || !utf8.Valid(plain) {
 		return text
 	}
-	return jsonString.ReplaceAllFunc(plain, func(quoted []byte) []byte {
+	return jsonString().ReplaceAllFunc(plain, func(quoted []byte) []byte {
 		var value string
 		_ = json.Unmarshal(quoted, &value) // the whole text is valid
 		return strconv.AppendQuoteToASCII(nil, value)
@@ -62,13 +64,13 @@ func respell(text []byte) []byte {
 
 // strays are what text picks up from web pages, chats and editors, and YAML's own errors do not name.
 var strays = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	advice  string
 }{
-	{regexp.MustCompile("(?m)^```"), "take out the Markdown fence"},
-	{regexp.MustCompile(`(?m)^ *\t+ *[\w-]`), "indent with spaces, not tabs"},
-	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "replace the no-break space with a plain one"},
-	{regexp.MustCompile(`(?m)^\s*//`), "a comment begins with #"},
+	{lazy.Regexp("(?m)^```"), "take out the Markdown fence"},
+	{lazy.Regexp(`(?m)^ *\t+ *[\w-]`), "indent with spaces, not tabs"},
+	{lazy.Regexp(`(?m)(^ *|:)\x{a0}`), "replace the no-break space with a plain one"},
+	{lazy.Regexp(`(?m)^\s*//`), "a comment begins with #"},
 }
 
 func (p *parser) syntax(err error) {
@@ -79,13 +81,13 @@ func (p *parser) syntax(err error) {
 		return
 	}
 	for _, stray := range strays {
-		if at := stray.pattern.FindIndex(text); at != nil {
+		if at := stray.pattern().FindIndex(text); at != nil {
 			p.errorf(lineAt(at[1]), "not valid YAML: %s", stray.advice)
 			return
 		}
 	}
 	line, message := 0, err.Error()
-	if m := syntaxError.FindStringSubmatch(message); m != nil {
+	if m := syntaxError().FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = message[len(m[0]):]
 	}

@@ -35,7 +35,7 @@ func (p *parser) value(n *yaml.Node, what string, depth int) ops.Value {
 
 // single reads a scalar, which may be `$name`. If that is no parameter, it is text only in quotes.
 func (p *parser) single(n *yaml.Node, what string) ops.Value {
-	if m := wholeSetting.FindStringSubmatch(n.Value); m != nil {
+	if m := wholeSetting().FindStringSubmatch(n.Value); m != nil {
 		if known := p.param(m[1]); known != nil {
 			return known.value()
 		} else if n.Style == 0 {

@@ -121,7 +121,7 @@ func (r *Recorder) NoteOwners(folder, below string) bool {
 // by its content.
 func (r *Recorder) readInstalled(path string) {
 	slashed := filepath.ToSlash(path)
-	end := sitePattern.FindAllStringIndex(slashed, -1)
+	end := sitePattern().FindAllStringIndex(slashed, -1)
 	if end == nil {
 		return
 	}

@@ -61,7 +61,7 @@ func (r *Recorder) subject(zone zone, kind Kind, path string, why purpose) (_ Su
 	if r.isOnTheWay(place) && kind != Listing {
 		return Subject{}, false
 	}
-	if kind == Listing && r.treeAround(place) != nil || zone == library && (kind != File || sharedPattern.MatchString(place)) {
+	if kind == Listing && r.treeAround(place) != nil || zone == library && (kind != File || sharedPattern().MatchString(place)) {
 		return Subject{}, false
 	}
 	if log, ok := databaseLog(path, place); ok {

@@ -3,11 +3,11 @@ package observe
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 // zone is a part of the file system. It tells the code's own inputs and outputs from the system's noise.
@@ -39,9 +39,9 @@ var (
 		/etc/locale.alias /usr/lib/locale /usr/share/locale /usr/share/locale-langpack /usr/share/terminfo`)
 	systemLibraries = strings.Fields("/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/local/lib64")
 
-	sitePattern     = regexp.MustCompile(`(^|/)(site|dist)-packages/`)
-	standardPattern = regexp.MustCompile(`(^|/)lib(64)?/python3(\.\d+t?(/|$)|\d+\.zip)`)
-	sharedPattern   = regexp.MustCompile(`\.so(\.\d[^/]*)?$|/gconv/|/ssl/`)
+	sitePattern     = lazy.Regexp(`(^|/)(site|dist)-packages/`)
+	standardPattern = lazy.Regexp(`(^|/)lib(64)?/python3(\.\d+t?(/|$)|\d+\.zip)`)
+	sharedPattern   = lazy.Regexp(`\.so(\.\d[^/]*)?$|/gconv/|/ssl/`)
 )
 
 // zones tells the zone of a path.
@@ -79,9 +79,9 @@ func (z *zones) of(path string) zone {
 	}
 	rest = filepath.ToSlash(rest)
 	switch {
-	case strings.Contains(rest, "-packages/") && sitePattern.MatchString(rest):
+	case strings.Contains(rest, "-packages/") && sitePattern().MatchString(rest):
 		return installed
-	case strings.Contains(rest, "/python3") && standardPattern.MatchString(rest), slices.ContainsFunc(strings.Split(rest, "/"), leftByRuns):
+	case strings.Contains(rest, "/python3") && standardPattern().MatchString(rest), slices.ContainsFunc(strings.Split(rest, "/"), leftByRuns):
 		return system
 	case inside && z.inWarehouse(path), !inside && inAny(path, systemPaths) && !inAny(path, z.temps):
 		return system

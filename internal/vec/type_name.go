@@ -2,10 +2,10 @@ package vec
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/reprise-flow/reprise/internal/lazy"
 	"github.com/reprise-flow/reprise/internal/suggest"
 )
 
@@ -23,7 +23,7 @@ func (t Type) String() string {
 	case KindStruct:
 		var fields []string
 		for _, f := range t.Fields() {
-			if !plainName.MatchString(f.Name) {
+			if !plainName().MatchString(f.Name) {
 				f.Name = `"` + strings.ReplaceAll(f.Name, `"`, `""`) + `"`
 			}
 			fields = append(fields, f.Name+" "+f.Type.String())
@@ -47,7 +47,7 @@ var spellings = map[string]Type{
 	"decimal": Decimal(18, 3), "numeric": Decimal(18, 3),
 }
 
-var typeWithArguments = regexp.MustCompile(`^([a-z ]+?) ?\( ?(\d{1,9}) ?(?:, ?(\d{1,9}) ?)?\)$`)
+var typeWithArguments = lazy.Regexp(`^([a-z ]+?) ?\( ?(\d{1,9}) ?(?:, ?(\d{1,9}) ?)?\)$`)
 
 // ParseType reads a type's name, in this product's spelling or one of SQL's usual ones.
 func ParseType(text string) (Type, error) {
@@ -59,9 +59,9 @@ func ParseType(text string) (Type, error) {
 }
 
 var (
-	nestedType = regexp.MustCompile(`(?is)^(list|struct)\s*(?:<(.*)>|\((.*)\))$`)
-	namedType  = regexp.MustCompile(`(?s)^\s*(?:"((?:[^"]|"")*)"|([^\s:"]+))\s*[\s:](.*)$`)
-	plainName  = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+	nestedType = lazy.Regexp(`(?is)^(list|struct)\s*(?:<(.*)>|\((.*)\))$`)
+	namedType  = lazy.Regexp(`(?s)^\s*(?:"((?:[^"]|"")*)"|([^\s:"]+))\s*[\s:](.*)$`)
+	plainName  = lazy.Regexp(`^[a-z_][a-z0-9_]*$`)
 )
 
 func parseType(text string, depth int) (Type, error) {
@@ -71,7 +71,7 @@ func parseType(text string, depth int) (Type, error) {
 	}
 	element, isList := strings.CutSuffix(text, "[]")
 	if !isList {
-		m := nestedType.FindStringSubmatch(text)
+		m := nestedType().FindStringSubmatch(text)
 		if m == nil {
 			return parseScalarType(text)
 		}
@@ -91,7 +91,7 @@ func parseStructType(text string, depth int) (Type, error) {
 	var fields Schema
 	taken := map[string]bool{}
 	for _, part := range splitFields(text) {
-		m := namedType.FindStringSubmatch(part)
+		m := namedType().FindStringSubmatch(part)
 		if m == nil {
 			return Type{}, fmt.Errorf("a struct's field needs a name and a type, as in struct(id int, tag text), not %.80q", part)
 		}
@@ -138,7 +138,7 @@ func parseScalarType(text string) (Type, error) {
 	if err := UnsupportedType(text); err != nil {
 		return Type{}, err
 	}
-	if m := typeWithArguments.FindStringSubmatch(name); m != nil {
+	if m := typeWithArguments().FindStringSubmatch(name); m != nil {
 		base := spellings[m[1]]
 		if base == Text && m[3] == "" {
 			return Text, nil

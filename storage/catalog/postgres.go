@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"net"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/zeebo/xxh3"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 const (
@@ -50,7 +51,7 @@ func openPostgres(url string) (db *sql.DB, name string, err error) {
 // postgresDialect keeps text as bytea. PostgreSQL's text refuses NUL and invalid UTF-8, and sorts by the locale.
 type postgresDialect struct{}
 
-var bytesType = regexp.MustCompile(`\b(TEXT|BLOB)\b`)
+var bytesType = lazy.Regexp(`\b(TEXT|BLOB)\b`)
 
 func (d postgresDialect) migrate(ctx context.Context, db *sql.DB, scripts []string) error {
 	return transact(ctx, db, d, "", func(tx *sql.Tx) error {
@@ -69,7 +70,7 @@ func (d postgresDialect) migrate(ctx context.Context, db *sql.DB, scripts []stri
 			return err
 		}
 		for ; version < len(scripts); version++ {
-			if _, err := tx.ExecContext(ctx, bytesType.ReplaceAllString(scripts[version], "BYTEA")); err != nil {
+			if _, err := tx.ExecContext(ctx, bytesType().ReplaceAllString(scripts[version], "BYTEA")); err != nil {
 				return fmt.Errorf("migration %d: %w", version+1, err)
 			}
 		}

@@ -10,7 +10,6 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,11 +17,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 // strayAt finds an @ that does not end the user and password. Part of the password would then be taken for the host
 // or the database, which errors name.
-var strayAt = regexp.MustCompile(`^[a-z]+://.*[/?#@].*@`)
+var strayAt = lazy.Regexp(`^[a-z]+://.*[/?#@].*@`)
 
 // errMalformedURL replaces the driver's error, which quotes the URL and cannot always tell which part to hide.
 var errMalformedURL = errors.New("its URL is malformed, has an invalid option or names a file that cannot be read; " +
@@ -32,7 +33,7 @@ var errMalformedURL = errors.New("its URL is malformed, has an invalid option or
 // the server, which would refuse them.
 func parsePostgres(address string) (*pgx.ConnConfig, error) {
 	config, err := pgx.ParseConfig(address)
-	if err != nil || strayAt.MatchString(address) {
+	if err != nil || strayAt().MatchString(address) {
 		return nil, errMalformedURL
 	}
 	addresses := cmp.Or(config.RuntimeParams["hostaddr"], os.Getenv("PGHOSTADDR"))

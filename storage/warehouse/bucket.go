@@ -108,7 +108,7 @@ func (b bucket) removeResult(location string) error {
 	b.prefix(location).AbortUploads(ctx)
 	keys, err := b.prefix(location).List(ctx, true)
 	for _, key := range keys {
-		if resultFile.MatchString(strings.TrimPrefix(key, b.prefix(location).Key)) {
+		if resultFile().MatchString(strings.TrimPrefix(key, b.prefix(location).Key)) {
 			group.Go(func() error { return b.root.WithKey(key).Delete(ctx) })
 		}
 	}

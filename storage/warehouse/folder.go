@@ -171,7 +171,7 @@ func (f folder) removeResult(location string) error {
 	err := f.remove(path.Join(location, manifestName))
 	found, unlisted := f.list(location)
 	for _, name := range found.files {
-		if resultFile.MatchString(name) {
+		if resultFile().MatchString(name) {
 			err = errors.Join(err, f.remove(path.Join(location, name)))
 		}
 	}

@@ -5,9 +5,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 // This file holds the layout of a warehouse. A result's location is WORKFLOW/KEY/RUN, relative to the root.
@@ -24,14 +25,14 @@ const (
 // begins with that.
 func NewID(at time.Time) string { return at.UTC().Format(idTime) + strings.ToLower(rand.Text()[:8]) }
 
-var unsafeInName = regexp.MustCompile(`[^a-z0-9_-]+`)
+var unsafeInName = lazy.Regexp(`[^a-z0-9_-]+`)
 
 // Home returns the folder that holds the results of a workflow's port key, or its unkeyed results if key is "". A
 // result's location is a folder directly inside. A workflow's name that is not safe as a folder's name is simplified,
 // and gets a hash that keeps it apart from others.
 func Home(workflow, key string) string {
 	const longest = 64
-	folder := unsafeInName.ReplaceAllString(strings.ToLower(workflow), "_")
+	folder := unsafeInName().ReplaceAllString(strings.ToLower(workflow), "_")
 	if folder != workflow || folder == "" || len(folder) > longest {
 		sum := sha256.Sum256([]byte(workflow))
 		folder = fmt.Sprintf("%.*s~%x", longest, folder, sum[:6])
@@ -48,13 +49,13 @@ const (
 )
 
 var (
-	validLocation = regexp.MustCompile(`^` + workflowFolder + `/` + keyFolder + `/[a-z0-9][a-z0-9.-]*$`)
+	validLocation = lazy.Regexp(`^` + workflowFolder + `/` + keyFolder + `/[a-z0-9][a-z0-9.-]*$`)
 	// resultFile matches the name of each file that may be in a location. Nothing else is ever deleted there.
-	resultFile = regexp.MustCompile(`^(part-\d{3,}\.arrow|` + packPrefix + `\d{3,}\.bin|manifest\.json(\.draft)?|\.gitignore)$`)
+	resultFile = lazy.Regexp(`^(part-\d{3,}\.arrow|` + packPrefix + `\d{3,}\.bin|manifest\.json(\.draft)?|\.gitignore)$`)
 )
 
 // IsLocation reports whether a path has the form of a result's location.
-func IsLocation(location string) bool { return validLocation.MatchString(location) }
+func IsLocation(location string) bool { return validLocation().MatchString(location) }
 
 // Reusable reports whether a later run could match the result at a location.
 func Reusable(location string) bool { return path.Base(path.Dir(location)) != unkeyed }

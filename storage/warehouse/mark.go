@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"regexp"
 	"time"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 const markPrefix = ".mark-"
 
-var validMark = regexp.MustCompile(`^` + regexp.QuoteMeta(markPrefix) + idPattern + `$`)
+var validMark = lazy.Regexp(`^` + regexp.QuoteMeta(markPrefix) + idPattern + `$`)
 
 func newMark() string { return markPrefix + NewID(time.Now()) }
 
@@ -24,7 +26,7 @@ func (w *Warehouse) Mark() (name string, remove func(), err error) {
 
 // Sees reports whether the warehouse holds a mark.
 func (w *Warehouse) Sees(name string) (bool, error) {
-	if !validMark.MatchString(name) {
+	if !validMark().MatchString(name) {
 		return false, fmt.Errorf("%.80q is not the name of a mark", name)
 	}
 	return w.store.exists(name)

@@ -228,7 +228,7 @@ func TestEveryWorkflowHasItsOwnFolder(t *testing.T) {
 	seen := map[string]bool{}
 	for _, name := range []string{"a", "A", "a_", "a/", "..", "catalog.db", "日本", "中国", strings.Repeat("x", 500)} {
 		home := Home(name, "")
-		if seen[strings.ToLower(home)] || !validLocation.MatchString(home+"/run") || len(home) > 100 {
+		if seen[strings.ToLower(home)] || !validLocation().MatchString(home+"/run") || len(home) > 100 {
 			t.Errorf("%q has the folder %q", name, home)
 		}
 		seen[strings.ToLower(home)] = true

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 const (
@@ -19,16 +21,16 @@ const (
 
 var (
 	// levels has a pattern for each of the three parts of a location that a run has made.
-	levels = []*regexp.Regexp{
-		regexp.MustCompile(`^` + workflowFolder + `$`), regexp.MustCompile(`^` + keyFolder + `$`), runFolder,
+	levels = []func() *regexp.Regexp{
+		lazy.Regexp(`^` + workflowFolder + `$`), lazy.Regexp(`^` + keyFolder + `$`), runFolder,
 	}
-	runFolder    = regexp.MustCompile(`^` + idPattern + `(\.\d+)?(\.r\d+)?$`)
-	leftoverMark = regexp.MustCompile(`^` + regexp.QuoteMeta(markPrefix) + idPattern + `(\.draft)?$`)
+	runFolder    = lazy.Regexp(`^` + idPattern + `(\.\d+)?(\.r\d+)?$`)
+	leftoverMark = lazy.Regexp(`^` + regexp.QuoteMeta(markPrefix) + idPattern + `(\.draft)?$`)
 )
 
 // abandoned reports whether a name matches a pattern that captures an id's time, and is older than abandonedAfter.
-func abandoned(pattern *regexp.Regexp, name string) bool {
-	match := pattern.FindStringSubmatch(name)
+func abandoned(pattern func() *regexp.Regexp, name string) bool {
+	match := pattern().FindStringSubmatch(name)
 	if match == nil {
 		return false
 	}
@@ -37,13 +39,13 @@ func abandoned(pattern *regexp.Regexp, name string) bool {
 }
 
 // walk returns the folders below dir whose names match the patterns, one for each level. It follows no symbolic link.
-func (w *Warehouse) walk(ctx context.Context, dir string, levels []*regexp.Regexp) (locations []string, err error) {
+func (w *Warehouse) walk(ctx context.Context, dir string, levels []func() *regexp.Regexp) (locations []string, err error) {
 	if len(levels) == 0 {
 		return []string{dir}, nil
 	}
 	found, err := w.store.list(dir)
 	for _, name := range found.folders {
-		if err == nil && levels[0].MatchString(name) {
+		if err == nil && levels[0]().MatchString(name) {
 			var below []string
 			below, err = w.walk(ctx, path.Join(dir, name), levels[1:])
 			locations = append(locations, below...)
@@ -107,7 +109,7 @@ func (w *Warehouse) strays(ctx context.Context, s Sweep) ([]string, error) {
 // result is a leftover once it is old, and a complete one only if no other catalog can list it.
 func (w *Warehouse) isLeftover(location string, ownCatalog bool) bool {
 	found, err := w.store.list(location)
-	if err != nil || len(found.folders) > 0 || slices.ContainsFunc(found.files, func(name string) bool { return !resultFile.MatchString(name) }) {
+	if err != nil || len(found.folders) > 0 || slices.ContainsFunc(found.files, func(name string) bool { return !resultFile().MatchString(name) }) {
 		return false
 	}
 	if !slices.Contains(found.files, manifestName) {

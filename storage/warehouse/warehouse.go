@@ -110,7 +110,7 @@ func (w *Warehouse) HasFiles(location string) bool {
 		return false
 	}
 	found, err := w.store.list(location)
-	return err != nil || slices.ContainsFunc(found.files, resultFile.MatchString)
+	return err != nil || slices.ContainsFunc(found.files, resultFile().MatchString)
 }
 
 // Remove deletes the files of a result, whole or not, and no others. It refuses a location that is not in the

@@ -4,12 +4,13 @@ import (
 	"context"
 	"io"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 // UnknownSize is the Size of an object that is served only whole and without a length, as Google Cloud Storage serves
@@ -30,7 +31,7 @@ type Info struct {
 }
 
 // digestETag matches an MD5, or that of an upload's parts with their count.
-var digestETag = regexp.MustCompile(`^[0-9a-f]{32}(-\d+)?$`)
+var digestETag = lazy.Regexp(`^[0-9a-f]{32}(-\d+)?$`)
 
 // Stat describes the object without reading it.
 func (o Object) Stat(ctx context.Context) (Info, error) {
@@ -59,7 +60,7 @@ func (o Object) Stat(ctx context.Context) (Info, error) {
 
 func describe(endpoint *url.URL, found minio.ObjectInfo) Info {
 	info := Info{Size: found.Size, ETag: found.ETag}
-	if digestETag.MatchString(found.ETag) && !strings.HasPrefix(found.ETag, strings.Repeat("0", 32)) {
+	if digestETag().MatchString(found.ETag) && !strings.HasPrefix(found.ETag, strings.Repeat("0", 32)) {
 		info.Universal = hashesContent(endpoint)
 	} else {
 		info.Modified = found.LastModified

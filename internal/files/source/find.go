@@ -13,16 +13,17 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/files/s3"
 	"github.com/reprise-flow/reprise/internal/format/filetype"
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 // Spark, Hadoop and their kin leave these beside a table's files. Other names that begin with _ may be users' own.
 var (
-	markerFile   = regexp.MustCompile(`^_(SUCCESS|FAILED|metadata|common_metadata)$|^_(started|committed)_(vacuum)?\d+$|\.crc$|_\$folder\$$`)
-	markerFolder = regexp.MustCompile(`^_(spark_metadata|symlink_format_manifest)$`)
+	markerFile   = lazy.Regexp(`^_(SUCCESS|FAILED|metadata|common_metadata)$|^_(started|committed)_(vacuum)?\d+$|\.crc$|_\$folder\$$`)
+	markerFolder = lazy.Regexp(`^_(spark_metadata|symlink_format_manifest)$`)
 	// These hold rows that a job has not finished writing.
-	unfinishedFile   = regexp.MustCompile(`\._COPYING_$`)
-	unfinishedFolder = regexp.MustCompile(`^_(temporary|impala_insert_staging)$|^__magic`)
-	deltaLog         = regexp.MustCompile(`^_delta_log$`)
+	unfinishedFile   = lazy.Regexp(`\._COPYING_$`)
+	unfinishedFolder = lazy.Regexp(`^_(temporary|impala_insert_staging)$|^__magic`)
+	deltaLog         = lazy.Regexp(`^_delta_log$`)
 )
 
 // Found is the files of a table.
@@ -74,9 +75,9 @@ func Find(ctx context.Context, dir, pattern string) (Found, error) {
 }
 
 // hasUnasked reports whether one of some parts of a path is a marker that no part of the pattern spells out.
-func hasUnasked(parts []string, marker *regexp.Regexp, pattern []string) bool {
+func hasUnasked(parts []string, marker func() *regexp.Regexp, pattern []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool {
-		mark := marker.FindString(part)
+		mark := marker().FindString(part)
 		return mark != "" && !slices.ContainsFunc(pattern, func(wanted string) bool {
 			return wanted == part || strings.Contains(wanted, mark) && doublestar.MatchUnvalidated(wanted, part)
 		})

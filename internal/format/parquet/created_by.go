@@ -1,10 +1,11 @@
 package parquet
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 // writerID names the program that wrote a file, as the footer names it. Its known faults decide what is believed.
@@ -34,10 +35,10 @@ func parseWriter(createdBy string) writerID {
 	return writerID{name, parseVersion(release)}
 }
 
-var versionPattern = regexp.MustCompile(`^\d+(\.\d+)*`)
+var versionPattern = lazy.Regexp(`^\d+(\.\d+)*`)
 
 func parseVersion(text string) (v version) {
-	for part := range strings.SplitSeq(versionPattern.FindString(text), ".") {
+	for part := range strings.SplitSeq(versionPattern().FindString(text), ".") {
 		if number, err := strconv.Atoi(part); err == nil {
 			v = append(v, number)
 		}

@@ -2,11 +2,11 @@ package rpc
 
 import (
 	"context"
-	"regexp"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/reprise-flow/reprise/internal/lazy"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
@@ -31,7 +31,7 @@ func Status(err error) error {
 }
 
 // dialing is gRPC's wrapping of an error from making a connection.
-var dialing = regexp.MustCompile(`^.*transport: Error while dialing: (.*?)"?$`)
+var dialing = lazy.Regexp(`^.*transport: Error while dialing: (.*?)"?$`)
 
 // failure is the inverse of Status.
 func (r *Remote) failure(ctx context.Context, err error) error {
@@ -48,7 +48,7 @@ func (r *Remote) failure(ctx context.Context, err error) error {
 	}
 	switch s.Code() {
 	case codes.Unavailable, codes.Canceled:
-		return pb.Unavailablef("cannot reach the node at %s: %s", r.address, dialing.ReplaceAllString(s.Message(), "$1"))
+		return pb.Unavailablef("cannot reach the node at %s: %s", r.address, dialing().ReplaceAllString(s.Message(), "$1"))
 	case codes.ResourceExhausted:
 		return pb.Invalidf("the request is too large for the node at %s: %s", r.address, s.Message())
 	}

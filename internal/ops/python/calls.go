@@ -6,9 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"sync"
 
+	"github.com/reprise-flow/reprise/internal/lazy"
 	"github.com/reprise-flow/reprise/internal/observe"
 	"github.com/reprise-flow/reprise/internal/observe/trace"
 )
@@ -29,7 +29,7 @@ func filter() *trace.Filter {
 }
 
 // helperCommand matches the command line of a process that multiprocessing or joblib starts.
-var helperCommand = regexp.MustCompile(` -c (import sys; ?)?from (multiprocessing|joblib\.externals\.loky)\.| -m joblib\.externals\.loky\.`)
+var helperCommand = lazy.Regexp(` -c (import sys; ?)?from (multiprocessing|joblib\.externals\.loky)\.| -m joblib\.externals\.loky\.`)
 
 // callWatcher passes on the system calls of one process and its children.
 type callWatcher struct {
@@ -101,7 +101,7 @@ func (w *callWatcher) counts(call trace.Call) bool {
 		// A helper process lists its current folder to look for modules. Until its bridge has started it has run none
 		// of the user's code, so that listing does not count.
 		process, command := trace.Process(call.Thread)
-		return w.bridged[process] || !helperCommand.MatchString(command)
+		return w.bridged[process] || !helperCommand().MatchString(command)
 	default:
 		return true
 	}

@@ -21,7 +21,7 @@ type Constant struct {
 // of the digits written if there are at most 38, and a double if there are more or it has an exponent.
 func NumberConstant(text string) (Constant, error) {
 	unsigned := strings.TrimLeft(text, "+-")
-	if unsigned == "" || len(text) > len(unsigned)+1 || numberPattern.FindString(unsigned) != unsigned {
+	if unsigned == "" || len(text) > len(unsigned)+1 || numberPattern().FindString(unsigned) != unsigned {
 		return Constant{}, fmt.Errorf("%.80q is not a number", text)
 	}
 	plain := []byte(strings.ReplaceAll(text, "_", ""))

@@ -3,10 +3,10 @@ package expr
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/reprise-flow/reprise/internal/lazy"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -70,12 +70,12 @@ func shift(moment, count *term, unit string, backwards bool) (*term, error) {
 	return move(moment, integer(vec.Int, whole.micros), "microsecond", backwards), nil
 }
 
-var spanPart = regexp.MustCompile(`^\s*([-+]?\d+)\s*([a-z]+)\s*`)
+var spanPart = lazy.Regexp(`^\s*([-+]?\d+)\s*([a-z]+)\s*`)
 
 func parseSpan(text string) (span, error) {
 	var whole span
 	for rest := strings.ToLower(text); ; {
-		m := spanPart.FindStringSubmatch(rest)
+		m := spanPart().FindStringSubmatch(rest)
 		if m == nil || unitName(m[2]) == "" {
 			return span{}, errors.New("expected whole numbers, each with a unit, as in '1 year 6 months' or '90 minutes'")
 		}

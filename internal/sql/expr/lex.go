@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/reprise-flow/reprise/internal/lazy"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -53,9 +53,9 @@ var mistakes = []struct{ prefix, advice string }{
 	{"`", `quote a name with double quotes, as in "Unit Price"`},
 }
 
-var numberPattern = regexp.MustCompile(`^(\d+(_\d+)*(\.(\d+(_\d+)*)?)?|\.\d+(_\d+)*)([eE][-+]?\d+)?`)
+var numberPattern = lazy.Regexp(`^(\d+(_\d+)*(\.(\d+(_\d+)*)?)?|\.\d+(_\d+)*)([eE][-+]?\d+)?`)
 
-var otherBase = regexp.MustCompile(`^0([xX][[:xdigit:]]|[bB][01])`)
+var otherBase = lazy.Regexp(`^0([xX][[:xdigit:]]|[bB][01])`)
 
 func syntaxError(source string, at int, problem error) error {
 	return fmt.Errorf("at character %d: %w", utf8.RuneCountInString(source[:at])+1, problem)
@@ -127,7 +127,7 @@ func scan(s string) (token, int, error) {
 		return token{kind: tokenWord, text: word, key: strings.ToLower(word)}, len(word), nil
 	}
 	for _, symbol := range symbols {
-		if strings.HasPrefix(s, symbol) && (symbol != "." || !numberPattern.MatchString(s)) {
+		if strings.HasPrefix(s, symbol) && (symbol != "." || !numberPattern().MatchString(s)) {
 			return token{kind: tokenSymbol, key: cmp.Or(respelled[symbol], symbol)}, len(symbol), nil
 		}
 	}
@@ -151,12 +151,12 @@ func scan(s string) (token, int, error) {
 		}
 		return token{kind: tokenParam, text: name}, 1 + len(name), nil
 	}
-	digits := numberPattern.FindString(s)
+	digits := numberPattern().FindString(s)
 	if digits == "" {
 		r, _ := utf8.DecodeRuneInString(s)
 		return token{}, 0, fmt.Errorf("unexpected %q; text goes in single quotes, and a name with such a character in double quotes", r)
 	}
-	if otherBase.MatchString(s) {
+	if otherBase().MatchString(s) {
 		return token{}, 0, errors.New("hexadecimal and binary numbers are not supported; write the number in decimal")
 	}
 	if word := leadingWord(s[len(digits):]); word != "" {

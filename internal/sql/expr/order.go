@@ -2,8 +2,9 @@ package expr
 
 import (
 	"errors"
-	"regexp"
 	"strings"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 // Order is one key of a sort.
@@ -26,11 +27,11 @@ func ParseOrder(text string) (Order, error) {
 	return o, nil
 }
 
-var columnOrder = regexp.MustCompile(`(?is)^(.*?)((?:\s+(?:asc|desc))?(?:\s+nulls\s+(?:first|last))?)$`)
+var columnOrder = lazy.Regexp(`(?is)^(.*?)((?:\s+(?:asc|desc))?(?:\s+nulls\s+(?:first|last))?)$`)
 
 // ParseColumnOrder reads `column [asc|desc] [nulls first|last]`. The name needs no quotes, and is never read as SQL.
 func ParseColumnOrder(text string) (Order, error) {
-	parts := columnOrder.FindStringSubmatch(strings.TrimSpace(text))
+	parts := columnOrder().FindStringSubmatch(strings.TrimSpace(text))
 	name, direction := parts[1], parts[2]
 	if n, err := Parse(name); err == nil && n.form == formColumn && n.quoted {
 		name = n.text

@@ -4,19 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
 
+	"github.com/reprise-flow/reprise/internal/lazy"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-var printfPiece = regexp.MustCompile(`[^%]+|%%|(%[-+0 ]*\d{0,3})(\.\d{1,3})?([diosxXfe])|%`)
+var printfPiece = lazy.Regexp(`[^%]+|%%|(%[-+0 ]*\d{0,3})(\.\d{1,3})?([diosxXfe])|%`)
 
 // printf joins a term for each piece of its format.
 func printf(args []*term) (*term, error) {
 	pieces := []*term{textLiteral("")}
 	values := args[1:]
-	for _, m := range printfPiece.FindAllStringSubmatch(args[0].value.String(0), -1) {
+	for _, m := range printfPiece().FindAllStringSubmatch(args[0].value.String(0), -1) {
 		switch {
 		case m[0] == "%":
 			return nil, errors.New("after % come flags, a width and precision of up to three digits, and one of d, i, o, x, X, f, e and s")

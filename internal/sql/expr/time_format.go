@@ -5,20 +5,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/itchyny/timefmt-go"
 
+	"github.com/reprise-flow/reprise/internal/lazy"
 	"github.com/reprise-flow/reprise/internal/sql/timepattern"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // formatPiece matches one piece of a format: a directive, in which a - turns padding off, or a run of spaces, or a run
 // of other text.
-var formatPiece = regexp.MustCompile(`%-[dmyHIMSj]|%:{0,3}.?|\s+|[^%\s]+`)
+var formatPiece = lazy.Regexp(`%-[dmyHIMSj]|%:{0,3}.?|\s+|[^%\s]+`)
 
 // isoDirectives are the directives that C formats in the American way, but SQL in that of ISO 8601.
 var isoDirectives = map[string]string{"%c": "%Y-%m-%d %H:%M:%S", "%x": "%Y-%m-%d"}
@@ -33,7 +33,7 @@ func formatTime(args []*term) (*term, error) {
 	// timefmt has no directive for milliseconds. So the format is split after each %g, which is written as
 	// microseconds, and the last three digits of each part but the last are cut off.
 	parts := []string{""}
-	for _, piece := range formatPiece.FindAllString(format, -1) {
+	for _, piece := range formatPiece().FindAllString(format, -1) {
 		if _, err := timepattern.Directives(strings.Replace(piece, "%-", "%", vec.Bit(len(piece) == len("%-d")))); err != nil {
 			return nil, timepattern.UnknownDirective(format, piece)
 		}
@@ -58,7 +58,7 @@ func formatTime(args []*term) (*term, error) {
 // parsingPattern spells a format as timepattern does.
 func parsingPattern(format string) (string, error) {
 	var pattern strings.Builder
-	for _, piece := range formatPiece.FindAllString(strings.TrimSpace(format), -1) {
+	for _, piece := range formatPiece().FindAllString(strings.TrimSpace(format), -1) {
 		switch {
 		case piece == "%n":
 			return "", errors.New("times have no nanoseconds; %f reads up to six digits")

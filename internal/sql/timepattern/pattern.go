@@ -2,14 +2,15 @@ package timepattern
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/itchyny/timefmt-go"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
-var directive = regexp.MustCompile(`%:{0,3}(.?)`)
+var directive = lazy.Regexp(`%:{0,3}(.?)`)
 
 // The letters of the directives that read a date, a time of day and a zone.
 const (
@@ -20,7 +21,7 @@ const (
 
 // Directives checks a pattern and returns the letters of its directives.
 func Directives(pattern string) (letters string, err error) {
-	for _, m := range directive.FindAllStringSubmatch(pattern, -1) {
+	for _, m := range directive().FindAllStringSubmatch(pattern, -1) {
 		if m[1] == "" || !strings.Contains(date+Clock+Zone+"%tn", m[1]) {
 			return "", UnknownDirective(pattern, m[0])
 		}

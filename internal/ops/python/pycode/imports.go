@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 // reference is a module that a statement may import.
@@ -13,13 +15,13 @@ type reference struct {
 	parts []string
 }
 
-type grammar struct{ inert, statement *regexp.Regexp }
+type grammar struct{ inert, statement func() *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() grammar {
 	return grammar{
 		// inert matches what cannot hold an import: comments, strings, and line ends escaped by a backslash.
-		inert: regexp.MustCompile(`(?s)#[^\n]*|"""(?:\\.|.)*?"""|'''(?:\\.|.)*?'''|"(?:\\.|[^"\n])*"|'(?:\\.|[^'\n])*'|\\\n`),
-		statement: regexp.MustCompile(
+		inert: lazy.Regexp(`(?s)#[^\n]*|"""(?:\\.|.)*?"""|'''(?:\\.|.)*?'''|"(?:\\.|[^"\n])*"|'(?:\\.|[^'\n])*'|\\\n`),
+		statement: lazy.Regexp(
 			`(?m)(?:^|[;:])[ \t]*(?:from\b([. \t]*)([\pL\pN\pM_.]*)[ \t]*)?\bimport\b[ \t]*(\([^)]*|[^;\n]*)`),
 	}
 })
@@ -28,7 +30,7 @@ var patterns = sync.OnceValue(func() grammar {
 // be a module inside m.
 func imports(text string) (found []reference) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(text)
-	for _, m := range patterns().statement.FindAllStringSubmatch(patterns().inert.ReplaceAllString(text, " "), -1) {
+	for _, m := range patterns().statement().FindAllStringSubmatch(patterns().inert().ReplaceAllString(text, " "), -1) {
 		for item := range strings.SplitSeq(strings.TrimPrefix(m[3], "("), ",") {
 			if words := strings.Fields(item); len(words) > 0 {
 				parts := strings.FieldsFunc(m[2]+"."+words[0], func(c rune) bool { return c == '.' || c == '*' })

@@ -2,11 +2,12 @@ package jsonpath
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 // Path leads from a value to one inside it.
@@ -20,8 +21,8 @@ type step struct {
 }
 
 var (
-	dollarStep   = regexp.MustCompile(`^(?:\."([^"]*)"|\.([^."\[][^.\[]*)|\[(?:#(-\d+)|(-?\d+))\])`)
-	pointerIndex = regexp.MustCompile(`^(0|[1-9]\d*)$`)
+	dollarStep   = lazy.Regexp(`^(?:\."([^"]*)"|\.([^."\[][^.\[]*)|\[(?:#(-\d+)|(-?\d+))\])`)
+	pointerIndex = lazy.Regexp(`^(0|[1-9]\d*)$`)
 )
 
 // Parse reads $.a."b c"[0], the pointer /a/b c/0, or else one key.
@@ -31,14 +32,14 @@ func Parse(text string) (p Path, err error) {
 	case text == "" || text[0] == '/':
 		for key := range jsontext.Pointer(text).Tokens() {
 			index, err := strconv.ParseInt(key, 10, 64)
-			p = append(p, step{key, index, true, err == nil && pointerIndex.MatchString(key)})
+			p = append(p, step{key, index, true, err == nil && pointerIndex().MatchString(key)})
 		}
 		return p, nil
 	case !dollar:
 		return Path{{key: text, inObject: true}}, nil
 	}
 	for rest != "" {
-		m := dollarStep.FindStringSubmatch(rest)
+		m := dollarStep().FindStringSubmatch(rest)
 		if m == nil || m[2] == "*" || m[2] == "**" {
 			return nil, fmt.Errorf(`the JSON path %.80q is not valid at %.20q; write steps such as $.a."b.c"[0][#-1], without wildcards`, text, rest)
 		}
