@@ -165,6 +165,9 @@ func (f *fragment) connect(from *stage, output int, to *stage, input int) {
 			credit: slices.Repeat([]int{max(routeCredit/len(receivers), leastCredit)}, len(receivers)),
 			enough: make([]bool, len(receivers)),
 		}
+		if to.step.Inputs[input].Pooled && !slices.ContainsFunc(receivers, func(w *worker) bool { return w.place != receivers[0].place }) {
+			r.partitioning = pb.Partitioning_PARTITIONING_ROUND_ROBIN
+		}
 		sender.outlets[output].routes = append(sender.outlets[output].routes, r)
 		for _, receiver := range receivers {
 			ch := channel{int32(len(f.channels)), sender, receiver}

@@ -89,6 +89,8 @@ type Input struct {
 	Need Need
 	// Keys are the columns of NeedKeys.
 	Keys []int
+	// Pooled says that the step's workers on a node share their rows, so NeedKeys need only bring equal keys to one node.
+	Pooled bool
 	// First says that this link is read to its end before any other. It is always materialized.
 	First bool
 }

@@ -60,8 +60,8 @@ func (f *flow) draw(kind int, inputs [2]int) piece {
 			f.pick("derive, input: @_sorted, columns: {a: b + 1}", "select, input: @_sorted, columns: [a, b, c, t]", "filter, input: @_sorted, where: b > 6"),
 			f.random.IntN(30), f.random.IntN(4)), true}
 	case 2:
-		return piece{fmt.Sprintf(`@_ranked: {type: window, input: %s, partition_by: %s, order_by: [%s, %s], columns: {c: row_number()}}
-@: {type: filter, input: @_ranked, where: %s}`, in, f.pick("a", "t", "[a, t]", "[]"), f.sortKey(), f.sortKey(),
+		return piece{fmt.Sprintf(`@_ranked: {type: window, input: %s, partition_by: %s, order_by: [%s, %s], columns: {c: %s}}
+@: {type: filter, input: @_ranked, where: %s}`, in, f.pick("a", "t", "[a, t]", "[]"), f.sortKey(), f.sortKey(), f.pick("row_number()", "rank()"),
 			f.pick("c = 1", "c <= 2", "c < 5 and b > 2", "c between 2 and 3", "c <= 2 or b = 1")), ordered}
 	case 3:
 		return piece{fmt.Sprintf("@: {type: window, input: %s, partition_by: t, order_by: %s, columns: {%s: %s(%s)}}",

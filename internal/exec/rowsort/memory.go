@@ -124,7 +124,6 @@ type sortedRows struct {
 func (s *sampleSort) sorted(r int, from *vec.Stack, most bound, finish func(sortedRows) *vec.Batch) Stream {
 	w := workspaces.Get().(*workspace)
 	s.sortRange(r, w)
-	w.weights = from.Weights(w.refs, w.weights)
 	var before *entry
 	if r > 0 {
 		before = &s.list[r-1].row
@@ -135,11 +134,19 @@ func (s *sampleSort) sorted(r int, from *vec.Stack, most bound, finish func(sort
 		batches := (rows-1)/most.rows + 1
 		most.rows = (rows-1)/batches + 1
 	}
+	// Weighing rows in this order costs a cache miss for each text.
+	light := min(rows, most.rows)*s.heaviest <= most.bytes
+	if !light {
+		w.weights = from.Weights(w.refs, w.weights)
+	}
 	return func() (*vec.Batch, error) {
 		if done == rows {
 			return nil, nil
 		}
 		first := done
+		if light {
+			done = min(done+most.rows, rows)
+		}
 		for size := 0; done < rows && most.allows(done-first, size); done++ {
 			size += w.weights[done]
 		}

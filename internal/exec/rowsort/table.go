@@ -20,12 +20,16 @@ type part struct {
 type held struct {
 	parts      []part
 	rows, size int
+	// heaviest is the weight of the heaviest row, with that of its keys.
+	heaviest int
 	// orders has an element for each key, and then for each column that may break ties.
 	orders []order
 	keys   int
 	// extents are those of the first few orders. Later ones would not fit in an entry, or cannot be packed.
-	extents []extent
-	words   []uint64
+	extents  []extent
+	words    []uint64
+	weights  []int
+	sequence []int32
 }
 
 // simplified returns the values of a key as numbers or text.
@@ -50,6 +54,7 @@ func (h *held) add(b *vec.Batch, keys []Key) {
 	}
 	var own vec.Stack
 	own.Add(&vec.Batch{Cols: cols, Rows: b.Rows, Span: b.Span})
+	h.weigh(own.Parts[0])
 	p := part{own.Parts[0], own.Parts[0].Pick(places)}
 	p.Cols = slices.Clip(p.Cols[:len(b.Cols)])
 	h.size += own.Size
@@ -59,6 +64,17 @@ func (h *held) add(b *vec.Batch, keys []Key) {
 	h.parts = append(h.parts, p)
 	h.rows += b.Rows
 	h.measure(p)
+}
+
+func (h *held) weigh(b *vec.Batch) {
+	rows := 1
+	if slices.ContainsFunc(b.Cols, func(v *vec.Vector) bool { return v != nil && v.Type.Varies() }) {
+		rows = b.Rows
+	}
+	h.weights, h.sequence = vec.Resize(h.weights, rows), vec.Sequence(h.sequence, rows)
+	clear(h.weights)
+	b.Weigh(h.weights, h.sequence)
+	h.heaviest = max(h.heaviest, slices.Max(h.weights))
 }
 
 func (h *held) begin(first part, keys []Key) {
@@ -104,8 +120,8 @@ func (h *held) memory() int { return h.size + entryBytes*h.rows }
 // table is the rows of one sort in memory.
 type table struct {
 	// parts are in the order of the input.
-	parts []part
-	rows  int
+	parts          []part
+	rows, heaviest int
 	// columns are all that decide the order, before the parts' own order does. The first keys of them are the sort keys.
 	columns []column
 	keys    int
@@ -129,6 +145,7 @@ func newTable(all ...*held) *table {
 		}
 		t.parts = append(t.parts, h.parts...)
 		t.rows += h.rows
+		t.heaviest = max(t.heaviest, h.heaviest)
 	}
 	slices.SortStableFunc(t.parts, func(a, b part) int { return a.Span.From.Compare(b.Span.From) })
 	t.columns = make([]column, len(orders))

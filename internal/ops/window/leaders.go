@@ -12,14 +12,15 @@ import (
 
 // This file holds how a window gives only the first rows of each partition, without sorting most of the others.
 
-// numberColumn returns the column of the row numbers, if those are all that the window computes. Only then do the first
-// rows of a partition get the same values without the rest.
+// numberColumn returns the column of the row numbers or ranks, if those are all that the window computes. Only then do the
+// first rows of a partition get the same values without the rest.
 func (p *plan) numberColumn() (column int, ok bool) {
 	if len(p.assignments) != 1 || len(p.orderBy) == 0 {
 		return 0, false
 	}
 	a := p.assignments[0]
-	return a.column, len(a.calls) == 1 && a.calls[0].Func == expr.RowNumber && a.value != nil && a.value.IsColumn(a.width)
+	numbers := len(a.calls) == 1 && (a.calls[0].Func == expr.RowNumber || a.calls[0].Func == expr.Rank)
+	return a.column, numbers && a.value != nil && a.value.IsColumn(a.width)
 }
 
 // leaders is a worker of the first step. It holds the rows that may be among their partition's first, and at the end passes

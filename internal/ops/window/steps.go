@@ -20,8 +20,7 @@ func (p *plan) steps() []ops.Step {
 	if p.restores || len(p.partitionBy) == 0 {
 		step.Together = true
 	} else {
-		step.Inputs[0].Need = ops.NeedKeys
-		step.Inputs[0].Keys = p.partitionBy
+		step.Inputs[0] = ops.Input{Port: "in", Need: ops.NeedKeys, Keys: p.partitionBy, Pooled: true}
 	}
 	if p.keepRanks == 0 {
 		return []ops.Step{step}

@@ -106,6 +106,9 @@ func TestAgreesWithTheDefinitions(t *testing.T) {
 		}
 		steps := bind(t, tr.Table, tr.partitionBy, slices.DeleteFunc([]string{tr.orderBy}, func(s string) bool { return s == "" }), columns)
 		in := cut(tr.rows, pick(random, 7, 50, 1000), tr.Ordered)
+		if seed%2 == 0 {
+			in = append(in, tr.rows.Slice(0, 0))
+		}
 		random.Shuffle(len(in), func(i, j int) { in[i], in[j] = in[j], in[i] })
 		d := driver{space: pick(random, roomy, roomy, roomy, tight), batchRows: pick(random, 1, 3, 10, 1000), workers: pick(random, 1, 3)}
 		out, err := d.run(steps, in)
