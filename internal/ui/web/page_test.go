@@ -36,6 +36,7 @@ func TestInABrowser(t *testing.T) {
 	b := newBrowser(t)
 	for name, test := range map[string]func(*browser){
 		"editing": editing, "steering": steering, "failing": failing, "markup": markup, "another origin": anotherOrigin, "large": large, "late rows": lateRows,
+		"rewritten": rewritten,
 	} {
 		t.Run(name, func(sub *testing.T) {
 			b.T = sub
@@ -286,4 +287,19 @@ func large(b *browser) {
 		b.Errorf("a move with no button down took it from %v to %v", at, moved)
 	}
 	b.mouse("mouseReleased", at, 0)
+}
+
+func rewritten(b *browser) {
+	s := newSite(b.T, `
+operators:
+  ids: {type: range, count: 200000}
+  few: {type: range, count: 100}
+  joined: {type: join, left: ids, right: few, keys: i}
+  kept: {type: filter, input: joined, where: i < 7}`)
+	b.visit(s)
+	b.shows("ids", "done", "joined", "done", "kept", "done")
+	b.see(card("kept")+" .rows", "7 rows")
+	b.await("document.querySelectorAll('#graph .operator').length === 4 && document.querySelectorAll('#graph .link').length === 3", nil)
+	b.click("#tab-schedule")
+	b.see("#content", "kept/on_ids")
 }
