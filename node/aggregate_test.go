@@ -87,3 +87,26 @@ func TestAnOutsideAggregateOfAWholeTable(t *testing.T) {
 	_, err := p.client.Run(t.Context(), p.flow, client.Options{})
 	p.wantIn(fmt.Sprint(err), "a number is negative")
 }
+
+func TestDistinctValuesWithoutGroupsAreDividedAmongWorkers(t *testing.T) {
+	p := newProject(t, `
+		ids: {type: range, count: 400000}
+		in: {type: derive, input: ids, columns: {v: "case when i % 7 > 0 then i * 7919 % 300007 end", half: i / 2}}
+		out: {type: aggregate, input: in, columns: {d: count(distinct v), n: count(*), vs: count(v), s: sum(half), top: "max('n' || i)"}}`)
+	distinct := map[int]bool{}
+	for i := range 400_000 {
+		if i%7 > 0 {
+			distinct[i*7919%300_007] = true
+		}
+	}
+	for _, workers := range []int{1, 3} {
+		report := p.runWith(client.Options{Workers: workers, NoCache: true})
+		if got := p.step(report, "out/final").Workers; got != workers {
+			t.Errorf("the final step has %d workers, want %d", got, workers)
+		}
+		p.wantRows("out", fmt.Sprintf("d,n,vs,s,top %d,400000,342857,39999900000.0,n99999", len(distinct)))
+	}
+	p.change("count: 400000", "count: 0")
+	p.runWith(client.Options{Workers: 3})
+	p.wantRows("out", "d,n,vs,s,top 0,0,0,,")
+}

@@ -39,17 +39,31 @@ func (f Function) Collector(space *spill.Space, pause func() error) Collector {
 	if !f.Distinct {
 		return c
 	}
-	pairs := vec.Schema{{Type: vec.Int}, {Type: f.Takes}}
-	return distinct{c, grouping.New(space, pause, pairs, []int{0, 1}, grouping.Repeats(func(b *vec.Batch, earlier []uint64) error {
-		var rows, ids []int32
+	return f.Deduplicating(c, true, space, pause)
+}
+
+// Deduplicating returns a collector that passes each of a group's values on to another only once. Unless it is grouped, all
+// values are in group 0.
+func (f Function) Deduplicating(c Collector, grouped bool, space *spill.Space, pause func() error) Collector {
+	pairs, keys := vec.Schema{{Type: f.Takes}}, []int{0}
+	if grouped {
+		pairs, keys = append(pairs, vec.Field{Type: vec.Int}), append(keys, 1)
+	}
+	var rows, ids []int32
+	return distinct{c, grouped, grouping.New(space, pause, pairs, keys, grouping.Repeats(func(b *vec.Batch, earlier []uint64) error {
+		rows = vec.Resize(rows, len(earlier))
+		fresh := 0
 		for row, count := range earlier {
-			if count == 0 {
-				rows = append(rows, int32(row))
-				ids = append(ids, int32(b.Cols[0].Ints[row]))
-			}
+			rows[fresh] = int32(row)
+			fresh += vec.Bit(count == 0)
+		}
+		ids = vec.Resize(ids, fresh)
+		clear(ids)
+		for i := 0; i < fresh && grouped; i++ {
+			ids[i] = int32(b.Cols[1].Ints[rows[i]])
 		}
 		// -0 and 0 are one distinct value. Normalizing it keeps the result from depending on which came first.
-		return c.Add(ids, []*vec.Vector{b.Cols[1].Gather(rows).AsKeys()})
+		return c.Add(ids, []*vec.Vector{b.Cols[0].Gather(rows[:fresh]).AsKeys()})
 	}))}
 }
 
@@ -67,14 +81,18 @@ func (accumulating) Finish() error { return nil }
 func (accumulating) Weigh([]int)   {}
 func (accumulating) Close()        {}
 
-// distinct implements DISTINCT: it passes each pair of a group and a value on to its Collector only once.
 type distinct struct {
 	Collector
-	pairs *grouping.Table
+	grouped bool
+	pairs   *grouping.Table
 }
 
 func (d distinct) Add(ids []int32, cols []*vec.Vector) error {
-	return d.pairs.Add(&vec.Batch{Cols: []*vec.Vector{IDs(ids), cols[0]}, Rows: len(ids)})
+	pairs := &vec.Batch{Cols: []*vec.Vector{cols[0]}, Rows: len(ids)}
+	if d.grouped {
+		pairs.Cols = append(pairs.Cols, IDs(ids))
+	}
+	return d.pairs.Add(pairs)
 }
 
 func (d distinct) Finish() error {

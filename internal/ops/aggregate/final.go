@@ -25,18 +25,21 @@ type round struct {
 	*grouper
 	task       *ops.Task
 	collectors []accumulate.Collector
-	// accumulators has, for each call that merges, what its collector adds to.
+	// accumulators has, for each call that is not holistic, what its collector adds to.
 	accumulators []accumulate.Accumulator
 }
 
 func (g *grouper) newRound(t *ops.Task) *round {
 	r := &round{grouper: g, task: t, accumulators: make([]accumulate.Accumulator, len(g.calls))}
 	for i, c := range g.calls {
-		if c.merges() {
-			r.accumulators[i] = c.Accumulator()
-			r.collectors = append(r.collectors, accumulate.Collecting(r.accumulators[i]))
-		} else {
+		if c.Holistic() {
 			r.collectors = append(r.collectors, c.Collector(t.Space, t.Pause))
+			continue
+		}
+		r.accumulators[i] = c.Accumulator()
+		r.collectors = append(r.collectors, accumulate.Collecting(r.accumulators[i]))
+		if c.Distinct {
+			r.collectors[i] = c.Deduplicating(r.collectors[i], len(g.keys) > 0, t.Space, t.Pause)
 		}
 	}
 	return r
@@ -68,12 +71,25 @@ func (r *round) Finish(groups *hashtable.Groups) error {
 	count := max(groups.Len, vec.Bit(len(r.keys) == 0)) // without keys, the one group exists even if no row came
 	for _, c := range r.collectors {
 		defer c.Close()
+	}
+	if err := r.complete(count); err != nil {
+		return err
+	}
+	return r.emit(&vec.Batch{Cols: groups.Keys}, count)
+}
+
+// complete ends the collecting, for so many groups.
+func (r *round) complete(count int) error {
+	for _, c := range r.collectors {
 		c.Grow(count)
 		if err := c.Finish(); err != nil {
 			return err
 		}
 	}
-	keys := &vec.Batch{Cols: groups.Keys}
+	return nil
+}
+
+func (r *round) emit(keys *vec.Batch, count int) error {
 	for from, to := range r.stretches(count, min(r.task.BatchRows, vec.RowsIn(vec.BatchBytes, count, keys.Size()+r.Size()/2))) {
 		totals := keys.Slice(from, to)
 		for _, c := range r.collectors {

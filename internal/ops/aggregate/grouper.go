@@ -62,11 +62,16 @@ func (g *grouper) steps(inputs int, uses func([]vec.Columns) []vec.Columns) []op
 		partial.Inputs = append(partial.Inputs, ops.Input{Port: "in", From: input})
 	}
 	partial.Start = ops.Sequential(func(t *ops.Task) error { return g.runPartial(t, inputs) })
-	return []ops.Step{partial, {
+	final := ops.Step{
 		Phase:      "final",
 		Inputs:     []ops.Input{{Port: "in", From: ops.PreviousStep, Need: ops.NeedKeys, Keys: g.keyColumns}},
 		Outputs:    ops.Blocks(ops.Table{Schema: g.out}),
 		MaxWorkers: vec.Bit(len(g.keys) == 0),
 		Start:      ops.Sequential(g.runFinal),
-	}}
+	}
+	if column, ok := g.dividingColumn(); ok {
+		final.Inputs[0].Keys = []int{column}
+		final.MaxWorkers, final.Together, final.Start = 0, true, g.startDivided
+	}
+	return []ops.Step{partial, final}
 }
