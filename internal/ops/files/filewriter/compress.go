@@ -26,8 +26,9 @@ func newPacker(w io.Writer, name string) (packer, error) {
 		return unpacked{w}, nil
 	case filetype.Zstd:
 		// With one goroutine the library would cut the text otherwise, and the file's bytes would depend on the machine.
-		encoder, err := zstd.NewWriter(w, zstd.WithZeroFrames(true), zstd.WithWindowSize(zstdWindow), zstd.WithConcurrentBlocks(true),
-			zstd.WithEncoderConcurrency(min(max(runtime.GOMAXPROCS(0), 2), zstdGoroutines)))
+		// On rows of text its fastest level packs about as well as the default, in two thirds of the time.
+		encoder, err := zstd.NewWriter(w, zstd.WithZeroFrames(true), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(zstdWindow),
+			zstd.WithConcurrentBlocks(true), zstd.WithEncoderConcurrency(min(max(runtime.GOMAXPROCS(0), 2), zstdGoroutines)))
 		return zstdPacker{encoder}, err
 	}
 	return newGzipPacker(w)
