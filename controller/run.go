@@ -39,8 +39,8 @@ type Config struct {
 	Rewrites  []plan.Rewrite
 	Cluster   Cluster
 	Log       *slog.Logger
-	// Budget is the node's memory, which its workers share.
-	Budget *spill.Budget
+	// Stashes is the part of the node's memory in which runs keep what planning has made.
+	Stashes *spill.Budget
 }
 
 // Lookup returns the part of the configuration that planning needs.
@@ -88,7 +88,7 @@ func Start(config Config, request lookup.Request, owner Owner) *Run {
 	planning := config.Lookup()
 	r := &Run{id: request.Run, system: config.System, keeper: planning.Keeper(), changed: make(chan struct{}), done: make(chan struct{})}
 	planning.Catalog = config.Catalog.With(r.Relief(true))
-	request.Stash = spill.NewStash(config.Budget, request.Memory)
+	request.Stash = spill.NewStash(config.Stashes, request.Memory)
 	planner := lookup.NewPlanner(planning, request)
 	r.pid = config.System.Spawn(&controller{
 		Config: config, run: r, owner: owner, planner: planner, recorder: record.New(planner, &r.warnings, r.Relief),

@@ -186,7 +186,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 		}
 		n.controllers = control.New(controller.Config{
 			System: n.system, Warehouse: n.warehouse, Catalog: db, Registry: workers.Registry, Rewrites: rewrites,
-			Cluster: cluster{n}, Log: log, Budget: workers.Budget,
+			Cluster: cluster{n}, Log: log, Stashes: workers.Budget.ForStashes(),
 		})
 	}
 	if n.host, err = n.system.SpawnNamed(worker.NewHost(workers), hostName); err != nil {

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// stashShare is the inverse of the part of a budget that a stash may take.
+// stashShare is the inverse of the part of a budget that stashes may take together.
 const stashShare = 4
 
 // Stash holds numbered pieces that planning has made, such as a file's unpacked text, for the step that would otherwise
@@ -18,12 +18,15 @@ type Stash struct {
 	pieces map[string]map[int][]byte
 }
 
-// NewStash returns an empty stash for a run. Limit is the run's own within the budget, or 0.
+// ForStashes returns the part of a node's budget that the stashes of all its runs share.
+func (b *Budget) ForStashes() *Budget { return b.Within(b.limit / stashShare) }
+
+// NewStash returns an empty stash for a run, given what ForStashes returned. Limit is the run's own budget, or 0.
 func NewStash(budget *Budget, limit int64) *Stash {
 	if limit > 0 {
-		budget = budget.Within(limit)
+		budget = budget.Within(limit / stashShare)
 	}
-	space := NewSpace(budget.Within(budget.limit/stashShare), "", 1)
+	space := NewSpace(budget, "", 1)
 	return &Stash{claim: space.Claim(), pieces: map[string]map[int][]byte{}}
 }
 

@@ -4,7 +4,7 @@ import "testing"
 
 func TestStashKeepsWhatFitsItsShare(t *testing.T) {
 	budget := NewBudget(8000)
-	s := NewStash(budget, 4000)
+	s := NewStash(budget.ForStashes(), 4000)
 	piece := make([]byte, 300)
 	for i := range 2 {
 		s.Put("small", i, piece)

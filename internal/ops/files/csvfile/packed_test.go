@@ -57,7 +57,7 @@ func TestPackedFilesAreReadWhateverTheStashHolds(t *testing.T) {
 		for _, limit := range []int64{1, 10_000, 1 << 20} {
 			t.Run(fmt.Sprint(name, limit), func(t *testing.T) {
 				budget := spill.NewBudget(limit)
-				step := bindWithStash(t, holding(t, c.contents...), spill.NewStash(budget, 0))
+				step := bindWithStash(t, holding(t, c.contents...), spill.NewStash(budget.ForStashes(), 0))
 				if held := budget.Held(); held > limit/4 || step.Together != c.together {
 					t.Errorf("%d bytes are held, and Together is %t", held, step.Together)
 				}
