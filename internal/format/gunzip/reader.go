@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"compress/gzip"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"io"
 )
@@ -34,7 +35,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 		r.unread, r.err = r.inflate()
 		r.sum = crc32.Update(r.sum, crc32.IEEETable, r.unread)
 		r.size += uint32(len(r.unread))
-		if r.err == io.EOF {
+		if errors.Is(r.err, io.EOF) {
 			r.err = r.nextMember()
 		}
 	}

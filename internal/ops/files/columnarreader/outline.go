@@ -12,7 +12,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// The first KeptFooters files keep the footer that planning parsed, and so do further ones while those describe at most
+// KeptFooters is how many files keep the footer that planning parsed. So do further ones, while those describe at most
 // keptChunks column chunks together. The rest parse theirs again when they are read, so that a large glob does not hold
 // them all.
 const KeptFooters, keptChunks = 16, 1 << 15
