@@ -6,7 +6,7 @@ import (
 	"github.com/reprise-flow/reprise/plan"
 )
 
-// SkipOrder spares a window the second sort that restores its input's order, if nothing below can see that order.
+// SkipOrder spares a window the work of restoring its input's order, if nothing below can see that order.
 func SkipOrder(large float64) plan.Rewrite {
 	return func(before plan.Logical) plan.Logical {
 		after := before.Clone()
