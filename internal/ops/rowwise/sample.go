@@ -1,9 +1,6 @@
 package rowwise
 
 import (
-	"math"
-	"slices"
-
 	"github.com/reprise-flow/reprise/internal/exec/rowsort"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -37,54 +34,19 @@ func (s *sampleSettings) Bind(b *ops.Binder) []ops.Step {
 	return []ops.Step{d.step(ops.Blocks(in), func(t *ops.Task) error { return d.sample(t, *s.Count) })}
 }
 
-// mostTracked is the largest count for which leastDraws sorts its draws in a small piece of work.
-const mostTracked = 128 << 10
-
-// leastDraws turns away the draws that cannot be among the count least, which is soon nearly all.
-type leastDraws struct {
-	count int64
-	// draws has the least so far. None that is above bound can join them.
-	draws []uint64
-	bound uint64
-}
-
-func (l *leastDraws) admit(draws []uint64) (rows []int32) {
-	if l.count > mostTracked {
-		return vec.Sequence(nil, len(draws))
-	}
-	for row, draw := range draws {
-		if draw <= l.bound {
-			rows = append(rows, int32(row))
-			l.draws = append(l.draws, draw)
-		}
-	}
-	if int64(len(l.draws)) > 2*l.count {
-		slices.Sort(l.draws)
-		l.draws, l.bound = l.draws[:l.count+1], l.draws[l.count]
-	}
-	return rows
-}
-
 // sample gives the rows with the least draws. Ordered rows carry their ordinal in one more column, to be put back by it.
 func (d drawer) sample(t *ops.Task, count int64) error {
 	byDraw := rowsort.New(t.Space, t.Pause)
 	width := len(d.in.Schema)
 	seen := int64(0)
 	byDraw.Keep = count
-	least := leastDraws{count: count, bound: math.MaxUint64}
 	if err := d.read(t, func(b *vec.Batch, draws []uint64) error {
-		rows, first := least.admit(draws), seen
-		seen += int64(b.Rows)
-		if len(rows) == 0 {
-			return nil
-		} else if len(rows) < b.Rows {
-			b = b.Gather(rows)
-		}
 		keys := vec.New(vec.Int, b.Rows)
 		ordinals := vec.New(vec.Int, b.Rows)
-		for i, row := range rows {
-			keys.Ints[i] = int64(draws[row])
-			ordinals.Ints[i] = first + int64(row)
+		for i, draw := range draws {
+			keys.Ints[i] = int64(draw)
+			ordinals.Ints[i] = seen
+			seen = seen + 1
 		}
 		if d.in.Ordered {
 			b = &vec.Batch{Cols: append(b.Cols[:width:width], ordinals), Rows: b.Rows, Span: b.Span}
