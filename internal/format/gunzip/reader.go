@@ -23,8 +23,13 @@ type Reader struct {
 // NewReader reads the first header. The source's buffer must have the default size or more.
 func NewReader(source *bufio.Reader) (*Reader, error) {
 	r := &Reader{}
-	r.source = source
-	return r, r.headers.Reset(source)
+	return r, r.Reset(source)
+}
+
+// Reset is NewReader for a reader that has read its last stream to the end, or none.
+func (r *Reader) Reset(source *bufio.Reader) error {
+	r.source, r.err = source, nil
+	return r.headers.Reset(source)
 }
 
 func (r *Reader) Read(p []byte) (int, error) {

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -8,12 +9,12 @@ import (
 	"sync"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/reprise-flow/reprise/internal/format/columnar"
+	"github.com/reprise-flow/reprise/internal/format/gunzip"
 	"github.com/reprise-flow/reprise/internal/format/parquet/snappy"
 )
 
@@ -30,7 +31,7 @@ var errNoRoom = errors.New("it holds more than its header says")
 var codecs = map[format.CompressionCodec]codec{
 	format.Snappy: decodeSnappy,
 	format.Zstd:   decodeZstd,
-	format.Gzip:   streaming(func() decompressor { return new(gzip.Reader) }),
+	format.Gzip:   streaming(func() decompressor { return new(gzipPage) }),
 	format.Brotli: streaming(func() decompressor { return brotli.NewReader(nil) }),
 	format.Lz4Raw: decodeLZ4,
 	format.Lz4:    decodeOldLZ4,
@@ -89,6 +90,16 @@ type decompressor interface {
 	Reset(src io.Reader) error
 }
 
+type gzipPage struct {
+	gunzip.Reader
+	buffered bufio.Reader
+}
+
+func (g *gzipPage) Reset(src io.Reader) error {
+	g.buffered.Reset(src)
+	return g.Reader.Reset(&g.buffered)
+}
+
 func streaming(newDecompressor func() decompressor) codec {
 	unused := sync.Pool{New: func() any { return newDecompressor() }}
 	return func(dst, src []byte) (int, error) {
@@ -97,11 +108,16 @@ func streaming(newDecompressor func() decompressor) codec {
 			return 0, err
 		}
 		// One byte of the padding shows whether the stream goes on.
-		n, err := io.ReadFull(r, dst[:len(dst)+1])
-		if err == nil {
+		n, err := 0, error(nil)
+		for room := dst[:len(dst)+1]; err == nil && n < len(room); {
+			var more int
+			more, err = r.Read(room[n:])
+			n += more
+		}
+		if n > len(dst) {
 			return 0, errNoRoom
 		}
-		if !errors.Is(err, io.ErrUnexpectedEOF) {
+		if !errors.Is(err, io.EOF) {
 			return 0, err
 		}
 		unused.Put(r)
