@@ -17,8 +17,8 @@ import (
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
-// publishEvery is the least time between two reports of progress.
-const publishEvery = 50 * time.Millisecond
+// The least time between two reports of progress. A report lists every step, so a long plan gets fewer of them.
+const publishEvery, publishEveryPerStep = 50 * time.Millisecond, 100 * time.Microsecond
 
 // The actor's own messages. It also takes the machine's events, requests, and the messages RegionNews and CancelRun.
 type (
@@ -171,8 +171,15 @@ func (c *controller) feed(event machine.Event) {
 	c.machine.Handle(machine.MembersChanged{Members: c.Cluster.Members()}) // it has no effects
 	c.effects = append(c.effects, c.machine.Handle(event)...)
 	if c.publishTimer == nil {
-		c.publishTimer = c.after(publishEvery, publishDue{})
+		c.publishTimer = c.after(c.publishWait(), publishDue{})
 	}
+}
+
+func (c *controller) publishWait() time.Duration {
+	if compiled := c.run.NewestPlan(); compiled != nil {
+		return max(publishEvery, time.Duration(len(compiled.Steps))*publishEveryPerStep)
+	}
+	return publishEvery
 }
 
 func (c *controller) planned(compiled *plan.Plan) {

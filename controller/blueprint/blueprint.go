@@ -2,6 +2,8 @@ package blueprint
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/reprise-flow/reprise/plan"
@@ -72,23 +74,24 @@ func (b *Blueprint) Warnf(format string, args ...any) {
 	b.Warnings = append(b.Warnings, pb.Clean(fmt.Sprintf(format, args...)))
 }
 
-// AtOrAbove marks a step and all of its ancestors.
-func (b *Blueprint) AtOrAbove(step int) []bool {
-	marked := make([]bool, len(b.Plan.Steps))
-	marked[step] = true
-	for i := step; i >= 0; i-- {
-		for _, link := range b.Plan.Steps[i].Links {
-			from := b.Plan.Links[link].From
-			marked[from] = marked[from] || marked[i]
+// AtOrAbove returns the set of a step and all of its ancestors. It looks at no other step.
+func (b *Blueprint) AtOrAbove(step int) map[int]bool {
+	found := map[int]bool{step: true}
+	for todo := []int{step}; len(todo) > 0; todo = todo[1:] {
+		for _, link := range b.Plan.Steps[todo[0]].Links {
+			if from := b.Plan.Links[link].From; !found[from] {
+				found[from] = true
+				todo = append(todo, from)
+			}
 		}
 	}
-	return marked
+	return found
 }
 
 // SavedInputs returns the locations of the saved results that a step's rows are made from in this run.
 func (b *Blueprint) SavedInputs(step int) (locations []string) {
-	for i, above := range b.AtOrAbove(step) {
-		if !above || !b.Schedule.Retained[i] {
+	for _, i := range slices.Sorted(maps.Keys(b.AtOrAbove(step))) {
+		if !b.Schedule.Retained[i] {
 			continue
 		}
 		for _, link := range b.Plan.Steps[i].Links {

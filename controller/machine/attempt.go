@@ -231,10 +231,8 @@ func (a *attempt) took(step int) time.Duration {
 // cost returns how long a step and all of its ancestors took.
 func (a *attempt) cost(step int) time.Duration {
 	var total time.Duration
-	for i, above := range a.AtOrAbove(step) {
-		if above {
-			total += a.took(i)
-		}
+	for i := range a.AtOrAbove(step) {
+		total += a.took(i)
 	}
 	return total
 }
