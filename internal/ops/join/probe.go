@@ -105,7 +105,7 @@ func (p *probe) collect() error {
 
 // expectAll makes room for a stored table whose first batch has come, if it is likely to fit. That saves growing it step by step.
 func (p *probe) expectAll(first *vec.Batch) {
-	if first.Rows < p.BatchRows/8 || p.Input() >= len(p.StoredRows) {
+	if first.Rows <= p.BatchRows/8 || p.Input() >= len(p.StoredRows) {
 		return
 	}
 	times := int(p.StoredRows[p.Input()])/first.Rows + 1
