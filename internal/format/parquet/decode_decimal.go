@@ -12,6 +12,8 @@ import (
 )
 
 // decimals decodes any of a decimal's four physical forms.
+//
+//go:noinline
 func decimals(own vec.Type) decoder {
 	return func(s stretch) (*vec.Vector, error) {
 		t := s.goal.Room(own)
@@ -32,6 +34,8 @@ func decimals(own vec.Type) decoder {
 }
 
 // longDecimals decodes as text what no decimal holds.
+//
+//go:noinline
 func longDecimals(scale int) decoder {
 	return fromBytes(func(v *vec.Vector) (*vec.Vector, error) {
 		return lossless.Spell(v, func(dst []byte, row int) []byte {

@@ -39,6 +39,8 @@ func (s *rangeSettings) Bind(b *ops.Binder) []ops.Step {
 const unitBatches = 8
 
 // numbered returns the step of a source of count rows, any range of which the function rows can make.
+//
+//go:noinline
 func numbered(schema vec.Schema, count int64, rows func(from, to int64) *vec.Batch) []ops.Step {
 	return []ops.Step{{
 		Outputs:    ops.Gives(ops.Table{Schema: schema, Ordered: true}),

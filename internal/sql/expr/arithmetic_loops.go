@@ -135,6 +135,7 @@ func multiplyByReciprocal(out, values []int64, d, reciprocal uint64, shift uint,
 	}
 }
 
+//go:noinline
 func wideLoop(op string) loop {
 	symbol := op[0]
 	return func(out *vec.Vector, args []*vec.Vector, from int) int {
@@ -167,6 +168,8 @@ func wideLoop(op string) loop {
 
 // floatLoop returns the loop of an operator on doubles. Each operator's result is stored before the next reads it, so a
 // product and a sum are never fused into one instruction, which would round differently on some processors.
+//
+//go:noinline
 func floatLoop(op string) func(*vec.Vector, []*vec.Vector) {
 	return func(out *vec.Vector, args []*vec.Vector) {
 		results := out.Floats

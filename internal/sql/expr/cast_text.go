@@ -13,6 +13,8 @@ func format(r *row) error {
 }
 
 // parseLoop reads text as a type of fixed size. Unlike a file's reader, it rounds what the type cannot hold.
+//
+//go:noinline
 func parseLoop(to vec.Type) loop {
 	return func(out *vec.Vector, args []*vec.Vector, from int) int {
 		for i := from; i < out.Len; i++ {

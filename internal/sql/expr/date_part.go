@@ -115,6 +115,8 @@ func (p datePart) of(t *term) *term {
 }
 
 // mapInts applies a function that has a result for every number.
+//
+//go:noinline
 func mapInts(typ vec.Type, t *term, f func(int64) int64) *term {
 	return apply(typ, total(func(out *vec.Vector, args []*vec.Vector) {
 		for i, x := range args[0].Ints {

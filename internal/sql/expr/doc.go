@@ -8,4 +8,7 @@
 // when some row that is not null reaches an operation that has no result for it, and names the values; so whether it
 // fails depends on the rows alone, not on how they are batched or coded. docs/expressions.md defines the language,
 // and docs/functions.md lists the functions.
+//
+// A function that returns a loop is marked go:noinline. Where the compiler inlines such a function, it makes a copy of the loop in
+// which it inlines nothing.
 package expr

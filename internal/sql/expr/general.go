@@ -47,6 +47,8 @@ func differs(args []*term) (*term, error) {
 }
 
 // extreme binds greatest, whose order is 1, or least. Both pass over nulls.
+//
+//go:noinline
 func extreme(order int) func([]*term) (*term, error) {
 	k := &kernel{total: true, takesNulls: true, compute: func(out *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {
 		best := make([]vec.Ref, out.Len)

@@ -29,6 +29,8 @@ var pathArg = param{name: "path", take: func(t *term, name string) (*term, error
 }}
 
 // atPath defines a function of the value at a path, which gives null where there is none.
+//
+//go:noinline
 func atPath(typ vec.Type, f func(*row, jsontext.Value) error, path param) function {
 	return define(func(args []*term) (*term, error) {
 		return compiled(typ, args, 1, jsonpath.Parse, func(r *row, p jsonpath.Path) error {

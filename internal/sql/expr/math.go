@@ -26,7 +26,7 @@ var mathFunctions = withAliases(map[string]function{
 	"cbrt":    ofOne("", math.Cbrt, nil),
 	"exp":     ofOne("", math.Exp, nil),
 	"ln":      ofOne("logarithm", naturalLog, notPositive),
-	"log2":    ofOne("logarithm", func(x float64) float64 { return logTo(2, x) }, notPositive),
+	"log2":    ofOne("logarithm", func(x float64) float64 { return logTo(2, logOf2, x) }, notPositive),
 	"log10":   commonLogarithm,
 	"sin":     ofOne("sine", math.Sin, infinite),
 	"cos":     ofOne("cosine", math.Cos, infinite),
@@ -57,6 +57,8 @@ func arccosine(x float64) float64 { return 2 * math.Atan2(math.Sqrt(1-x), math.S
 
 // ofOne defines a function of one double. outside, which may be nil, tells the arguments that are outside its domain,
 // and what names the result in the error for those.
+//
+//go:noinline
 func ofOne(what string, f func(float64) float64, outside func(float64) bool) function {
 	return gives(vec.Double, &kernel{
 		total: outside == nil,
@@ -73,6 +75,7 @@ func ofOne(what string, f func(float64) float64, outside func(float64) bool) fun
 	}, doubleArg("x"))
 }
 
+//go:noinline
 func ofTwo(f func(x, y float64) float64) *kernel {
 	return total(func(out *vec.Vector, args []*vec.Vector) {
 		xs, ys := args[0].Floats, args[1].Floats
@@ -91,7 +94,7 @@ func classifying(test func(float64) bool) function {
 	}), doubleArg("x"))
 }
 
-var commonLogarithm = ofOne("logarithm", func(x float64) float64 { return logTo(10, x) }, notPositive)
+var commonLogarithm = ofOne("logarithm", func(x float64) float64 { return logTo(10, logOf10, x) }, notPositive)
 
 func logarithm(args []*term) (*term, error) {
 	if len(args) == 1 {
@@ -102,10 +105,12 @@ func logarithm(args []*term) (*term, error) {
 		if base <= 0 || base == 1 || x <= 0 {
 			return fmt.Errorf("%s has no logarithm to base %s", r.show(1), r.show(0))
 		}
-		r.out.Floats[r.i] = logTo(base, x)
+		r.out.Floats[r.i] = logTo(base, naturalLog(base), x)
 		return nil
 	}), args...), nil
 }
+
+var logOf2, logOf10 = naturalLog(2), naturalLog(10)
 
 const leastNormal = 0x1p-1022
 
@@ -121,6 +126,14 @@ func naturalLog(x float64) float64 {
 // toThePower is math.Pow, but computes by logarithms where that loses digits: for large exponents, with which its error
 // grows, and for subnormal bases, for which it relies on math.Log.
 func toThePower(x, y float64) float64 {
+	// These two give the very bits that math.Pow does, without taking x apart.
+	if x > 0x1p-500 && x < 0x1p500 {
+		if y == 2 {
+			return x * x
+		} else if y > 0 && y < 0.5 {
+			return math.Exp(y * math.Log(x))
+		}
+	}
 	p := math.Pow(x, y)
 	size := math.Abs(x)
 	rough := math.Abs(y) > 2048 || size < leastNormal && y != math.Trunc(y)
@@ -132,8 +145,8 @@ func toThePower(x, y float64) float64 {
 
 // logTo returns the logarithm of x to a base. It is exact at the powers of the base, unlike math.Log10(1000), whose
 // floor is 2.
-func logTo(base, x float64) float64 {
-	y := naturalLog(x) / naturalLog(base)
+func logTo(base, logOfBase, x float64) float64 {
+	y := naturalLog(x) / logOfBase
 	if whole := math.Round(y); math.Abs(y-whole) < 1e-12 && (math.Pow(base, whole) == x || base == 10 && math.Pow10(int(whole)) == x) {
 		return whole
 	}

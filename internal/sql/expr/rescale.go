@@ -31,6 +31,7 @@ func rescale(from, to vec.Type, drop, add int) loop {
 	}
 }
 
+//go:noinline
 func scaleInts(divisor, factor int64) loop {
 	return func(out *vec.Vector, args []*vec.Vector, from int) int {
 		values := args[0].Ints

@@ -72,11 +72,18 @@ func cutting(direction int) rescaler {
 	}
 }
 
+//go:noinline
 func roundFloats(whole func(float64) float64) func(*vec.Vector, []*vec.Vector) {
 	// A double has no digit this far from the point.
 	const far = 400
 	return func(out *vec.Vector, args []*vec.Vector) {
 		ma, mb := mask(args[0]), mask(args[1])
+		if mb == 0 && args[1].Ints[0] == 0 {
+			for i := range out.Floats {
+				out.Floats[i] = whole(args[0].Floats[i&ma])
+			}
+			return
+		}
 		for i := range out.Floats {
 			x := args[0].Floats[i&ma]
 			places := int(min(max(args[1].Ints[i&mb], -far), far))

@@ -38,6 +38,8 @@ func totalRowwise(f func(r *row) error) *kernel {
 }
 
 // rowwiseWithin is rowwise with a limit: it fails with ErrTooHeavy once its result for several rows exceeds most bytes.
+//
+//go:noinline
 func rowwiseWithin(most int, f func(r *row) error) *kernel {
 	k := &kernel{}
 	k.compute = func(shape *vec.Vector, args []*vec.Vector) (*vec.Vector, error) {

@@ -43,6 +43,7 @@ var textFunctions = withAliases(map[string]function{
 	"suffix": "ends_with",
 })
 
+//go:noinline
 func comparing(test func(s, part []byte) bool) *kernel {
 	return total(func(out *vec.Vector, args []*vec.Vector) {
 		a, b := args[0], args[1]

@@ -102,6 +102,7 @@ func characterSet(members string) (func(rune) bool, error) {
 	}, nil
 }
 
+//go:noinline
 func pad(before bool) func(*row) error {
 	return func(r *row) error {
 		s, filler := r.text(0), r.text(2)
@@ -177,6 +178,7 @@ func translate(r *row) error {
 	return nil
 }
 
+//go:noinline
 func firstCharacter(ofEmpty int64) func(*row) error {
 	return func(r *row) error {
 		if c, size := utf8.DecodeRune(r.text(0)); size > 0 {
