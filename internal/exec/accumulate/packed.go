@@ -37,3 +37,15 @@ func addPacked(totals []total, ids []int32, values []int64) bool {
 	}
 	return true
 }
+
+// addAll adds a batch's values to one total. It sums their halves apart, so that neither sum can overflow.
+func addAll(t *total, values []int64) {
+	var low uint64
+	var high int64
+	for _, value := range values {
+		low += uint64(uint32(value))
+		high += value >> 32
+	}
+	t.add(low, 0, 0, int64(len(values)))
+	t.add(uint64(high)<<32, uint64(high>>32), uint64(high>>63), 0)
+}

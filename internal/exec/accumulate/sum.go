@@ -69,6 +69,10 @@ func (s *integerSum) StateTypes() []vec.Type { return []vec.Type{vec.Int, vec.In
 func (s *integerSum) Add(ids []int32, values *vec.Vector) {
 	totals := s.totals
 	ints := values.Ints
+	if len(totals) == 1 && len(totals[0]) == 1 && len(ints) > 0 {
+		addAll(&totals[0][0], ints)
+		return
+	}
 	for len(totals) == 1 && len(totals[0]) <= fewGroups && len(ints) >= leastPacked {
 		n := min(len(ints), mostPacked) &^ (lanes - 1)
 		if !addPacked(totals[0], ids[:n], ints[:n]) {

@@ -1,78 +1,143 @@
 package hashtable
 
-import "github.com/reprise-flow/reprise/internal/vec"
+import (
+	"slices"
 
-// condenser avoids hashing every row of a batch whose keys come from a small set: dictionary codes, booleans, or
-// integers in a narrow range. It treats the key columns as the digits of one small number, so that only one row for
-// each distinct number needs a look-up.
-type condenser struct{ codes, firsts, seen []int32 }
+	"github.com/reprise-flow/reprise/internal/vec"
+)
 
-// condense returns firsts, the first row with each distinct number, and codes, an index into firsts for every row. Two
-// of firsts may still have equal keys, since a dictionary may repeat an entry. If the set of possible keys is not
-// small, few is false.
-func (c *condenser) condense(cols []*vec.Vector, n int) (codes, firsts []int32, few bool) {
-	c.codes = vec.Resize(c.codes, n)
-	clear(c.codes)
+// numbersPerRow is how many possible keys a condenser may have for each row of a batch.
+const numbersPerRow = 12
+
+// condenser avoids hashing every row whose keys come from a small set: dictionary codes, booleans, or integers in a narrow
+// range. It treats the key columns as the digits of one number, and remembers each number's group for as long as the digits
+// keep their meaning. A file's batches often share their dictionaries, so a key is looked up once for all of them.
+type condenser struct {
+	// digits has one for each key column, or is nil while nothing is remembered.
+	digits []digit
+	// groups has each number's group plus one, or 0 if that is unknown.
+	groups                   []int32
+	numbers, firsts, scratch []int32
+}
+
+// digit says how a column's values are numbered from 0. The last number is for null.
+type digit struct {
+	base int
+	// low is the integer whose number is 0.
+	low int64
+	// offsets and text are a dictionary's own. Dictionaries never change, so their addresses tell them apart.
+	offsets []int
+	text    []byte
+}
+
+// assign is Groups.Assign, if the set of possible keys is small.
+func (c *condenser) assign(g *Groups, cols []*vec.Vector, n int) (ids []int32, few bool) {
+	if (c.digits == nil || !c.number(cols, n)) && (!c.chooseDigits(cols, n) || !c.number(cols, n)) {
+		return nil, false
+	}
+	numbers, groups, firsts := c.numbers, c.groups, c.firsts[:0]
+	c.scratch = vec.Resize(c.scratch, n)
+	ids = c.scratch
+	var unknown int32
+	for row, number := range numbers {
+		ids[row] = groups[number] - 1
+		unknown |= ids[row]
+	}
+	if unknown >= 0 {
+		return ids, true
+	}
+	for row, number := range numbers {
+		if groups[number] == 0 {
+			groups[number] = -1
+			firsts = append(firsts, int32(row))
+		}
+	}
+	c.firsts = firsts
+	for i, id := range g.assign(gatherAll(cols, firsts), len(firsts)) {
+		groups[numbers[firsts[i]]] = id + 1
+	}
+	for row, number := range numbers {
+		ids[row] = groups[number] - 1
+	}
+	return ids, true
+}
+
+// chooseDigits forgets the groups, and reports whether some digits can number a batch's keys.
+func (c *condenser) chooseDigits(cols []*vec.Vector, n int) bool {
+	before := c.digits
+	c.digits = nil
+	digits := make([]digit, len(cols))
 	size := 1
-	for _, col := range cols {
-		base := c.addDigit(col, int32(size), n/size)
-		if base == 0 {
-			return nil, nil, false
+	for i, col := range cols {
+		d, room := &digits[i], numbersPerRow*n/size
+		switch {
+		case col.Codes != nil:
+			*d = digit{base: len(col.Offsets), offsets: col.Offsets, text: col.Bytes}
+		case col.Type.Layout() == vec.LayoutBools:
+			d.base = 3
+		case len(col.Ints) > 0:
+			low, high := slices.Min(col.Ints), slices.Max(col.Ints)
+			// One batch may lack the ends of a column's range. But a range that moves on leaves the earlier one behind.
+			if before != nil {
+				if old := before[i]; uint64(max(high, old.high())-min(low, old.low))/2 <= uint64(high-low) {
+					low, high = min(low, old.low), max(high, old.high())
+				}
+			}
+			*d = digit{base: int(min(uint64(high-low), uint64(room))) + 2, low: low}
 		}
-		size *= base
-	}
-	c.seen = vec.Resize(c.seen, size)
-	c.firsts = c.firsts[:0]
-	clear(c.seen)
-	codes = c.codes
-	seen := c.seen
-	for i, code := range codes {
-		if seen[code] == 0 {
-			c.firsts = append(c.firsts, int32(i))
-			seen[code] = int32(len(c.firsts))
+		if d.base == 0 || d.base > room {
+			return false
 		}
-		codes[i] = seen[code] - 1
+		size *= d.base
 	}
-	return codes, c.firsts, true
+	c.digits = digits
+	c.groups = vec.Resize(c.groups, size)
+	clear(c.groups)
+	return true
 }
 
-// addDigit adds a column to the rows' numbers, as the digit with the given weight. It returns the digit's base, which
-// is how many values it can take, or 0 if that would exceed limit.
-func (c *condenser) addDigit(col *vec.Vector, weight int32, limit int) int {
-	var low int64
-	values := limit + 1
-	switch {
-	case col.Codes != nil:
-		values = len(col.Offsets) - 1
-	case col.Type.Layout() == vec.LayoutBools:
-		values = 2
-	case len(col.Ints) > 0:
-		high := col.Ints[0]
-		low = high
-		for _, value := range col.Ints {
-			low, high = min(low, value), max(high, value)
+func (d digit) high() int64 { return d.low + int64(d.base-2) }
+
+// number sets the rows' numbers, unless a column does not fit its digit.
+func (c *condenser) number(cols []*vec.Vector, n int) bool {
+	c.numbers = vec.Resize(c.numbers, n)
+	clear(c.numbers)
+	weight := int32(1)
+	for i, d := range c.digits {
+		col, sums := cols[i], c.numbers
+		if col.Nulls != nil {
+			c.scratch = vec.Resize(c.scratch, n)
+			clear(c.scratch)
+			sums = c.scratch
 		}
-		values = int(min(uint64(high-low), uint64(limit))) + 1
+		if !d.add(sums, col, weight) {
+			return false
+		}
+		for row, null := range col.Nulls {
+			c.numbers[row] += max(sums[row], weight*int32((d.base-1)*vec.Bit(null)))
+		}
+		weight *= int32(d.base)
 	}
-	base := values
-	if col.Nulls != nil {
-		base *= 2
-	}
-	if base > limit {
-		return 0
-	}
-	codes := c.codes
-	for i, code := range col.Codes {
-		codes[i] += weight * code
-	}
-	for i, value := range col.Bools {
-		codes[i] += weight * int32(vec.Bit(value))
-	}
-	for i, value := range col.Ints {
-		codes[i] += weight * int32(value-low)
-	}
-	for i, null := range col.Nulls {
-		codes[i] += weight * int32(values*vec.Bit(null))
-	}
-	return base
+	return true
 }
+
+// add adds the number of each of a column's values, times a weight, to sums. It reports whether they all have one.
+func (d digit) add(sums []int32, col *vec.Vector, weight int32) bool {
+	if !sameSlice(d.offsets, col.Offsets) || !sameSlice(d.text, col.Bytes) || col.Offsets != nil && col.Codes == nil {
+		return false
+	}
+	for row, code := range col.Codes {
+		sums[row] += weight * code
+	}
+	for row, value := range col.Bools {
+		sums[row] += weight * int32(vec.Bit(value))
+	}
+	var most uint64
+	for row, value := range col.Ints {
+		most = max(most, uint64(value-d.low))
+		sums[row] += weight * int32(value-d.low)
+	}
+	return col.Ints == nil || most < uint64(d.base-1)
+}
+
+func sameSlice[T any](a, b []T) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }

@@ -18,10 +18,9 @@ type Groups struct {
 
 	ids, fresh, rows, found, wrong []int32
 	// warmed is never read. Writing it keeps the compiler from removing the loads in warm.
-	warmed     uint64
-	condenser  condenser
-	runFinder  runFinder
-	dictionary dictionary
+	warmed    uint64
+	condenser condenser
+	runFinder runFinder
 }
 
 const (
@@ -51,7 +50,7 @@ func (g *Groups) Clear() {
 	g.Len = 0
 	g.direct = nil
 	g.considerAt = 0
-	g.dictionary.offsets = nil
+	g.condenser.digits = nil
 }
 
 // Assign returns the group of each of n rows, and adds the groups that are new. The slice is valid until the next call.
@@ -65,13 +64,10 @@ func (g *Groups) Assign(cols []*vec.Vector, n int) ([]int32, error) {
 			return ids, nil
 		}
 	}
-	if g.dictionary.suits(cols, n) {
-		return g.dictionary.assign(g, cols[0]), nil
+	if ids, few := g.condenser.assign(g, cols, n); few {
+		return ids, nil
 	}
-	codes, firsts, few := g.condenser.condense(cols, n)
-	if !few {
-		codes, firsts, few = g.runFinder.runs(cols, n)
-	}
+	codes, firsts, few := g.runFinder.runs(cols, n)
 	if !few {
 		return g.assign(cols, n), nil
 	}

@@ -9,7 +9,8 @@ const sampledRows, mostSampledRuns = 64, 40
 // join that gave a row several partners.
 type runFinder struct{ codes, firsts, same, before, differing []int32 }
 
-// runs is like condense, but firsts has the first row of each run of equal keys.
+// runs returns firsts, the first row of each run of equal keys, and codes, an index into firsts for every row. If runs are short,
+// few is false.
 func (r *runFinder) runs(cols []*vec.Vector, n int) (codes, firsts []int32, few bool) {
 	if n < 2*sampledRows {
 		return nil, nil, false
