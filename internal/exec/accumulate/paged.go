@@ -3,7 +3,7 @@ package accumulate
 import "github.com/reprise-flow/reprise/internal/vec"
 
 const (
-	pageBits   = 16
+	pageBits   = 18
 	pageValues = 1 << pageBits
 )
 

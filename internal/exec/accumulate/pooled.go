@@ -1,11 +1,11 @@
 package accumulate
 
 import (
-	"cmp"
 	"encoding/binary"
 	"slices"
 	"unsafe"
 
+	"github.com/reprise-flow/reprise/internal/exec/prefetch"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -38,7 +38,7 @@ type leader struct {
 }
 
 // head is the first bytes of a text, padded with zeros. Texts whose heads differ compare as those do.
-type head [2]uint64
+type head struct{ first, second uint64 }
 
 func headOf(text []byte) head {
 	const size = int(unsafe.Sizeof(head{}))
@@ -51,10 +51,11 @@ func headOf(text []byte) head {
 }
 
 func (h head) compare(other head) int {
-	if h[0] != other[0] {
-		return cmp.Compare(h[0], other[0])
+	a, b := h.first, other.first
+	if a == b {
+		a, b = h.second, other.second
 	}
-	return cmp.Compare(h[1], other[1])
+	return vec.Bit(a > b) - vec.Bit(a < b)
 }
 
 func (e *pooledExtreme) Grow(groups int) { e.groups = vec.Grow(e.groups, groups) }
@@ -68,12 +69,31 @@ func (e *pooledExtreme) StateTypes() []vec.Type { return []vec.Type{e.pool.Type}
 func (e *pooledExtreme) Add(ids []int32, values *vec.Vector) {
 	var changed []int32
 	var text *vec.Vector
-	if values = values.Compact(); e.placed {
+	if e.placed {
 		text = values.Children[0]
 	} else if values.Type.Layout() == vec.LayoutBytes {
+		values = values.Compact()
 		text = values
 	}
-	for i, id := range ids {
+	for from, to := range prefetch.Stretches(e.groups, ids) {
+		changed = e.challenge(ids, values, text, from, to, changed)
+	}
+	for i, id := range changed {
+		g := &e.groups[id]
+		changed[i] = g.winner - 1
+		g.at, g.winner = int32(e.pool.Len+i), 0
+	}
+	e.pool.AppendRows(values, changed)
+	if e.pool.Len > len(e.groups)+len(e.groups)/2 && e.pool.Size() > 2*e.compacted+leastGarbage {
+		e.compact()
+	}
+}
+
+// challenge makes each of the rows [from, to) its group's winner if it beats the extreme. It appends the groups that get their
+// first winner to changed. Heads are taken from text, which may be nil.
+func (e *pooledExtreme) challenge(ids []int32, values, text *vec.Vector, from, to int, changed []int32) []int32 {
+	for i := from; i < to; i++ {
+		id := ids[i]
 		var h head
 		if text != nil {
 			h = headOf(text.At(i))
@@ -96,15 +116,7 @@ func (e *pooledExtreme) Add(ids []int32, values *vec.Vector) {
 			g.head, g.winner = h, int32(i+1)
 		}
 	}
-	for i, id := range changed {
-		g := &e.groups[id]
-		changed[i] = g.winner - 1
-		g.at, g.winner = int32(e.pool.Len+i), 0
-	}
-	e.pool.AppendRows(values, changed)
-	if e.pool.Len > len(e.groups)+len(e.groups)/2 && e.pool.Size() > 2*e.compacted+leastGarbage {
-		e.compact()
-	}
+	return changed
 }
 
 func (e *pooledExtreme) compact() {

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 
 	"github.com/reprise-flow/reprise/internal/exec/exactsum"
+	"github.com/reprise-flow/reprise/internal/exec/prefetch"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -81,12 +82,22 @@ func (s *integerSum) Add(ids []int32, values *vec.Vector) {
 		ids = ids[n:]
 		ints = ints[n:]
 	}
-	for i, value := range ints {
-		sign := uint64(value >> 63)
-		totals.at(ids[i]).add(uint64(value), sign, sign, 1)
+	if len(totals) == 1 {
+		for from, to := range prefetch.Stretches(totals[0], ids[:len(ints)]) {
+			addEach(totals, ids[from:to], ints[from:to])
+		}
+	} else {
+		addEach(totals, ids, ints)
 	}
 	for i, value := range values.Wides {
 		totals.at(ids[i]).add(value.LowBits(), uint64(value.HighBits()), uint64(value.HighBits()>>63), 1)
+	}
+}
+
+func addEach(totals paged[total], ids []int32, values []int64) {
+	for i, value := range values {
+		sign := uint64(value >> 63)
+		totals.at(ids[i]).add(uint64(value), sign, sign, 1)
 	}
 }
 

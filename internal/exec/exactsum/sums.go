@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/reprise-flow/reprise/internal/exec/prefetch"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -39,7 +40,11 @@ func (s *Sums) Size() int {
 }
 
 // Add adds values[i] to group ids[i].
-func (s *Sums) Add(ids []int32, values []float64) { s.add(ids, values, 1) }
+func (s *Sums) Add(ids []int32, values []float64) {
+	for from, to := range prefetch.Stretches(s.pairs, ids) {
+		s.add(ids[from:to], values[from:to], 1)
+	}
+}
 
 func (s *Sums) add(ids []int32, values []float64, counted int64) {
 	pairs := s.pairs
