@@ -2,6 +2,7 @@ package vec
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 )
@@ -85,6 +86,21 @@ func (v *Vector) At(i int) []byte {
 // Entries returns the dictionary of a coded vector as a plain vector, without a copy.
 func (v *Vector) Entries() *Vector {
 	return &Vector{Type: v.Type, Len: len(v.Offsets) - 1, Offsets: v.Offsets, Bytes: v.Bytes}
+}
+
+// Dictionary tells dictionaries apart. They never change, so two are the same if they lie in the same memory.
+type Dictionary struct {
+	offsets *int
+	text    *byte
+	entries int
+}
+
+// Dictionary returns that of a coded vector, and the zero value for any other.
+func (v *Vector) Dictionary() Dictionary {
+	if v.Codes == nil {
+		return Dictionary{}
+	}
+	return Dictionary{unsafe.SliceData(v.Offsets), unsafe.SliceData(v.Bytes), len(v.Offsets) - 1}
 }
 
 // Unscaled returns row i of an int or decimal vector in 128 bits.

@@ -24,10 +24,8 @@ type condenser struct {
 type digit struct {
 	base int
 	// low is the integer whose number is 0.
-	low int64
-	// offsets and text are a dictionary's own. Dictionaries never change, so their addresses tell them apart.
-	offsets []int
-	text    []byte
+	low        int64
+	dictionary vec.Dictionary
 }
 
 // assign is Groups.Assign, if the set of possible keys is small.
@@ -72,7 +70,7 @@ func (c *condenser) chooseDigits(cols []*vec.Vector, n int) bool {
 		d, room := &digits[i], numbersPerRow*n/size
 		switch {
 		case col.Codes != nil:
-			*d = digit{base: len(col.Offsets), offsets: col.Offsets, text: col.Bytes}
+			*d = digit{base: len(col.Offsets), dictionary: col.Dictionary()}
 		case col.Type.Layout() == vec.LayoutBools:
 			d.base = 3
 		case len(col.Ints) > 0:
@@ -123,7 +121,7 @@ func (c *condenser) number(cols []*vec.Vector, n int) bool {
 
 // add adds the number of each of a column's values, times a weight, to sums. It reports whether they all have one.
 func (d digit) add(sums []int32, col *vec.Vector, weight int32) bool {
-	if !sameSlice(d.offsets, col.Offsets) || !sameSlice(d.text, col.Bytes) || col.Offsets != nil && col.Codes == nil {
+	if col.Dictionary() != d.dictionary {
 		return false
 	}
 	for row, code := range col.Codes {
@@ -139,5 +137,3 @@ func (d digit) add(sums []int32, col *vec.Vector, weight int32) bool {
 	}
 	return col.Ints == nil || most < uint64(d.base-1)
 }
-
-func sameSlice[T any](a, b []T) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }

@@ -158,6 +158,9 @@ func narrows(op operation) bool {
 func (p *part) withRecalls() (_ *term, recalls bool) {
 	t := *p.term
 	t.args = make([]*term, len(p.operands))
+	if _, ok := t.op.(*kernel); ok {
+		t.dictionaries = new(dictionaryCache)
+	}
 	for i, operand := range p.operands {
 		var within bool
 		t.args[i], within = operand.withRecalls()

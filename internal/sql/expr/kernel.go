@@ -53,7 +53,7 @@ func (k *kernel) eval(t *term, f frame) (*vec.Vector, error) {
 		return vec.AllNull(t.typ, f.len()), nil
 	}
 	if varying == 1 && !k.takesNulls {
-		if out := k.runOnEntries(t.typ, args); out != nil {
+		if out := k.runOnEntries(t, args); out != nil {
 			return out, nil
 		}
 	}
@@ -98,35 +98,6 @@ func (k *kernel) run(typ vec.Type, args []*vec.Vector, n int) (*vec.Vector, erro
 		}
 	}
 	return out, nil
-}
-
-// runOnEntries runs the kernel once for each entry of a small dictionary, instead of for each row. All other arguments
-// must be constants. It returns nil if there is no such dictionary, and also if an entry fails, since that entry may be
-// one that no row uses.
-func (k *kernel) runOnEntries(typ vec.Type, args []*vec.Vector) *vec.Vector {
-	for i, coded := range args {
-		if entries := len(coded.Offsets) - 1; coded.Codes == nil || entries > coded.Len || coded.Len == 1 {
-			continue
-		}
-		args[i] = coded.Entries()
-		results, err := k.run(typ, args, args[i].Len)
-		args[i] = coded
-		if err != nil {
-			break
-		}
-		if typ.Layout() == vec.LayoutBytes {
-			results.Len = coded.Len
-			results.Codes = coded.Codes
-			if results.Nulls != nil {
-				results.Nulls = (&vec.Vector{Type: vec.Boolean, Bools: results.Nulls}).Gather(coded.Codes).Bools
-			}
-		} else {
-			results = results.Gather(coded.Codes)
-		}
-		results.Nulls = eitherNull(coded.Nulls, results.Nulls)
-		return results
-	}
-	return nil
 }
 
 // ownNulls returns a vector's nulls in a slice that may be changed.

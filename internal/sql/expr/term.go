@@ -30,6 +30,8 @@ type term struct {
 	singles vec.Singles
 	// membership is set on a condition that only compares one operand with constants.
 	membership *membership
+	// dictionaries is set only on a kernel's term as Bound.runs gives it.
+	dictionaries *dictionaryCache
 	// revisions are those at or below the term.
 	revisions revisions
 	// failure is the error from folding a constant at or below the term. It is not reported at once, because the term
