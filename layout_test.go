@@ -15,7 +15,7 @@ import (
 // rows is the import order. A package belongs to the longest of these folders that it lies in. It imports only from rows
 // before that folder's, and from that folder.
 var rows = [][]string{
-	{"proto", "internal/suggest", "internal/graph", "internal/lazy"},
+	{"proto", "internal/suggest", "internal/graph", "internal/lazy", "internal/prefetch"},
 	{"internal/vec", "internal/format/filetype", "internal/format/jsonscan", "internal/net"},
 	{"internal/files", "internal/sql"},
 	{"internal/exec", "internal/observe"},

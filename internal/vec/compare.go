@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+
+	"github.com/reprise-flow/reprise/internal/prefetch"
 )
 
 // FloatRank maps doubles to integers in a total order: -0 comes before 0, and NaN last.
@@ -86,10 +88,11 @@ func Mismatches(found []int32, a *Vector, rowsA []int32, b *Vector, rowsB []int3
 	if layout == LayoutBytes && a.Nulls == nil && b.Nulls == nil {
 		return mismatchedBytes(found, a, rowsA, b, rowsB)
 	}
-	if layout == LayoutBytes && b.Codes == nil {
-		b.Touch(rowsB)
-	}
+	fetches := layout == LayoutBytes && b.Codes == nil && scattered(b.Offsets)
 	for p := range rowsA {
+		if fetches && p%prefetch.Stretch == 0 {
+			fetchAhead(b.Offsets, b.Bytes, rowsB[p:])
+		}
 		i, j := int(rowsA[p]), int(rowsB[p])
 		var equal bool
 		switch nullA, nullB := a.IsNull(i), b.IsNull(j); {

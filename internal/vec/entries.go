@@ -3,7 +3,8 @@ package vec
 import (
 	"bytes"
 	"encoding/binary"
-	"runtime"
+
+	"github.com/reprise-flow/reprise/internal/prefetch"
 )
 
 // This file holds the loops over entries of text that are picked in any order. Most entries are short, and a call to copy
@@ -14,8 +15,6 @@ const (
 	cachedBytes = 256 << 10
 	// chunk is what one instruction copies.
 	chunk = 16
-	// touchedRows is how many rows are brought into the cache at a time. Many more would push each other out.
-	touchedRows = 512
 )
 
 // entry returns the number of the entry that a row holds.
@@ -26,22 +25,22 @@ func (v *Vector) entry(row int32) int32 {
 	return row
 }
 
-// Touch brings the starts of some entries of text into the cache. Its loop has no branch to mispredict, so the misses overlap.
-func (v *Vector) Touch(entries []int32) { touch(v.Offsets, v.Bytes, entries) }
-
-// Where it is inlined, it runs out of registers.
+// fetchAhead is called for each prefetch.Stretch of some entries. It asks for the text of the next stretch, and for the offsets of
+// the one after that.
 //
 //go:noinline
-func touch(offsets []int, data []byte, entries []int32) {
-	if len(entries) == 0 || offsets[len(offsets)-1]-offsets[0] <= cachedBytes {
-		return
+func fetchAhead(offsets []int, data []byte, entries []int32) {
+	var starts [prefetch.Stretch]int32
+	next := prefetch.After(entries, prefetch.Stretch)
+	prefetch.Elements(offsets, prefetch.After(entries, 2*prefetch.Stretch))
+	for i, entry := range next {
+		starts[i] = int32(offsets[entry])
 	}
-	var sum byte
-	for _, entry := range entries {
-		sum += data[min(offsets[entry], len(data)-1)]
-	}
-	runtime.KeepAlive(sum)
+	prefetch.Elements(data, starts[:len(next)])
 }
+
+// scattered reports whether entries are too large to stay in the cache.
+func scattered(offsets []int) bool { return offsets[len(offsets)-1]-offsets[0] > cachedBytes }
 
 func gatherBytes(offsets []int, data []byte, rows []int32) ([]int, []byte) {
 	starts := make([]int, len(rows)+1)
@@ -63,9 +62,10 @@ func placeBytes(starts, offsets []int, entries []int32) int {
 
 // copyBytes copies entries to the places that placeBytes gave them. What it copies beyond one is overwritten by the next.
 func copyBytes(out []byte, starts, offsets []int, data []byte, entries []int32) {
+	fetches := scattered(offsets)
 	for i, entry := range entries {
-		if i%touchedRows == 0 {
-			touch(offsets, data, entries[i:min(i+touchedRows, len(entries))])
+		if fetches && i%prefetch.Stretch == 0 {
+			fetchAhead(offsets, data, entries[i:])
 		}
 		to, from := out[starts[i]:], data[offsets[entry]:]
 		if length := starts[i+1] - starts[i]; length > 2*chunk || len(to) < 2*chunk || len(from) < 2*chunk {
@@ -79,9 +79,10 @@ func copyBytes(out []byte, starts, offsets []int, data []byte, entries []int32) 
 
 // mismatchedBytes is Mismatches for text or bytes without nulls.
 func mismatchedBytes(found []int32, a *Vector, rowsA []int32, b *Vector, rowsB []int32) []int32 {
+	fetches := b.Codes == nil && scattered(b.Offsets)
 	for p, row := range rowsA {
-		if p%touchedRows == 0 && b.Codes == nil {
-			b.Touch(rowsB[p:min(p+touchedRows, len(rowsA))])
+		if fetches && p%prefetch.Stretch == 0 {
+			fetchAhead(b.Offsets, b.Bytes, rowsB[p:])
 		}
 		i, j := a.entry(row), b.entry(rowsB[p])
 		length := a.Offsets[i+1] - a.Offsets[i]

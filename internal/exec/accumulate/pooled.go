@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/reprise-flow/reprise/internal/exec/prefetch"
+	"github.com/reprise-flow/reprise/internal/prefetch"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 

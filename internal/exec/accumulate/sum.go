@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 
 	"github.com/reprise-flow/reprise/internal/exec/exactsum"
-	"github.com/reprise-flow/reprise/internal/exec/prefetch"
+	"github.com/reprise-flow/reprise/internal/prefetch"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 

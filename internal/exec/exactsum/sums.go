@@ -4,7 +4,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/reprise-flow/reprise/internal/exec/prefetch"
+	"github.com/reprise-flow/reprise/internal/prefetch"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 

@@ -1,6 +1,9 @@
 package hashtable
 
-import "github.com/reprise-flow/reprise/internal/vec"
+import (
+	"github.com/reprise-flow/reprise/internal/prefetch"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
 
 // Groups gives each distinct key a number, counting from 0. Nulls are one key, as are -0 and 0.
 type Groups struct {
@@ -17,19 +20,15 @@ type Groups struct {
 	considerAt int
 
 	ids, fresh, rows, found, wrong []int32
-	// warmed is never read. Writing it keeps the compiler from removing the loads in warm.
-	warmed    uint64
-	condenser condenser
-	runFinder runFinder
+	condenser                      condenser
+	runFinder                      runFinder
 }
 
 const (
 	pageSlots  = 512
 	firstSlots = 64
-	// cachedSlots is how many slots, or links of an Index, fit in a core's own cache.
+	// cachedSlots is how many links of an Index fit in a core's own cache.
 	cachedSlots = 32 << 10
-	// warmedRows is for how many rows at a time those are brought into the cache. Many more would push each other out.
-	warmedRows = 512
 )
 
 // NewGroups returns an empty table for keys of these types.
@@ -97,8 +96,8 @@ func (g *Groups) assign(cols []*vec.Vector, n int) []int32 {
 	fresh, rows, found := vec.Resize(g.fresh, n), vec.Resize(g.rows, n), vec.Resize(g.found, n)
 	known := 0
 	for i, hash := range hashes {
-		if i%warmedRows == 0 {
-			g.warm(hashes[i:])
+		if i%prefetch.Stretch == 0 {
+			fetchSlots(g.slots, hashes[i:])
 		}
 		at := g.likelySlot(hash)
 		if slots[at] == 0 {
@@ -134,8 +133,8 @@ func (g *Groups) Find(cols []*vec.Vector, n int) (ids []int32, hashes []uint64) 
 	rows, found := vec.Resize(g.rows, n), vec.Resize(g.found, n)
 	known := 0
 	for i, hash := range hashes {
-		if i%warmedRows == 0 {
-			g.warm(hashes[i:])
+		if i%prefetch.Stretch == 0 {
+			fetchSlots(g.slots, hashes[i:])
 		}
 		id := int32(g.slots[g.likelySlot(hash)]) - 1
 		g.ids[i], rows[known], found[known] = id, int32(i), id
@@ -170,18 +169,19 @@ func (g *Groups) Expect(times int) {
 	}
 }
 
-// warm brings the slots of the first hashes into the cache, if the table is too large to stay there. It reads them in a
-// loop without branches, so that the misses overlap.
-func (g *Groups) warm(hashes []uint64) {
-	slots := g.slots
-	if len(slots) <= cachedSlots {
+// fetchSlots is called for each prefetch.Stretch of some hashes, and asks for the slots of the next.
+//
+//go:noinline
+func fetchSlots(slots, hashes []uint64) {
+	if !prefetch.Pays(slots) {
 		return
 	}
-	var sum uint64
-	for _, hash := range hashes[:min(len(hashes), warmedRows)] {
-		sum += slots[hash&uint64(len(slots)-1)]
+	var places [prefetch.Stretch]int32
+	next := prefetch.After(hashes, prefetch.Stretch)
+	for i, hash := range next {
+		places[i] = int32(hash & uint64(len(slots)-1))
 	}
-	g.warmed = sum
+	prefetch.Elements(slots, places[:len(next)])
 }
 
 // likelySlot returns the first slot that has a hash's tag or is empty.

@@ -4,7 +4,7 @@ import "testing"
 
 func TestStretchesCoverEachIDOnce(t *testing.T) {
 	for _, table := range [][]int64{nil, make([]int64, 10), make([]int64, cachedBytes)} {
-		for rows := range 3 * stretch {
+		for rows := range 3 * Stretch {
 			next := 0
 			for from, to := range Stretches(table, make([]int32, rows)) {
 				if from != next {
