@@ -90,12 +90,12 @@ func TestUpdateIsRefusedIfItNeedsWhatARewriteLeftOut(t *testing.T) {
 		sorted: {type: sort, input: wide, by: i}
 		few: {type: range, count: 30}
 		h: {type: hook, input: few}
-		kept: {type: filter, input: sorted, where: a = 1}
+		kept: {type: filter, input: sorted, where: a >= 9}
 		joined: {type: join, left: kept, right: h, keys: i}
 		result: {type: aggregate, input: joined, columns: {n: count(*)}}`)
 	run, release = p.midway(client.Options{})
 	p.await(run, func(r *client.Report) bool { return p.step(r, "sorted").State == client.Completed })
-	p.change("a = 1", "c = 4")
+	p.change("a >= 9", "c >= 4")
 	_, _, err = run.Update(p.Context(), p.flow, nil)
 	p.wantError(err, client.Invalid, `sorted.out lacks column "c"`)
 	release()

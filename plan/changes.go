@@ -50,6 +50,9 @@ func (r Recipe) Replanned(earlier Recipe) bool {
 	return !slices.Equal(r.only(KindRewrite), earlier.only(KindRewrite))
 }
 
+// IsPart reports whether a move has given the port other rows than the workflow states.
+func (r Recipe) IsPart() bool { return slices.Contains(r, movedPart) }
+
 // Rebuilt reports whether a rewrite has replaced the settings in just one of two recipes, or in different ways. Their settings
 // cannot be compared then.
 func (r Recipe) Rebuilt(earlier Recipe) bool {

@@ -1,22 +1,14 @@
 package plan
 
 import (
-	"maps"
 	"math"
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/ops"
-	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-const (
-	// groupsPerRow is the most groups that each row of an aggregate's input is taken to add.
-	groupsPerRow = 0.1
-	// usualEqual is the part of the rows that is taken to have any one value, if a column's values have not been counted.
-	usualEqual = 0.02
-	// buckets is how many equal stretches a column's range is cut into, to see in which of them a condition could hold.
-	buckets = 64
-)
+// groupsPerRow is the most groups that each row of an aggregate's input is taken to add.
+const groupsPerRow = 0.1
 
 // Estimates tells about how large the tables of a logical plan are. It goes by the workflow and its sources alone, so that
 // equal runs have equal plans.
@@ -36,6 +28,8 @@ type Domain struct {
 	// Table is the node that it was read or computed in, and Rows are that node's.
 	Table int
 	Rows  float64
+	// counted says that Distinct comes from what a source tells of the values, and not just from its rows.
+	counted bool
 }
 
 // span counts the values between the bounds.
@@ -91,7 +85,7 @@ func (e *Estimates) rowsOf(n Node) float64 {
 	case n.Groups:
 		return max(1, min(e.combinations(n), sum*groupsPerRow))
 	case n.Conjuncts != nil:
-		return max(1, sum*e.filtered(n))
+		return max(1, sum*e.Kept(n.Inputs[0], n.Conjuncts))
 	}
 	return sum
 }
@@ -119,12 +113,27 @@ func (e *Estimates) mostOf(n Node) float64 {
 // combinations returns how many the values of an aggregate's keys have.
 func (e *Estimates) combinations(n Node) float64 {
 	combinations := 1.0
-	for _, column := range n.Copies[0] {
-		if column != ops.Made {
-			combinations *= e.Domain(n.Inputs[0], column).Distinct
-		}
+	for _, column := range n.Keys {
+		combinations *= e.Domain(n.Inputs[0], column).Distinct
 	}
 	return combinations
+}
+
+// CountedGroups returns how many combinations the values of a node's Keys have, by those keys alone whose values a source
+// has counted or bounded.
+func (e *Estimates) CountedGroups(n Node) float64 {
+	groups := 1.0
+	for _, column := range n.Keys {
+		if d := e.Domain(n.Inputs[0], column); d.counted {
+			groups *= d.Distinct
+		}
+	}
+	return groups
+}
+
+// Counted reports whether a source has counted or bounded the values of all of a node's Keys.
+func (e *Estimates) Counted(n Node) bool {
+	return !slices.ContainsFunc(n.Keys, func(column int) bool { return !e.Domain(n.Inputs[0], column).counted })
 }
 
 // Domain returns that of a column of a node's output.
@@ -141,6 +150,7 @@ func (e *Estimates) Domain(at Edge, column int) Domain {
 	if d.Bounds != nil {
 		d.Distinct = d.span()
 	}
+	d.counted = d.Distinct > 0
 	if d.Distinct == 0 || d.Distinct > rows {
 		d.Distinct = rows
 	}
@@ -156,6 +166,7 @@ func (e *Estimates) Domain(at Edge, column int) Domain {
 		case !n.Concatenates: // a key of a join, which has the values that both sides have
 			if from.Distinct < d.Distinct {
 				d.Spread = from.Spread
+				d.counted = from.counted
 			}
 			if from.Rows > d.Rows {
 				d.Table = from.Table
@@ -166,48 +177,6 @@ func (e *Estimates) Domain(at Edge, column int) Domain {
 	}
 	e.domains[[2]int{at.Node, column}] = d
 	return d
-}
-
-// filtered returns the part of its rows that a filter keeps. Values are taken to be spread evenly, and columns to be independent.
-func (e *Estimates) filtered(n Node) float64 {
-	kept := 1.0
-	ranged := map[int][]ops.Conjunct{}
-	for _, c := range n.Conjuncts {
-		equal := usualEqual
-		if len(c.Columns) == 1 {
-			d := e.Domain(n.Inputs[0], c.Columns[0])
-			if d.Bounds != nil && c.Bound != nil && e.inRange(n, []ops.Conjunct{c}) < 1 {
-				ranged[c.Columns[0]] = append(ranged[c.Columns[0]], c)
-				continue
-			}
-			if d.Distinct < d.Rows || d.Distinct < 1/usualEqual {
-				equal = 1 / d.Distinct
-			}
-		}
-		kept *= c.Tree.Selectivity(equal)
-	}
-	for _, column := range slices.Sorted(maps.Keys(ranged)) {
-		kept *= e.inRange(n, ranged[column])
-	}
-	return kept
-}
-
-// inRange returns the part of a column's range in which all of some conjuncts on that column alone could hold.
-func (e *Estimates) inRange(n Node, conjuncts []ops.Conjunct) float64 {
-	column := conjuncts[0].Columns[0]
-	whole := e.Domain(n.Inputs[0], column).Bounds
-	low, span := whole.Ints[0], uint64(whole.Ints[1]-whole.Ints[0])
-	width := span/buckets + 1
-	extents := make([]vec.Extent, column+1)
-	bucket := &vec.Vector{Type: whole.Type, Len: 2, Ints: make([]int64, 2)}
-	extents[column].Bounds = bucket
-	count, passed := span/width+1, 0
-	for i := range count {
-		bucket.Ints[0] = low + int64(i*width)
-		bucket.Ints[1] = bucket.Ints[0] + int64(min(width-1, span-i*width))
-		passed += vec.Bit(!slices.ContainsFunc(conjuncts, func(c ops.Conjunct) bool { return !c.Bound.Could(extents) }))
-	}
-	return float64(passed) / float64(count)
 }
 
 func (e *Estimates) joined(n Node, inputs []float64) float64 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -19,6 +20,9 @@ func (p *Plan) Explain() (lines []string) {
 			kind = "filter" // be it a part of a join's condition
 		}
 		lines = append(lines, strings.Join(append([]string{StepID(n.Name, n.Phase) + ": " + kind}, n.notes(rows[i])...), ", "))
+		for _, remark := range n.Remarks {
+			lines = append(lines, "  ("+remark+")")
+		}
 		for ; next < len(p.Steps) && p.Steps[next].Node == i; next++ {
 			lines = append(lines, p.explainStep(p.Steps[next])...)
 		}
@@ -49,7 +53,7 @@ func (n Node) notes(rows float64) (notes []string) {
 		notes = append(notes, "table read as it is stored")
 	}
 	if n.Hints.TableByInput {
-		notes = append(notes, "table keyed by its input")
+		notes = append(notes, "table saved by its input alone")
 	}
 	if n.Note != "" {
 		notes = append(notes, n.Note)
@@ -79,6 +83,11 @@ func (p *Plan) explainStep(step *Step) (lines []string) {
 				names = append(names, step.Outputs[output].Schema[c].Name)
 			}
 		}
+		if step.Phase == "partial" {
+			if keys := slices.DeleteFunc(names, isState); len(keys) < len(names) {
+				names = append(keys, "partial results")
+			}
+		}
 		of := ""
 		if port.columns != nil {
 			of = fmt.Sprintf(" of %d", len(port.columns))
@@ -86,4 +95,9 @@ func (p *Plan) explainStep(step *Step) (lines []string) {
 		lines = append(lines, fmt.Sprintf("  %s [%s]%s%s", port.Name, cmp.Or(strings.Join(names, ", "), "no column"), of, from))
 	}
 	return lines
+}
+
+// isState reports whether a column between the steps of an aggregate holds a function's values or state, and not a key.
+func isState(name string) bool {
+	return strings.HasSuffix(strings.TrimRight(name, "0123456789"), "#")
 }

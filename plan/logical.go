@@ -49,6 +49,10 @@ type Node struct {
 	Inner bool
 	// Note tells the user what a rewrite has done to it.
 	Note string
+	// Remarks are what only Explain tells of it.
+	Remarks []string
+	// Cleared says that a rewrite has ruled out Hazards, which its steps still reckon with.
+	Cleared bool
 }
 
 // Edge names an output of a node.
@@ -81,6 +85,11 @@ func (n Node) IsVolatile() bool { return n.last().Volatile == n.Name }
 func (n Node) IsStored(output int) bool {
 	save := n.last().Save
 	return n.Visible || n.Outputs[output].Blocking || n.Outputs[output].Costly && (save == nil || *save)
+}
+
+// IsCostly reports whether the operator runs users' code, or gives rows that are saved because they are slow to make.
+func (n Node) IsCostly() bool {
+	return n.last().Observed || slices.ContainsFunc(n.Outputs, func(out ops.Output) bool { return out.Costly })
 }
 
 // Key returns that of the operator's only port as the workflow states it, or "" if there is none.

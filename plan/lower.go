@@ -14,6 +14,9 @@ import (
 // rebuilt is the name of the ingredient that describes a step which its operator's settings do not.
 const rebuilt = "rebuilt"
 
+// movedPart is the ingredient of a port whose node has a Part.
+var movedPart = Ingredient{Kind: KindRewrite, Value: "part"}
+
 // Lower returns the plan that carries out a logical plan, which was rewritten from that of a plan as written.
 //
 // A port that gives the rows that the workflow states keeps its key, however they are made. One that gives only some of
@@ -156,8 +159,14 @@ func (l *lowering) appendRewritten(n Node, inputs []Output, steps []ops.Step, pa
 			step.SetPorts(append(l.RecipeOf(step), Ingredient{Kind: KindRewrite, Value: "inner"}), true)
 		case n.Part != "":
 			// The inputs are in the node's order, whichever is a join's table.
-			step.SetPorts(append(l.recipeOver(step.Settings, inputs), Ingredient{Kind: KindRewrite, Value: "part"}), n.Inner)
-			step.Ports[0].Part = n.Part
+			recipe := append(l.recipeOver(step.Settings, inputs), movedPart)
+			gives := n.Part
+			if own := partOf(n.Hints); own != "" {
+				recipe = append(recipe, Ingredient{Kind: KindRewrite, Value: own})
+				gives += ", and of those " + own
+			}
+			step.SetPorts(recipe, n.Inner)
+			step.Ports[0].Part = gives
 		default:
 			step.takePorts(n, part)
 		}

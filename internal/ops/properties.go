@@ -9,9 +9,8 @@ type Properties struct {
 	RowWise bool
 	// KeepsRows says that the operator is RowWise, and gives exactly one row for each.
 	KeepsRows bool
-	// CanFail says that it computes an expression that may have no result for some row. Giving it more rows, or fewer,
-	// could then change whether the run fails.
-	CanFail bool
+	// Hazards are the parts of its work that may fail. An operator that has Copies must declare them all.
+	Hazards []Hazard
 	// IgnoresOrder says that its outputs are the same whatever the order of its inputs.
 	IgnoresOrder bool
 	// ReadsFirst, if it is positive, is how many of its input's first rows are all that it reads.
@@ -26,14 +25,18 @@ type Properties struct {
 	Pairing *Pairing
 	// Concatenates says that it gives each row of each of its inputs once.
 	Concatenates bool
-	// Groups says that it gives one row for each combination of values of the columns that it copies.
+	// Keys are the input's columns that divide its rows into groups or partitions, of which each is computed on its own.
+	Keys []int
+	// Groups says that it gives one row for each combination of values of its Keys.
 	Groups bool
+	// Sorts says that it gives each row of its input once, in an order to which the absence of a row makes no difference.
+	Sorts bool
 	// Rereadable marks a source that is quicker to read again than to store.
 	Rereadable bool
 	// Estimate returns about how many rows it gives, from those of its inputs. NaN stands for unknown. If it is nil, the
 	// other properties decide, or else the operator is taken to give as many rows as all of its inputs have.
 	Estimate func(inputs []float64) float64
-	// Spread, unless it is nil, tells how the values in one of a source's columns lie.
+	// Spread, unless it is nil, tells how the values in one of a source's columns lie. Such a source's Estimate is exact.
 	Spread func(column int) Spread
 
 	// These say which Hints it can follow.
@@ -42,10 +45,12 @@ type Properties struct {
 	RankColumn int
 }
 
-// Spread is what a source knows of a column without reading it. It serves estimates alone, so it may be wrong.
+// Spread is what a source knows of a column without reading it. It may be wrong, unless it is Certain.
 type Spread struct {
 	// Bounds is nil, or the least and the greatest value of a column whose layout is that of ints.
 	Bounds *vec.Vector
+	// Certain says that no value lies outside the Bounds.
+	Certain bool
 	// Distinct is about how many different values there are, or 0 if that is unknown.
 	Distinct float64
 }

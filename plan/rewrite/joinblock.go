@@ -86,7 +86,7 @@ func findBlocks(l plan.Logical) (blocks []*block) {
 // place, since its cost is hard to tell.
 func reorderable(l plan.Logical, n plan.Node) bool {
 	p := n.Pairing
-	if p == nil || !p.IsInner() && p.GivesPairs() || n.CanFail || n.IsVolatile() || p.Keys == nil && n.Conjuncts != nil {
+	if p == nil || !p.IsInner() && p.GivesPairs() || n.CanFail() || n.IsVolatile() || p.Keys == nil && n.Conjuncts != nil {
 		return false
 	}
 	left, right := l.Table(n.Inputs[ops.Left]).Schema, l.Table(n.Inputs[ops.Right]).Schema

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
@@ -67,6 +68,8 @@ type joined struct {
 	columns []int
 	// streamed is the table whose rows stream through all of its joins.
 	streamed tableSet
+	// names are those of the tables, for the user.
+	names []string
 }
 
 type reorderer struct {
@@ -79,7 +82,7 @@ type reorderer struct {
 // rebuild replaces a block's nodes. Each new join is one of the workflow's joins to the user, and the root's port stays last.
 func (r *reorderer) rebuild(order []split) {
 	for i, t := range r.tables {
-		r.made[1<<i] = joined{t.at, t.columns, 1 << i}
+		r.made[1<<i] = joined{t.at, t.columns, 1 << i, []string{r.tableName(t.at)}}
 	}
 	root := r.Nodes[r.root]
 	var top plan.Edge
@@ -102,6 +105,15 @@ func (r *reorderer) rebuild(order []split) {
 		top = r.Add(idle(r.Editor, root, top, "the joins run in another order"))
 	}
 	r.Replace(r.root, top.Node)
+}
+
+// tableName returns the operator whose rows an output gives, be they filtered early.
+func (r *reorderer) tableName(at plan.Edge) string {
+	n := r.Nodes[at.Node]
+	for n.Inner && n.RowWise {
+		n = r.Nodes[n.Inputs[0].Node]
+	}
+	return n.Name
 }
 
 // owners gives each new join the written one whose keys it tests, where there is one.
@@ -134,7 +146,7 @@ func (r *reorderer) owners(order []split) []int {
 // join adds a node like n that joins two sets.
 func (r *reorderer) join(n plan.Node, way split) plan.Edge {
 	left, right := r.made[way[ops.Left]], r.made[way[ops.Right]]
-	out := joined{columns: left.columns, streamed: left.streamed}
+	out := joined{columns: left.columns, streamed: left.streamed, names: slices.Concat(left.names, right.names)}
 	var work plan.Work
 	if t, ok := r.filtering(way[ops.Right]); ok {
 		work = r.filteringWork(r.tables[t], left)
@@ -143,6 +155,7 @@ func (r *reorderer) join(n plan.Node, way split) plan.Edge {
 		work = r.innerWork(way, out.columns)
 	}
 	n = r.Doing(n, work, left.at, right.at)
+	n.Remarks = append(slices.Clip(n.Remarks), "it joins "+strings.Join(left.names, " + ")+" with "+strings.Join(right.names, " + "))
 	n.Estimate = ops.Exactly(r.rows[way])
 	out.at = r.Add(n)
 	r.made[way.both()] = out

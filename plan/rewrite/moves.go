@@ -13,13 +13,15 @@ const (
 	pinRule     = "pin"
 	shareRule   = "share"
 	rescanRule  = "rescan"
+	hazardsRule = "hazards"
 	filtersRule = "filters"
 	keysRule    = "keys"
 	orderRule   = "order"
 )
 
 var edits = map[string]func(e *plan.Editor, choices [][]int){
-	pinRule: pin, shareRule: share, rescanRule: rescan, filtersRule: pushFilters, keysRule: makeKeys, orderRule: orderJoins,
+	pinRule: pin, shareRule: share, rescanRule: rescan, hazardsRule: clearHazards,
+	filtersRule: pushFilters, keysRule: makeKeys, orderRule: orderJoins,
 }
 
 // Repeat returns the rewrite that makes the moves of another plan of the same workflow.

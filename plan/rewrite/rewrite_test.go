@@ -77,6 +77,10 @@ func TestPlansBeforeAndAfter(t *testing.T) {
 		"topk": rewrite.TopK(rewrite.Large), "ranks": rewrite.TopKPerGroup(rewrite.Large), "order": rewrite.SkipOrder(rewrite.Large),
 		"ranges": rewrite.RangeJoin(rewrite.Large), "buildside": rewrite.BuildSide(rewrite.Large), "projection": rewrite.Projection(rewrite.Large),
 		"share": rewrite.Share(rewrite.Large), "rescan": rewrite.Rescan(rewrite.Large), "filters": rewrite.PushFilters(rewrite.Large),
+		"blocking": rewrite.PushFilters(rewrite.Large), "outer": rewrite.PushFilters(rewrite.Large),
+		"hazards": func(l plan.Logical) plan.Logical {
+			return rewrite.PushFilters(rewrite.Large)(rewrite.ClearHazards(rewrite.Large)(l))
+		},
 		"keys": rewrite.JoinKeys(rewrite.Large), "joinorder": rewrite.JoinOrder(rewrite.Large), "stored": rewrite.StoredTable(rewrite.Large),
 	} {
 		t.Run(name, func(t *testing.T) {

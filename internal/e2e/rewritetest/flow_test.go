@@ -45,7 +45,11 @@ var (
 	graphKinds = []int{9, 10, chainKind, chainKind, chainKind}
 )
 
-const chainKind = 11
+const (
+	chainKind = 11 + iota
+	blockingKind
+	outerKind
+)
 
 // draw returns a piece of a kind, with random settings.
 func (f *flow) draw(kind int, inputs [2]int) piece {

@@ -7,7 +7,7 @@ import (
 
 // This file holds the pieces that give the rules which change the graph something to do.
 
-// drawGraph returns a union or a chain of joins above a filter, or two equal operators.
+// drawGraph returns a union, a blocking operator or joins above a filter, or two equal operators.
 func (f *flow) drawGraph(kind int, inputs [2]int) piece {
 	in, other := fmt.Sprint("p", inputs[0]), fmt.Sprint("p", inputs[1])
 	switch kind {
@@ -24,8 +24,45 @@ func (f *flow) drawGraph(kind int, inputs [2]int) piece {
 `, name, in, least)
 		}
 		return piece{twin("one", "3") + twin("two", f.pick("3", "3", "9")) + "@: {type: union, inputs: [@_one, @_two]}", false}.inUsualOrder("a, b, c, t")
+	case blockingKind:
+		return f.blocking(in, f.pieces[inputs[0]].ordered)
+	case outerKind:
+		return f.outer(in, other)
 	}
 	return f.chain(in, other)
+}
+
+// blocking returns a blocking operator above a filter that keeps few rows. The double z is 0 or -0, which are one key.
+func (f *flow) blocking(in string, ordered bool) piece {
+	keys := f.pick("a", "a", "[a, t]", "[a, z]")
+	kind := f.pick("sort", "window", "aggregate", "distinct")
+	settings := map[string]string{
+		"sort":      "by: " + f.pick("b", "t desc", "z"),
+		"window":    fmt.Sprintf("partition_by: %s, order_by: b, columns: {%s: %s}", keys, f.pick("a", "c", "c"), f.pick("row_number()", "lag(b)", "count(*)")),
+		"aggregate": fmt.Sprintf("group_by: %s, columns: {b: %s(b), c: count(*)%s}", keys, f.pick("first", "max"), map[string]string{"a": ", t: min(t), z: min(z)", "[a, t]": ", z: min(z)", "[a, z]": ", t: min(t)"}[keys]),
+		"distinct":  "columns: " + keys,
+	}[kind]
+	where := f.pick("a = 2", "a = 4", "a is null", "a in (1, 5)", "a = 1 and t = 't2'", "a = 2 and c <= 2", "b = 7", "z::text = '-0.0'")
+	text := fmt.Sprintf(`@_zeros: {type: derive, input: %s, columns: {z: "case when c > 20 then -(0::double) else 0::double end"}}
+@_%s: {type: %[2]s, input: @_zeros, %s}
+@_kept: {type: filter, input: @_%[2]s, where: "%[4]s"}
+`, in, kind, settings, where)
+	ordered = kind == "sort" || kind == "window" && ordered
+	if ordered && oneIn(f.random, 2) {
+		return piece{text + fmt.Sprintf("@: {type: limit, input: @_kept, count: %d}", 1+f.random.IntN(6)), true}.inUsualOrder("a, b, c, t")
+	}
+	return piece{text + "@: {type: select, input: @_kept, columns: [a, b, c, t]}", ordered}
+}
+
+// outer returns an outer join above a filter that may or may not pass its rows without a match.
+func (f *flow) outer(in, other string) piece {
+	return piece{fmt.Sprintf(`@_few: {type: limit, input: %s, count: 12}
+@_joined: {type: join, kind: %s, left: %s, right: @_few, suffix: _r, keys: %s}
+@_kept: {type: filter, input: @_joined, where: "%s"}
+@: {type: derive, input: @_kept, columns: {c: c%s}}`,
+		other, f.pick("left", "right", "full", "full"), in, f.pick("b", "{b: c}", "[b, t]"),
+		f.pick("a > 1", "a_r > 1", "a_r is null", "a is not null and a_r < 5", "a > 2 or c_r > 9", "b > 4", "a > 1 and c_r > 2 or a = 0", "not c_r in (1, 4)"),
+		f.pick("", "_r")), false}.inUsualOrder("a, b, c, t")
 }
 
 // condition returns some conjuncts over the columns of tables, which are known by the suffixes of those.

@@ -137,12 +137,55 @@ func TestRewritesChangeNoAnswer(t *testing.T) {
 			t.Fatal(wrong)
 		}
 	}
-	for _, sign := range []string{
+	b.wantSigns(
 		", top 1", "per partition", "order not restored", "left input as the table", "range join", "] of ",
-		"is tested early", "another order", "equalities as keys", "the same rows as", "read as it is stored", "keyed by its input",
-	} {
+		"is tested early", "another order", "equalities as keys", "the same rows as", "read as it is stored", "saved by its input alone",
+	)
+}
+
+// wantSigns checks that each of some texts was in a plan, and so that the workflows gave each rule something to do.
+func (b *bench) wantSigns(signs ...string) {
+	for _, sign := range signs {
 		if !testing.Short() && !strings.Contains(b.explained.String(), sign) {
-			t.Errorf("no plan had %q", sign)
+			b.Errorf("no plan had %q", sign)
+		}
+	}
+}
+
+func TestFiltersPassBlockingOperatorsAndOuterJoins(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	for seed := range testkit.Fewer(*seeds / 2) {
+		kinds, pieces := []int{blockingKind, blockingKind, outerKind}, 1
+		if seed%4 == 0 {
+			kinds, pieces = slices.Concat(kinds, kinds, hintKinds), 3
+		}
+		if wrong := b.play(seed, kinds, pieces, func(*rand.Rand) []plan.Rewrite { return rewrite.All(0) }); wrong != "" {
+			t.Fatal(wrong)
+		}
+	}
+	b.wantSigns("_sort)", "_window)", "_aggregate)", "_distinct)", "with kind inner", "with kind left", "with kind right")
+}
+
+// Each workflow overflows just if its factor is above some number, in a row that the filter drops.
+func TestRewritesChangeNoFailure(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	for operators, most := range map[string]int64{
+		"made: {type: derive, input: ids, columns: {x: i * %d}}\n  blocked: {type: sort, input: made, by: x}":                      math.MaxInt64 / 99,
+		"made: {type: derive, input: ids, columns: {x: i * 2, y: x * %d}}\n  blocked: {type: sort, input: made, by: y}":            math.MaxInt64 / 198,
+		"blocked: {type: sort, input: ids, by: i + %d}":                                                                            math.MaxInt64 - 99,
+		"blocked: {type: window, input: ids, partition_by: i, columns: {x: max(i * %d)}}":                                          math.MaxInt64 / 99,
+		"all: {type: union, inputs: [ids, ids]}\n  blocked: {type: aggregate, input: all, group_by: i, columns: {x: sum(i * %d)}}": math.MaxInt64 / 198,
+		"blocked: {type: join, left: ids, right: ids, keys: i, where: i * %d > 0}":                                                 math.MaxInt64 / 99,
+	} {
+		for _, factor := range []int64{1, most, most + 1} {
+			w := b.load("name: flow\noperators:\n  ids: {type: range, count: 100}\n  " + fmt.Sprintf(operators, factor) +
+				"\n  result: {type: filter, input: blocked, where: i = 1}\n")
+			b.rules = rewrite.All(0)
+			if _, err := b.client.Run(t.Context(), w, client.Options{NoCache: true}); (err != nil) != (factor > most) {
+				t.Errorf("%s with %d: %v", operators, factor, err)
+			}
 		}
 	}
 }
@@ -175,6 +218,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		"every step ignores order":                            faulty(rewrite.SkipOrder(0), func(n *plan.Node) { n.IgnoresOrder = !n.RowWise }),
 		"a filter passes into the null side of an outer join": faulty(rewrite.PushFilters(0), func(n *plan.Node) { n.Pairing = asKind(n.Pairing, "left", "inner") }),
 		"an outer join is reordered":                          faulty(rewrite.JoinOrder(0), func(n *plan.Node) { n.Pairing = asKind(n.Pairing, "left", "inner") }),
+		"a filter passes a window on any column":              faulty(rewrite.PushFilters(0), func(n *plan.Node) { n.Sorts = n.Sorts || n.Keys != nil }),
 		"a filter passes one rank less": faulty(rewrite.TopKPerGroup(0), func(n *plan.Node) {
 			if passesAbove := n.PassesAbove; passesAbove != nil {
 				n.PassesAbove = func(column int, number int64) bool { return passesAbove(column, number+1) }
@@ -187,6 +231,8 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 			kinds, pieces := hintKinds, 3
 			if strings.Contains(name, "outer join") {
 				kinds, pieces = []int{chainKind}, 1
+			} else if strings.Contains(name, "window") {
+				kinds, pieces = []int{blockingKind}, 1
 			}
 			for seed := range uint64(200) {
 				if b.play(seed, kinds, pieces, func(*rand.Rand) []plan.Rewrite { return []plan.Rewrite{rule} }) != "" {

@@ -32,12 +32,14 @@ type Field struct {
 	Spread   Spread `json:"spread,omitzero"`
 }
 
-// Spread is what a file's metadata suggests of a column's values. It serves estimates alone.
+// Spread is what a file's metadata suggests of a column's values.
 type Spread struct {
 	// Low and High are the least and the greatest value, if Bounded is set. Only a type with the layout of ints has them.
 	Low     int64 `json:"low"`
 	High    int64 `json:"high"`
 	Bounded bool  `json:"bounded"`
+	// Certain says that they cover every part of the file.
+	Certain bool `json:"certain"`
 	// Distinct is about how many different values a column of text has, or 0 if they are many or nothing tells.
 	Distinct int64 `json:"distinct"`
 }

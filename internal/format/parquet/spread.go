@@ -5,20 +5,15 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// sampledGroups is about how many row groups tell how a column's values lie.
-const sampledGroups = 16
-
-// spread estimates how a field's values lie, from some row groups' statistics and dictionaries.
+// spread tells how a field's values lie, from the row groups' statistics and dictionaries.
 func (f *footer) spread(field int) (s columnar.Spread) {
 	root := f.roots[field]
 	if root == nil || root.leaf == nil || root.leaf.typ != f.outline.Fields[field].Type {
 		return s
 	}
 	l := root.leaf
-	for g, group := range f.Groups {
-		if g%(1+len(f.Groups)/sampledGroups) != 0 && g != len(f.Groups)-1 {
-			continue
-		}
+	complete := true
+	for _, group := range f.Groups {
 		chunk := &group.Columns[l.index].Chunk
 		if l.typ.Layout() == vec.LayoutBytes {
 			s.Distinct = max(s.Distinct, chunk.fewEntries())
@@ -29,6 +24,7 @@ func (f *footer) spread(field int) (s columnar.Spread) {
 		bounds := f.bounds(l, chunk.Statistics)
 		switch {
 		case bounds == nil || bounds.Type != l.typ:
+			complete = false
 		case s.Bounded:
 			s.Low = min(s.Low, bounds.Ints[0])
 			s.High = max(s.High, bounds.Ints[1])
@@ -36,6 +32,7 @@ func (f *footer) spread(field int) (s columnar.Spread) {
 			s = columnar.Spread{Low: bounds.Ints[0], High: bounds.Ints[1], Bounded: true}
 		}
 	}
+	s.Certain = s.Bounded && complete
 	return s
 }
 

@@ -40,13 +40,19 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 			b.Errorf(c.Line, "%q is already a column of group_by", c.Name)
 			continue
 		}
+		earlier := len(found.Calls)
 		result := b.Aggregate(found, c.Value)
+		calls := found.Calls[earlier:]
+		b.Properties.MayFail("column "+c.Name, func(known expr.Known) bool {
+			return result.CanFail() || slices.ContainsFunc(calls, func(c expr.Call) bool { return c.CanFailWithin(known) })
+		})
 		g.out = append(g.out, result.Field(c.Name))
 		results = append(results, result)
 	}
 	results = expr.Together(results, nil)
 	g.finish = func(totals *vec.Batch) (*vec.Batch, error) { return g.evaluate(results, totals) }
 	b.Properties.IgnoresOrder = !slices.ContainsFunc(found.Calls, func(c expr.Call) bool { return c.Func.DependsOnOrder() })
+	b.Properties.Keys = groupBy
 	b.Properties.Groups = true
 	b.Properties.Copies = [][]int{slices.Concat(groupBy, slices.Repeat([]int{ops.Made}, len(results)))}
 	return g.stepsOf(found, in, groupBy)

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"slices"
+
 	"github.com/reprise-flow/reprise/internal/exec/accumulate"
 	"github.com/reprise-flow/reprise/internal/exec/rowsort"
 	"github.com/reprise-flow/reprise/internal/ops"
@@ -32,6 +34,12 @@ func (s *distinctSettings) Bind(b *ops.Binder) []ops.Step {
 			carried = append(carried, c)
 		}
 	}
+	copies := slices.Repeat([]int{ops.Made}, len(in))
+	for _, key := range keys {
+		copies[key] = key
+	}
+	b.Properties = ops.Properties{Keys: keys, Groups: true, Copies: [][]int{copies}}
+	b.Properties.Estimate = func(inputs []float64) float64 { return inputs[0] } // duplicates are often few
 	g := &grouper{keys: in.Pick(keys), out: in}
 	if len(carried) > 0 {
 		rest := vec.Struct(in.Pick(carried))

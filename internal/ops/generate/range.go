@@ -24,7 +24,7 @@ func (s *rangeSettings) Bind(b *ops.Binder) []ops.Step {
 	}
 	b.Properties.Estimate = ops.Exactly(s.Count)
 	b.Properties.Spread = func(int) ops.Spread {
-		return ops.Spread{Bounds: &vec.Vector{Type: vec.Int, Len: 2, Ints: []int64{0, max(s.Count-1, 0)}}}
+		return ops.Spread{Bounds: &vec.Vector{Type: vec.Int, Len: 2, Ints: []int64{0, max(s.Count-1, 0)}}, Certain: true}
 	}
 	return numbered(vec.Schema{{Name: "i", Type: vec.Int}}, s.Count, func(from, to int64) *vec.Batch {
 		v := vec.New(vec.Int, int(to-from))

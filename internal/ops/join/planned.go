@@ -5,6 +5,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // This file holds a join as rewrites see it, and as they make it.
@@ -36,9 +37,12 @@ func (s Planned) Bind(b *ops.Binder) []ops.Step {
 // properties describes a join that has not been mirrored.
 func (j *join) properties(b *ops.Binder, kind string, where *ops.Expr) ops.Properties {
 	pairing := &ops.Pairing{Kind: kind, Pair: j.paired}
-	p := ops.Properties{IgnoresOrder: true, CanMirror: j.canMirror(), CanFail: j.where.CanFail(), Pairing: pairing}
+	p := ops.Properties{IgnoresOrder: true, CanMirror: j.canMirror(), Pairing: pairing}
 	if where != nil {
 		p.Conjuncts = b.Conjuncts(j.paired, where.Tree)
+	}
+	if j.where.CanFail() {
+		p.Hazards = []ops.Hazard{{What: "condition", Within: func(inputs []expr.Known) bool { return j.where.CanFailWithin(j.knownOfPairs(inputs)) }}}
 	}
 	p.Copies = make([][]int, 2)
 	for _, from := range j.origins {
@@ -55,7 +59,8 @@ func (j *join) properties(b *ops.Binder, kind string, where *ops.Expr) ops.Prope
 	for k := range j.commonKeys {
 		left, right := j.leftKeys[k], j.rightKeys[k]
 		pairing.Keys = append(pairing.Keys, [2]int{left.column, right.column})
-		p.CanFail = p.CanFail || left.conversion.CanFail() || right.conversion.CanFail()
+		p.MayFailToConvert(j.left[left.column].Name, left.conversion)
+		p.MayFailToConvert(j.right[right.column].Name, right.conversion)
 		if j.unmatchedLeft || j.unmatchedRight || !ops.Interchangeable(j.left[left.column], j.right[right.column]) {
 			continue
 		}
@@ -68,4 +73,17 @@ func (j *join) properties(b *ops.Binder, kind string, where *ops.Expr) ops.Prope
 		}
 	}
 	return p
+}
+
+// knownOfPairs returns what is certain of the pairs, given what is of each side.
+func (j *join) knownOfPairs(inputs []expr.Known) expr.Known {
+	return expr.Known{Bounds: func(column int) *vec.Vector {
+		switch from := j.origins[column]; {
+		case from.right == none:
+			return inputs[ops.Left].Bounds(from.left)
+		case from.left == none:
+			return inputs[ops.Right].Bounds(from.right)
+		}
+		return nil
+	}}
 }

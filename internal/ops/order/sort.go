@@ -26,7 +26,8 @@ func (s *sortSettings) Bind(b *ops.Binder) []ops.Step {
 		b.Errorf(b.Lines["by"], "by is empty")
 	}
 	by := b.SortKeys(in.Schema, s.By)
-	b.Properties.CanKeepFirst = true
+	b.Properties = ops.Properties{Sorts: true, Copies: [][]int{ops.Unmoved(in.Schema)}, CanKeepFirst: true}
+	b.Properties.MayFailToSort(s.By, by)
 	step := ops.Step{
 		Inputs: ops.In(), Outputs: ops.Blocks(ops.Table{Schema: in.Schema, Ordered: true}), Together: true,
 		Start: start(in, by, b.Hints.KeepFirst),

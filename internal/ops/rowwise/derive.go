@@ -36,26 +36,27 @@ func (s *deriveSettings) Bind(b *ops.Binder) []ops.Step {
 	in := b.Inputs[0]
 	b.Properties = ops.Properties{RowWise: true, KeepsRows: true}
 	columns := in.Schema.Finder()
+	origins := ops.Unmoved(in.Schema)
 	var all []assignment
 	for _, c := range s.Columns {
 		a := assignment{columns.Index(c.Name), b.Expr(columns.Schema, c.Value)}
 		f := a.value.Field(c.Name)
+		b.Properties.MayFailToAssign(c.Name, origins, a.value.CanFailWithin)
 		if a.column < 0 {
 			a.column = len(columns.Schema)
 			columns.Add(f)
+			origins = append(origins, ops.Made)
 		}
+		origins[a.column] = ops.Made
 		columns.Schema[a.column] = f
 		all = append(all, a)
-		b.Properties.CanFail = b.Properties.CanFail || a.value.CanFail()
 	}
 	schema := columns.Schema
 	computed := columns.Schema.None()
-	origins := ops.Unmoved(columns.Schema)
 	fallible := columns.Schema.None()
 	for _, a := range all {
 		fallible[a.column] = a.canFail(fallible)
 		computed[a.column] = true
-		origins[a.column] = ops.Made
 	}
 	b.Properties.Copies = [][]int{origins}
 	return []ops.Step{{

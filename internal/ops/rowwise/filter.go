@@ -27,7 +27,8 @@ type filterSettings struct {
 func (s *filterSettings) Bind(b *ops.Binder) []ops.Step {
 	in := b.Inputs[0]
 	where := b.Condition(in.Schema, s.Where)
-	b.Properties = ops.Properties{RowWise: true, CanFail: where.CanFail(), Copies: [][]int{ops.Unmoved(in.Schema)}}
+	b.Properties = ops.Properties{RowWise: true, Copies: [][]int{ops.Unmoved(in.Schema)}}
+	b.Properties.MayFail("condition", where.CanFailWithin)
 	b.Properties.Conjuncts = b.Conjuncts(in.Schema, s.Where.Tree)
 	b.Properties.PassesAbove = func(column int, number int64) bool {
 		extents := make([]vec.Extent, len(in.Schema))

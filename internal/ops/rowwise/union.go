@@ -41,7 +41,7 @@ func (*unionSettings) Bind(b *ops.Binder) []ops.Step {
 		for column, target := range targets {
 			from := b.Inputs[input].Schema[column]
 			conversions[column] = b.Converting(expr.Widening(from.Type, u.schema[target].Type))
-			b.Properties.CanFail = b.Properties.CanFail || conversions[column].CanFail()
+			b.Properties.MayFailToConvert(from.Name, conversions[column])
 			if from.Type == u.schema[target].Type && from.Singles == u.schema[target].Singles {
 				copies[target] = column
 			}

@@ -52,23 +52,34 @@ func (a assignment) reads() vec.Columns {
 	return reads[:a.width]
 }
 
+func (a assignment) canFailWithin(known expr.Known) bool {
+	return a.value.CanFailWithin(known) || slices.ContainsFunc(a.calls, func(c expr.WindowCall) bool { return c.CanFailWithin(known) })
+}
+
 func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	in := b.Inputs[0]
 	p := &plan{in: in, out: slices.Clone(in.Schema), orderBy: b.SortKeys(in.Schema, s.OrderBy)}
 	b.Properties.CanSkipOrder = in.Ordered
 	p.restores = in.Ordered && !b.Hints.SkipOrder
 	p.partitionBy, _ = b.Columns(in.Schema, s.PartitionBy)
+	b.Properties.Keys = p.partitionBy
+	b.Properties.MayFailToSort(s.OrderBy, p.orderBy)
+	copies := ops.Unmoved(in.Schema)
 	for _, c := range s.Columns {
 		value, calls := b.Window(p.out, c.Value, p.orderBy)
 		a := assignment{c.Name, p.out.Index(c.Name), len(p.out), value, calls}
 		f := value.Field(c.Name)
+		b.Properties.MayFailToAssign(c.Name, copies, a.canFailWithin)
 		if a.column < 0 {
 			a.column = len(p.out)
 			p.out = append(p.out, f)
+			copies = append(copies, ops.Made)
 		}
+		copies[a.column] = ops.Made
 		p.out[a.column] = f
 		p.assignments = append(p.assignments, a)
 	}
+	b.Properties.Copies = [][]int{copies}
 	b.Properties.RankColumn, b.Properties.CanKeepRanks = p.numberColumn()
 	p.keepRanks = b.Hints.KeepRanks
 	return p.steps()
@@ -115,7 +126,7 @@ func (p *plan) fallible() vec.Columns {
 	fallible := p.out.None()
 	for _, a := range p.assignments {
 		if a.value != nil {
-			fallible[a.column] = a.value.CanFail() || slices.ContainsFunc(a.calls, expr.WindowCall.CanFail) || a.reads().Meets(fallible)
+			fallible[a.column] = a.canFailWithin(expr.Known{}) || a.reads().Meets(fallible)
 		}
 	}
 	return fallible

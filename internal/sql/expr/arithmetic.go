@@ -45,7 +45,7 @@ func arithmetic(op string, a, b *term) (*term, error) {
 	roomy := typ.Kind == vec.KindDecimal && hasRoom(typ, op, a, b)
 	zeroGivesNull := op == "//" || op == "%" && exact(a.typ) && exact(b.typ)
 	if op == "*" && typ.Layout() == vec.LayoutWides && a.typ.Layout() == vec.LayoutInts && b.typ.Layout() == vec.LayoutInts {
-		return apply(typ, total(multiplyIntoWides), a, b), nil
+		return apply(typ, total(multiplyIntoWides), a, b).monotoneIf(true), nil
 	}
 	a, b = align(op, a, typ), align(op, b, typ)
 	if zeroGivesNull {
@@ -136,7 +136,7 @@ func calculate(op string, typ vec.Type, a, b *term) *term {
 	default:
 		k.loop = divideInts(op == "%")
 	}
-	return apply(typ, k, a, b)
+	return apply(typ, k, a, b).monotoneIf(op == "+" || op == "-" || op == "*")
 }
 
 func nullIfZero(v *vec.Vector) *vec.Vector {

@@ -10,16 +10,6 @@ func (b *Bound) CanFail() bool { return b != nil && b.root.canFail }
 // CanFail is like Bound.CanFail.
 func (c Conversion) CanFail() bool { return c.root != nil && c.root.canFail }
 
-// CanFail is like Bound.CanFail.
-func (c WindowCall) CanFail() bool {
-	total := []Aggregate{RowNumber, Rank, DenseRank, PercentRank, CumeDist, Ntile, Nth, Count, Min, Max, First, Last}
-	parts := []*Bound{c.Arg, c.Frame.Start.Key, c.Frame.Start.Limit, c.Frame.End.Key, c.Frame.End.Limit}
-	for _, key := range c.Order {
-		parts = append(parts, key.Value)
-	}
-	return !slices.Contains(total, c.Func) || slices.ContainsFunc(parts, (*Bound).CanFail)
-}
-
 // canFail reports whether an operation, or one of its arguments, may have no result for some row.
 func canFail(op operation, args []*term) bool {
 	return !isTotal(op) || slices.ContainsFunc(args, func(arg *term) bool { return arg.canFail })
@@ -39,6 +29,7 @@ func isTotal(op operation) bool {
 // failingOnlyIf is for a term whose own operation is known to have a result for every row, unless doubt is set.
 func (t *term) failingOnlyIf(doubt bool) *term {
 	if t.value == nil && t.failure == nil {
+		t.total = !doubt
 		t.canFail = doubt || slices.ContainsFunc(t.args, func(arg *term) bool { return arg.canFail })
 	}
 	return t

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 func TestCanFail(t *testing.T) {
@@ -18,6 +20,8 @@ func TestCanFail(t *testing.T) {
 		case when b then d else s end; case i when 1 then 'a' end; try_cast(x as int); try_cast(x as int[]) => false
 		i::double; i::text; s::decimal(10,3); d::int; dt::timestamp; f * 2 + i / z; 1 - d; -d; i % 7; dt - dt => false
 		year(dt); hour(dt); lower(x); trim(x, 'a'); length(x); substring(x, 1, 2); x ~ 'a+'; round(d, 1); abs(f) => false
+		lpad(x, 8, '0'); date_diff('month', dt, ts); date_diff('second', ts, ts) => false
+		lpad(x, i, '0'); rpad(x, 8, ''); rpad(x, 8, x); date_diff('microsecond', dt, ts); date_trunc('month', ts) => true
 		x::int; i + 1; -i; abs(i); e + e; d * d; f::int; d::decimal(3,1); x like x; x ~ x; sqrt(f); dt + i => true
 		coalesce(i, f); b and x::int > 1; try_cast(i + 1 as text); x || x; repeat(x, 2); i is distinct from i * 2 => true`,
 		func(texts, want string) {
@@ -79,6 +83,41 @@ func TestWhatCannotFailNeverDoes(t *testing.T) {
 	}
 	if total < 4000 {
 		t.Errorf("only %d expressions could not fail", total)
+	}
+}
+
+func TestWhatCannotFailWithinBoundsNeverDoes(t *testing.T) {
+	s, _ := table("i int 1", "j int 1", "d decimal(10,2) 1", "dt date 2000-01-01", "ts timestamp 2000-01-01")
+	r := rand.New(rand.NewPCG(5, 6))
+	for text := range strings.SplitSeq("i + j; i - j; i * j; i * i - j; -i; i * d * 1.19; (i * d)::decimal(12,2); d * d; i::decimal(9,0); dt + i; "+
+		"ts + interval 7 day; ts - interval (i) hour; date_trunc('month', ts) + interval 1 day; (dt - i) - dt + j; coalesce(i * j, 0); i + j > 3 and i * j > 0", "; ") {
+		bound := must(Bind(must(Parse(text)), s))
+		cleared := 0
+		for range 300 {
+			const rows = 64
+			batch := &vec.Batch{Rows: rows}
+			var bounds []*vec.Vector
+			for _, f := range s.Schema {
+				valid := boundsOf(f.Type)
+				low, high := valid.low>>max(0, r.IntN(72)-8), valid.high>>max(0, r.IntN(72)-8)
+				bounds = append(bounds, &vec.Vector{Type: f.Type, Len: 2, Ints: []int64{low, high}})
+				values := vec.New(f.Type, rows)
+				for i := range values.Ints {
+					values.Ints[i] = oneOf(r, []int64{low, high, low / 2, high / 3, 0, low + 1})
+				}
+				batch.Cols = append(batch.Cols, values)
+			}
+			if bound.CanFailWithin(Known{Bounds: func(column int) *vec.Vector { return bounds[column] }}) {
+				continue
+			}
+			cleared++
+			if _, err := bound.Eval(batch); err != nil {
+				t.Fatalf("%s: %v", text, err)
+			}
+		}
+		if cleared == 0 {
+			t.Errorf("%s could fail within all bounds", text)
+		}
 	}
 }
 

@@ -85,20 +85,21 @@ func (c caster) convert(t *term, to vec.Type) *term {
 	case from == vec.Date:
 		fill = scaleInts(1, vec.MicrosPerDay)
 	case to == vec.Date:
-		return apply(to, total(timestampsToDates), t)
+		return apply(to, total(timestampsToDates), t).monotoneIf(true)
 	case temporal(from), from.Layout() == to.Layout() && change == 0 && wholeDigits(from) <= wholeDigits(to):
 		return apply(to, view(func(v *vec.Vector) *vec.Vector {
 			retyped := *v
 			retyped.Type = to
 			return &retyped
-		}), t)
+		}), t).monotoneIf(true)
 	case from.Layout() == vec.LayoutInts && to.Layout() == vec.LayoutWides && wholeDigits(from) <= wholeDigits(to) &&
 		0 <= change && change <= vec.NarrowDigits:
-		return apply(to, total(multiplyIntoWides), t, integer(vec.Int, pow10(change)))
+		return apply(to, total(multiplyIntoWides), t, integer(vec.Int, pow10(change))).monotoneIf(true)
 	default:
 		fill = rescale(from, to, max(-change, 0), max(change, 0))
 	}
-	return apply(to, c.kernel(fill, from, to), t)
+	// A conversion that keeps values may refuse one between two that it takes.
+	return apply(to, c.kernel(fill, from, to), t).monotoneIf(!c.keeps)
 }
 
 // holdsAll reports whether every value of one type fits in another, if need be after rounding.

@@ -133,5 +133,5 @@ func move(moment, count *term, unit string, backwards bool) *term {
 			return fmt.Errorf("overflow: %s %s interval %s %s is out of range for %s",
 				show(args[0], row), op, show(args[1], row), unit, args[0].Type)
 		},
-	}, moment, count)
+	}, moment, count).monotoneIf(step.months == 0) // months take the last days of one month to the same day
 }

@@ -25,6 +25,11 @@ type term struct {
 	swells bool
 	// canFail says that some row may have no result, at or below the term.
 	canFail bool
+	// total says that the term's own operation has a result for every row, whatever its arguments do.
+	total bool
+	// monotone says that the result only rises or only falls with each argument, while the others stay as they are. If it has
+	// a result at each corner of its arguments' bounds, it then has one for all values between, and those bound it.
+	monotone bool
 	// repeats is the size in bytes of the constants that may be copied into each row of the result.
 	repeats int
 	singles vec.Singles
@@ -74,7 +79,7 @@ func (t *term) isValue() bool { return t.value != nil && !t.value.IsNull(0) }
 
 // apply makes a term, which is a constant if all of its arguments are.
 func apply(typ vec.Type, op operation, args ...*term) *term {
-	t := &term{typ: typ, op: op, args: args, canFail: canFail(op, args)}
+	t := &term{typ: typ, op: op, args: args, canFail: canFail(op, args), total: isTotal(op)}
 	for _, arg := range args {
 		t.revisions |= arg.revisions
 		if arg.value != nil && typ.Varies() {

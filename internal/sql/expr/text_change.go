@@ -102,6 +102,19 @@ func characterSet(members string) (func(rune) bool, error) {
 	}, nil
 }
 
+// padding is lpad or rpad, which cannot fail if its length and its filler are sound constants.
+func padding(before bool) function {
+	f := swelling(gives(vec.Text, rowwise(pad(before)), textArg("s"), intArg("length"), textArg("filler")))
+	return define(func(args []*term) (*term, error) {
+		t, err := f.bind(args)
+		if err != nil {
+			return nil, err
+		}
+		length, filler := args[1], args[2]
+		return t.failingOnlyIf(!length.isValue() || length.value.Ints[0] > maxFill || !filler.isValue() || len(filler.value.At(0)) == 0), nil
+	}, f.params...)
+}
+
 //go:noinline
 func pad(before bool) func(*row) error {
 	return func(r *row) error {

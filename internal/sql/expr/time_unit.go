@@ -39,7 +39,7 @@ func truncateTime(width span, moments []*term) *term {
 		}
 		month := monthOf(floorDiv(x, vec.MicrosPerDay))
 		return r.setTime(multiply(monthStart(month-floorMod(month-originMonth, width.months)), vec.MicrosPerDay))
-	}), moments[0])
+	}), moments[0]).monotoneIf(true)
 }
 
 // timeBucket binds time_bucket. Its first argument is an interval, which exists only as syntax and cannot be bound as a
@@ -88,6 +88,10 @@ func boundariesBetween(unit span, moments []*term) *term {
 		unit = units["day"]
 	}
 	steps := calculate("-", vec.Int, mapInts(vec.Int, moments[1], index), mapInts(vec.Int, moments[0], index))
+	steps = steps.failingOnlyIf(unit == units["microsecond"])
+	if per == 1 {
+		return steps
+	}
 	return calculate("//", vec.Int, steps, integer(vec.Int, per))
 }
 

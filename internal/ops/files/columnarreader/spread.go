@@ -8,11 +8,14 @@ import (
 // spread combines what the files' outlines suggest of a column's values.
 func (t *table) spread(column int) (all ops.Spread) {
 	c := t.columns[column]
+	all.Certain = true
 	for n, field := range c.fields {
 		if field == absent || t.files[n].columns[field].Type != c.Goal.Type {
+			all.Certain = false
 			continue
 		}
 		one := t.files[n].columns[field].Spread
+		all.Certain = all.Certain && one.Certain
 		all.Distinct = max(all.Distinct, float64(one.Distinct))
 		switch {
 		case !one.Bounded:

@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// This file holds the estimate of how many rows a filter keeps.
+
+const (
+	// usualEqual is the part of the rows that is taken to have any one value, if a column's values have not been counted.
+	usualEqual = 0.02
+	// buckets is how many equal stretches a column's range is cut into, to see in which of them a condition could hold.
+	buckets = 64
+	// samples is how many values of a column's range a condition is tried on, if the stretches tell nothing.
+	samples = 512
+)
+
+// Kept returns the part of an output's rows for which some conjuncts hold. Values are taken to be spread evenly, and columns
+// to be independent.
+func (e *Estimates) Kept(at Edge, conjuncts []ops.Conjunct) float64 {
+	kept := 1.0
+	ranged, sampled := map[int][]ops.Conjunct{}, map[int][]ops.Conjunct{}
+	for _, c := range conjuncts {
+		equal := usualEqual
+		if len(c.Columns) == 1 {
+			column := c.Columns[0]
+			d := e.Domain(at, column)
+			switch {
+			case d.Bounds == nil || c.Bound == nil:
+			case inRange(d.Bounds, []ops.Conjunct{c}) < 1:
+				ranged[column] = append(ranged[column], c)
+				continue
+			case c.Bound.StandsAlone() && inSample(d.Bounds, []ops.Conjunct{c}) > 0:
+				sampled[column] = append(sampled[column], c)
+				continue
+			}
+			if d.Distinct < d.Rows || d.Distinct < 1/usualEqual {
+				equal = 1 / d.Distinct
+			}
+		}
+		kept *= c.Tree.Selectivity(equal)
+	}
+	for _, column := range slices.Sorted(maps.Keys(ranged)) {
+		kept *= inRange(e.Domain(at, column).Bounds, ranged[column])
+	}
+	for _, column := range slices.Sorted(maps.Keys(sampled)) {
+		kept *= max(1.0/samples, inSample(e.Domain(at, column).Bounds, sampled[column]))
+	}
+	return kept
+}
+
+// inRange returns the part of a column's range in which all of some conjuncts on that column alone could hold.
+func inRange(whole *vec.Vector, conjuncts []ops.Conjunct) float64 {
+	column := conjuncts[0].Columns[0]
+	low, span := whole.Ints[0], uint64(whole.Ints[1]-whole.Ints[0])
+	width := span/buckets + 1
+	extents := make([]vec.Extent, column+1)
+	bucket := &vec.Vector{Type: whole.Type, Len: 2, Ints: make([]int64, 2)}
+	extents[column].Bounds = bucket
+	count, passed := span/width+1, 0
+	for i := range count {
+		bucket.Ints[0] = low + int64(i*width)
+		bucket.Ints[1] = bucket.Ints[0] + int64(min(width-1, span-i*width))
+		passed += vec.Bit(!slices.ContainsFunc(conjuncts, func(c ops.Conjunct) bool { return !c.Bound.Could(extents) }))
+	}
+	return float64(passed) / float64(count)
+}
+
+// inSample is like inRange, but computes the conjuncts for some values of the range. It returns 0 if one fails.
+func inSample(whole *vec.Vector, conjuncts []ops.Conjunct) float64 {
+	column := conjuncts[0].Columns[0]
+	span := uint64(whole.Ints[1] - whole.Ints[0])
+	points := vec.New(whole.Type, int(min(span, samples-1))+1)
+	random := rand.NewPCG(0, 0) // evenly spaced values could all have one remainder, or fall on one weekday
+	for i := range points.Ints {
+		offset := uint64(i)
+		if width := span / samples; width > 0 {
+			offset = uint64(float64(i)/samples*float64(span)) + random.Uint64()%width
+		}
+		points.Ints[i] = whole.Ints[0] + int64(min(offset, span))
+	}
+	batch := &vec.Batch{Cols: make([]*vec.Vector, column+1), Rows: points.Len}
+	batch.Cols[column] = points
+	for _, c := range conjuncts {
+		rows, err := c.Bound.Select(batch, nil)
+		if err != nil {
+			return 0
+		}
+		batch = batch.Gather(rows)
+	}
+	return float64(batch.Rows) / float64(points.Len)
+}
