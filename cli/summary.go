@@ -35,7 +35,11 @@ func duration(s client.Seconds) string {
 func rows(step client.Step) string {
 	var known []string
 	for _, out := range step.Outputs {
-		if out.Rows != nil && (step.Status == client.Skipped || step.State != "") {
+		switch {
+		case out.Rows == nil || step.Status != client.Skipped && step.State == "":
+		case out.SourceRows > 0:
+			known = append(known, humanize.Comma(*out.Rows)+" of "+count(out.SourceRows, "row"))
+		default:
 			known = append(known, count(*out.Rows, "row"))
 		}
 	}
@@ -87,6 +91,9 @@ func remarks(step client.Step) (all []string) {
 	}
 	if i := slices.IndexFunc(step.Outputs, func(out client.Output) bool { return out.Measured }); i >= 0 && step.State == client.Completed {
 		all = append(all, "saved, since "+step.Outputs[i].StoredBecause)
+	}
+	if slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.Thinned }) {
+		all = append(all, "without rows that later steps would drop")
 	}
 	if step.SpilledBytes > 0 {
 		all = append(all, "spilled "+spellBytes(step.SpilledBytes))

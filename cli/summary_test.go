@@ -16,3 +16,12 @@ func TestSummaryGivesTheTimeSinceTheUserAsked(t *testing.T) {
 		t.Errorf("got %q and %v, and the report now has %v", out.String(), err, report.Elapsed)
 	}
 }
+
+func TestSummarySaysThatAReaderSkippedRows(t *testing.T) {
+	reader := client.Step{ID: "orders", Status: client.Retained, State: client.Completed}
+	reader.Outputs = []client.Output{{Rows: new(int64(1200)), SourceRows: 50_000, Thinned: true}}
+	got := summary(&client.Report{Progress: &client.Progress{}, Steps: []client.Step{reader}})
+	if !strings.Contains(got, "1,200 of 50,000 rows") || !strings.Contains(got, "without rows that later steps would drop") {
+		t.Error(got)
+	}
+}

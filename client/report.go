@@ -42,7 +42,7 @@ type Report struct {
 	WrittenLinks []Link `json:"written_links,omitempty"`
 	// Levels holds the regions that may run together. The skipped ones, if there are any, come first.
 	Levels [][]Region `json:"levels"`
-	// TimeSaved is how long the skipped steps took when they last ran.
+	// TimeSaved is how long the skipped steps took to compute when they last ran, if a run from scratch would have them.
 	TimeSaved Seconds  `json:"seconds_saved"`
 	Warnings  []string `json:"warnings"`
 	// Explanation is for a plan with Options.Explain: lines of text that show what rewrites made of the workflow.
@@ -142,6 +142,10 @@ type Output struct {
 	Verified bool `json:"verified,omitempty"`
 	// Rows counts what has come out so far, or what the saved result holds. It is nil where neither is known.
 	Rows *int64 `json:"rows,omitempty"`
+	// Thinned says that Rows lacks some that a step below would have dropped, since a source skipped them.
+	Thinned bool `json:"thinned,omitempty"`
+	// SourceRows is how many rows a source has in all, if it gave fewer.
+	SourceRows int64 `json:"source_rows,omitempty"`
 	// Bytes is the size in memory of what has come out so far, with a guess for the columns that nothing reads.
 	Bytes int64 `json:"bytes,omitempty"`
 }
@@ -237,6 +241,8 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 		o.StoredBecause = out.StoredBecause
 		o.Measured = out.Measured
 		o.Part = out.Part
+		o.Thinned = out.Thinned
+		o.SourceRows = out.SourceRows
 		if out.Saved || inRun && !m.Skipped {
 			o.Rows = new(out.Rows)
 		}

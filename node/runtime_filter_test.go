@@ -56,7 +56,11 @@ func TestRuntimeFiltersChangeNoAnswer(t *testing.T) {
 		// A join's runtime filter applies only once its table is ready, which a reader may be quicker than.
 		var read int64
 		for tries := 0; tries == 0 || c.thinned && read == filteredRows && tries < 50; tries++ {
-			read = *p.step(p.runWith(options), "all").Outputs[0].Rows
+			out := p.step(p.runWith(options), "all").Outputs[0]
+			read = *out.Rows
+			if fewer := read < filteredRows; (out.SourceRows == filteredRows) != fewer || out.Thinned != fewer && !strings.Contains(c.flow, "limit") {
+				t.Errorf("%s: the reader gave %d rows, and reports %+v", c.flow, read, out)
+			}
 			p.wantLines("result", false, want)
 		}
 		if read < filteredRows != c.thinned && !strings.Contains(c.flow, "limit") {

@@ -2086,7 +2086,11 @@ type PortReport struct {
 	Measured bool      `protobuf:"varint,11,opt,name=measured,proto3" json:"measured,omitempty"`
 	Columns  []*Column `protobuf:"bytes,12,rep,name=columns,proto3" json:"columns,omitempty"`
 	// Which of the rows that the workflow states a rewrite has left it, if not all.
-	Part          string `protobuf:"bytes,13,opt,name=part,proto3" json:"part,omitempty"`
+	Part string `protobuf:"bytes,13,opt,name=part,proto3" json:"part,omitempty"`
+	// A source left out rows that a step below would have dropped, so the port gave fewer than a stored result would hold.
+	Thinned bool `protobuf:"varint,14,opt,name=thinned,proto3" json:"thinned,omitempty"`
+	// The rows that a source has in all, if it gave fewer.
+	SourceRows    int64 `protobuf:"varint,15,opt,name=source_rows,json=sourceRows,proto3" json:"source_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2210,6 +2214,20 @@ func (x *PortReport) GetPart() string {
 		return x.Part
 	}
 	return ""
+}
+
+func (x *PortReport) GetThinned() bool {
+	if x != nil {
+		return x.Thinned
+	}
+	return false
+}
+
+func (x *PortReport) GetSourceRows() int64 {
+	if x != nil {
+		return x.SourceRows
+	}
+	return 0
 }
 
 type Column struct {
@@ -3345,7 +3363,7 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"held_nanos\x18\x0e \x01(\x03R\theldNanos\x12\x1c\n" +
 	"\titeration\x18\x0f \x01(\x03R\titeration\x12\x14\n" +
-	"\x05mixed\x18\x10 \x01(\bR\x05mixed\"\xe1\x02\n" +
+	"\x05mixed\x18\x10 \x01(\bR\x05mixed\"\x9c\x03\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +
@@ -3361,7 +3379,10 @@ const file_client_proto_rawDesc = "" +
 	" \x01(\tR\rstoredBecause\x12\x1a\n" +
 	"\bmeasured\x18\v \x01(\bR\bmeasured\x12,\n" +
 	"\acolumns\x18\f \x03(\v2\x12.reprise.v1.ColumnR\acolumns\x12\x12\n" +
-	"\x04part\x18\r \x01(\tR\x04part\"0\n" +
+	"\x04part\x18\r \x01(\tR\x04part\x12\x18\n" +
+	"\athinned\x18\x0e \x01(\bR\athinned\x12\x1f\n" +
+	"\vsource_rows\x18\x0f \x01(\x03R\n" +
+	"sourceRows\"0\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\"H\n" +

@@ -1661,7 +1661,9 @@ type StepProgress struct {
 	// The time in which it had work, and no credit to pass it on.
 	HeldNanos int64 `protobuf:"varint,12,opt,name=held_nanos,json=heldNanos,proto3" json:"held_nanos,omitempty"`
 	// A source above it left out rows that a step below would have dropped.
-	Thinned       bool `protobuf:"varint,13,opt,name=thinned,proto3" json:"thinned,omitempty"`
+	Thinned bool `protobuf:"varint,13,opt,name=thinned,proto3" json:"thinned,omitempty"`
+	// The part of busy_nanos in which it wrote its results.
+	SavingNanos   int64 `protobuf:"varint,14,opt,name=saving_nanos,json=savingNanos,proto3" json:"saving_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1785,6 +1787,13 @@ func (x *StepProgress) GetThinned() bool {
 		return x.Thinned
 	}
 	return false
+}
+
+func (x *StepProgress) GetSavingNanos() int64 {
+	if x != nil {
+		return x.SavingNanos
+	}
+	return 0
 }
 
 // Printed holds lines that a step's code printed.
@@ -3154,7 +3163,7 @@ const file_control_proto_rawDesc = "" +
 	"\boptional\x18\x03 \x01(\bR\boptional\x12\x14\n" +
 	"\x05whole\x18\x04 \x01(\bR\x05whole\x12\x12\n" +
 	"\x04sync\x18\x05 \x01(\bR\x04sync\x12\x14\n" +
-	"\x05price\x18\x06 \x01(\x03R\x05price\"\x89\x03\n" +
+	"\x05price\x18\x06 \x01(\x03R\x05price\"\xac\x03\n" +
 	"\fStepProgress\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
@@ -3171,7 +3180,8 @@ const file_control_proto_rawDesc = "" +
 	"\bbytes_in\x18\v \x01(\x03R\abytesIn\x12\x1d\n" +
 	"\n" +
 	"held_nanos\x18\f \x01(\x03R\theldNanos\x12\x18\n" +
-	"\athinned\x18\r \x01(\bR\athinned\"p\n" +
+	"\athinned\x18\r \x01(\bR\athinned\x12!\n" +
+	"\fsaving_nanos\x18\x0e \x01(\x03R\vsavingNanos\"p\n" +
 	"\aPrinted\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"errors"
+	"time"
 
 	"github.com/reprise-flow/reprise/internal/ops"
 	pb "github.com/reprise-flow/reprise/proto"
@@ -41,7 +42,9 @@ func (w *worker) finish() error {
 		if out.saver == nil {
 			continue
 		}
+		began := time.Now()
 		part, err := out.saver.finish()
+		out.savingSince(began)
 		if err != nil {
 			return err
 		}
@@ -76,6 +79,8 @@ func (w *worker) report(done bool) {
 	for _, out := range w.outlets {
 		m.Rows = append(m.Rows, out.rows)
 		m.Bytes = append(m.Bytes, out.bytes)
+		m.SavingNanos += int64(out.saving)
+		out.saving = 0
 		out.rows = 0
 		out.bytes = 0
 	}

@@ -1,6 +1,10 @@
 package worker
 
-import "github.com/reprise-flow/reprise/internal/vec"
+import (
+	"time"
+
+	"github.com/reprise-flow/reprise/internal/vec"
+)
 
 // outlet is one worker's share of an output port.
 type outlet struct {
@@ -9,6 +13,8 @@ type outlet struct {
 	saver *saver
 	// rows and bytes count what has been emitted since the last progress report.
 	rows, bytes int64
+	// saving is the time that has gone into storing it since then.
+	saving time.Duration
 }
 
 // emit sends a batch down every link, and stores it if the port is stored. An empty batch is passed on only if it is
@@ -25,8 +31,11 @@ func (out *outlet) emit(batch *vec.Batch) error {
 	if out.saver == nil {
 		return nil
 	}
+	defer out.savingSince(time.Now())
 	return out.saver.add(batch)
 }
+
+func (out *outlet) savingSince(began time.Time) { out.saving += time.Since(began) }
 
 // fullSize estimates a batch's size had no column been pruned, which is what storing its port would cost.
 func fullSize(batch *vec.Batch) int {

@@ -18,8 +18,11 @@ type Blueprint struct {
 	// Reasons says, for each step, why it runs or is skipped.
 	Reasons []string
 	// Timings says, for each step, how long it took when it last ran with the same key.
-	Timings  []time.Duration
-	Warnings []string
+	Timings []time.Duration
+	// OnlyForReuse marks the steps that a run on an empty warehouse would not have, or would have for other columns. They are
+	// in the plan because a result below them is saved.
+	OnlyForReuse map[int]bool
+	Warnings     []string
 	// Reused holds the executions that the run's saved inputs come from.
 	Reused Executions
 	// Compared holds, in a run with --verify, the saved results that the new ones are compared with.
@@ -63,6 +66,14 @@ func NewLocator(run string, home func(key string) string) func(key string) strin
 
 // PlanPort returns the plan's description of a port.
 func (b *Blueprint) PlanPort(p region.Port) plan.Port { return b.Plan.Steps[p.Step].Ports[p.Output] }
+
+// TimeSaved returns how much sooner the run ends for skipping a step than one on an empty warehouse, as far as that is known.
+func (b *Blueprint) TimeSaved(step int) time.Duration {
+	if b.OnlyForReuse[step] {
+		return 0
+	}
+	return b.Timings[step]
+}
 
 // Optional reports whether the run can go on without a stored result of a port.
 func (b *Blueprint) Optional(p region.Port) bool {

@@ -26,7 +26,7 @@ func (b *Blueprint) Report() *pb.Report {
 			r.Writes = append(r.Writes, target.Name)
 		}
 		if r.Skipped {
-			report.SavedNanos += int64(b.Timings[i])
+			report.SavedNanos += int64(b.TimeSaved(i))
 		}
 		report.Steps = append(report.Steps, r)
 	}

@@ -152,6 +152,10 @@ func (c *chooser) weigh(port region.Port, readers []*plan.Step) (_ blueprint.Cop
 	spared := c.spared[port.Step]
 	chosen := blueprint.Copy{Why: "it is quicker to read than to compute", Price: usualPrice}
 	if i := slices.IndexFunc(readers, c.evidence.edited); i >= 0 {
+		// An edited filter that has moved above the port has changed its rows, and so will the next edit.
+		if p := c.blueprint.PlanPort(port); p.Part != "" && c.evidence.recipes[p.Name].Key() != p.Key {
+			return chosen, false
+		}
 		chosen = blueprint.Copy{Why: fmt.Sprintf("it is the input of %s, which was just edited", readers[i].Operator), Price: editedPrice}
 	}
 	switch {

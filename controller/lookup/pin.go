@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/plan"
 	"github.com/reprise-flow/reprise/workflow"
 )
@@ -35,4 +36,27 @@ func (p *Planner) pinSaved(ctx context.Context, compiled *plan.Plan) (*plan.Plan
 		}
 	}
 	return compiled, nil
+}
+
+// onlyForReuse marks the steps of a pinned plan whose work the plan before that does not have.
+func onlyForReuse(pinned, before *plan.Plan) map[int]bool {
+	if pinned == before {
+		return nil
+	}
+	columns := map[string]vec.Columns{}
+	for _, step := range before.Steps {
+		if len(step.Ports) > 0 {
+			columns[step.Ports[0].Key] = step.Columns(0)
+		}
+	}
+	marked := map[int]bool{}
+	for i, step := range pinned.Steps {
+		if len(step.Ports) == 0 {
+			continue
+		}
+		// There, a columnar reader may skip most rows for a filter that has moved up to it.
+		same := slices.Equal(columns[step.Ports[0].Key], step.Columns(0))
+		marked[i] = !same || pinned.Logical.Nodes[step.Node].Rereadable
+	}
+	return marked
 }

@@ -40,6 +40,8 @@ type Planner struct {
 	turn   time.Time
 	lease  *catalog.Lease
 	locate func(key string) string
+	// onlyForReuse is the Blueprint's.
+	onlyForReuse map[int]bool
 	// evidence collects what explains why steps run.
 	evidence evidence
 	// sizes holds the bytes of ports in earlier runs, by name.
@@ -81,7 +83,7 @@ func (p *Planner) Plan(ctx context.Context, damaged *blueprint.Damage) (*bluepri
 			return nil, err
 		}
 	}
-	b := &blueprint.Blueprint{Plan: p.plan, Locate: p.locate}
+	b := &blueprint.Blueprint{Plan: p.plan, Locate: p.locate, OnlyForReuse: p.onlyForReuse}
 	for _, warning := range p.plan.Warnings {
 		b.Warnf("%s", warning)
 	}
@@ -145,6 +147,7 @@ func (p *Planner) prepare(ctx context.Context) error {
 	if p.plan, err = p.pinSaved(ctx, compiled); err != nil {
 		return err
 	}
+	p.onlyForReuse = onlyForReuse(p.plan, compiled)
 	p.sizes = map[string]int64{}
 	p.locate = blueprint.NewLocator(p.request.Run, p.home)
 	p.evidence = evidence{noCache: p.request.NoCache, verify: p.request.Verify, recipes: map[string]plan.Recipe{}, unmatched: map[string]string{}, stale: map[int]string{}}

@@ -58,8 +58,9 @@ func (e evidence) explain(plan *plan.Plan, skeleton *region.Skeleton) []string {
 	}
 	reasons := make([]string, len(plan.Steps))
 	differences := make([]difference, len(plan.Steps))
+	fixed := fixedPoints(plan)
 	for i, step := range plan.Steps {
-		differences[i] = e.compare(plan, step, differences)
+		differences[i] = e.compare(plan, step, differences, fixed[step.Operator])
 		ports := skeleton.Plan.Ports(i)
 		missing := slices.IndexFunc(ports, func(p region.Port) bool { return skeleton.Needed[p] && !skeleton.Saved(p) })
 		switch {
@@ -126,8 +127,9 @@ func (e evidence) edited(step *plan.Step) bool {
 	return known && !step.Ports[0].Recipe.Rebuilt(last) && len(step.Ports[0].Recipe.Changes(last, step.Operator)) > 0
 }
 
-// compare returns how a step's recipe differs from its last. Above holds the answers for the steps before it.
-func (e evidence) compare(plan *plan.Plan, step *plan.Step, above []difference) difference {
+// compare returns how a step's recipe differs from its last. Above holds the answers for the steps before it, and fixed
+// is what fixedPoints has for its operator.
+func (e evidence) compare(plan *plan.Plan, step *plan.Step, above []difference, fixed string) difference {
 	if len(step.Ports) == 0 {
 		return difference{}
 	}
@@ -136,7 +138,7 @@ func (e evidence) compare(plan *plan.Plan, step *plan.Step, above []difference) 
 	if !known {
 		return difference{"it has not run before", step.Operator}
 	}
-	replanned := difference{"it is planned in another way than last time", ""}
+	replanned := difference{"it is planned in another way than last time" + fixed, ""}
 	if recipe.Rebuilt(last) {
 		return replanned
 	}
@@ -151,7 +153,9 @@ func (e evidence) compare(plan *plan.Plan, step *plan.Step, above []difference) 
 		return replanned
 	}
 	input, rewired := recipe.InputChange(last)
-	if rewired != "" {
+	if rewired != "" && e.hasMoved(plan, step) {
+		return replanned
+	} else if rewired != "" {
 		return difference{rewired, step.Operator}
 	}
 	if input < 0 {
@@ -163,4 +167,43 @@ func (e evidence) compare(plan *plan.Plan, step *plan.Step, above []difference) 
 	}
 	origin := cmp.Or(above[from].origin, plan.Steps[from].Operator)
 	return difference{fmt.Sprintf("it is below %s, which changed", origin), origin}
+}
+
+// hasMoved reports whether rewrites have chosen a step's inputs, in this plan or in the last.
+func (e evidence) hasMoved(plan *plan.Plan, step *plan.Step) bool {
+	if step.OnlyStores {
+		if last, known := e.recipes[step.Operator+"/probe.out"]; known && last.IsPart() {
+			return true
+		}
+	}
+	return plan.Logical.Nodes[step.Node].Part != ""
+}
+
+// fixedPoints names, for each operator, the nearest one at, below or else above it that rewrites had to leave as it is, as
+// the end of a reason. That is the usual cause of another plan for the same settings.
+func fixedPoints(p *plan.Plan) map[string]string {
+	fixed := map[string]string{}
+	if p.Written == nil {
+		return fixed
+	}
+	nodes := p.Written.Logical.Nodes
+	for _, n := range slices.Backward(nodes) {
+		switch step := n.Written[len(n.Written)-1]; {
+		case step.View:
+			fixed[n.Name] = ", around " + n.Name + ", which has `view: true`"
+		case step.Save != nil && *step.Save:
+			fixed[n.Name] = ", around " + n.Name + ", which has `save: true`"
+		case slices.Contains(p.Pinned, n.Name):
+			fixed[n.Name] = ", around the saved result of " + n.Name
+		}
+		for _, in := range n.Inputs {
+			fixed[nodes[in.Node].Name] = cmp.Or(fixed[nodes[in.Node].Name], fixed[n.Name])
+		}
+	}
+	for _, n := range nodes {
+		for _, in := range n.Inputs {
+			fixed[n.Name] = cmp.Or(fixed[n.Name], fixed[nodes[in.Node].Name])
+		}
+	}
+	return fixed
 }

@@ -58,7 +58,7 @@ type stepRun struct {
 	workers int
 	nodes   []string
 	// These are summed over the workers.
-	busy, held               time.Duration
+	busy, held, saving       time.Duration
 	rowsIn, bytesIn, spilled int64
 	// finished counts the workers that have finished.
 	finished int
@@ -139,6 +139,7 @@ func (a *attempt) isReady(r region.Region) bool {
 func (a *attempt) progress(e *pb.StepProgress) {
 	s := &a.steps[e.Step]
 	s.busy += time.Duration(e.BusyNanos)
+	s.saving += time.Duration(e.SavingNanos)
 	s.held += time.Duration(e.HeldNanos)
 	s.rowsIn += e.RowsIn
 	s.bytesIn += e.BytesIn
@@ -220,12 +221,14 @@ func (a *attempt) rewind(id int) (locations []string) {
 	return locations
 }
 
-// took returns how long a step took, as the mean over its workers: in this run, or else when it last ran.
+// took returns how long a step took to compute its rows, as the mean over its workers: in this run, or else when it last ran.
+// That leaves out the time to store them, which another run may not have to.
 func (a *attempt) took(step int) time.Duration {
 	if !a.Schedule.Retained[step] {
 		return a.Timings[step]
 	}
-	return a.steps[step].spent().busy
+	s := &a.steps[step]
+	return max(0, s.spent().busy-s.saving/time.Duration(s.workers))
 }
 
 // cost returns how long a step and all of its ancestors took.

@@ -78,7 +78,7 @@ type (
 type StepOutcome struct {
 	// Measured says that the step ran to the end of its input, so that Busy and Bytes can guide later runs.
 	Measured bool
-	// Busy is the mean working time of its workers.
+	// Busy is the mean time that its workers spent computing.
 	Busy time.Duration
 	// Bytes has the size of each port, or 0 if a source left out rows and the true size is unknown.
 	Bytes []int64

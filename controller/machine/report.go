@@ -24,9 +24,10 @@ func (m *Machine) Report() *pb.Report {
 			if step.Skipped && m.ranBefore[i] {
 				step.State = pb.StepState_STEP_STATE_DONE
 				step.Reason = "it had finished when the run planned again"
-				r.SavedNanos -= int64(m.current.Timings[i])
+				r.SavedNanos -= int64(m.current.TimeSaved(i))
 			}
 		}
+		m.current.reportThinning(r.Steps)
 	}
 	r.Run = m.config.Run
 	r.State = m.state
@@ -93,6 +94,27 @@ func (m *Machine) reportStep(index int, r *pb.StepReport) {
 		r.State = pb.StepState_STEP_STATE_RUNNING
 	default:
 		r.State = pb.StepState_STEP_STATE_STOPPED
+	}
+}
+
+// reportThinning marks the ports that have given fewer rows than they stand for, since a source skipped some. Workers tell
+// of those that runtime filters drop. Those that statistics rule out show only in the source's count.
+func (a *attempt) reportThinning(reports []*pb.StepReport) {
+	if a.Plan.Written == nil { // its steps have no nodes
+		return
+	}
+	thinned := make([]bool, len(reports))
+	for i, step := range a.Plan.Steps {
+		s, n := &a.steps[i], a.Plan.Logical.Nodes[step.Node]
+		if reports[i].Skipped || len(s.ports) != 1 || !a.finished(i) || a.port(region.Port{Step: i}).location != "" {
+			continue
+		}
+		out := reports[i].Outputs[0]
+		if n.Rereadable && n.Estimate != nil && out.Rows < int64(n.Estimate(nil)) {
+			out.SourceRows = int64(n.Estimate(nil))
+		}
+		thinned[i] = s.thinned || out.SourceRows > 0 && !s.cutShort || n.KeepsRows && thinned[a.Plan.Links[step.Links[0]].From]
+		out.Thinned = thinned[i]
 	}
 }
 

@@ -90,7 +90,9 @@ func (r *Recorder) enter(entry catalog.Entry, save func(catalog.Entry) catalog.C
 func about(compiled *plan.Plan, step *plan.Step) string {
 	const longest = 200
 	parts := map[plan.IngredientKind][]string{}
-	var operatorType string
+	if step.OnlyStores {
+		return step.Type + " table from " + compiled.Origin(step.Links[0]).Name
+	}
 	for _, s := range compiled.Steps {
 		if s.Operator != step.Operator {
 			continue
@@ -100,12 +102,11 @@ func about(compiled *plan.Plan, step *plan.Step) string {
 			if i.Kind == "file" {
 				part = i.Note
 			}
-			if i.Kind == "setting" && i.Name == "type" {
-				operatorType = i.Value
-			} else if len(parts[i.Kind]) < longest && !slices.Contains([]string{"", `""`, "false", "[]"}, i.Value) && !slices.Contains(parts[i.Kind], part) {
+			isType := i.Kind == "setting" && i.Name == "type"
+			if !isType && len(parts[i.Kind]) < longest && !slices.Contains([]string{"", `""`, "false", "[]"}, i.Value) && !slices.Contains(parts[i.Kind], part) {
 				parts[i.Kind] = append(parts[i.Kind], part)
 			}
 		}
 	}
-	return fmt.Sprintf("%.*s", longest, strings.Join(slices.Concat([]string{operatorType}, parts["param"], parts["file"], parts["setting"]), " "))
+	return fmt.Sprintf("%.*s", longest, strings.Join(slices.Concat([]string{step.Type}, parts["param"], parts["file"], parts["setting"]), " "))
 }
