@@ -157,7 +157,7 @@ func (p *pusher) pass(at plan.Edge, c condition) (passed bool) {
 		p.remark(c.owner, "`%s` stays below %s, whose %s can fail", c.tree, n.Name, n.Hazards[0].What)
 	case n.Pairing != nil:
 		passed = p.passJoin(at.Node, c)
-	case n.RowWise && !(n.Cleared && rereads(p.Logical, n)): // past a cleared hazard, a reader would skip no rows for it
+	case n.RowWise && !hidesReader(p.Logical, n):
 		passed = p.pass(n.Inputs[0], above[0])
 	default:
 		for input := range above {
@@ -173,6 +173,10 @@ func (p *pusher) pass(at plan.Edge, c condition) (passed bool) {
 	}
 	return passed
 }
+
+// hidesReader reports whether a row-wise node keeps its source from skipping rows for a filter below, although it cannot fail.
+// Its step does not know that its hazards have been cleared, so the filter must move above it.
+func hidesReader(l plan.Logical, n plan.Node) bool { return n.Cleared && rereads(l, n) }
 
 // mayPass reports whether a node may be left without the rows that a condition drops.
 func (p *pusher) mayPass(node int, c condition) bool {
