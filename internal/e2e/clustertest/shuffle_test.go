@@ -22,9 +22,9 @@ name: shuffle
 operators:
   digits:  {type: range, count: 100}
   squares: {type: derive, input: digits, columns: {square: i * i}}
-  numbers: {type: range, count: 90000}
-  paced:   {type: throttle, input: numbers, rows_per_second: 30000, workers: 1}
-  keyed:   {type: derive, input: paced, columns: {k: i % 30000, digit: i % 100}}
+  numbers: {type: range, count: 360000}
+  paced:   {type: throttle, input: numbers, rows_per_second: 120000, workers: 1}
+  keyed:   {type: derive, input: paced, columns: {k: i % 120000, digit: i % 100}}
   file:    {type: write_csv, input: keyed, path: out/keyed.csv}
   joined:  {type: join, left: keyed, right: renamed, keys: [digit]}
   renamed: {type: select, input: squares, rename: {i: digit}}
@@ -37,8 +37,8 @@ operators:
 `
 
 const (
-	shuffleRows   = 90_000
-	shuffleGroups = 30_000
+	shuffleRows   = 360_000
+	shuffleGroups = 120_000
 	// recoveryLimit is how soon after a fault a region must restart.
 	recoveryLimit = 10 * time.Second
 )

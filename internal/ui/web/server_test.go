@@ -55,6 +55,7 @@ func TestOnlyThePageItselfIsAnswered(t *testing.T) {
 
 func TestPagingReadsOnlyTheBatchesShown(t *testing.T) {
 	const batch = 8192
+	const readsPerBatch = 2 // its head, and its one column
 	rows := testkit.Fewer(10_000_000)
 	s := newSite(t, fmt.Sprintf("operators: {n: {type: range, count: %d}}", rows))
 	s.awaitRun()
@@ -77,8 +78,8 @@ func TestPagingReadsOnlyTheBatchesShown(t *testing.T) {
 	}
 	opening := page(rows) // each file's head and tail
 	for offset, batches := range map[int]int64{0: 1, batch - 50: 1, batch - 49: 2, 100*batch + 7: 1, rows - 3: 1} {
-		if reads := page(offset) - opening; reads != batches {
-			t.Errorf("the page from %d read %d batches, want %d", offset, reads, batches)
+		if reads := page(offset) - opening; reads != readsPerBatch*batches {
+			t.Errorf("the page from %d took %d reads, want those of %d batches", offset, reads, batches)
 		}
 	}
 }
