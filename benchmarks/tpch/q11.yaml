@@ -36,7 +36,8 @@ operators:
     type: aggregate
     input: stock
     columns:
-      threshold: sum(ps_supplycost * ps_availqty) * 0.0001
+      # TPC-H divides the share by the scale factor, which the number of suppliers tells.
+      threshold: sum(ps_supplycost * ps_availqty) * 0.0001 / ceil(max(ps_suppkey) / 10000)
   notable:
     type: join
     kind: semi
