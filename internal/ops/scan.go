@@ -15,20 +15,42 @@ type Unit interface {
 // Scan runs an ordered source that consists of units 0 to units-1. Workers take them in turn, so open is called from
 // several goroutines.
 func Scan(env Env, schema vec.Schema, units int, open func(unit int) (Unit, error)) Factory {
+	return ScanSlices(env, schema, []int{units}, open)
+}
+
+// ScanSlices is Scan for a source with Slices, given how many of the units each has. It opens only those of Env.Slices.
+func ScanSlices(env Env, schema vec.Schema, units []int, open func(unit int) (Unit, error)) Factory {
+	var runs []unitRun
+	first, turns := 0, 0
+	for slice, count := range units {
+		if env.Slices == nil || env.Slices[slice] {
+			turns += max(count, 1) // a slice without units still has a span to cover
+			runs = append(runs, unitRun{slice: slice, first: first, count: count, endTurn: turns})
+		}
+		first += count
+	}
 	take := env.Share.Turns()
 	return func(host Host) Processor {
-		return &scan{host: host, env: env, empty: vec.Empty(schema, env.Wanted[0]), units: units, open: open, take: take}
+		return &scan{host: host, env: env, empty: vec.Empty(schema, env.Wanted[0]), slices: len(units), runs: runs, open: open, take: take}
 	}
 }
 
+// SliceSpan returns the span of one of a source's slices.
+func SliceSpan(slice, slices int) vec.Span { return vec.Whole().Part(slice, slice == slices-1) }
+
+// unitRun is the units of one slice. Workers take them in the turns just before endTurn.
+type unitRun struct{ slice, first, count, endTurn int }
+
 type scan struct {
 	Base
-	host  Host
-	env   Env
-	empty *vec.Batch
-	units int
-	open  func(unit int) (Unit, error)
-	take  func() int
+	host   Host
+	env    Env
+	empty  *vec.Batch
+	slices int
+	// runs begins with the one that the worker has reached.
+	runs []unitRun
+	open func(unit int) (Unit, error)
+	take func() int
 
 	current Unit
 	span    vec.Span
@@ -37,16 +59,23 @@ type scan struct {
 
 func (s *scan) Resume() (State, error) {
 	if s.current == nil {
-		unit := s.take()
-		if unit >= s.units {
-			if unit == 0 {
-				s.emit(s.empty, vec.Whole())
-			}
+		turn := s.take()
+		for len(s.runs) > 0 && turn >= s.runs[0].endTurn {
+			s.runs = s.runs[1:]
+		}
+		if len(s.runs) == 0 {
 			return Ready, nil
 		}
-		s.span = vec.Whole().Part(unit, unit == s.units-1)
+		run := s.runs[0]
+		s.span = SliceSpan(run.slice, s.slices)
+		if run.count == 0 {
+			s.emit(s.empty, s.span)
+			return More, nil
+		}
+		unit := run.count - (run.endTurn - turn)
+		s.span = s.span.Part(unit, unit == run.count-1)
 		s.part = 0
-		opened, err := s.open(unit)
+		opened, err := s.open(run.first + unit)
 		if err != nil {
 			return s.fail(err)
 		}
@@ -82,7 +111,7 @@ func (s *scan) fail(cause error) (State, error) {
 }
 
 func (s *scan) emit(b *vec.Batch, span vec.Span) {
-	s.host.Emit(0, &vec.Batch{Cols: b.Cols, Rows: b.Rows, Span: span, Faults: b.Faults})
+	s.host.Emit(0, &vec.Batch{Cols: b.Cols, Rows: b.Rows, Span: span, Slices: vec.OneSlice(s.runs[0].slice), Faults: b.Faults})
 }
 
 func (s *scan) Close() {

@@ -55,6 +55,14 @@ type Step struct {
 	// Observed says that the step runs code which may read more than its key holds, and may give other rows each time.
 	// It notes what it reads in Env.Recorder, and a run never combines results of two of its executions.
 	Observed bool
+	// Slices cuts the rows of a source that reads files, in order. MayGrow says that its files may get more at their ends.
+	Slices  []Slice
+	MayGrow bool
+	// Slicing is for a step with inputs.
+	Slicing Slicing
+	// Renumber is set by a Condensing step whose results depend on the order of its input. It takes a saved batch to a run in
+	// which its slices have other numbers, given the new number of each.
+	Renumber func(saved *vec.Batch, numbers []int32) *vec.Batch
 	// Flow tells an update of the steps below how far it must be coordinated.
 	Flow Flow
 	// Update says whether the step's own settings can change while it runs, and how.
@@ -136,6 +144,8 @@ type Env struct {
 	BatchRows int
 	// Wanted marks, per output, the columns that batches must have. Others may be nil.
 	Wanted []vec.Columns
+	// Slices marks those that the step is to give. It is nil unless the run tells slices apart here.
+	Slices []bool
 	// StoredRows has, for each input, the rows of the stored result that it reads, or 0 if it streams.
 	StoredRows []int64
 	// StatsPredicates has an element for each output. A source may leave out rows that one does not pass.

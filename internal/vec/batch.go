@@ -6,6 +6,8 @@ type Batch struct {
 	Cols []*Vector
 	Rows int
 	Span Span
+	// Slices is set in what a source gives and in what a processor is given. No method of a batch passes it on.
+	Slices SliceRange
 	// Faults is nil unless a step has failed on a row, and the run may yet do without it.
 	Faults []Fault
 }

@@ -73,3 +73,15 @@ func (s Span) Within(i, n int) Span {
 	}
 	return out
 }
+
+// SliceRange is the slices First to Last of a port, which a batch's rows are made from. A port that is not cut into slices has
+// just the slice 0.
+type SliceRange struct{ First, Last int32 }
+
+// OneSlice returns the range of a single slice.
+func OneSlice(slice int) SliceRange { return SliceRange{int32(slice), int32(slice)} }
+
+// Cover returns the smallest range that holds both.
+func (r SliceRange) Cover(other SliceRange) SliceRange {
+	return SliceRange{min(r.First, other.First), max(r.Last, other.Last)}
+}

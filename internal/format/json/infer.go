@@ -25,6 +25,15 @@ type Reading struct {
 	members []*Reading
 }
 
+// Describe appends all that tells the reading from another of the same type.
+func (r *Reading) Describe(description []byte) []byte {
+	description = fmt.Appendf(description, "(%t %t", r.verbatim, r.keysOnce)
+	for _, member := range r.members {
+		description = member.Describe(description)
+	}
+	return append(description, ')')
+}
+
 // Sighting is one file's occurrence of a column.
 type Sighting struct {
 	File  string

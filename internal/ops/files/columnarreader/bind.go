@@ -76,6 +76,7 @@ func Bind(format columnar.Format, b *ops.Binder, s Settings) []ops.Step {
 		Outputs:    ops.Gives(ops.Table{Schema: t.schema, Ordered: true}),
 		MaxWorkers: max(1, len(t.parts)),
 		Fallible:   t.fallible(),
+		Slices:     t.slices(),
 		Start:      t.start,
 	}}
 }

@@ -3,6 +3,7 @@ package columnarreader
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -39,10 +40,12 @@ func newTable(format columnar.Format, files []*file, columns []*column, schema v
 
 func (t *table) start(env ops.Env) ops.Factory {
 	footers := make([]sharedFooter, len(t.files))
+	units := make([]int, len(t.files))
 	for _, at := range t.parts {
 		footers[at.file].users++
+		units[at.file]++
 	}
-	return ops.Scan(env, t.schema, len(t.parts), func(unit int) (ops.Unit, error) {
+	return ops.ScanSlices(env, t.schema, units, func(unit int) (ops.Unit, error) {
 		at := t.parts[unit]
 		part, err := t.open(at, env, &footers[at.file])
 		if err != nil {
@@ -50,6 +53,19 @@ func (t *table) start(env ops.Env) ops.Factory {
 		}
 		return t.filler.Fill(part, at.file, env.Wanted[0]), nil
 	})
+}
+
+// slices returns one for each file.
+func (t *table) slices() []ops.Slice {
+	all := make([]ops.Slice, len(t.files))
+	for n, f := range t.files {
+		description := []byte(f.Hash)
+		for _, c := range t.columns {
+			description = fmt.Appendf(description, " %d", c.fields[n])
+		}
+		all[n] = ops.Slice{File: n, Key: ops.NewSliceKey(t.filler.Describe(description, n))}
+	}
+	return all
 }
 
 // sharedFooter parses a file's footer once for all of its parts, and lets go of it when the last has taken it.

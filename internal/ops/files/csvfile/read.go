@@ -81,7 +81,7 @@ func (s *readSettings) bindWith(b *ops.Binder, options *csv.Options) []ops.Step 
 			return readings[picked[column]].AppendText(into, text)
 		},
 	})
-	return textreader.Steps(b, texts, t.schema, t.declared, filler, t.open)
+	return textreader.Steps(b, texts, t.schema, t.declared, filler, t.open, t.describe)
 }
 
 // disclose warns of what was skipped or assumed, and revises the key where earlier builds gave other rows.

@@ -1,6 +1,8 @@
 package csvfile
 
 import (
+	"fmt"
+
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/format/csv"
 	"github.com/reprise-flow/reprise/internal/format/textfile"
@@ -62,4 +64,11 @@ func (t *table) open(env ops.Env, text textfile.Chunk, file, _ int) ops.Unit {
 		}
 	}
 	return csv.NewReader(text, t.surveys[file], t.options, outputs, env.BatchRows)
+}
+
+func (t *table) describe(description []byte, file int) []byte {
+	for _, outputs := range t.outputs {
+		description = fmt.Appendf(description, "\n%#v", outputs[file])
+	}
+	return description
 }

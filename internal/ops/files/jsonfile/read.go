@@ -84,7 +84,7 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 		b.Check(s.Path.Line, t.add(field, columns.Places[i], b.Warn))
 	}
 	filler := folders.Bind(b, partition.Table{Schema: t.schema, Holds: columns.Holds(picked)})
-	return textreader.Steps(b, texts, t.schema, t.declared, filler, t.open)
+	return textreader.Steps(b, texts, t.schema, t.declared, filler, t.open, t.describe)
 }
 
 // disclose warns of what was skipped or may be misread.

@@ -52,3 +52,10 @@ func (t *table) open(env ops.Env, text textfile.Chunk, file, part int) ops.Unit 
 	}
 	return json.NewReader(text, t.surveys[file], part, t.options, outputs, env.BatchRows)
 }
+
+func (t *table) describe(description []byte, file int) []byte {
+	for i, reading := range t.readings {
+		description = reading.Describe(fmt.Appendf(description, "\n%d", textreader.ColumnIn(t.places[i], file)))
+	}
+	return description
+}

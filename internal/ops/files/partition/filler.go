@@ -3,6 +3,7 @@ package partition
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/ops"
@@ -72,6 +73,16 @@ func (t Table) parse(column int, text string) (*vec.Vector, error) {
 
 // Gives reports whether a column of a file comes from its folders.
 func (f Filler) Gives(column, file int) bool { return f[column][file] != nil }
+
+// Describe appends the values that a file's folders give.
+func (f Filler) Describe(description []byte, file int) []byte {
+	for _, column := range slices.Sorted(maps.Keys(f)) {
+		if value := f[column][file]; value != nil {
+			description = fmt.Appendf(description, "\n%d %t %q", column, value.IsNull(0), value.String(0))
+		}
+	}
+	return description
+}
 
 // Fill wraps a unit that reads a file. The unit gives nulls for the columns that the file lacks, and the wrapper puts
 // the folders' values in their place.

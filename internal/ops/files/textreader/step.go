@@ -16,11 +16,14 @@ const maxSharing = 16
 // Opener begins to read the text of one part of a file. The unit releases the text.
 type Opener func(env ops.Env, text textfile.Chunk, file, part int) ops.Unit
 
+// Describer appends how a file's columns are read, as far as that depends on the other files.
+type Describer func(description []byte, file int) []byte
+
 // share is the parts from first up to end of a file, which one worker reads.
 type share struct{ file, first, end int }
 
 // Steps returns the step that reads every part of each file. declared marks the columns whose values may not fit their types.
-func Steps(b *ops.Binder, texts []Text, schema vec.Schema, declared vec.Columns, filler partition.Filler, open Opener) []ops.Step {
+func Steps(b *ops.Binder, texts []Text, schema vec.Schema, declared vec.Columns, filler partition.Filler, open Opener, describe Describer) []ops.Step {
 	shares, divided := divide(texts)
 	largest := 0
 	var rows int64
@@ -35,14 +38,24 @@ func Steps(b *ops.Binder, texts []Text, schema vec.Schema, declared vec.Columns,
 	if divided {
 		workers = min(workers, maxSharing)
 	}
+	slices := make([]ops.Slice, len(texts))
+	for file, text := range texts {
+		slices[file] = ops.Slice{File: file, Key: ops.NewSliceKey(filler.Describe(describe([]byte(text.Hash), file), file))}
+	}
+	units := make([]int, len(texts))
+	for _, s := range shares {
+		units[s.file]++
+	}
 	return []ops.Step{{
+		Slices:     slices,
+		MayGrow:    true,
 		Outputs:    []ops.Output{{Port: "out", Table: ops.Table{Schema: schema, Ordered: true}, Costly: true}},
 		MaxWorkers: workers,
 		Together:   divided,
 		Fallible:   declared,
 		Start: func(env ops.Env) ops.Factory {
 			loaders := startLoaders(env.Context, texts)
-			return ops.Scan(env, schema, len(shares), func(i int) (ops.Unit, error) {
+			return ops.ScanSlices(env, schema, units, func(i int) (ops.Unit, error) {
 				s := shares[i]
 				return filler.Fill(&unit{env: env, share: s, loader: &loaders[s.file], open: open}, s.file, env.Wanted[0]), nil
 			})
