@@ -40,6 +40,7 @@ func (r *Recorder) Finish(keep Keep) *pb.Observed {
 		c.concludeInput(s)
 	}
 	c.concludeSurvey()
+	c.concludeLive()
 	for _, place := range slices.Sorted(maps.Keys(r.trails)) {
 		c.concludeOutput(place, r.trails[place])
 	}

@@ -2,7 +2,8 @@
 //
 // A Recorder notes each subject (a file, a folder, an environment variable, a module, the interpreter) with its value at
 // the time, and each path that the code writes. A saved result carries both. Without running the code, a View tells
-// whether the observations still hold and which of the written files must be restored.
+// whether the observations still hold and which of the written files must be restored. What the network and the clock
+// answered cannot be checked so. The Recorder notes that they were asked, and a Refresh tells how long their answers hold.
 //
 // Observing never fails. A subject that cannot be looked at has a value that says so, and one that changes while the
 // code runs is unsettled, and never holds.

@@ -37,7 +37,9 @@ func Merge(reports []*pb.Observed) (merged []*pb.Observation, disagreements []Di
 			a.Unsettled = a.Unsettled || o.Unsettled
 			a.Absolute = a.Absolute || o.Absolute
 			a.Written = a.Written || o.Written
-			if o.Value != a.Value {
+			if s.Kind.isLive() {
+				a.Value = min(a.Value, o.Value) // the earliest instant, or any peer
+			} else if o.Value != a.Value {
 				a.differs = difference(s, a.node, a.Value, report.Node, o.Value)
 			}
 		}

@@ -27,6 +27,7 @@ type Recorder struct {
 	trails map[string]*trail
 	owners map[string]map[string][]string
 	unseen unseen
+	live   live
 }
 
 // note is how a subject came to be noted.
@@ -52,6 +53,7 @@ func NewRecorder(view *View, workflow Workflow) *Recorder {
 	r := &Recorder{
 		view: view, zones: newZones(view.real), own: map[string]bool{},
 		notes: map[Subject]*note{}, trails: map[string]*trail{}, owners: map[string]map[string][]string{},
+		live: live{values: map[Kind]string{}, served: map[string]bool{}},
 	}
 	for _, path := range workflow.Sources {
 		r.own[view.absolute(path)] = false

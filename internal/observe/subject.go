@@ -56,6 +56,16 @@ const (
 	// Site is the files by which a folder of installed packages adds to Python's search path.
 	Site Kind = "site"
 
+	// Start has the instant at which the code began. An execution without it was not watched for the next three kinds.
+	// None of the four has a name.
+	Start Kind = "start"
+	// Network says that the code used the network. Its value names one peer.
+	Network Kind = "network"
+	// Clock has the instant at which the code first asked for the time.
+	Clock Kind = "clock"
+	// Date says that the code asked for the date. Its value is the instant at which that date ends.
+	Date Kind = "date"
+
 	// Home is named by the workflow's folder as it was then. It always holds, unless it is marked absolute and the folder has moved.
 	Home Kind = "home"
 	// Unknown stands for what could not be recorded, and is always unsettled. Its name says why.

@@ -83,7 +83,8 @@ func (v *View) look(s Subject) sight {
 
 func subjectOf(o *pb.Observation) Subject { return Subject{Kind(o.Kind), string(o.Name)} }
 
-// Changed says in words how the first observation that no longer holds differs, or returns "".
+// Changed says in words how the first observation that no longer holds differs, or returns "". How long those of the
+// network and the clock hold depends on the step, so it leaves them to Refresh.Expired.
 func (v *View) Changed(observations []*pb.Observation) string {
 	home := v.real
 	for _, o := range observations {
@@ -93,6 +94,7 @@ func (v *View) Changed(observations []*pb.Observation) string {
 			change = "the workflow's folder has moved, and the code wrote outside it by a full path"
 		case s.Kind == Home:
 			home = s.Name
+		case s.Kind.isLive():
 		case s.Kind == Unknown:
 			change = s.Name
 		case o.Unsettled && o.Written && s.Kind == File:

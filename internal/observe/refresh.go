@@ -1,0 +1,134 @@
+package observe
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	pb "github.com/reprise-flow/reprise/proto"
+)
+
+const (
+	always = "always"
+	never  = "never"
+	day    = 24 * time.Hour
+)
+
+// Refresh says how long what the network and the clock answered a step's code holds. With the zero value, it holds for ever.
+type Refresh struct {
+	// setting is the user's word, which overrides the default, or "". age is what it stands for, if it is an age.
+	setting string
+	age     time.Duration
+	// source says that the step has no input.
+	source bool
+}
+
+// NewRefresh returns the rule of a step with a setting, which may be "".
+func NewRefresh(setting string, source bool) (Refresh, error) {
+	r := Refresh{setting: setting, source: source}
+	if setting == "" || setting == always || setting == never {
+		return r, nil
+	}
+	var ok bool
+	if r.age, ok = parseAge(setting); !ok {
+		return Refresh{}, fmt.Errorf("refresh is always, never or an age such as 90s, 30m, 6h or 7d, and not %q", setting)
+	}
+	return r, nil
+}
+
+// parseAge reads a positive duration as Go spells it, which may begin with whole days.
+func parseAge(text string) (age time.Duration, ok bool) {
+	if number, rest, hasDays := strings.Cut(text, "d"); hasDays {
+		days, err := strconv.ParseUint(number, 10, 16)
+		if err != nil {
+			return 0, false
+		}
+		age = time.Duration(days) * day
+		text = "0h" + rest
+	}
+	rest, err := time.ParseDuration(text)
+	return age + rest, err == nil && age+rest > 0
+}
+
+// liveUse is what an execution's observations say about the network and the clock.
+type liveUse struct {
+	// start is zero if the execution was not watched for them, and dateEnds if it did not ask for the date.
+	start, dateEnds time.Time
+	network, clock  bool
+	peer            string
+}
+
+func liveUseOf(observations []*pb.Observation) (use liveUse) {
+	for _, o := range observations {
+		switch Kind(o.Kind) {
+		case Start:
+			use.start, _ = time.Parse(time.RFC3339, o.Value) // spellInstant wrote it
+		case Date:
+			use.dateEnds, _ = time.Parse(time.RFC3339, o.Value)
+		case Clock:
+			use.clock = true
+		case Network:
+			use.network = true
+			use.peer = o.Value
+		}
+	}
+	return use
+}
+
+// Expired says in words why an execution with some observations is too old to be reused, or returns "".
+func (r Refresh) Expired(observations []*pb.Observation, now time.Time) string {
+	use := liveUseOf(observations)
+	switch {
+	case r.setting == never, len(observations) == 0: // without observations, no code was started
+		return ""
+	case r.setting == always:
+		return "it has `refresh: always`"
+	case use.start.IsZero() && r.age > 0:
+		return "the version that saved it did not record when it ran"
+	case use.start.IsZero() && r.source:
+		return "the version that saved it could not see whether it uses the network or the clock"
+	case r.age > 0 && now.Sub(use.start) >= r.age:
+		return fmt.Sprintf("it ran %s, and has `refresh: %s`", ago(use.start, now), r.setting)
+	case r.age > 0:
+		return ""
+	case r.source && use.network:
+		return fmt.Sprintf("it uses the network (%s), so it runs every time", use.peer)
+	case r.source && use.clock:
+		return "it reads the clock, so it runs every time"
+	case !use.dateEnds.IsZero() && !use.network && !now.Before(use.dateEnds):
+		return "it asks for the date, which has changed"
+	}
+	return ""
+}
+
+// Age says in words how old the answers are that a reused execution got from the network or the clock. It returns "" if
+// there are none, or only a date that is still today's.
+func Age(observations []*pb.Observation, now time.Time) string {
+	switch use := liveUseOf(observations); {
+	case use.network:
+		return "it keeps what the network answered " + ago(use.start, now)
+	case use.clock:
+		return "it keeps what the clock said " + ago(use.start, now)
+	case !use.dateEnds.IsZero() && !now.Before(use.dateEnds):
+		return "it keeps the date that it was told " + ago(use.start, now)
+	}
+	return ""
+}
+
+// ago gives the time that has passed in the largest unit of which there are two.
+func ago(then, now time.Time) string {
+	passed := max(now.Sub(then), 0)
+	unit, name := time.Second, "second"
+	switch {
+	case passed >= 2*day:
+		unit, name = day, "day"
+	case passed >= 2*time.Hour:
+		unit, name = time.Hour, "hour"
+	case passed >= 2*time.Minute:
+		unit, name = time.Minute, "minute"
+	}
+	return english.Plural(int(passed/unit), name, "") + " ago"
+}
