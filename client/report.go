@@ -120,6 +120,10 @@ type Step struct {
 	Mixed bool `json:"mixed,omitempty"`
 	// SpilledBytes is what the step wrote to temporary files, because it did not fit in the memory budget.
 	SpilledBytes int64 `json:"spilled_bytes,omitempty"`
+	// Slices counts the files, or stretches of files, whose rows the step can make one at a time, if there are several.
+	// SlicesReused counts those that saved results spare it.
+	Slices       int `json:"slices,omitempty"`
+	SlicesReused int `json:"slices_reused,omitempty"`
 }
 
 // Output is an output port.
@@ -229,6 +233,7 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 		ID: m.Id, Operator: m.Operator, Status: Retained, Reason: m.Reason, Workers: int(m.Workers), Outputs: []Output{},
 		Writes: m.Writes, State: stepStates[m.State], Busy: seconds(m.BusyNanos), SpilledBytes: m.SpilledBytes,
 		Held: seconds(m.HeldNanos), RowsIn: m.RowsIn, BytesIn: m.BytesIn, Iteration: m.Iteration, Mixed: m.Mixed,
+		Slices: int(m.Slices), SlicesReused: int(m.SlicesReused),
 	}
 	if m.Skipped {
 		s.Status = Skipped

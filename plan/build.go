@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -67,7 +68,7 @@ func (s *Step) SetPorts(recipe Recipe, inner bool) {
 		phases = []string{s.Phase}
 	}
 	for _, out := range s.Outputs {
-		own := append(slices.Clip(recipe), Ingredient{Kind: KindPort, Name: phases[0], Value: out.Port})
+		own := append(slices.Clip(recipe), Ingredient{Kind: KindPort, Name: phases[0], Value: out.Port, Note: s.noteOf(out)})
 		for _, phase := range phases[1:] {
 			input := slices.IndexFunc(own, func(i Ingredient) bool { return i.Kind == KindInput })
 			own[input].Value = own.Key()
@@ -94,4 +95,13 @@ func StepID(operator, phase string) string {
 		return operator
 	}
 	return operator + "/" + phase
+}
+
+// noteOf returns the columns of a source's port, so that a later run can tell why its slices are of no use.
+func (s *Step) noteOf(out ops.Output) string {
+	if len(s.Slices) == 0 {
+		return ""
+	}
+	text, _ := json.Marshal(out.Schema) // cannot fail: manifests hold schemas in the same way
+	return string(text)
 }

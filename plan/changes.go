@@ -1,9 +1,12 @@
 package plan
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // Changes says in plain words how an operator's own settings and files differ from those of an earlier recipe.
@@ -43,6 +46,29 @@ func (r Recipe) Changes(earlier Recipe, operator string) []string {
 		return computedDifferently(operator)
 	}
 	return changes
+}
+
+// DiffersOnlyInFiles reports whether a source has the settings of an earlier recipe, and other files.
+func (r Recipe) DiffersOnlyInFiles(earlier Recipe) bool {
+	return slices.Equal(r.only(KindSetting), earlier.only(KindSetting)) && slices.Equal(r.only(KindParam), earlier.only(KindParam)) &&
+		fileChanges(earlier.only(KindFile), r.only(KindFile)) != nil
+}
+
+// ColumnChange says how the first of some columns of a source differs from those that it had with this recipe, or returns "".
+func (r Recipe) ColumnChange(columns vec.Schema) string {
+	var before vec.Schema
+	if ports := r.only(KindPort); len(ports) != 1 || json.Unmarshal([]byte(ports[0].Note), &before) != nil {
+		return ""
+	}
+	byName := before.Finder()
+	for _, f := range columns {
+		if i := byName.Index(f.Name); i < 0 {
+			return fmt.Sprintf("column %q is new", f.Name)
+		} else if before[i].Type != f.Type {
+			return fmt.Sprintf("the type of column %q changed from %s to %s", f.Name, before[i].Type, f.Type)
+		}
+	}
+	return ""
 }
 
 // Replanned reports whether a rewrite has given a port another job than in an earlier recipe, although its name is the same.

@@ -77,6 +77,8 @@ type Step struct {
 	Projected bool
 	// MarkedVolatile is the operator's `volatile`.
 	MarkedVolatile bool
+	// Sliced is nil unless the step's rows can be made a slice at a time.
+	Sliced *Slices
 }
 
 // Port is an output port.

@@ -95,6 +95,7 @@ func (p *Plan) ProjectAsWritten() { p.project(nil) }
 // project leaves just the needed columns to the ports at and below projected steps, and steps with an avoidable failure.
 // Each port has at least those that it has in floor, unless that is nil.
 func (p *Plan) project(floor *Plan) {
+	p.slice()
 	needed := p.neededColumns(floor)
 	p.markReadWhole(needed)
 	// Below such a step, a port cannot count on having all of its columns either.

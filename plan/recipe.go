@@ -14,7 +14,7 @@ type Ingredient struct {
 	Kind  IngredientKind `json:"kind"`
 	Name  string         `json:"name"`
 	Value string         `json:"value"`
-	// Note is for explanations and is not in the key: a file's name, an input's name, or where a parameter is used.
+	// Note is for explanations and is not in the key: a file's name, an input's name, a source's columns, or where a parameter is used.
 	Note string `json:"note,omitempty"`
 }
 

@@ -1917,7 +1917,10 @@ type StepReport struct {
 	// The round that a step inside a loop is in, or ended with.
 	Iteration int64 `protobuf:"varint,15,opt,name=iteration,proto3" json:"iteration,omitempty"`
 	// It is at or below a step that changed while it ran, so its results have no key.
-	Mixed         bool `protobuf:"varint,16,opt,name=mixed,proto3" json:"mixed,omitempty"`
+	Mixed bool `protobuf:"varint,16,opt,name=mixed,proto3" json:"mixed,omitempty"`
+	// How many slices the step has, if it has several, and how many of those it need not compute.
+	Slices        int32 `protobuf:"varint,17,opt,name=slices,proto3" json:"slices,omitempty"`
+	SlicesReused  int32 `protobuf:"varint,18,opt,name=slices_reused,json=slicesReused,proto3" json:"slices_reused,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2062,6 +2065,20 @@ func (x *StepReport) GetMixed() bool {
 		return x.Mixed
 	}
 	return false
+}
+
+func (x *StepReport) GetSlices() int32 {
+	if x != nil {
+		return x.Slices
+	}
+	return 0
+}
+
+func (x *StepReport) GetSlicesReused() int32 {
+	if x != nil {
+		return x.SlicesReused
+	}
+	return 0
 }
 
 type PortReport struct {
@@ -3342,7 +3359,7 @@ const file_client_proto_rawDesc = "" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\"\xdc\x03\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\x99\x04\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -3363,7 +3380,9 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"held_nanos\x18\x0e \x01(\x03R\theldNanos\x12\x1c\n" +
 	"\titeration\x18\x0f \x01(\x03R\titeration\x12\x14\n" +
-	"\x05mixed\x18\x10 \x01(\bR\x05mixed\"\x9c\x03\n" +
+	"\x05mixed\x18\x10 \x01(\bR\x05mixed\x12\x16\n" +
+	"\x06slices\x18\x11 \x01(\x05R\x06slices\x12#\n" +
+	"\rslices_reused\x18\x12 \x01(\x05R\fslicesReused\"\x9c\x03\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +

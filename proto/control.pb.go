@@ -1289,8 +1289,10 @@ type StepTask struct {
 	// For each worker, its index in StartRegion.members.
 	Places []int32 `protobuf:"varint,2,rep,packed,name=places,proto3" json:"places,omitempty"`
 	// One for each of the step's inputs, in order.
-	Inputs        []*InputTask  `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
-	Outputs       []*OutputTask `protobuf:"bytes,4,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	Inputs  []*InputTask  `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	Outputs []*OutputTask `protobuf:"bytes,4,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	// The slices that the step computes. Empty unless the run tells slices apart here.
+	Slices        []bool `protobuf:"varint,5,rep,packed,name=slices,proto3" json:"slices,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1353,6 +1355,13 @@ func (x *StepTask) GetOutputs() []*OutputTask {
 	return nil
 }
 
+func (x *StepTask) GetSlices() []bool {
+	if x != nil {
+		return x.Slices
+	}
+	return nil
+}
+
 type InputTask struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	Partitioning Partitioning           `protobuf:"varint,1,opt,name=partitioning,proto3,enum=reprise.v1.Partitioning" json:"partitioning,omitempty"`
@@ -1363,7 +1372,9 @@ type InputTask struct {
 	// For a loop's later rounds: where the stored result has each of the input's columns.
 	Picks []int32 `protobuf:"varint,4,rep,packed,name=picks,proto3" json:"picks,omitempty"`
 	// Where the stored result lacks values or rows, since a step failed.
-	Faults        []*StoredFault `protobuf:"bytes,5,rep,name=faults,proto3" json:"faults,omitempty"`
+	Faults []*StoredFault `protobuf:"bytes,5,rep,name=faults,proto3" json:"faults,omitempty"`
+	// The slices of the input that the step takes. Empty if it simply takes all rows.
+	Slices        []bool `protobuf:"varint,6,rep,packed,name=slices,proto3" json:"slices,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1429,6 +1440,13 @@ func (x *InputTask) GetPicks() []int32 {
 func (x *InputTask) GetFaults() []*StoredFault {
 	if x != nil {
 		return x.Faults
+	}
+	return nil
+}
+
+func (x *InputTask) GetSlices() []bool {
+	if x != nil {
+		return x.Slices
 	}
 	return nil
 }
@@ -1563,7 +1581,13 @@ type OutputTask struct {
 	// The files reach the disk before they are reported.
 	Sync bool `protobuf:"varint,5,opt,name=sync,proto3" json:"sync,omitempty"`
 	// If it is not zero, the copy is given up unless the steps above it work for so many nanoseconds for each of its bytes.
-	Price         int64 `protobuf:"varint,6,opt,name=price,proto3" json:"price,omitempty"`
+	Price int64 `protobuf:"varint,6,opt,name=price,proto3" json:"price,omitempty"`
+	// The saved slices that the port gives beside those that its step computes.
+	Replay *Replay `protobuf:"bytes,7,opt,name=replay,proto3" json:"replay,omitempty"`
+	// The copy holds partial results for later runs, and is kept however little work it spares this one.
+	Partial bool `protobuf:"varint,8,opt,name=partial,proto3" json:"partial,omitempty"`
+	// The bytes that the copy may have for nothing, since earlier runs have paid for them.
+	Carried       int64 `protobuf:"varint,9,opt,name=carried,proto3" json:"carried,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1640,6 +1664,81 @@ func (x *OutputTask) GetPrice() int64 {
 	return 0
 }
 
+func (x *OutputTask) GetReplay() *Replay {
+	if x != nil {
+		return x.Replay
+	}
+	return nil
+}
+
+func (x *OutputTask) GetPartial() bool {
+	if x != nil {
+		return x.Partial
+	}
+	return false
+}
+
+func (x *OutputTask) GetCarried() int64 {
+	if x != nil {
+		return x.Carried
+	}
+	return 0
+}
+
+// Replay names a saved result of a port from a run with other files.
+type Replay struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Location string                 `protobuf:"bytes,1,opt,name=location,proto3" json:"location,omitempty"`
+	// For each of its slices, that slice's number in this run, or -1 if it is not used.
+	Numbers       []int32 `protobuf:"zigzag32,2,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Replay) Reset() {
+	*x = Replay{}
+	mi := &file_control_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Replay) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Replay) ProtoMessage() {}
+
+func (x *Replay) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Replay.ProtoReflect.Descriptor instead.
+func (*Replay) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Replay) GetLocation() string {
+	if x != nil {
+		return x.Location
+	}
+	return ""
+}
+
+func (x *Replay) GetNumbers() []int32 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
 // StepProgress gives what one worker has done since its last such message.
 type StepProgress struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1670,7 +1769,7 @@ type StepProgress struct {
 
 func (x *StepProgress) Reset() {
 	*x = StepProgress{}
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1682,7 +1781,7 @@ func (x *StepProgress) String() string {
 func (*StepProgress) ProtoMessage() {}
 
 func (x *StepProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[20]
+	mi := &file_control_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1695,7 +1794,7 @@ func (x *StepProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepProgress.ProtoReflect.Descriptor instead.
 func (*StepProgress) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{20}
+	return file_control_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *StepProgress) GetRef() *RegionRef {
@@ -1809,7 +1908,7 @@ type Printed struct {
 
 func (x *Printed) Reset() {
 	*x = Printed{}
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1821,7 +1920,7 @@ func (x *Printed) String() string {
 func (*Printed) ProtoMessage() {}
 
 func (x *Printed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[21]
+	mi := &file_control_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1834,7 +1933,7 @@ func (x *Printed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Printed.ProtoReflect.Descriptor instead.
 func (*Printed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{21}
+	return file_control_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Printed) GetRef() *RegionRef {
@@ -1881,7 +1980,7 @@ type Observed struct {
 
 func (x *Observed) Reset() {
 	*x = Observed{}
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1893,7 +1992,7 @@ func (x *Observed) String() string {
 func (*Observed) ProtoMessage() {}
 
 func (x *Observed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[22]
+	mi := &file_control_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1906,7 +2005,7 @@ func (x *Observed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observed.ProtoReflect.Descriptor instead.
 func (*Observed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{22}
+	return file_control_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Observed) GetNode() string {
@@ -1960,7 +2059,7 @@ type Execution struct {
 
 func (x *Execution) Reset() {
 	*x = Execution{}
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1972,7 +2071,7 @@ func (x *Execution) String() string {
 func (*Execution) ProtoMessage() {}
 
 func (x *Execution) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[23]
+	mi := &file_control_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1985,7 +2084,7 @@ func (x *Execution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Execution.ProtoReflect.Descriptor instead.
 func (*Execution) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{23}
+	return file_control_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Execution) GetKey() string {
@@ -2033,7 +2132,7 @@ type ExecutionList struct {
 
 func (x *ExecutionList) Reset() {
 	*x = ExecutionList{}
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2045,7 +2144,7 @@ func (x *ExecutionList) String() string {
 func (*ExecutionList) ProtoMessage() {}
 
 func (x *ExecutionList) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2058,7 +2157,7 @@ func (x *ExecutionList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecutionList.ProtoReflect.Descriptor instead.
 func (*ExecutionList) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{24}
+	return file_control_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ExecutionList) GetExecutions() []*Execution {
@@ -2087,7 +2186,7 @@ type PortWritten struct {
 
 func (x *PortWritten) Reset() {
 	*x = PortWritten{}
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2099,7 +2198,7 @@ func (x *PortWritten) String() string {
 func (*PortWritten) ProtoMessage() {}
 
 func (x *PortWritten) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2112,7 +2211,7 @@ func (x *PortWritten) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortWritten.ProtoReflect.Descriptor instead.
 func (*PortWritten) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{25}
+	return file_control_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *PortWritten) GetRef() *RegionRef {
@@ -2180,7 +2279,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2192,7 +2291,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2205,7 +2304,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{26}
+	return file_control_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Part) GetName() string {
@@ -2261,15 +2360,18 @@ type Block struct {
 	Position []uint64 `protobuf:"varint,5,rep,packed,name=position,proto3" json:"position,omitempty"`
 	Ordered  bool     `protobuf:"varint,6,opt,name=ordered,proto3" json:"ordered,omitempty"`
 	// For a large batch: the length of what precedes its columns, and the checksums of that and of each column.
-	Head          int64  `protobuf:"varint,7,opt,name=head,proto3" json:"head,omitempty"`
-	Columns       []byte `protobuf:"bytes,8,opt,name=columns,proto3" json:"columns,omitempty"`
+	Head    int64  `protobuf:"varint,7,opt,name=head,proto3" json:"head,omitempty"`
+	Columns []byte `protobuf:"bytes,8,opt,name=columns,proto3" json:"columns,omitempty"`
+	// The slices that its rows are made from.
+	FirstSlice    int32 `protobuf:"varint,9,opt,name=first_slice,json=firstSlice,proto3" json:"first_slice,omitempty"`
+	LastSlice     int32 `protobuf:"varint,10,opt,name=last_slice,json=lastSlice,proto3" json:"last_slice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_control_proto_msgTypes[27]
+	mi := &file_control_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2281,7 +2383,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[27]
+	mi := &file_control_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2294,7 +2396,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{27}
+	return file_control_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Block) GetOffset() int64 {
@@ -2353,6 +2455,20 @@ func (x *Block) GetColumns() []byte {
 	return nil
 }
 
+func (x *Block) GetFirstSlice() int32 {
+	if x != nil {
+		return x.FirstSlice
+	}
+	return 0
+}
+
+func (x *Block) GetLastSlice() int32 {
+	if x != nil {
+		return x.LastSlice
+	}
+	return 0
+}
+
 type RegionFailed struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Ref     *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
@@ -2371,7 +2487,7 @@ type RegionFailed struct {
 
 func (x *RegionFailed) Reset() {
 	*x = RegionFailed{}
-	mi := &file_control_proto_msgTypes[28]
+	mi := &file_control_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2383,7 +2499,7 @@ func (x *RegionFailed) String() string {
 func (*RegionFailed) ProtoMessage() {}
 
 func (x *RegionFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[28]
+	mi := &file_control_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2396,7 +2512,7 @@ func (x *RegionFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionFailed.ProtoReflect.Descriptor instead.
 func (*RegionFailed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{28}
+	return file_control_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *RegionFailed) GetRef() *RegionRef {
@@ -2452,7 +2568,7 @@ type RegionEnded struct {
 
 func (x *RegionEnded) Reset() {
 	*x = RegionEnded{}
-	mi := &file_control_proto_msgTypes[29]
+	mi := &file_control_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2464,7 +2580,7 @@ func (x *RegionEnded) String() string {
 func (*RegionEnded) ProtoMessage() {}
 
 func (x *RegionEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[29]
+	mi := &file_control_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2477,7 +2593,7 @@ func (x *RegionEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionEnded.ProtoReflect.Descriptor instead.
 func (*RegionEnded) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{29}
+	return file_control_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *RegionEnded) GetRef() *RegionRef {
@@ -2505,7 +2621,7 @@ type Credit struct {
 
 func (x *Credit) Reset() {
 	*x = Credit{}
-	mi := &file_control_proto_msgTypes[30]
+	mi := &file_control_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2517,7 +2633,7 @@ func (x *Credit) String() string {
 func (*Credit) ProtoMessage() {}
 
 func (x *Credit) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[30]
+	mi := &file_control_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2530,7 +2646,7 @@ func (x *Credit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credit.ProtoReflect.Descriptor instead.
 func (*Credit) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{30}
+	return file_control_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Credit) GetChannel() int32 {
@@ -2557,7 +2673,7 @@ type Enough struct {
 
 func (x *Enough) Reset() {
 	*x = Enough{}
-	mi := &file_control_proto_msgTypes[31]
+	mi := &file_control_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2569,7 +2685,7 @@ func (x *Enough) String() string {
 func (*Enough) ProtoMessage() {}
 
 func (x *Enough) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[31]
+	mi := &file_control_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2582,7 +2698,7 @@ func (x *Enough) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enough.ProtoReflect.Descriptor instead.
 func (*Enough) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{31}
+	return file_control_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Enough) GetChannel() int32 {
@@ -2602,7 +2718,7 @@ type EndOfStream struct {
 
 func (x *EndOfStream) Reset() {
 	*x = EndOfStream{}
-	mi := &file_control_proto_msgTypes[32]
+	mi := &file_control_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2614,7 +2730,7 @@ func (x *EndOfStream) String() string {
 func (*EndOfStream) ProtoMessage() {}
 
 func (x *EndOfStream) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[32]
+	mi := &file_control_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2627,7 +2743,7 @@ func (x *EndOfStream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndOfStream.ProtoReflect.Descriptor instead.
 func (*EndOfStream) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{32}
+	return file_control_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *EndOfStream) GetChannel() int32 {
@@ -2647,7 +2763,7 @@ type Marker struct {
 
 func (x *Marker) Reset() {
 	*x = Marker{}
-	mi := &file_control_proto_msgTypes[33]
+	mi := &file_control_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2659,7 +2775,7 @@ func (x *Marker) String() string {
 func (*Marker) ProtoMessage() {}
 
 func (x *Marker) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[33]
+	mi := &file_control_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2672,7 +2788,7 @@ func (x *Marker) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Marker.ProtoReflect.Descriptor instead.
 func (*Marker) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{33}
+	return file_control_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Marker) GetChannel() int32 {
@@ -2693,7 +2809,7 @@ type CancelRun struct {
 
 func (x *CancelRun) Reset() {
 	*x = CancelRun{}
-	mi := &file_control_proto_msgTypes[34]
+	mi := &file_control_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2705,7 +2821,7 @@ func (x *CancelRun) String() string {
 func (*CancelRun) ProtoMessage() {}
 
 func (x *CancelRun) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[34]
+	mi := &file_control_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2718,7 +2834,7 @@ func (x *CancelRun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRun.ProtoReflect.Descriptor instead.
 func (*CancelRun) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{34}
+	return file_control_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *CancelRun) GetFailure() *Failure {
@@ -2749,7 +2865,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_control_proto_msgTypes[35]
+	mi := &file_control_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2761,7 +2877,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[35]
+	mi := &file_control_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2774,7 +2890,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{35}
+	return file_control_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Frame) GetSequence() int64 {
@@ -2911,15 +3027,18 @@ type BatchHeader struct {
 	Columns []bool   `protobuf:"varint,3,rep,packed,name=columns,proto3" json:"columns,omitempty"`
 	From    []uint64 `protobuf:"varint,4,rep,packed,name=from,proto3" json:"from,omitempty"`
 	// Empty for unordered rows.
-	To            []uint64 `protobuf:"varint,5,rep,packed,name=to,proto3" json:"to,omitempty"`
-	Faults        []*Fault `protobuf:"bytes,6,rep,name=faults,proto3" json:"faults,omitempty"`
+	To     []uint64 `protobuf:"varint,5,rep,packed,name=to,proto3" json:"to,omitempty"`
+	Faults []*Fault `protobuf:"bytes,6,rep,name=faults,proto3" json:"faults,omitempty"`
+	// The slices that its rows are made from.
+	FirstSlice    int32 `protobuf:"varint,7,opt,name=first_slice,json=firstSlice,proto3" json:"first_slice,omitempty"`
+	LastSlice     int32 `protobuf:"varint,8,opt,name=last_slice,json=lastSlice,proto3" json:"last_slice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *BatchHeader) Reset() {
 	*x = BatchHeader{}
-	mi := &file_control_proto_msgTypes[36]
+	mi := &file_control_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2931,7 +3050,7 @@ func (x *BatchHeader) String() string {
 func (*BatchHeader) ProtoMessage() {}
 
 func (x *BatchHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[36]
+	mi := &file_control_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2944,7 +3063,7 @@ func (x *BatchHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchHeader.ProtoReflect.Descriptor instead.
 func (*BatchHeader) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{36}
+	return file_control_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *BatchHeader) GetChannel() int32 {
@@ -2989,6 +3108,20 @@ func (x *BatchHeader) GetFaults() []*Fault {
 	return nil
 }
 
+func (x *BatchHeader) GetFirstSlice() int32 {
+	if x != nil {
+		return x.FirstSlice
+	}
+	return 0
+}
+
+func (x *BatchHeader) GetLastSlice() int32 {
+	if x != nil {
+		return x.LastSlice
+	}
+	return 0
+}
+
 type Move_Choice struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Numbers       []int64                `protobuf:"varint,1,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
@@ -2998,7 +3131,7 @@ type Move_Choice struct {
 
 func (x *Move_Choice) Reset() {
 	*x = Move_Choice{}
-	mi := &file_control_proto_msgTypes[38]
+	mi := &file_control_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3010,7 +3143,7 @@ func (x *Move_Choice) String() string {
 func (*Move_Choice) ProtoMessage() {}
 
 func (x *Move_Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[38]
+	mi := &file_control_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3137,25 +3270,27 @@ const file_control_proto_rawDesc = "" +
 	"\aprinted\x18\x05 \x01(\v2\x13.reprise.v1.PrintedH\x00R\aprinted\x12/\n" +
 	"\asteered\x18\x06 \x01(\v2\x13.reprise.v1.SteeredH\x00R\asteered\x12/\n" +
 	"\achanged\x18\a \x01(\v2\x13.reprise.v1.ChangedH\x00R\achangedB\a\n" +
-	"\x05event\"\x97\x01\n" +
+	"\x05event\"\xaf\x01\n" +
 	"\bStepTask\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\x05R\x04step\x12\x16\n" +
 	"\x06places\x18\x02 \x03(\x05R\x06places\x12-\n" +
 	"\x06inputs\x18\x03 \x03(\v2\x15.reprise.v1.InputTaskR\x06inputs\x120\n" +
-	"\aoutputs\x18\x04 \x03(\v2\x16.reprise.v1.OutputTaskR\aoutputs\"\xc6\x01\n" +
+	"\aoutputs\x18\x04 \x03(\v2\x16.reprise.v1.OutputTaskR\aoutputs\x12\x16\n" +
+	"\x06slices\x18\x05 \x03(\bR\x06slices\"\xde\x01\n" +
 	"\tInputTask\x12<\n" +
 	"\fpartitioning\x18\x01 \x01(\x0e2\x18.reprise.v1.PartitioningR\fpartitioning\x12\x1a\n" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x18\n" +
 	"\acolumns\x18\x03 \x03(\bR\acolumns\x12\x14\n" +
 	"\x05picks\x18\x04 \x03(\x05R\x05picks\x12/\n" +
-	"\x06faults\x18\x05 \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\"N\n" +
+	"\x06faults\x18\x05 \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\x12\x16\n" +
+	"\x06slices\x18\x06 \x03(\bR\x06slices\"N\n" +
 	"\x05Fault\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\x05R\x06column\x12-\n" +
 	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\"y\n" +
 	"\vStoredFault\x12'\n" +
 	"\x05fault\x18\x01 \x01(\v2\x11.reprise.v1.FaultR\x05fault\x12\x1a\n" +
 	"\bposition\x18\x02 \x03(\x04R\bposition\x12%\n" +
-	"\x0ebatches_before\x18\x03 \x01(\x05R\rbatchesBefore\"\x9e\x01\n" +
+	"\x0ebatches_before\x18\x03 \x01(\x05R\rbatchesBefore\"\xfe\x01\n" +
 	"\n" +
 	"OutputTask\x12\x18\n" +
 	"\acolumns\x18\x01 \x03(\bR\acolumns\x12\x1a\n" +
@@ -3163,7 +3298,13 @@ const file_control_proto_rawDesc = "" +
 	"\boptional\x18\x03 \x01(\bR\boptional\x12\x14\n" +
 	"\x05whole\x18\x04 \x01(\bR\x05whole\x12\x12\n" +
 	"\x04sync\x18\x05 \x01(\bR\x04sync\x12\x14\n" +
-	"\x05price\x18\x06 \x01(\x03R\x05price\"\xac\x03\n" +
+	"\x05price\x18\x06 \x01(\x03R\x05price\x12*\n" +
+	"\x06replay\x18\a \x01(\v2\x12.reprise.v1.ReplayR\x06replay\x12\x18\n" +
+	"\apartial\x18\b \x01(\bR\apartial\x12\x18\n" +
+	"\acarried\x18\t \x01(\x03R\acarried\">\n" +
+	"\x06Replay\x12\x1a\n" +
+	"\blocation\x18\x01 \x01(\tR\blocation\x12\x18\n" +
+	"\anumbers\x18\x02 \x03(\x11R\anumbers\"\xac\x03\n" +
 	"\fStepProgress\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
@@ -3217,7 +3358,7 @@ const file_control_proto_rawDesc = "" +
 	"\x04head\x18\x03 \x01(\x03R\x04head\x12\x12\n" +
 	"\x04tail\x18\x04 \x01(\x03R\x04tail\x12\x1a\n" +
 	"\bchecksum\x18\x05 \x01(\x06R\bchecksum\x12)\n" +
-	"\x06blocks\x18\x06 \x03(\v2\x11.reprise.v1.BlockR\x06blocks\"\xcb\x01\n" +
+	"\x06blocks\x18\x06 \x03(\v2\x11.reprise.v1.BlockR\x06blocks\"\x8b\x02\n" +
 	"\x05Block\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x16\n" +
 	"\x06length\x18\x02 \x01(\x03R\x06length\x12\x12\n" +
@@ -3226,7 +3367,12 @@ const file_control_proto_rawDesc = "" +
 	"\bposition\x18\x05 \x03(\x04R\bposition\x12\x18\n" +
 	"\aordered\x18\x06 \x01(\bR\aordered\x12\x12\n" +
 	"\x04head\x18\a \x01(\x03R\x04head\x12\x18\n" +
-	"\acolumns\x18\b \x01(\fR\acolumns\"\xfa\x01\n" +
+	"\acolumns\x18\b \x01(\fR\acolumns\x12\x1f\n" +
+	"\vfirst_slice\x18\t \x01(\x05R\n" +
+	"firstSlice\x12\x1d\n" +
+	"\n" +
+	"last_slice\x18\n" +
+	" \x01(\x05R\tlastSlice\"\xfa\x01\n" +
 	"\fRegionFailed\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12-\n" +
 	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\x12)\n" +
@@ -3257,14 +3403,18 @@ const file_control_proto_rawDesc = "" +
 	"\x03end\x18\x06 \x01(\v2\x17.reprise.v1.EndOfStreamH\x00R\x03end\x12'\n" +
 	"\x03bye\x18\a \x01(\v2\x13.reprise.v1.NothingH\x00R\x03bye\x12,\n" +
 	"\x06marker\x18\b \x01(\v2\x12.reprise.v1.MarkerH\x00R\x06markerB\t\n" +
-	"\acontent\"\xa4\x01\n" +
+	"\acontent\"\xe4\x01\n" +
 	"\vBatchHeader\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\x05R\achannel\x12\x12\n" +
 	"\x04cost\x18\x02 \x01(\x03R\x04cost\x12\x18\n" +
 	"\acolumns\x18\x03 \x03(\bR\acolumns\x12\x12\n" +
 	"\x04from\x18\x04 \x03(\x04R\x04from\x12\x0e\n" +
 	"\x02to\x18\x05 \x03(\x04R\x02to\x12)\n" +
-	"\x06faults\x18\x06 \x03(\v2\x11.reprise.v1.FaultR\x06faults*\xcc\x01\n" +
+	"\x06faults\x18\x06 \x03(\v2\x11.reprise.v1.FaultR\x06faults\x12\x1f\n" +
+	"\vfirst_slice\x18\a \x01(\x05R\n" +
+	"firstSlice\x12\x1d\n" +
+	"\n" +
+	"last_slice\x18\b \x01(\x05R\tlastSlice*\xcc\x01\n" +
 	"\fPartitioning\x12\x1c\n" +
 	"\x18PARTITIONING_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17PARTITIONING_ONE_TO_ONE\x10\x01\x12\x1c\n" +
@@ -3287,7 +3437,7 @@ func file_control_proto_rawDescGZIP() []byte {
 }
 
 var file_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
+var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
 var file_control_proto_goTypes = []any{
 	(Partitioning)(0),     // 0: reprise.v1.Partitioning
 	(*RegionRef)(nil),     // 1: reprise.v1.RegionRef
@@ -3310,97 +3460,99 @@ var file_control_proto_goTypes = []any{
 	(*Fault)(nil),         // 18: reprise.v1.Fault
 	(*StoredFault)(nil),   // 19: reprise.v1.StoredFault
 	(*OutputTask)(nil),    // 20: reprise.v1.OutputTask
-	(*StepProgress)(nil),  // 21: reprise.v1.StepProgress
-	(*Printed)(nil),       // 22: reprise.v1.Printed
-	(*Observed)(nil),      // 23: reprise.v1.Observed
-	(*Execution)(nil),     // 24: reprise.v1.Execution
-	(*ExecutionList)(nil), // 25: reprise.v1.ExecutionList
-	(*PortWritten)(nil),   // 26: reprise.v1.PortWritten
-	(*Part)(nil),          // 27: reprise.v1.Part
-	(*Block)(nil),         // 28: reprise.v1.Block
-	(*RegionFailed)(nil),  // 29: reprise.v1.RegionFailed
-	(*RegionEnded)(nil),   // 30: reprise.v1.RegionEnded
-	(*Credit)(nil),        // 31: reprise.v1.Credit
-	(*Enough)(nil),        // 32: reprise.v1.Enough
-	(*EndOfStream)(nil),   // 33: reprise.v1.EndOfStream
-	(*Marker)(nil),        // 34: reprise.v1.Marker
-	(*CancelRun)(nil),     // 35: reprise.v1.CancelRun
-	(*Frame)(nil),         // 36: reprise.v1.Frame
-	(*BatchHeader)(nil),   // 37: reprise.v1.BatchHeader
-	nil,                   // 38: reprise.v1.Job.SetEntry
-	(*Move_Choice)(nil),   // 39: reprise.v1.Move.Choice
-	(*Member)(nil),        // 40: reprise.v1.Member
-	(*Document)(nil),      // 41: reprise.v1.Document
-	(*Failure)(nil),       // 42: reprise.v1.Failure
-	(*Observation)(nil),   // 43: reprise.v1.Observation
-	(*WrittenFile)(nil),   // 44: reprise.v1.WrittenFile
-	(*Nothing)(nil),       // 45: reprise.v1.Nothing
+	(*Replay)(nil),        // 21: reprise.v1.Replay
+	(*StepProgress)(nil),  // 22: reprise.v1.StepProgress
+	(*Printed)(nil),       // 23: reprise.v1.Printed
+	(*Observed)(nil),      // 24: reprise.v1.Observed
+	(*Execution)(nil),     // 25: reprise.v1.Execution
+	(*ExecutionList)(nil), // 26: reprise.v1.ExecutionList
+	(*PortWritten)(nil),   // 27: reprise.v1.PortWritten
+	(*Part)(nil),          // 28: reprise.v1.Part
+	(*Block)(nil),         // 29: reprise.v1.Block
+	(*RegionFailed)(nil),  // 30: reprise.v1.RegionFailed
+	(*RegionEnded)(nil),   // 31: reprise.v1.RegionEnded
+	(*Credit)(nil),        // 32: reprise.v1.Credit
+	(*Enough)(nil),        // 33: reprise.v1.Enough
+	(*EndOfStream)(nil),   // 34: reprise.v1.EndOfStream
+	(*Marker)(nil),        // 35: reprise.v1.Marker
+	(*CancelRun)(nil),     // 36: reprise.v1.CancelRun
+	(*Frame)(nil),         // 37: reprise.v1.Frame
+	(*BatchHeader)(nil),   // 38: reprise.v1.BatchHeader
+	nil,                   // 39: reprise.v1.Job.SetEntry
+	(*Move_Choice)(nil),   // 40: reprise.v1.Move.Choice
+	(*Member)(nil),        // 41: reprise.v1.Member
+	(*Document)(nil),      // 42: reprise.v1.Document
+	(*Failure)(nil),       // 43: reprise.v1.Failure
+	(*Observation)(nil),   // 44: reprise.v1.Observation
+	(*WrittenFile)(nil),   // 45: reprise.v1.WrittenFile
+	(*Nothing)(nil),       // 46: reprise.v1.Nothing
 }
 var file_control_proto_depIdxs = []int32{
 	1,  // 0: reprise.v1.StartRegion.ref:type_name -> reprise.v1.RegionRef
 	16, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
-	40, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
+	41, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
 	7,  // 3: reprise.v1.StartRegion.job:type_name -> reprise.v1.Job
 	1,  // 4: reprise.v1.Steer.ref:type_name -> reprise.v1.RegionRef
 	7,  // 5: reprise.v1.Steer.job:type_name -> reprise.v1.Job
 	4,  // 6: reprise.v1.Steer.change:type_name -> reprise.v1.Change
 	1,  // 7: reprise.v1.Steered.ref:type_name -> reprise.v1.RegionRef
 	1,  // 8: reprise.v1.Changed.ref:type_name -> reprise.v1.RegionRef
-	41, // 9: reprise.v1.Job.document:type_name -> reprise.v1.Document
-	38, // 10: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
+	42, // 9: reprise.v1.Job.document:type_name -> reprise.v1.Document
+	39, // 10: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
 	10, // 11: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
 	11, // 12: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
 	9,  // 13: reprise.v1.Job.hints:type_name -> reprise.v1.Hints
 	8,  // 14: reprise.v1.Job.moves:type_name -> reprise.v1.Move
-	39, // 15: reprise.v1.Move.choices:type_name -> reprise.v1.Move.Choice
+	40, // 15: reprise.v1.Move.choices:type_name -> reprise.v1.Move.Choice
 	1,  // 16: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
 	1,  // 17: reprise.v1.Lease.ref:type_name -> reprise.v1.RegionRef
 	1,  // 18: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
 	15, // 19: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
-	21, // 20: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
-	26, // 21: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
-	29, // 22: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
-	30, // 23: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
-	22, // 24: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
+	22, // 20: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
+	27, // 21: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
+	30, // 22: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
+	31, // 23: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
+	23, // 24: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
 	5,  // 25: reprise.v1.NewsItem.steered:type_name -> reprise.v1.Steered
 	6,  // 26: reprise.v1.NewsItem.changed:type_name -> reprise.v1.Changed
 	17, // 27: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
 	20, // 28: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
 	0,  // 29: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
 	19, // 30: reprise.v1.InputTask.faults:type_name -> reprise.v1.StoredFault
-	42, // 31: reprise.v1.Fault.failure:type_name -> reprise.v1.Failure
+	43, // 31: reprise.v1.Fault.failure:type_name -> reprise.v1.Failure
 	18, // 32: reprise.v1.StoredFault.fault:type_name -> reprise.v1.Fault
-	1,  // 33: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
-	23, // 34: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
-	1,  // 35: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
-	43, // 36: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
-	44, // 37: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
-	27, // 38: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
-	43, // 39: reprise.v1.Execution.observations:type_name -> reprise.v1.Observation
-	44, // 40: reprise.v1.Execution.files:type_name -> reprise.v1.WrittenFile
-	24, // 41: reprise.v1.ExecutionList.executions:type_name -> reprise.v1.Execution
-	1,  // 42: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
-	27, // 43: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
-	19, // 44: reprise.v1.PortWritten.faults:type_name -> reprise.v1.StoredFault
-	28, // 45: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
-	1,  // 46: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
-	42, // 47: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
-	23, // 48: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
-	1,  // 49: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
-	42, // 50: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
-	1,  // 51: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
-	37, // 52: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
-	31, // 53: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
-	32, // 54: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
-	33, // 55: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
-	45, // 56: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
-	34, // 57: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
-	18, // 58: reprise.v1.BatchHeader.faults:type_name -> reprise.v1.Fault
-	59, // [59:59] is the sub-list for method output_type
-	59, // [59:59] is the sub-list for method input_type
-	59, // [59:59] is the sub-list for extension type_name
-	59, // [59:59] is the sub-list for extension extendee
-	0,  // [0:59] is the sub-list for field type_name
+	21, // 33: reprise.v1.OutputTask.replay:type_name -> reprise.v1.Replay
+	1,  // 34: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
+	24, // 35: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
+	1,  // 36: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
+	44, // 37: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
+	45, // 38: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
+	28, // 39: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
+	44, // 40: reprise.v1.Execution.observations:type_name -> reprise.v1.Observation
+	45, // 41: reprise.v1.Execution.files:type_name -> reprise.v1.WrittenFile
+	25, // 42: reprise.v1.ExecutionList.executions:type_name -> reprise.v1.Execution
+	1,  // 43: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
+	28, // 44: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
+	19, // 45: reprise.v1.PortWritten.faults:type_name -> reprise.v1.StoredFault
+	29, // 46: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	1,  // 47: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
+	43, // 48: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
+	24, // 49: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
+	1,  // 50: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
+	43, // 51: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
+	1,  // 52: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
+	38, // 53: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
+	32, // 54: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
+	33, // 55: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
+	34, // 56: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
+	46, // 57: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
+	35, // 58: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
+	18, // 59: reprise.v1.BatchHeader.faults:type_name -> reprise.v1.Fault
+	60, // [60:60] is the sub-list for method output_type
+	60, // [60:60] is the sub-list for method input_type
+	60, // [60:60] is the sub-list for extension type_name
+	60, // [60:60] is the sub-list for extension extendee
+	0,  // [0:60] is the sub-list for field type_name
 }
 
 func init() { file_control_proto_init() }
@@ -3418,7 +3570,7 @@ func file_control_proto_init() {
 		(*NewsItem_Steered)(nil),
 		(*NewsItem_Changed)(nil),
 	}
-	file_control_proto_msgTypes[35].OneofWrappers = []any{
+	file_control_proto_msgTypes[36].OneofWrappers = []any{
 		(*Frame_Ref)(nil),
 		(*Frame_Batch)(nil),
 		(*Frame_Credit)(nil),
@@ -3433,7 +3585,7 @@ func file_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_control_proto_rawDesc), len(file_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   39,
+			NumMessages:   40,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -3,6 +3,8 @@ package worker
 import (
 	"sync/atomic"
 	"time"
+
+	pb "github.com/reprise-flow/reprise/proto"
 )
 
 const (
@@ -21,10 +23,21 @@ type copyBudget struct {
 	// nanosPerByte is the work that each byte of the copy must save.
 	nanosPerByte int64
 	stage        *stage
+	// least is the work that the whole copy must save.
+	least time.Duration
 	// bytes is the size of the copy so far, and writing the nanoseconds spent on writing it.
 	bytes   atomic.Int64
 	writing atomic.Int64
 	givenUp atomic.Bool
+}
+
+func newCopyBudget(s *stage, out *pb.OutputTask) *copyBudget {
+	b := &copyBudget{nanosPerByte: out.Price, stage: s}
+	if !out.Partial {
+		b.least = leastWork
+	}
+	b.bytes.Store(-out.Carried)
+	return b
 }
 
 // worked returns the work that reusing the copy would save: that of its step, and of the steps upstream in the region
@@ -66,4 +79,4 @@ func (b *copyBudget) admits(bytes int) bool {
 }
 
 // paysOff reports whether a copy that has all of its rows is worth finishing.
-func (b *copyBudget) paysOff() bool { return b == nil || !b.givenUp.Load() && b.worked() >= leastWork }
+func (b *copyBudget) paysOff() bool { return b == nil || !b.givenUp.Load() && b.worked() >= b.least }

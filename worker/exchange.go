@@ -130,6 +130,7 @@ func (f *fragment) receive(stream flight.FlightService_DoPutServer) error {
 			if err != nil {
 				return err
 			}
+			batch.Slices = vec.SliceRange{First: m.Batch.FirstSlice, Last: m.Batch.LastSlice}
 			for _, fault := range m.Batch.Faults {
 				batch.Faults = append(batch.Faults, decodeFault(fault))
 			}

@@ -88,6 +88,9 @@ func (f *fragment) fail(ctx actor.Context, m failed) {
 	failure := &pb.RegionFailed{Failure: f.failureOf(m.stage, m.err), Observed: observed}
 	if errors.Is(m.err, warehouse.ErrDamaged) {
 		failure.DamagedLocation = m.stage.reads
+		if replayed, ok := errors.AsType[slicesError](m.err); ok {
+			failure.DamagedLocation = replayed.location
+		}
 	} else if _, stored := errors.AsType[warehouseError](m.err); stored && f.order.Job != nil {
 		failure.Lost = true
 		failure.UnfitMember = f.Self.Id

@@ -18,7 +18,7 @@ func (e deferredError) Error() string { return e.failure.Message }
 
 // emitWithFaults is Emit for a batch that has faults. It fails if something below is certain to reach one of them.
 func (w *worker) emitWithFaults(output int, batch *vec.Batch) error {
-	s := w.stage
+	s, made := w.stage, batch.Slices
 	if s.task != nil { // a reader's consumer decides for itself
 		wanted := s.task.Outputs[output].Columns
 		batch = batch.Keep(wanted)
@@ -32,7 +32,7 @@ func (w *worker) emitWithFaults(output int, batch *vec.Batch) error {
 		}
 	}
 	for _, piece := range batch.SplitAtFaults() {
-		if err := w.outlets[output].emit(piece); err != nil {
+		if err := w.outlets[output].emit(inSlices(piece, made)); err != nil {
 			return err
 		}
 	}
@@ -52,7 +52,7 @@ func (w *worker) admitFaults(input int, batch *vec.Batch) (*vec.Batch, error) {
 	}
 	empty := batch.Slice(0, 0)
 	empty.Faults = nil
-	return empty.FailRows(fault.Err), nil
+	return inSlices(empty.FailRows(fault.Err), batch.Slices), nil
 }
 
 // encodeFault returns the message for a fault that has left its step.

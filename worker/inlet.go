@@ -7,8 +7,10 @@ type inlet struct {
 	// first says that the input must be read to its end before any other, as a join's table must.
 	first bool
 	// counted says that its rows count towards the step's input. Those of a broadcast count at one worker only.
-	counted  bool
-	channels []channel
+	counted bool
+	// firstSlice is the number that the input's first slice has among those of the step.
+	firstSlice int32
+	channels   []channel
 	// open counts the channels that have not ended, and marked holds those of them on which an update's marker has
 	// come.
 	open   int

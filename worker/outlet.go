@@ -11,6 +11,8 @@ type outlet struct {
 	routes []*route
 	// saver is nil if the port is not stored.
 	saver *saver
+	// replay is nil unless the worker has saved slices yet to pass on.
+	replay *sliceReader
 	// rows and bytes count what has been emitted since the last progress report.
 	rows, bytes int64
 	// saving is the time that has gone into storing it since then.

@@ -104,7 +104,10 @@ func frameOf(message any, body io.Writer) (*pb.Frame, error) {
 	switch m := message.(type) {
 	case *data:
 		columns, err := m.batch.Encode(body)
-		header := &pb.BatchHeader{Channel: m.id, Cost: int64(m.cost), Columns: columns, From: m.batch.Span.From, To: m.batch.Span.To}
+		header := &pb.BatchHeader{
+			Channel: m.id, Cost: int64(m.cost), Columns: columns, From: m.batch.Span.From, To: m.batch.Span.To,
+			FirstSlice: m.batch.Slices.First, LastSlice: m.batch.Slices.Last,
+		}
 		for _, fault := range m.batch.Faults {
 			header.Faults = append(header.Faults, encodeFault(fault))
 		}

@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"fmt"
+
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
@@ -27,61 +29,88 @@ func storedColumns(in *pb.InputTask, input, stored vec.Schema) (picks []int, ok 
 	return picks, true
 }
 
-// readStored streams a stored result. Its readers take the batches in turn, so each is read once.
-func readStored(result *warehouse.Result, share ops.Share, ordered bool, picks []int, in *pb.InputTask) ops.Factory {
-	take := share.Turns()
-	columns := result.Schema.None()
+// storedTable is a stored result as one reader of it wants it.
+type storedTable struct {
+	result *warehouse.Result
+	// picks has the place of each of the reader's columns in the result, and columns marks those that are read.
+	picks   []int
+	columns vec.Columns
+}
+
+// openStored opens a result for the time of the fragment. It is to give rows with a schema.
+func (f *fragment) openStored(location string, schema vec.Schema, in *pb.InputTask) (*storedTable, error) {
+	result, err := f.Warehouse.RetryUntil(f.context).Open(location)
+	if err != nil {
+		return nil, err
+	}
+	f.opened = append(f.opened, result)
+	picks, ok := storedColumns(in, schema, result.Schema)
+	if !ok {
+		return nil, fmt.Errorf("%w: it has other columns than the plan", warehouse.ErrDamaged)
+	}
+	t := &storedTable{result: result, picks: picks, columns: result.Schema.None()}
 	for i, column := range picks {
 		if in.Columns[i] {
-			columns[column] = true
+			t.columns[column] = true
 		}
 	}
+	return t, nil
+}
+
+// batch reads one of the result's batches, or makes one without rows for the index absent.
+func (t *storedTable) batch(index int) (stored *vec.Batch, err error) {
+	if index == absent {
+		stored = vec.Empty(t.result.Schema, t.columns)
+	} else if stored, err = t.result.Batch(index, t.columns); err != nil {
+		return nil, warehouseError{"its stored input", err}
+	}
+	cols := make([]*vec.Vector, len(t.picks))
+	for i, pick := range t.picks {
+		if pick != absent {
+			cols[i] = stored.Cols[pick]
+		}
+	}
+	return &vec.Batch{Cols: cols, Rows: stored.Rows, Span: stored.Span}, nil
+}
+
+// readStored streams a stored result. Its readers take the batches in turn, so each is read once.
+func readStored(table *storedTable, share ops.Share, ordered bool, faults []*pb.StoredFault) ops.Factory {
+	take := share.Turns()
 	return func(host ops.Host) ops.Processor {
-		return &storedReader{host: host, result: result, ordered: ordered, picks: picks, columns: columns, faults: in.Faults, take: take}
+		return &storedReader{host: host, storedTable: table, ordered: ordered, faults: faults, take: take}
 	}
 }
 
 // storedReader is the processor of a worker that reads a stored input. take returns the index of its next batch.
 type storedReader struct {
 	ops.Base
+	*storedTable
 	host    ops.Host
-	result  *warehouse.Result
 	ordered bool
-	picks   []int
-	columns vec.Columns
 	faults  []*pb.StoredFault
 	take    func() int
 }
 
 func (r *storedReader) Resume() (ops.State, error) {
-	i := r.take()
-	if i >= len(r.result.Batches) {
+	turn := r.take()
+	index := turn
+	if turn >= len(r.result.Batches) {
 		// An ordered result without batches still has to cover all positions, or its consumer would wait for them.
-		if i == 0 && (r.ordered || len(r.faults) > 0) {
-			empty := vec.Empty(r.result.Schema, r.columns)
-			if r.ordered {
-				empty.Span = vec.Whole()
-			}
-			r.emit(i, empty)
+		if turn > 0 || !r.ordered && len(r.faults) == 0 {
+			return ops.Ready, nil
 		}
-		return ops.Ready, nil
+		index = absent
 	}
-	batch, err := r.result.Batch(i, r.columns)
+	batch, err := r.batch(index)
 	if err != nil {
-		return ops.Ready, warehouseError{"its stored input", err}
+		return ops.Ready, err
 	}
-	r.emit(i, batch)
+	if index == absent && r.ordered {
+		batch.Span = vec.Whole()
+	}
+	batch.Faults = r.faultsOf(turn, batch.Rows)
+	r.host.Emit(0, batch)
 	return ops.More, nil
-}
-
-func (r *storedReader) emit(index int, batch *vec.Batch) {
-	cols := make([]*vec.Vector, len(r.picks))
-	for i, pick := range r.picks {
-		if pick != absent {
-			cols[i] = batch.Cols[pick]
-		}
-	}
-	r.host.Emit(0, &vec.Batch{Cols: cols, Rows: batch.Rows, Span: batch.Span, Faults: r.faultsOf(index, batch.Rows)})
 }
 
 // faultsOf returns the faults that begin at or before a batch. The last batch also has those that come after it.

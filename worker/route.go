@@ -36,6 +36,8 @@ type route struct {
 	link         int32
 	partitioning pb.Partitioning
 	columns      vec.Columns
+	// slices is that of the receiver's InputTask.
+	slices []bool
 	// keys are the columns that hash partitioning goes by.
 	keys []int
 	// channels have consecutive ids. credit and enough have an element for each.
@@ -101,10 +103,10 @@ func (r *route) hasCredit() bool {
 }
 
 func (r *route) send(batch *vec.Batch) {
-	if r.closed() {
+	if r.closed() || !r.wants(batch.Slices) {
 		return
 	}
-	batch = batch.Keep(r.columns)
+	batch = inSlices(batch.Keep(r.columns), batch.Slices)
 	batch.Faults = batch.FaultsIn(r.columns)
 	switch {
 	case r.partitioning == pb.Partitioning_PARTITIONING_HASH:
@@ -143,6 +145,7 @@ func (r *route) spread(batch *vec.Batch) {
 		to := batch.Rows * workers / all
 		part := batch.Slice(from, to)
 		part.Span = batch.Span.Part(i, i == len(r.lanes)-1)
+		part.Slices = batch.Slices
 		from = to
 		r.post(r.next(l), part)
 	}

@@ -12,7 +12,8 @@ import (
 // coalesceBytes is the size from which a batch is written as it is, however few rows it has.
 const coalesceBytes = 1 << 20
 
-// saver writes one worker's share of a stored port, as one file. It coalesces small batches that follow each other.
+// saver writes one worker's share of a stored port, as one file. It coalesces small batches that follow each other
+// and are made from the same slices.
 type saver struct {
 	warehouse *warehouse.Warehouse
 	task      *pb.OutputTask
@@ -41,7 +42,7 @@ func (s *saver) add(batch *vec.Batch) error {
 			return err
 		}
 	}
-	batch = &vec.Batch{Cols: batch.Pick(s.columns), Rows: batch.Rows, Span: batch.Span}
+	batch = &vec.Batch{Cols: batch.Pick(s.columns), Rows: batch.Rows, Span: batch.Span, Slices: batch.Slices}
 	if !s.dropped && !s.budget.admits(batch.Size()) {
 		s.drop()
 	}
@@ -81,7 +82,7 @@ func (s *saver) large(batch *vec.Batch) bool {
 }
 
 func (s *saver) coalesce(batch *vec.Batch) error {
-	if s.pending != nil && (s.large(batch) || !follows(s.pending.Span, batch.Span)) {
+	if s.pending != nil && (s.large(batch) || s.pending.Slices != batch.Slices || !follows(s.pending.Span, batch.Span)) {
 		if err := s.flush(); err != nil {
 			return err
 		}
@@ -92,6 +93,7 @@ func (s *saver) coalesce(batch *vec.Batch) error {
 	if s.pending == nil {
 		s.pending = vec.Empty(s.schema, s.schema.All())
 		s.pending.Span = batch.Span
+		s.pending.Slices = batch.Slices
 	}
 	s.pending.Append(batch)
 	s.pending.Span.To = batch.Span.To

@@ -7,13 +7,26 @@ import (
 	"github.com/reprise-flow/reprise/internal/files/source"
 )
 
+// filesRead returns a copy of the list of a step's files, without those that have no slice to compute.
+func (s *stage) filesRead() (files []source.File) {
+	read := make([]bool, len(s.step.Sources))
+	for i, slice := range s.step.Slices {
+		read[slice.File] = read[slice.File] || len(s.task.Slices) > 0 && s.task.Slices[i]
+	}
+	for i, file := range s.step.Sources {
+		if read[i] || len(s.task.Slices) == 0 || len(s.step.Slices) == 0 {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 // adoptSources records which files a step is about to read. If the controller is on another node, it first checks that
 // they have the same content here as there.
 func (f *fragment) adoptSources(s *stage) error {
-	files := s.step.Sources
+	files := s.filesRead()
 	if f.order.Job != nil {
-		files = make([]source.File, len(files))
-		for i, file := range s.step.Sources {
+		for i, file := range files {
 			var err error
 			if files[i], err = source.Fingerprint(f.context, file.Path, file.Path, f.Hashes); err != nil {
 				return err

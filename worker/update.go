@@ -123,6 +123,7 @@ func (w *worker) Interrupted() bool { return w.transition != nil && w.transition
 func (w *worker) PutBack(from, to int, span vec.Span) {
 	rest := w.pushed.batch.Slice(from, to)
 	rest.Span = span
+	rest.Slices = w.pushed.batch.Slices
 	in := w.inletOf[w.pushed.id]
 	in.queue = slices.Insert(in.queue, 0, &data{channel: w.pushed.channel, batch: rest})
 	w.meter.rows -= int64(rest.Rows)

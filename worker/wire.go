@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
-	"github.com/reprise-flow/reprise/storage/warehouse"
 )
 
 // wire makes the region's workers and the channels among them.
@@ -38,6 +36,9 @@ func (f *fragment) wire() *failed {
 			s.upstream = append(s.upstream, from)
 		}
 		f.addSavers(s)
+		if problem := f.addReplays(s); problem != nil {
+			return problem
+		}
 	}
 	for _, task := range f.order.Steps {
 		f.pushRuntimeFilters(byStep[int(task.Step)])
@@ -53,6 +54,9 @@ func (f *fragment) stepStage(step *plan.Step, task *pb.StepTask, predicates []ve
 	s := &stage{step: step, task: task}
 	f.addWorkers(s, task.Places, len(task.Outputs))
 	env := ops.Env{Context: f.context, Workers: len(s.local), Share: s.share, BatchRows: int(f.order.BatchRows), StatsPredicates: predicates, Space: s.space}
+	if len(task.Slices) > 0 {
+		env.Slices = task.Slices
+	}
 	env.Deferred = func(column int) bool { return step.Defers(0, column) }
 	env.Log = func(lines ...string) { f.print(s, lines) }
 	if s.step.Observed {
@@ -72,6 +76,10 @@ func (f *fragment) stepStage(step *plan.Step, task *pb.StepTask, predicates []ve
 			w.inlets = append(w.inlets, &inlet{
 				link: int32(step.Links[i]), first: in.First, counted: number == 0 || in.Need != ops.NeedAll, marked: map[int32]bool{},
 			})
+			if env.Slices != nil && i < step.SlicedInputs() {
+				first, _ := step.Sliced.InputSlices(i)
+				w.inlets[i].firstSlice = int32(first)
+			}
 		}
 	}
 	return s
@@ -82,7 +90,7 @@ func (f *fragment) addSavers(s *stage) {
 	for i, out := range s.task.Outputs {
 		var budget *copyBudget
 		if out.Price > 0 {
-			budget = &copyBudget{nanosPerByte: out.Price, stage: s}
+			budget = newCopyBudget(s, out)
 			s.copyBudget = budget
 		}
 		store := f.Warehouse.RetryUntil(f.context)
@@ -106,22 +114,19 @@ func (f *fragment) addReaders(readers, to *stage, input int) error {
 	if len(readers.local) == 0 {
 		return nil
 	}
-	result, err := f.Warehouse.RetryUntil(f.context).Open(readers.reads)
+	link, in := to.step.Links[input], to.task.Inputs[input]
+	table, err := f.openStored(readers.reads, f.plan.Table(link).Schema, in)
 	if err != nil {
 		return err
 	}
-	f.opened = append(f.opened, result)
-	to.env.StoredRows[input] = result.Rows
-	table := f.plan.Table(to.step.Links[input])
-	in := to.task.Inputs[input]
-	picks, ok := storedColumns(in, table.Schema, result.Schema)
-	if !ok {
-		return fmt.Errorf("%w: it has other columns than the plan", warehouse.ErrDamaged)
-	}
+	to.env.StoredRows[input] = table.result.Rows
 	if in.Partitioning == pb.Partitioning_PARTITIONING_BROADCAST {
 		readers.share = ops.Share{}
 	}
-	factory := readStored(result, readers.share, table.Ordered, picks, in)
+	factory := readStored(table, readers.share, f.plan.Table(link).Ordered, in.Faults)
+	if len(in.Slices) > 0 {
+		factory = readSlices(table, readers.share, f.plan.SlicesOf(link), in.Slices)
+	}
 	readers.startWith(func() (ops.Factory, error) { return factory, nil })
 	return nil
 }
@@ -161,7 +166,7 @@ func (f *fragment) connect(from *stage, output int, to *stage, input int) {
 			receivers = slices.DeleteFunc(slices.Clone(receivers), func(w *worker) bool { return w.place != sender.place })
 		}
 		r := &route{
-			fragment: f, link: int32(to.step.Links[input]), partitioning: in.Partitioning, columns: in.Columns, keys: to.step.Inputs[input].Keys,
+			fragment: f, link: int32(to.step.Links[input]), partitioning: in.Partitioning, columns: in.Columns, slices: in.Slices, keys: to.step.Inputs[input].Keys,
 			credit: slices.Repeat([]int{max(routeCredit/len(receivers), leastCredit)}, len(receivers)),
 			enough: make([]bool, len(receivers)),
 		}

@@ -162,7 +162,7 @@ func (w *worker) next() func() error {
 		return nil
 	case w.processor == nil:
 		return w.create
-	case w.state == ops.Ready && w.inputsEnded(),
+	case w.state == ops.Ready && w.inputsEnded() && w.replaying() < 0,
 		w.state == ops.Satisfied && !slices.ContainsFunc(w.inlets, func(in *inlet) bool { return in.open > 0 }):
 		return w.finish
 	case w.mayAdvance():
@@ -177,6 +177,8 @@ func (w *worker) next() func() error {
 		return w.resume
 	case w.state == ops.Ready && w.nextInlet() >= 0:
 		return w.feed
+	case w.state == ops.Ready && w.inputsEnded():
+		return w.replay
 	}
 	return nil
 }
@@ -366,6 +368,7 @@ func (w *worker) Index() int { return w.index }
 
 // Emit implements ops.Host.
 func (w *worker) Emit(output int, batch *vec.Batch) {
+	batch = inSlices(batch, w.slicesOf(batch))
 	switch {
 	case w.emitErr != nil:
 	case len(batch.Faults) > 0:

@@ -29,6 +29,8 @@ type Blueprint struct {
 	Compared map[region.Port]region.Result
 	// Copies holds the pipelined ports that are saved because measurements say that it pays.
 	Copies map[region.Port]Copy
+	// Slices holds the retained steps at which the run tells slices apart.
+	Slices map[int]*Slices
 	// Locate gives a new location for a result with a key. It does no I/O; see NewLocator.
 	Locate func(key string) string
 }
@@ -44,6 +46,10 @@ type Copy struct {
 	Why string
 	// Price is the work, in nanoseconds, that each byte must spare. Workers give up a copy that spares less.
 	Price int64
+	// Partial says that it holds partial results for runs with other files. Carried is the size of the saved ones that it
+	// follows, which earlier runs have paid for.
+	Partial bool
+	Carried int64
 }
 
 // Damage is why a run plans again: a stored input that a region could not read. Location is empty if the run's lease had
@@ -104,6 +110,11 @@ func (b *Blueprint) SavedInputs(step int) (locations []string) {
 	for _, i := range slices.Sorted(maps.Keys(b.AtOrAbove(step))) {
 		if !b.Schedule.Retained[i] {
 			continue
+		}
+		for _, port := range b.Schedule.Plan.Ports(i) {
+			if location := b.ReplayOf(port).Location; location != "" {
+				locations = append(locations, location)
+			}
 		}
 		for _, link := range b.Plan.Steps[i].Links {
 			if location := b.Schedule.Reads[link]; location != "" {

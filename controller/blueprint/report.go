@@ -22,6 +22,11 @@ func (b *Blueprint) Report() *pb.Report {
 				StoredBecause: pb.Clean(b.whyStored(port)), Measured: b.Copies[port].Price > 0, Part: p.Part,
 			})
 		}
+		if sliced := b.Slices[i]; sliced != nil && len(sliced.Computed) > 1 {
+			r.Slices = int32(len(sliced.Computed))
+			r.SlicesReused = int32(sliced.Reused())
+			report.SavedNanos += int64(sliced.Spared)
+		}
 		for _, target := range step.Targets {
 			r.Writes = append(r.Writes, target.Name)
 		}

@@ -99,6 +99,9 @@ func (p *Planner) Plan(ctx context.Context, damaged *blueprint.Damage) (*bluepri
 		return nil, err
 	}
 	p.chooseCopies(b, before)
+	if err := p.chooseSlices(ctx, b, before, damaged); err != nil {
+		return nil, err
+	}
 	if p.request.Run == "" {
 		return b, nil
 	}
@@ -239,6 +242,8 @@ func (p *Planner) beginning(b *blueprint.Blueprint) []catalog.Change {
 		for output, port := range step.Ports {
 			if at := (region.Port{Step: i, Output: output}); b.Schedule.Saved(at) {
 				changes = append(changes, catalog.Touch(p.matchedKeys[at], port.Name, p.request.Started))
+			} else if key := b.ReplayOf(at).Key; key != "" {
+				changes = append(changes, catalog.Touch(key, port.Name, p.request.Started))
 			}
 		}
 	}

@@ -222,13 +222,17 @@ func (a *attempt) rewind(id int) (locations []string) {
 }
 
 // took returns how long a step took to compute its rows, as the mean over its workers: in this run, or else when it last ran.
-// That leaves out the time to store them, which another run may not have to.
+// That leaves out the time to store them, which another run may not have to. It takes in the time of the slices that were reused.
 func (a *attempt) took(step int) time.Duration {
 	if !a.Schedule.Retained[step] {
 		return a.Timings[step]
 	}
 	s := &a.steps[step]
-	return max(0, s.spent().busy-s.saving/time.Duration(s.workers))
+	took := max(0, s.spent().busy-s.saving/time.Duration(s.workers))
+	if sliced := a.Slices[step]; sliced != nil {
+		took += sliced.Spared
+	}
+	return took
 }
 
 // cost returns how long a step and all of its ancestors took.
@@ -255,7 +259,9 @@ func (a *attempt) outcomes() []StepOutcome {
 			continue
 		}
 		for output, p := range s.ports {
-			outcomes[i].Bytes[output] = max(p.bytes, 1)
+			if sliced := a.Slices[i]; sliced == nil || !sliced.Lacking[output] {
+				outcomes[i].Bytes[output] = max(p.bytes, 1)
+			}
 		}
 	}
 	return outcomes

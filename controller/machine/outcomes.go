@@ -133,6 +133,11 @@ func (m *Machine) fragmentFailed(e *pb.RegionFailed) {
 				m.warnf("the result of %s was missing or damaged when it was read; it is computed again", a.Plan.Origin(link).Name)
 			}
 		}
+		for _, port := range a.Replaying() {
+			if a.ReplayOf(port).Location == e.DamagedLocation {
+				m.warnf("the saved slices of %s were missing or damaged when they were read; they are computed again", a.PlanPort(port).Name)
+			}
+		}
 	}
 }
 

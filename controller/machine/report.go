@@ -106,7 +106,7 @@ func (a *attempt) reportThinning(reports []*pb.StepReport) {
 	thinned := make([]bool, len(reports))
 	for i, step := range a.Plan.Steps {
 		s, n := &a.steps[i], a.Plan.Logical.Nodes[step.Node]
-		if reports[i].Skipped || len(s.ports) != 1 || !a.finished(i) || a.port(region.Port{Step: i}).location != "" {
+		if reports[i].Skipped || len(s.ports) != 1 || a.Slices[i].Reused() > 0 || !a.finished(i) || a.port(region.Port{Step: i}).location != "" {
 			continue
 		}
 		out := reports[i].Outputs[0]

@@ -28,6 +28,9 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, work
 	for i, index := range slices.Backward(r.Steps) {
 		step := a.Plan.Steps[index]
 		task := &pb.StepTask{Step: int32(index), Places: placer.place(step, allocation.Workers[index])}
+		if sliced := a.Slices[index]; sliced != nil {
+			task.Slices = sliced.Computed
+		}
 		a.steps[index].workers = len(task.Places)
 		a.steps[index].nodes = namesAt(placer.used, task.Places)
 		var outputs []vec.Columns
@@ -35,6 +38,9 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, work
 			out := a.output(port, want(port), state.starts)
 			if out.Location != "" && out.Location != s.Stores[port].Location {
 				unclaimed = append(unclaimed, out.Location)
+			}
+			if replay := a.ReplayOf(port); replay.Location != "" {
+				out.Replay = &pb.Replay{Location: replay.Location, Numbers: replay.Numbers}
 			}
 			task.Outputs = append(task.Outputs, out)
 			outputs = append(outputs, out.Columns)
@@ -44,7 +50,9 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, work
 			if s.Status[link] == region.Pipelined {
 				want(s.Plan.Links[link].From).Add(used)
 			}
-			task.Inputs = append(task.Inputs, &pb.InputTask{Partitioning: allocation.Partitioning[link], Location: a.reads(link), Columns: used, Faults: a.faults(link)})
+			task.Inputs = append(task.Inputs, &pb.InputTask{
+				Partitioning: allocation.Partitioning[link], Location: a.reads(link), Columns: used, Faults: a.faults(link), Slices: a.SlicesRead(index, input),
+			})
 		}
 		a.carry(index, task)
 		order.Steps[i] = task
@@ -78,7 +86,8 @@ func (a *attempt) output(port region.Port, read vec.Columns, starts int) *pb.Out
 	}
 	return &pb.OutputTask{
 		Columns: a.Plan.Steps[port.Step].Columns(port.Output), Location: p.written,
-		Optional: a.Optional(port), Whole: store.Purpose >= region.OnRequest, Sync: store.Purpose == region.ForUser, Price: a.Copies[port].Price,
+		Optional: a.Optional(port), Whole: store.Purpose >= region.OnRequest, Sync: store.Purpose == region.ForUser,
+		Price: a.Copies[port].Price, Partial: a.Copies[port].Partial, Carried: a.Copies[port].Carried,
 	}
 }
 

@@ -105,6 +105,9 @@ func (a *attempt) mayChange(plan *plan.Plan, index int) error {
 			return fmt.Errorf("%s, below %s, is skipped, and the saved results that cover it come from the old settings", a.Plan.Steps[step].ID, next.ID)
 		}
 		for _, port := range a.Schedule.Plan.Ports(step) {
+			if a.ReplayOf(port).Location != "" {
+				return fmt.Errorf("%s reuses saved slices, which come from the old settings of %s", a.PlanPort(port).Name, next.ID)
+			}
 			if p := a.port(port); a.Plan.Steps[step].Loop == 0 && (p.committing || p.location != "") {
 				return fmt.Errorf("%s, at or below %s, has finished", a.PlanPort(port).Name, next.ID)
 			}
@@ -126,7 +129,7 @@ func (a *attempt) mayChange(plan *plan.Plan, index int) error {
 func (a *attempt) hasColumnsFor(next *plan.Plan) error {
 	for index, step := range next.Steps {
 		for _, port := range a.Schedule.Plan.Ports(index) {
-			if !a.Schedule.Saved(port) && a.port(port).written == "" {
+			if !a.Schedule.Saved(port) && a.port(port).written == "" && a.ReplayOf(port).Location == "" {
 				continue
 			}
 			column := step.Lacking(port.Output, a.Plan.Steps[index].Stored(port.Output))

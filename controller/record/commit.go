@@ -52,8 +52,9 @@ func (r *Recorder) BeginCommit(ctx context.Context, e machine.Commit, done func(
 func (r *Recorder) saving(e machine.Commit) func(catalog.Entry) catalog.Change {
 	inputs := e.Blueprint.SavedInputs(e.Port.Step)
 	superseding := r.supersedeAbove(e)
+	sliced := slicing(e)
 	return func(entry catalog.Entry) catalog.Change {
-		changes := append(superseding, catalog.Save(entry))
+		changes := append(append(superseding, catalog.Save(entry)), sliced...)
 		if entry.UsersCode {
 			changes = append(changes, r.planner.Lease().SpareCode([]string{entry.Key})) // now, since the run may be killed
 		}

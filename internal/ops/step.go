@@ -60,9 +60,9 @@ type Step struct {
 	MayGrow bool
 	// Slicing is for a step with inputs.
 	Slicing Slicing
-	// Renumber is set by a Condensing step whose results depend on the order of its input. It takes a saved batch to a run in
-	// which its slices have other numbers, given the new number of each.
-	Renumber func(saved *vec.Batch, numbers []int32) *vec.Batch
+	// Renumber is set by a Condensing step whose results depend on the order of its input. It changes a saved batch for a run in
+	// which its slices have other numbers, given the new number of each. It is called only if the input is ordered.
+	Renumber func(saved *vec.Batch, numbers []int32)
 	// Flow tells an update of the steps below how far it must be coordinated.
 	Flow Flow
 	// Update says whether the step's own settings can change while it runs, and how.

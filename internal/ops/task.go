@@ -110,13 +110,16 @@ func (t *Task) Read(take func(b *vec.Batch) error) error {
 // ReadInPieces is Read for a take that evaluates expressions before it does anything else. A batch for which their values
 // are too large is passed again, in pieces.
 func (t *Task) ReadInPieces(take func(b *vec.Batch) error) error {
-	return t.Read(func(b *vec.Batch) error {
-		return expr.InPieces(b, func(piece *vec.Batch) error {
-			if err := take(piece); err != nil || piece == b {
-				return err
-			}
-			return t.Pause()
-		})
+	return t.Read(func(b *vec.Batch) error { return t.InPieces(b, take) })
+}
+
+// InPieces is ReadInPieces for one batch.
+func (t *Task) InPieces(b *vec.Batch, take func(b *vec.Batch) error) error {
+	return expr.InPieces(b, func(piece *vec.Batch) error {
+		if err := take(piece); err != nil || piece == b {
+			return err
+		}
+		return t.Pause()
 	})
 }
 

@@ -42,6 +42,7 @@ func PruneHistory() Change {
 			" ORDER BY noted_at DESC LIMIT 1 OFFSET $3)", int64(keptPorts-1)),
 		statement("DELETE FROM evictions WHERE "+inLedger+" AND evicted_at < (SELECT evicted_at FROM evictions WHERE "+inLedger+
 			" ORDER BY evicted_at DESC LIMIT 1 OFFSET $3)", int64(keptPorts-1)),
+		statement("DELETE FROM result_slices AS s WHERE "+inLedger+" AND NOT "+isStillSaved),
 		statement("DELETE FROM result_projects WHERE "+inLedger+" AND port_key NOT IN (SELECT port_key FROM operator_port_cache WHERE "+inLedger+")"),
 	)
 }

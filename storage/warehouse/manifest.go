@@ -64,6 +64,9 @@ type Block struct {
 	// precedes its columns, and Columns holds the checksums of that and of each column.
 	Head    int64  `json:"head,omitempty"`
 	Columns []byte `json:"columns,omitempty"`
+	// FirstSlice and LastSlice bound the slices that its rows are made from, if the catalog lists the result's slices.
+	FirstSlice int32 `json:"first_slice,omitempty"`
+	LastSlice  int32 `json:"last_slice,omitempty"`
 }
 
 // envelope is the manifest file. The checksum covers Result exactly as it stands in the file.
@@ -139,7 +142,7 @@ func newManifest(location string, schema vec.Schema, parts []*pb.Part) *Manifest
 		m.Rows += b.Rows
 		m.Batches = append(m.Batches, Block{
 			File: b.file, Offset: b.Offset, Length: b.Length, Rows: b.Rows, Checksum: b.Checksum,
-			Position: position, Ordered: b.Ordered, Head: b.Head, Columns: b.Columns,
+			Position: position, Ordered: b.Ordered, Head: b.Head, Columns: b.Columns, FirstSlice: b.FirstSlice, LastSlice: b.LastSlice,
 		})
 	}
 	return m

@@ -57,7 +57,7 @@ func (p *PartWriter) Write(b *vec.Batch) error {
 	return p.writeThrough(func() error { return p.ipc.Write(record) }, func(message []byte) {
 		block := &pb.Block{
 			Offset: p.out.offset - int64(len(message)), Length: int64(len(message)), Rows: int64(b.Rows), Checksum: xxh3.Hash(message),
-			Position: b.Span.From, Ordered: b.Span.Ordered(),
+			Position: b.Span.From, Ordered: b.Span.Ordered(), FirstSlice: b.Slices.First, LastSlice: b.Slices.Last,
 		}
 		block.Head, block.Columns = sumColumns(p.schema, message)
 		p.part.Blocks = append(p.part.Blocks, block)

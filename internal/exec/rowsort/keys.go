@@ -60,7 +60,10 @@ type origin struct {
 }
 
 func originOf(span vec.Span) origin {
-	return origin{encodePosition(span.From), 4 * vec.Bit(span.Ordered())}
+	if isInSlice(span) {
+		return originInSlice(span)
+	}
+	return origin{encodePosition(span.From), rowBytes * vec.Bit(span.Ordered())}
 }
 
 // encodeRows is Encode for rows from several batches. It goes a key at a time.

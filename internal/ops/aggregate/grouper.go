@@ -61,6 +61,10 @@ func (g *grouper) steps(inputs int, uses func([]vec.Columns) []vec.Columns) []op
 	for input := range inputs {
 		partial.Inputs = append(partial.Inputs, ops.Input{Port: "in", From: input})
 	}
+	if inputs == 1 {
+		partial.Slicing = ops.Condensing
+		partial.Renumber = g.renumber()
+	}
 	partial.Start = ops.Sequential(func(t *ops.Task) error { return g.runPartial(t, inputs) })
 	final := ops.Step{
 		Phase:      "final",

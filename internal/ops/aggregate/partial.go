@@ -32,18 +32,28 @@ type partial struct {
 	pairs        []*hashtable.Groups
 	// absorbed counts the rows in groups, and skip the rows that are still to bypass it.
 	absorbed, skip int
+
+	// slices are those that the rows come from. rows counts the rows of those so far, and passed the rows given for them.
+	slices       vec.SliceRange
+	rows, passed int
 }
 
-func (g *grouper) runPartial(t *ops.Task, inputs int) error {
+func (g *grouper) newPartial(t *ops.Task) *partial {
 	p := &partial{grouper: g, Task: t, claim: t.Space.Claim()}
 	p.condenses = !slices.ContainsFunc(g.calls, func(c call) bool { return c.Holistic() && !c.Distinct })
 	p.reset()
-	for range inputs {
-		if err := t.ReadInPieces(p.take); err != nil {
-			return err
+	return p
+}
+
+// held returns how many rows a flush would give.
+func (p *partial) held() int {
+	held := p.groups.Len
+	for _, pairs := range p.pairs {
+		if pairs != nil {
+			held += pairs.Len
 		}
 	}
-	return p.flush()
+	return held
 }
 
 func (p *partial) reset() {
@@ -188,5 +198,7 @@ func (p *partial) emit(out *vec.Batch) {
 			out.Cols[c] = vec.Blank(f.Type, out.Rows)
 		}
 	}
+	out.Slices = p.slices
+	p.passed += out.Rows
 	p.Emit(0, out)
 }

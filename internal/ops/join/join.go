@@ -131,6 +131,7 @@ func (j *join) steps(b *ops.Binder, kind string, where *ops.Expr) []ops.Step {
 	steps := []ops.Step{{
 		Phase:      "build",
 		OnlyStores: true,
+		Slicing:    ops.Unordering,
 		Uses:       func(wanted []vec.Columns) []vec.Columns { return wanted },
 		Inputs:     []ops.Input{{Port: "in", From: built}},
 		Outputs:    ops.Blocks(ops.Table{Schema: j.right}),
@@ -151,6 +152,9 @@ func (j *join) steps(b *ops.Binder, kind string, where *ops.Expr) []ops.Step {
 		Flow:           ops.OneToMany,
 		Start:          j.startProbe,
 	}}
+	if !j.sweeps() {
+		steps[1].Slicing = ops.Unordering
+	}
 	if b.Hints.TableIsStored {
 		steps[1].Inputs[tableInput].From = built
 		return steps[1:]

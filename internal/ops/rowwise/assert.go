@@ -60,9 +60,13 @@ func (s *assertSettings) Bind(b *ops.Binder) []ops.Step {
 		needed[0].Add(in.Schema.Marked(a.unique))
 		return needed
 	}
+	slicing := ops.RowByRow
+	if len(a.unique) > 0 {
+		slicing = ops.Unsliced
+	}
 	return []ops.Step{{
 		Inputs: ops.In(), Outputs: ops.Gives(in), ReadsAll: true, MaxWorkers: vec.Bit(len(a.unique) > 0),
-		Flow: ops.OneToOne, Update: ops.Replaced, Needs: needs,
+		Flow: ops.OneToOne, Update: ops.Replaced, Needs: needs, Slicing: slicing,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			used := needs(wanted)
 			used[0].Add(a.shown)

@@ -62,6 +62,7 @@ func (s *deriveSettings) Bind(b *ops.Binder) []ops.Step {
 	return []ops.Step{{
 		Inputs: ops.In(), Outputs: ops.Gives(ops.Table{Schema: schema, Ordered: in.Ordered}),
 		Flow: ops.OneToOne, Update: ops.Replaced, Computes: computed, Origins: origins, Fallible: fallible, Faults: ops.Passes,
+		Slicing: ops.RowByRow,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			_, used := live(all, wanted[0])
 			return []vec.Columns{used[:len(in.Schema)]}

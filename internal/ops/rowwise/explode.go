@@ -33,7 +33,7 @@ func (s *explodeSettings) Bind(b *ops.Binder) []ops.Step {
 	out.Schema = slices.Clone(out.Schema)
 	out.Schema[column].Type = element
 	return []ops.Step{{
-		Inputs: ops.In(), Outputs: ops.Gives(out), Flow: ops.OneToMany, Faults: ops.Passes,
+		Inputs: ops.In(), Outputs: ops.Gives(out), Flow: ops.OneToMany, Faults: ops.Passes, Slicing: ops.RowByRow,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			used := slices.Clone(wanted[0])
 			used[column] = true

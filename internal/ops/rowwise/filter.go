@@ -47,7 +47,7 @@ func (s *filterSettings) Bind(b *ops.Binder) []ops.Step {
 	return []ops.Step{{
 		Inputs: ops.In(), Outputs: ops.Gives(in), Uses: passing(in.Schema, where),
 		Flow: ops.OneToOne, Update: ops.Replaced, Origins: ops.Unmoved(in.Schema), RuntimeFilters: runtimeFilters,
-		FallibleRows: where.CanFail(), Faults: ops.Passes,
+		FallibleRows: where.CanFail(), Faults: ops.Passes, Slicing: ops.RowByRow,
 		PushPredicate: func(below vec.StatsPredicate) vec.StatsPredicate {
 			return func(extents []vec.Extent) bool { return where.Could(extents) && below.Passes(extents) }
 		},

@@ -47,7 +47,7 @@ func picking(b *ops.Binder, picked []int, schema vec.Schema) []ops.Step {
 	b.Properties = ops.Properties{RowWise: true, KeepsRows: true, Copies: [][]int{picked}}
 	return []ops.Step{{
 		Inputs: ops.In(), Outputs: ops.Gives(ops.Table{Schema: schema, Ordered: in.Ordered}),
-		Flow: ops.OneToOne, Update: ops.Replaced, Origins: picked, Faults: ops.Passes,
+		Flow: ops.OneToOne, Update: ops.Replaced, Origins: picked, Faults: ops.Passes, Slicing: ops.RowByRow,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			used := in.Schema.None()
 			for i, column := range picked {

@@ -35,6 +35,7 @@ func (s *splitSettings) Bind(b *ops.Binder) []ops.Step {
 		step.Flow = ops.OneToOne
 		step.FallibleRows = where.CanFail()
 		step.Faults = ops.Passes
+		step.Slicing = ops.RowByRow
 		step.Start = func(env ops.Env) ops.Factory { return splitWhere(env, where) }
 	default:
 		step = byFraction(b, *s.Fraction, s.Seed, step.Outputs)

@@ -33,7 +33,7 @@ func (s *throttleSettings) Bind(b *ops.Binder) []ops.Step {
 	in := b.Inputs[0]
 	return []ops.Step{{
 		Inputs: ops.In(), Outputs: ops.Gives(in), Uses: passing(in.Schema, nil), Together: true,
-		Flow: ops.OneToOne, Update: ops.Tuned, Tuning: s.RowsPerSecond, Faults: ops.Passes,
+		Flow: ops.OneToOne, Update: ops.Tuned, Tuning: s.RowsPerSecond, Faults: ops.Passes, Slicing: ops.RowByRow,
 		Start: func(env ops.Env) ops.Factory {
 			shared := &pace{}
 			return func(host ops.Host) ops.Processor { return &throttle{host: host, env: env, pace: shared} }

@@ -51,7 +51,7 @@ func (*unionSettings) Bind(b *ops.Binder) []ops.Step {
 	}
 	return []ops.Step{{
 		Inputs: inputs, Outputs: ops.Gives(ops.Table{Schema: u.schema, Ordered: ordered}), Uses: u.uses, Flow: ops.OneToOne,
-		Computes: u.cast(b.Inputs), Fallible: u.fallible(), Faults: ops.Passes,
+		Computes: u.cast(b.Inputs), Fallible: u.fallible(), Faults: ops.Passes, Slicing: ops.Concatenating,
 		Start: func(env ops.Env) ops.Factory {
 			return func(host ops.Host) ops.Processor {
 				return ops.Each(func(input int, batch *vec.Batch) error {

@@ -1,0 +1,37 @@
+package record
+
+import (
+	"github.com/reprise-flow/reprise/controller/machine"
+	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/plan"
+	"github.com/reprise-flow/reprise/storage/catalog"
+)
+
+// slicing returns the changes that let runs with other files find a result's slices, and that drop the result which it outdates.
+func slicing(e machine.Commit) (changes []catalog.Change) {
+	b := e.Blueprint
+	step := b.Plan.Steps[e.Port.Step]
+	if b.Slices[e.Port.Step] == nil || step.Sliced == nil || !step.Sliced.WorthListing() || step.Slicing != ops.Condensing && mixesSlices(e) {
+		return nil
+	}
+	if replay := b.ReplayOf(e.Port); replay.Outdated && replay.Key != b.PlanPort(e.Port).Key {
+		changes = append(changes, catalog.Forget(catalog.Entry{Key: replay.Key, Location: replay.Location}))
+	}
+	saved := catalog.Sliced{Family: b.Plan.Families()(plan.Output{Step: e.Port.Step, Port: e.Port.Output}), Key: b.PlanPort(e.Port).Key, Location: e.Location}
+	for _, key := range step.Sliced.Keys {
+		saved.Slices = append(saved.Slices, key[:]...)
+	}
+	return append(changes, catalog.NoteSlices(saved))
+}
+
+// mixesSlices reports whether a batch of a result has rows from several slices, as below a join that has spilled.
+func mixesSlices(e machine.Commit) bool {
+	for _, part := range e.Parts {
+		for _, block := range part.Blocks {
+			if block.FirstSlice != block.LastSlice {
+				return true
+			}
+		}
+	}
+	return false
+}
