@@ -19,6 +19,8 @@ import (
 type field struct {
 	name     string
 	required bool
+	// unkeyed says that it is left out of the key.
+	unkeyed bool
 	// oneOf lists all that a string may be, or is empty.
 	oneOf []string
 	doc   string
@@ -33,7 +35,7 @@ func fieldsOf(settings any) []field {
 		name, option, _ := strings.Cut(v.Type().Field(i).Tag.Get("setting"), ",")
 		if name != "-" {
 			oneOf := strings.FieldsFunc(v.Type().Field(i).Tag.Get("oneof"), func(c rune) bool { return c == ',' })
-			fields = append(fields, field{name, option == "required", oneOf, v.Type().Field(i).Tag.Get("doc"), v.Field(i)})
+			fields = append(fields, field{name, option == "required", option == "unkeyed", oneOf, v.Type().Field(i).Tag.Get("doc"), v.Field(i)})
 		}
 	}
 	return fields

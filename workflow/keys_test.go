@@ -118,7 +118,7 @@ func TestEverySettingIsInTheKey(t *testing.T) {
 			}
 		}
 		for field := range reflect.TypeOf(definition.New()).Elem().Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("setting"), ","); name != "-" && edited[name] == "" {
+			if name, option, _ := strings.Cut(field.Tag.Get("setting"), ","); name != "-" && option != "unkeyed" && edited[name] == "" {
 				t.Errorf("no edit changes %s of %s", field.Name, kind)
 			}
 		}

@@ -35,7 +35,9 @@ func describeSettings(d *declared, identity string, params map[string]expr.Const
 		{Kind: plan.KindVersion, Name: "behaviour", Value: identity},
 	}}
 	for _, f := range fieldsOf(d.settings) {
-		s.add(f.name, f.value)
+		if !f.unkeyed {
+			s.add(f.name, f.value)
+		}
 	}
 	if s.zoned {
 		s.recipe = append(s.recipe, plan.Ingredient{Kind: plan.KindFile, Name: "zones", Value: zone.Edition(), Note: "the machine's time zone rules"})

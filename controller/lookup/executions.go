@@ -47,7 +47,7 @@ func (c *executionChecker) change(step int, found blueprint.Executions) string {
 	observed := c.plan.Steps[step].ObservedSteps
 	restored := c.view.Differing(finalFiles(found, observed[:len(observed)-1]))
 	view := c.view.Restored(restored)
-	if change := cmp.Or(view.Changed(x.Observations), c.doubt(step, x)); change != "" {
+	if change := cmp.Or(view.Changed(x.Observations), c.doubt(step, x), c.expired(step, x)); change != "" {
 		return change
 	}
 	if change := c.unrestorable(x, view, finalFiles(found, observed)); change != "" {

@@ -94,6 +94,7 @@ func (p *Planner) Plan(ctx context.Context, damaged *blueprint.Damage) (*bluepri
 	b.Plan = p.plan // which may have gained columns
 	b.Schedule = region.NewSchedule(skeleton, region.Options{Workers: p.request.DefaultWorkers, Locate: func(port region.Port) string { return p.locate(p.Key(port)) }})
 	b.Reasons = p.evidence.explain(p.plan, skeleton)
+	p.addAges(b, skeleton)
 	var before []time.Duration
 	if b.Timings, before, err = p.timings(ctx); err != nil {
 		return nil, err

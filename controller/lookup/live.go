@@ -1,0 +1,34 @@
+package lookup
+
+import (
+	"strings"
+	"time"
+
+	"github.com/reprise-flow/reprise/controller/blueprint"
+	"github.com/reprise-flow/reprise/internal/observe"
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/region"
+)
+
+// This file holds how long what the network and the clock answered users' code is reused.
+
+// expired says why a step's execution is too old to be reused, or returns "". The run's own executions never are, so
+// that a run which plans again does not ask again.
+func (p *Planner) expired(step int, x *pb.Execution) string {
+	if p.isOwn(x) {
+		return ""
+	}
+	return p.plan.Steps[step].Refresh.Expired(x.Observations, time.Now())
+}
+
+// isOwn reports whether an execution is of this run.
+func (p *Planner) isOwn(x *pb.Execution) bool { return strings.HasPrefix(x.Id, p.request.Run+"/") }
+
+// addAges adds to the reason of each skipped step how old the answers are that it keeps.
+func (p *Planner) addAges(b *blueprint.Blueprint, skeleton *region.Skeleton) {
+	for step, x := range b.Reused {
+		if age := observe.Age(x.Observations, time.Now()); age != "" && !skeleton.Retained[step] && !p.isOwn(x) {
+			b.Reasons[step] += "; " + age
+		}
+	}
+}
