@@ -25,8 +25,8 @@ var systemSockets = strings.Fields(`/run/nscd/ /run/systemd/ /var/lib/sss/ /run/
 type live struct {
 	// values holds the value of each live kind that has been noted.
 	values map[Kind]string
-	// served holds the addresses at which the code itself listens.
-	served map[string]bool
+	// served holds the addresses at which the code itself listens, and called those of them to which it has connected.
+	served, called map[string]bool
 	// url is one that the code spells out. It counts as used if the code cannot be watched.
 	url string
 }
@@ -77,6 +77,9 @@ func (r *Recorder) Listen(address string) {
 func (r *Recorder) Connect(address string) {
 	r.mutex.Lock()
 	own := r.live.served[onThisMachine(address)]
+	if own {
+		r.live.called[onThisMachine(address)] = true
+	}
 	r.mutex.Unlock()
 	// The C library connects to port 0, which sends nothing, to rank a name's addresses.
 	if !own && !isSystemSocket(address) && !strings.HasSuffix(address, ":0") {
@@ -84,7 +87,17 @@ func (r *Recorder) Connect(address string) {
 	}
 }
 
-// MentionURL records a URL that the code spells out, without its path and credentials.
+// Accept records that the code has accepted a connection at an address. Unless it called there itself, that came from outside.
+func (r *Recorder) Accept(address string) {
+	r.mutex.Lock()
+	own := r.live.called[onThisMachine(address)]
+	r.mutex.Unlock()
+	if !own {
+		r.NoteNetwork(address)
+	}
+}
+
+// MentionURL records the start of a URL that the code spells out, such as "https://".
 func (r *Recorder) MentionURL(url string) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

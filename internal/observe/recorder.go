@@ -53,7 +53,7 @@ func NewRecorder(view *View, workflow Workflow) *Recorder {
 	r := &Recorder{
 		view: view, zones: newZones(view.real), own: map[string]bool{},
 		notes: map[Subject]*note{}, trails: map[string]*trail{}, owners: map[string]map[string][]string{},
-		live: live{values: map[Kind]string{}, served: map[string]bool{}},
+		live: live{values: map[Kind]string{}, served: map[string]bool{}, called: map[string]bool{}},
 	}
 	for _, path := range workflow.Sources {
 		r.own[view.absolute(path)] = false

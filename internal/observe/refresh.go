@@ -24,6 +24,9 @@ type Refresh struct {
 	age     time.Duration
 	// source says that the step has no input.
 	source bool
+	// MentionsDate, unless it is nil, reports whether the code seems to ask for the date. That is all that is known of an
+	// execution which an earlier version saved.
+	MentionsDate func() bool
 }
 
 // NewRefresh returns the rule of a step with a setting, which may be "".
@@ -59,6 +62,8 @@ type liveUse struct {
 	start, dateEnds time.Time
 	network, clock  bool
 	peer            string
+	// webClient says that a web client looked for a proxy, which earlier versions recorded too.
+	webClient bool
 }
 
 func liveUseOf(observations []*pb.Observation) (use liveUse) {
@@ -73,6 +78,8 @@ func liveUseOf(observations []*pb.Observation) (use liveUse) {
 		case Network:
 			use.network = true
 			use.peer = o.Value
+		case Environment:
+			use.webClient = use.webClient || string(o.Name) == "*_proxy"
 		}
 	}
 	return use
@@ -90,6 +97,8 @@ func (r Refresh) Expired(observations []*pb.Observation, now time.Time) string {
 		return "the version that saved it did not record when it ran"
 	case use.start.IsZero() && r.source:
 		return "the version that saved it could not see whether it uses the network or the clock"
+	case use.start.IsZero() && !use.webClient && r.MentionsDate != nil && r.MentionsDate():
+		return "the version that saved it could not see whether it asks for the date"
 	case r.age > 0 && now.Sub(use.start) >= r.age:
 		return fmt.Sprintf("it ran %s, and has `refresh: %s`", ago(use.start, now), r.setting)
 	case r.age > 0:
@@ -110,6 +119,8 @@ func Age(observations []*pb.Observation, now time.Time) string {
 	switch use := liveUseOf(observations); {
 	case use.network:
 		return "it keeps what the network answered " + ago(use.start, now)
+	case use.start.IsZero() && use.webClient:
+		return "it keeps what the network answered before Reprise was upgraded"
 	case use.clock:
 		return "it keeps what the clock said " + ago(use.start, now)
 	case !use.dateEnds.IsZero() && !now.Before(use.dateEnds):

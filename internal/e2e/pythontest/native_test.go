@@ -122,7 +122,7 @@ func TestTheSystemsNoiseIsNoInput(t *testing.T) {
 		def main():
 			list(importlib.metadata.entry_points())
 			ssl.create_default_context(), socket.getaddrinfo("127.0.0.1", 80), open("/proc/self/stat").read()
-			subprocess.run("cat /proc/uptime >$(mktemp) && date | sort >/dev/null", shell=True, check=True)
+			subprocess.run("cat /proc/uptime >$(mktemp) && ls -l /proc/uptime | sort >/dev/null", shell=True, check=True)
 			with tempfile.TemporaryDirectory() as folder:
 				subprocess.run(["cp", "/proc/uptime", folder], check=True)
 			download = os.path.join(os.environ["XDG_CACHE_HOME"], "model")

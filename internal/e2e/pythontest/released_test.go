@@ -56,6 +56,14 @@ func TestAReleasedPythonResultIsReused(t *testing.T) {
 
 // forgetWrites makes the saved executions what the first release would have recorded.
 func (p *project) forgetWrites() {
+	p.rewriteExecutions(func(x *pb.Execution) {
+		x.Files = nil
+		x.Observations = slices.DeleteFunc(x.Observations, func(o *pb.Observation) bool { return o.Kind == string(observe.Home) })
+	})
+}
+
+// rewriteExecutions changes each saved execution in the catalog.
+func (p *project) rewriteExecutions(change func(*pb.Execution)) {
 	db, err := sql.Open("sqlite", p.path("results/catalog.db"))
 	p.must(err)
 	defer db.Close()
@@ -67,9 +75,8 @@ func (p *project) forgetWrites() {
 		var list pb.ExecutionList
 		p.must(db.QueryRow("SELECT port_key, draws FROM operator_port_cache ORDER BY port_key LIMIT 1 OFFSET ?", i).Scan(&key, &stored))
 		p.must(proto.Unmarshal(stored, &list))
-		for _, d := range list.Executions {
-			d.Files = nil
-			d.Observations = slices.DeleteFunc(d.Observations, func(o *pb.Observation) bool { return o.Kind == string(observe.Home) })
+		for _, x := range list.Executions {
+			change(x)
 		}
 		stored, err = proto.Marshal(&list)
 		p.must(err)

@@ -20,6 +20,8 @@ const (
 	// Rename moves Path to To, and HardLink gives it that as a second name.
 	Rename
 	HardLink
+	// Connect has an Address and no path. It connects a socket, or sends from one that is not connected.
+	Connect
 	// Signal is a word from the process to its tracer, which Path holds. See SignalPrefix.
 	Signal
 	// Unseen has no path. It says that a process may use files in ways that cannot be followed.
@@ -35,6 +37,8 @@ type Call struct {
 	// Thread is the id of the calling thread.
 	Thread   int
 	Path, To Path
+	// Address is HOST:PORT or a Unix socket's path, which begins with "@" if it is abstract.
+	Address string
 	// Flags are those of os.OpenFile for Open. Other operations have O_EXCL if they fail rather than replace a file.
 	Flags int
 }

@@ -44,12 +44,16 @@ type decoder struct {
 	buffer     [unix.PathMax]byte
 }
 
-// decode returns the call that a notification stands for. It is not ok if that concerns no file.
+// decode returns the call that a notification stands for. It is not ok if that concerns no file and no peer.
 func (d *decoder) decode(n *notification) (_ Call, ok bool) {
 	s := d.signatures[n.number]
 	call := Call{Op: s.op, Thread: int(n.thread), Flags: s.always}
 	if n.architecture != architecture {
 		return Call{Op: Unseen, Thread: call.Thread}, true
+	}
+	if s.op == Connect {
+		call.Address = d.address(call.Thread, n.argument(s.address), n.argument(s.address+1))
+		return call, call.Address != ""
 	}
 	var err error
 	if s.path != (pathArguments{}) {

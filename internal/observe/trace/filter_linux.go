@@ -48,7 +48,11 @@ func instructions() []unix.SockFilter {
 	all := signatures()
 	for _, number := range slices.Sorted(maps.Keys(all)) {
 		action := notify
-		if s := all[number]; s.op == Stat && s.flags != 0 {
+		switch s := all[number]; {
+		case s.op == Connect:
+			// A socket that is connected sends with an address of no length.
+			action = slices.Concat(load(argumentsOffset+8*uint32(s.address)), when(unix.BPF_JEQ, 0, allow, notify))
+		case s.op == Stat && s.flags != 0:
 			// With AT_EMPTY_PATH these are how the C library asks about a file that is already open.
 			action = slices.Concat(load(argumentsOffset+8*uint32(s.flags-1)), when(unix.BPF_JSET, unix.AT_EMPTY_PATH, allow, notify))
 		}

@@ -20,6 +20,8 @@ type signature struct {
 	op       Op
 	path, to pathArguments
 	flags    argument
+	// address is that of a socket's peer. The next argument is its length.
+	address argument
 	// always holds the flags that the call implies.
 	always int
 }
@@ -55,8 +57,11 @@ func signatures() map[int32]signature {
 		unix.SYS_RENAMEAT:   {op: Rename, path: firstAt, to: secondAt},
 		unix.SYS_RENAMEAT2:  {op: Rename, path: firstAt, to: secondAt, flags: 5},
 		unix.SYS_LINKAT:     {op: HardLink, path: firstAt, to: secondAt, always: os.O_EXCL},
-		unix.SYS_SETSID:     {op: detach},
-		unix.SYS_SETPGID:    {op: detach},
+		// sendmsg cannot be among these, since the process hands over the filter's listener with it.
+		unix.SYS_CONNECT: {op: Connect, address: 2},
+		unix.SYS_SENDTO:  {op: Connect, address: 5},
+		unix.SYS_SETSID:  {op: detach},
+		unix.SYS_SETPGID: {op: detach},
 		// After these, a path may mean another file to the process than to the tracer.
 		unix.SYS_CHROOT:            {op: Unseen},
 		unix.SYS_PIVOT_ROOT:        {op: Unseen},

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/reprise-flow/reprise/internal/lazy"
 	"github.com/reprise-flow/reprise/internal/observe"
@@ -49,10 +50,19 @@ func (w *callWatcher) handle(call trace.Call) {
 	if !w.counts(call) {
 		return
 	}
+	if call.Op == trace.Connect {
+		w.Connect(call.Address)
+		return
+	}
 	path, to := w.spell(call.Path), w.spell(call.To)
 	switch call.Op {
 	case trace.Open:
 		w.Open(path, call.Flags)
+		if path == "/bin/date" || path == "/usr/bin/date" {
+			w.NoteClock()
+			year, month, day := time.Now().Date()
+			w.NoteDate(time.Date(year, month, day+1, 0, 0, 0, 0, time.Local))
+		}
 	case trace.Stat:
 		w.Probe(observe.Status, path)
 	case trace.Enter:

@@ -28,6 +28,7 @@ func (c *call) launch(env ops.Env) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	env.Recorder.NoteStart()
 	_, err = os.Stat(c.dir)
 	w := watcher{env.Recorder, c.dir, c.program, err != nil}
 	for _, path := range c.Reads {

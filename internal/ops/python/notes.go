@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/observe"
@@ -22,6 +24,11 @@ var (
 	// useVerbs and probeVerbs are the verbs for reading a path, and for asking about one.
 	useVerbs   = map[string]observe.Kind{"read": observe.File, "look": observe.Presence, "list": observe.Listing, "link": observe.Link, "folder": observe.Folder}
 	probeVerbs = map[string]observe.Kind{"probe": observe.Presence, "probe size": observe.Status}
+	// networkVerbs are the verbs for an address, a client's name or a URL.
+	networkVerbs = map[string]func(*observe.Recorder, string){
+		"connect": (*observe.Recorder).Connect, "listen": (*observe.Recorder).Listen, "accept": (*observe.Recorder).Accept,
+		"client": (*observe.Recorder).NoteNetwork, "url": (*observe.Recorder).MentionURL,
+	}
 	// openFlags are the letters with which the bridge spells the flags of an open.
 	openFlags = map[rune]int{'w': os.O_WRONLY, '+': os.O_RDWR, 'a': os.O_APPEND, 'c': os.O_CREATE, 't': os.O_TRUNC, 'x': os.O_EXCL}
 )
@@ -43,6 +50,10 @@ func (w watcher) take(note string) (answer int, err error) {
 		w.NoteAll(kind, names...)
 		return 0, nil
 	}
+	if note, ok := networkVerbs[verb]; ok {
+		note(w.Recorder, names[0])
+		return 0, nil
+	}
 	switch verb {
 	case "environment":
 		w.NoteEnvironment(names[0])
@@ -62,6 +73,11 @@ func (w watcher) take(note string) (answer int, err error) {
 		}
 	case "unseen":
 		w.Unseen()
+	case "clock":
+		w.NoteClock()
+	case "date":
+		ends, _ := strconv.ParseInt(names[0], 10, 64) // without a number, the date has ended
+		w.NoteDate(time.Unix(ends, 0))
 	default:
 		w.takePath(verb, names[0], names[1:])
 		return 0, w.reach(names[0])

@@ -9,6 +9,8 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/files/s3"
 	"github.com/reprise-flow/reprise/internal/files/source"
+	"github.com/reprise-flow/reprise/internal/lazy"
+	"github.com/reprise-flow/reprise/internal/observe"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/python/pycode"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -37,6 +39,7 @@ type settings struct {
 	Adds      []ops.Entry[vec.Type]  `setting:"adds" doc:"The columns that the function gives, which are joined to the input's or replace them."`
 	Returns   []ops.Entry[vec.Type]  `setting:"returns" doc:"The columns that the function gives as the whole output. The default is those of the input."`
 	Reads     []ops.Path             `setting:"reads" doc:"Files, globs and folders that the code reads unseen, such as through a server."`
+	Refresh   string                 `setting:"refresh,unkeyed" doc:"How long the result holds: always runs it each time, never keeps what the network and the clock answered, and an age such as 6h keeps it that long. By default a source that used either runs each time."`
 	Python    *ops.Path              `setting:"python" doc:"The interpreter. The default is the variable REPRISE_PYTHON, or else python3 on the PATH."`
 	Retries   int64                  `setting:"retries" doc:"How often a call that raises is made again, each time after a longer wait."`
 	BatchSize *int64                 `setting:"batch_size" doc:"The most rows in a call in batch mode. The default goes by how long calls take."`
@@ -62,7 +65,7 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 		return nil
 	}
 	out := ops.Output{Port: "out", Table: ops.Table{Schema: c.output, Ordered: true}, Costly: true}
-	step := ops.Step{Observed: true, MaxWorkers: 1, Start: ops.Sequential(c.whole)}
+	step := ops.Step{Observed: true, Refresh: c.refresh(b), MaxWorkers: 1, Start: ops.Sequential(c.whole)}
 	if c.input != nil {
 		step.Inputs = ops.In()
 	}
@@ -121,6 +124,20 @@ func (c *call) check(b *ops.Binder) {
 			b.Errorf(path.Line, "reads takes local paths; read %s with an operator above, or set `volatile`", path.Name)
 		}
 	}
+}
+
+// datePattern matches code that seems to ask for the date.
+var datePattern = lazy.Regexp(`(?i)\b(today|now|utcnow|localtime|gmtime)\s*\(|['"](today|now)['"]|\bcurrent_(date|timestamp)\b|\btime\.strftime\b`)
+
+// refresh returns the rule for how long the step's executions hold.
+func (c *call) refresh(b *ops.Binder) observe.Refresh {
+	r, err := observe.NewRefresh(c.Refresh, c.input == nil)
+	b.Check(b.Lines["refresh"], err)
+	r.MentionsDate = func() bool {
+		return c.Code != nil && datePattern().MatchString(c.Code.Text) ||
+			slices.ContainsFunc(c.program.Files, func(f pycode.File) bool { return datePattern().Match(f.Content) })
+	}
+	return r
 }
 
 // columns works out the schemas, and reports whether it could.

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from . import mentions, network
 from .files import module_of
 from .notes import Notes
 
@@ -27,6 +28,7 @@ class Auditor:
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
         self.handlers: dict[str, Callable[..., object]] = dict.fromkeys(STARTS, self._start)
+        self.handlers.update(network.handlers(notes))
         self.handlers["open"] = self._open
         self.handlers["shutil.rmtree"] = lambda path, folder=None: is_plain(folder) and notes.use("clear", path)
         if not notes.traced:
@@ -47,7 +49,7 @@ class Auditor:
                 }
             )
 
-    def _start(self, *_: object) -> None:
+    def _start(self, *given: object) -> None:
         frame = sys._getframe(2)
         while frame.f_back and module_of(frame).partition(".")[0] in LAUNCHERS:
             frame = frame.f_back
@@ -55,6 +57,7 @@ class Auditor:
             self._notes.tell("environment", "")  # the program gets a copy, and what it uses of that cannot be seen
         if not self._notes.traced:
             self._notes.tell("unseen")
+            mentions.report_command(self._notes, given)
 
     def _open(self, path: Any, mode: object, flags: int) -> None:
         if flags & os.O_EXCL and self._notes.local(sys._getframe(2)):

@@ -9,7 +9,6 @@ import importlib
 import os
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from types import ModuleType
 from typing import Any
@@ -67,13 +66,10 @@ class Children:
         self.legacy: tuple[object, ...] = ()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(before=self._open, after_in_child=self._adopt)
-        changes: dict[str, Callable[[ModuleType], None]] = dict.fromkeys(SPAWNERS, self._bequeath)
+        for name in SPAWNERS:
+            imports.after(name, self._bequeath)
         if sys.version_info >= (3, 11):
-            changes["multiprocessing.util"] = keep_path_safe
-        for name, change in changes.items():
-            imports.afterwards[name] = change
-            if name in sys.modules:
-                change(sys.modules[name])
+            imports.after("multiprocessing.util", keep_path_safe)
 
     def _open(self) -> Address:
         with self._opening, self._notes.quiet():
@@ -85,8 +81,9 @@ class Children:
             return self._address
 
     def _accept(self, listener: Any, secret: bytes) -> None:
-        while True:
-            threading.Thread(target=self._relay, args=(listener.accept(), secret), daemon=True).start()
+        with self._notes.quiet():
+            while True:
+                threading.Thread(target=self._relay, args=(listener.accept(), secret), daemon=True).start()
 
     def _relay(self, child: Any, secret: bytes) -> None:
         with child, suppress(EOFError, OSError):  # a child may end at any time

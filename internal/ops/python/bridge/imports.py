@@ -9,7 +9,7 @@ from importlib.machinery import ExtensionFileLoader, FileFinder, ModuleSpec, Pat
 from types import CodeType, ModuleType
 from typing import Any
 
-from . import mentions, native
+from . import mentions, native, network
 from .notes import Notes, is_site, under
 
 
@@ -32,8 +32,8 @@ class Imports:
                 return plain(loader, name)
             # A bytecode file passes for current after an edit that keeps the size within one second.
             source = attached[path] if path in attached else loader.get_data(path)
-            if not notes.traced and not any(under(path, site) for site in notes.sites):
-                mentions.report(notes, mentions.in_code(source))
+            if not any(under(path, site) for site in notes.sites):
+                mentions.report_code(notes, source)
             return loader.source_to_code(source, path)
 
         def find_spec(finder: FileFinder, *args: Any, **options: Any) -> ModuleSpec | None:
@@ -50,6 +50,12 @@ class Imports:
                 self._found(name, spec)
         self._searched("sitecustomize", sys.path, None)
         sys.meta_path.insert(0, self)
+
+    def after(self, name: str, change: Callable[[ModuleType], None]) -> None:
+        """Changes a module once it is loaded, which it may be already."""
+        self.afterwards[name] = change
+        if name in sys.modules:
+            change(sys.modules[name])
 
     def is_standard(self, name: str) -> bool:
         with self._notes.quiet():
@@ -74,6 +80,8 @@ class Imports:
             self._found(name, spec)
         if spec and not self._notes.traced and isinstance(spec.loader, ExtensionFileLoader) and not native.is_known(name, self.is_standard):
             self._notes.tell("unseen")
+        if spec and not self._notes.traced and name in network.DRIVERS:
+            self._notes.tell("client", name)
         if spec and name in self.afterwards and hasattr(spec.loader, "exec_module"):
             follow(spec.loader, name, self.afterwards[name])
         return spec

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import faulthandler
+import functools
 import gc
 import importlib
 import os
 import sys
 
-from . import audit, failure, files, mentions, native, tracing, variables
+from . import audit, clock, failure, files, mentions, native, network, tracing, variables
 from .children import Address, Children, Uplink
 from .imports import Imports
 from .notes import Notes
@@ -49,6 +50,8 @@ def watch(notes: Notes, imports: Imports, relay: Address | None) -> Children:
     files.watch(notes)
     audit.watch(notes)
     variables.watch(notes)
+    clock.watch(notes)
+    imports.after("socket", functools.partial(network.watch_servers, notes))
     if not notes.traced:
         native.watch(notes, imports.afterwards)
     return Children(notes, imports, relay)
@@ -86,8 +89,8 @@ def run(wire: Wire, preloaded: frozenset[str]) -> None:
     gc.freeze()
     gc.enable()
 
-    if not notes.traced:
-        mentions.report(notes, [*mentions.in_value(setup.args), *mentions.in_code(setup.code)])
+    mentions.report(notes, list(mentions.in_value(setup.args)))
+    mentions.report_code(notes, setup.code)
     sys.argv = [setup.file]
     function = calls.Function(install(setup, notes, imports, children, choose_names(setup, imports, preloaded)).load(), setup)
     wire.send(READY)

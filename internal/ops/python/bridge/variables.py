@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
+from . import mentions
 from .files import module_of
 from .notes import Notes
 
@@ -42,6 +43,8 @@ def watch(notes: Notes) -> None:
     def get(self: Any, key: Any) -> Any:
         if notes.active and isinstance(key, (str, bytes)) and swept.get(key) is not key and not picker(frame := asker()):
             notes.tell("variable" if notes.local(frame) else "library variable", os.fsdecode(key))
+            if not notes.traced and notes.local(frame):
+                mentions.report_urls(notes, [os.fsdecode(plain_get(self, key))])
         return plain_get(self, key)
 
     def iterate(self: Any) -> Iterator[Any]:
