@@ -21,7 +21,7 @@ type options struct {
 	queryGlob, measureGlobs string
 	jobGlobs, size          string
 	spillRows               int64
-	peerPython              string
+	peerPython, baseline    string
 	verbose                 bool
 	jsonPath, chartPath     string
 }
@@ -48,6 +48,7 @@ func main() {
 	flag.StringVar(&o.size, "size", "", "the one size of the wide benchmark to run: small or large")
 	flag.Int64Var(&o.spillRows, "spill-rows", 20_000_000, "rows of 100 bytes that each spilling workflow holds")
 	flag.StringVar(&o.peerPython, "peers", engine.Interpreter(), "the Python in which to look for Polars, Spark and Dask")
+	flag.StringVar(&o.baseline, "baseline", "", "another build of reprise, with whose first runs daily-first compares")
 	flag.BoolVar(&o.verbose, "v", false, "print each job, query and edit too")
 	flag.StringVar(&o.jsonPath, "json", "results.json", "file for all figures, or empty for none")
 	flag.StringVar(&o.chartPath, "chart", "results.svg", "file for the chart of the wide benchmark, TPC-H and editing, or empty for none")

@@ -46,6 +46,11 @@ func allMeasures() []measure {
 		{[]string{"ranges"}, bench.measureRanges},
 		{[]string{"unchanged"}, onTPCH(bench.measureUnchanged)},
 		{editing, onTPCH(bench.measureEditing)},
+		{[]string{"daily", "changing"}, atFullSize(bench.measureDaily)},
+		{[]string{"daily-growth", "changing"}, atFullSize(bench.measureDailyGrowth)},
+		{[]string{"appended", "changing"}, atFullSize(bench.measureAppended)},
+		{[]string{"daily-first", "changing"}, atFullSize(bench.measureDailyFirstRuns)},
+		{[]string{"daily-warehouse", "changing"}, atFullSize(bench.measureDailyWarehouse)},
 	}
 	for _, p := range peers {
 		take := func(b bench, ctx context.Context) ([]figure, error) { return b.measurePeer(ctx, p) } //nolint:revive // as a method expression

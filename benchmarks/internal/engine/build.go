@@ -44,6 +44,16 @@ func (e *Engines) WithThreads(threads int) *Engines {
 	return &other
 }
 
+// Reprise returns the path of the program.
+func (e *Engines) Reprise() string { return e.reprise }
+
+// WithReprise returns the engines set to another build of the program.
+func (e *Engines) WithReprise(program string) *Engines {
+	other := *e
+	other.reprise = program
+	return &other
+}
+
 // BuildReprise compiles the program of the clone in a folder into the folder bin, and returns its path.
 func BuildReprise(ctx context.Context, bin, clone string) (string, error) {
 	return build(ctx, bin, clone, "reprise", "CGO_ENABLED=0")

@@ -52,7 +52,12 @@ func (w Workflow) With(variable string) Workflow {
 
 // LimitWarehouse sets how much the workflow's warehouse may hold.
 func (w Workflow) LimitWarehouse(ctx context.Context, size string) error {
-	_, _, err := w.engines.run(ctx, w.engines.reprise, "cache", "gc", w.path, "--warehouse", w.warehouse, "--max-size", size)
+	return w.Trim(ctx, "--max-size", size)
+}
+
+// Trim runs `reprise cache gc`.
+func (w Workflow) Trim(ctx context.Context, flags ...string) error {
+	_, _, err := w.engines.run(ctx, w.engines.reprise, append([]string{"cache", "gc", w.path, "--warehouse", w.warehouse}, flags...)...)
 	return err
 }
 
