@@ -95,6 +95,9 @@ func remarks(step client.Step) (all []string) {
 	if slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.Thinned }) {
 		all = append(all, "without rows that later steps would drop")
 	}
+	if step.Untouched {
+		all = append(all, "left untouched, since it already holds these bytes")
+	}
 	if step.SpilledBytes > 0 {
 		all = append(all, "spilled "+spellBytes(step.SpilledBytes))
 	}

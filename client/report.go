@@ -118,6 +118,8 @@ type Step struct {
 	// Mixed says that the step, or one upstream, was updated after it had begun. Its results may mix old and new
 	// settings, so no later run reuses them.
 	Mixed bool `json:"mixed,omitempty"`
+	// Untouched says that the file which the step writes already held the right bytes, and was left as it was.
+	Untouched bool `json:"untouched,omitempty"`
 	// SpilledBytes is what the step wrote to temporary files, because it did not fit in the memory budget.
 	SpilledBytes int64 `json:"spilled_bytes,omitempty"`
 	// Slices counts the files, or stretches of files, whose rows the step can make one at a time, if there are several.
@@ -231,7 +233,7 @@ func newReport(m *pb.Report) *Report {
 func newStep(m *pb.StepReport, inRun bool) Step {
 	s := Step{
 		ID: m.Id, Operator: m.Operator, Status: Retained, Reason: m.Reason, Workers: int(m.Workers), Outputs: []Output{},
-		Writes: m.Writes, State: stepStates[m.State], Busy: seconds(m.BusyNanos), SpilledBytes: m.SpilledBytes,
+		Writes: m.Writes, State: stepStates[m.State], Busy: seconds(m.BusyNanos), SpilledBytes: m.SpilledBytes, Untouched: m.Untouched,
 		Held: seconds(m.HeldNanos), RowsIn: m.RowsIn, BytesIn: m.BytesIn, Iteration: m.Iteration, Mixed: m.Mixed,
 		Slices: int(m.Slices), SlicesReused: int(m.SlicesReused),
 	}

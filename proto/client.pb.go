@@ -1919,8 +1919,10 @@ type StepReport struct {
 	// It is at or below a step that changed while it ran, so its results have no key.
 	Mixed bool `protobuf:"varint,16,opt,name=mixed,proto3" json:"mixed,omitempty"`
 	// How many slices the step has, if it has several, and how many of those it need not compute.
-	Slices        int32 `protobuf:"varint,17,opt,name=slices,proto3" json:"slices,omitempty"`
-	SlicesReused  int32 `protobuf:"varint,18,opt,name=slices_reused,json=slicesReused,proto3" json:"slices_reused,omitempty"`
+	Slices       int32 `protobuf:"varint,17,opt,name=slices,proto3" json:"slices,omitempty"`
+	SlicesReused int32 `protobuf:"varint,18,opt,name=slices_reused,json=slicesReused,proto3" json:"slices_reused,omitempty"`
+	// The file that it writes already held the right bytes, and was left as it was.
+	Untouched     bool `protobuf:"varint,30,opt,name=untouched,proto3" json:"untouched,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2079,6 +2081,13 @@ func (x *StepReport) GetSlicesReused() int32 {
 		return x.SlicesReused
 	}
 	return 0
+}
+
+func (x *StepReport) GetUntouched() bool {
+	if x != nil {
+		return x.Untouched
+	}
+	return false
 }
 
 type PortReport struct {
@@ -3359,7 +3368,7 @@ const file_client_proto_rawDesc = "" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\"\x99\x04\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\xb7\x04\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -3382,7 +3391,8 @@ const file_client_proto_rawDesc = "" +
 	"\titeration\x18\x0f \x01(\x03R\titeration\x12\x14\n" +
 	"\x05mixed\x18\x10 \x01(\bR\x05mixed\x12\x16\n" +
 	"\x06slices\x18\x11 \x01(\x05R\x06slices\x12#\n" +
-	"\rslices_reused\x18\x12 \x01(\x05R\fslicesReused\"\x9c\x03\n" +
+	"\rslices_reused\x18\x12 \x01(\x05R\fslicesReused\x12\x1c\n" +
+	"\tuntouched\x18\x1e \x01(\bR\tuntouched\"\x9c\x03\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +

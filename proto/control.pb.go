@@ -1762,7 +1762,9 @@ type StepProgress struct {
 	// A source above it left out rows that a step below would have dropped.
 	Thinned bool `protobuf:"varint,13,opt,name=thinned,proto3" json:"thinned,omitempty"`
 	// The part of busy_nanos in which it wrote its results.
-	SavingNanos   int64 `protobuf:"varint,14,opt,name=saving_nanos,json=savingNanos,proto3" json:"saving_nanos,omitempty"`
+	SavingNanos int64 `protobuf:"varint,14,opt,name=saving_nanos,json=savingNanos,proto3" json:"saving_nanos,omitempty"`
+	// The step's file already held the right bytes, and was left as it was.
+	Untouched     bool `protobuf:"varint,20,opt,name=untouched,proto3" json:"untouched,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1893,6 +1895,13 @@ func (x *StepProgress) GetSavingNanos() int64 {
 		return x.SavingNanos
 	}
 	return 0
+}
+
+func (x *StepProgress) GetUntouched() bool {
+	if x != nil {
+		return x.Untouched
+	}
+	return false
 }
 
 // Printed holds lines that a step's code printed.
@@ -3304,7 +3313,7 @@ const file_control_proto_rawDesc = "" +
 	"\acarried\x18\t \x01(\x03R\acarried\">\n" +
 	"\x06Replay\x12\x1a\n" +
 	"\blocation\x18\x01 \x01(\tR\blocation\x12\x18\n" +
-	"\anumbers\x18\x02 \x03(\x11R\anumbers\"\xac\x03\n" +
+	"\anumbers\x18\x02 \x03(\x11R\anumbers\"\xca\x03\n" +
 	"\fStepProgress\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
@@ -3322,7 +3331,8 @@ const file_control_proto_rawDesc = "" +
 	"\n" +
 	"held_nanos\x18\f \x01(\x03R\theldNanos\x12\x18\n" +
 	"\athinned\x18\r \x01(\bR\athinned\x12!\n" +
-	"\fsaving_nanos\x18\x0e \x01(\x03R\vsavingNanos\"p\n" +
+	"\fsaving_nanos\x18\x0e \x01(\x03R\vsavingNanos\x12\x1c\n" +
+	"\tuntouched\x18\x14 \x01(\bR\tuntouched\"p\n" +
 	"\aPrinted\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +

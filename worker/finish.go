@@ -75,6 +75,7 @@ func (w *worker) report(done bool) {
 	m := &pb.StepProgress{
 		Ref: w.fragment.order.Ref, Step: w.stage.task.Step, Done: done, CutShort: w.cutShort, Observed: w.observed, Thinned: w.stage.thinned.Load(),
 		BusyNanos: int64(t.spent[busy]), HeldNanos: int64(t.spent[backpressured]), RowsIn: t.rows, BytesIn: t.bytes, SpilledBytes: w.stage.space.NewlyWritten(),
+		Untouched: w.stage.untouched.Load(),
 	}
 	for _, out := range w.outlets {
 		m.Rows = append(m.Rows, out.rows)

@@ -48,6 +48,8 @@ type stage struct {
 	filterPaths []*stage
 	// thinned says that a runtime filter has dropped rows that this stage would otherwise have given.
 	thinned atomic.Bool
+	// untouched says that the stage's writer has left its file as it was.
+	untouched atomic.Bool
 	// space is the stage's memory and spill files. It is closed when unreleased, the count of local workers that may
 	// still use it, reaches zero.
 	space      *spill.Space

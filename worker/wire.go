@@ -59,6 +59,7 @@ func (f *fragment) stepStage(step *plan.Step, task *pb.StepTask, predicates []ve
 	}
 	env.Deferred = func(column int) bool { return step.Defers(0, column) }
 	env.Log = func(lines ...string) { f.print(s, lines) }
+	env.Untouched = func() { s.untouched.Store(true) }
 	if s.step.Observed {
 		s.recorder = f.newRecorder()
 		env.Recorder = s.recorder

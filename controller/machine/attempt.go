@@ -66,6 +66,8 @@ type stepRun struct {
 	earlier effort
 	// cutShort says that a limit below stopped the step early, and thinned that a source above left out rows.
 	cutShort, thinned bool
+	// untouched says that the step's file already held the right bytes.
+	untouched bool
 	ports             []portRun
 	// For an observed step, observed holds each node's account, and execution is made of those once all have come.
 	observed  []*pb.Observed
@@ -146,6 +148,7 @@ func (a *attempt) progress(e *pb.StepProgress) {
 	s.spilled += e.SpilledBytes
 	s.cutShort = s.cutShort || e.CutShort
 	s.thinned = s.thinned || e.Thinned
+	s.untouched = s.untouched || e.Untouched
 	s.finished += vec.Bit(e.Done)
 	if e.Observed != nil {
 		s.observed = append(s.observed, e.Observed)

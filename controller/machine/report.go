@@ -85,6 +85,7 @@ func (m *Machine) reportStep(index int, r *pb.StepReport) {
 	r.Nodes = s.nodes
 	r.RowsIn, r.BytesIn = s.rowsIn, s.bytesIn
 	r.SpilledBytes = s.spilled
+	r.Untouched = s.untouched
 	switch {
 	case m.failure.GetStep() == r.Id:
 		r.State = pb.StepState_STEP_STATE_FAILED

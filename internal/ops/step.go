@@ -165,6 +165,8 @@ type Env struct {
 	Recorder *observe.Recorder
 	// Log adds lines to the run's log. Any goroutine may call it.
 	Log func(lines ...string)
+	// Untouched is called by a writer that leaves its file as it is, since that already holds the right bytes.
+	Untouched func()
 	// Revision counts the processors that each worker has had before, through updates.
 	Revision int
 	// Kept is the same for every Revision, so a step with one worker can hand something to its next processor.

@@ -12,6 +12,8 @@ import (
 // Draft is a file on its way to a path, where it appears whole on commit or not at all.
 type Draft interface {
 	io.Writer
+	// Unchanged reports whether the path already holds what has been written, and so needs no commit.
+	Unchanged(ctx context.Context) bool
 	Commit() error
 	// Discard does nothing after a commit.
 	Discard()

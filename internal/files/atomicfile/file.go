@@ -81,7 +81,7 @@ func newFile(path string, mode fs.FileMode) (*file, error) {
 	}
 	d := &file{hidden: filepath.Join(dir, ".reprise-"+rand.Text()+".tmp"), target: target}
 	if d.File, d.giveName, err = createNameless(dir, mode); err != nil {
-		d.File, err = os.OpenFile(d.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		d.File, err = os.OpenFile(d.hidden, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	}
 	if err != nil {
 		return nil, err

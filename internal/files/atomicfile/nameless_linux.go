@@ -11,7 +11,7 @@ import (
 
 // createNameless returns a file in a folder that is gone with its process, unless giveName is called.
 func createNameless(dir string, mode fs.FileMode) (file *os.File, giveName func(string) error, err error) {
-	if file, err = os.OpenFile(dir, os.O_WRONLY|unix.O_TMPFILE, mode); err != nil {
+	if file, err = os.OpenFile(dir, os.O_RDWR|unix.O_TMPFILE, mode); err != nil {
 		return nil, nil, err
 	}
 	handle := fmt.Sprint("/proc/self/fd/", file.Fd())

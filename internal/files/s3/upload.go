@@ -28,6 +28,8 @@ type Upload struct {
 	// id is "" until the content outgrows one part, and after the end.
 	id    string
 	parts []minio.CompletePart
+	// sums has an element for each of parts.
+	sums []partSum
 	// equal says that all parts but the last must have one size.
 	equal bool
 	// err is the first failure, or fs.ErrClosed after the end.
@@ -78,11 +80,13 @@ func (u *Upload) sendPart() error {
 	if number > maxParts {
 		return fmt.Errorf("it is larger than the %d parts that an object may have; write it as several files", maxParts)
 	}
-	options := minio.PutObjectPartOptions{Md5Base64: contentMD5(u.pending), DisableContentSha256: true}
+	sum := sumOf(u.pending)
+	options := minio.PutObjectPartOptions{Md5Base64: sum.header(), DisableContentSha256: true}
 	return o.send(context.Background(), func(ctx context.Context, client *minio.Core) error {
 		part, err := client.PutObjectPart(ctx, o.Bucket, o.Key, u.id, number, bytes.NewReader(u.pending), int64(len(u.pending)), options)
 		if err == nil {
 			u.parts = append(u.parts, minio.CompletePart{PartNumber: number, ETag: part.ETag})
+			u.sums = append(u.sums, sum)
 			u.pending = u.pending[:0]
 		}
 		return err

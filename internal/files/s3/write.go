@@ -10,16 +10,21 @@ import (
 	"github.com/minio/minio-go/v7"
 )
 
-// contentMD5 returns the Content-MD5 header, with which the server checks a body. That is cheaper than signing the body
-// in chunks.
-func contentMD5(content []byte) string {
-	sum := md5.Sum(content)
-	return base64.StdEncoding.EncodeToString(sum[:])
+// partSum is the size and the MD5 of an object, or of one part of an upload.
+type partSum struct {
+	size int64
+	md5  [md5.Size]byte
 }
+
+func sumOf(content []byte) partSum { return partSum{int64(len(content)), md5.Sum(content)} }
+
+// header returns the Content-MD5 header, with which the server checks a body. That is cheaper than signing the body
+// in chunks.
+func (s partSum) header() string { return base64.StdEncoding.EncodeToString(s.md5[:]) }
 
 func (o Object) put(ctx context.Context, content []byte, options minio.PutObjectOptions) error {
 	options.DisableContentSha256 = true
-	sum := contentMD5(content)
+	sum := sumOf(content).header()
 	return o.send(ctx, func(ctx context.Context, client *minio.Core) error {
 		_, err := client.PutObject(ctx, o.Bucket, o.Key, bytes.NewReader(content), int64(len(content)), sum, "", options)
 		return err

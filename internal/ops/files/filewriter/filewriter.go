@@ -2,6 +2,7 @@ package filewriter
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -50,7 +51,7 @@ func write(t *ops.Task, path string, format Format) error {
 	if err != nil {
 		return err
 	}
-	if err := t.ReadInOrder(w.Write); err != nil {
+	if err := readRepeatably(t, w.Write); err != nil {
 		return err
 	}
 	if err := w.Close(); err != nil {
@@ -61,6 +62,18 @@ func write(t *ops.Task, path string, format Format) error {
 	}
 	if err := buffered.Flush(); err != nil {
 		return err
+	}
+	var unchanged bool
+	err = t.Beside(func(ctx context.Context) error {
+		unchanged = out.Unchanged(ctx)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if unchanged {
+		t.Untouched()
+		return nil
 	}
 	// Before each piece of work the runtime checks that the run has not been cancelled. Pausing here makes the commit a
 	// short piece of its own, right after such a check.

@@ -3,6 +3,7 @@ package texttest
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,14 +104,15 @@ func (r Table) String() string {
 func StartWriter(t testing.TB, s ops.Settings, schema vec.Schema) (ops.Processor, error) {
 	b, problems := Binder(t.Context(), nil)
 	b.Inputs = []ops.Table{{Schema: schema, Ordered: true}}
-	return s.Bind(b)[0].Start(ops.Env{Context: t.Context(), Workers: 1, Space: testkit.Space(t, 1<<20, 1)})(&host{}), *problems
+	return s.Bind(b)[0].Start(ops.Env{Context: t.Context(), Workers: 1, Space: testkit.Space(t, 1<<20, 1), Untouched: func() {}})(&host{}), *problems
 }
 
-// Settle returns a function that takes the outcome of a call, and resumes the processor while it asks for that.
+// Settle returns a function that takes the outcome of a call, and resumes the processor until it wants input or has ended.
 func Settle(t testing.TB, p ops.Processor) func(ops.State, error) {
 	return func(state ops.State, err error) {
 		t.Helper()
-		for err == nil && state == ops.More {
+		for err == nil && (state == ops.More || state == ops.Waiting) {
+			runtime.Gosched()
 			state, err = p.Resume()
 		}
 		Must(t, err)
