@@ -26,7 +26,11 @@ type evidence struct {
 }
 
 func (e evidence) noteStale(key string, observed int, operator, why string) {
-	e.unmatched[key] = fmt.Sprintf("its saved result comes from an earlier execution of %s, since which %s", operator, why)
+	link := "since which"
+	if strings.HasPrefix(why, "it ") { // a rule of the step's own, and no event
+		link = "and"
+	}
+	e.unmatched[key] = fmt.Sprintf("its saved result comes from an earlier execution of %s, %s %s", operator, link, why)
 	e.stale[observed] = cmp.Or(e.stale[observed], why)
 }
 
