@@ -57,7 +57,7 @@ func (p *Plan) workOf(step *Step) Recipe {
 		{Kind: KindRewrite, Name: "hints", Value: fmt.Sprint(step.Hints)},
 	}
 	for _, i := range step.Settings {
-		if len(step.Slices) == 0 || i.Kind != KindFile && i.Kind != KindFolders {
+		if len(step.Slices) == 0 || i.Kind != KindFile && i.Kind != KindFolders && i.Kind != KindRevision {
 			recipe = append(recipe, i)
 		}
 	}

@@ -21,6 +21,12 @@ func (s *stage) filesRead() (files []source.File) {
 	return files
 }
 
+// adopted is the files that a step reads, and the way to verify each.
+type adopted struct {
+	list   []source.File
+	verify func(source.File, context.Context) error
+}
+
 // adoptSources records which files a step is about to read. If the controller is on another node, it first checks that
 // they have the same content here as there.
 func (f *fragment) adoptSources(s *stage) error {
@@ -36,15 +42,19 @@ func (f *fragment) adoptSources(s *stage) error {
 			}
 		}
 	}
-	s.sources.Store(&files)
+	verify := source.File.Verify
+	if f.order.Job == nil && len(s.step.Slices) > 0 { // Such a reader opens these very Files.
+		verify = source.File.VerifyRead
+	}
+	s.sources.Store(&adopted{list: files, verify: verify})
 	return nil
 }
 
 // verifySources fails if a file that the step reads has changed since it was fingerprinted.
 func (s *stage) verifySources(ctx context.Context) error {
 	if files := s.sources.Load(); files != nil {
-		for _, file := range *files {
-			if err := file.Verify(ctx); err != nil {
+		for _, file := range files.list {
+			if err := files.verify(file, ctx); err != nil {
 				return err
 			}
 		}

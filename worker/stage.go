@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"github.com/reprise-flow/reprise/internal/exec/spill"
-	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/observe"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/plan"
@@ -31,7 +30,7 @@ type stage struct {
 	// tuning holds the step's newest Tuning, as the bits of a float64.
 	tuning atomic.Uint64
 	// sources holds the step's files as this node found them, once it has begun to read.
-	sources atomic.Pointer[[]source.File]
+	sources atomic.Pointer[adopted]
 	// recorder is nil unless the step's code is observed.
 	recorder *observe.Recorder
 	// unfinished counts the local workers that have not finished.

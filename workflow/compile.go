@@ -272,7 +272,7 @@ func (c *compiler) find(ctx context.Context, d *declared, pattern string) ([]sou
 	if err != nil {
 		return nil, err
 	}
-	found, err := source.FingerprintAll(ctx, dir, table.Names, c.options.Memory)
+	found, err := table.Fingerprint(ctx, c.options.Memory)
 	if err != nil {
 		return nil, err
 	}

@@ -69,6 +69,9 @@ func (b *Binder) SetScope(params map[string]expr.Constant, now time.Time) {
 	b.now = now
 }
 
+// TableName names a setting's files together, for a source.Study.
+func (b *Binder) TableName(files Files) string { return fmt.Sprintf("%q %q", b.Dir, files.Patterns) }
+
 // Errorf reports a problem.
 func (b *Binder) Errorf(at Line, format string, args ...any) {
 	b.Report(at, fmt.Errorf(format, args...))

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/minio/minio-go/v7"
 )
@@ -100,24 +101,41 @@ func (o Object) HasKeys(ctx context.Context) (found bool, err error) {
 // List returns the keys that begin with the object's key, in no set order. Unless deep, keys with a further slash
 // are cut off after it, and given once.
 func (o Object) List(ctx context.Context, deep bool) ([]string, error) {
+	entries, err := o.Entries(ctx, deep)
 	var keys []string
+	for _, entry := range entries {
+		keys = append(keys, entry.Key)
+	}
+	return keys, err
+}
+
+// Entry is what a listing says of a key. Its Info is that of Stat, unless the object is served in another form than it is stored.
+type Entry struct {
+	Key string
+	Info
+	Written time.Time
+}
+
+// Entries is List with all that the listing says.
+func (o Object) Entries(ctx context.Context, deep bool) ([]Entry, error) {
+	var entries []Entry
 	err := o.send(ctx, func(ctx context.Context, client *minio.Core) error {
 		options := minio.ListObjectsOptions{Prefix: o.Key, Recursive: deep}
-		if deep && len(keys) > 0 {
-			options.StartAfter = keys[len(keys)-1] // A long listing goes on where it failed.
+		if deep && len(entries) > 0 {
+			options.StartAfter = entries[len(entries)-1].Key // A long listing goes on where it failed.
 		} else {
-			keys = nil
+			entries = nil
 		}
-		for entry := range client.ListObjectsIter(ctx, o.Bucket, options) {
-			if entry.Err != nil {
-				return entry.Err
+		for found := range client.ListObjectsIter(ctx, o.Bucket, options) {
+			if found.Err != nil {
+				return found.Err
 			}
-			keys = append(keys, entry.Key)
+			entries = append(entries, Entry{Key: found.Key, Info: describe(o.server.endpoint, found), Written: found.LastModified})
 		}
 		return ctx.Err() // The library ends a listing silently when the context does.
 	})
 	if err != nil {
 		return nil, o.fail(listing, err)
 	}
-	return keys, nil
+	return entries, nil
 }

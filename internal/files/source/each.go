@@ -4,8 +4,6 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // filesAtOnce is how many files are looked at side by side. Each large one has several goroutines of its own.
@@ -44,36 +42,37 @@ func RememberAll(ctx context.Context, memory Memory, values map[string][]byte) {
 	}
 }
 
-// Each calls learn for several files at a time, in ascending order, until it returns false or the context ends. Keys has the
-// key of each file's fact. The memory that learn gets has recalled all of those at once, and remembers all at the end.
-func Each(ctx context.Context, memory Memory, keys []string, learn func(file int, memory Memory) (goOn bool)) {
+// sideBySide calls work for the numbers below count, several at a time and in ascending order, until it returns false or the
+// context ends.
+func sideBySide(ctx context.Context, count, atOnce int, work func(int) (goOn bool)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(count, atOnce) {
+		workers.Go(func() {
+			for i := int(next.Add(1) - 1); i < count && ctx.Err() == nil; i = int(next.Add(1) - 1) {
+				if !work(i) {
+					next.Store(int64(count))
+				}
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// each is sideBySide for files, given the key of each one's fact. The memory that learn gets has recalled all of those at
+// once, and remembers all at the end.
+func each(ctx context.Context, memory Memory, keys []string, atOnce int, learn func(file int, memory Memory) (goOn bool)) {
 	m := &gathering{behind: memory, recalled: RecallAll(ctx, memory, keys), asked: map[string]bool{}, learned: map[string][]byte{}}
 	for _, key := range keys {
 		m.asked[key] = true
 	}
-	var next atomic.Int64
-	group, going := errgroup.WithContext(ctx)
-	for range min(len(keys), filesAtOnce) {
-		group.Go(func() error {
-			for going.Err() == nil {
-				file := int(next.Add(1) - 1)
-				if file >= len(keys) {
-					break
-				}
-				if !learn(file, m) {
-					return context.Canceled
-				}
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // The caller knows why it stopped.
+	sideBySide(ctx, len(keys), atOnce, func(file int) bool { return learn(file, m) })
 	if ctx.Err() == nil {
 		RememberAll(ctx, memory, m.learned)
 	}
 }
 
-// gathering is the Memory of Each.
+// gathering is the Memory of each.
 type gathering struct {
 	mutex  sync.Mutex
 	behind Memory

@@ -13,7 +13,7 @@ func TestEachRecallsAndRemembers(t *testing.T) {
 	behind.Remember(ctx, "3", []byte("old"))
 	behind.Remember(ctx, "other", []byte("unlisted"))
 	keys := strings.Split("0123456789", "")
-	Each(ctx, behind, keys, func(file int, memory Memory) bool {
+	each(ctx, behind, keys, filesAtOnce, func(file int, memory Memory) bool {
 		if _, ok := memory.Recall(ctx, keys[file]); !ok {
 			other, _ := memory.Recall(ctx, "other")
 			memory.Remember(ctx, keys[file], other)
@@ -30,7 +30,7 @@ func TestEachRecallsAndRemembers(t *testing.T) {
 	}
 }
 
-func TestFingerprintAllKeepsOrderAndNamesTheFirstFailure(t *testing.T) {
+func TestTableKeepsOrderAndNamesTheFirstFailure(t *testing.T) {
 	dir := t.TempDir()
 	var names []string
 	for i := range 40 {
@@ -39,14 +39,14 @@ func TestFingerprintAllKeepsOrderAndNamesTheFirstFailure(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	files, err := FingerprintAll(t.Context(), dir, names, &Recent{})
+	files, err := (Found{dir: dir, Names: names}).Fingerprint(t.Context(), &Recent{})
 	for i, f := range files {
 		if err != nil || f.Name != names[i] || f.Size != int64(i) {
 			t.Fatalf("file %d is %+v, %v", i, f, err)
 		}
 	}
 	names[20], names[21], names[22] = "first", "second", "third"
-	if _, err := FingerprintAll(t.Context(), dir, names, &Recent{}); err == nil || !strings.Contains(err.Error(), "cannot read first") {
+	if _, err := (Found{dir: dir, Names: names}).Fingerprint(t.Context(), &Recent{}); err == nil || !strings.Contains(err.Error(), "cannot read first") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,20 +1,12 @@
 package source
 
 import (
-	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"runtime"
-	"strings"
-	"sync"
+	"strconv"
 	"sync/atomic"
 	"time"
-
-	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-flow/reprise/internal/files/s3"
 )
@@ -23,8 +15,6 @@ const (
 	// settleTime is how long ago a file must have changed for its stamp to stand for its content. Within it, a
 	// second write could leave the same times on a file system with a coarse clock.
 	settleTime = 2 * time.Second
-	// blockSize is the unit that is hashed in parallel. It is part of the key format.
-	blockSize = 256 << 10
 	// fingerprintKey starts the key of a remembered hash. Its number rises when older ones can no longer be trusted.
 	fingerprintKey = "fingerprint 2 "
 )
@@ -45,7 +35,12 @@ type File struct {
 	settled bool
 	// version is zero unless the file is an object that is downloaded whole, and was fingerprinted here.
 	version string
+	// hashed is nil unless the file is local, and its hash was not recalled.
+	hashed *hashed
 }
+
+// JustHashed reports whether the file was read for its fingerprint, as one is that has been written, touched or renamed.
+func (f File) JustHashed() bool { return f.hashed != nil }
 
 // stamp is what the file system says of a file without reading it.
 type stamp struct {
@@ -56,61 +51,63 @@ type stamp struct {
 // Fingerprint hashes a file's content, unless memory has the hash for a file with the same stamp. An S3 object is
 // not read unless it is served without a length: its URL, ETag and size stand for its content.
 func Fingerprint(ctx context.Context, path, name string, memory Memory) (File, error) {
-	if s3.IsURL(path) {
-		return fingerprintObject(ctx, path, name, memory)
-	}
 	return fingerprint(ctx, path, name, memory, time.Now())
 }
 
-// FingerprintAll fingerprints the files that a workflow in dir names. Its error is that of the first that fails.
-func FingerprintAll(ctx context.Context, dir string, names []string, memory Memory) ([]File, error) {
-	keys := make([]string, len(names))
-	for i, name := range names {
-		keys[i] = fingerprintKey + Absolute(dir, name)
+func fingerprint(ctx context.Context, path, name string, memory Memory, began time.Time) (File, error) {
+	var l look
+	if s3.IsURL(path) {
+		l = lookAtObject(path, name, s3.Entry{})
+	} else {
+		l = lookAtFile(path, name, began)
 	}
-	files := make([]File, len(names))
-	failures := make([]error, len(names))
-	Each(ctx, memory, keys, func(i int, memory Memory) bool {
-		files[i], failures[i] = Fingerprint(ctx, Absolute(dir, names[i]), names[i], memory)
-		return failures[i] == nil
-	})
-	return files, cmp.Or(cmp.Or(failures...), ctx.Err())
+	if err := l.complete(ctx, memory); err != nil {
+		return File{}, err
+	}
+	return l.File, nil
 }
 
-func fingerprint(ctx context.Context, path, name string, memory Memory, began time.Time) (File, error) {
+func lookAtFile(path, name string, began time.Time) look {
 	s, err := stampOf(path)
 	if err != nil {
-		return File{}, fmt.Errorf("cannot read %s: %w", name, err)
+		return look{err: fmt.Errorf("cannot read %s: %w", name, err)}
 	}
 	f := File{Path: path, Name: name, Size: s.size, stamp: s}
 	f.settled = s.changed != 0 && began.Sub(time.Unix(0, s.changed)) > settleTime &&
 		began.Sub(time.Unix(0, s.modified)).Abs() > settleTime
-
-	key := fingerprintKey + path
-	prefix := fmt.Sprintf("%d %d %d %d ", s.size, s.modified, s.changed, s.inode)
-	if known, ok := memory.Recall(ctx, key); ok {
-		if f.Hash, ok = strings.CutPrefix(string(known), prefix); ok {
-			return f, nil
-		}
+	mark := make([]byte, 0, 96)
+	for _, n := range [...]int64{s.size, s.modified, s.changed} {
+		mark = append(strconv.AppendInt(mark, n, 10), ' ')
 	}
-	file, err := openFile(path)
+	return look{File: f, mark: string(append(strconv.AppendUint(mark, s.inode, 10), ' '))}
+}
+
+// hashContent reads a local file for its hash.
+func (l *look) hashContent(ctx context.Context) error {
+	file, err := openFile(l.Path)
 	if err != nil {
-		return File{}, cannotRead(name, err)
+		return cannotRead(l.Name, err)
 	}
 	defer file.Close()
-	f.settled = f.settled && flush(file)
-	f.Hash, err = f.hash(ctx, file)
-	if changed := f.checkStamp(); changed != nil {
-		return File{}, changed
+	l.settled = l.settled && flush(file)
+	l.lasts = l.settled
+	sums, err := l.sumBlocks(ctx, file, nil)
+	if changed := l.checkStamp(); changed != nil {
+		return changed
 	}
-	if err == nil && f.settled {
-		memory.Remember(ctx, key, []byte(prefix+f.Hash))
-	}
-	return f, err
+	l.Hash = sums.hash()
+	l.hashed = &hashed{sums: sums, read: make([]atomic.Bool, sums.count())}
+	return err
 }
 
 // Verify returns an error that wraps ErrChanged unless all that was read of the file so far is what was fingerprinted.
-func (f File) Verify(ctx context.Context) error {
+func (f File) Verify(ctx context.Context) error { return f.verify(ctx, false) }
+
+// VerifyRead is Verify for a file that was read only through the handles of this File and its copies. Where the stamp
+// is too young to be trusted, it hashes again just what they read.
+func (f File) VerifyRead(ctx context.Context) error { return f.verify(ctx, f.hashed != nil) }
+
+func (f File) verify(ctx context.Context, onlyRead bool) error {
 	if s3.IsURL(f.Path) {
 		return f.verifyObject(ctx)
 	}
@@ -122,8 +119,15 @@ func (f File) Verify(ctx context.Context) error {
 		return cannotRead(f.Name, err)
 	}
 	defer file.Close()
-	hash, err := f.hash(ctx, file)
-	if err == nil && hash != f.Hash {
+	var same bool
+	if onlyRead {
+		same, err = f.sameWhereRead(ctx, file)
+	} else {
+		var hash string
+		hash, err = f.hash(ctx, file)
+		same = hash == f.Hash
+	}
+	if err == nil && !same {
 		return f.changed()
 	}
 	return err
@@ -138,37 +142,3 @@ func (f File) checkStamp() error {
 }
 
 func (f File) changed() error { return fmt.Errorf("source %s %w", f.Name, ErrChanged) }
-
-var spareBlocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
-
-// hash returns the XXH3-128 of the blocks' XXH3-128 sums.
-func (f File) hash(ctx context.Context, file io.ReaderAt) (string, error) {
-	const sumSize = 16
-	blocks := (f.Size + blockSize - 1) / blockSize
-	sums := make([]byte, sumSize*blocks)
-	var next atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	hashBlocks := func() error {
-		block := spareBlocks.Get().(*[blockSize]byte)
-		defer spareBlocks.Put(block)
-		buffer := block[:min(blockSize, f.Size)]
-		for i := next.Add(1) - 1; i < blocks && ctx.Err() == nil; i = next.Add(1) - 1 {
-			n, err := file.ReadAt(buffer, i*blockSize)
-			if err != nil && !errors.Is(err, io.EOF) {
-				return fmt.Errorf("cannot read %s: %w", f.Name, err)
-			}
-			sum := xxh3.Hash128(buffer[:n]).Bytes()
-			copy(sums[sumSize*i:], sum[:])
-		}
-		return ctx.Err()
-	}
-	for range min(blocks, int64(runtime.GOMAXPROCS(0))) - 1 {
-		group.Go(hashBlocks)
-	}
-	err := hashBlocks()
-	if err = cmp.Or(group.Wait(), err); err != nil {
-		return "", err
-	}
-	sum := xxh3.Hash128(sums).Bytes()
-	return hex.EncodeToString(sum[:]), nil
-}

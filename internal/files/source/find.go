@@ -26,29 +26,46 @@ var (
 	deltaLog         = lazy.Regexp(`^_delta_log$`)
 )
 
+// mayBeMarker rules out most paths quicker than the expressions above.
+func mayBeMarker(path string) bool {
+	return strings.HasPrefix(path, "_") || strings.Contains(path, "/_") ||
+		strings.HasSuffix(path, ".crc") || strings.HasSuffix(path, "$") || strings.HasSuffix(path, "_")
+}
+
 // Found is the files of a table.
 type Found struct {
 	// Names are in order, and spelled as the pattern is.
 	Names []string
 	// Warning is "", or says which files were passed over although they may hold rows.
 	Warning string
+
+	dir, pattern string
+	listed       listing
 }
+
+// listing has what a bucket's listing said of each object, by its URL.
+type listing map[string]s3.Entry
 
 // Find is Expand for a reader. A folder stands for all files below it, and both folders and wildcards pass over the
 // markers and unfinished files of Spark and the like, unless the pattern spells out their names.
 func Find(ctx context.Context, dir, pattern string) (Found, error) {
-	names, err := expand(ctx, dir, pattern)
+	found := Found{dir: dir, pattern: pattern, listed: listing{}}
+	names, err := expand(ctx, dir, pattern, found.listed)
 	isFolder := errors.Is(err, errFolder)
 	if isFolder {
-		names, err = expandFolder(ctx, dir, pattern)
+		names, err = expandFolder(ctx, dir, pattern, found.listed)
 	}
 	if err != nil {
 		return Found{}, err
 	}
-	var found Found
+	found.Names = make([]string, 0, len(names))
 	var unfinished []string
 	spelled := strings.Split(filepath.ToSlash(pattern), "/")
 	for _, name := range names {
+		if !mayBeMarker(filepath.ToSlash(name)) {
+			found.Names = append(found.Names, name)
+			continue
+		}
 		parts := strings.Split(filepath.ToSlash(name), "/")
 		folders, file := parts[:len(parts)-1], parts[len(parts)-1:]
 		switch {
@@ -85,9 +102,9 @@ func hasUnasked(parts []string, marker func() *regexp.Regexp, pattern []string) 
 }
 
 // expandFolder returns the files at any depth below a folder, but for hidden ones.
-func expandFolder(ctx context.Context, dir, folder string) (names []string, err error) {
+func expandFolder(ctx context.Context, dir, folder string, listed listing) (names []string, err error) {
 	if s3.IsURL(folder) {
-		names, err = objectsBelow(ctx, folder)
+		names, err = objectsBelow(ctx, folder, listed)
 	} else {
 		names, err = globFiles(dir, folder, "**/*")
 	}

@@ -45,15 +45,16 @@ func Absolute(dir, path string) string {
 // Expand returns the files that a path or glob names, in name order and spelled as the pattern is, so relative to
 // dir if the pattern is. A file whose name looks like a glob is taken as it is. Wildcards skip hidden files.
 func Expand(dir, pattern string) ([]string, error) {
-	return expand(context.Background(), dir, pattern)
+	return expand(context.Background(), dir, pattern, listing{})
 }
 
 // errFolder says that a path names a folder. Its text goes after the path in a message.
 var errFolder = errors.New("is a folder")
 
-func expand(ctx context.Context, dir, pattern string) ([]string, error) {
+// expand is Expand, and adds to listed what it learns of objects.
+func expand(ctx context.Context, dir, pattern string, listed listing) ([]string, error) {
 	if s3.IsURL(pattern) {
-		return expandObjects(ctx, pattern)
+		return expandObjects(ctx, pattern, listed)
 	}
 	path := Absolute(dir, pattern)
 	info, err := os.Stat(path)

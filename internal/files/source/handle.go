@@ -38,12 +38,20 @@ func (f File) Open(ctx context.Context) (Handle, error) {
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	return fileHandle{file}, nil
+	return fileHandle{file, f.hashed}, nil
 }
 
-type fileHandle struct{ file *os.File }
+type fileHandle struct {
+	file   *os.File
+	hashed *hashed
+}
 
-func (h fileHandle) Stretch(_, _ int64) io.ReaderAt { return h.file }
+func (h fileHandle) Stretch(_, _ int64) io.ReaderAt {
+	if h.hashed == nil {
+		return h.file
+	}
+	return notingReader{h.file, h.hashed}
+}
 
 func (h fileHandle) Close() { _ = h.file.Close() }
 

@@ -45,7 +45,7 @@ func Inspect[T any](ctx context.Context, f File, wording Wording, find func(Hand
 	if err != nil {
 		return none, f.Blame(ctx, wording, err)
 	}
-	if err := f.Verify(ctx); err != nil {
+	if err := f.VerifyRead(ctx); err != nil {
 		return none, err
 	}
 	return fact, nil

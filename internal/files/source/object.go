@@ -29,11 +29,15 @@ func statObject(ctx context.Context, url, name string) (size int64, version stri
 	if info.ETag == "" {
 		return 0, "", fmt.Errorf("the server gives no ETag for %s, so it cannot be fingerprinted", name)
 	}
+	return info.Size, versionOf(url, info), nil
+}
+
+func versionOf(url string, info s3.Info) string {
 	scope := objectPrefix
 	if !info.Universal {
 		scope += fmt.Sprintf("-%x", xxh3.HashString128(fmt.Sprint(info.Modified.Unix(), " ", url)).Bytes())
 	}
-	return info.Size, fmt.Sprintf("%s:%d:%s", scope, info.Size, info.ETag), nil
+	return fmt.Sprintf("%s:%d:%s", scope, info.Size, info.ETag)
 }
 
 // readInRanges reports whether an object's Hash is its version. Otherwise it is downloaded whole, and hashed as a file is.
@@ -45,15 +49,27 @@ func (f File) etag() string {
 	return etag
 }
 
-func fingerprintObject(ctx context.Context, url, name string, memory Memory) (File, error) {
-	size, version, err := statObject(ctx, url, name)
-	if err != nil {
-		return File{}, err
+// lookAtObject takes what a listing said of an object, which may be nothing.
+func lookAtObject(url, name string, listed s3.Entry) look {
+	l := look{File: File{Path: url, Name: name, Size: listed.Size}, listed: listed}
+	if listed.ETag != "" {
+		l.mark = fmt.Sprintf("%d %s ", listed.Written.UnixNano(), versionOf(url, listed.Info))
 	}
-	if size == s3.UnknownSize {
-		return fingerprintDownload(ctx, File{Path: url, Name: name, version: version}, memory)
+	return l
+}
+
+// askServer asks for an object's version. A listing does not tell how an object is served, so it stands for the answer only
+// once the two have agreed.
+func (l *look) askServer(ctx context.Context, memory Memory) (err error) {
+	if l.Size, l.Hash, err = statObject(ctx, l.Path, l.Name); err != nil {
+		return err
 	}
-	return File{Path: url, Name: name, Size: size, Hash: version}, nil
+	if l.Size == s3.UnknownSize {
+		l.File, err = fingerprintDownload(ctx, File{Path: l.Path, Name: l.Name, version: l.Hash}, memory)
+		return err
+	}
+	l.lasts = l.Hash == versionOf(l.Path, l.listed.Info)
+	return nil
 }
 
 func (f File) verifyObject(ctx context.Context) error {

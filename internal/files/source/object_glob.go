@@ -18,7 +18,7 @@ import (
 const suggestTimeout = 2 * time.Second
 
 // expandObjects is Expand for an s3:// URL.
-func expandObjects(ctx context.Context, pattern string) ([]string, error) {
+func expandObjects(ctx context.Context, pattern string, listed listing) ([]string, error) {
 	object, err := s3.At(pattern)
 	if err != nil {
 		return nil, cannotRead(pattern, err)
@@ -34,7 +34,7 @@ func expandObjects(ctx context.Context, pattern string) ([]string, error) {
 	case !errors.Is(absence, fs.ErrNotExist) && !errors.Is(absence, s3.ErrDenied):
 		return nil, cannotRead(pattern, absence)
 	case strings.ContainsAny(object.Key, wildcards):
-		return globObjects(ctx, object)
+		return globObjects(ctx, object, listed)
 	}
 	switch isFolder, err := asFolder(object).HasKeys(ctx); {
 	case isFolder:
@@ -55,14 +55,14 @@ func asFolder(object s3.Object) s3.Object {
 }
 
 // globObjects returns the URLs of the objects that an object's key matches as a glob.
-func globObjects(ctx context.Context, pattern s3.Object) ([]string, error) {
+func globObjects(ctx context.Context, pattern s3.Object, listed listing) ([]string, error) {
 	glob := pattern.Key
 	if !doublestar.ValidatePattern(glob) {
 		return nil, fmt.Errorf("glob %s: %w", pattern, doublestar.ErrBadPattern)
 	}
 	fixed := strings.IndexAny(glob, wildcards+`\`)
 	deep := strings.Contains(glob[fixed:], "/") || strings.Contains(glob[fixed:], "**")
-	urls, err := listObjects(ctx, pattern.WithKey(glob[:fixed]), deep, func(key string) bool {
+	urls, err := listed.add(ctx, pattern.WithKey(glob[:fixed]), deep, func(key string) bool {
 		return doublestar.MatchUnvalidated(glob, key) && !hidden(glob, key)
 	})
 	if err != nil {
@@ -75,22 +75,24 @@ func globObjects(ctx context.Context, pattern s3.Object) ([]string, error) {
 }
 
 // objectsBelow returns the URLs of the objects at any depth in a folder, but for hidden ones.
-func objectsBelow(ctx context.Context, url string) ([]string, error) {
+func objectsBelow(ctx context.Context, url string, listed listing) ([]string, error) {
 	object, err := s3.At(url)
 	if err != nil {
 		return nil, err
 	}
 	folder := asFolder(object)
-	return listObjects(ctx, folder, true, func(key string) bool { return !hidden("", strings.TrimPrefix(key, folder.Key)) })
+	return listed.add(ctx, folder, true, func(key string) bool { return !hidden("", strings.TrimPrefix(key, folder.Key)) })
 }
 
-// listObjects returns, in order, the URLs of the wanted objects whose keys have a prefix.
-func listObjects(ctx context.Context, prefix s3.Object, deep bool, wanted func(key string) bool) ([]string, error) {
-	keys, err := prefix.List(ctx, deep)
+// add lists the wanted objects whose keys have a prefix, and returns their URLs in order.
+func (l listing) add(ctx context.Context, prefix s3.Object, deep bool, wanted func(key string) bool) ([]string, error) {
+	entries, err := prefix.Entries(ctx, deep)
 	var urls []string
-	for _, key := range keys {
-		if found := prefix.WithKey(key); !found.IsFolder() && wanted(key) {
-			urls = append(urls, found.String())
+	for _, entry := range entries {
+		if found := prefix.WithKey(entry.Key); !found.IsFolder() && wanted(entry.Key) {
+			url := found.String()
+			urls = append(urls, url)
+			l[url] = entry
 		}
 	}
 	slices.Sort(urls)

@@ -12,7 +12,7 @@ import (
 // Sign returns a signature of a path, or of the files that it names as a glob: a number that changes when any of them is
 // written, made or removed. It reads no content.
 func Sign(ctx context.Context, dir, pattern string) uint64 {
-	names, _ := expand(ctx, dir, pattern) // what is missing has no names
+	names, _ := expand(ctx, dir, pattern, listing{}) // what is missing has no names
 	return signAll(ctx, dir, pattern, names)
 }
 

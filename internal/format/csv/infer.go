@@ -3,6 +3,7 @@ package csv
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/reprise-flow/reprise/internal/format/textvalue"
@@ -17,6 +18,19 @@ type Reading struct {
 
 	mark     byte
 	dayFirst bool
+}
+
+// Describe appends what tells the reading of a column from another with the same type and pattern, as far as that matters to the
+// cells that a survey has seen.
+func (r *Reading) Describe(description []byte, s *Survey, column int) []byte {
+	t := s.Profiles[column].Traits &^ marked
+	switch {
+	case r.Type.Numeric() && t.has(^(whole | plus | minus | large)):
+		return append(description, r.mark)
+	case r.Temporal() && t.has(^(date | localTime | zonedTime)):
+		return strconv.AppendBool(description, r.dayFirst)
+	}
+	return description
 }
 
 // Sighting is one file's occurrence of a column.

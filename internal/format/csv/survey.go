@@ -7,7 +7,7 @@ import (
 )
 
 // SurveyVersion changes whenever the same file and options could give another Survey.
-const SurveyVersion = 4
+const SurveyVersion = 5
 
 // Survey is what one pass over a file found. It takes a few bytes for each column and part, and is remembered as JSON.
 type Survey struct {
@@ -28,6 +28,10 @@ type Survey struct {
 
 // Examine reads a whole file, checks its text and rows, and returns the first thing that is wrong or its survey.
 func Examine(file textfile.Source, o *Options) (*Survey, error) {
+	return examine(file, o, func(Layout) bool { return true })
+}
+
+func examine(file textfile.Source, o *Options, accepts func(Layout) bool) (*Survey, error) {
 	text, err := textfile.Open(file, o.Encoding)
 	if err != nil {
 		return nil, err
@@ -36,26 +40,36 @@ func Examine(file textfile.Source, o *Options) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !accepts(layout) {
+		return nil, textfile.ErrNotInStretches
+	}
 	s := &Survey{Layout: layout, Profiles: make([]Profile, layout.Width)}
 	if layout.Width == 0 {
 		return s, nil
 	}
-	body := textfile.Body{Framing: newGrid(s.Shape, o).framing(o), Stream: text, Text: rows, Start: s.Start, Line: s.Line, Keep: file.Keep}
+	body := textfile.Body{Framing: newGrid(s.Shape, o).framing(o), Stream: text, Text: rows, Start: s.Start, Line: s.Line, File: file}
 	s.Division, err = textfile.Examine(body, func(c *textfile.Chunk) (finding, error) {
 		if err := text.Check(*c); err != nil {
 			return finding{}, err
 		}
 		return examineChunk(*c, s.Shape, o)
-	}, s.merge)
+	}, func(next finding) (int64, error) {
+		s.add(next)
+		return next.rows, nil
+	})
 	if err != nil {
 		return nil, err
 	}
+	s.noteDecimals()
+	s.Latin1Controls = text.Latin1Controls()
+	return s, nil
+}
+
+func (s *Survey) noteDecimals() {
 	s.DecimalCommas = s.Delimiter != ',' && slices.ContainsFunc(s.Profiles, func(p Profile) bool {
 		return p.Traits.only(numbers) && p.Traits.has(comma) && p.Traits.fits(',')
 	})
 	s.DecimalPoints = slices.ContainsFunc(s.Profiles, func(p Profile) bool { return p.Traits.only(numbers) && p.Traits.has(point) })
-	s.Latin1Controls = text.Latin1Controls()
-	return s, nil
 }
 
 // Sound reports whether a recalled survey is consistent.
@@ -71,7 +85,7 @@ type finding struct {
 	rows, totalLine int64
 }
 
-func (s *Survey) merge(next finding) (rows int64, _ error) {
+func (s *Survey) add(next finding) {
 	s.EmptyRows.add(next.empty)
 	if next.rows > 0 {
 		s.TotalLine = next.totalLine
@@ -79,7 +93,6 @@ func (s *Survey) merge(next finding) (rows int64, _ error) {
 	for i, p := range next.profiles {
 		s.Profiles[i].add(p)
 	}
-	return next.rows, nil
 }
 
 func examineChunk(c textfile.Chunk, shape Shape, o *Options) (finding, error) {

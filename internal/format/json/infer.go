@@ -25,11 +25,11 @@ type Reading struct {
 	members []*Reading
 }
 
-// Describe appends all that tells the reading from another of the same type.
-func (r *Reading) Describe(description []byte) []byte {
-	description = fmt.Appendf(description, "(%t %t", r.verbatim, r.keysOnce)
+// Describe appends what tells the reading from another of the same type, as far as that matters to the values of a shape.
+func (r *Reading) Describe(description []byte, s *Shape) []byte {
+	description = append(description, '(', byte(vec.Bit(r.verbatim && (s == nil || s.Traits != 0))))
 	for _, member := range r.members {
-		description = member.Describe(description)
+		description = member.Describe(description, nil)
 	}
 	return append(description, ')')
 }

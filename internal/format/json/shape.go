@@ -79,6 +79,8 @@ type tree struct {
 	// fields is an upper bound on the number of fields at all depths together.
 	fields int
 	err    error
+	// pruned says that the tree has made room by forgetting.
+	pruned bool
 	// indexer, unless it is nil, is told of the rows' members.
 	indexer *indexer
 }
@@ -126,6 +128,7 @@ func (t *tree) prune() {
 		s = inner
 	}
 	s.forget()
+	t.pruned = true
 	t.fields, _, _ = t.root.weigh()
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // SurveyVersion changes whenever the same file and options could give another Survey.
-const SurveyVersion = 3
+const SurveyVersion = 4
 
 // Options are the settings that a Survey depends on.
 type Options struct {
@@ -42,6 +42,8 @@ type Survey struct {
 	CutOff int64 `json:",omitempty"`
 	// Latin1Controls is what textfile.Stream.Latin1Controls said.
 	Latin1Controls bool `json:",omitempty"`
+	// Pruned says that some fields were dropped from the shape to keep it within bounds.
+	Pruned bool `json:",omitempty"`
 }
 
 // Sound reports whether a recalled survey is consistent.
@@ -84,6 +86,7 @@ type finding struct {
 	listed, startsInArray, endsInArray bool
 	// cutOff says that the chunk ends inside a row, or elsewhere where text is never cut.
 	cutOff bool
+	pruned bool
 }
 
 // Examine reads a whole file, checks its text and rows, and returns the first thing that is wrong or its survey.
@@ -95,7 +98,8 @@ func Examine(file textfile.Source, o *Options) (*Survey, error) {
 	s := &Survey{Shape: Shape{Traits: object}}
 	rows := tree{root: &s.Shape}
 	var last finding
-	s.Division, err = textfile.Examine(textfile.Body{Framing: o.framing(), Stream: text, Text: text, Line: 1, Keep: file.Keep},
+	file.HoldBack = file.HoldBack && len(o.Rows) == 0 && startsWithObject(text)
+	s.Division, err = textfile.Examine(textfile.Body{Framing: o.framing(), Stream: text, Text: text, Line: 1, File: file},
 		func(c *textfile.Chunk) (finding, error) { return examineChunk(c, text, o) },
 		func(next finding) (int64, error) {
 			if last.cutOff || last.endsInArray != next.startsInArray {
@@ -103,6 +107,7 @@ func Examine(file textfile.Source, o *Options) (*Survey, error) {
 			}
 			last = next
 			s.Listed = s.Listed || next.listed
+			s.Pruned = s.Pruned || next.pruned
 			rows.merge(rows.root, next.shape)
 			if rows.err != nil {
 				return 0, fmt.Errorf("line %d: %w", next.lastLine, rows.err)
@@ -113,8 +118,13 @@ func Examine(file textfile.Source, o *Options) (*Survey, error) {
 		return nil, err
 	}
 	if last.cutOff || last.endsInArray {
+		if s.HeldBack {
+			return nil, textfile.ErrNotInStretches
+		}
 		s.CutOff = last.lastLine
+		s.NextLine = 0
 	}
+	s.Pruned = s.Pruned || rows.pruned
 	s.Latin1Controls = text.Latin1Controls()
 	if s.CutOff > 0 && !o.SkipCutOff {
 		return nil, fmt.Errorf("line %d: %w, since the file ends before what is open here is closed; "+
@@ -177,6 +187,7 @@ func examineRows(c *cursor, x *indexer) (found finding, end int) {
 	} else {
 		found.lastLine = c.LineAt(c.row)
 	}
+	found.pruned = rows.pruned
 	found.endsInArray = c.depth > 0
 	found.cutOff = c.depth > 0 && c.empty
 	return found, end

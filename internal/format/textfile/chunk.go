@@ -87,11 +87,8 @@ type chunker struct {
 	ended bool
 }
 
-// next returns the next chunk, or one without data after the last.
+// next returns the next chunk, until the text has ended. The last may have no data.
 func (c *chunker) next() (Chunk, error) {
-	if c.ended {
-		return Chunk{}, nil
-	}
 	out := newChunk(c.line)
 	out.Data = append(out.Data, c.rest...)
 	for size := c.size; ; size = min(2*size, MaxRowSize) {

@@ -30,10 +30,15 @@ type Division struct {
 	// Decoded says that the file is compressed or not UTF-8, so only a Replay with the Encoding can read its parts.
 	Decoded  bool   `json:",omitempty"`
 	Encoding string `json:",omitempty"`
+	// NextLine is the line that text would begin in if it were added at the end. It is 0 unless such text can be examined
+	// apart, and leaves these rows as they are.
+	NextLine int64 `json:",omitempty"`
+	// HeldBack says that the parts leave out an unfinished last line.
+	HeldBack bool `json:",omitempty"`
 }
 
 // Divided returns the division of a survey that embeds it.
-func (d Division) Divided() Division { return d }
+func (d *Division) Divided() *Division { return d }
 
 // Keep is shown what would take work to have again of each part: its text if the file is decoded, and any notes. Its calls
 // may overlap. It may be nil.
@@ -45,6 +50,10 @@ var spareNotes = sync.Pool{New: func() any { return &[]byte{} }}
 type Source struct {
 	io.Reader
 	Keep Keep
+	// Rest, unless it is nil, has the only rows that are to be examined.
+	Rest *Rest
+	// HoldBack allows leaving out a last line that has no end.
+	HoldBack bool
 }
 
 // Body is the rows of a Stream.
@@ -54,7 +63,7 @@ type Body struct {
 	// Text reads from the first row on, which is at the offset Start of the stream, in Line.
 	Text        io.Reader
 	Start, Line int64
-	Keep        Keep
+	File        Source
 }
 
 // Examine cuts a body into chunks, which is exact and quick, and examines them in parallel. It merges the findings in
@@ -68,15 +77,28 @@ func Examine[Finding any](body Body, examine func(*Chunk) (Finding, error), merg
 		size = decodedPartSize
 	}
 	chunks := chunker{Framing: body.Framing, text: body.Text, size: cmp.Or(body.PartSize, size), line: body.Line}
+	offset := max(body.Stream.start, 0) + body.Start
+	if rest := body.File.Rest; rest != nil {
+		if d.Decoded {
+			return d, ErrNotInStretches
+		}
+		chunks.text = rest
+		chunks.line = rest.Line
+		offset = rest.Offset
+	}
 	var ahead inorder.Queue
 	var failure, cutErr error
-	for offset := max(body.Stream.start, 0) + body.Start; failure == nil; {
+	for afterLine := false; failure == nil && !chunks.ended; {
 		var c Chunk
 		c, cutErr = chunks.next()
+		if chunks.ended && !d.Decoded {
+			d.finish(&c, &body, afterLine)
+		}
 		if len(c.Data) == 0 {
 			c.Release()
 			break
 		}
+		afterLine = c.Data[len(c.Data)-1] == '\n'
 		part := len(d.Parts)
 		d.Parts = append(d.Parts, Part{Offset: offset, Size: len(c.Data), Line: c.Line})
 		offset += int64(len(c.Data))
@@ -97,7 +119,7 @@ func Examine[Finding any](body Body, examine func(*Chunk) (Finding, error), merg
 }
 
 func examineAndKeep[Finding any](c *Chunk, part int, body *Body, examine func(*Chunk) (Finding, error)) (Finding, error) {
-	if body.Keep == nil {
+	if body.File.Keep == nil {
 		return examine(c)
 	}
 	notes := spareNotes.Get().(*[]byte)
@@ -112,7 +134,7 @@ func examineAndKeep[Finding any](c *Chunk, part int, body *Body, examine func(*C
 		text = c.Data
 	}
 	if err == nil {
-		body.Keep(part, text, c.Notes)
+		body.File.Keep(part, text, c.Notes)
 	}
 	return found, err
 }

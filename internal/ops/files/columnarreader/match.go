@@ -19,6 +19,8 @@ type column struct {
 	fields []int
 	// problem says why the column cannot be read. It matters only if the column is chosen.
 	problem error
+	// lastIn is the last file that it was found in.
+	lastIn *file
 }
 
 // newColumn returns a column that none of some files has yet.
@@ -30,13 +32,13 @@ func newColumn(name string, files int) *column {
 func match(files []*file) []*column {
 	var columns []*column
 	var known vec.Finder
+	var targets []int
 	for n, f := range files {
-		names := make([]string, len(f.columns))
-		for i, fd := range f.columns {
-			names[i] = fd.Name
+		// Most files have the names of the one before. If that added no column, they match in the same way.
+		if n == 0 || slices.Contains(targets, columnmatch.New) || !slices.EqualFunc(f.columns, files[n-1].columns, sameName) {
+			targets = targetsOf(f, &known)
 		}
-		taken := map[*column]bool{}
-		for i, target := range (columnmatch.Rules{ExactAccents: true}).Targets(&known, names) {
+		for i, target := range targets {
 			fd := f.columns[i]
 			if target == columnmatch.New {
 				if known.Index(fd.Name) < 0 { // or else this file has the name twice
@@ -46,17 +48,27 @@ func match(files []*file) []*column {
 				target = known.Index(fd.Name)
 			}
 			c := columns[target]
-			if taken[c] {
+			if c.lastIn == f {
 				fd.Unsupported = "appears twice"
 			}
 			if fd.Unsupported != "" && c.problem == nil {
 				c.problem = fmt.Errorf("column %q of %s %s; leave it out with `columns`", fd.Name, f.Name, fd.Unsupported)
 			}
-			taken[c] = true
+			c.lastIn = f
 			if fd.Type.Known() {
 				c.fields[n] = i
 			}
 		}
 	}
 	return columns
+}
+
+func sameName(a, b columnar.Field) bool { return a.Name == b.Name }
+
+func targetsOf(f *file, known *vec.Finder) []int {
+	names := make([]string, len(f.columns))
+	for i, fd := range f.columns {
+		names[i] = fd.Name
+	}
+	return columnmatch.Rules{ExactAccents: true}.Targets(known, names)
 }

@@ -1,8 +1,6 @@
 package columnarreader
 
 import (
-	"context"
-	"errors"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -19,7 +17,7 @@ const KeptFooters, keptChunks = 16, 1 << 15
 
 // file is a source file with its outline.
 type file struct {
-	source.File
+	*source.File
 	columnar.Outline
 	// parsed is nil unless planning read the footer and kept it.
 	parsed columnar.Footer
@@ -31,53 +29,32 @@ type file struct {
 
 // outlineFiles recalls or reads the outline of each file, and reports every file for which that fails.
 func outlineFiles(format columnar.Format, b *ops.Binder, path ops.Files) (files []*file, ok bool) {
-	keys := make([]string, len(path.List))
-	for i, from := range path.List {
-		keys[i] = format.Key + from.Hash
-	}
-	files = make([]*file, len(keys))
-	failures := make([]error, len(keys))
+	all := make([]file, len(path.List))
 	var chunks atomic.Int64
-	source.Each(b.Context, b.Memory, keys, func(i int, memory source.Memory) bool {
-		files[i], failures[i] = outlineFile(b.Context, format, path.List[i], memory)
-		if f := files[i]; f != nil && i >= KeptFooters && chunks.Add(int64(len(f.Fields)*max(len(f.Parts), 1))) > keptChunks {
-			f.parsed = nil
-		}
-		return true
-	})
-	err := b.Context.Err()
-	if err == nil {
-		err = errors.Join(failures...)
-	}
-	b.Check(path.Line, err)
-	return files, err == nil
-}
-
-func outlineFile(ctx context.Context, format columnar.Format, from source.File, memory source.Memory) (*file, error) {
-	var parsed columnar.Footer
-	outline, err := remembered(ctx, memory, format.Key, from, func(handle source.Handle) (_ columnar.Outline, err error) {
-		if parsed, err = parseFooter(format, handle, from.Size); err != nil {
+	study := source.Study[columnar.Outline]{Kind: format.Key, Table: b.TableName(path)}
+	study.Find = func(i int, _ source.Memory) (columnar.Outline, error) {
+		parsed, err := source.Inspect(b.Context, path.List[i], source.CannotRead, func(handle source.Handle) (columnar.Footer, error) {
+			return parseFooter(format, handle, path.List[i].Size)
+		})
+		if err != nil {
 			return columnar.Outline{}, err
 		}
-		return parsed.Outline(), nil
-	})
-	if err != nil {
-		return nil, err
+		outline := parsed.Outline()
+		if i < KeptFooters || chunks.Add(int64(len(outline.Fields)*max(len(outline.Parts), 1))) <= keptChunks {
+			all[i].parsed = parsed
+		}
+		return outline, nil
 	}
-	return &file{File: from, Outline: outline, parsed: parsed, columns: outline.Fields}, nil
-}
-
-// remembered returns a fact about a file's content, and calls find only if the memory lacks it.
-func remembered[T any](ctx context.Context, memory source.Memory, kind string, from source.File, find func(source.Handle) (T, error)) (T, error) {
-	key := kind + from.Hash
-	if fact, ok := source.RecallJSON[T](ctx, memory, key); ok {
-		return fact, nil
+	outlines, err := study.Learn(b.Context, b.Memory, path.List)
+	b.Check(path.Line, err)
+	files = make([]*file, len(outlines))
+	for i, outline := range outlines {
+		all[i].File = &path.List[i]
+		all[i].Outline = outline
+		all[i].columns = outline.Fields
+		files[i] = &all[i]
 	}
-	fact, err := source.Inspect(ctx, from, source.CannotRead, find)
-	if err == nil {
-		source.RememberJSON(ctx, memory, key, fact)
-	}
-	return fact, err
+	return files, err == nil
 }
 
 // parseFooter calls the format's parser, which may panic on a damaged file, and checks the names that it found.

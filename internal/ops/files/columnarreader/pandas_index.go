@@ -66,10 +66,18 @@ func partRows(format columnar.Format, b *ops.Binder, f *file) ([]int64, error) {
 	if format.CountRows == nil {
 		return f.Parts, nil
 	}
-	return remembered(b.Context, b.Memory, format.Key+"rows ", f.File, func(handle source.Handle) (_ []int64, err error) {
-		defer columnar.Catch(&err)
-		return format.CountRows(handle, f.Size)
-	})
+	study := source.Study[[]int64]{Kind: format.Key + "rows "}
+	study.Find = func(int, source.Memory) ([]int64, error) {
+		return source.Inspect(b.Context, *f.File, source.CannotRead, func(handle source.Handle) (_ []int64, err error) {
+			defer columnar.Catch(&err)
+			return format.CountRows(handle, f.Size)
+		})
+	}
+	rows, err := study.Learn(b.Context, b.Memory, []source.File{*f.File})
+	if err != nil {
+		return nil, err
+	}
+	return rows[0], nil
 }
 
 // isIndex reports whether one of a file's columns is its RangeIndex.

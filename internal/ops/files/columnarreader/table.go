@@ -2,8 +2,8 @@ package columnarreader
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -58,10 +58,14 @@ func (t *table) start(env ops.Env) ops.Factory {
 // slices returns one for each file.
 func (t *table) slices() []ops.Slice {
 	all := make([]ops.Slice, len(t.files))
+	var description []byte
 	for n, f := range t.files {
-		description := []byte(f.Hash)
+		description = append(description[:0], f.Hash...)
 		for _, c := range t.columns {
-			description = fmt.Appendf(description, " %d", c.fields[n])
+			description = binary.AppendVarint(append(description, '\n'), int64(c.fields[n]))
+			if c.fields[n] != absent {
+				description = append(description, f.columns[c.fields[n]].Revision...)
+			}
 		}
 		all[n] = ops.Slice{File: n, Key: ops.NewSliceKey(t.filler.Describe(description, n))}
 	}

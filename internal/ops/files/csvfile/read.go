@@ -21,6 +21,10 @@ var Read = ops.Definition{
 	New:     func() ops.Settings { return &readSettings{Header: true, Quotes: true} },
 }
 
+var csvFormat = textreader.Format[*csv.Survey, *csv.Options]{
+	Name: "csv", Version: csv.SurveyVersion, Examine: csv.Examine, Continue: csv.Continue, Join: csv.Join,
+}
+
 type readSettings struct {
 	Path          ops.Files             `setting:"path,required" doc:"A file, a folder, a glob or a list of them. Columns are matched by name, and gzip and zstd are unpacked."`
 	Columns       []ops.Column          `setting:"columns" doc:"The columns to give, in order. By default all."`
@@ -49,13 +53,18 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 }
 
 func (s *readSettings) bindWith(b *ops.Binder, options *csv.Options) []ops.Step {
-	surveys, texts, ok := textreader.Surveys(b, s.Path, "csv", csv.SurveyVersion, options, csv.Examine)
+	surveyed, ok := csvFormat.Survey(b, s.Path, options)
 	if !ok {
 		return nil
 	}
+	surveys := surveyed.Surveys
 	names := make([][]string, len(surveys))
 	for i, survey := range surveys {
-		names[i] = columnNames(survey, s.Header)
+		if i > 0 && slices.Equal(survey.Header, surveys[i-1].Header) && !slices.Contains(survey.Header, "") {
+			names[i] = names[i-1]
+		} else {
+			names[i] = columnNames(survey, s.Header)
+		}
 	}
 	columns, ok := textreader.Match(b, s.Path, names)
 	if !ok {
@@ -81,7 +90,7 @@ func (s *readSettings) bindWith(b *ops.Binder, options *csv.Options) []ops.Step 
 			return readings[picked[column]].AppendText(into, text)
 		},
 	})
-	return textreader.Steps(b, texts, t.schema, t.declared, filler, t.open, t.describe)
+	return surveyed.Steps(b, t.schema, t.declared, filler, t.open, t.describe)
 }
 
 // disclose warns of what was skipped or assumed, and revises the key where earlier builds gave other rows.

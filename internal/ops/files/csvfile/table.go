@@ -1,7 +1,7 @@
 package csvfile
 
 import (
-	"fmt"
+	"encoding/binary"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/format/csv"
@@ -19,16 +19,18 @@ type table struct {
 	schema  vec.Schema
 	// declared marks the columns whose values may not fit.
 	declared vec.Columns
-	// outputs has, per column, the way to read it from each file that has it.
-	outputs []map[int]*csv.Output
+	// places and readings have, per column, where it is and how it is read in each file that has it.
+	places   [][]textreader.Place
+	readings [][]csv.Reading
 }
 
 // add appends a column. If that is ambiguous, its type is unknown.
 func (t *table) add(wanted csv.Reading, places []textreader.Place, warn func(string)) error {
 	t.declared = append(t.declared, wanted.Pattern != "" || textreader.MayMisfit(wanted.Field, places))
+	t.places = append(t.places, places)
 	if len(places) == 0 { // only folders give it
 		t.schema = append(t.schema, wanted.Field)
-		t.outputs = append(t.outputs, nil)
+		t.readings = append(t.readings, nil)
 		return nil
 	}
 	sightings := make([]csv.Sighting, len(places))
@@ -37,10 +39,8 @@ func (t *table) add(wanted csv.Reading, places []textreader.Place, warn func(str
 	}
 	readings, err := csv.Infer(wanted, sightings, t.options)
 	field := vec.Field{Name: wanted.Name}
-	outputs := map[int]*csv.Output{}
-	for i, reading := range readings {
-		field = reading.Field
-		outputs[places[i].File] = &csv.Output{Reading: reading, Column: places[i].Column}
+	if err == nil {
+		field = readings[0].Field
 	}
 	if !wanted.Type.Known() && field.Type == vec.Text {
 		if notice := csv.TextNotice(wanted.Name, sightings); notice != "" {
@@ -48,27 +48,40 @@ func (t *table) add(wanted csv.Reading, places []textreader.Place, warn func(str
 		}
 	}
 	t.schema = append(t.schema, field)
-	t.outputs = append(t.outputs, outputs)
+	t.readings = append(t.readings, readings)
 	return err
+}
+
+// output returns the way to read a column from a file.
+func (t *table) output(column, file int) csv.Output {
+	i := textreader.FindPlace(t.places[column], file)
+	if i < 0 || t.readings[column] == nil {
+		return csv.Output{Reading: csv.Reading{Field: t.schema[column]}, Column: -1}
+	}
+	return csv.Output{Reading: t.readings[column][i], Column: t.places[column][i].Column}
 }
 
 func (t *table) open(env ops.Env, text textfile.Chunk, file, _ int) ops.Unit {
 	outputs := make([]*csv.Output, len(t.schema))
-	for i, field := range t.schema {
-		if !env.Wanted[0][i] {
-			continue
-		}
-		outputs[i] = t.outputs[i][file]
-		if outputs[i] == nil {
-			outputs[i] = &csv.Output{Reading: csv.Reading{Field: field}, Column: -1}
+	for i := range t.schema {
+		if env.Wanted[0][i] {
+			outputs[i] = new(t.output(i, file))
 		}
 	}
 	return csv.NewReader(text, t.surveys[file], t.options, outputs, env.BatchRows)
 }
 
-func (t *table) describe(description []byte, file int) []byte {
-	for _, outputs := range t.outputs {
-		description = fmt.Appendf(description, "\n%#v", outputs[file])
+// describe includes the layout, since rows after a short stretch may have decided that.
+func (t *table) describe(description []byte, file int, stretch *csv.Survey) []byte {
+	for _, n := range [...]int64{csv.SurveyVersion, stretch.Start, int64(stretch.Delimiter), int64(stretch.Width)} {
+		description = binary.AppendVarint(description, n)
+	}
+	for i := range t.schema {
+		out := t.output(i, file)
+		description = binary.AppendVarint(append(description, '\n'), int64(out.Column))
+		if out.Column >= 0 {
+			description = out.Describe(description, stretch, out.Column)
+		}
 	}
 	return description
 }

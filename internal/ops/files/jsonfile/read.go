@@ -25,6 +25,10 @@ var Read = ops.Definition{
 	New:     func() ops.Settings { return &readSettings{DuplicateKeys: "error"} },
 }
 
+var jsonFormat = textreader.Format[*json.Survey, *json.Options]{
+	Name: "json", Version: json.SurveyVersion, Examine: json.Examine, Continue: json.Continue, Join: json.Join,
+}
+
 type readSettings struct {
 	Path              ops.Files             `setting:"path,required" doc:"A file, a folder, a glob or a list of them. Columns are matched by name, and gzip and zstd are unpacked."`
 	Columns           []ops.Column          `setting:"columns" doc:"The columns to give, in order. By default all."`
@@ -50,10 +54,11 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 		Rows: s.Rows, Encoding: s.Encoding, Raw: s.Raw, SkipCutOff: s.SkipCutOff, ReplaceSurrogates: s.ReplaceSurrogates,
 		PartSize: s.PartSize,
 	}
-	surveys, texts, ok := textreader.Surveys(b, s.Path, "json", json.SurveyVersion, options, json.Examine)
-	if !ok || !s.unwrapped(b, surveys) {
+	surveyed, ok := jsonFormat.Survey(b, s.Path, options)
+	if !ok || !s.unwrapped(b, surveyed.Surveys) {
 		return nil
 	}
+	surveys := surveyed.Surveys
 	names := make([][]string, len(surveys))
 	for i, survey := range surveys {
 		names[i] = columnNames(survey)
@@ -84,7 +89,7 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 		b.Check(s.Path.Line, t.add(field, columns.Places[i], b.Warn))
 	}
 	filler := folders.Bind(b, partition.Table{Schema: t.schema, Holds: columns.Holds(picked)})
-	return textreader.Steps(b, texts, t.schema, t.declared, filler, t.open, t.describe)
+	return surveyed.Steps(b, t.schema, t.declared, filler, t.open, t.describe)
 }
 
 // disclose warns of what was skipped or may be misread.

@@ -1,6 +1,7 @@
 package jsonfile
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
@@ -53,9 +54,26 @@ func (t *table) open(env ops.Env, text textfile.Chunk, file, part int) ops.Unit 
 	return json.NewReader(text, t.surveys[file], part, t.options, outputs, env.BatchRows)
 }
 
-func (t *table) describe(description []byte, file int) []byte {
+// describe names each column by its place among the stretch's own keys, which later stretches cannot change.
+func (t *table) describe(description []byte, file int, stretch *json.Survey) []byte {
+	description = binary.AppendVarint(description, json.SurveyVersion)
+	whole := t.surveys[file]
+	var own map[string]int
+	if stretch != whole {
+		own = make(map[string]int, len(stretch.Shape.Fields))
+		for place, field := range stretch.Shape.Fields {
+			own[field.Key] = place + 1
+		}
+	}
 	for i, reading := range t.readings {
-		description = reading.Describe(fmt.Appendf(description, "\n%d", textreader.ColumnIn(t.places[i], file)))
+		place := textreader.ColumnIn(t.places[i], file)
+		if place >= 0 && own != nil {
+			place = own[whole.Shape.Fields[place].Key] - 1
+		}
+		description = binary.AppendVarint(description, int64(place))
+		if place >= 0 {
+			description = reading.Describe(description, stretch.Shape.Fields[place])
+		}
 	}
 	return description
 }

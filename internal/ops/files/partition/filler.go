@@ -76,6 +76,9 @@ func (f Filler) Gives(column, file int) bool { return f[column][file] != nil }
 
 // Describe appends the values that a file's folders give.
 func (f Filler) Describe(description []byte, file int) []byte {
+	if len(f) == 0 {
+		return description
+	}
 	for _, column := range slices.Sorted(maps.Keys(f)) {
 		if value := f[column][file]; value != nil {
 			description = fmt.Appendf(description, "\n%d %t %q", column, value.IsNull(0), value.String(0))

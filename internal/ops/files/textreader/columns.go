@@ -11,10 +11,20 @@ import (
 // Place is where a column is: in which file, and which of its columns.
 type Place struct{ File, Column int }
 
-// ColumnIn returns a column's place in one file, or -1 if that file lacks it. The places must be in the order of the
-// files.
-func ColumnIn(places []Place, file int) int {
+// FindPlace returns which of a column's places is in a file, or -1. The places must be in the order of the files.
+func FindPlace(places []Place, file int) int {
+	if file < len(places) && places[file].File == file { // as when all files have the column
+		return file
+	}
 	if i, ok := slices.BinarySearchFunc(places, file, func(p Place, file int) int { return p.File - file }); ok {
+		return i
+	}
+	return -1
+}
+
+// ColumnIn returns a column's place in one file, or -1 if that file lacks it.
+func ColumnIn(places []Place, file int) int {
+	if i := FindPlace(places, file); i >= 0 {
 		return places[i].Column
 	}
 	return -1
@@ -31,8 +41,13 @@ type Columns struct {
 // names are distinct, but for empty ones, which are left out.
 func Match(b *ops.Binder, path ops.Files, names [][]string) (c *Columns, ok bool) {
 	c = &Columns{}
+	var targets []int
 	for file := range names {
-		c.addFile(file, names[file])
+		// Most files have the names of the one before. If that added no column, they match in the same way.
+		if file == 0 || slices.Contains(targets, columnmatch.New) || !slices.Equal(names[file], names[file-1]) {
+			targets = columnmatch.Rules{}.Targets(&c.Finder, names[file])
+		}
+		c.addFile(file, names[file], targets)
 		if len(c.Schema) > vec.MaxColumns {
 			b.Errorf(path.Line, "with %s, the files have more than the limit of %d columns", path.List[file].Name, vec.MaxColumns)
 			return nil, false
@@ -41,8 +56,8 @@ func Match(b *ops.Binder, path ops.Files, names [][]string) (c *Columns, ok bool
 	return c, true
 }
 
-func (c *Columns) addFile(file int, names []string) {
-	for column, target := range (columnmatch.Rules{}).Targets(&c.Finder, names) {
+func (c *Columns) addFile(file int, names []string, targets []int) {
+	for column, target := range targets {
 		place := Place{file, column}
 		if target != columnmatch.New {
 			c.Places[target] = append(c.Places[target], place)

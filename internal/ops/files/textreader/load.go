@@ -12,22 +12,28 @@ import (
 
 // Text is a file that has been examined.
 type Text struct {
-	source.File
-	textfile.Division
-	// stash may hold the decoded text of its parts and the notes on them, under the key of its survey.
-	stash *spill.Stash
-	key   string
+	*source.File
+	*textfile.Division
+	// stash may hold the decoded text of its parts and the notes on them, if this process has examined it.
+	stash    *spill.Stash
+	examined bool
+	// kind is that of its survey.
+	kind string
 }
+
+func (t *Text) stashKey() string { return t.kind + t.Hash }
+
+func (t *Text) dropStash() { t.stash.Drop(t.stashKey()) }
 
 func textOf(part int) int  { return 2 * part }
 func notesOn(part int) int { return 2*part + 1 }
 
 func (t *Text) keep(part int, text, notes []byte) {
 	if len(text) > 0 {
-		t.stash.Put(t.key, textOf(part), text)
+		t.stash.Put(t.stashKey(), textOf(part), text)
 	}
 	if len(notes) > 0 {
-		t.stash.Put(t.key, notesOn(part), notes)
+		t.stash.Put(t.stashKey(), notesOn(part), notes)
 	}
 }
 
@@ -57,7 +63,7 @@ func startLoaders(ctx context.Context, texts []Text) []loader {
 		for i := range loaders {
 			l := &loaders[i]
 			l.mutex.Lock()
-			l.stash.Drop(l.key)
+			l.dropStash()
 			l.stop(ctx.Err())
 			l.mutex.Unlock()
 		}
@@ -71,7 +77,7 @@ func (l *loader) load(ctx context.Context, index int) (textfile.Chunk, error) {
 		get = l.decode
 	}
 	text, err := get(ctx, index)
-	text.Notes = l.stash.Take(l.key, notesOn(index))
+	text.Notes = l.stash.Take(l.stashKey(), notesOn(index))
 	return text, err
 }
 
@@ -95,7 +101,7 @@ func (l *loader) decode(ctx context.Context, index int) (textfile.Chunk, error) 
 		l.early = map[int]textfile.Chunk{}
 	}
 	if index >= l.next {
-		if text := l.stash.Take(l.key, textOf(index)); text != nil {
+		if text := l.stash.Take(l.stashKey(), textOf(index)); text != nil {
 			l.given[index] = true
 			return textfile.Chunk{Data: text, Line: l.Parts[index].Line}, nil
 		}

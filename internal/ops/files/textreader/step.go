@@ -2,6 +2,7 @@ package textreader
 
 import (
 	"context"
+	"encoding/binary"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/format/textfile"
@@ -16,14 +17,15 @@ const maxSharing = 16
 // Opener begins to read the text of one part of a file. The unit releases the text.
 type Opener func(env ops.Env, text textfile.Chunk, file, part int) ops.Unit
 
-// Describer appends how a file's columns are read, as far as that depends on the other files.
-type Describer func(description []byte, file int) []byte
+// Describer appends how a stretch of a file is read, as far as that depends on anything but the file's bytes up to its end.
+type Describer[S Survey] func(description []byte, file int, stretch S) []byte
 
 // share is the parts from first up to end of a file, which one worker reads.
 type share struct{ file, first, end int }
 
 // Steps returns the step that reads every part of each file. declared marks the columns whose values may not fit their types.
-func Steps(b *ops.Binder, texts []Text, schema vec.Schema, declared vec.Columns, filler partition.Filler, open Opener, describe Describer) []ops.Step {
+func (s *Surveyed[S]) Steps(b *ops.Binder, schema vec.Schema, declared vec.Columns, filler partition.Filler, open Opener, describe Describer[S]) []ops.Step {
+	texts := s.texts
 	shares, divided := divide(texts)
 	largest := 0
 	var rows int64
@@ -38,14 +40,7 @@ func Steps(b *ops.Binder, texts []Text, schema vec.Schema, declared vec.Columns,
 	if divided {
 		workers = min(workers, maxSharing)
 	}
-	slices := make([]ops.Slice, len(texts))
-	for file, text := range texts {
-		slices[file] = ops.Slice{File: file, Key: ops.NewSliceKey(filler.Describe(describe([]byte(text.Hash), file), file))}
-	}
-	units := make([]int, len(texts))
-	for _, s := range shares {
-		units[s.file]++
-	}
+	slices, units := s.slices(shares, filler, describe)
 	return []ops.Step{{
 		Slices:     slices,
 		MayGrow:    true,
@@ -56,11 +51,32 @@ func Steps(b *ops.Binder, texts []Text, schema vec.Schema, declared vec.Columns,
 		Start: func(env ops.Env) ops.Factory {
 			loaders := startLoaders(env.Context, texts)
 			return ops.ScanSlices(env, schema, units, func(i int) (ops.Unit, error) {
-				s := shares[i]
-				return filler.Fill(&unit{env: env, share: s, loader: &loaders[s.file], open: open}, s.file, env.Wanted[0]), nil
+				own := shares[i]
+				return filler.Fill(&unit{env: env, share: own, loader: &loaders[own.file], open: open}, own.file, env.Wanted[0]), nil
 			})
 		},
 	}}
+}
+
+// slices returns one for each stretch, and how many of the shares each has.
+func (s *Surveyed[S]) slices(shares []share, filler partition.Filler, describe Describer[S]) (slices []ops.Slice, units []int) {
+	var description []byte
+	for file, stretches := range s.stretches {
+		start, parts := int64(0), 0
+		for _, own := range stretches {
+			description = binary.AppendVarint(append(description[:0], own.Hash...), start)
+			description = filler.Describe(describe(description, file, own.Survey), file)
+			slices = append(slices, ops.Slice{File: file, Key: ops.NewSliceKey(description)})
+			start = own.End
+			parts += len(own.Survey.Divided().Parts)
+			count := 0
+			for ; len(shares) > 0 && shares[0].file == file && shares[0].first < parts; shares = shares[1:] {
+				count++
+			}
+			units = append(units, count)
+		}
+	}
+	return slices, units
 }
 
 // divide makes each part a share of its own. A file that must be decoded from its start stays whole, since several are

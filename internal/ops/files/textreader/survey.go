@@ -1,86 +1,88 @@
 package textreader
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
+	"slices"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/format/textfile"
 	"github.com/reprise-flow/reprise/internal/ops"
 )
 
-// Survey is a pointer to what one pass over a file found. It is remembered between runs as JSON.
+// Survey is a pointer to what one pass over some text found. It is remembered between runs.
 type Survey interface {
 	comparable
 	// Sound reports whether a recalled survey is consistent, so that reading by it is safe.
 	Sound() bool
-	Divided() textfile.Division
+	Divided() *textfile.Division
 }
 
-// Surveys recalls or examines every file, and reports those that cannot be read. A survey depends on nothing but the
-// file's content, the options, and the format with its version.
-func Surveys[S Survey, O any](b *ops.Binder, path ops.Files, format string, version int, options O,
-	examine func(textfile.Source, O) (S, error),
-) (surveys []S, texts []Text, ok bool) {
+// Format is how the files of one text format are examined under some options.
+type Format[S Survey, O any] struct {
+	Name    string
+	Version int
+	Examine func(textfile.Source, O) (S, error)
+	// Continue examines the Rest of a file, given the survey of the stretch before it.
+	Continue func(earlier S, file textfile.Source, options O) (S, error)
+	// Join returns a new survey of consecutive stretches together. It is not ok if they must be examined at once.
+	Join func([]S) (_ S, ok bool)
+}
+
+// Surveyed is a reader's files with their surveys.
+type Surveyed[S Survey] struct {
+	// Surveys has that of each whole file.
+	Surveys   []S
+	texts     []Text
+	stretches [][]stretch[S]
+}
+
+// Survey recalls or examines every file, and reports those that cannot be read. What it finds depends on nothing but the
+// file's content, the options, and the format with its version. Only a file's stretches depend on how it has grown.
+func (f Format[S, O]) Survey(b *ops.Binder, path ops.Files, options O) (_ *Surveyed[S], ok bool) {
 	settings, err := json.Marshal(options)
 	if err != nil {
 		b.Report(path.Line, err)
-		return nil, nil, false
+		return nil, false
 	}
-	keys := make([]string, len(path.List))
-	for i, f := range path.List {
-		keys[i] = fmt.Sprintf("%s survey %d %s %s", format, version, f.Hash, settings)
+	s := &surveyor[S, O]{Format: f, ctx: b.Context, options: options, texts: make([]Text, len(path.List))}
+	s.study = source.Study[[]stretch[S]]{
+		Kind: fmt.Sprintf("%s stretches %d %s ", f.Name, f.Version, settings), Table: b.TableName(path), Sound: f.sound, Find: s.find,
 	}
-	surveys = make([]S, len(keys))
-	texts = make([]Text, len(keys))
-	failures := make([]error, len(keys))
-	source.Each(b.Context, b.Memory, keys, func(i int, memory source.Memory) bool {
-		texts[i] = Text{File: path.List[i], stash: b.Stash, key: keys[i]}
-		surveys[i], failures[i] = survey(b.Context, memory, &texts[i], options, examine)
-		if failures[i] == nil {
-			texts[i].Division = surveys[i].Divided()
-		}
-		return true
-	})
-	if err = b.Context.Err(); err == nil {
-		err = errors.Join(failures...)
+	for i := range path.List {
+		s.texts[i] = Text{File: &path.List[i], stash: b.Stash, kind: s.study.Kind}
 	}
-	b.Check(path.Line, err)
-	return surveys, texts, err == nil
+	all, err := s.study.Learn(b.Context, b.Memory, path.List)
+	if err != nil {
+		b.Check(path.Line, err)
+		return nil, false
+	}
+	s.notePaths(b.Memory)
+	surveyed := &Surveyed[S]{Surveys: make([]S, len(all)), texts: s.texts, stretches: all}
+	for i, stretches := range all {
+		surveyed.Surveys[i], _ = f.whole(stretches) // It is sound.
+		s.texts[i].Division = surveyed.Surveys[i].Divided()
+	}
+	return surveyed, true
 }
 
-// survey returns a remembered survey, if that is sound. Otherwise it passes the whole file to examine, and what that
-// offers to keep goes to the stash.
-func survey[S Survey, O any](ctx context.Context, memory source.Memory, t *Text, options O, examine func(textfile.Source, O) (S, error)) (S, error) {
+func (f Format[S, O]) sound(stretches []stretch[S]) bool {
 	var none S
-	if known, ok := source.RecallJSON[S](ctx, memory, t.key); ok && known != none && known.Sound() {
-		return known, nil
+	if len(stretches) == 0 || slices.ContainsFunc(stretches, func(s stretch[S]) bool { return s.Survey == none || !s.Survey.Sound() }) {
+		return false
 	}
-	var keep textfile.Keep
-	if t.stash != nil {
-		keep = t.keep
-	}
-	found, err := source.Inspect(ctx, t.File, source.AtLine, func(handle source.Handle) (S, error) {
-		return examine(textfile.Source{Reader: cancellable{ctx, whole(handle, t.Size)}, Keep: keep}, options)
-	})
-	if err == nil {
-		source.RememberJSON(ctx, memory, t.key, found)
-	}
-	return found, err
+	_, ok := f.whole(stretches)
+	return ok
 }
 
-// cancellable is a reader that fails once its context has ended.
-type cancellable struct {
-	ctx context.Context
-	io.Reader
-}
-
-func (c cancellable) Read(p []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, err
+// whole returns the survey of some stretches together.
+func (f Format[S, O]) whole(stretches []stretch[S]) (_ S, ok bool) {
+	if len(stretches) == 1 {
+		return stretches[0].Survey, true
 	}
-	return c.Reader.Read(p)
+	surveys := make([]S, len(stretches))
+	for i, s := range stretches {
+		surveys[i] = s.Survey
+	}
+	return f.Join(surveys)
 }

@@ -70,9 +70,10 @@ func (r Reader) Bind(s *columnarreader.Settings, m testkit.Memory) (step ops.Ste
 func (r Reader) bind(s *columnarreader.Settings, m testkit.Memory) (step ops.Step, remarks Remarks, problems error) {
 	steps := columnarreader.Bind(r.Format, &ops.Binder{
 		Context: context.Background(), Memory: m,
-		Report: func(_ ops.Line, problem error) { problems = errors.Join(problems, problem) },
-		Revise: func(revision string) { remarks.Revisions = append(remarks.Revisions, revision) },
-		Warn:   func(message string) { remarks.Warnings = append(remarks.Warnings, message) },
+		Report:          func(_ ops.Line, problem error) { problems = errors.Join(problems, problem) },
+		DependOnFolders: func(string, []byte) {},
+		Revise:          func(revision string) { remarks.Revisions = append(remarks.Revisions, revision) },
+		Warn:            func(message string) { remarks.Warnings = append(remarks.Warnings, message) },
 	}, *s)
 	if len(steps) > 0 {
 		step = steps[0]

@@ -79,6 +79,23 @@ func Read(t testing.TB, step ops.Step, workers, batchRows int) (Table, error) {
 	return r, err
 }
 
+// ReadSlice runs a step for one of its slices.
+func ReadSlice(t testing.TB, step ops.Step, slice int) Table {
+	t.Helper()
+	schema := step.Outputs[0].Schema
+	env := ops.Env{Context: t.Context(), Workers: 1, BatchRows: 100, Wanted: []vec.Columns{schema.All()}, Slices: make([]bool, len(step.Slices))}
+	env.Slices[slice] = true
+	var h host
+	p := step.Start(env)(&h)
+	defer p.Close()
+	Settle(t, p)(ops.More, nil)
+	r := Table{schema, vec.Empty(schema, schema.All())}
+	for _, b := range h.batches {
+		r.Append(b)
+	}
+	return r
+}
+
 // String gives the schema and then the rows, such as `a int, b text / 1 "x" / NULL ""`.
 func (r Table) String() string {
 	var fields []string

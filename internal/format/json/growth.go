@@ -1,0 +1,40 @@
+package json
+
+import (
+	"bufio"
+
+	"github.com/reprise-flow/reprise/internal/format/textfile"
+)
+
+// Continue examines the Rest of a file. A stretch ends only between values at the top level, so it needs nothing of the one before.
+func Continue(_ *Survey, file textfile.Source, o *Options) (*Survey, error) {
+	rest := bufio.NewReader(file.Rest.Reader)
+	if first, _ := rest.Peek(1); startsInArray(first) {
+		return nil, textfile.ErrNotInStretches
+	}
+	file.Rest.Reader = rest
+	return Examine(file, o)
+}
+
+// Join returns the survey of consecutive stretches together, which is the one that examining them at once gives. It is not ok
+// if they have so many keys that some are dropped, since which those are depends on where the text is cut.
+func Join(stretches []*Survey) (_ *Survey, ok bool) {
+	s := &Survey{Shape: Shape{Traits: object}}
+	rows := tree{root: &s.Shape}
+	for _, next := range stretches {
+		rows.merge(rows.root, &next.Shape)
+		if next.Pruned || rows.pruned || rows.err != nil {
+			return nil, false
+		}
+		s.Append(next.Division)
+		s.Listed = s.Listed || next.Listed
+		s.CutOff = next.CutOff
+	}
+	return s, true
+}
+
+// startsWithObject reports whether a file may be JSON Lines.
+func startsWithObject(text *textfile.Stream) bool {
+	first, _ := text.Peek(1) // An I/O error is left for the next read to report.
+	return string(first) == "{"
+}
