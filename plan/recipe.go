@@ -3,7 +3,7 @@ package plan
 import (
 	"crypto/sha256"
 	"fmt"
-	"strings"
+	"strconv"
 )
 
 // Recipe is all that a port's rows depend on.
@@ -39,13 +39,28 @@ const (
 )
 
 // Canonical returns the text that the key is the hash of. Each part has its length in front, so no two recipes share one.
-func (r Recipe) Canonical() string {
-	var text strings.Builder
+func (r Recipe) Canonical() string { return string(r.canonical()) }
+
+func (r Recipe) canonical() []byte {
+	text := make([]byte, 0, r.size())
 	for _, i := range r {
-		fmt.Fprintf(&text, "%s %d:%s %d:%s\n", i.Kind, len(i.Name), i.Name, len(i.Value), i.Value)
+		text = append(text, i.Kind...)
+		for _, part := range [...]string{i.Name, i.Value} {
+			text = strconv.AppendInt(append(text, ' '), int64(len(part)), 10)
+			text = append(append(text, ':'), part...)
+		}
+		text = append(text, '\n')
 	}
-	return text.String()
+	return text
+}
+
+// size is about the length of the recipe as text.
+func (r Recipe) size() (size int) {
+	for _, i := range r {
+		size += len(i.Kind) + len(i.Name) + len(i.Value) + len(i.Note)
+	}
+	return size + 8*len(r)
 }
 
 // Key returns the SHA-256 of the canonical text, in hexadecimal.
-func (r Recipe) Key() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(r.Canonical()))) }
+func (r Recipe) Key() string { return fmt.Sprintf("%x", sha256.Sum256(r.canonical())) }

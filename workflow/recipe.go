@@ -53,6 +53,7 @@ func describeSettings(d *declared, identity string, params map[string]expr.Const
 
 func (s *settingsRecipe) add(name string, v reflect.Value) {
 	if files, ok := v.Interface().(ops.Files); ok {
+		s.recipe = slices.Grow(s.recipe, len(files.List))
 		for _, f := range files.List {
 			s.recipe = append(s.recipe, plan.Ingredient{Kind: plan.KindFile, Name: name, Value: f.Hash, Note: f.Name})
 		}

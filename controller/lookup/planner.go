@@ -3,7 +3,6 @@ package lookup
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -166,8 +165,7 @@ func (p *Planner) prepare(ctx context.Context) error {
 		return err
 	}
 	for _, past := range pasts {
-		var recipe plan.Recipe
-		if json.Unmarshal([]byte(past.Recipe), &recipe) == nil {
+		if recipe, ok := plan.ParseRecipe(past.Recipe); ok {
 			p.evidence.recipes[past.Port] = recipe
 		}
 		p.sizes[past.Port] = past.Bytes
@@ -256,8 +254,7 @@ func (p *Planner) notes(index int, runs bool) (changes []catalog.Change) {
 	step := p.plan.Steps[index]
 	for output, port := range step.Ports {
 		if !slices.Equal(port.Recipe, p.evidence.recipes[port.Name]) {
-			recipe, _ := json.Marshal(port.Recipe)
-			changes = append(changes, catalog.NoteRecipe(port.Name, string(recipe)))
+			changes = append(changes, catalog.NoteRecipe(port.Name, port.Recipe.Text()))
 		}
 		if !runs || p.Key(region.Port{Step: index, Output: output}) == "" {
 			continue

@@ -164,12 +164,6 @@ func parseScalarType(text string) (Type, error) {
 // MarshalText implements encoding.TextMarshaler.
 func (t Type) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
-// GobEncode implements gob.GobEncoder.
-func (t Type) GobEncode() ([]byte, error) { return t.MarshalText() }
-
-// GobDecode implements gob.GobDecoder.
-func (t *Type) GobDecode(text []byte) error { return t.UnmarshalText(text) }
-
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (t *Type) UnmarshalText(text []byte) (err error) {
 	*t, err = ParseType(string(text))

@@ -48,6 +48,9 @@ type stamp struct {
 	inode                   uint64
 }
 
+// stampOf returns the stamp of a single file.
+func stampOf(path string) (stamp, error) { return (*devices)(nil).stampOf(path) }
+
 // Fingerprint hashes a file's content, unless memory has the hash for a file with the same stamp. An S3 object is
 // not read unless it is served without a length: its URL, ETag and size stand for its content.
 func Fingerprint(ctx context.Context, path, name string, memory Memory) (File, error) {
@@ -59,7 +62,7 @@ func fingerprint(ctx context.Context, path, name string, memory Memory, began ti
 	if s3.IsURL(path) {
 		l = lookAtObject(path, name, s3.Entry{})
 	} else {
-		l = lookAtFile(path, name, began)
+		l = lookAtFile(path, name, began, nil)
 	}
 	if err := l.complete(ctx, memory); err != nil {
 		return File{}, err
@@ -67,8 +70,8 @@ func fingerprint(ctx context.Context, path, name string, memory Memory, began ti
 	return l.File, nil
 }
 
-func lookAtFile(path, name string, began time.Time) look {
-	s, err := stampOf(path)
+func lookAtFile(path, name string, began time.Time, known *devices) look {
+	s, err := known.stampOf(path)
 	if err != nil {
 		return look{err: fmt.Errorf("cannot read %s: %w", name, err)}
 	}

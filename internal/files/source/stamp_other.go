@@ -4,9 +4,12 @@ package source
 
 import "os"
 
+// devices is not needed here.
+type devices struct{}
+
 // stampOf returns a stamp without a change time, which this system lacks. So a stamp never stands for the content, and
 // the file is hashed on every run.
-func stampOf(path string) (stamp, error) {
+func (*devices) stampOf(path string) (stamp, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return stamp{}, err

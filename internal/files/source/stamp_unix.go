@@ -5,18 +5,34 @@ package source
 import (
 	"errors"
 	"os"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
 
-// stampOf opens a regular file to ask for its attributes. An NFS client answers stat from a cache that may be a minute
-// old, and asks the server again only when a file is opened.
-func stampOf(path string) (stamp, error) {
+// devices knows, for the file systems that some files were on, whether they are local. A nil one takes none for local.
+type devices struct{ local sync.Map }
+
+func (d *devices) isLocal(s *unix.Stat_t, path string) bool {
+	if d == nil {
+		return false
+	}
+	local, known := d.local.Load(s.Dev)
+	if !known {
+		local = isLocal(path)
+		d.local.Store(s.Dev, local)
+	}
+	return local.(bool)
+}
+
+// stampOf opens a regular file to ask for its attributes, unless it is known to be local. An NFS client answers stat from a
+// cache that may be a minute old, and asks the server again only when a file is opened.
+func (d *devices) stampOf(path string) (stamp, error) {
 	var s unix.Stat_t
 	if err := unix.Stat(path, &s); err != nil {
 		return stamp{}, err
 	}
-	if s.Mode&unix.S_IFMT == unix.S_IFREG { // Opening a pipe or a device has effects.
+	if s.Mode&unix.S_IFMT == unix.S_IFREG && !d.isLocal(&s, path) { // Opening a pipe or a device has effects.
 		file, err := openFile(path)
 		if err != nil {
 			return stamp{}, withoutPath(err)

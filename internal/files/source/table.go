@@ -75,12 +75,13 @@ func (t Found) lookAtAll(ctx context.Context, began time.Time) []*look {
 	for i := range looks {
 		looks[i] = &all[i]
 	}
+	var known devices
 	sideBySide(ctx, len(all), filesAtOnce, func(i int) bool {
 		name := t.Names[i]
 		if s3.IsURL(name) {
 			all[i] = lookAtObject(name, name, t.listed[name])
 		} else {
-			all[i] = lookAtFile(Absolute(t.dir, name), name, began)
+			all[i] = lookAtFile(Absolute(t.dir, name), name, began, &known)
 		}
 		return true
 	})
