@@ -45,6 +45,8 @@ type lowering struct {
 	leftOut []ops.Hints
 	// counts tells how often a step's id, or the key of a step that only stores, has come up.
 	counts map[string]int
+	// sliced counts the first steps whose slices have been worked out.
+	sliced int
 }
 
 func (l *lowering) lower(n Node) error {
@@ -61,6 +63,7 @@ func (l *lowering) lower(n Node) error {
 	}
 	l.leftOut = append(l.leftOut, leftOut)
 	part := partOf(leftOut)
+	n.Hints.InSlices = n.Hints.KeepFirst > 0 && l.hasSeveralSlices(inputs[0].Step)
 	if part == "" && n.Hints == (ops.Hints{}) && n.Recipe == nil && n.Part == "" {
 		l.appendAsWritten(n, inputs)
 	} else if steps, _, err := n.bind(tables, func(string) {}); err == nil {
@@ -70,6 +73,14 @@ func (l *lowering) lower(n Node) error {
 	}
 	l.last = append(l.last, len(l.Steps)-1)
 	return nil
+}
+
+// hasSeveralSlices reports whether a later run may find some of the slices of a step's ports unchanged.
+func (l *lowering) hasSeveralSlices(index int) bool {
+	for ; l.sliced <= index; l.sliced++ {
+		l.Steps[l.sliced].Sliced = l.slicesBy(l.Steps[l.sliced])
+	}
+	return l.Steps[index].Sliced != nil && l.Steps[index].Sliced.WorthListing()
 }
 
 // partOf returns the Port.Part that some hints lead to.
@@ -156,7 +167,11 @@ func (l *lowering) appendRewritten(n Node, inputs []Output, steps []ops.Step, pa
 				step.Ports[0].Whole = &written.Ports[0]
 			}
 		case i < len(steps)-1:
-			step.SetPorts(append(l.RecipeOf(step), Ingredient{Kind: KindRewrite, Value: "inner"}), true)
+			inner := Ingredient{Kind: KindRewrite, Value: "inner"}
+			if n.Hints.InSlices {
+				inner.Value += ", " + partOf(n.Hints)
+			}
+			step.SetPorts(append(l.RecipeOf(step), inner), true)
 		case n.Part != "":
 			// The inputs are in the node's order, whichever is a join's table.
 			recipe := append(l.recipeOver(step.Settings, inputs), movedPart)

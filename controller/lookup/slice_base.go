@@ -2,10 +2,12 @@ package lookup
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/ops/condense"
 	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
@@ -155,6 +157,30 @@ func usableRuns(batches []warehouse.Block, numbers []int32) (runs []vec.SliceRan
 		first = last + 1
 	}
 	return runs
+}
+
+// mergeShortRuns has partial results computed again for the last slices, once there are enough of those to make one run.
+// Otherwise a folder that gains a file at a time would have the states of each file saved, and merged by every run.
+func (s *slicer) mergeShortRuns(port region.Port) {
+	const shortness = 4
+	b, step := s.bases[port], s.plan.Steps[port.Step]
+	if b == nil || step.Slicing != ops.Condensing || len(b.runs) < shortness-1 || int(slices.Max(b.numbers)) == len(step.Sliced.Keys)-1 {
+		return
+	}
+	all := len(step.Sliced.Keys)
+	input := s.plan.Steps[s.plan.Links[step.Links[0]].From].Node
+	length := condense.RunLength(int(min(s.estimates().Most[input], math.MaxInt32*float64(all)))/all, int(b.entry.Rows)/len(b.runs), all)
+	for _, run := range slices.Backward(b.runs) {
+		if shortness*int(run.Last-run.First+1) > length {
+			return
+		}
+		if first := int(b.numbers[run.First]); all-first >= length {
+			if all-first < 2*length {
+				copy(s.blueprint.Slices[port.Step].Computed[first:], slices.Repeat([]bool{true}, all-first))
+			}
+			return
+		}
+	}
 }
 
 // holds marks the slices that the base can give, if the step computes some others. A nil base holds none.

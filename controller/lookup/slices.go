@@ -3,6 +3,7 @@ package lookup
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
@@ -23,6 +24,7 @@ type slicer struct {
 	blueprint *blueprint.Blueprint
 	damaged   *blueprint.Damage
 	familyOf  func(plan.Output) string
+	estimates func() *plan.Estimates
 	// saved has the sliced results of each family, the newest first.
 	saved map[string][]catalog.Sliced
 	// bases has the result that each port replays from, once that has been looked for. It is nil if there is none.
@@ -34,7 +36,7 @@ type slicer struct {
 // chooseSlices fills in a blueprint's Slices, and adapts the ports that it stores. before has each step's time when it last ran.
 func (p *Planner) chooseSlices(ctx context.Context, b *blueprint.Blueprint, before []time.Duration, damaged *blueprint.Damage) error {
 	s := &slicer{
-		Planner: p, ctx: ctx, blueprint: b, damaged: damaged, familyOf: b.Plan.Families(),
+		Planner: p, ctx: ctx, blueprint: b, damaged: damaged, familyOf: b.Plan.Families(), estimates: sync.OnceValue(b.Plan.Logical.Estimate),
 		saved: map[string][]catalog.Sliced{}, bases: map[region.Port]*base{}, readers: map[region.Port][]int{},
 	}
 	b.Slices = map[int]*blueprint.Slices{}
@@ -158,6 +160,7 @@ func (s *slicer) decide(index int) error {
 		if err := s.findBase(port, needed[port.Output]); err != nil {
 			return err
 		}
+		s.mergeShortRuns(port)
 		held := s.bases[port].holds(own.Computed)
 		for slice, need := range needed[port.Output] {
 			own.Computed[slice] = own.Computed[slice] || need && !held[slice]
@@ -219,6 +222,9 @@ func (s *slicer) adaptStores() {
 				delete(b.Copies, port)
 			}
 		}
+		if _, stored := b.Schedule.Stores[region.Port{Step: index}]; step.Slicing == ops.Condensing && !stored && len(own.Replays) == 0 {
+			delete(b.Slices, index) // keeping its slices apart would only slow it
+		}
 	}
 }
 
@@ -233,11 +239,20 @@ func (s *slicer) carried(port region.Port) int64 {
 // worthCondensing reports whether a later run is likely to gain by a step's partial results.
 func (s *slicer) worthCondensing(index int) bool {
 	step := s.plan.Steps[index]
-	if len(step.Sliced.Keys) > 1 || !step.Sliced.MayGrow {
-		return step.Sliced.WorthListing()
+	first := index
+	for len(s.plan.Steps[first].Links) > 0 {
+		first = s.plan.Links[s.plan.Steps[first].Links[0]].From
 	}
-	for len(step.Links) > 0 {
-		step = s.plan.Steps[s.plan.Links[step.Links[0]].From]
+	source := s.plan.Steps[first]
+	switch {
+	case s.bases[region.Port{Step: index}] != nil:
+		return true
+	case len(step.Sliced.Keys) == 1:
+		return step.Sliced.MayGrow && source.Sources[0].Size >= leastInput
+	case step.RuntimeFilters != nil && s.plan.Logical.Nodes[source.Node].Rereadable:
+		// The step would no longer let that source skip most rows. That pays only once its files are known to change.
+		last := s.evidence.recipes[source.Ports[0].Name]
+		return last != nil && source.Ports[0].Recipe.DiffersOnlyInFiles(last)
 	}
-	return step.Sources[0].Size >= leastInput
+	return true
 }

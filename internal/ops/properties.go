@@ -59,6 +59,8 @@ type Spread struct {
 type Hints struct {
 	// KeepFirst, if it is positive, has it give just so many of its first rows.
 	KeepFirst int64
+	// InSlices has a sort with KeepFirst begin with a Condensing step. No rewrite sets it: it follows from the plan above the sort.
+	InSlices bool
 	// KeepRanks, if it is positive, has a window give just the rows whose numbers go up to it.
 	KeepRanks int64
 	// SkipOrder has it give the same rows in no order.

@@ -38,7 +38,7 @@ func originInSlice(span vec.Span) origin {
 // Renumber changes the keys of rows from InSlice in place, given the new number of each slice. It passes over the rows
 // that absent marks, unless that is nil.
 func Renumber(keys *vec.Vector, absent []bool, numbers []int32) {
-	for row := range keys.Len {
+	for row := range len(keys.Offsets) - 1 { // the entries of a dictionary, if the keys have one
 		if absent != nil && absent[row] {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/reprise-flow/reprise/internal/exec/accumulate"
+	"github.com/reprise-flow/reprise/internal/exec/rowsort"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -78,4 +79,22 @@ func (g *grouper) steps(inputs int, uses func([]vec.Columns) []vec.Columns) []op
 		final.MaxWorkers, final.Together, final.Start = 0, true, g.startDivided
 	}
 	return []ops.Step{partial, final}
+}
+
+// renumber is the partial step's Renumber, or nil if its rows hold no position.
+func (g *grouper) renumber() func(*vec.Batch, []int32) {
+	var placed []int
+	for _, c := range g.calls {
+		for column := c.first; column < c.last && c.Func.DependsOnOrder() && !c.Distinct; column++ {
+			placed = append(placed, column)
+		}
+	}
+	if placed == nil {
+		return nil
+	}
+	return func(saved *vec.Batch, numbers []int32) {
+		for _, column := range placed {
+			rowsort.Renumber(saved.Cols[column].Children[0], saved.Cols[column].Nulls, numbers)
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/exec/hashtable"
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/ops/condense"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -19,6 +20,7 @@ const (
 	skipFactor = 32
 )
 
+// partial is the condense.Summary of an operator's first step.
 type partial struct {
 	*grouper
 	*ops.Task
@@ -32,21 +34,22 @@ type partial struct {
 	pairs        []*hashtable.Groups
 	// absorbed counts the rows in groups, and skip the rows that are still to bypass it.
 	absorbed, skip int
-
-	// slices are those that the rows come from. rows counts the rows of those so far, and passed the rows given for them.
-	slices       vec.SliceRange
-	rows, passed int
+	// give emits a batch.
+	give func(*vec.Batch)
 }
 
-func (g *grouper) newPartial(t *ops.Task) *partial {
-	p := &partial{grouper: g, Task: t, claim: t.Space.Claim()}
+func (g *grouper) runPartial(t *ops.Task, inputs int) error {
+	return condense.Read(t, inputs, func(give func(*vec.Batch)) condense.Summary { return g.newPartial(t, give) })
+}
+
+func (g *grouper) newPartial(t *ops.Task, give func(*vec.Batch)) *partial {
+	p := &partial{grouper: g, Task: t, claim: t.Space.Claim(), give: give}
 	p.condenses = !slices.ContainsFunc(g.calls, func(c call) bool { return c.Holistic() && !c.Distinct })
 	p.reset()
 	return p
 }
 
-// held returns how many rows a flush would give.
-func (p *partial) held() int {
+func (p *partial) Held() int {
 	held := p.groups.Len
 	for _, pairs := range p.pairs {
 		if pairs != nil {
@@ -75,7 +78,7 @@ func (p *partial) reset() {
 	p.claim.Release()
 }
 
-func (p *partial) take(batch *vec.Batch) error {
+func (p *partial) Take(batch *vec.Batch) error {
 	if batch.Rows == 0 {
 		return nil
 	}
@@ -121,7 +124,7 @@ func (p *partial) absorb(keys, values []*vec.Vector, rows int) error {
 	if most > p.absorbed/2 {
 		p.skip = skipFactor * p.absorbed
 	}
-	return p.flush()
+	return p.Flush()
 }
 
 // bypass passes rows on as they are.
@@ -141,7 +144,7 @@ func (p *partial) bypass(keys, values []*vec.Vector, rows int) error {
 	return nil
 }
 
-func (p *partial) flush() error {
+func (p *partial) Flush() error {
 	defer p.reset()
 	keys := &vec.Batch{Cols: p.groups.Keys}
 	for from, to := range vec.Stretches(p.groups.Len, p.BatchRows) {
@@ -198,7 +201,5 @@ func (p *partial) emit(out *vec.Batch) {
 			out.Cols[c] = vec.Blank(f.Type, out.Rows)
 		}
 	}
-	out.Slices = p.slices
-	p.passed += out.Rows
-	p.Emit(0, out)
+	p.give(out)
 }

@@ -30,7 +30,7 @@ func (s *sortSettings) Bind(b *ops.Binder) []ops.Step {
 	b.Properties.MayFailToSort(s.By, by)
 	step := ops.Step{
 		Inputs: ops.In(), Outputs: ops.Blocks(ops.Table{Schema: in.Schema, Ordered: true}), Together: true,
-		Start: start(in, by, b.Hints.KeepFirst),
+		Start: start(in, by, keysBy(by), b.Hints.KeepFirst),
 	}
 	if b.Hints.KeepFirst > 0 {
 		step.RuntimeFilters = topFilters(by)
@@ -46,12 +46,25 @@ func (s *sortSettings) Bind(b *ops.Binder) []ops.Step {
 			return []vec.Columns{used}
 		}
 	}
+	if b.Hints.InSlices {
+		return inSlices(step, in, by, b.Hints.KeepFirst)
+	}
 	return []ops.Step{step}
+}
+
+// keyer returns the rows of a batch that are to be sorted, and their keys.
+type keyer func(*vec.Batch) (*vec.Batch, []rowsort.Key, error)
+
+func keysBy(by []expr.SortKey) keyer {
+	return func(batch *vec.Batch) (*vec.Batch, []rowsort.Key, error) {
+		keys, err := rowsort.Keys(by, batch)
+		return batch, keys, err
+	}
 }
 
 // start is the Start of a sort. Its workers share the rows, and each sorts whole ranges of keys. If first is positive, it
 // gives just so many rows, and its workers drop others as they come.
-func start(in ops.Table, by []expr.SortKey, first int64) func(ops.Env) ops.Factory {
+func start(in ops.Table, by []expr.SortKey, keysOf keyer, first int64) func(ops.Env) ops.Factory {
 	return func(env ops.Env) ops.Factory {
 		team := rowsort.NewTeam(env.Workers, rowsort.Output{BatchRows: env.BatchRows, Columns: env.Wanted[0]})
 		best := newTop(by, first, env)
@@ -63,7 +76,7 @@ func start(in ops.Table, by []expr.SortKey, first int64) func(ops.Env) ops.Facto
 				sorter.Threshold = best.threshold
 			}
 			if err := t.ReadInPieces(func(batch *vec.Batch) error {
-				keys, err := rowsort.Keys(by, batch)
+				batch, keys, err := keysOf(batch)
 				if err != nil {
 					return err
 				}
