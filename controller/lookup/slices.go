@@ -239,17 +239,17 @@ func (s *slicer) carried(port region.Port) int64 {
 // worthCondensing reports whether a later run is likely to gain by a step's partial results.
 func (s *slicer) worthCondensing(index int) bool {
 	step := s.plan.Steps[index]
-	first := index
-	for len(s.plan.Steps[first].Links) > 0 {
-		first = s.plan.Links[s.plan.Steps[first].Links[0]].From
+	source, thins := step, step.RuntimeFilters != nil
+	for len(source.Links) > 0 {
+		source = s.plan.Steps[s.plan.Links[source.Links[0]].From]
+		thins = thins && (source.Origins != nil || len(source.Links) == 0)
 	}
-	source := s.plan.Steps[first]
 	switch {
 	case s.bases[region.Port{Step: index}] != nil:
 		return true
 	case len(step.Sliced.Keys) == 1:
 		return step.Sliced.MayGrow && source.Sources[0].Size >= leastInput
-	case step.RuntimeFilters != nil && s.plan.Logical.Nodes[source.Node].Rereadable:
+	case thins && s.plan.Logical.Nodes[source.Node].Rereadable:
 		// The step would no longer let that source skip most rows. That pays only once its files are known to change.
 		last := s.evidence.recipes[source.Ports[0].Name]
 		return last != nil && source.Ports[0].Recipe.DiffersOnlyInFiles(last)

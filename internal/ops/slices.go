@@ -1,6 +1,10 @@
 package ops
 
-import "github.com/zeebo/xxh3"
+import (
+	"encoding/binary"
+
+	"github.com/zeebo/xxh3"
+)
 
 // This file holds what a step declares so that a run can leave out the slices of a source that saved results cover.
 
@@ -9,6 +13,13 @@ type SliceKey [16]byte
 
 // NewSliceKey returns the key of a description.
 func NewSliceKey(description []byte) SliceKey { return xxh3.Hash128(description).Bytes() }
+
+// DescribeColumn adds to a slice's description that a column comes from a place in its file. Columns that the file lacks are
+// not described, so another file may bring more.
+func DescribeColumn(description []byte, name string, place int) []byte {
+	description = binary.AppendVarint(append(description, '\n'), int64(len(name)))
+	return binary.AppendVarint(append(description, name...), int64(place))
+}
 
 // Slice is a stretch of a source's rows: those of a file, or of what was once added at its end.
 type Slice struct {

@@ -2,7 +2,6 @@ package columnarreader
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"slices"
 	"sync"
@@ -61,10 +60,9 @@ func (t *table) slices() []ops.Slice {
 	var description []byte
 	for n, f := range t.files {
 		description = append(description[:0], f.Hash...)
-		for _, c := range t.columns {
-			description = binary.AppendVarint(append(description, '\n'), int64(c.fields[n]))
+		for i, c := range t.columns {
 			if c.fields[n] != absent {
-				description = append(description, f.columns[c.fields[n]].Revision...)
+				description = append(ops.DescribeColumn(description, t.schema[i].Name, c.fields[n]), f.columns[c.fields[n]].Revision...)
 			}
 		}
 		all[n] = ops.Slice{File: n, Key: ops.NewSliceKey(t.filler.Describe(description, n))}

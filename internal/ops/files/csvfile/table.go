@@ -76,11 +76,9 @@ func (t *table) describe(description []byte, file int, stretch *csv.Survey) []by
 	for _, n := range [...]int64{csv.SurveyVersion, stretch.Start, int64(stretch.Delimiter), int64(stretch.Width)} {
 		description = binary.AppendVarint(description, n)
 	}
-	for i := range t.schema {
-		out := t.output(i, file)
-		description = binary.AppendVarint(append(description, '\n'), int64(out.Column))
-		if out.Column >= 0 {
-			description = out.Describe(description, stretch, out.Column)
+	for i, f := range t.schema {
+		if out := t.output(i, file); out.Column >= 0 {
+			description = out.Describe(ops.DescribeColumn(description, f.Name, out.Column), stretch, out.Column)
 		}
 	}
 	return description

@@ -70,9 +70,8 @@ func (t *table) describe(description []byte, file int, stretch *json.Survey) []b
 		if place >= 0 && own != nil {
 			place = own[whole.Shape.Fields[place].Key] - 1
 		}
-		description = binary.AppendVarint(description, int64(place))
 		if place >= 0 {
-			description = reading.Describe(description, stretch.Shape.Fields[place])
+			description = reading.Describe(ops.DescribeColumn(description, t.schema[i].Name, place), stretch.Shape.Fields[place])
 		}
 	}
 	return description
