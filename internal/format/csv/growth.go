@@ -25,6 +25,7 @@ func Join(stretches []*Survey) (_ *Survey, ok bool) {
 		}
 		s.add(found)
 		s.Append(next.Division)
+		s.Latin1Controls = s.Latin1Controls || next.Latin1Controls
 	}
 	s.noteDecimals()
 	return s, true

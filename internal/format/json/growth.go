@@ -1,20 +1,9 @@
 package json
 
-import (
-	"bufio"
-
-	"github.com/reprise-flow/reprise/internal/format/textfile"
-)
+import "github.com/reprise-flow/reprise/internal/format/textfile"
 
 // Continue examines the Rest of a file. A stretch ends only between values at the top level, so it needs nothing of the one before.
-func Continue(_ *Survey, file textfile.Source, o *Options) (*Survey, error) {
-	rest := bufio.NewReader(file.Rest.Reader)
-	if first, _ := rest.Peek(1); startsInArray(first) {
-		return nil, textfile.ErrNotInStretches
-	}
-	file.Rest.Reader = rest
-	return Examine(file, o)
-}
+func Continue(_ *Survey, file textfile.Source, o *Options) (*Survey, error) { return Examine(file, o) }
 
 // Join returns the survey of consecutive stretches together, which is the one that examining them at once gives. It is not ok
 // if they have so many keys that some are dropped, since which those are depends on where the text is cut.
@@ -28,6 +17,7 @@ func Join(stretches []*Survey) (_ *Survey, ok bool) {
 		}
 		s.Append(next.Division)
 		s.Listed = s.Listed || next.Listed
+		s.Latin1Controls = s.Latin1Controls || next.Latin1Controls
 		s.CutOff = next.CutOff
 	}
 	return s, true

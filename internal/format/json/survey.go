@@ -102,6 +102,9 @@ func Examine(file textfile.Source, o *Options) (*Survey, error) {
 	s.Division, err = textfile.Examine(textfile.Body{Framing: o.framing(), Stream: text, Text: text, Line: 1, File: file},
 		func(c *textfile.Chunk) (finding, error) { return examineChunk(c, text, o) },
 		func(next finding) (int64, error) {
+			if file.Rest != nil && last.shape == nil && next.startsInArray {
+				return 0, textfile.ErrNotInStretches // A stray comma is best reported with what precedes it.
+			}
 			if last.cutOff || last.endsInArray != next.startsInArray {
 				return 0, fmt.Errorf("line %d: this is not JSON: a bracket or a comma is missing or out of place", next.line)
 			}

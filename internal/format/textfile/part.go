@@ -40,6 +40,13 @@ type Division struct {
 // Divided returns the division of a survey that embeds it.
 func (d *Division) Divided() *Division { return d }
 
+func (d *Division) partSize() int {
+	if d.Decoded {
+		return decodedPartSize
+	}
+	return defaultPartSize
+}
+
 // Keep is shown what would take work to have again of each part: its text if the file is decoded, and any notes. Its calls
 // may overlap. It may be nil.
 type Keep func(part int, text, notes []byte)
@@ -71,27 +78,23 @@ type Body struct {
 // chunk has empty ones for examine to append to.
 func Examine[Finding any](body Body, examine func(*Chunk) (Finding, error), merge func(Finding) (rows int64, _ error)) (Division, error) {
 	d := Division{Decoded: body.Stream.start < 0}
-	size := defaultPartSize
 	if d.Decoded {
 		d.Encoding = body.Stream.named
-		size = decodedPartSize
 	}
-	chunks := chunker{Framing: body.Framing, text: body.Text, size: cmp.Or(body.PartSize, size), line: body.Line}
 	offset := max(body.Stream.start, 0) + body.Start
-	if rest := body.File.Rest; rest != nil {
-		if d.Decoded {
-			return d, ErrNotInStretches
+	if body.File.Rest != nil {
+		var err error
+		if offset, err = body.skipToRest(offset); err != nil {
+			return d, err
 		}
-		chunks.text = rest
-		chunks.line = rest.Line
-		offset = rest.Offset
 	}
+	chunks := chunker{Framing: body.Framing, text: body.Text, size: cmp.Or(body.PartSize, d.partSize()), line: body.Line}
 	var ahead inorder.Queue
 	var failure, cutErr error
 	for afterLine := false; failure == nil && !chunks.ended; {
 		var c Chunk
 		c, cutErr = chunks.next()
-		if chunks.ended && !d.Decoded {
+		if chunks.ended {
 			d.finish(&c, &body, afterLine)
 		}
 		if len(c.Data) == 0 {

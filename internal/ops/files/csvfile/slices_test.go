@@ -54,16 +54,26 @@ func TestGrowthThatChangesHowEarlierRowsAreRead(t *testing.T) {
 	h.Put("b", "d,n\n02/13/2026,2\n").Want("2026-01-02 1 | 2026-02-13 2")
 }
 
-func TestDecodedFileIsOneSlice(t *testing.T) {
-	h := history(t, 0, nil)
+func TestDecodedFileKeepsItsSlices(t *testing.T) {
+	h := history(t, 2, nil)
 	h.Put("a", packed("n\n1\n")).Want("1")
-	h.Append("a", packed("2\n")).Want("1 / 2")
+	h.Append("a", packed("2\n3\n")).Want("2 / 3")
+	h.Append("a", packed("")).Want("")
+	h.Append("a", packed("4")).Want("4")
+	h.Append("a", packed("5\n")).Want("45")
+	if got := h.Append("a", packed("6\n")[:15]).Run(); !strings.Contains(got, "cut short") {
+		t.Errorf("half a member gave %s", got)
+	}
+	h.Append("a", packed("6\n")[15:]).Want("6")
+	h.Put("a", packed("n\n1\n2\n3\n45\n6\n7\n")).Want("1 / 2 / 3 / 45 / 6 / 7")
+
 	h.Put("a", "\xff\xfen\x00\n\x003\x00\n\x00").Want("3")
-	h.Append("a", "4\x00\n\x00").Want("3 / 4")
+	h.Append("a", "4").Run()
+	h.Append("a", "\x00\n\x00").Want("4")
 
 	h = history(t, 0, encoded("latin1"))
-	h.Put("a", "s\n\xe9\n").Want(`"é"`)
-	h.Append("a", "\xe8\n").Want(`"é" / "è"`)
+	h.Put("a", "s\n\x80\n").Want(`"\u0080"`)
+	h.Append("a", "\xe8\n").Want(`"è"`)
 }
 
 func TestMisfitInALaterStretchHasItsLine(t *testing.T) {
@@ -135,7 +145,7 @@ func TestOnlyTheFilesOfChosenSlicesAreOpened(t *testing.T) {
 func TestRandomHistories(t *testing.T) {
 	usualCells := []string{"1", "-21", "1", "", "NA"}
 	oddCells := []string{"1.5", "1,5", "1.234", "x", `"a,b;c"`, "\"a\nb\"", `""`, "2026-01-02", "01/02/2026", "13/01/2026", "01/13/2026", "true", "total", "é", `a"b`}
-	settings := []setting{nil, nil, noHeader, func(s *readSettings) { s.NullPadding = true }, typed("a", vec.Double), skip(0)}
+	settings := []setting{nil, nil, noHeader, func(s *readSettings) { s.NullPadding = true }, typed("a", vec.Double), skip(0), encoded("latin1")}
 	stretched := 0
 	for seed := range testkit.Fewer[uint64](24) {
 		random := rand.New(rand.NewPCG(seed, 1))

@@ -69,7 +69,7 @@ func TestKeysOfOtherRowsChangeNoSliceKey(t *testing.T) {
 
 func TestRandomHistories(t *testing.T) {
 	values := []string{`1.5`, `"x"`, `null`, `true`, `[1]`, `[]`, `{"p":1}`, `{"q":"x"}`, `{}`, `"2026-01-02"`, "{\n\"p\":\n2}"}
-	settings := [][]setting{{}, {skipCutOff}, {skipCutOff, only("a")}, {raw, skipCutOff}, {typed("a", "double"), skipCutOff}}
+	settings := [][]setting{{}, {skipCutOff}, {skipCutOff, only("a")}, {raw, skipCutOff}, {typed("a", "double"), skipCutOff}, {skipCutOff, func(s *readSettings) { s.Encoding = "latin1" }}}
 	stretched := 0
 	for seed := range testkit.Fewer[uint64](20) {
 		random := rand.New(rand.NewPCG(seed, 1))

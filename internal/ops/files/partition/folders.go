@@ -39,6 +39,9 @@ func Find(b *ops.Binder, path ops.Files, partitions *bool) *Folders {
 	shared := sharedFolder(b.Dir, path.List)
 	for i, file := range path.List {
 		name := file.Name
+		if !strings.Contains(name, "=") {
+			continue
+		}
 		if filepath.IsAbs(name) {
 			name = strings.TrimPrefix(filepath.Clean(name), shared)
 		}

@@ -150,7 +150,7 @@ func (p *pass[S, O]) examine(holdBack bool) (S, error) {
 		return p.Examine(file, p.options)
 	}
 	last := p.stretches[len(p.stretches)-1]
-	file.Rest = &textfile.Rest{Reader: io.NewSectionReader(p.file, last.End, size-last.End), Offset: last.End, Line: last.Survey.Divided().NextLine}
+	file.Rest = &textfile.Rest{Reader: io.NewSectionReader(p.file, last.End, size-last.End), Before: last.Survey.Divided()}
 	return p.Continue(last.Survey, file, p.options)
 }
 

@@ -48,8 +48,8 @@ type loader struct {
 	// next is the first part that the replay has not passed, and err what keeps it from going on.
 	next int
 	err  error
-	// given marks the parts that came from the stash. Early holds those that were decoded on the way to a later one.
-	given map[int]bool
+	// given marks the parts that came from the stash or are not wanted. Early holds those that were decoded on the way to a later one.
+	given []bool
 	early map[int]textfile.Chunk
 }
 
@@ -58,6 +58,10 @@ func startLoaders(ctx context.Context, texts []Text) []loader {
 	loaders := make([]loader, len(texts))
 	for i := range loaders {
 		loaders[i].Text = &texts[i]
+		if texts[i].Decoded {
+			loaders[i].given = make([]bool, len(texts[i].Parts))
+			loaders[i].early = map[int]textfile.Chunk{}
+		}
 	}
 	context.AfterFunc(ctx, func() {
 		for i := range loaders {
@@ -69,6 +73,13 @@ func startLoaders(ctx context.Context, texts []Text) []loader {
 		}
 	})
 	return loaders
+}
+
+// passOver says, before any part is asked for, that those from first up to end will not be.
+func (l *loader) passOver(first, end int) {
+	for part := first; part < end && l.Decoded; part++ {
+		l.given[part] = true
+	}
 }
 
 func (l *loader) load(ctx context.Context, index int) (textfile.Chunk, error) {
@@ -96,10 +107,6 @@ func (l *loader) read(ctx context.Context, index int) (textfile.Chunk, error) {
 func (l *loader) decode(ctx context.Context, index int) (textfile.Chunk, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.given == nil {
-		l.given = map[int]bool{}
-		l.early = map[int]textfile.Chunk{}
-	}
 	if index >= l.next {
 		if text := l.stash.Take(l.stashKey(), textOf(index)); text != nil {
 			l.given[index] = true

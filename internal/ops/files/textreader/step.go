@@ -26,7 +26,7 @@ type share struct{ file, first, end int }
 // Steps returns the step that reads every part of each file. declared marks the columns whose values may not fit their types.
 func (s *Surveyed[S]) Steps(b *ops.Binder, schema vec.Schema, declared vec.Columns, filler partition.Filler, open Opener, describe Describer[S]) []ops.Step {
 	texts := s.texts
-	shares, divided := divide(texts)
+	shares, divided := s.divide()
 	largest := 0
 	var rows int64
 	for _, text := range texts {
@@ -50,6 +50,13 @@ func (s *Surveyed[S]) Steps(b *ops.Binder, schema vec.Schema, declared vec.Colum
 		Fallible:   declared,
 		Start: func(env ops.Env) ops.Factory {
 			loaders := startLoaders(env.Context, texts)
+			rest := shares
+			for slice, wanted := range env.Slices {
+				if !wanted && units[slice] > 0 {
+					loaders[rest[0].file].passOver(rest[0].first, rest[units[slice]-1].end)
+				}
+				rest = rest[units[slice]:]
+			}
 			return ops.ScanSlices(env, schema, units, func(i int) (ops.Unit, error) {
 				own := shares[i]
 				return filler.Fill(&unit{env: env, share: own, loader: &loaders[own.file], open: open}, own.file, env.Wanted[0]), nil
@@ -80,15 +87,15 @@ func (s *Surveyed[S]) slices(shares []share, filler partition.Filler, describe D
 }
 
 // divide makes each part a share of its own. A file that must be decoded from its start stays whole, since several are
-// best decoded side by side, unless it is most of the table. Divided says that there is such a file.
-func divide(texts []Text) (shares []share, divided bool) {
+// best decoded side by side, unless it is most of the table or has several stretches. Divided says that there is such a file.
+func (s *Surveyed[S]) divide() (shares []share, divided bool) {
 	parts := 0
-	for _, text := range texts {
+	for _, text := range s.texts {
 		parts += len(text.Parts)
 	}
-	for file, text := range texts {
+	for file, text := range s.texts {
 		size := len(text.Parts)
-		if text.Decoded && size > 1 && 2*size <= parts {
+		if text.Decoded && size > 1 && 2*size <= parts && len(s.stretches[file]) == 1 {
 			shares = append(shares, share{file, 0, size})
 			continue
 		}
