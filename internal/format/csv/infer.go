@@ -3,7 +3,6 @@ package csv
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/reprise-flow/reprise/internal/format/textvalue"
@@ -20,15 +19,15 @@ type Reading struct {
 	dayFirst bool
 }
 
-// Describe appends what tells the reading of a column from another with the same type and pattern, as far as that matters to the
+// Describe appends what tells the reading of a column from the usual one for its type and pattern, as far as that matters to the
 // cells that a survey has seen.
 func (r *Reading) Describe(description []byte, s *Survey, column int) []byte {
 	t := s.Profiles[column].Traits &^ marked
 	switch {
-	case r.Type.Numeric() && t.has(^(whole | plus | minus | large)):
-		return append(description, r.mark)
-	case r.Temporal() && t.has(^(date | localTime | zonedTime)):
-		return strconv.AppendBool(description, r.dayFirst)
+	case r.Type.Numeric() && r.mark == ',' && t.has(^(whole | plus | minus | large)):
+		return append(description, " decimal comma"...)
+	case r.Temporal() && r.dayFirst && t.has(^(date | localTime | zonedTime)):
+		return append(description, " day first"...)
 	}
 	return description
 }

@@ -25,13 +25,26 @@ type Reading struct {
 	members []*Reading
 }
 
-// Describe appends what tells the reading from another of the same type, as far as that matters to the values of a shape.
-func (r *Reading) Describe(description []byte, s *Shape) []byte {
-	description = append(description, '(', byte(vec.Bit(r.verbatim && (s == nil || s.Traits != 0))))
-	for _, member := range r.members {
-		description = member.Describe(description, nil)
+// Describe appends what tells the reading from the usual one for its type: the places in which strings keep their quotes. It leaves
+// out those where a shape has no strings.
+func (r *Reading) Describe(description []byte, s *Shape) []byte { return r.describe(description, s, nil) }
+
+func (r *Reading) describe(description []byte, s *Shape, path []string) []byte {
+	if r.verbatim && s.Traits.has(texts|spelled|sprawling) {
+		return fmt.Appendf(description, " verbatim %q", path)
 	}
-	return append(description, ')')
+	if r.Type.Kind == vec.KindList && s.Element != nil {
+		return r.members[0].describe(description, s.Element, append(path, ""))
+	}
+	if r.Type.Kind == vec.KindStruct {
+		places := r.places()
+		for _, f := range s.Fields {
+			if i, ok := places[f.Key]; ok {
+				description = r.members[i].describe(description, f, append(path, f.Key))
+			}
+		}
+	}
+	return description
 }
 
 // Sighting is one file's occurrence of a column.

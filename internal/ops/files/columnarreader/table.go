@@ -65,7 +65,7 @@ func (t *table) slices() []ops.Slice {
 				description = append(ops.DescribeColumn(description, t.schema[i].Name, c.fields[n]), f.columns[c.fields[n]].Revision...)
 			}
 		}
-		all[n] = ops.Slice{File: n, Key: ops.NewSliceKey(t.filler.Describe(description, n))}
+		all[n] = ops.Slice{File: n, Key: ops.NewSliceKey(t.filler.Describe(description, t.schema, n))}
 	}
 	return all
 }

@@ -132,6 +132,24 @@ func TestFoldersAreInTheKey(t *testing.T) {
 	h.Put("k=0/a", "n,k\n8,9\n").Want("8 9")
 }
 
+// The results below a reader stay in use while the columns that they use keep their types. So a key must outlast a change
+// of the other columns, and tell the same value in two columns apart.
+func TestKeyDoesNotDependOnThePlacesAndTypesOfColumns(t *testing.T) {
+	h := history(t, 0, nil)
+	key := func() ops.SliceKey {
+		h.Run()
+		return h.Step.Slices[0].Key
+	}
+	h.Put("j=1/a", "n\n0.5\n").Put("k=2/b", "n\n8\n")
+	first := key()
+	if h.Put("k=2/c", "n,more\nx,y\n"); key() != first {
+		t.Error("another file's columns changed the key")
+	}
+	if h.Remove("k=2/c").Rename("j=1/a", "k=1/a").Rename("k=2/b", "l=2/b"); key() == first {
+		t.Error("a folder that gives another column left the key")
+	}
+}
+
 func TestOnlyTheFilesOfChosenSlicesAreOpened(t *testing.T) {
 	s := holding(t, "n\n1\n", "n\n2\n")
 	step, err := usual.bind(t.Context(), s, memory{})

@@ -67,6 +67,17 @@ func TestKeysOfOtherRowsChangeNoSliceKey(t *testing.T) {
 	h.Put("d", "{\"s\":3}\n").Want(`NULL "\"x\"" | 2 "\"y\"" | NULL "3"`)
 }
 
+func TestKeyHoldsWhereNestedStringsKeepTheirQuotes(t *testing.T) {
+	h := history(t, 0)
+	key := func(other string) ops.SliceKey {
+		h.Put("a", `{"o":{"l":["x"]}}`).Put("b", other).Run()
+		return h.Step.Slices[0].Key
+	}
+	if first := key(`{}`); key(`{"o":{"more":1}}`) != first || key(`{"o":{"l":[1]}}`) == first {
+		t.Error("the key does not follow how its own strings are read")
+	}
+}
+
 func TestRandomHistories(t *testing.T) {
 	values := []string{`1.5`, `"x"`, `null`, `true`, `[1]`, `[]`, `{"p":1}`, `{"q":"x"}`, `{}`, `"2026-01-02"`, "{\n\"p\":\n2}"}
 	settings := [][]setting{{}, {skipCutOff}, {skipCutOff, only("a")}, {raw, skipCutOff}, {typed("a", "double"), skipCutOff}, {skipCutOff, func(s *readSettings) { s.Encoding = "latin1" }}}

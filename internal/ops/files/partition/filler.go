@@ -3,8 +3,8 @@ package partition
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -74,14 +74,12 @@ func (t Table) parse(column int, text string) (*vec.Vector, error) {
 // Gives reports whether a column of a file comes from its folders.
 func (f Filler) Gives(column, file int) bool { return f[column][file] != nil }
 
-// Describe appends the values that a file's folders give.
-func (f Filler) Describe(description []byte, file int) []byte {
-	if len(f) == 0 {
-		return description
-	}
-	for _, column := range slices.Sorted(maps.Keys(f)) {
+// Describe appends the values that a file's folders give. It names their columns, whose places depend on the other files.
+func (f Filler) Describe(description []byte, schema vec.Schema, file int) []byte {
+	for column := 0; column < len(schema) && len(f) > 0; column++ {
 		if value := f[column][file]; value != nil {
-			description = fmt.Appendf(description, "\n%d %t %q", column, value.IsNull(0), value.String(0))
+			description = ops.DescribeColumn(description, schema[column].Name, -1)
+			description = strconv.AppendQuote(strconv.AppendBool(description, value.IsNull(0)), value.String(0))
 		}
 	}
 	return description

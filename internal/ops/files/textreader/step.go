@@ -40,7 +40,7 @@ func (s *Surveyed[S]) Steps(b *ops.Binder, schema vec.Schema, declared vec.Colum
 	if divided {
 		workers = min(workers, maxSharing)
 	}
-	slices, units := s.slices(shares, filler, describe)
+	slices, units := s.slices(shares, schema, filler, describe)
 	return []ops.Step{{
 		Slices:     slices,
 		MayGrow:    true,
@@ -66,13 +66,13 @@ func (s *Surveyed[S]) Steps(b *ops.Binder, schema vec.Schema, declared vec.Colum
 }
 
 // slices returns one for each stretch, and how many of the shares each has.
-func (s *Surveyed[S]) slices(shares []share, filler partition.Filler, describe Describer[S]) (slices []ops.Slice, units []int) {
+func (s *Surveyed[S]) slices(shares []share, schema vec.Schema, filler partition.Filler, describe Describer[S]) (slices []ops.Slice, units []int) {
 	var description []byte
 	for file, stretches := range s.stretches {
 		start, parts := int64(0), 0
 		for _, own := range stretches {
 			description = binary.AppendVarint(append(description[:0], own.Hash...), start)
-			description = filler.Describe(describe(description, file, own.Survey), file)
+			description = filler.Describe(describe(description, file, own.Survey), schema, file)
 			slices = append(slices, ops.Slice{File: file, Key: ops.NewSliceKey(description)})
 			start = own.End
 			parts += len(own.Survey.Divided().Parts)
