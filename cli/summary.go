@@ -97,6 +97,12 @@ func remarks(step client.Step) (all []string) {
 	}
 	if step.Untouched {
 		all = append(all, "left untouched, since it already holds these bytes")
+	if step.MayBeSpared {
+		all = append(all, "spared if what it reads is as before")
+	}
+	if slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.SameRows }) {
+		all = append(all, "same rows as before")
+	}
 	}
 	if step.SpilledBytes > 0 {
 		all = append(all, "spilled "+spellBytes(step.SpilledBytes))
@@ -126,13 +132,16 @@ func summary(report *client.Report) string {
 }
 
 func totals(report *client.Report) string {
-	var retained, finished int64
+	var retained, finished, sparable int64
 	for _, step := range report.Steps {
 		if step.Status == client.Retained {
 			retained++
 		}
 		if step.State == client.Completed {
 			finished++
+		}
+		if step.MayBeSpared {
+			sparable++
 		}
 	}
 	all := count(int64(len(report.Steps)), "step")
@@ -143,6 +152,12 @@ func totals(report *client.Report) string {
 	}
 	if skipped > 0 && report.TimeSaved.Duration() >= time.Millisecond {
 		total += fmt.Sprintf(" Skipping %s %s about %s.", humanize.Comma(skipped), tense(report, "would save", "saved"), duration(report.TimeSaved))
+	}
+	if sparable > 0 {
+		total += fmt.Sprintf(" %s may yet be spared.", count(sparable, "step"))
+	}
+	if report.CutOff != "" {
+		total = report.CutOff + ".\n" + total
 	}
 	return updates(report) + total + "\n"
 }

@@ -45,6 +45,8 @@ type Report struct {
 	// TimeSaved is how long the skipped steps took to compute when they last ran, if a run from scratch would have them.
 	TimeSaved Seconds  `json:"seconds_saved"`
 	Warnings  []string `json:"warnings"`
+	// CutOff says in a sentence what early cut-off has spared, if anything.
+	CutOff string `json:"cut_off,omitempty"`
 	// Explanation is for a plan with Options.Explain: lines of text that show what rewrites made of the workflow.
 	Explanation []string `json:"explanation,omitempty"`
 	// Digest is the same for two reports of the same steps, settings and sources.
@@ -120,6 +122,10 @@ type Step struct {
 	Mixed bool `json:"mixed,omitempty"`
 	// Untouched says that the file which the step writes already held the right bytes, and was left as it was.
 	Untouched bool `json:"untouched,omitempty"`
+	// MayBeSpared says that the step has not begun, and will be skipped if the steps above give the rows that they gave
+	// before. Spared says that this has happened.
+	MayBeSpared bool `json:"may_be_spared,omitempty"`
+	Spared      bool `json:"spared,omitempty"`
 	// SpilledBytes is what the step wrote to temporary files, because it did not fit in the memory budget.
 	SpilledBytes int64 `json:"spilled_bytes,omitempty"`
 	// Slices counts the files, or stretches of files, whose rows the step can make one at a time, if there are several.
@@ -133,7 +139,8 @@ type Output struct {
 	// Port is ID.PORT. Name is NAME.PORT, which Result takes; it is empty between an operator's own steps.
 	Port string `json:"port"`
 	Name string `json:"name,omitempty"`
-	// Required says that the run must store the port, and Saved that it had a usable saved result when planned.
+	// Required says that the run must store the port, and Saved that it had a usable saved result when planned, or
+	// that early cut-off has found one since.
 	Required bool `json:"required"`
 	Saved    bool `json:"saved"`
 	// Part is empty unless a rewrite has left the port other rows than the workflow states, and then says which.
@@ -146,6 +153,8 @@ type Output struct {
 	Columns []Column `json:"columns,omitempty"`
 	// Verified says that a run with Options.Verify found the port equal to its saved result.
 	Verified bool `json:"verified,omitempty"`
+	// SameRows says that the port has the rows that it had before, in the columns that some spared steps read.
+	SameRows bool `json:"same_rows,omitempty"`
 	// Rows counts what has come out so far, or what the saved result holds. It is nil where neither is known.
 	Rows *int64 `json:"rows,omitempty"`
 	// Thinned says that Rows lacks some that a step below would have dropped, since a source skipped them.
@@ -214,6 +223,7 @@ func newReport(m *pb.Report) *Report {
 		}
 		r.Steps = append(r.Steps, step)
 	}
+	r.CutOff = describeCutOff(r.Steps)
 	for _, l := range m.WrittenLinks {
 		r.WrittenLinks = append(r.WrittenLinks, Link{l.From, l.To, l.Status})
 	}
@@ -237,6 +247,8 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 		Held: seconds(m.HeldNanos), RowsIn: m.RowsIn, BytesIn: m.BytesIn, Iteration: m.Iteration, Mixed: m.Mixed,
 		Slices: int(m.Slices), SlicesReused: int(m.SlicesReused),
 	}
+	s.MayBeSpared = m.MayBeSpared
+	s.Spared = m.Spared
 	if m.Skipped {
 		s.Status = Skipped
 	}
@@ -248,6 +260,7 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 		o.StoredBecause = out.StoredBecause
 		o.Measured = out.Measured
 		o.Part = out.Part
+		o.SameRows = out.SameRows
 		o.Thinned = out.Thinned
 		o.SourceRows = out.SourceRows
 		if out.Saved || inRun && !m.Skipped {

@@ -15,6 +15,10 @@ func (c *controller) carryOut(effect machine.Effect) {
 		c.makePlan(e)
 	case machine.AbortPlan:
 		c.abortPlan()
+	case machine.CutOff:
+		c.cutOff(e)
+	case machine.NoteBases:
+		c.recorder.BeginNoteBases(c.uncancelled, e)
 	case machine.StartRegion:
 		c.tracker.Start(e.Order, e.Job)
 	case machine.SteerRegion:
@@ -34,7 +38,7 @@ func (c *controller) carryOut(effect machine.Effect) {
 	case machine.Revise:
 		c.revise(e)
 	case machine.Finish:
-		c.await(c.recorder.AwaitRemovals, func() { c.finish(e) })
+		c.await(c.recorder.AwaitBackground, func() { c.finish(e) })
 	case machine.Answer:
 		c.answer(e)
 	case machine.Restarting:
@@ -61,6 +65,14 @@ func (c *controller) makePlan(e machine.MakePlan) {
 		defer abort()
 		b, err := c.planner.Plan(ctx, e.Damage)
 		c.System.Send(c.self, machine.Planned{Blueprint: b, Err: err})
+	}()
+}
+
+// cutOff does not hold back events either, since other regions may be running.
+func (c *controller) cutOff(e machine.CutOff) {
+	go func() {
+		b, warnings := c.planner.CutOff(c.uncancelled, e.Blueprint, e.Progress)
+		c.System.Send(c.self, machine.CutOffDone{Blueprint: b, Warnings: warnings})
 	}()
 }
 

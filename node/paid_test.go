@@ -261,7 +261,8 @@ func TestLimitSparesWhatTheLatestRunHasFromCode(t *testing.T) {
 }
 
 func TestEvictionOfAPaidResultIsSaidAndRemembered(t *testing.T) {
-	eachStorage(t, twoPaid, func(p *project) {
+	// The parameter must change the rows, or else early cut-off would spare the judge.
+	eachStorage(t, strings.Replace(twoPaid, "type: sort, input: ask, by: i + $n", "type: derive, input: ask, columns: {i: i + $n}", 1), func(p *project) {
 		p.withServices()
 		p.runAndRelease(setN(1))
 		p.runAndRelease(setN(2))

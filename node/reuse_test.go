@@ -158,7 +158,11 @@ func TestNowRunsEveryTimeWithOneInstant(t *testing.T) {
 	p.wantIn(p.step(report, "recent").Reason, "now()")
 	p.wantIn(p.step(report, "instants/final").Reason, "below", "now()")
 	p.wantRows("instants", "rows,instants 500,1")
-	p.wantSaved("in.out")
+	for _, r := range p.saved() {
+		if r.Usable != (r.Port == "in.out") {
+			t.Errorf("the saved result of %s is usable: %t", r.Port, r.Usable)
+		}
+	}
 }
 
 func TestSplitHalvesSurviveEviction(t *testing.T) {

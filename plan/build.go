@@ -89,6 +89,23 @@ func (s *Step) addPort(name string, recipe Recipe, inner bool) {
 	s.Ports = append(s.Ports, port)
 }
 
+// giveSlots gives the ports without a key their slots, but for those that no later run could use: all in a plan with a loop,
+// and a volatile step's own if nothing reads them.
+func (p *Plan) giveSlots() {
+	read := map[Output]bool{}
+	for _, l := range p.Links {
+		read[Output{l.From, l.Output}] = true
+	}
+	for i, step := range p.Steps {
+		for output, port := range step.Ports {
+			if port.Key == "" && len(p.Loops) == 0 && (step.Volatile != step.Operator || read[Output{i, output}]) {
+				settings := slices.Concat(port.Recipe.only(KindSetting), port.Recipe.only(KindParam), port.Recipe.only(KindRewrite))
+				step.Ports[output].slot = append(settings, Ingredient{Kind: KindPort, Name: "slot", Value: port.Name}).Key()
+			}
+		}
+	}
+}
+
 // StepID returns the id of an operator's step.
 func StepID(operator, phase string) string {
 	if phase == "" {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 
@@ -88,6 +89,8 @@ type Port struct {
 	Recipe      Recipe
 	// Key is "" at or below a volatile operator.
 	Key string
+	// slot is what its results are saved under there. See SavedKey.
+	slot string
 	// Part is "" if the port gives the rows that the workflow states. Otherwise a rewrite has left out what nothing below
 	// can see, and this says what is left, as in "its first 1,000 rows".
 	Part string
@@ -111,6 +114,10 @@ func (p Port) Keys() []string {
 	}
 	return []string{p.Key}
 }
+
+// SavedKey returns the key that the port's result is saved under, or "". At or below a volatile operator it is one that no run
+// looks up. Each result there replaces the last, and only early cut-off can find it.
+func (p Port) SavedKey() string { return cmp.Or(p.Key, p.slot) }
 
 // RecipeLink returns the link that stands for an input in the recipes of the step's ports. Those are as the workflow
 // states them, so a mirrored join has the two the other way round, and a step whose work has moved may have fewer.

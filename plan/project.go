@@ -96,6 +96,7 @@ func (p *Plan) ProjectAsWritten() { p.project(nil) }
 // Each port has at least those that it has in floor, unless that is nil.
 func (p *Plan) project(floor *Plan) {
 	p.slice()
+	p.giveSlots()
 	needed := p.neededColumns(floor)
 	p.markReadWhole(needed)
 	// Below such a step, a port cannot count on having all of its columns either.

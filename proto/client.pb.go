@@ -1922,7 +1922,11 @@ type StepReport struct {
 	Slices       int32 `protobuf:"varint,17,opt,name=slices,proto3" json:"slices,omitempty"`
 	SlicesReused int32 `protobuf:"varint,18,opt,name=slices_reused,json=slicesReused,proto3" json:"slices_reused,omitempty"`
 	// The file that it writes already held the right bytes, and was left as it was.
-	Untouched     bool `protobuf:"varint,30,opt,name=untouched,proto3" json:"untouched,omitempty"`
+	Untouched bool `protobuf:"varint,30,opt,name=untouched,proto3" json:"untouched,omitempty"`
+	// It has not begun, and will be skipped if the steps above give the rows that they gave before.
+	MayBeSpared bool `protobuf:"varint,19,opt,name=may_be_spared,json=mayBeSpared,proto3" json:"may_be_spared,omitempty"`
+	// It was planned to run, and early cut-off has had it skipped.
+	Spared        bool `protobuf:"varint,20,opt,name=spared,proto3" json:"spared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2090,6 +2094,20 @@ func (x *StepReport) GetUntouched() bool {
 	return false
 }
 
+func (x *StepReport) GetMayBeSpared() bool {
+	if x != nil {
+		return x.MayBeSpared
+	}
+	return false
+}
+
+func (x *StepReport) GetSpared() bool {
+	if x != nil {
+		return x.Spared
+	}
+	return false
+}
+
 type PortReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// ID.PORT
@@ -2097,7 +2115,7 @@ type PortReport struct {
 	// NAME.PORT, as a workflow names it. Empty for a port between an operator's own steps.
 	Alias    string `protobuf:"bytes,2,opt,name=alias,proto3" json:"alias,omitempty"`
 	Required bool   `protobuf:"varint,3,opt,name=required,proto3" json:"required,omitempty"`
-	// The port had a usable saved result when the run was planned.
+	// The port had a usable saved result when the run was planned, or early cut-off has found one since.
 	Saved bool  `protobuf:"varint,4,opt,name=saved,proto3" json:"saved,omitempty"`
 	Rows  int64 `protobuf:"varint,5,opt,name=rows,proto3" json:"rows,omitempty"`
 	// Where this run's result is, once it is complete.
@@ -2116,7 +2134,9 @@ type PortReport struct {
 	// A source left out rows that a step below would have dropped, so the port gave fewer than a stored result would hold.
 	Thinned bool `protobuf:"varint,14,opt,name=thinned,proto3" json:"thinned,omitempty"`
 	// The rows that a source has in all, if it gave fewer.
-	SourceRows    int64 `protobuf:"varint,15,opt,name=source_rows,json=sourceRows,proto3" json:"source_rows,omitempty"`
+	SourceRows int64 `protobuf:"varint,15,opt,name=source_rows,json=sourceRows,proto3" json:"source_rows,omitempty"`
+	// The port has the rows that it had before, in the columns that some spared steps read.
+	SameRows      bool `protobuf:"varint,16,opt,name=same_rows,json=sameRows,proto3" json:"same_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2254,6 +2274,13 @@ func (x *PortReport) GetSourceRows() int64 {
 		return x.SourceRows
 	}
 	return 0
+}
+
+func (x *PortReport) GetSameRows() bool {
+	if x != nil {
+		return x.SameRows
+	}
+	return false
 }
 
 type Column struct {
@@ -3368,7 +3395,7 @@ const file_client_proto_rawDesc = "" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\"\xb7\x04\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\xf3\x04\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -3392,7 +3419,9 @@ const file_client_proto_rawDesc = "" +
 	"\x05mixed\x18\x10 \x01(\bR\x05mixed\x12\x16\n" +
 	"\x06slices\x18\x11 \x01(\x05R\x06slices\x12#\n" +
 	"\rslices_reused\x18\x12 \x01(\x05R\fslicesReused\x12\x1c\n" +
-	"\tuntouched\x18\x1e \x01(\bR\tuntouched\"\x9c\x03\n" +
+	"\tuntouched\x18\x1e \x01(\bR\tuntouched\x12\"\n" +
+	"\rmay_be_spared\x18\x13 \x01(\bR\vmayBeSpared\x12\x16\n" +
+	"\x06spared\x18\x14 \x01(\bR\x06spared\"\xb9\x03\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +
@@ -3411,7 +3440,8 @@ const file_client_proto_rawDesc = "" +
 	"\x04part\x18\r \x01(\tR\x04part\x12\x18\n" +
 	"\athinned\x18\x0e \x01(\bR\athinned\x12\x1f\n" +
 	"\vsource_rows\x18\x0f \x01(\x03R\n" +
-	"sourceRows\"0\n" +
+	"sourceRows\x12\x1b\n" +
+	"\tsame_rows\x18\x10 \x01(\bR\bsameRows\"0\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\"H\n" +

@@ -47,13 +47,23 @@ func NewSkeleton(p *Plan, matched []Result) *Skeleton {
 			s.Usable[r.Port] = r
 		}
 	}
+	s.retain(nil)
+	s.markLinks()
+	return s
+}
 
+// retain settles which of some open steps are retained, and which of their ports are needed. With nil, all are open.
+func (s *Skeleton) retain(open []bool) {
+	p := s.Plan
 	readers := map[Port][]int{}
 	for _, l := range p.Links {
 		readers[l.From] = append(readers[l.From], l.To)
 	}
 	// A step's fate depends only on the steps below it, so one pass from the last to the first settles all.
 	for step := len(p.Steps) - 1; step >= 0; step-- {
+		if open != nil && !open[step] {
+			continue
+		}
 		s.Retained[step] = len(p.Steps[step].Outputs) == 0
 		for _, port := range p.Ports(step) {
 			out := p.output(port)
@@ -66,15 +76,16 @@ func NewSkeleton(p *Plan, matched []Result) *Skeleton {
 			s.Retained[step] = s.Retained[step] || needed && !s.Saved(port)
 		}
 	}
+}
 
-	for i, l := range p.Links {
+func (s *Skeleton) markLinks() {
+	for i, l := range s.Plan.Links {
 		if !s.Retained[l.To] {
 			s.Links[i] = Skipped
 		} else if s.Saved(l.From) {
 			s.Links[i] = CacheRead
 		}
 	}
-	return s
 }
 
 // Saved reports whether a port has a usable result.

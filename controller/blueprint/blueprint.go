@@ -31,6 +31,7 @@ type Blueprint struct {
 	Copies map[region.Port]Copy
 	// Slices holds the retained steps at which the run tells slices apart.
 	Slices map[int]*Slices
+	CutOff CutOff
 	// Locate gives a new location for a result with a key. It does no I/O; see NewLocator.
 	Locate func(key string) string
 }
@@ -44,7 +45,8 @@ type Executions map[int]*pb.Execution
 // Copy is a pipelined port that is saved although nothing asks for it.
 type Copy struct {
 	Why string
-	// Price is the work, in nanoseconds, that each byte must spare. Workers give up a copy that spares less.
+	// Price is the work, in nanoseconds, that each byte must spare. Workers give up a copy that spares less. It is 0 for a
+	// copy that early cut-off compares with.
 	Price int64
 	// Partial says that it holds partial results for runs with other files. Carried is the size of the saved ones that it
 	// follows, which earlier runs have paid for.
@@ -86,9 +88,21 @@ func (b *Blueprint) Optional(p region.Port) bool {
 	return b.Schedule.Stores[p].Purpose < region.ForRegion
 }
 
+// Matches reports whether a location holds the usable result of some port.
+func (b *Blueprint) Matches(location string) bool {
+	for _, r := range b.Schedule.Usable {
+		if r.Location == location {
+			return true
+		}
+	}
+	return false
+}
+
 // Warnf adds a warning for the run's reports.
 func (b *Blueprint) Warnf(format string, args ...any) {
-	b.Warnings = append(b.Warnings, pb.Clean(fmt.Sprintf(format, args...)))
+	if warning := pb.Clean(fmt.Sprintf(format, args...)); !slices.Contains(b.Warnings, warning) {
+		b.Warnings = append(b.Warnings, warning)
+	}
 }
 
 // AtOrAbove returns the set of a step and all of its ancestors. It looks at no other step.

@@ -1,6 +1,7 @@
 package blueprint
 
 import (
+	"cmp"
 	"slices"
 
 	pb "github.com/reprise-flow/reprise/proto"
@@ -15,11 +16,13 @@ func (b *Blueprint) Report() *pb.Report {
 		r := &pb.StepReport{
 			Id: step.ID, Operator: step.Operator, Skipped: !s.Retained[i], Reason: pb.Clean(b.Reasons[i]), Workers: int32(s.Workers[i]),
 		}
+		r.MayBeSpared = s.Retained[i] && b.CutOff.Sparable[i]
+		r.Spared = b.CutOff.Spared[i]
 		for _, port := range s.Plan.Ports(i) {
 			p := b.PlanPort(port)
 			r.Outputs = append(r.Outputs, &pb.PortReport{
 				Port: p.Name, Alias: p.Alias, Key: p.Key, Required: s.Required[port], Saved: s.Saved(port), Rows: s.Usable[port].Rows,
-				StoredBecause: pb.Clean(b.whyStored(port)), Measured: b.Copies[port].Price > 0, Part: p.Part,
+				StoredBecause: pb.Clean(b.whyStored(port)), Measured: b.Copies[port].Price > 0, Part: p.Part, SameRows: b.CutOff.Same[port],
 			})
 		}
 		if sliced := b.Slices[i]; sliced != nil && len(sliced.Computed) > 1 {
@@ -95,7 +98,7 @@ func (b *Blueprint) whyStored(port region.Port) string {
 	case region.OnRequest:
 		return "that was asked for"
 	case region.ByDefault:
-		return "it is costly to make, or is written to a file"
+		return cmp.Or(b.Copies[port].Why, "it is costly to make, or is written to a file")
 	}
 	return b.Copies[port].Why
 }

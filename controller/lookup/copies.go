@@ -50,10 +50,10 @@ func (p *Planner) chooseCopies(b *blueprint.Blueprint, before []time.Duration) {
 		Planner: p, blueprint: b, before: before, wanted: wantedColumns(b),
 		whole: map[region.Port]bool{}, spared: make([]time.Duration, steps), input: make([]int64, steps),
 	}
-	readers := map[region.Port][]*plan.Step{}
+	readers := map[region.Port][]int{}
 	for i, l := range b.Schedule.Plan.Links {
 		if b.Schedule.Status[i] == region.Pipelined {
-			readers[l.From] = append(readers[l.From], b.Plan.Steps[l.To])
+			readers[l.From] = append(readers[l.From], l.To)
 		}
 	}
 	b.Copies = map[region.Port]blueprint.Copy{}
@@ -61,12 +61,15 @@ func (p *Planner) chooseCopies(b *blueprint.Blueprint, before []time.Duration) {
 		c.measure(index)
 		for _, port := range b.Schedule.Plan.Ports(index) {
 			_, stored := b.Schedule.Stores[port]
-			if stored || !c.whole[port] || readers[port] == nil || p.Key(port) == "" || b.PlanPort(port).Alias == "" || step.Save != nil || len(b.Plan.Loops) > 0 {
+			if stored || readers[port] == nil || b.PlanPort(port).Alias == "" || step.Save != nil || len(b.Plan.Loops) > 0 {
 				continue
 			}
-			if chosen, ok := c.weigh(port, readers[port]); ok {
+			if why := c.witness(port, readers[port]); why != "" {
+				b.Copies[port] = blueprint.Copy{Why: why}
+				b.Schedule.Stores[port] = region.Store{Location: p.locationOf(port), Purpose: region.ByDefault}
+			} else if chosen, ok := c.weigh(port, readers[port]); ok {
 				b.Copies[port] = chosen
-				b.Schedule.Stores[port] = region.Store{Location: p.locate(p.Key(port)), Purpose: region.ByMeasure}
+				b.Schedule.Stores[port] = region.Store{Location: p.locationOf(port), Purpose: region.ByMeasure}
 			}
 		}
 	}
@@ -147,7 +150,14 @@ func computed(step *plan.Step, output int) vec.Columns {
 }
 
 // weigh reports whether a copy of a port is worth writing.
-func (c *chooser) weigh(port region.Port, readers []*plan.Step) (_ blueprint.Copy, ok bool) {
+func (c *chooser) weigh(port region.Port, readerIndexes []int) (_ blueprint.Copy, ok bool) {
+	if !c.whole[port] || c.Key(port) == "" {
+		return blueprint.Copy{}, false
+	}
+	var readers []*plan.Step
+	for _, index := range readerIndexes {
+		readers = append(readers, c.plan.Steps[index])
+	}
 	bytes := c.sizes[c.blueprint.PlanPort(port).Name]
 	spared := c.spared[port.Step]
 	chosen := blueprint.Copy{Why: "it is quicker to read than to compute", Price: usualPrice}

@@ -26,7 +26,7 @@ func (p *Planner) CodeKeys() (keys []string) {
 			continue
 		}
 		for _, port := range step.Ports {
-			keys = append(keys, port.Key)
+			keys = append(keys, port.SavedKey())
 		}
 	}
 	return keys

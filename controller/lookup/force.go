@@ -41,7 +41,7 @@ func (p *Planner) force(ctx context.Context) error {
 		p.outdated[key] = true
 	}
 	for _, e := range entries {
-		p.outdated[e.Key] = true
+		p.outdated[e.Serves()] = true
 	}
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/reprise-flow/reprise/controller/blueprint"
 	"github.com/reprise-flow/reprise/internal/observe"
 	pb "github.com/reprise-flow/reprise/proto"
-	"github.com/reprise-flow/reprise/region"
 )
 
 // This file holds how long what the network and the clock answered users' code is reused.
@@ -24,10 +23,10 @@ func (p *Planner) expired(step int, x *pb.Execution) string {
 // isOwn reports whether an execution is of this run.
 func (p *Planner) isOwn(x *pb.Execution) bool { return strings.HasPrefix(x.Id, p.request.Run+"/") }
 
-// addAges adds to the reason of each skipped step how old the answers are that it keeps.
-func (p *Planner) addAges(b *blueprint.Blueprint, skeleton *region.Skeleton) {
+// addAges adds to the reason of each of some skipped steps how old the answers are that it keeps.
+func (p *Planner) addAges(b *blueprint.Blueprint, skipped func(step int) bool) {
 	for step, x := range b.Reused {
-		if age := observe.Age(x.Observations, time.Now()); age != "" && !skeleton.Retained[step] && !p.isOwn(x) {
+		if age := observe.Age(x.Observations, time.Now()); age != "" && skipped(step) && !p.isOwn(x) {
 			b.Reasons[step] += "; " + age
 		}
 	}

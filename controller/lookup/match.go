@@ -17,9 +17,8 @@ import (
 // matcher narrows down the saved results that one planning may use.
 type matcher struct {
 	*Planner
-	// matched holds the results that have not been left out, and carried the executions that each comes from.
+	// matched holds the results that have not been left out.
 	matched []region.Result
-	carried map[region.Port]blueprint.Executions
 	// sound marks the results that were found undamaged. It is by port, since two ports with one result may need different checks.
 	sound map[region.Port]bool
 	// checker is nil if nothing was looked up.
@@ -29,8 +28,9 @@ type matcher struct {
 // lookUp matches saved results. It leaves out matches and computes the skeleton again until that needs none that is known
 // to be damaged, and combines no two executions of one step. Then it restores the files that the skipped steps wrote.
 func (p *Planner) lookUp(ctx context.Context, b *blueprint.Blueprint, damaged *blueprint.Damage) (*region.Skeleton, error) {
-	shape := blueprint.Shape(p.plan, blueprint.Storage{Warehouse: p.Warehouse.ID(), Key: p.Key, Home: p.home, Sizes: p.sizes})
-	m := &matcher{Planner: p, carried: map[region.Port]blueprint.Executions{}, sound: map[region.Port]bool{}}
+	shape := blueprint.Shape(p.plan, blueprint.Storage{Warehouse: p.Warehouse.ID(), Key: p.copiedKey, Home: p.home, Sizes: p.sizes})
+	m := &matcher{Planner: p, sound: map[region.Port]bool{}}
+	p.carried = map[region.Port]blueprint.Executions{}
 	p.matchedKeys = map[region.Port]string{}
 	if err := m.match(ctx, shape); err != nil {
 		return nil, err
@@ -142,11 +142,7 @@ func (m *matcher) match(ctx context.Context, shape *region.Plan) error {
 	if m.request.NoCache || shape.Loop && !m.request.Verify {
 		return nil
 	}
-	find := m.ledger.Lookup
-	if m.lease != nil {
-		find = m.lease.Lookup
-	}
-	entries, err := find(ctx, m.keys())
+	entries, err := m.find(ctx, m.keys())
 	if err != nil {
 		return err
 	}
@@ -154,8 +150,8 @@ func (m *matcher) match(ctx context.Context, shape *region.Plan) error {
 	m.checker = m.newExecutionChecker(ctx, byKey)
 	for _, e := range entries {
 		// A run that plans again may match what it has saved itself.
-		if !m.outdated[e.Key] || e.Run == m.request.Run {
-			byKey[e.Key] = e
+		if !m.outdated[e.Serves()] || e.Run == m.request.Run {
+			byKey[e.Serves()] = e
 		}
 	}
 	for i, step := range m.plan.Steps {
@@ -171,7 +167,7 @@ func (m *matcher) match(ctx context.Context, shape *region.Plan) error {
 			}
 			carried, stale, why := m.checker.check(step, e.Executions)
 			if why != "" {
-				m.evidence.noteStale(e.Key, stale, m.plan.Steps[stale].Operator, why)
+				m.evidence.noteStale(e.Serves(), stale, m.plan.Steps[stale].Operator, why)
 				continue
 			}
 			m.carried[port] = carried
@@ -181,6 +177,14 @@ func (m *matcher) match(ctx context.Context, shape *region.Plan) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// find returns the saved results that have or serve some keys. A run also pins them.
+func (p *Planner) find(ctx context.Context, keys []string) ([]catalog.Entry, error) {
+	if p.lease != nil {
+		return p.lease.Lookup(ctx, keys)
+	}
+	return p.ledger.Lookup(ctx, keys)
 }
 
 // drop notes why a result cannot be read. A run also removes it from the catalog, unless a newer version wrote it.

@@ -24,8 +24,8 @@ func (p *Planner) pinSaved(ctx context.Context, compiled *plan.Plan) (*plan.Plan
 		}
 		var operators []string
 		for _, e := range entries {
-			if !slices.Contains(compiled.Pinned, unmade[e.Key]) {
-				operators = append(operators, unmade[e.Key])
+			if !slices.Contains(compiled.Pinned, unmade[e.Serves()]) {
+				operators = append(operators, unmade[e.Serves()])
 			}
 		}
 		if operators == nil {

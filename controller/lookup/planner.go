@@ -3,7 +3,9 @@ package lookup
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
@@ -45,10 +47,18 @@ type Planner struct {
 	evidence evidence
 	// sizes holds the bytes of ports in earlier runs, by name.
 	sizes map[string]int64
+	// small returns smallSteps, which it works out once.
+	small func() []bool
 	// outdated holds the keys under which --force replaces what other runs have saved.
 	outdated map[string]bool
-	// matchedKeys holds the key of each result that the latest planning matched. It is one of its port's Keys.
+	// matchedKeys holds the key of each result that the latest planning matched. It is one of its port's Keys, or one that
+	// has such an alias.
 	matchedKeys map[region.Port]string
+	// carried holds the executions that each of those results comes from.
+	carried map[region.Port]blueprint.Executions
+	// locations holds those that it has given to ports.
+	locations map[region.Port]string
+	cutOff    cutOff
 }
 
 // NewPlanner returns a planner that has done nothing yet.
@@ -91,21 +101,46 @@ func (p *Planner) Plan(ctx context.Context, damaged *blueprint.Damage) (*bluepri
 		return nil, err
 	}
 	b.Plan = p.plan // which may have gained columns
-	b.Schedule = region.NewSchedule(skeleton, region.Options{Workers: p.request.DefaultWorkers, Locate: func(port region.Port) string { return p.locate(p.Key(port)) }})
-	b.Reasons = p.evidence.explain(p.plan, skeleton)
-	p.addAges(b, skeleton)
 	var before []time.Duration
 	if b.Timings, before, err = p.timings(ctx); err != nil {
 		return nil, err
 	}
-	p.chooseCopies(b, before)
-	if err := p.chooseSlices(ctx, b, before, damaged); err != nil {
+	p.locations = map[region.Port]string{}
+	if err := p.schedule(ctx, b, skeleton, before, damaged); err != nil {
 		return nil, err
 	}
+	if err := p.findProspects(ctx, b, damaged); err != nil {
+		return nil, err
+	}
+	if blockAwaited(b) {
+		if err := p.schedule(ctx, b, skeleton, before, damaged); err != nil {
+			return nil, err
+		}
+		above := portsAboveSlices(b) // a port that must now be whole may have found slices to replay
+		maps.DeleteFunc(p.cutOff.prospects, func(port region.Port, _ []*prospect) bool { return above[port] })
+	}
+	b.CutOff.Sparable = p.cutOff.prospects.sparable(b)
 	if p.request.Run == "" {
 		return b, nil
 	}
 	return b, p.ledger.Apply(ctx, p.beginning(b)...)
+}
+
+// schedule gives a blueprint its regions, reasons, copies and slices. before has each step's time when it last ran.
+func (p *Planner) schedule(ctx context.Context, b *blueprint.Blueprint, skeleton *region.Skeleton, before []time.Duration, damaged *blueprint.Damage) error {
+	b.Schedule = region.NewSchedule(skeleton, region.Options{Workers: p.request.DefaultWorkers, Locate: p.locationOf})
+	b.Reasons = p.evidence.explain(p.plan, skeleton)
+	p.addAges(b, func(step int) bool { return !skeleton.Retained[step] })
+	p.chooseCopies(b, before)
+	return p.chooseSlices(ctx, b, before, damaged)
+}
+
+// locationOf returns where the latest planning has a port stored, if it is.
+func (p *Planner) locationOf(port region.Port) string {
+	if p.locations[port] == "" {
+		p.locations[port] = p.locate(p.SavedKey(port))
+	}
+	return p.locations[port]
 }
 
 // Revise makes an updated plan the run's own. It returns what the catalog must know before the results of the rekeyed steps
@@ -152,6 +187,7 @@ func (p *Planner) prepare(ctx context.Context) error {
 	}
 	p.onlyForReuse = onlyForReuse(p.plan, compiled)
 	p.sizes = map[string]int64{}
+	p.small = sync.OnceValue(p.smallSteps)
 	p.locate = blueprint.NewLocator(p.request.Run, p.home)
 	p.evidence = evidence{noCache: p.request.NoCache, verify: p.request.Verify, recipes: map[string]plan.Recipe{}, unmatched: map[string]string{}, stale: map[int]string{}}
 	if p.request.Run != "" {
@@ -176,7 +212,7 @@ func (p *Planner) prepare(ctx context.Context) error {
 	return p.force(ctx)
 }
 
-// Key returns the key that a port's result is saved under in this run, or "".
+// Key returns the key by which later runs match this run's result of a port, or "".
 func (p *Planner) Key(port region.Port) string {
 	if p.request.NoCache || p.request.Verify {
 		return ""

@@ -98,7 +98,7 @@ func (m *matcher) restore(ctx context.Context, b *blueprint.Blueprint) error {
 			continue
 		}
 		own, _ := m.checker.ownResult(x)
-		err := m.restoreFiles(ctx, own.Location, files)
+		err := m.checker.restoreFiles(ctx, own.Location, files)
 		if errors.Is(err, warehouse.ErrDamaged) {
 			b.Warnf("the saved result of %s is %v; it is computed again", b.PlanPort(region.Port{Step: step}).Name, err)
 			m.evidence.stale[step] = "its saved result was missing or damaged"
@@ -113,10 +113,10 @@ func (m *matcher) restore(ctx context.Context, b *blueprint.Blueprint) error {
 }
 
 // restoreFiles takes the contents from the result at a location. Folders and links need none.
-func (m *matcher) restoreFiles(ctx context.Context, location string, files []*pb.WrittenFile) (err error) {
+func (c *executionChecker) restoreFiles(ctx context.Context, location string, files []*pb.WrittenFile) (err error) {
 	var manifest *warehouse.Manifest
-	store := m.Warehouse.RetryUntil(ctx)
-	relief := m.Keeper().Relief(nil)
+	store := c.Warehouse.RetryUntil(ctx)
+	relief := c.Keeper().Relief(nil)
 	if slices.ContainsFunc(files, func(f *pb.WrittenFile) bool { return f.Hash != "" }) {
 		if manifest, err = store.Manifest(location); err != nil {
 			return err
@@ -126,7 +126,7 @@ func (m *matcher) restoreFiles(ctx context.Context, location string, files []*pb
 	group.SetLimit(restoresAtOnce)
 	for _, f := range files {
 		group.Go(func() error {
-			err := m.checker.view.Restore(f, relief, func(to io.Writer) error { return store.CopyWritten(ctx, to, manifest, f) })
+			err := c.view.Restore(f, relief, func(to io.Writer) error { return store.CopyWritten(ctx, to, manifest, f) })
 			if err != nil && !errors.Is(err, warehouse.ErrDamaged) {
 				return fmt.Errorf("restoring %s, which its code wrote: %w", f.Path, err)
 			}

@@ -77,7 +77,7 @@ func (s *slicer) findBase(port region.Port, needed []bool) error {
 		for _, number := range c.numbers {
 			c.useful += vec.Bit(number != blueprint.Unused && needed[number])
 		}
-		if c.useful > 0 {
+		if c.useful > 0 && !s.outdated[saved.Key] {
 			candidates = append(candidates, c)
 		}
 	}
@@ -94,6 +94,7 @@ func (s *slicer) findBase(port region.Port, needed []bool) error {
 		all := !slices.Contains(c.numbers, blueprint.Unused)
 		most := 2*c.useful > len(c.numbers)
 		outdated := all && !s.blueprint.Schedule.Required[port] || most && s.blueprint.PlanPort(port).Alias == ""
+		outdated = outdated && entry.Port == s.blueprint.PlanPort(port).Name && !s.blueprint.Matches(entry.Location)
 		s.bases[port] = &base{entry: entry, numbers: c.numbers, runs: usableRuns(manifest.Batches, c.numbers), outdated: outdated}
 		break
 	}
@@ -102,11 +103,7 @@ func (s *slicer) findBase(port region.Port, needed []bool) error {
 
 // open pins and checks a sliced result. It returns no manifest if the port cannot use the result.
 func (s *slicer) open(port region.Port, saved catalog.Sliced) (entry catalog.Entry, _ *warehouse.Manifest, _ error) {
-	find := s.ledger.Lookup
-	if s.lease != nil {
-		find = s.lease.Lookup
-	}
-	entries, err := find(s.ctx, []string{saved.Key})
+	entries, err := s.find(s.ctx, []string{saved.Key})
 	if err != nil || len(entries) == 0 || entries[0].Location != saved.Location || !s.sharesExecutions(port.Step, entries[0]) {
 		return entry, nil, err
 	}

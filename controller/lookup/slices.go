@@ -212,11 +212,11 @@ func (s *slicer) adaptStores() {
 				delete(b.Copies, port)
 			case step.Save != nil && !*step.Save:
 			case step.Slicing == ops.Condensing && !stored && s.worthCondensing(index):
-				b.Schedule.Stores[port] = region.Store{Location: s.locate(s.Key(port)), Purpose: region.ByMeasure}
+				b.Schedule.Stores[port] = region.Store{Location: s.locationOf(port), Purpose: region.ByMeasure}
 				b.Copies[port] = blueprint.Copy{Why: "it spares reading the same files again", Price: usualPrice, Partial: true, Carried: s.carried(port)}
 			case replays && store.Purpose <= region.ByMeasure:
 				if !stored {
-					store.Location = s.locate(s.Key(port))
+					store.Location = s.locationOf(port)
 				}
 				b.Schedule.Stores[port] = region.Store{Location: store.Location, Purpose: region.ByDefault}
 				delete(b.Copies, port)

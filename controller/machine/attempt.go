@@ -33,6 +33,8 @@ type attempt struct {
 	moved map[region.Port]string
 	// beforeFailing is what code had read when it failed.
 	beforeFailing []*pb.Observed
+	// comparisonDue says that early cut-off may be able to decide something, and comparing that it has been asked to.
+	comparisonDue, comparing bool
 }
 
 // regionRun is the state of one region in an attempt.
@@ -68,7 +70,7 @@ type stepRun struct {
 	cutShort, thinned bool
 	// untouched says that the step's file already held the right bytes.
 	untouched bool
-	ports             []portRun
+	ports     []portRun
 	// For an observed step, observed holds each node's account, and execution is made of those once all have come.
 	observed  []*pb.Observed
 	execution *pb.Execution
@@ -116,13 +118,22 @@ func newAttempt(b *blueprint.Blueprint) *attempt {
 	}
 	for _, r := range b.Schedule.Regions {
 		if r.Skipped {
-			a.regions[r.ID].state = ended
-		}
-		for _, result := range r.Provides {
-			*a.port(result.Port) = portRun{stored: result.Rows, location: result.Location, listed: true}
+			a.skip(r)
 		}
 	}
+	a.comparisonDue = len(b.CutOff.Sparable) > 0
 	return a
+}
+
+// skip ends a skip region, and registers its saved locations.
+func (a *attempt) skip(r region.Region) {
+	a.regions[r.ID].state = ended
+	for _, step := range r.Steps {
+		a.steps[step].workers = 0
+	}
+	for _, result := range r.Provides {
+		*a.port(result.Port) = portRun{stored: result.Rows, location: result.Location, listed: true}
+	}
 }
 
 func (a *attempt) port(p region.Port) *portRun { return &a.steps[p.Step].ports[p.Output] }

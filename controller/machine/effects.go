@@ -18,6 +18,11 @@ type (
 	MakePlan struct{ Damage *blueprint.Damage }
 	// AbortPlan asks that the planning under way end soon. Planned must still come.
 	AbortPlan struct{}
+	// CutOff asks which waiting ports can take saved results, now that the run has come so far. CutOffDone must answer it.
+	CutOff struct {
+		Blueprint *blueprint.Blueprint
+		Progress  blueprint.Progress
+	}
 )
 
 // Orders, each for all of the fragments of one start of a region.
@@ -53,6 +58,11 @@ type (
 		Mixed bool
 		// Faulty says that a step has failed on some row, so that the result serves only the limits of this run.
 		Faulty bool
+	}
+	// NoteBases records what a region's results were made from, for early cut-off in later runs.
+	NoteBases struct {
+		Blueprint *blueprint.Blueprint
+		Made      blueprint.Made
 	}
 	// Discard removes the files at a location that nothing will read.
 	Discard struct{ Location string }
@@ -105,6 +115,8 @@ type (
 
 func (MakePlan) effect()    {}
 func (AbortPlan) effect()   {}
+func (CutOff) effect()      {}
+func (NoteBases) effect()   {}
 func (StartRegion) effect() {}
 func (SteerRegion) effect() {}
 func (StopRegion) effect()  {}

@@ -22,6 +22,11 @@ type (
 		Blueprint *blueprint.Blueprint
 		Err       error
 	}
+	// CutOffDone answers CutOff with the blueprint to go on with, which is the same one if nothing is spared.
+	CutOffDone struct {
+		Blueprint *blueprint.Blueprint
+		Warnings  []string
+	}
 	// Committed answers Commit.
 	Committed struct {
 		Port region.Port
@@ -95,6 +100,7 @@ func (e FragmentLost) GetRef() *pb.RegionRef { return e.Ref }
 func (MembersChanged) event()     {}
 func (Admitted) event()           {}
 func (Planned) event()            {}
+func (CutOffDone) event()         {}
 func (Committed) event()          {}
 func (RevisionUnrecorded) event() {}
 func (Cancel) event()             {}

@@ -53,7 +53,7 @@ type Machine struct {
 	damaged   *blueprint.Damage
 
 	paused bool
-	// requests wait for the running regions to obey, and deferred ones for planning to end.
+	// requests wait for the running regions to obey, and deferred ones for planning or a comparison to end.
 	requests, deferred []request
 	// updates holds those that were accepted.
 	updates []*pb.Update
@@ -92,6 +92,8 @@ func (m *Machine) Handle(event Event) []Effect {
 		m.advance()
 	case Planned:
 		m.planned(e)
+	case CutOffDone:
+		m.cutOffDone(e)
 	case Committed:
 		m.committed(e)
 	case RevisionUnrecorded:
@@ -177,7 +179,7 @@ func (m *Machine) planned(e Planned) {
 // advance starts the regions whose inputs are all there or, when none is running or can start, ends the attempt.
 func (m *Machine) advance() {
 	a := m.current
-	if m.planning {
+	if m.planning || m.cutOffIfDue() {
 		return
 	}
 	for _, r := range a.Schedule.Regions {

@@ -175,7 +175,9 @@ func (m *Machine) settle(id int) {
 	a.running--
 	switch {
 	case m.stopping():
+		m.noteBases(id)
 	case a.regionComplete(id):
+		m.noteBases(id)
 		m.endRound(id)
 	case r.lost == "" || r.restarts == maxRestarts && !r.watched:
 		m.fail(pb.FailureOf(errors.New("a worker stopped before it had finished")))

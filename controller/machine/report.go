@@ -73,6 +73,7 @@ func (m *Machine) reportStep(index int, r *pb.StepReport) {
 	if r.Skipped {
 		return
 	}
+	r.MayBeSpared = r.MayBeSpared && a.isWaiting(index) && !m.finished()
 	s := &a.steps[index]
 	r.BusyNanos = int64(s.spent().busy)
 	r.HeldNanos = int64(s.spent().held)

@@ -46,7 +46,7 @@ func (m *Machine) setPaused(id RequestID, paused bool) {
 }
 
 func (m *Machine) requestUpdate(r request) {
-	if m.planning || m.damaged != nil {
+	if m.planning || m.damaged != nil || m.current.comparing {
 		m.deferred = append(m.deferred, r)
 		return
 	}
@@ -59,7 +59,7 @@ func (m *Machine) requestUpdate(r request) {
 	m.requests = append(m.requests, r)
 }
 
-// takeDeferred takes up the updates that came while the run was planning again.
+// takeDeferred takes up the updates that came while the run was planning again, or comparing.
 func (m *Machine) takeDeferred() {
 	deferred := m.deferred
 	m.deferred = nil

@@ -237,12 +237,15 @@ func (a *attempt) adopt(compiled *plan.Plan, changed []int) (rekeyed []int) {
 		if affected[i] && !a.mixed[i] {
 			rekeyed = append(rekeyed, i)
 			for output, port := range step.Ports {
-				a.moved[region.Port{Step: i, Output: output}] = a.Locate(port.Key)
+				a.moved[region.Port{Step: i, Output: output}] = a.Locate(port.SavedKey())
 			}
 		}
 	}
 	next := *a.Blueprint // a commit under way may still read the old one
 	next.Plan = compiled
+	// What early cut-off hoped for was worked out for the old settings.
+	next.CutOff.Sparable, next.CutOff.Awaited = nil, nil
+	a.comparisonDue = false
 	a.Blueprint = &next
 	return rekeyed
 }

@@ -23,10 +23,10 @@ func (r *Recorder) BeginCommit(ctx context.Context, e machine.Commit, done func(
 	port := b.PlanPort(e.Port)
 	entry := catalog.Entry{
 		Port: port.Name, Canonical: port.Recipe.Canonical(), Location: e.Location, Compute: e.Cost, Run: r.run,
-		Executions: e.Executions, UsersCode: slices.Contains(step.ObservedSteps, e.Port.Step), About: about(b.Plan, step),
+		Executions: e.Executions, UsersCode: step.Observed && !step.MarkedVolatile, About: about(b.Plan, step),
 	}
 	if !e.Mixed && !e.Faulty {
-		entry.Key = r.planner.Key(e.Port)
+		entry.Key = r.planner.SavedKey(e.Port)
 	}
 	ordered := step.Outputs[e.Port.Output].Ordered
 	syncToDisk := b.Schedule.Stores[e.Port].Purpose == region.ForUser

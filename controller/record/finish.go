@@ -15,7 +15,7 @@ import (
 // One in pruneOneIn of the runs that compute something prunes its workflow's history.
 const pruneOneIn = 64
 
-// Finish records the last report of a run that was planned, and tidies the warehouse. It comes after AwaitRemovals. It adds
+// Finish records the last report of a run that was planned, and tidies the warehouse. It comes after AwaitBackground. It adds
 // what it learns to the report, and returns whether the catalog now has all of that report. The context ends if the run
 // was cancelled, which cuts short only the work that can be left to a later run.
 func (r *Recorder) Finish(ctx context.Context, e machine.Finish, last *pb.Report) (whole bool) {
@@ -26,7 +26,7 @@ func (r *Recorder) Finish(ctx context.Context, e machine.Finish, last *pb.Report
 		}
 		last.Overtaken = r.planner.ReadsHaveChanged(ctx, executions)
 	}
-	err := r.Note(last, slices.Concat(measurements(e), r.supersedeRest(e, last), r.retention(e, last))...)
+	err := r.Note(last, slices.Concat(measurements(e), r.bases.changes, r.supersedeRest(e, last), r.retention(e, last))...)
 	recorded := err == nil
 	if !recorded {
 		last.Warnings = append(last.Warnings, pb.Clean("the run was not recorded: "+err.Error()))

@@ -25,9 +25,10 @@ type Recorder struct {
 	// relief makes room on a full disk. See Warnings.Relief.
 	relief func(essential bool) disk.Relief
 
-	// removals counts the removals and tidyings under way.
-	removals sync.WaitGroup
-	tidied   time.Time
+	// background counts the removals, tidyings and notings of bases under way.
+	background sync.WaitGroup
+	bases      pendingBases
+	tidied     time.Time
 	// forcedCommit is closed when the latest commit of a forced step has been made. It is nil before the first.
 	forcedCommit chan struct{}
 }
@@ -57,19 +58,19 @@ func (r *Recorder) Note(report *pb.Report, more ...catalog.Change) error {
 
 // BeginDiscard starts to remove the files at a location.
 func (r *Recorder) BeginDiscard(e machine.Discard) {
-	r.removals.Go(func() { _ = r.planner.Warehouse.RemoveIfQuick(e.Location) }) // what stays is swept later
+	r.background.Go(func() { _ = r.planner.Warehouse.RemoveIfQuick(e.Location) }) // what stays is swept later
 }
 
 // BeginForget starts to remove the files and the claims of a loop's round.
 func (r *Recorder) BeginForget(e machine.Forget) {
-	r.removals.Go(func() { _ = r.planner.Keeper().Forget(r.planner.Lease(), e.Locations) }) // what stays is swept later
+	r.background.Go(func() { _ = r.planner.Keeper().Forget(r.planner.Lease(), e.Locations) }) // what stays is swept later
 }
 
 // BeginTidyIfDue starts to apply the size limit during a long run, unless that was done a moment ago.
 func (r *Recorder) BeginTidyIfDue(ctx context.Context) {
 	if time.Since(r.tidied) > tidyEvery {
 		r.tidied = time.Now()
-		r.removals.Go(func() { _ = r.tidy(ctx) }) // the end of the run tries again, and reports what fails
+		r.background.Go(func() { _ = r.tidy(ctx) }) // the end of the run tries again, and reports what fails
 	}
 }
 
@@ -82,5 +83,5 @@ func (r *Recorder) tidy(ctx context.Context) error {
 	return err
 }
 
-// AwaitRemovals returns once all removals and tidyings that were begun have ended.
-func (r *Recorder) AwaitRemovals() { r.removals.Wait() }
+// AwaitBackground returns once all removals, tidyings and notings of bases that were begun have ended.
+func (r *Recorder) AwaitBackground() { r.background.Wait() }

@@ -30,18 +30,26 @@ func (s *Service) Saved(ctx context.Context, request *pb.RunRequest) (*pb.SavedL
 	}
 	planner := lookup.NewPlanner(s.Lookup(), accepted)
 	list := s.describe(entries)
+	volatile := map[string]bool{}
 	usable := map[string]bool{}
 	otherwise := "it is of another version of the workflow or its sources, or of other parameters"
 	if b, err := planner.Plan(ctx, nil); err == nil {
 		for _, r := range b.Schedule.Usable {
 			usable[r.Location] = true
 		}
+		for _, step := range b.Plan.Steps {
+			for _, port := range step.Ports {
+				volatile[port.SavedKey()] = port.Key == ""
+			}
+		}
 	} else {
 		otherwise = "the workflow cannot be planned"
 		list.Warnings = []string{pb.Clean(err.Error())}
 	}
 	for i, r := range list.Results {
-		if r.Unusable == "" && !usable[entries[i].Location] {
+		if r.Unusable == "" && volatile[r.Key] {
+			r.Unusable = "it is at or below a volatile step, and is kept to tell whether the next run gives the same rows"
+		} else if r.Unusable == "" && !usable[entries[i].Location] {
 			r.Unusable = pb.Clean(cmp.Or(planner.Unmatched(r.Key), otherwise))
 		}
 	}

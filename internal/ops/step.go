@@ -39,6 +39,9 @@ type Step struct {
 	OneSided bool
 	// Computes marks the columns of its output that take work only if they are wanted.
 	Computes vec.Columns
+	// Formulas is set by a step that does nothing but copy and compute columns. It returns the assignments that the wanted
+	// columns depend on, so that early cut-off can ignore the others. The copies are in Properties.Copies.
+	Formulas func(wanted vec.Columns) []Entry[Expr]
 	// OnlyStores says that the step gives its input's rows as they are, whatever its operator's settings.
 	OnlyStores bool
 	// Fallible marks the columns of its first output that may fail on some row, if they are wanted. FallibleRows says that

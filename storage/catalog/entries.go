@@ -30,16 +30,18 @@ type Entry struct {
 	Executions []*pb.Execution
 	// UsersCode says that the port's own step is such code.
 	UsersCode bool
+	// Alias is set if the result was found by a key that early cut-off has given it. Canonical and Executions are then that key's.
+	Alias string
 }
 
 const selectEntries = `SELECT port_key, port_name, canonical, location, row_count, byte_count, compute_nanos, run_id,
-	written_at, used_at, draws, space, users_code, about FROM operator_port_cache WHERE `
+	written_at, used_at, draws, space, users_code, about, '' FROM operator_port_cache WHERE `
 
 func scanEntry(rows *sql.Rows, e *Entry) error {
 	var written, used int64
 	var executions []byte
 	err := rows.Scan(&e.Key, &e.Port, &e.Canonical, &e.Location, &e.Rows, &e.Bytes, &e.Compute, &e.Run, &written, &used, &executions,
-		&e.Space, &e.UsersCode, &e.About)
+		&e.Space, &e.UsersCode, &e.About, &e.Alias)
 	e.Written, e.Used = time.Unix(0, written), time.Unix(0, used)
 	// A result whose executions cannot be read has none, and so matches no port that needs any.
 	if list := (&pb.ExecutionList{}); proto.Unmarshal(executions, list) == nil {
@@ -56,9 +58,10 @@ func (l Ledger) Entries(ctx context.Context) ([]Entry, error) {
 	return query(ctx, l.catalog, scanEntry, selectEntries+inLedger+" ORDER BY port_name, used_at DESC, port_key", l.args())
 }
 
-// Lookup returns the saved results that have the given keys.
+// Lookup returns the saved results that have or serve the given keys. Of two for one key, the later one counts.
 func (l Ledger) Lookup(ctx context.Context, keys []string) ([]Entry, error) {
-	return query(ctx, l.catalog, scanEntry, selectEntries+l.catalog.inList("port_key"), l.args(keys))
+	entries, err := query(ctx, l.catalog, scanEntry, selectServing(l.listedKeys()), l.args(keys))
+	return aliasesLast(entries), err
 }
 
 // AtOrBelow returns the saved results that have the given keys or were made from them, by any version of the workflow.
@@ -69,17 +72,22 @@ func (l Ledger) AtOrBelow(ctx context.Context, keys []string) ([]Entry, error) {
 func (l Ledger) selectAtOrBelow() string {
 	return `WITH RECURSIVE below (key) AS (` + l.listedKeys() + `
 		UNION SELECT port_key FROM below CROSS JOIN port_lineage WHERE input_key = below.key AND ` + inLedger + `)
-		` + selectEntries + inLedger + " AND port_key IN (SELECT key FROM below) ORDER BY port_key"
+		` + selectServing("SELECT key FROM below") + " ORDER BY 1"
+}
+
+func encodeExecutions(e Entry) []byte {
+	encoded, _ := proto.MarshalOptions{}.MarshalAppend([]byte{}, &pb.ExecutionList{Executions: e.Executions}) // cannot fail: this program made its strings, which are valid UTF-8
+	return encoded
 }
 
 // Save enters a result whose manifest has been written. An earlier result with the same key becomes loose (see Keeper).
 func Save(e Entry) Change {
-	executions, _ := proto.MarshalOptions{}.MarshalAppend([]byte{}, &pb.ExecutionList{Executions: e.Executions}) // cannot fail: this program made its strings, which are valid UTF-8
 	return together(
 		replace(e.Key),
+		dropAlias(e.Key),
 		statement("DELETE FROM loose_results WHERE "+atLocation, e.Location),
 		statement("INSERT INTO operator_port_cache VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12, $13, $14, $15)",
-			e.Key, e.Port, e.Canonical, e.Location, e.Rows, e.Bytes, int64(e.Compute), e.Run, e.Written.UnixNano(), executions,
+			e.Key, e.Port, e.Canonical, e.Location, e.Rows, e.Bytes, int64(e.Compute), e.Run, e.Written.UnixNano(), encodeExecutions(e),
 			e.Space, int64(vec.Bit(e.UsersCode)), e.About),
 		statement("DELETE FROM evictions WHERE "+atKey, e.Key),
 		statement("DELETE FROM result_projects WHERE "+atKey, e.Key),

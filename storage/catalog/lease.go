@@ -63,7 +63,7 @@ func (l *Lease) pin(location string) Change {
 // Lookup is Ledger.Lookup that pins what it finds.
 func (l *Lease) Lookup(ctx context.Context, keys []string) (entries []Entry, err error) {
 	err = l.ledger.Apply(ctx, renew(l.id), func(t *transaction, ledger Ledger) {
-		entries = queryIn(t, scanEntry, selectEntries+t.inList("port_key"), ledger.args(keys)...)
+		entries = aliasesLast(queryIn(t, scanEntry, selectServing(ledger.listedKeys()), ledger.args(keys)...))
 		for _, e := range entries {
 			l.pin(e.Location)(t, ledger)
 		}

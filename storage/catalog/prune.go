@@ -30,12 +30,14 @@ func PruneHistory() Change {
 	// index.
 	const wanted = `WITH RECURSIVE wanted (key) AS (
 		SELECT port_key FROM operator_port_cache WHERE ` + inLedger + `
+		UNION SELECT alias_key FROM result_aliases WHERE ` + inLedger + `
 		UNION SELECT port_key FROM port_lineage WHERE ` + inLedger + ` AND (noted_at >= (SELECT min(started_at) FROM runs WHERE ` + inLedger + `)
 			OR EXISTS (SELECT 1 FROM leases WHERE ` + inLedger + ` AND id NOT IN (SELECT id FROM runs)))
 		UNION SELECT input_key FROM wanted CROSS JOIN port_lineage WHERE port_key = wanted.key AND ` + inLedger + `) `
 	const unwanted = " WHERE " + inLedger + " AND port_key IN (SELECT port_key FROM "
 	const others = " WHERE " + inLedger + " EXCEPT SELECT key FROM wanted)"
 	return together(
+		pruneCutOff,
 		statement(wanted+"DELETE FROM port_timing"+unwanted+"port_timing"+others),
 		statement(wanted+"DELETE FROM port_lineage"+unwanted+"port_lineage"+others),
 		statement("DELETE FROM port_history WHERE "+inLedger+" AND noted_at < (SELECT noted_at FROM port_history WHERE "+inLedger+

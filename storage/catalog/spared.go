@@ -12,9 +12,10 @@ func (l Ledger) spare(table, condition string) string {
 		l.project, table, condition)
 }
 
-// SpareCode spares the results of users' code that are saved under some keys.
+// SpareCode spares the results of users' code that have or serve some keys.
 func (l *Lease) SpareCode(keys []string) Change {
-	return statement(l.ledger.spare("operator_port_cache", "users_code = 1 AND "+l.ledger.catalog.inList("port_key")), keys, l.id)
+	serving := l.ledger.listedKeys() + " UNION SELECT saved_key FROM result_aliases WHERE " + l.ledger.catalog.inList("alias_key")
+	return statement(l.ledger.spare("operator_port_cache", inLedger+" AND users_code = 1 AND port_key IN ("+serving+")"), keys, l.id)
 }
 
 // KeepSparingCode is for a run of only a part of a workflow, which has the given ports. The results of users' code in

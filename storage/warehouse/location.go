@@ -58,4 +58,7 @@ var (
 func IsLocation(location string) bool { return validLocation().MatchString(location) }
 
 // Reusable reports whether a later run could match the result at a location.
-func Reusable(location string) bool { return path.Base(path.Dir(location)) != unkeyed }
+func Reusable(location string) bool { return KeyAt(location) != unkeyed }
+
+// KeyAt returns the key whose home a location is in.
+func KeyAt(location string) string { return path.Base(path.Dir(location)) }

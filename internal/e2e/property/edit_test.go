@@ -12,11 +12,11 @@ type edit func(h *history, r *rand.Rand, f *flow) string
 var edits = map[string]edit{
 	"setting": editSetting, "set": setParameter, "default": editDefault, "undo": undo, "rename": rename, "reorder": reorder,
 	"add": add, "add source": addSource, "insert": interpose, "twin": twin, "remove": remove, "rewire": rewire,
-	"rewrite": rewrite, "view": toggleView, "flags": editFlags, "motif": addMotif,
+	"rewrite": rewrite, "view": toggleView, "flags": editFlags, "motif": addMotif, "resave": resave,
 }
 
 // frequentEdits are drawn more often, since they are what could meet a stale result.
-var frequentEdits = []string{"setting", "setting", "setting", "setting", "setting", "setting", "set", "set", "undo", "rewrite"}
+var frequentEdits = []string{"setting", "setting", "setting", "setting", "setting", "setting", "set", "set", "undo", "rewrite", "resave"}
 
 func (f *flow) anyOp(r *rand.Rand) *op { return &f.ops[r.IntN(len(f.ops))] }
 
@@ -145,7 +145,7 @@ func rewire(_ *history, r *rand.Rand, f *flow) string {
 func rewrite(h *history, r *rand.Rand, f *flow) string {
 	name := pick(r, fileNames...)
 	rows := f.files[name].rows()
-	if !slices.ContainsFunc(h.answer, func(d *draft) bool { return slices.Contains(d.contents, fmt.Sprint(rows)) }) {
+	if !slices.ContainsFunc(h.answer, func(d *draft) bool { return slices.Contains(d.contents, fmt.Sprint(rows, f.resaved[name])) }) {
 		return ""
 	}
 	if slices.Reverse(rows); oneIn(r, 2) {

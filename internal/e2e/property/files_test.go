@@ -24,7 +24,7 @@ var (
 func (h *history) writeSources(f flow) {
 	for name, t := range f.files {
 		rows := t.rows()
-		contents := fmt.Sprint(rows)
+		contents := fmt.Sprint(rows, f.resaved[name])
 		if h.onDisk[name] == contents {
 			continue
 		}
@@ -33,12 +33,12 @@ func (h *history) writeSources(f flow) {
 		if filepath.Ext(name) == ".parquet" {
 			encode = h.encodeParquet
 		}
-		h.must(os.WriteFile(path, encode(rows), 0o600))
+		h.must(os.WriteFile(path, encode(rows, f.resaved[name]), 0o600))
 		h.must(os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)))
 	}
 }
 
-func encodeCSV(rows []row) []byte {
+func encodeCSV(rows []row, resaved bool) []byte {
 	lines := []string{strings.Join(names(fileColumns), ",")}
 	for _, r := range rows {
 		cells := make([]string, len(r))
@@ -51,10 +51,17 @@ func encodeCSV(rows []row) []byte {
 		}
 		lines = append(lines, strings.Join(cells, ","))
 	}
+	if resaved {
+		return []byte(strings.Join(lines, "\r\n") + "\r\n")
+	}
 	return []byte(strings.Join(lines, "\n") + "\n")
 }
 
-func (h *history) encodeParquet(rows []row) []byte {
+func (h *history) encodeParquet(rows []row, resaved bool) []byte {
+	group := int64(6)
+	if resaved {
+		group = 11
+	}
 	schema := parquet.NewSchema("rows", parquet.Group{
 		"n1": parquet.Optional(parquet.Int(64)),
 		"n2": parquet.Optional(parquet.Leaf(parquet.DoubleType)),
@@ -62,7 +69,7 @@ func (h *history) encodeParquet(rows []row) []byte {
 		"t1": parquet.Optional(parquet.Encoded(parquet.String(), &parquet.RLEDictionary)),
 	})
 	var file bytes.Buffer
-	w := parquet.NewWriter(&file, schema, parquet.MaxRowsPerRowGroup(6), parquet.PageBufferSize(1<<10))
+	w := parquet.NewWriter(&file, schema, parquet.MaxRowsPerRowGroup(group), parquet.PageBufferSize(1<<10))
 	for _, r := range rows {
 		var values parquet.Row
 		for i, v := range r {

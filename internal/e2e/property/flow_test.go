@@ -46,6 +46,8 @@ type flow struct {
 	ops           []op
 	defaults, set map[string]any
 	files         map[string]table
+	// resaved marks the files that have their rows in other bytes.
+	resaved map[string]bool
 	// A flow with a longer port than maxRows is unfit, which keeps joins of joins fast.
 	maxRows int
 	// serial is the last number that was used as an id or in a name.
@@ -54,6 +56,7 @@ type flow struct {
 
 func (f flow) clone() flow {
 	f.ops, f.defaults, f.set, f.files = slices.Clone(f.ops), maps.Clone(f.defaults), maps.Clone(f.set), maps.Clone(f.files)
+	f.resaved = maps.Clone(f.resaved)
 	for i, o := range f.ops {
 		f.ops[i].inputs, f.ops[i].edits = slices.Clone(o.inputs), maps.Clone(o.edits)
 	}

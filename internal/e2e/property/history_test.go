@@ -55,7 +55,7 @@ func newHistory(t *testing.T, seed uint64, seen *coverage) *history {
 		onDisk: map[string]string{}, learned: map[string][]table{}, saved: map[string]bool{}, damaged: map[string]string{},
 	}
 	h.batchRows = []int{1, 2, 3, 7, 64, 8192}
-	h.flow = flow{defaults: map[string]any{"k": int64(2), "word": "a"}, set: map[string]any{}, files: map[string]table{}, maxRows: 800}
+	h.flow = flow{defaults: map[string]any{"k": int64(2), "word": "a"}, set: map[string]any{}, files: map[string]table{}, resaved: map[string]bool{}, maxRows: 800}
 	if seed%4 == 0 {
 		h.prefix = ""
 	}

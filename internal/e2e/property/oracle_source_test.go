@@ -76,7 +76,7 @@ func readFiles(d *draft) []table {
 	var rows []row
 	for _, name := range files {
 		rows = append(rows, d.files[name].rows()...)
-		d.contents = append(d.contents, fmt.Sprint(d.files[name].rows()))
+		d.contents = append(d.contents, fmt.Sprint(d.files[name].rows(), d.resaved[name]))
 	}
 	if extension == "csv" {
 		d.settings["types"], d.settings["keep_empty_rows"] = declarations(fileColumns), true

@@ -27,6 +27,7 @@ type draft struct {
 	op
 	params  map[string]any
 	files   map[string]table
+	resaved map[string]bool
 	in      []table
 	maxRows int
 	// halves learns how the operator, a split by fraction, divides its input.
@@ -100,7 +101,7 @@ func solve(f flow, learn func(answer) []table) answer {
 	maps.Copy(params, f.set)
 	var a answer
 	for _, o := range f.ops {
-		d := &draft{op: o, params: params, files: f.files, maxRows: f.maxRows, settings: workflow.Settings{}}
+		d := &draft{op: o, params: params, files: f.files, resaved: f.resaved, maxRows: f.maxRows, settings: workflow.Settings{}}
 		for _, in := range o.inputs {
 			from := a[f.index(in.from)]
 			port := in.port % len(from.outputs)

@@ -43,7 +43,7 @@ func (h *history) checkMatches(a answer, o client.Options, report *client.Report
 		for _, out := range step.Outputs {
 			identity := portIdentity(d, out)
 			switch barred := o.NoCache || d.belowVolatile() || d.belowAny(o.Force); {
-			case barred && out.Saved:
+			case barred && out.Saved && (o.NoCache || d.belowAny(o.Force) || report.CutOff == "" && step.Status == client.Skipped):
 				h.Fatalf("%s matched a result, though it is volatile, forced or run without the cache", out.Port)
 			case out.Part != "" || out.Name == "" && report.WrittenLinks != nil:
 				// The port is not the one that the workflow states.

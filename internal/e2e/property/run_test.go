@@ -60,7 +60,9 @@ func (h *history) run(r *rand.Rand, a answer, o client.Options) *client.Report {
 	}
 	// Only damage that shows mid-run gives a warning that the plan lacks.
 	plannedAgain := len(report.Warnings) > len(plan.Warnings)
-	if !plannedAgain && outline(plan) != outline(report) {
+	if report.CutOff != "" && !plannedAgain {
+		h.checkSpared(plan, report)
+	} else if !plannedAgain && outline(plan) != outline(report) {
 		h.Fatalf("the plan was\n%s\nand the run\n%s", outline(plan), outline(report))
 	}
 	h.checkSkeleton(a, plan)
@@ -73,6 +75,7 @@ func (h *history) run(r *rand.Rand, a answer, o client.Options) *client.Report {
 		o.Force = nil // the second plan may match what the forced steps saved under the first
 	}
 	h.checkMatches(a, o, report)
+	h.noteCutOff(a, report)
 
 	h.seen.note("damage found while planning", len(plan.Warnings) > 0)
 	h.seen.note("damage found mid-run", plannedAgain)

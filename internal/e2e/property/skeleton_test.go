@@ -27,7 +27,7 @@ func hasLink(report *client.Report, from string, test func(client.Link) bool) bo
 }
 
 // checkSkeleton takes from a report only its graph and which ports were saved, and applies the rules of reuse until
-// nothing changes.
+// nothing changes. A step above one that early cut-off has spared may have run before that was known.
 func (h *history) checkSkeleton(a answer, report *client.Report) {
 	required, saved, operators := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, step := range report.Steps {
@@ -45,6 +45,11 @@ func (h *history) checkSkeleton(a answer, report *client.Report) {
 	}
 
 	want := map[string]int{}
+	for id := range retained(report) {
+		if isAboveSpared(report, id) {
+			want[id] = 1
+		}
+	}
 	intoRetained := func(l client.Link) bool { return want[stepOf(l.To)] > 0 }
 	lacking := func(out client.Output) bool {
 		return !out.Saved && (required[out.Port] || hasLink(report, out.Port, intoRetained))

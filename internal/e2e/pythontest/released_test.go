@@ -96,7 +96,7 @@ func TestAReleasedResultIsNotPairedWithAnotherRunsFile(t *testing.T) {
 				p.runWith(k, "")
 			}
 		}
-		p.wantIn(p.runWith("one", "ts").Steps[0].Reason, "the version that saved it")
+		p.wantIn(p.runWith("one", "t").Steps[0].Reason, "the version that saved it")
 	}
 }
 

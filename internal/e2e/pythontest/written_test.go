@@ -65,7 +65,7 @@ func TestFilesComeBackWithTheirResult(t *testing.T) {
 				p.runWith("one", "ts")
 				p.runWith("two", "ts")
 				if !w.traced && !c.seenByPython {
-					p.runWith("one", "ts")
+					p.runWith("one", "t") // it gives the rows and the file that p has had
 					return
 				}
 				report := p.runWith("one", "")
@@ -110,7 +110,7 @@ func TestAFileWithoutASoundCopyIsMadeAgain(t *testing.T) {
 	p.runWith("one", "ts")
 	damage()
 	p.write("model", "edited")
-	p.wantIn(strings.Join(p.runWith("one", "ts").Warnings, "\n"), "fails its checksum")
+	p.wantIn(strings.Join(p.runWith("one", "t").Warnings, "\n"), "fails its checksum")
 
 	damage()
 	checked, err := p.node.Client().Verify(t.Context(), p.flow)
@@ -118,7 +118,7 @@ func TestAFileWithoutASoundCopyIsMadeAgain(t *testing.T) {
 	p.wantIn(fmt.Sprintf("%+v", checked), "fails its checksum")
 	p.runWith("one", "")
 	p.write("model", "edited")
-	p.wantIn(p.runWith("one", "ts").Steps[0].Reason, "model, which it wrote, is not as it was left, and no copy is saved")
+	p.wantIn(p.runWith("one", "t").Steps[0].Reason, "model, which it wrote, is not as it was left, and no copy is saved")
 }
 
 func TestWhatTheCodeWouldNotReplaceIsLeftAlone(t *testing.T) {
@@ -127,10 +127,10 @@ func TestWhatTheCodeWouldNotReplaceIsLeftAlone(t *testing.T) {
 	p := way{t, true}.newHandover(`open("model", "w").write(k); os.system("test -f notes || echo none >notes")`, "model")
 	p.runWith("one", "ts")
 	p.write("notes", "mine", "calls", "")
-	p.wantIn(p.runWith("one", "ts").Steps[0].Reason, "notes")
+	p.wantIn(p.runWith("one", "t").Steps[0].Reason, "notes")
 	p.wantFile("notes", "mine")
 	p.runWith("one", "")
-	p.wantFile("calls", "ts")
+	p.wantFile("calls", "t")
 }
 
 func TestAnOwnCacheIsNotRolledBack(t *testing.T) {
@@ -141,7 +141,7 @@ func TestAnOwnCacheIsNotRolledBack(t *testing.T) {
 			open("model", "w").write(k)`, "model")
 		p.runWith("one", "ts")
 		p.runWith("two", "ts")
-		p.runWith("one", "ts")
+		p.runWith("one", "t")
 		p.runWith("one", "")
 		p.wantFile("cache", "one two")
 	})

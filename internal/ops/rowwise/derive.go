@@ -25,6 +25,8 @@ type deriveSettings struct {
 type assignment struct {
 	column int
 	value  *expr.Bound
+	// written is the assignment as the workflow states it.
+	written ops.Entry[ops.Expr]
 }
 
 // canFail reports whether the value may fail, or reads one of some columns that may.
@@ -39,7 +41,7 @@ func (s *deriveSettings) Bind(b *ops.Binder) []ops.Step {
 	origins := ops.Unmoved(in.Schema)
 	var all []assignment
 	for _, c := range s.Columns {
-		a := assignment{columns.Index(c.Name), b.Expr(columns.Schema, c.Value)}
+		a := assignment{columns.Index(c.Name), b.Expr(columns.Schema, c.Value), c}
 		f := a.value.Field(c.Name)
 		b.Properties.MayFailToAssign(c.Name, origins, a.value.CanFailWithin)
 		if a.column < 0 {
@@ -66,6 +68,13 @@ func (s *deriveSettings) Bind(b *ops.Binder) []ops.Step {
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			_, used := live(all, wanted[0])
 			return []vec.Columns{used[:len(in.Schema)]}
+		},
+		Formulas: func(wanted vec.Columns) (formulas []ops.Entry[ops.Expr]) {
+			needed, _ := live(all, wanted)
+			for _, a := range needed {
+				formulas = append(formulas, a.written)
+			}
+			return formulas
 		},
 		PushPredicate: func(below vec.StatsPredicate) vec.StatsPredicate {
 			return func(extents []vec.Extent) bool {
@@ -191,7 +200,7 @@ func together(all []assignment) (shared []assignment) {
 		columns = append(columns, a.column)
 	}
 	for i, value := range expr.Together(values, columns) {
-		shared = append(shared, assignment{columns[i], value})
+		shared = append(shared, assignment{column: columns[i], value: value})
 	}
 	return shared
 }

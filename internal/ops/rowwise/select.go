@@ -55,6 +55,7 @@ func picking(b *ops.Binder, picked []int, schema vec.Schema) []ops.Step {
 			}
 			return []vec.Columns{used}
 		},
+		Formulas: func(vec.Columns) []ops.Entry[ops.Expr] { return nil },
 		PushPredicate: func(below vec.StatsPredicate) vec.StatsPredicate {
 			return func(extents []vec.Extent) bool {
 				kept := make([]vec.Extent, len(picked))

@@ -48,9 +48,11 @@ const params = new Params({preview: () => ask('plan', {set: params.set()}), run:
 
 function totals(report) {
   const retained = report.steps.filter(step => step.status === 'retained'), steps = count(report.steps.length, 'step');
-  if (!report.run) return `A run would compute ${retained.length} of ${steps}`;
+  const sparable = report.steps.filter(step => step.may_be_spared).length;
+  if (!report.run) return `A run would compute ${retained.length} of ${steps}${sparable ? `; ${sparable} may yet be spared` : ''}`;
   const done = retained.filter(step => step.state === 'completed').length, saved = report.seconds_saved >= 0.001 ? `; reuse saved about ${duration(report.seconds_saved)}` : '';
-  return isLive(report) ? `${done} of ${count(retained.length, 'step')} done${saved}` : `Ran ${done} of ${steps} in ${duration(report.seconds)}${saved}`;
+  const total = isLive(report) ? `${done} of ${count(retained.length, 'step')} done${saved}` : `Ran ${done} of ${steps} in ${duration(report.seconds)}${saved}`;
+  return report.cut_off ? `${total}. ${report.cut_off}` : total;
 }
 
 function drawHeader({report}) {

@@ -18,6 +18,8 @@ function remarks({steps, ports}) {
   const last = steps.at(-1) ?? {}, spilled = sum(steps, 'spilled_bytes');
   return [
     ...ports.filter(port => port.stored && port.stored_because).map(port => `${port.name} is stored, since ${port.stored_because}.`),
+    last.may_be_spared && 'It is spared if what it reads is as before.',
+    steps.some(step => step.outputs.some(out => out.same_rows)) && 'It gave the same rows as before.',
     last.iteration && `Round ${number(last.iteration)}.`,
     last.mixed && 'An update reached it, so its result is not reused.',
     spilled && `It spilled ${bytes(spilled)} to disk.`,

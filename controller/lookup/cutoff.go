@@ -1,0 +1,276 @@
+package lookup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/reprise-flow/reprise/controller/blueprint"
+	"github.com/reprise-flow/reprise/internal/vec"
+	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/region"
+	"github.com/reprise-flow/reprise/storage/catalog"
+	"github.com/reprise-flow/reprise/storage/warehouse"
+)
+
+// This file holds early cut-off during a run: it compares the ports that are complete with what they gave before, and adopts
+// the prospects whose inputs are all the same. Nothing here fails a run. Where anything goes wrong, the steps simply run.
+
+// leadingRows is how many rows of two results are compared first, since most edits change some of those.
+const leadingRows = 1024
+
+// cutOff is what early cut-off keeps from one call to the next, for the latest blueprint.
+type cutOff struct {
+	// prospects holds those that are still open.
+	prospects prospects
+	adopted   map[region.Port]region.Result
+	digests   map[digestID]string
+	// thorough says that the run has met damage, so that all of a result is checked before it is adopted.
+	thorough bool
+}
+
+// digestID names some columns of a result.
+type digestID struct{ location, columns string }
+
+// adopter is one call of CutOff.
+type adopter struct {
+	*Planner
+	blueprint.Progress
+	ctx       context.Context
+	blueprint *blueprint.Blueprint
+	adoptions []blueprint.Adoption
+	changes   []catalog.Change
+	warnings  []string
+}
+
+// CutOff adopts the saved results that have turned out to serve waiting ports, and records that they do. It returns the
+// blueprint to go on with, and warnings. Only Recorder's use of the planner may overlap with it.
+func (p *Planner) CutOff(ctx context.Context, b *blueprint.Blueprint, progress blueprint.Progress) (*blueprint.Blueprint, []string) {
+	a := &adopter{Planner: p, Progress: progress, ctx: ctx, blueprint: b}
+	open := p.cutOff.prospects
+	for _, port := range open.ports() {
+		if !progress.Waiting[port.Step] || a.settle(port) {
+			delete(open, port)
+		}
+	}
+	if len(a.adoptions) == 0 {
+		return b, a.warnings
+	}
+	next := b.Adopting(a.adoptions, a.Executions, progress.Waiting)
+	p.addAges(next, func(step int) bool { return next.CutOff.Spared[step] && !b.CutOff.Spared[step] })
+	for _, adoption := range a.adoptions {
+		if key := next.PlanPort(adoption.Port).Key; key != "" && next.Timings[adoption.Port.Step] > 0 {
+			a.changes = append(a.changes, catalog.NoteTiming(catalog.Timing{Key: key, Busy: next.Timings[adoption.Port.Step]}))
+		}
+	}
+	if err := p.ledger.Apply(ctx, a.changes...); err != nil && ctx.Err() == nil {
+		a.warnings = append(a.warnings, "the next run will have to compare rows again: "+err.Error())
+	}
+	return next, a.warnings
+}
+
+// settle adopts the newest of a port's prospects that holds, and reports whether one does. It drops those that do not, and
+// keeps those that it is too early for.
+func (a *adopter) settle(port region.Port) (adopted bool) {
+	var later []*prospect
+	for _, candidate := range a.cutOff.prospects[port] {
+		if slices.ContainsFunc(candidate.inputs, func(in prospectInput) bool { return !in.unchanged && a.present(in.port).Location == "" }) {
+			later = append(later, candidate)
+		} else if a.inputsAreSame(candidate) && a.adopt(port, candidate) {
+			return true
+		}
+	}
+	a.cutOff.prospects[port] = later
+	return false
+}
+
+// present returns the result that has a port's rows in this run, which is zero if there is none yet.
+func (a *adopter) present(port region.Port) region.Result {
+	for _, results := range []map[region.Port]region.Result{a.cutOff.adopted, a.blueprint.Schedule.Usable, a.Complete} {
+		if r, found := results[port]; found {
+			return r
+		}
+	}
+	return region.Result{}
+}
+
+// inputsAreSame reports whether each input of a prospect gives the rows that it gave then. It sets the digests that it computes.
+func (a *adopter) inputsAreSame(candidate *prospect) bool {
+	var compared []*prospectInput
+	for i, in := range candidate.inputs {
+		switch now := a.present(in.port); {
+		case in.unchanged, now.Location == in.before.Location:
+		case in.compared && now.Rows == in.before.Rows:
+			compared = append(compared, &candidate.inputs[i])
+		default:
+			return false
+		}
+	}
+	for _, in := range compared {
+		now := a.present(in.port).Location
+		if in.before.Digest == "" && a.digestBoth(in.before.Location, now, in.Columns) {
+			in.before.Digest = a.cutOff.digests[idOf(in.before.Location, in.Columns)]
+		}
+		if in.before.Digest == "" || a.digest(now, in.Columns) != in.before.Digest {
+			return false
+		}
+	}
+	return true
+}
+
+func idOf(location string, columns vec.Schema) digestID {
+	return digestID{location, fmt.Sprintf("%q", columns.Names())}
+}
+
+// digest returns that of some columns of a result, or "" if they cannot be read.
+func (a *adopter) digest(location string, columns vec.Schema) string {
+	id := idOf(location, columns)
+	if _, known := a.cutOff.digests[id]; !known {
+		a.cutOff.digests[id], _ = a.ExactDigest(a.ctx, location, columns)
+	}
+	return a.cutOff.digests[id]
+}
+
+// digestBoth computes the digests of two results side by side. It gives up, and reports false, if their first rows differ.
+func (a *adopter) digestBoth(before, now string, columns vec.Schema) bool {
+	if a.cutOff.digests[idOf(before, columns)] != "" {
+		return true
+	}
+	locations := [2]string{before, now}
+	both := func(of func(*warehouse.Result) (string, error)) (digests [2]string, err error) {
+		var group errgroup.Group
+		for i, location := range locations {
+			group.Go(func() (err error) {
+				digests[i], err = a.read(a.ctx, location, of)
+				return err
+			})
+		}
+		err = group.Wait()
+		return digests, err
+	}
+	leading, err := both(func(r *warehouse.Result) (string, error) { return r.LeadingDigest(a.ctx, columns, leadingRows) })
+	if err != nil || leading[0] != leading[1] {
+		return false
+	}
+	whole, err := both(func(r *warehouse.Result) (string, error) { return r.ExactDigest(a.ctx, columns) })
+	if err != nil {
+		return false
+	}
+	for i, location := range locations {
+		a.cutOff.digests[idOf(location, columns)] = whole[i]
+	}
+	return true
+}
+
+// ExactDigest returns the digest of some columns of a result.
+func (c Config) ExactDigest(ctx context.Context, location string, columns vec.Schema) (string, error) {
+	return c.read(ctx, location, func(r *warehouse.Result) (string, error) { return r.ExactDigest(ctx, columns) })
+}
+
+func (c Config) read(ctx context.Context, location string, digest func(*warehouse.Result) (string, error)) (string, error) {
+	result, err := c.Warehouse.RetryUntil(ctx).Open(location)
+	if err != nil {
+		return "", err
+	}
+	defer result.Close()
+	sum, err := digest(result)
+	if err != nil {
+		return "", err
+	}
+	return sum, nil
+}
+
+// adopt takes a prospect whose inputs are the same, unless its result has gone or is damaged, or its code's execution no longer stands.
+func (a *adopter) adopt(port region.Port, candidate *prospect) bool {
+	step, entry := a.blueprint.Plan.Steps[port.Step], candidate.entry
+	pinned, err := a.find(a.ctx, []string{entry.Key})
+	if err != nil || !slices.ContainsFunc(pinned, func(e catalog.Entry) bool { return e.Location == entry.Location }) {
+		return false
+	}
+	manifest, err := a.check(a.ctx, entry.Location, a.blueprint.Schedule.Required[port] || a.cutOff.thorough)
+	if err == nil && step.Lacking(port.Output, manifest.Schema) != "" {
+		return false
+	}
+	stands := true
+	if err == nil && step.Observed {
+		stands, err = a.adoptExecution(port, entry)
+	}
+	if errors.Is(err, warehouse.ErrDamaged) {
+		a.warnings = append(a.warnings, fmt.Sprintf("the saved result of %s is %v; it is computed again", step.Ports[port.Output].Name, err))
+		_ = a.ledger.Apply(a.ctx, catalog.Forget(entry)) // else the next run finds the damage too
+	}
+	if err != nil || !stands {
+		return false
+	}
+	adoption := blueprint.Adoption{
+		Result: region.Result{Port: port, Warehouse: a.Warehouse.ID(), Location: entry.Location, Rows: entry.Rows},
+		Steps:  candidate.steps, Took: candidate.basis.Took,
+	}
+	for _, in := range candidate.inputs {
+		if !in.unchanged && a.present(in.port).Location != in.before.Location {
+			adoption.Same = append(adoption.Same, in.port)
+		}
+	}
+	a.adoptions = append(a.adoptions, adoption)
+	a.cutOff.adopted[port] = adoption.Result
+	a.changes = append(a.changes, a.recording(port, candidate))
+	return true
+}
+
+// adoptExecution reports whether the execution behind a result of users' code still stands, and then restores its files. It
+// looks afresh, since the code above may have written what this code read.
+func (a *adopter) adoptExecution(port region.Port, entry catalog.Entry) (stands bool, _ error) {
+	if len(entry.Executions) == 0 {
+		return false, nil
+	}
+	x := proto.CloneOf(ownExecution(entry))
+	x.Key = a.SavedKey(port)
+	a.Executions[port.Step] = x
+	checker := a.newExecutionChecker(a.ctx, map[string]catalog.Entry{x.Key: entry})
+	if checker.change(port.Step, a.Executions) != "" {
+		delete(a.Executions, port.Step)
+		return false, nil
+	}
+	due := checker.view.Differing(finalFiles(a.Executions, []int{port.Step}))
+	err := checker.restoreFiles(a.ctx, entry.Location, due)
+	if err != nil {
+		delete(a.Executions, port.Step)
+	}
+	return true, err
+}
+
+// recording returns the change after which the next run finds an adopted result by the port's key, and compares with the
+// present results of its inputs.
+func (a *adopter) recording(port region.Port, candidate *prospect) catalog.Change {
+	step, entry, basis := a.blueprint.Plan.Steps[port.Step], candidate.entry, candidate.basis
+	name := step.Ports[port.Output].Name
+	entry.Alias = a.SavedKey(port)
+	entry.Canonical = step.Ports[port.Output].Recipe.Canonical()
+	entry.Executions = make([]*pb.Execution, len(step.ObservedSteps))
+	for i, observed := range step.ObservedSteps {
+		entry.Executions[i] = a.Executions[observed]
+	}
+	read := []string{entry.Location}
+	basis.Inputs = slices.Clone(basis.Inputs)
+	for i, in := range candidate.inputs {
+		basis.Inputs[i] = in.before
+		basis.Inputs[i].Place = in.Place
+		basis.Inputs[i].Key = determiningKey(a.blueprint.Plan, in.Output)
+		if now := a.present(in.port); now.Location != "" {
+			basis.Inputs[i].Location, basis.Inputs[i].Rows = now.Location, now.Rows
+			read = append(read, now.Location)
+		}
+	}
+	changes := []catalog.Change{catalog.Touch(entry.Key, name, a.request.Started), catalog.SaveAlias(entry), catalog.NoteBasis(basis)}
+	if entry.Alias != entry.Key {
+		changes = append(changes, catalog.NoteLineage(entry.Alias, entry.Key, a.turn))
+	}
+	if entry.UsersCode {
+		changes = append(changes, a.lease.SpareCode([]string{entry.Key}))
+	}
+	return catalog.UnlessSuperseded(read, changes...)
+}
