@@ -59,14 +59,14 @@ func sideBySide(ctx context.Context, count, atOnce int, work func(int) (goOn boo
 	workers.Wait()
 }
 
-// each is sideBySide for files, given the key of each one's fact. The memory that learn gets has recalled all of those at
+// each is sideBySide for files, given the keys that they will ask for. The memory that learn gets has recalled all of those at
 // once, and remembers all at the end.
-func each(ctx context.Context, memory Memory, keys []string, atOnce int, learn func(file int, memory Memory) (goOn bool)) {
+func each(ctx context.Context, memory Memory, keys []string, files, atOnce int, learn func(file int, memory Memory) (goOn bool)) {
 	m := &gathering{behind: memory, recalled: RecallAll(ctx, memory, keys), asked: map[string]bool{}, learned: map[string][]byte{}}
 	for _, key := range keys {
 		m.asked[key] = true
 	}
-	sideBySide(ctx, len(keys), atOnce, func(file int) bool { return learn(file, m) })
+	sideBySide(ctx, files, atOnce, func(file int) bool { return learn(file, m) })
 	if ctx.Err() == nil {
 		RememberAll(ctx, memory, m.learned)
 	}

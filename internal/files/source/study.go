@@ -15,6 +15,8 @@ type Study[T any] struct {
 	Sound func(T) bool
 	// Find works out the fact about a file. It is called for several at a time, and may use the memory that it is given.
 	Find func(file int, memory Memory) (T, error)
+	// Needs, unless it is nil, returns a key that Find would recall for a file. Those of all files are recalled at once.
+	Needs func(file int) string
 }
 
 // Recall returns the remembered fact about the content with a hash.
@@ -42,12 +44,15 @@ func (s Study[T]) Learn(ctx context.Context, memory Memory, files []File) ([]T, 
 			lacking = append(lacking, i)
 		}
 	}
-	keys := make([]string, len(lacking))
-	for n, i := range lacking {
-		keys[n] = s.Kind + files[i].Hash
+	var keys []string
+	for _, i := range lacking {
+		keys = append(keys, s.Kind+files[i].Hash)
+		if s.Needs != nil {
+			keys = append(keys, s.Needs(i))
+		}
 	}
 	failures := make([]error, len(files))
-	each(ctx, memory, keys, filesAtOnce, func(n int, memory Memory) bool {
+	each(ctx, memory, keys, len(lacking), filesAtOnce, func(n int, memory Memory) bool {
 		facts[lacking[n]], failures[lacking[n]] = s.learnOne(ctx, memory, lacking[n], files[lacking[n]])
 		return true
 	})

@@ -41,7 +41,7 @@ func (t Found) fingerprint(ctx context.Context, memory Memory, began time.Time) 
 		atOnce = objectsAtOnce
 	}
 	failures := make([]error, len(lacking))
-	each(ctx, memory, keys, atOnce, func(n int, memory Memory) bool {
+	each(ctx, memory, keys, len(lacking), atOnce, func(n int, memory Memory) bool {
 		l := looks[lacking[n]]
 		failures[n] = l.complete(ctx, memory)
 		files[lacking[n]] = l.File

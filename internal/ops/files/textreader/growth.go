@@ -35,7 +35,7 @@ type surveyor[S Survey, O any] struct {
 }
 
 // pathKey is that of the hash which a file had when it was last surveyed.
-func (s *surveyor[S, O]) pathKey(t *Text) string { return s.study.Kind + "at " + t.Path }
+func (s *surveyor[S, O]) pathKey(file int) string { return s.study.Kind + "at " + s.texts[file].Path }
 
 // notePaths remembers what is now at the paths of the files that may have changed.
 func (s *surveyor[S, O]) notePaths(memory source.Memory) {
@@ -43,10 +43,10 @@ func (s *surveyor[S, O]) notePaths(memory source.Memory) {
 	var keys []string
 	for i := range s.texts {
 		if t := &s.texts[i]; t.examined {
-			hashes[s.pathKey(t)] = []byte(t.Hash)
+			hashes[s.pathKey(i)] = []byte(t.Hash)
 		} else if t.JustHashed() {
-			hashes[s.pathKey(t)] = []byte(t.Hash)
-			keys = append(keys, s.pathKey(t))
+			hashes[s.pathKey(i)] = []byte(t.Hash)
+			keys = append(keys, s.pathKey(i))
 		}
 	}
 	for key, known := range source.RecallAll(s.ctx, memory, keys) {
@@ -62,7 +62,7 @@ func (s *surveyor[S, O]) find(file int, memory source.Memory) ([]stretch[S], err
 	t := &s.texts[file]
 	t.examined = true
 	var earlier []stretch[S]
-	if hash, ok := memory.Recall(s.ctx, s.pathKey(t)); ok {
+	if hash, ok := memory.Recall(s.ctx, s.pathKey(file)); ok {
 		earlier, _ = s.study.Recall(s.ctx, memory, string(hash))
 	}
 	return source.Inspect(s.ctx, *t.File, source.AtLine, func(handle source.Handle) ([]stretch[S], error) {

@@ -47,7 +47,8 @@ func (f Format[S, O]) Survey(b *ops.Binder, path ops.Files, options O) (_ *Surve
 	}
 	s := &surveyor[S, O]{Format: f, ctx: b.Context, options: options, texts: make([]Text, len(path.List))}
 	s.study = source.Study[[]stretch[S]]{
-		Kind: fmt.Sprintf("%s stretches %d %s ", f.Name, f.Version, settings), Table: b.TableName(path), Sound: f.sound, Find: s.find,
+		Kind: fmt.Sprintf("%s stretches %d %s ", f.Name, f.Version, settings), Table: b.TableName(path),
+		Sound: f.sound, Find: s.find, Needs: s.pathKey,
 	}
 	for i := range path.List {
 		s.texts[i] = Text{File: &path.List[i], stash: b.Stash, kind: s.study.Kind}
