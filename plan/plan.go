@@ -152,9 +152,6 @@ func (p *Plan) Digest() []byte {
 	fmt.Fprintln(sum, p.Name, p.Links)
 	for _, s := range p.Steps {
 		fmt.Fprintln(sum, s.ID, s.View, s.Save != nil, s.Save != nil && *s.Save, s.Workers, s.Volatile, s.Settings.Canonical())
-		for i := range s.Slices {
-			sum.Write(s.Slices[i].Key[:])
-		}
 	}
 	return sum.Sum(nil)
 }

@@ -22,6 +22,9 @@ func addDecisions(job *pb.Job, p *plan.Plan) {
 			}
 			fmt.Fprintln(digest, port.Name, key)
 		}
+		for i := range step.Slices {
+			digest.Write(step.Slices[i].Key[:])
+		}
 	}
 	job.Digest = digest.Sum(nil)
 	job.Moves = movesOf(p.Logical)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
@@ -70,7 +72,9 @@ func (b *Binder) SetScope(params map[string]expr.Constant, now time.Time) {
 }
 
 // TableName names a setting's files together, for a source.Study.
-func (b *Binder) TableName(files Files) string { return fmt.Sprintf("%q %q", b.Dir, files.Patterns) }
+func (b *Binder) TableName(files Files) string {
+	return fmt.Sprintf("%x", xxh3.Hash128(fmt.Appendf(nil, "%q %q", b.Dir, files.Patterns)).Bytes())
+}
 
 // Errorf reports a problem.
 func (b *Binder) Errorf(at Line, format string, args ...any) {

@@ -1,3 +1,5 @@
 // Package source finds the files and S3 objects that a reader names, fingerprints them and opens them, so that a key
-// stands for their content and a change during a run is noticed. Errors name the file, except those of a Handle.
+// stands for their content and a change during a run is noticed. A Study remembers what readers learn of each content.
+//
+// Errors name the file, except those of a Handle.
 package source

@@ -27,7 +27,9 @@ type Reading struct {
 
 // Describe appends what tells the reading from the usual one for its type: the places in which strings keep their quotes. It leaves
 // out those where a shape has no strings.
-func (r *Reading) Describe(description []byte, s *Shape) []byte { return r.describe(description, s, nil) }
+func (r *Reading) Describe(description []byte, s *Shape) []byte {
+	return r.describe(description, s, nil)
+}
 
 func (r *Reading) describe(description []byte, s *Shape, path []string) []byte {
 	if r.verbatim && s.Traits.has(texts|spelled|sprawling) {

@@ -17,11 +17,11 @@ type Text struct {
 	// stash may hold the decoded text of its parts and the notes on them, if this process has examined it.
 	stash    *spill.Stash
 	examined bool
-	// kind is that of its survey.
-	kind string
+	// reader names the options and the table that it was examined for. In another, the same content may have other parts.
+	reader string
 }
 
-func (t *Text) stashKey() string { return t.kind + t.Hash }
+func (t *Text) stashKey() string { return t.reader + t.Hash }
 
 func (t *Text) dropStash() { t.stash.Drop(t.stashKey()) }
 

@@ -50,8 +50,9 @@ func (f Format[S, O]) Survey(b *ops.Binder, path ops.Files, options O) (_ *Surve
 		Kind: fmt.Sprintf("%s stretches %d %s ", f.Name, f.Version, settings), Table: b.TableName(path),
 		Sound: f.sound, Find: s.find, Needs: s.pathKey,
 	}
+	reader := s.study.Kind + s.study.Table
 	for i := range path.List {
-		s.texts[i] = Text{File: &path.List[i], stash: b.Stash, kind: s.study.Kind}
+		s.texts[i] = Text{File: &path.List[i], stash: b.Stash, reader: reader}
 	}
 	all, err := s.study.Learn(b.Context, b.Memory, path.List)
 	if err != nil {
