@@ -164,8 +164,8 @@ func TestRandomHistories(t *testing.T) {
 	usualCells := []string{"1", "-21", "1", "", "NA"}
 	oddCells := []string{"1.5", "1,5", "1.234", "x", `"a,b;c"`, "\"a\nb\"", `""`, "2026-01-02", "01/02/2026", "13/01/2026", "01/13/2026", "true", "total", "é", `a"b`}
 	settings := []setting{nil, nil, noHeader, func(s *readSettings) { s.NullPadding = true }, typed("a", vec.Double), skip(0), encoded("latin1")}
-	stretched := 0
-	for seed := range testkit.Fewer[uint64](24) {
+	seeds, stretched := testkit.Fewer[uint64](24), 0
+	for seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 1))
 		delimiter, end := []string{",", ";"}[random.IntN(2)], []string{"\n", "\n", "\r\n"}[random.IntN(3)]
 		names := []string{"a", "b", "c"}[:1+random.IntN(3)]
@@ -181,7 +181,7 @@ func TestRandomHistories(t *testing.T) {
 		h := history(t, []int{0, 5, 16}[random.IntN(3)], settings[random.IntN(len(settings))])
 		stretched += h.Wander(random, 40, strings.Join(names, delimiter)+end, row)
 	}
-	if stretched < 50 {
+	if stretched < 5*int(seeds) {
 		t.Errorf("only %d runs had a file of several stretches", stretched)
 	}
 }

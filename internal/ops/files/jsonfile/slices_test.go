@@ -81,8 +81,8 @@ func TestKeyHoldsWhereNestedStringsKeepTheirQuotes(t *testing.T) {
 func TestRandomHistories(t *testing.T) {
 	values := []string{`1.5`, `"x"`, `null`, `true`, `[1]`, `[]`, `{"p":1}`, `{"q":"x"}`, `{}`, `"2026-01-02"`, "{\n\"p\":\n2}"}
 	settings := [][]setting{{}, {skipCutOff}, {skipCutOff, only("a")}, {raw, skipCutOff}, {typed("a", "double"), skipCutOff}, {skipCutOff, func(s *readSettings) { s.Encoding = "latin1" }}}
-	stretched := 0
-	for seed := range testkit.Fewer[uint64](20) {
+	seeds, stretched := testkit.Fewer[uint64](20), 0
+	for seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 1))
 		row := func() string {
 			members := []string{`"a":1`, `"b":"1"`}
@@ -94,7 +94,7 @@ func TestRandomHistories(t *testing.T) {
 		h := history(t, []int{0, 9, 40}[random.IntN(3)], settings[random.IntN(len(settings))]...)
 		stretched += h.Wander(random, 40, "", row)
 	}
-	if stretched < 50 {
+	if stretched < 5*int(seeds) {
 		t.Errorf("only %d runs had a file of several stretches", stretched)
 	}
 }
