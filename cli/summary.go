@@ -97,12 +97,12 @@ func remarks(step client.Step) (all []string) {
 	}
 	if step.Untouched {
 		all = append(all, "left untouched, since it already holds these bytes")
+	}
 	if step.MayBeSpared {
 		all = append(all, "spared if what it reads is as before")
 	}
 	if slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.SameRows }) {
 		all = append(all, "same rows as before")
-	}
 	}
 	if step.SpilledBytes > 0 {
 		all = append(all, "spilled "+spellBytes(step.SpilledBytes))

@@ -355,3 +355,28 @@ func TestAnUpdateWhileARunWaitsEndsCutOff(t *testing.T) {
 		p.wantRows("result", want)
 	}
 }
+
+func TestResultsWithoutABasisAreSparedByTheirKeys(t *testing.T) {
+	for name, c := range map[string]struct{ flow, file, edit, ran string }{
+		"other bytes":     {salesFlow, resavedSales, "amount > 5", "in"},
+		"paid":            {paidFlow, resavedSales, "amount > 5", "in"},
+		"an edit as well": {salesFlow, resavedSales, "amount > 25", allOfSales},
+		"other rows":      {salesFlow, strings.Replace(sales, "30", "31", 1), "amount > 5", allOfSales},
+		"a column less":   {"in: {type: read_csv, path: sales.csv}\nall: {type: distinct, input: in}\nresult: {type: aggregate, input: all, columns: {n: count(*)}}", "shop\na\nb\na\n", "", "in all/partial all/final result/partial result/final"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t, c.flow)
+			answer := p.firstRun()
+			_, err := p.catalog().Exec("DELETE FROM result_bases")
+			p.must(err)
+			p.write("sales.csv", c.file)
+			p.edit(strings.Replace(c.flow, "amount > 5", c.edit, 1))
+			if c.ran != "in" {
+				p.wantRan(p.run(), c.ran)
+				return
+			}
+			p.wantSpared(c.ran, answer)
+			p.wantNothingToDo(answer)
+		})
+	}
+}

@@ -52,6 +52,17 @@ func (p *Plan) recipeOver(settings Recipe, inputs []Output) Recipe {
 	return recipe
 }
 
+// KeyOver returns the key that a port would have, as the workflow states it, if the ports that its step reads had other keys.
+func (p *Plan) KeyOver(at Output, keyOf func(Port) string) string {
+	step := *p.Steps[at.Step]
+	recipe := p.RecipeOf(&step)
+	for i, link := range step.Links {
+		recipe[len(step.Settings)+i].Value = keyOf(p.Origin(link))
+	}
+	step.SetPorts(recipe, false)
+	return step.Ports[at.Port].Key
+}
+
 // originsOf returns the port that each of a step's links comes from.
 func (p *Plan) originsOf(step *Step) (origins []Output) {
 	for _, link := range step.Links {

@@ -1586,7 +1586,7 @@ type OutputTask struct {
 	Replay *Replay `protobuf:"bytes,7,opt,name=replay,proto3" json:"replay,omitempty"`
 	// The copy holds partial results for later runs, and is kept however little work it spares this one.
 	Partial bool `protobuf:"varint,8,opt,name=partial,proto3" json:"partial,omitempty"`
-	// The bytes that the copy may have for nothing, since earlier runs have paid for them.
+	// The bytes that the copy may have for nothing, as when earlier runs have paid for them.
 	Carried       int64 `protobuf:"varint,9,opt,name=carried,proto3" json:"carried,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

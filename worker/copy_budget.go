@@ -33,7 +33,7 @@ type copyBudget struct {
 
 func newCopyBudget(s *stage, out *pb.OutputTask) *copyBudget {
 	b := &copyBudget{nanosPerByte: out.Price, stage: s}
-	if !out.Partial {
+	if !out.Partial && out.Carried == 0 {
 		b.least = leastWork
 	}
 	b.bytes.Store(-out.Carried)

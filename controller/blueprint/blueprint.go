@@ -45,11 +45,11 @@ type Executions map[int]*pb.Execution
 // Copy is a pipelined port that is saved although nothing asks for it.
 type Copy struct {
 	Why string
-	// Price is the work, in nanoseconds, that each byte must spare. Workers give up a copy that spares less. It is 0 for a
-	// copy that early cut-off compares with.
+	// Price is the work, in nanoseconds, that each byte must spare. Workers give up a copy that spares less. With 0, they
+	// keep it.
 	Price int64
-	// Partial says that it holds partial results for runs with other files. Carried is the size of the saved ones that it
-	// follows, which earlier runs have paid for.
+	// Partial says that it holds partial results for runs with other files. Carried is the size that it may have for
+	// nothing, such as that of the saved ones that it follows.
 	Partial bool
 	Carried int64
 }

@@ -64,13 +64,19 @@ func (p *Planner) chooseCopies(b *blueprint.Blueprint, before []time.Duration) {
 			if stored || readers[port] == nil || b.PlanPort(port).Alias == "" || step.Save != nil || len(b.Plan.Loops) > 0 {
 				continue
 			}
-			if why := c.witness(port, readers[port]); why != "" {
-				b.Copies[port] = blueprint.Copy{Why: why}
-				b.Schedule.Stores[port] = region.Store{Location: p.locationOf(port), Purpose: region.ByDefault}
-			} else if chosen, ok := c.weigh(port, readers[port]); ok {
-				b.Copies[port] = chosen
-				b.Schedule.Stores[port] = region.Store{Location: p.locationOf(port), Purpose: region.ByMeasure}
+			chosen, ok := c.witness(port, readers[port])
+			if !ok {
+				chosen, ok = c.weigh(port, readers[port])
 			}
+			if !ok {
+				continue
+			}
+			purpose := region.ByMeasure
+			if chosen.Price == 0 {
+				purpose = region.ByDefault
+			}
+			b.Copies[port] = chosen
+			b.Schedule.Stores[port] = region.Store{Location: p.locationOf(port), Purpose: purpose}
 		}
 	}
 }

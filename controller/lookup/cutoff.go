@@ -192,8 +192,8 @@ func (a *adopter) adopt(port region.Port, candidate *prospect) bool {
 		return false
 	}
 	manifest, err := a.check(a.ctx, entry.Location, a.blueprint.Schedule.Required[port] || a.cutOff.thorough)
-	if err == nil && step.Lacking(port.Output, manifest.Schema) != "" {
-		return false
+	if err == nil && !manifest.Schema.Equal(step.Stored(port.Output)) {
+		return false // what a further column was made from has not been compared
 	}
 	stands := true
 	if err == nil && step.Observed {

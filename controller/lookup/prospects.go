@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"math"
+	"path"
 	"slices"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
@@ -134,7 +135,11 @@ func (s *prospector) gather(ctx context.Context) error {
 		return nil
 	}
 	bases, err := s.ledger.Bases(ctx, slices.Collect(maps.Keys(open)))
-	for _, basis := range bases {
+	if err != nil {
+		return err
+	}
+	inferred, err := s.inferBases(ctx, open, bases)
+	for _, basis := range append(inferred, bases...) {
 		if candidate := s.prospectOf(open[basis.Port], basis); candidate != nil {
 			s.found[open[basis.Port]] = append(s.found[open[basis.Port]], candidate)
 		}
@@ -223,7 +228,8 @@ func (s *prospector) lookUp(ctx context.Context, damaged *blueprint.Damage) erro
 // mayServe reports whether a result is still saved, has a sound row, and is not for --force to replace. Users' code may not take a result
 // that another step of the plan has, since each is an execution of its own.
 func (s *prospector) mayServe(port region.Port, e *catalog.Entry) bool {
-	if own := s.blueprint.PlanPort(port); e == nil || e.Key == own.Key && e.Canonical != own.Recipe.Canonical() {
+	own := s.blueprint.PlanPort(port)
+	if e == nil || e.Location != path.Join(s.home(e.Key), path.Base(e.Location)) || e.Key == own.Key && e.Canonical != own.Recipe.Canonical() {
 		return false
 	}
 	return !s.outdated[e.Key] && (!s.plan.Steps[port.Step].Observed || !s.blueprint.Matches(e.Location))

@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"github.com/reprise-flow/reprise/controller/blueprint"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/plan/rewrite"
 	"github.com/reprise-flow/reprise/region"
@@ -47,30 +48,31 @@ func (p *Planner) smallSteps() []bool {
 	return small
 }
 
-// witness returns why a pipelined port is saved for the next run to compare with, or "".
-func (c *chooser) witness(port region.Port, readers []int) string {
+// witness reports whether a pipelined port is saved for the next run to compare with.
+func (c *chooser) witness(port region.Port, readers []int) (chosen blueprint.Copy, ok bool) {
 	step := c.plan.Steps[port.Step]
-	if c.SavedKey(port) == "" || step.Defers(port.Output, vec.MissingRows) {
-		return ""
-	}
-	if len(step.Links) == 0 && !c.small()[port.Step] {
-		return "" // such a source is quick to read again, and a copy would double it
-	}
-	for _, index := range readers {
-		reader := c.plan.Steps[index]
-		if reader.Observed && len(reader.Outputs) > 0 && !reader.MarkedVolatile && c.whole[port] && c.isSlow(index, port) {
-			return "the same rows would spare " + reader.Operator + " another run"
-		}
+	// A large source is quick to read again, and a copy would double it.
+	if c.SavedKey(port) == "" || step.Defers(port.Output, vec.MissingRows) || len(step.Links) == 0 && !c.small()[port.Step] {
+		return chosen, false
 	}
 	if step.Volatile == step.Operator && (c.whole[port] || len(step.Links) == 0) && c.copiedKey(port) != "" {
-		return "the same rows would spare the steps below another run"
+		return blueprint.Copy{Why: "the same rows would spare the steps below"}, true
 	}
-	return ""
-}
-
-// isSlow reports whether a step of users' code is worth a copy of its input. It is, unless an earlier run has shown otherwise.
-func (c *chooser) isSlow(index int, input region.Port) bool {
-	bytes := c.sizes[c.blueprint.PlanPort(input).Name]
-	work := int64(c.before[index]) * int64(c.blueprint.Schedule.Workers[index])
-	return bytes < leastInput || work == 0 || work >= usualPrice*bytes
+	bytes := c.sizes[c.blueprint.PlanPort(port).Name]
+	for _, index := range readers {
+		reader := c.plan.Steps[index]
+		if !reader.Observed || len(reader.Outputs) == 0 || reader.MarkedVolatile || !c.whole[port] {
+			continue
+		}
+		why := "the same rows would spare " + reader.Operator
+		work := int64(c.before[index]) * int64(c.blueprint.Schedule.Workers[index])
+		if reader.CallsPerRow || c.small()[port.Step] || bytes > 0 && (bytes < leastInput || work >= usualPrice*bytes) {
+			return blueprint.Copy{Why: why}, true
+		}
+		if bytes == 0 {
+			// Code that takes whole batches may be as quick as the copy, so only a small one is made before that is measured.
+			chosen, ok = blueprint.Copy{Why: why, Price: usualPrice, Carried: leastInput}, true
+		}
+	}
+	return chosen, ok
 }

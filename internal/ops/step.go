@@ -58,6 +58,8 @@ type Step struct {
 	// Observed says that the step runs code which may read more than its key holds, and may give other rows each time.
 	// It notes what it reads in Env.Recorder, and a run never combines results of two of its executions.
 	Observed bool
+	// CallsPerRow says that such code is called for each row, and so is slow beside storing its input.
+	CallsPerRow bool
 	// Refresh says how long what the network and the clock answered an observed step holds.
 	Refresh observe.Refresh
 	// Slices cuts the rows of a source that reads files, in order. MayGrow says that its files may get more at their ends.

@@ -1,6 +1,8 @@
 package slicetest
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -18,6 +20,9 @@ func (c *coverage) noteSlices(report *client.Report) {
 		if _, phase, _ := strings.Cut(step.ID, "/"); step.SlicesReused > 0 {
 			c.note("reused slices")
 			c.note("reused slices of a " + phase)
+		}
+		if slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.SameRows }) {
+			c.note(fmt.Sprint("the same rows from nodes: ", len(step.Nodes)))
 		}
 		if step.SlicesReused > 0 && len(step.Nodes) == 3 {
 			c.note("three nodes")
@@ -37,7 +42,7 @@ func (c *coverage) want(t *testing.T, cases ...string) {
 }
 
 func (c *coverage) wantAll(t *testing.T) {
-	c.want(t, "edit", "evict", "reused slices of a partial", "reused slices of a probe", "reused slices of a build", "reused slices of a top-k")
+	c.want(t, "edit", "evict", "the same rows from nodes: 1", "reused slices of a partial", "reused slices of a probe", "reused slices of a build", "reused slices of a top-k")
 	for _, format := range formats {
 		c.want(t, "rows counted in "+format)
 		for kind := range changes {

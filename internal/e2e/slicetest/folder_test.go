@@ -33,6 +33,8 @@ type row struct {
 type file struct {
 	rows        []row
 	wide, extra bool
+	// resaved gives it other bytes for the same rows.
+	resaved bool
 }
 
 // folder is the files of one reader.
@@ -87,6 +89,14 @@ func (f file) csv() []byte {
 	return []byte(text)
 }
 
+// batchRows is the size of its row groups or record batches.
+func (f file) batchRows() int {
+	if f.resaved {
+		return 4
+	}
+	return 7
+}
+
 func (f file) jsonLines() (text []byte, err error) {
 	for _, r := range f.rows {
 		line, err := json.Marshal(f.values(r))
@@ -107,7 +117,7 @@ func (f file) parquet() ([]byte, error) {
 		group["x"] = parquet.String()
 	}
 	var out bytes.Buffer
-	w := parquet.NewWriter(&out, parquet.NewSchema("rows", group), parquet.MaxRowsPerRowGroup(7), parquet.PageBufferSize(1<<10))
+	w := parquet.NewWriter(&out, parquet.NewSchema("rows", group), parquet.MaxRowsPerRowGroup(int64(f.batchRows())), parquet.PageBufferSize(1<<10))
 	for _, r := range f.rows {
 		if err := w.Write(f.values(r)); err != nil {
 			return nil, err
@@ -135,7 +145,7 @@ func (f file) arrow() ([]byte, error) {
 	}
 	var out bytes.Buffer
 	w := ipc.NewWriter(&out, ipc.WithSchema(schema))
-	for records := array.NewJSONReader(bytes.NewReader(lines), schema, array.WithChunk(9), array.WithAllocator(memory.DefaultAllocator)); records.Next(); {
+	for records := array.NewJSONReader(bytes.NewReader(lines), schema, array.WithChunk(f.batchRows()+2), array.WithAllocator(memory.DefaultAllocator)); records.Next(); {
 		if err := w.Write(records.Record()); err != nil {
 			return nil, err
 		}
@@ -150,6 +160,9 @@ func (h *history) write(d *folder, name string, f file) {
 	}
 	content, err := encode[d.format]()
 	h.must(err)
+	if f.resaved && (d.format == "csv" || d.format == "json") {
+		content = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
+	}
 	h.must(os.MkdirAll(filepath.Join(h.dir, d.format), 0o700))
 	h.must(os.WriteFile(h.path(d, name), content, 0o600))
 	d.reshaped = d.reshaped || f.wide != d.files[name].wide || f.extra != d.files[name].extra
@@ -188,6 +201,12 @@ var changes = map[string]func(h *history, r *rand.Rand, d *folder, name string, 
 	"cut": func(h *history, r *rand.Rand, d *folder, name string, f file) {
 		f.rows = f.rows[:1+r.IntN(len(f.rows))]
 		h.write(d, name, f)
+	},
+	"resave": func(h *history, _ *rand.Rand, d *folder, _ string, _ file) {
+		for name, f := range maps.Clone(d.files) {
+			f.resaved = !f.resaved
+			h.write(d, name, f)
+		}
 	},
 	"rename": func(h *history, r *rand.Rand, d *folder, name string, f file) {
 		fresh := d.freshName(r)

@@ -98,6 +98,12 @@ func (h *history) play() {
 		}
 		w = h.run()
 	}
+	// Chance seldom leaves all rows as they were, which is the case for early cut-off.
+	for _, d := range h.folders {
+		changes["resave"](h, h.dice, d, "", file{})
+	}
+	h.note("resave all")
+	h.run()
 }
 
 func (h *history) note(event string) {

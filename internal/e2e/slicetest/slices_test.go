@@ -100,6 +100,6 @@ func TestHistoriesOfFilesOnThreeNodes(t *testing.T) {
 	defer c.Close()
 	seen := each(t, *seeds/8, func(h *history) { h.client = c })
 	if testkit.Fewer(*seeds) >= defaultSeeds {
-		seen.want(t, "reused slices", "three nodes")
+		seen.want(t, "reused slices", "three nodes", "the same rows from nodes: 3")
 	}
 }

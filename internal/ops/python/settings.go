@@ -78,6 +78,7 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 		step.Faults = ops.Passes
 		step.Update = ops.Replaced
 		step.Try = c.try
+		step.CallsPerRow = s.Mode != byBatch
 	}
 	step.Outputs = []ops.Output{out}
 	return []ops.Step{step}
