@@ -40,7 +40,7 @@ type declared struct {
 type common struct {
 	View        bool   `setting:"view" doc:"Store and show its result."`
 	Save        *bool  `setting:"save" doc:"True saves its result for later runs. False turns off a copy that is saved by default."`
-	Volatile    bool   `setting:"volatile" doc:"Run it, and all below it, every time."`
+	Volatile    bool   `setting:"volatile" doc:"Run it every time. What is below it runs too, unless it gives the same rows as before."`
 	Workers     *int64 `setting:"workers" doc:"Its number of workers, in place of the run's."`
 	Description string `setting:"description" doc:"A note for readers."`
 }

@@ -48,7 +48,7 @@ func (c Config) Basis(ctx context.Context, b *blueprint.Blueprint, made blueprin
 			return catalog.Basis{}, false
 		}
 		if bytes := made.Efforts[port.Step].BytesIn; step.Observed && r.Location != "" && (bytes < leastInput || int64(basis.Work) >= usualPrice*bytes) {
-			input.Digest, _ = c.ExactDigest(ctx, r.Location, in.Columns) // else it is computed when it is wanted
+			input.Digest, _ = newComparer(c.Warehouse).digest(ctx, r.Location, in.Columns) // else it is computed when it is wanted
 		}
 		basis.Inputs = append(basis.Inputs, input)
 	}

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
-	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
 	"github.com/reprise-flow/reprise/storage/catalog"
@@ -20,21 +18,15 @@ import (
 // This file holds early cut-off during a run: it compares the ports that are complete with what they gave before, and adopts
 // the prospects whose inputs are all the same. Nothing here fails a run. Where anything goes wrong, the steps simply run.
 
-// leadingRows is how many rows of two results are compared first, since most edits change some of those.
-const leadingRows = 1024
-
 // cutOff is what early cut-off keeps from one call to the next, for the latest blueprint.
 type cutOff struct {
 	// prospects holds those that are still open.
 	prospects prospects
 	adopted   map[region.Port]region.Result
-	digests   map[digestID]string
+	comparer  *comparer
 	// thorough says that the run has met damage, so that all of a result is checked before it is adopted.
 	thorough bool
 }
-
-// digestID names some columns of a result.
-type digestID struct{ location, columns string }
 
 // adopter is one call of CutOff.
 type adopter struct {
@@ -98,90 +90,34 @@ func (a *adopter) present(port region.Port) region.Result {
 	return region.Result{}
 }
 
-// inputsAreSame reports whether each input of a prospect gives the rows that it gave then. It sets the digests that it computes.
+// inputsAreSame reports whether each input of a prospect gives the rows that it gave then.
 func (a *adopter) inputsAreSame(candidate *prospect) bool {
-	var compared []*prospectInput
-	for i, in := range candidate.inputs {
+	var compared []prospectInput
+	for _, in := range candidate.inputs {
 		switch now := a.present(in.port); {
 		case in.unchanged, now.Location == in.before.Location:
 		case in.compared && now.Rows == in.before.Rows:
-			compared = append(compared, &candidate.inputs[i])
+			compared = append(compared, in)
 		default:
 			return false
 		}
 	}
-	for _, in := range compared {
-		now := a.present(in.port).Location
-		if in.before.Digest == "" && a.digestBoth(in.before.Location, now, in.Columns) {
-			in.before.Digest = a.cutOff.digests[idOf(in.before.Location, in.Columns)]
-		}
-		if in.before.Digest == "" || a.digest(now, in.Columns) != in.before.Digest {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(compared, func(in prospectInput) bool { return !a.isAsBefore(in) })
 }
 
-func idOf(location string, columns vec.Schema) digestID {
-	return digestID{location, fmt.Sprintf("%q", columns.Names())}
-}
-
-// digest returns that of some columns of a result, or "" if they cannot be read.
-func (a *adopter) digest(location string, columns vec.Schema) string {
-	id := idOf(location, columns)
-	if _, known := a.cutOff.digests[id]; !known {
-		a.cutOff.digests[id], _ = a.ExactDigest(a.ctx, location, columns)
-	}
-	return a.cutOff.digests[id]
-}
-
-// digestBoth computes the digests of two results side by side. It gives up, and reports false, if their first rows differ.
-func (a *adopter) digestBoth(before, now string, columns vec.Schema) bool {
-	if a.cutOff.digests[idOf(before, columns)] != "" {
-		return true
-	}
-	locations := [2]string{before, now}
-	both := func(of func(*warehouse.Result) (string, error)) (digests [2]string, err error) {
-		var group errgroup.Group
-		for i, location := range locations {
-			group.Go(func() (err error) {
-				digests[i], err = a.read(a.ctx, location, of)
-				return err
-			})
+// isAsBefore compares an input's present result with its earlier one or, if that has gone, with its digest.
+func (a *adopter) isAsBefore(in prospectInput) bool {
+	now := a.present(in.port).Location
+	if in.saved != nil && (in.before.Digest == "" || a.blueprint.Plan.Steps[in.Step].Outputs[in.Port].Ordered) {
+		if same, err := a.cutOff.comparer.same(a.ctx, in.before.Location, now, in.Columns); err == nil {
+			return same
 		}
-		err = group.Wait()
-		return digests, err
 	}
-	leading, err := both(func(r *warehouse.Result) (string, error) { return r.LeadingDigest(a.ctx, columns, leadingRows) })
-	if err != nil || leading[0] != leading[1] {
+	if in.before.Digest == "" {
 		return false
 	}
-	whole, err := both(func(r *warehouse.Result) (string, error) { return r.ExactDigest(a.ctx, columns) })
-	if err != nil {
-		return false
-	}
-	for i, location := range locations {
-		a.cutOff.digests[idOf(location, columns)] = whole[i]
-	}
-	return true
-}
-
-// ExactDigest returns the digest of some columns of a result.
-func (c Config) ExactDigest(ctx context.Context, location string, columns vec.Schema) (string, error) {
-	return c.read(ctx, location, func(r *warehouse.Result) (string, error) { return r.ExactDigest(ctx, columns) })
-}
-
-func (c Config) read(ctx context.Context, location string, digest func(*warehouse.Result) (string, error)) (string, error) {
-	result, err := c.Warehouse.RetryUntil(ctx).Open(location)
-	if err != nil {
-		return "", err
-	}
-	defer result.Close()
-	sum, err := digest(result)
-	if err != nil {
-		return "", err
-	}
-	return sum, nil
+	digest, err := a.cutOff.comparer.digest(a.ctx, now, in.Columns)
+	return err == nil && digest == in.before.Digest
 }
 
 // adopt takes a prospect whose inputs are the same, unless its result has gone or is damaged, or its code's execution no longer stands.

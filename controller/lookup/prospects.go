@@ -18,9 +18,12 @@ import (
 // This file holds the planning for early cut-off: which saved results may turn out to be what the retained steps would
 // give, and at which ports the run waits to find that out. The file cutoff.go decides, once those are complete.
 
-// comparePrice is the work, in nanoseconds, that must be at stake for each byte of a large port to be awaited. That covers
-// reading it back, and the digests of both its old rows and its new ones.
-const comparePrice = 3
+// A price is the work, in nanoseconds, that must be at stake for each byte of a large port to be awaited. It is several times
+// the cost of a comparison, since most of those find a difference. Unordered rows take a digest of both the old and the new.
+const (
+	orderedPrice   = 4
+	unorderedPrice = 20
+)
 
 // prospect is a saved result that was made by the same steps as a port would be. It serves the port if all of their inputs
 // give the rows that they gave then.
@@ -64,7 +67,7 @@ type prospector struct {
 
 // findProspects sets the planner's prospects, and the blueprint's awaited ports.
 func (p *Planner) findProspects(ctx context.Context, b *blueprint.Blueprint, damaged *blueprint.Damage) error {
-	p.cutOff = cutOff{thorough: damaged != nil, digests: map[digestID]string{}, adopted: map[region.Port]region.Result{}}
+	p.cutOff = cutOff{thorough: damaged != nil, comparer: newComparer(p.Warehouse), adopted: map[region.Port]region.Result{}}
 	s := &prospector{Planner: p, blueprint: b, found: prospects{}, aboveSlices: portsAboveSlices(b)}
 	if err := s.gather(ctx); err != nil || len(s.found) == 0 {
 		return err
@@ -303,7 +306,11 @@ func (s *prospector) weigh() {
 				if in.saved != nil {
 					bytes = in.saved.Bytes
 				}
-				candidate.inputs[i].compared = in.compared && (bytes < leastInput || atStake[in.port] >= float64(comparePrice*bytes))
+				price := float64(unorderedPrice)
+				if s.plan.Steps[in.Step].Outputs[in.Port].Ordered {
+					price = orderedPrice
+				}
+				candidate.inputs[i].compared = in.compared && (bytes < leastInput || atStake[in.port] >= price*float64(bytes))
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/hex"
@@ -30,42 +31,36 @@ var ErrOtherColumns = errors.New("it has other columns")
 // ExactDigest returns the digest of some of the result's columns. It does not depend on files or batches, or on
 // the order within an unordered section.
 func (r *Result) ExactDigest(ctx context.Context, of vec.Schema) (string, error) {
-	return r.exactDigest(ctx, of, r.Batches, r.Rows)
-}
-
-// LeadingDigest is ExactDigest for the ordered rows with which the result begins, up to a count. Results that differ in
-// it differ in the other too, and it is quick to compute.
-func (r *Result) LeadingDigest(ctx context.Context, of vec.Schema, rows int64) (string, error) {
-	ordered := 0
-	for ordered < len(r.Batches) && r.Batches[ordered].Ordered {
-		ordered++
+	columns, err := r.columnsOf(of)
+	if err != nil {
+		return "", err
 	}
-	return r.exactDigest(ctx, of, r.Batches[:ordered], rows)
+	d := digester{stream: xxh3.New()}
+	for i, block := range r.Batches {
+		batch, err := r.Batch(i, r.Schema.Marked(columns))
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return "", err
+		}
+		if block.Ordered || i > 0 && block.Position != r.Batches[i-1].Position {
+			d.endSection()
+		}
+		d.add(batch.Pick(columns), batch.Rows, block.Ordered)
+	}
+	d.endSection()
+	sum := d.stream.Sum128().Bytes()
+	return hex.EncodeToString(sum[:]), nil
 }
 
-func (r *Result) exactDigest(ctx context.Context, of vec.Schema, blocks []Block, rows int64) (string, error) {
+// columnsOf returns the places of some columns in the result.
+func (r *Result) columnsOf(of vec.Schema) ([]int, error) {
 	byName := r.Schema.Finder()
 	columns := make([]int, len(of))
 	for i, f := range of {
 		if columns[i] = byName.Index(f.Name); columns[i] < 0 || !r.Schema[columns[i]].Equal(f) {
-			return "", ErrOtherColumns
+			return nil, ErrOtherColumns
 		}
 	}
-	d := digester{stream: xxh3.New()}
-	for i := 0; i < len(blocks) && rows > 0 && ctx.Err() == nil; i++ {
-		batch, err := r.Batch(i, r.Schema.Marked(columns))
-		if err != nil {
-			return "", err
-		}
-		if i > 0 && blocks[i].Position != blocks[i-1].Position || blocks[i].Ordered {
-			d.endSection()
-		}
-		d.add(batch.Pick(columns), int(min(blocks[i].Rows, rows)), blocks[i].Ordered)
-		rows -= blocks[i].Rows
-	}
-	d.endSection()
-	sum := d.stream.Sum128().Bytes()
-	return hex.EncodeToString(sum[:]), ctx.Err()
+	return columns, nil
 }
 
 // digester hashes ordered rows one after another. The rows of an unordered section enter as the sum of their hashes.

@@ -47,7 +47,8 @@ func TestAnExactDigestIgnoresBatchesFilesAndUnpromisedOrder(t *testing.T) {
 	random, schema := rand.New(rand.NewPCG(1, 2)), testkit.AwkwardSchema()
 	all := testkit.AwkwardBatch(random, rows)
 	for _, ordered := range []bool{true, false} {
-		digests, leading := map[string]bool{}, map[string]bool{}
+		digests := map[string]bool{}
+		var results []*Result
 		for _, size := range []int{1, 7, rows} {
 			table := all
 			if !ordered {
@@ -68,12 +69,13 @@ func TestAnExactDigestIgnoresBatchesFilesAndUnpromisedOrder(t *testing.T) {
 			}
 			r := resultOf(t, schema, 1+size%3, batches...)
 			digests[digestOf(t, r)] = true
-			first, err := r.LeadingDigest(t.Context(), schema, 10)
-			must(t, err)
-			leading[first] = true
+			results = append(results, r)
+			if same, err := r.HasRowsOf(t.Context(), results[0], schema); ordered && !same {
+				t.Errorf("batches of %d rows differ from single rows: %v", size, err)
+			}
 		}
-		if len(digests) != 1 || len(leading) != 1 {
-			t.Errorf("ordered: %t: one table has the digests %v, and %v for its first rows", ordered, digests, leading)
+		if len(digests) != 1 {
+			t.Errorf("ordered: %t: one table has the digests %v", ordered, digests)
 		}
 	}
 }
@@ -92,15 +94,27 @@ func TestAnExactDigestTellsApartAllThatAStepCouldSee(t *testing.T) {
 	null := rows(whole, 0, 1)
 	null.Cols[0].Nulls = []bool{true}
 	seen := map[string]string{}
+	ordered := map[string]*Result{}
 	for name, batches := range map[string][]*vec.Batch{
 		"no row": nil, "zero": {rows(whole, 0, 1)}, "minus zero": {rows(whole, math.Copysign(0, -1), 1)}, "null": {null},
 		"NaN": {rows(whole, math.NaN(), 1)}, "another NaN": {rows(whole, math.Float64frombits(0x7ff8000000000123), 1)},
-		"ordered": {rows(whole, 1, 2, 3, 4)}, "backwards": {rows(whole, 3, 4, 1, 2)},
+		"ordered, in two batches": {rows(whole.Part(0, false), 1, 2), rows(whole.Part(1, true), 3, 5)},
+		"the same first batch":    {rows(whole.Part(0, false), 1, 2), rows(whole.Part(1, true), 3, 6)},
+		"ordered":                 {rows(whole, 1, 2, 3, 4)}, "backwards": {rows(whole, 3, 4, 1, 2)},
 		"unordered": {rows(first, 1, 2, 3, 4)}, "paired otherwise": {rows(first, 1, 4, 3, 2)},
 		"one row twice": {rows(first, 1, 2, 1, 2)}, "another row twice": {rows(first, 3, 4, 3, 4)},
 		"two sections": {rows(first, 1, 2), rows(second, 3, 4)}, "sections exchanged": {rows(first, 3, 4), rows(second, 1, 2)},
 	} {
-		digest := digestOf(t, resultOf(t, schema, 1, batches...))
+		r := resultOf(t, schema, 1, batches...)
+		if r.IsOrdered() {
+			for other, result := range ordered {
+				if same, err := r.HasRowsOf(t.Context(), result, schema); same || err != nil {
+					t.Errorf("%s has the rows of %s: %v", name, other, err)
+				}
+			}
+			ordered[name] = r
+		}
+		digest := digestOf(t, r)
 		if other := seen[digest]; other != "" {
 			t.Errorf("%s has the digest of %s", name, other)
 		}
@@ -119,7 +133,7 @@ func TestAnExactDigestCoversJustTheNamedColumns(t *testing.T) {
 		if x, y := fmt.Sprint(before.ExactDigest(t.Context(), of)), fmt.Sprint(after.ExactDigest(t.Context(), of)); x != y {
 			t.Errorf("a change of %s changes the digest of %s", field.Name, of[0].Name)
 		}
-		if digestOf(t, before) == digestOf(t, after) {
+		if same, err := before.HasRowsOf(t.Context(), after, schema); same || err != nil || digestOf(t, before) == digestOf(t, after) {
 			t.Errorf("a change of %s leaves the digest as it was", field.Name)
 		}
 	}
