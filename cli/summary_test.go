@@ -25,3 +25,20 @@ func TestSummarySaysThatAReaderSkippedRows(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestSummarySaysWhatCutOffMaySpareAndHasSpared(t *testing.T) {
+	above := client.Step{ID: "in", Status: client.Retained, Reason: "changed"}
+	plan := &client.Report{Steps: []client.Step{above, {ID: "sums", Status: client.Retained, Reason: "below", MayBeSpared: true}}}
+	above.State, above.Outputs = client.Completed, []client.Output{{SameRows: true}}
+	run := &client.Report{Progress: &client.Progress{}, Steps: []client.Step{above}, CutOff: "in gave the same rows as before, so 1 step was reused"}
+	for report, parts := range map[*client.Report][]string{
+		plan: {"below; spared if what it reads is as before", "1 step may yet be spared."},
+		run:  {"changed; same rows as before", "so 1 step was reused.\nRan 1 of"},
+	} {
+		for _, part := range parts {
+			if got := summary(report); !strings.Contains(got, part) {
+				t.Errorf("the summary lacks %q:\n%s", part, got)
+			}
+		}
+	}
+}
