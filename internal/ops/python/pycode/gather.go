@@ -26,6 +26,8 @@ type Program struct {
 	Files []File
 	// Module is the dotted name of that file if it must be imported as part of its package, and else "".
 	Module string
+
+	forms func() forms
 }
 
 // Disk holds the files that have been read through it.
@@ -50,6 +52,7 @@ func (d Disk) Read(path string) ([]byte, bool) {
 // file cannot be read.
 func Gather(dir, file, code string, read func(path string) ([]byte, bool)) *Program {
 	g := gatherer{Program: &Program{Roots: []string{dir}}, read: read, tried: map[string]bool{}}
+	g.forms = newForms(g.Program, code)
 	if file == "" {
 		g.follow(dir, imports(code))
 		return g.Program
