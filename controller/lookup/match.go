@@ -189,6 +189,7 @@ func (p *Planner) find(ctx context.Context, keys []string) ([]catalog.Entry, err
 
 // drop notes why a result cannot be read. A run also removes it from the catalog, unless a newer version wrote it.
 func (p *Planner) drop(ctx context.Context, key, location string, fault error) error {
+	p.unreadable[location] = true
 	if errors.Is(fault, storage.ErrNewer) {
 		p.evidence.unmatched[key] = "its saved result is " + fault.Error()
 		return nil

@@ -47,6 +47,8 @@ type Planner struct {
 	evidence evidence
 	// sizes holds the bytes of ports in earlier runs, by name.
 	sizes map[string]int64
+	// unreadable marks the locations of the results that were found damaged. A plan alone leaves those in the catalog.
+	unreadable map[string]bool
 	// small returns smallSteps, which it works out once.
 	small func() []bool
 	// outdated holds the keys under which --force replaces what other runs have saved.
@@ -187,6 +189,7 @@ func (p *Planner) prepare(ctx context.Context) error {
 	}
 	p.onlyForReuse = onlyForReuse(p.plan, compiled)
 	p.sizes = map[string]int64{}
+	p.unreadable = map[string]bool{}
 	p.small = sync.OnceValue(p.smallSteps)
 	p.locate = blueprint.NewLocator(p.request.Run, p.home)
 	p.evidence = evidence{noCache: p.request.NoCache, verify: p.request.Verify, recipes: map[string]plan.Recipe{}, unmatched: map[string]string{}, stale: map[int]string{}}

@@ -124,8 +124,12 @@ func portsAboveSlices(b *blueprint.Blueprint) map[region.Port]bool {
 func (s *prospector) gather(ctx context.Context) error {
 	schedule := s.blueprint.Schedule
 	open := map[string]region.Port{}
+	// --force replaces all that is below a key, also below another step that has that key.
+	forced := make([]bool, len(s.plan.Steps))
 	for index, step := range s.plan.Steps {
-		if !schedule.Retained[index] || len(step.Links) == 0 || s.Forced(index) || s.evidence.stale[index] != "" {
+		forced[index] = s.Forced(index) || slices.ContainsFunc(step.Ports, func(port plan.Port) bool { return s.outdated[port.Key] }) ||
+			slices.ContainsFunc(step.Links, func(link int) bool { return forced[s.plan.Links[link].From] })
+		if !schedule.Retained[index] || len(step.Links) == 0 || forced[index] || s.evidence.stale[index] != "" {
 			continue
 		}
 		for _, port := range schedule.Plan.Ports(index) {
@@ -141,6 +145,7 @@ func (s *prospector) gather(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	bases = slices.DeleteFunc(bases, func(b catalog.Basis) bool { return s.unreadable[b.Location] })
 	inferred, err := s.inferBases(ctx, open, bases)
 	for _, basis := range append(inferred, bases...) {
 		if candidate := s.prospectOf(open[basis.Port], basis); candidate != nil {
@@ -206,7 +211,7 @@ func (s *prospector) lookUp(ctx context.Context, damaged *blueprint.Damage) erro
 	}
 	at := map[string]*catalog.Entry{}
 	for _, e := range entries {
-		if e.Alias == "" && (damaged == nil || damaged.Location != e.Location) {
+		if e.Alias == "" && !s.unreadable[e.Location] && (damaged == nil || damaged.Location != e.Location) {
 			at[e.Location] = &e
 		}
 	}

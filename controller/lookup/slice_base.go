@@ -77,7 +77,7 @@ func (s *slicer) findBase(port region.Port, needed []bool) error {
 		for _, number := range c.numbers {
 			c.useful += vec.Bit(number != blueprint.Unused && needed[number])
 		}
-		if c.useful > 0 && !s.outdated[saved.Key] {
+		if c.useful > 0 && !s.outdated[saved.Key] && !s.unreadable[saved.Location] {
 			candidates = append(candidates, c)
 		}
 	}

@@ -92,6 +92,8 @@ func (s *script) note(effects []Effect) {
 		switch e := effect.(type) {
 		case MakePlan:
 			s.log = append(s.log, "plan")
+		case CutOff:
+			s.log = append(s.log, "compare")
 		case AbortPlan:
 			s.log = append(s.log, "abort")
 		case StartRegion:

@@ -26,7 +26,7 @@ func (s *Service) Evict(ctx context.Context, request *pb.EvictRequest) (*pb.Save
 	}
 	entries, err := s.entries(ctx, ledger, request.Document, nil)
 	if err == nil && len(request.Operators) > 0 {
-		entries, err = s.belonging(ctx, request, entries)
+		entries, err = s.belonging(ctx, ledger, request, entries)
 	}
 	if err != nil {
 		return nil, err
@@ -44,11 +44,11 @@ func (s *Service) Evict(ctx context.Context, request *pb.EvictRequest) (*pb.Save
 }
 
 // belonging keeps the results of the request's operators: those last used under their names and, since an operator
-// may have been renamed since, those that have their present keys.
-func (s *Service) belonging(ctx context.Context, request *pb.EvictRequest, entries []catalog.Entry) ([]catalog.Entry, error) {
+// may have been renamed since, those that have or serve their present keys.
+func (s *Service) belonging(ctx context.Context, ledger catalog.Ledger, request *pb.EvictRequest, entries []catalog.Entry) ([]catalog.Entry, error) {
 	operatorOf := func(e catalog.Entry) string { return e.Port[:max(strings.IndexAny(e.Port, "./"), 0)] }
 	known := workflow.Operators(request.Document)
-	keys := map[string]bool{}
+	var keys []string
 	names := map[string]bool{}
 	for _, name := range request.Operators {
 		past := !request.Upstream && slices.ContainsFunc(entries, func(e catalog.Entry) bool { return operatorOf(e) == name })
@@ -68,12 +68,17 @@ func (s *Service) belonging(ctx context.Context, request *pb.EvictRequest, entri
 	for _, step := range cmp.Or(compiled, &plan.Plan{}).Steps {
 		names[step.Operator] = names[step.Operator] || request.Upstream
 		for _, port := range step.Ports {
-			for _, key := range port.Keys() {
-				keys[key] = keys[key] || names[step.Operator]
+			if names[step.Operator] {
+				keys = append(keys, port.Keys()...)
 			}
 		}
 	}
-	return slices.DeleteFunc(entries, func(e catalog.Entry) bool { return !keys[e.Key] && !names[operatorOf(e)] }), ctx.Err()
+	serving, err := ledger.Lookup(ctx, keys)
+	matching := map[string]bool{}
+	for _, e := range serving {
+		matching[e.Key] = true
+	}
+	return slices.DeleteFunc(entries, func(e catalog.Entry) bool { return !matching[e.Key] && !names[operatorOf(e)] }), cmp.Or(err, ctx.Err())
 }
 
 // Trim applies the warehouse's size limit, and removes leftovers.

@@ -28,6 +28,18 @@ func isAboveSpared(report *client.Report, id string) bool {
 	return slices.ContainsFunc(report.Steps, func(step client.Step) bool { return step.Spared && reached[step.ID] })
 }
 
+// hasAdopted reports whether a run has found a result that its plan did not have. That need not spare a step with two ports.
+func hasAdopted(plan, report *client.Report) bool {
+	for i, step := range report.Steps {
+		for output, out := range step.Outputs {
+			if out.Saved && !plan.Steps[i].Outputs[output].Saved {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // checkSpared checks that a run differs from its plan just by the spared steps, and that the plan saw that coming.
 func (h *history) checkSpared(plan, report *client.Report) {
 	foreseen := false
@@ -38,7 +50,7 @@ func (h *history) checkSpared(plan, report *client.Report) {
 		}
 		foreseen = foreseen || step.Spared && planned.MayBeSpared
 	}
-	if !foreseen {
+	if !foreseen && report.CutOff != "" {
 		h.Fatalf("the plan did not foresee this: %s", report.CutOff)
 	}
 }

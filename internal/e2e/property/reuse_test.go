@@ -43,6 +43,8 @@ func (h *history) checkMatches(a answer, o client.Options, report *client.Report
 		for _, out := range step.Outputs {
 			identity := portIdentity(d, out)
 			switch barred := o.NoCache || d.belowVolatile() || d.belowAny(o.Force); {
+			case step.Spared && out.Name == "" && report.WrittenLinks != nil && !o.NoCache:
+				// A filter that has moved lies below just one of its operator's inputs.
 			case barred && out.Saved && (o.NoCache || d.belowAny(o.Force) || report.CutOff == "" && step.Status == client.Skipped):
 				h.Fatalf("%s matched a result, though it is volatile, forced or run without the cache", out.Port)
 			case out.Part != "" || out.Name == "" && report.WrittenLinks != nil:
@@ -52,6 +54,8 @@ func (h *history) checkMatches(a answer, o client.Options, report *client.Report
 			case !barred && !out.Saved && h.saved[identity]:
 				h.Fatalf("%s did not match the result that an earlier run saved", out.Port)
 			case o.NoCache || d.belowVolatile():
+			case step.SlicesReused > 0 && out.StoredBecause == "":
+				// The steps below have saved the slices that it has left out.
 			case out.Saved && len(h.damaged) == 0, !out.Saved && step.Status == client.Retained && mustSave(a, d, out, report):
 				saved = append(saved, identity)
 			}

@@ -60,7 +60,7 @@ func (h *history) run(r *rand.Rand, a answer, o client.Options) *client.Report {
 	}
 	// Only damage that shows mid-run gives a warning that the plan lacks.
 	plannedAgain := len(report.Warnings) > len(plan.Warnings)
-	if report.CutOff != "" && !plannedAgain {
+	if hasAdopted(plan, report) && !plannedAgain {
 		h.checkSpared(plan, report)
 	} else if !plannedAgain && outline(plan) != outline(report) {
 		h.Fatalf("the plan was\n%s\nand the run\n%s", outline(plan), outline(report))
