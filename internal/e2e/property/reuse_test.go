@@ -34,18 +34,26 @@ func reach(a answer, step client.Step, report *client.Report) *draft {
 	return &d
 }
 
+// hasMovedFilter reports whether a step is a filter that a rewrite has moved onto one table, or is the build that reads one.
+func hasMovedFilter(step client.Step, report *client.Report) bool {
+	readsOne := slices.ContainsFunc(report.Links, func(l client.Link) bool { return stepOf(l.To) == step.ID && strings.Contains(l.From, "/on_") })
+	return strings.Contains(step.ID, "/on_") || strings.HasSuffix(step.ID, "/build") && readsOne
+}
+
 // checkMatches checks that a run matched every result that is known to be saved, and none that it must not use.
 // It then notes what the run must have saved.
-func (h *history) checkMatches(a answer, o client.Options, report *client.Report) {
+func (h *history) checkMatches(a answer, o client.Options, plan, report *client.Report) {
 	var saved []string
-	for _, step := range report.Steps {
+	for i, step := range report.Steps {
 		d := reach(a, step, report)
-		for _, out := range step.Outputs {
+		for output, out := range step.Outputs {
 			identity := portIdentity(d, out)
+			// Below a volatile step, a run may find by early cut-off what no plan can.
+			mayBeAdopted := !o.NoCache && !d.belowAny(o.Force) && !d.volatile && !plan.Steps[i].Outputs[output].Saved
 			switch barred := o.NoCache || d.belowVolatile() || d.belowAny(o.Force); {
-			case step.Spared && out.Name == "" && report.WrittenLinks != nil && !o.NoCache:
-				// A filter that has moved lies below just one of its operator's inputs.
-			case barred && out.Saved && (o.NoCache || d.belowAny(o.Force) || report.CutOff == "" && step.Status == client.Skipped):
+			case hasMovedFilter(step, report) && !o.NoCache:
+				// It lies below just one of its operator's inputs, and the report does not say which.
+			case barred && out.Saved && !mayBeAdopted:
 				h.Fatalf("%s matched a result, though it is volatile, forced or run without the cache", out.Port)
 			case out.Part != "" || out.Name == "" && report.WrittenLinks != nil:
 				// The port is not the one that the workflow states.

@@ -74,7 +74,7 @@ func (h *history) run(r *rand.Rand, a answer, o client.Options) *client.Report {
 	if plannedAgain {
 		o.Force = nil // the second plan may match what the forced steps saved under the first
 	}
-	h.checkMatches(a, o, report)
+	h.checkMatches(a, o, plan, report)
 	h.noteCutOff(a, report)
 
 	h.seen.note("damage found while planning", len(plan.Warnings) > 0)
