@@ -46,7 +46,7 @@ func (s server) Greet(_ context.Context, greeting *pb.Greeting) (*pb.Welcome, er
 }
 
 func (s server) Check(ctx context.Context, request *pb.CheckRequest) (*pb.Checked, error) {
-	return &pb.Checked{Change: pb.Clean(observe.NewView(ctx, string(request.Dir), &s.hashes).Restored(request.Restored).Changed(request.Observations))}, nil
+	return &pb.Checked{Change: pb.Clean(observe.Check(ctx, request, &s.hashes))}, nil
 }
 
 func (s server) Read(request *pb.ReadRequest, stream pb.Reprise_ReadServer) error {

@@ -55,12 +55,22 @@ func (p *Plan) recipeOver(settings Recipe, inputs []Output) Recipe {
 // KeyOver returns the key that a port would have, as the workflow states it, if the ports that its step reads had other keys.
 func (p *Plan) KeyOver(at Output, keyOf func(Port) string) string {
 	step := *p.Steps[at.Step]
-	recipe := p.RecipeOf(&step)
+	return p.keyOver(&step, at.Port, keyOf)
+}
+
+// keyOver overwrites the step's ports.
+func (p *Plan) keyOver(step *Step, output int, keyOf func(Port) string) string {
+	step.SetPorts(p.recipeWith(step, keyOf), false)
+	return step.Ports[output].Key
+}
+
+// recipeWith is RecipeOf with other keys for the inputs.
+func (p *Plan) recipeWith(step *Step, keyOf func(Port) string) Recipe {
+	recipe := p.RecipeOf(step)
 	for i, link := range step.Links {
 		recipe[len(step.Settings)+i].Value = keyOf(p.Origin(link))
 	}
-	step.SetPorts(recipe, false)
-	return step.Ports[at.Port].Key
+	return recipe
 }
 
 // originsOf returns the port that each of a step's links comes from.

@@ -38,7 +38,7 @@ func (p *Plan) Compare(next *Plan) (Difference, error) {
 		}
 		n, revised := p.Logical.Nodes[old.Node], next.Logical.Nodes[now.Node]
 		sameWork := n.Recipe.Canonical() == revised.Recipe.Canonical()
-		if sameWork && old.Settings.Canonical() == now.Settings.Canonical() {
+		if sameWork && old.stated().Canonical() == now.stated().Canonical() {
 			continue
 		}
 		d.Steps = append(d.Steps, i)
@@ -69,10 +69,10 @@ func (p *Plan) compareWritten(next *Plan) (d Difference, err error) {
 		if setting := changedCommon(old, now); setting != "" {
 			return d, fmt.Errorf("`%s` of %s changed, and that is settled when a run is planned", setting, old.Operator)
 		}
-		if old.Settings.Canonical() == now.Settings.Canonical() {
+		if old.stated().Canonical() == now.stated().Canonical() {
 			continue
 		}
-		words := now.Settings.Changes(old.Settings, old.Operator)
+		words := now.stated().Changes(old.stated(), old.Operator)
 		if len(words) == 0 {
 			words = []string{"the settings of " + old.Operator + " changed"}
 		}

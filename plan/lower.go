@@ -193,6 +193,7 @@ func (s *Step) takePorts(n Node, part string) {
 	for output, written := range n.last().Ports {
 		if part == "" {
 			s.addPort(s.Outputs[output].Port, written.Recipe, n.Inner)
+			s.Ports[output].Released = written.Released
 			continue
 		}
 		s.addPort(s.Outputs[output].Port, append(slices.Clip(written.Recipe), Ingredient{Kind: KindRewrite, Value: part}), n.Inner)
@@ -209,6 +210,9 @@ func (p *Plan) Unmade() map[string]string {
 	}
 	for _, n := range p.Written.Logical.Nodes {
 		unmade[n.Key()] = n.Name
+		if ports := n.last().Ports; len(ports) > 0 && ports[0].Released != nil {
+			unmade[ports[0].Released.Key] = n.Name
+		}
 	}
 	delete(unmade, "")
 	for _, step := range p.Steps {

@@ -72,6 +72,9 @@ type Step struct {
 	// Type is its operator's type, and Settings what that operator's own settings add to a recipe.
 	Type     string
 	Settings Recipe
+	// Stated is Settings with all that the key leaves out, and Released is Settings as the first release had them. Both are
+	// nil if the key leaves nothing out.
+	Stated, Released Recipe
 	// Node is the place of its node in the logical plan, whose Hints and Projected it has.
 	Node      int
 	Hints     ops.Hints
@@ -96,6 +99,8 @@ type Port struct {
 	Part string
 	// Whole, unless it is nil, is the port as the workflow states it, whose saved result serves this one too.
 	Whole *Port
+	// Released, unless it is nil, is the port as the first release keyed it, whose saved result serves this one too.
+	Released *Port
 	// columns is nil if the port needs all of its columns. See Step.Columns.
 	columns vec.Columns
 	// readWhole marks the columns of which something below is certain to read every row. limited says that only limits
@@ -106,13 +111,24 @@ type Port struct {
 
 // Keys returns the keys under which a result that serves the port may be saved, its own first.
 func (p Port) Keys() []string {
-	switch {
-	case p.Key == "":
+	if p.Key == "" {
 		return nil
-	case p.Whole != nil:
-		return []string{p.Key, p.Whole.Key}
 	}
-	return []string{p.Key}
+	keys := []string{p.Key}
+	for _, other := range [...]*Port{p.Whole, p.Released} {
+		if other != nil {
+			keys = append(keys, other.Keys()...)
+		}
+	}
+	return keys
+}
+
+// stated returns all that the step's settings say, whether it is in the key or not.
+func (s *Step) stated() Recipe {
+	if s.Stated != nil {
+		return s.Stated
+	}
+	return s.Settings
 }
 
 // SavedKey returns the key that the port's result is saved under, or "". At or below a volatile operator it is one that no run
@@ -151,7 +167,7 @@ func (p *Plan) Digest() []byte {
 	sum := sha256.New()
 	fmt.Fprintln(sum, p.Name, p.Links)
 	for _, s := range p.Steps {
-		fmt.Fprintln(sum, s.ID, s.View, s.Save != nil, s.Save != nil && *s.Save, s.Workers, s.Volatile, s.Settings.Canonical())
+		fmt.Fprintln(sum, s.ID, s.View, s.Save != nil, s.Save != nil && *s.Save, s.Workers, s.Volatile, s.Settings.Canonical(), s.Stated.Canonical())
 	}
 	return sum.Sum(nil)
 }

@@ -199,7 +199,11 @@ type CheckRequest struct {
 	Dir          []byte         `protobuf:"bytes,1,opt,name=dir,proto3" json:"dir,omitempty"`
 	Observations []*Observation `protobuf:"bytes,2,rep,name=observations,proto3" json:"observations,omitempty"`
 	// Files that will have been restored by the time that the code would run.
-	Restored      []*WrittenFile `protobuf:"bytes,3,rep,name=restored,proto3" json:"restored,omitempty"`
+	Restored []*WrittenFile `protobuf:"bytes,3,rep,name=restored,proto3" json:"restored,omitempty"`
+	// The step's interpreter setting, the hash of its code's text, and the names of its secrets. See observe.Code.
+	Python        []byte   `protobuf:"bytes,4,opt,name=python,proto3" json:"python,omitempty"`
+	TextHash      string   `protobuf:"bytes,5,opt,name=text_hash,json=textHash,proto3" json:"text_hash,omitempty"`
+	Secrets       []string `protobuf:"bytes,6,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -251,6 +255,27 @@ func (x *CheckRequest) GetObservations() []*Observation {
 func (x *CheckRequest) GetRestored() []*WrittenFile {
 	if x != nil {
 		return x.Restored
+	}
+	return nil
+}
+
+func (x *CheckRequest) GetPython() []byte {
+	if x != nil {
+		return x.Python
+	}
+	return nil
+}
+
+func (x *CheckRequest) GetTextHash() string {
+	if x != nil {
+		return x.TextHash
+	}
+	return ""
+}
+
+func (x *CheckRequest) GetSecrets() []string {
+	if x != nil {
+		return x.Secrets
 	}
 	return nil
 }
@@ -3250,11 +3275,14 @@ var File_client_proto protoreflect.FileDescriptor
 const file_client_proto_rawDesc = "" +
 	"\n" +
 	"\fclient.proto\x12\n" +
-	"reprise.v1\"\x92\x01\n" +
+	"reprise.v1\"\xe1\x01\n" +
 	"\fCheckRequest\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\fR\x03dir\x12;\n" +
 	"\fobservations\x18\x02 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\x123\n" +
-	"\brestored\x18\x03 \x03(\v2\x17.reprise.v1.WrittenFileR\brestored\"\x9f\x01\n" +
+	"\brestored\x18\x03 \x03(\v2\x17.reprise.v1.WrittenFileR\brestored\x12\x16\n" +
+	"\x06python\x18\x04 \x01(\fR\x06python\x12\x1b\n" +
+	"\ttext_hash\x18\x05 \x01(\tR\btextHash\x12\x18\n" +
+	"\asecrets\x18\x06 \x03(\tR\asecrets\"\x9f\x01\n" +
 	"\vObservation\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\fR\x04name\x12\x14\n" +

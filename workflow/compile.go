@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/exec/spill"
@@ -58,6 +57,7 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 		return nil, p.problems.err()
 	}
 	c := &compiler{parser: p, options: o, plan: &plan.Plan{Name: p.name(top)}, last: map[*declared]int{}, nodes: map[*declared]int{}, found: map[string][]source.File{}, twins: map[string]int{}}
+	c.releasedTwins = map[string]int{}
 	c.facts = &facts{behind: o.Memory, known: map[string][]byte{}}
 	maps.Copy(c.found, o.files)
 	c.attached = map[string][]byte{}
@@ -118,8 +118,8 @@ type compiler struct {
 	attached map[string][]byte
 	// samples has, for each step, the ops.Binder.Draws that it passes down.
 	samples []int
-	// twins counts the observed steps that have each recipe.
-	twins map[string]int
+	// twins counts the observed steps that have each recipe, and releasedTwins each released one.
+	twins, releasedTwins map[string]int
 	// disordered names the loop_starts that were bound with an order that their loops lose.
 	disordered []string
 	// changed is set when a source changes while it is looked at, which is no fault of the workflow.
@@ -145,11 +145,20 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 	if d.broken {
 		return
 	}
-	var depended plan.Recipe
+	// Code is in forms without its comments and layout, and in texts with them.
+	var depended, forms, texts plan.Recipe
 	binder := &ops.Binder{
 		Dir: string(c.document.GetDir()), Attached: c.attached,
 		Depend: func(name string, content []byte) {
-			depended = append(depended, plan.Ingredient{Kind: plan.KindFile, Value: fmt.Sprintf("%x", sha256.Sum256(content)), Note: name})
+			depended = append(depended, fileIngredient(name, content))
+		},
+		DependOnForm: func(f ops.Form) {
+			if f.Setting != "" {
+				forms = append(forms, plan.Ingredient{Kind: plan.KindSetting, Name: f.Setting, Value: quoteOdd(f.Text)})
+				return
+			}
+			forms = append(forms, fileIngredient(f.File, []byte(f.Text)))
+			texts = append(texts, fileIngredient(f.File, f.Content))
 		},
 		DependOnFolders: func(column string, values []byte) {
 			depended = append(depended, plan.Ingredient{Kind: plan.KindFolders, Name: column, Value: fmt.Sprintf("%x", sha256.Sum256(values))})
@@ -192,7 +201,8 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 	if d.iterates {
 		c.markIterating(d, identity, settings)
 	}
-	settings.recipe = append(settings.recipe, depended...)
+	settings.recipe = slices.Concat(settings.recipe, forms, depended)
+	stated, released := describeUnkeyed(d, identity, params, append(texts, depended...))
 	for i, bound := range steps {
 		step := c.newStep(d, bound, settings.volatile)
 		binder.Draws += vec.Bit(bound.Draws)
@@ -207,7 +217,7 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 			step.Uses = nil
 			step.PushPredicate = nil
 		}
-		step.Settings = settings.recipe
+		step.Settings, step.Stated, step.Released = settings.recipe, stated, released
 		c.last[d] = len(c.plan.Steps)
 		c.connect(d, step, i < len(steps)-1)
 		step.Loop = c.loopOf(d, step, i == len(steps)-1)
@@ -310,18 +320,8 @@ func (c *compiler) connect(d *declared, step *plan.Step, inner bool) {
 	c.plan.Append(step, inputs)
 	recipe := c.plan.RecipeOf(step)
 	if step.Observed && len(step.Outputs) > 0 {
-		recipe = c.apartFromTwins(recipe)
+		recipe = recipe.ApartFromTwins(c.twins)
 	}
 	step.SetPorts(recipe, inner)
-}
-
-// apartFromTwins numbers an observed step whose recipe an earlier one has too. Each is an execution of its own, and the
-// two may give different rows.
-func (c *compiler) apartFromTwins(recipe plan.Recipe) plan.Recipe {
-	key := recipe.Key()
-	c.twins[key]++
-	if c.twins[key] == 1 {
-		return recipe
-	}
-	return append(recipe, plan.Ingredient{Kind: plan.KindTwin, Value: strconv.Itoa(c.twins[key])})
+	c.plan.NoteReleased(step, c.releasedTwins)
 }

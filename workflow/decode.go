@@ -19,8 +19,8 @@ import (
 type field struct {
 	name     string
 	required bool
-	// unkeyed says that it is left out of the key.
-	unkeyed bool
+	// unkeyed says that it is left out of the key, and wasKeyed that the first release had it there all the same.
+	unkeyed, wasKeyed bool
 	// oneOf lists all that a string may be, or is empty.
 	oneOf []string
 	doc   string
@@ -35,7 +35,8 @@ func fieldsOf(settings any) []field {
 		name, option, _ := strings.Cut(v.Type().Field(i).Tag.Get("setting"), ",")
 		if name != "-" {
 			oneOf := strings.FieldsFunc(v.Type().Field(i).Tag.Get("oneof"), func(c rune) bool { return c == ',' })
-			fields = append(fields, field{name, option == "required", option == "unkeyed", oneOf, v.Type().Field(i).Tag.Get("doc"), v.Field(i)})
+			tag := v.Type().Field(i).Tag
+			fields = append(fields, field{name, option == "required", option == "unkeyed", tag.Get("released") == "keyed", oneOf, tag.Get("doc"), v.Field(i)})
 		}
 	}
 	return fields

@@ -30,6 +30,7 @@ func (c *compiler) addNode(d *declared, binder ops.Binder, properties ops.Proper
 func quiet(binder ops.Binder) *ops.Binder {
 	binder.Depend = func(string, []byte) {}
 	binder.DependOnFolders = binder.Depend
+	binder.DependOnForm = func(ops.Form) {}
 	binder.Revise = func(string) {}
 	binder.Warn = binder.Revise
 	return &binder

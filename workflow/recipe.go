@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"reflect"
 	"slices"
@@ -29,13 +30,32 @@ type settingsRecipe struct {
 }
 
 func describeSettings(d *declared, identity string, params map[string]expr.Constant) *settingsRecipe {
+	return describeWanted(d, identity, params, func(f field) bool { return !f.unkeyed })
+}
+
+// describeUnkeyed returns an operator's plan.Step.Stated and Released, given what it depends on beyond its settings. They
+// are nil if its key leaves nothing out.
+func describeUnkeyed(d *declared, identity string, params map[string]expr.Constant, depended plan.Recipe) (stated, released plan.Recipe) {
+	if !slices.ContainsFunc(fieldsOf(d.settings), func(f field) bool { return f.unkeyed }) {
+		return nil, nil
+	}
+	stated = describeWanted(d, identity, params, func(field) bool { return true }).recipe
+	released = describeWanted(d, identity, params, func(f field) bool { return !f.unkeyed || f.wasKeyed }).recipe
+	return append(stated, depended...), append(released, depended...)
+}
+
+func fileIngredient(name string, content []byte) plan.Ingredient {
+	return plan.Ingredient{Kind: plan.KindFile, Value: fmt.Sprintf("%x", sha256.Sum256(content)), Note: name}
+}
+
+func describeWanted(d *declared, identity string, params map[string]expr.Constant, wanted func(field) bool) *settingsRecipe {
 	s := &settingsRecipe{params: params, usedIn: map[string]string{}, recipe: plan.Recipe{
 		{Kind: plan.KindVersion, Name: "key format", Value: keyFormat},
 		{Kind: plan.KindSetting, Name: "type", Value: d.definition.Type},
 		{Kind: plan.KindVersion, Name: "behaviour", Value: identity},
 	}}
 	for _, f := range fieldsOf(d.settings) {
-		if !f.unkeyed {
+		if wanted(f) {
 			s.add(f.name, f.value)
 		}
 	}

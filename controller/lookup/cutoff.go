@@ -163,10 +163,10 @@ func (a *adopter) adoptExecution(port region.Port, entry catalog.Entry) (stands 
 	if len(entry.Executions) == 0 {
 		return false, nil
 	}
-	x := proto.CloneOf(ownExecution(entry))
+	x := proto.CloneOf(concealed(ownExecution(entry), a.plan.Steps[port.Step].Code))
 	x.Key = a.SavedKey(port)
 	a.Executions[port.Step] = x
-	checker := a.newExecutionChecker(a.ctx, map[string]catalog.Entry{x.Key: entry})
+	checker := a.newExecutionChecker(a.ctx, candidates{x.Key: {entry}})
 	if checker.change(port.Step, a.Executions) != "" {
 		delete(a.Executions, port.Step)
 		return false, nil
@@ -201,7 +201,11 @@ func (a *adopter) recording(port region.Port, candidate *prospect) catalog.Chang
 			read = append(read, now.Location)
 		}
 	}
-	changes := []catalog.Change{catalog.Touch(entry.Key, name, a.request.Started), catalog.SaveAlias(entry), catalog.NoteBasis(basis)}
+	changes := []catalog.Change{catalog.Touch(entry.Key, name, a.request.Started), catalog.NoteBasis(basis)}
+	if step.Volatile == "" && len(entry.Executions) > 0 {
+		changes = append(changes, catalog.MakeWayForAlias(entry.Alias, FromOtherEnvironment(entry.Executions)))
+	}
+	changes = append(changes, catalog.SaveAlias(entry))
 	if entry.Alias != entry.Key {
 		changes = append(changes, catalog.NoteLineage(entry.Alias, entry.Key, a.turn))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/reprise-flow/reprise/region"
 	"github.com/reprise-flow/reprise/storage/catalog"
 )
 
@@ -19,14 +20,17 @@ var causes = map[catalog.Cause]string{
 	catalog.Requested: "by `reprise cache evict`",
 }
 
-// CodeKeys returns the keys of the ports of users' code.
+// CodeKeys returns the keys of the ports of users' code, and those of the results that they have matched.
 func (p *Planner) CodeKeys() (keys []string) {
-	for _, step := range p.plan.Steps {
+	for i, step := range p.plan.Steps {
 		if !step.Observed {
 			continue
 		}
-		for _, port := range step.Ports {
+		for output, port := range step.Ports {
 			keys = append(keys, port.SavedKey())
+			if matched := p.matchedKeys[region.Port{Step: i, Output: output}]; matched != "" {
+				keys = append(keys, matched)
+			}
 		}
 	}
 	return keys

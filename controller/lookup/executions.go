@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/reprise-flow/reprise/controller/blueprint"
 	"github.com/reprise-flow/reprise/internal/observe"
 	"github.com/reprise-flow/reprise/plan"
@@ -24,14 +26,14 @@ type executionChecker struct {
 	// changed remembers the answers of change, by the execution's id.
 	changed map[string]string
 	// saved holds the workflow's results for the plan's keys.
-	saved map[string]catalog.Entry
+	saved candidates
 	// all returns all of the workflow's results, or none if the catalog fails.
 	all func() []catalog.Entry
 	// replacements holds pairs of a path and a content's hash. See wasReplacement, which fills it.
 	replacements map[[2]string]bool
 }
 
-func (p *Planner) newExecutionChecker(ctx context.Context, saved map[string]catalog.Entry) *executionChecker {
+func (p *Planner) newExecutionChecker(ctx context.Context, saved candidates) *executionChecker {
 	view := observe.NewView(ctx, string(p.request.Document.Dir), p.Catalog)
 	all := sync.OnceValue(func() []catalog.Entry {
 		entries, _ := p.ledger.Entries(ctx)
@@ -46,14 +48,14 @@ func (c *executionChecker) change(step int, found blueprint.Executions) string {
 	x := found[step]
 	observed := c.plan.Steps[step].ObservedSteps
 	restored := c.view.Differing(finalFiles(found, observed[:len(observed)-1]))
-	view := c.view.Restored(restored)
+	view := c.view.For(c.plan.Steps[step].Code).Restored(restored)
 	if change := cmp.Or(view.Changed(x.Observations), c.doubt(step, x), c.expired(step, x)); change != "" {
 		return change
 	}
 	if change := c.unrestorable(x, view, finalFiles(found, observed)); change != "" {
 		return change
 	}
-	request := &pb.CheckRequest{Dir: c.request.Document.Dir, Observations: x.Observations, Restored: restored}
+	request := view.CheckRequest(x.Observations, restored)
 	for _, m := range c.Cluster.Members() {
 		if m.Id == c.Cluster.Self().Id || !slices.Contains(x.Nodes, m.Name) {
 			continue
@@ -74,7 +76,7 @@ func (c *executionChecker) check(step *plan.Step, carried []*pb.Execution) (_ bl
 		if i < 0 {
 			return nil, observed, "nothing is recorded of what it read"
 		}
-		x := carried[i]
+		x := concealed(carried[i], c.plan.Steps[observed].Code)
 		found[observed] = x
 		if _, known := c.changed[x.Id]; !known {
 			c.changed[x.Id] = c.change(observed, found)
@@ -84,6 +86,15 @@ func (c *executionChecker) check(step *plan.Step, carried []*pb.Execution) (_ bl
 		}
 	}
 	return found, 0, ""
+}
+
+// concealed returns an execution as new results may carry it. It may be from before a variable was named a secret.
+func concealed(x *pb.Execution, code observe.Code) *pb.Execution {
+	if len(code.Secrets) > 0 {
+		x = proto.CloneOf(x)
+		x.Observations = code.Conceal(x.Observations)
+	}
+	return x
 }
 
 // oneExecution keeps a run from combining two executions of a step. Among the results that a skeleton uses, it chooses

@@ -61,7 +61,8 @@ func (s *prospector) wasMadeAlike(index int, lastKey func(plan.Port) string) boo
 	step := s.plan.Steps[index]
 	for output, port := range step.Ports {
 		at := plan.Output{Step: index, Port: output}
-		if s.plan.KeyOver(at, func(p plan.Port) string { return p.Key }) != port.Key || s.plan.KeyOver(at, lastKey) != lastKey(port) {
+		alike := s.plan.KeyOver(at, lastKey) == lastKey(port) || s.plan.ReleasedKeyOver(at, lastKey) == lastKey(port)
+		if !alike || s.plan.KeyOver(at, func(p plan.Port) string { return p.Key }) != port.Key {
 			return false
 		}
 	}
@@ -71,7 +72,7 @@ func (s *prospector) wasMadeAlike(index int, lastKey func(plan.Port) string) boo
 func (s *prospector) inferBasis(port region.Port, lastKey func(plan.Port) string, byKey map[string]catalog.Entry) (_ catalog.Basis, ok bool) {
 	own := s.blueprint.PlanPort(port)
 	entry, saved := byKey[lastKey(own)]
-	if !saved || entry.Alias != "" {
+	if !saved {
 		return catalog.Basis{}, false
 	}
 	isUnchanged := func(at plan.Output) bool {

@@ -142,32 +142,19 @@ func (m *matcher) match(ctx context.Context, shape *region.Plan) error {
 	if m.request.NoCache || shape.Loop && !m.request.Verify {
 		return nil
 	}
-	entries, err := m.find(ctx, m.keys())
+	saved, err := m.findCandidates(ctx)
 	if err != nil {
 		return err
 	}
-	byKey := map[string]catalog.Entry{}
-	m.checker = m.newExecutionChecker(ctx, byKey)
-	for _, e := range entries {
-		// A run that plans again may match what it has saved itself.
-		if !m.outdated[e.Serves()] || e.Run == m.request.Run {
-			byKey[e.Serves()] = e
-		}
-	}
+	m.checker = m.newExecutionChecker(ctx, saved)
 	for i, step := range m.plan.Steps {
 		for _, port := range shape.Ports(i) {
 			serving := step.Ports[port.Output]
-			e, ok := byKey[serving.Key]
-			if !ok && serving.Whole != nil {
-				serving = *serving.Whole
-				e, ok = byKey[serving.Key]
+			e, carried := m.choose(step, serving, saved[serving.Key])
+			if carried == nil && serving.Whole != nil {
+				e, carried = m.choose(step, *serving.Whole, saved[serving.Whole.Key])
 			}
-			if !ok || e.Canonical != serving.Recipe.Canonical() {
-				continue
-			}
-			carried, stale, why := m.checker.check(step, e.Executions)
-			if why != "" {
-				m.evidence.noteStale(e.Serves(), stale, m.plan.Steps[stale].Operator, why)
+			if carried == nil {
 				continue
 			}
 			m.carried[port] = carried

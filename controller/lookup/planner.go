@@ -56,6 +56,8 @@ type Planner struct {
 	// matchedKeys holds the key of each result that the latest planning matched. It is one of its port's Keys, or one that
 	// has such an alias.
 	matchedKeys map[region.Port]string
+	// releasedAliases has the results of the first release serve their ports' present keys.
+	releasedAliases []catalog.Change
 	// carried holds the executions that each of those results comes from.
 	carried map[region.Port]blueprint.Executions
 	// locations holds those that it has given to ports.
@@ -233,15 +235,6 @@ func (p *Planner) PortNames() (names []string) {
 	return names
 }
 
-func (p *Planner) keys() (keys []string) {
-	for _, step := range p.plan.Steps {
-		for _, port := range step.Ports {
-			keys = append(keys, port.Keys()...)
-		}
-	}
-	return keys
-}
-
 // timings returns how long each step took when it last ran. Same counts only runs with the step's present key. Before falls
 // back on the key of its last recipe, and so has a time for a step that was just edited too.
 func (p *Planner) timings(ctx context.Context) (same, before []time.Duration, err error) {
@@ -274,7 +267,7 @@ func (p *Planner) beginning(b *blueprint.Blueprint) []catalog.Change {
 	for _, store := range b.Schedule.Stores {
 		locations = append(locations, store.Location)
 	}
-	changes := []catalog.Change{p.lease.Claim(locations)}
+	changes := append([]catalog.Change{p.lease.Claim(locations)}, p.releasedAliases...)
 	for i, step := range p.plan.Steps {
 		changes = append(changes, p.notes(i, b.Schedule.Retained[i])...)
 		for output, port := range step.Ports {

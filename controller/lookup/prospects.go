@@ -201,7 +201,7 @@ func (s *prospector) lookUp(ctx context.Context, damaged *blueprint.Damage) erro
 		}
 		for _, in := range all[0].inputs {
 			if !in.unchanged && in.before.Location != "" {
-				keys = append(keys, warehouse.KeyAt(in.before.Location))
+				keys = append(keys, catalog.WithVariants(warehouse.KeyAt(in.before.Location))...)
 			}
 		}
 	}
@@ -240,7 +240,7 @@ func (s *prospector) mayServe(port region.Port, e *catalog.Entry) bool {
 	if e == nil || e.Location != path.Join(s.home(e.Key), path.Base(e.Location)) || e.Key == own.Key && e.Canonical != own.Recipe.Canonical() {
 		return false
 	}
-	return !s.outdated[e.Key] && (!s.plan.Steps[port.Step].Observed || !s.blueprint.Matches(e.Location))
+	return !s.outdated[e.Serves()] && (!s.plan.Steps[port.Step].Observed || !s.blueprint.Matches(e.Location))
 }
 
 // canBeCompared reports whether the run has a port's rows in a saved result, or can wait until it has.

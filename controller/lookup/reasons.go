@@ -26,12 +26,16 @@ type evidence struct {
 }
 
 func (e evidence) noteStale(key string, observed int, operator, why string) {
+	e.noteUnmatched(key, operator, why)
+	e.stale[observed] = cmp.Or(e.stale[observed], why)
+}
+
+func (e evidence) noteUnmatched(key, operator, why string) {
 	link := "since which"
 	if strings.HasPrefix(why, "it ") { // a rule of the step's own, and no event
 		link = "and"
 	}
 	e.unmatched[key] = fmt.Sprintf("its saved result comes from an earlier execution of %s, %s %s", operator, link, why)
-	e.stale[observed] = cmp.Or(e.stale[observed], why)
 }
 
 // staleness returns what makes an observed step at or above this one run again, if anything does.
@@ -128,7 +132,7 @@ func (e evidence) edited(step *plan.Step) bool {
 		return false
 	}
 	last, known := e.recipes[step.Ports[0].Name]
-	return known && !step.Ports[0].Recipe.Rebuilt(last) && len(step.Ports[0].Recipe.Changes(last, step.Operator)) > 0
+	return known && !step.Ports[0].Recipe.Rebuilt(last) && len(step.Ports[0].Comparable(last).Changes(last, step.Operator)) > 0
 }
 
 // compare returns how a step's recipe differs from its last. Above holds the answers for the steps before it, and fixed
@@ -137,8 +141,8 @@ func (e evidence) compare(plan *plan.Plan, step *plan.Step, above []difference, 
 	if len(step.Ports) == 0 {
 		return difference{}
 	}
-	recipe := step.Ports[0].Recipe
 	last, known := e.recipes[step.Ports[0].Name]
+	recipe := step.Ports[0].Comparable(last)
 	if !known {
 		return difference{"it has not run before", step.Operator}
 	}

@@ -1,17 +1,57 @@
 package lookup
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/reprise-flow/reprise/internal/observe"
+	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage/catalog"
 )
 
-// This file holds how far an execution from the first release is trusted. That release traced no system calls, and kept no
-// record of the files that code wrote. Its results may have been paid for, so each is used unless something speaks against it.
+// This file holds how the first release's results of users' code are found, and how far they are trusted. That release traced no
+// system calls, and kept no record of the files that code wrote. Its results may have been paid for, so each
+// is used unless something speaks against it.
+
+// addReleased lets the results under the released keys serve the present ones, after any others. For a key that has no other,
+// a run records that as an alias, which outlasts an edit of comments.
+func (p *Planner) addReleased(found candidates) {
+	p.releasedAliases = nil
+	var ports []plan.Port
+	observed := map[string]*plan.Step{}
+	for _, step := range cmp.Or(p.plan.Written, p.plan).Steps {
+		for _, port := range step.Ports {
+			if port.Released != nil && found[port.Released.Key] != nil {
+				ports = append(ports, port)
+			}
+		}
+		if step.Observed && len(step.Ports) > 0 && step.Ports[0].Released != nil {
+			observed[step.Ports[0].Released.Key] = step
+		}
+	}
+	for _, port := range ports {
+		e := found[port.Released.Key][0]
+		if e.Canonical != port.Released.Recipe.Canonical() {
+			continue
+		}
+		e.Alias, e.Canonical, e.Executions = port.Key, port.Recipe.Canonical(), slices.Clone(e.Executions)
+		for i, x := range e.Executions {
+			if step := observed[x.Key]; step != nil {
+				e.Executions[i] = proto.CloneOf(concealed(x, step.Code))
+				e.Executions[i].Key = step.Ports[0].Key
+			}
+		}
+		if found[port.Key] == nil {
+			p.releasedAliases = append(p.releasedAliases, catalog.SaveAlias(e), catalog.NoteLineage(port.Key, port.Released.Key, p.turn))
+		}
+		found[port.Key] = append(found[port.Key], e)
+	}
+}
 
 // isReleased recognises an execution from the first release. Later ones begin with an observation of the kind Home.
 func isReleased(x *pb.Execution) bool {

@@ -35,8 +35,12 @@ func finalFiles(all blueprint.Executions, steps []int) []*pb.WrittenFile {
 
 // ownResult returns the result of an execution's own step, if that is saved and is of this execution.
 func (c *executionChecker) ownResult(x *pb.Execution) (_ catalog.Entry, ok bool) {
-	own := c.saved[x.Key]
-	return own, slices.ContainsFunc(own.Executions, func(other *pb.Execution) bool { return other.Id == x.Id })
+	for _, own := range c.saved[x.Key] {
+		if slices.ContainsFunc(own.Executions, func(other *pb.Execution) bool { return other.Id == x.Id }) {
+			return own, true
+		}
+	}
+	return catalog.Entry{}, false
 }
 
 // unrestorable says which of an execution's files is neither as the code left it nor can be made so, or returns "". The view is

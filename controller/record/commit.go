@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise-flow/reprise/controller/lookup"
 	"github.com/reprise-flow/reprise/controller/machine"
 	"github.com/reprise-flow/reprise/plan"
 	"github.com/reprise-flow/reprise/region"
@@ -53,8 +54,13 @@ func (r *Recorder) saving(e machine.Commit) func(catalog.Entry) catalog.Change {
 	inputs := e.Blueprint.SavedInputs(e.Port.Step)
 	superseding := r.supersedeAbove(e)
 	sliced := slicing(e)
+	reusable := e.Blueprint.PlanPort(e.Port).Key != ""
 	return func(entry catalog.Entry) catalog.Change {
-		changes := append(append(superseding, catalog.Save(entry)), sliced...)
+		changes := superseding
+		if reusable && len(entry.Executions) > 0 {
+			changes = append(changes, catalog.MakeWay(entry.Key, lookup.FromOtherEnvironment(entry.Executions)))
+		}
+		changes = append(append(changes, catalog.Save(entry)), sliced...)
 		if entry.UsersCode {
 			changes = append(changes, r.planner.Lease().SpareCode([]string{entry.Key})) // now, since the run may be killed
 		}

@@ -78,7 +78,7 @@ func (s *Service) belonging(ctx context.Context, ledger catalog.Ledger, request 
 	for _, e := range serving {
 		matching[e.Key] = true
 	}
-	return slices.DeleteFunc(entries, func(e catalog.Entry) bool { return !matching[e.Key] && !names[operatorOf(e)] }), cmp.Or(err, ctx.Err())
+	return slices.DeleteFunc(entries, func(e catalog.Entry) bool { return !matching[e.Key] && !slices.Contains(keys, e.Serves()) && !names[operatorOf(e)] }), cmp.Or(err, ctx.Err())
 }
 
 // Trim applies the warehouse's size limit, and removes leftovers.

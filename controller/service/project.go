@@ -51,5 +51,5 @@ func (s *Service) entries(ctx context.Context, ledger catalog.Ledger, document *
 			}
 		}
 	}
-	return slices.DeleteFunc(entries, func(e catalog.Entry) bool { return others[e.Key] }), ctx.Err()
+	return slices.DeleteFunc(entries, func(e catalog.Entry) bool { return others[e.Key] && (!e.IsVariant() || others[e.Serves()]) }), ctx.Err()
 }

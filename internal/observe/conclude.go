@@ -58,7 +58,7 @@ func (r *Recorder) Finish(keep Keep) *pb.Observed {
 }
 
 func (c *conclusion) add(s Subject, value string) *pb.Observation {
-	o := &pb.Observation{Kind: string(s.Kind), Name: []byte(s.Name), Value: value}
+	o := c.view.code.conceal(&pb.Observation{Kind: string(s.Kind), Name: []byte(s.Name), Value: value})
 	c.observed.Observations = append(c.observed.Observations, o)
 	return o
 }

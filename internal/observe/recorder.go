@@ -2,7 +2,6 @@ package observe
 
 import (
 	"context"
-	"path/filepath"
 	"sync"
 )
 
@@ -110,15 +109,4 @@ func (r *Recorder) NoteMatches(pattern string) {
 func (r *Recorder) NoteEnvironment(pattern string) {
 	r.NoteAll(Variable, lastingVariables(pattern)...)
 	r.Note(Subject{Environment, pattern})
-}
-
-// NotePrefix tells of a folder in which the interpreter is installed, with its shared libraries.
-func (r *Recorder) NotePrefix(folder string) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	for _, name := range [...]string{"lib", "lib64", "ssl"} {
-		if libraries := filepath.Join(r.view.absolute(folder), name); !inAny(libraries, r.zones.libraries) {
-			r.zones.libraries = append(r.zones.libraries, libraries)
-		}
-	}
 }

@@ -44,6 +44,10 @@ const (
 	Variable Kind = "variable"
 	// Environment is which variables are set, other than a session's. A name is a pattern that they match in any case.
 	Environment Kind = "environment"
+	// Secret is a variable that the code read, and whose value does not count as long as the step says so.
+	Secret Kind = "secret"
+	// Text says that the code read its own text. It is named by Code.TextHash.
+	Text Kind = "text"
 
 	// Interpreter is the path that FindPython gives for a setting.
 	Interpreter Kind = "interpreter"
@@ -55,6 +59,12 @@ const (
 	Package Kind = "package"
 	// Site is the files by which a folder of installed packages adds to Python's search path.
 	Site Kind = "site"
+	// Venv is a virtual environment's folder, and whether that sees the system's packages.
+	Venv Kind = "venv"
+	// Base names the folder that the interpreter is installed in, and UserBase that of the user's own packages. They always
+	// hold, and only tell Translate which paths are Python's.
+	Base     Kind = "base"
+	UserBase Kind = "user base"
 
 	// Start has the instant at which the code began. An execution without it was not watched for the next three kinds.
 	// None of the four has a name.
@@ -117,7 +127,11 @@ var kinds = map[Kind]behaviour{
 	Module:      {true, moduleNoun, (*View).module, nil},
 	Package:     {true, func(name string) string { return "package " + filepath.Base(name) }, (*View).installed, contrastVersions},
 	Site:        {true, after("the set of .pth files in "), (*View).site, nil},
+	Venv:        {true, after("the virtual environment "), (*View).venv, fromTo},
 }
+
+// fixedKinds are those of the interpreter and its environment. The code goes on using them as it first found them.
+var fixedKinds = []Kind{Variable, Environment, Interpreter, Program, Module, Package, Site, Venv, Nearest}
 
 func after(words string) func(string) string { return func(name string) string { return words + name } }
 

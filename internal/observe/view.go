@@ -24,11 +24,17 @@ type View struct {
 	// folder. Both are by absolute path.
 	restored   map[string]*pb.WrittenFile
 	restoredIn map[string]names
+	// installations holds the answers of installationOf.
+	installations map[string]installation
+	code          Code
 }
 
 // NewView returns a view that looks at each subject once.
 func NewView(ctx context.Context, dir string, memory source.Memory) *View {
-	return &View{ctx: ctx, dir: dir, real: source.Resolve(dir), memory: memory, seen: map[Subject]sight{}, folders: map[string][]os.DirEntry{}}
+	return &View{
+		ctx: ctx, dir: dir, real: source.Resolve(dir), memory: memory,
+		seen: map[Subject]sight{}, folders: map[string][]os.DirEntry{}, installations: map[string]installation{},
+	}
 }
 
 // path returns what to ask the system for.
@@ -87,7 +93,7 @@ func subjectOf(o *pb.Observation) Subject { return Subject{Kind(o.Kind), string(
 // network and the clock hold depends on the step, so it leaves them to Refresh.Expired.
 func (v *View) Changed(observations []*pb.Observation) string {
 	home := v.real
-	for _, o := range observations {
+	for _, o := range v.Translate(observations) {
 		var change string
 		switch s := subjectOf(o); {
 		case s.Kind == Home && o.Absolute && s.Name != v.real:
@@ -95,6 +101,10 @@ func (v *View) Changed(observations []*pb.Observation) string {
 		case s.Kind == Home:
 			home = s.Name
 		case s.Kind.isLive():
+		case s.Kind == Secret && !v.code.isSecret(s.Name):
+			change = fmt.Sprintf("environment variable %s is no longer among its secrets", s.Name)
+		case s.Kind == Text && s.Name != v.code.TextHash:
+			change = "the comments or layout of its code, which reads its own text, changed"
 		case s.Kind == Unknown:
 			change = s.Name
 		case o.Unsettled && o.Written && s.Kind == File:
@@ -115,7 +125,11 @@ func (v *View) Changed(observations []*pb.Observation) string {
 }
 
 func (v *View) contrast(s Subject, before string) string {
-	switch now := v.look(s).value; {
+	now := v.look(s).value
+	if s.Kind == Environment {
+		now = v.code.withoutSecrets(now)
+	}
+	switch {
 	case now == before, now == absent && s.Kind == Cached:
 		return ""
 	case s.Kind == Others:

@@ -78,7 +78,7 @@ func (v *View) Restored(files []*pb.WrittenFile) *View {
 	if len(files) == 0 {
 		return v
 	}
-	after := NewView(v.ctx, v.dir, v.memory)
+	after := NewView(v.ctx, v.dir, v.memory).For(v.code)
 	after.restored = map[string]*pb.WrittenFile{}
 	after.restoredIn = map[string]names{}
 	for _, f := range files {

@@ -22,6 +22,14 @@ type Table struct {
 	Ordered bool
 }
 
+// Form is the code of a setting or of a file, without its comments and layout.
+type Form struct {
+	Setting, File string
+	Text          string
+	// Content is the file with them, as the first release passed it to Depend.
+	Content []byte
+}
+
 // Binder gives an operator what it needs to check its settings.
 type Binder struct {
 	// Context ends when compiling is cancelled.
@@ -43,6 +51,8 @@ type Binder struct {
 	Attached map[string][]byte
 	// Depend adds some content to the operator's key. The name is for explaining a change, and is not in the key.
 	Depend func(name string, content []byte)
+	// DependOnForm adds code to the operator's key, without its comments and layout.
+	DependOnForm func(Form)
 	// DependOnFolders adds to the operator's key the values that the names of folders give to a column.
 	DependOnFolders func(column string, values []byte)
 	// Revise adds to the operator's key that its input is of a kind for which an earlier build with the same Version

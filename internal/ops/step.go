@@ -62,6 +62,8 @@ type Step struct {
 	CallsPerRow bool
 	// Refresh says how long what the network and the clock answered an observed step holds.
 	Refresh observe.Refresh
+	// Code is what an observed step's executions are checked with.
+	Code observe.Code
 	// Slices cuts the rows of a source that reads files, in order. MayGrow says that its files may get more at their ends.
 	Slices  []Slice
 	MayGrow bool

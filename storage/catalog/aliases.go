@@ -3,12 +3,19 @@ package catalog
 import (
 	"cmp"
 	"slices"
+
+	"github.com/reprise-flow/reprise/storage/warehouse"
 )
 
 // This file holds how one saved result serves several keys. Early cut-off adds such aliases.
 
-// Serves returns the key that the entry was looked up by.
-func (e Entry) Serves() string { return cmp.Or(e.Alias, e.Key) }
+// Serves returns the port's key that the entry was looked up for.
+func (e Entry) Serves() string { return warehouse.PlainKey(e.foundBy()) }
+
+// IsVariant reports whether a result from another environment has taken the entry's place under that key.
+func (e Entry) IsVariant() bool { return e.Serves() != e.foundBy() }
+
+func (e Entry) foundBy() string { return cmp.Or(e.Alias, e.Key) }
 
 // selectAliased begins a query like selectEntries, for the results that serve the keys in a list which must follow.
 const selectAliased = `SELECT port_key, port_name, a.canonical, a.location, row_count, byte_count, compute_nanos, run_id,

@@ -25,6 +25,15 @@ const (
 // begins with that.
 func NewID(at time.Time) string { return at.UTC().Format(idTime) + strings.ToLower(rand.Text()[:8]) }
 
+// VariantMark separates a key from the number of one of its variants, which all share its home.
+const VariantMark = "+"
+
+// PlainKey returns the key of which a key is a variant, or else that key itself.
+func PlainKey(key string) string {
+	plain, _, _ := strings.Cut(key, VariantMark)
+	return plain
+}
+
 var unsafeInName = lazy.Regexp(`[^a-z0-9_-]+`)
 
 // Home returns the folder that holds the results of a workflow's port key, or its unkeyed results if key is "". A
@@ -37,7 +46,7 @@ func Home(workflow, key string) string {
 		sum := sha256.Sum256([]byte(workflow))
 		folder = fmt.Sprintf("%.*s~%x", longest, folder, sum[:6])
 	}
-	if key == "" {
+	if key = PlainKey(key); key == "" {
 		key = unkeyed
 	}
 	return folder + "/" + key

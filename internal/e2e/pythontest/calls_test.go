@@ -125,6 +125,7 @@ func TestRetriesDoubleNoRow(t *testing.T) {
 	p.wantIn(logOf(p.run()), "p: TimeoutError: busy; retry 1 of 2 in 0.25 s", "retry 2 of 2 in 0.5 s")
 	p.wantRows("p", "i 10 10 11 11")
 	p.edit(strings.Replace(flow, "retries: 2", "retries: 1", 1))
+	p.options.Force = []string{"p"}
 	p.wantFailure("TimeoutError: busy")
 }
 

@@ -52,6 +52,14 @@ func TestAReleasedPythonResultIsReused(t *testing.T) {
 	p.run()
 	p.wantRows("kept", `id,day,price,text,score 1,2026-03-01,9.5,"good, even great",103`)
 	p.wantNoticed("words.txt", "passed.txt", "override.txt", "site-packages/gadget.py")
+
+	p.write("score.py", "# Scores reviews.\n"+p.read("score.py"), "flow.yaml", strings.Replace(p.read("flow.yaml"), "adds:", "retries: 3, adds:", 1))
+	p.flow, err = workflow.Load(p.path("flow.yaml"))
+	p.must(err)
+	p.options = client.Options{}
+	p.wantNothingRun()
+	p.options.Force = []string{"reviews"}
+	p.wantIn(p.reason(), "--force")
 }
 
 // forgetWrites makes the saved executions what the first release would have recorded.

@@ -20,11 +20,9 @@ const drainTime = time.Second
 
 // launch starts a process, which goes on to load the code. It must be closed.
 func (c *call) launch(env ops.Env) (*process, error) {
-	setting := ""
-	if c.Python != nil {
-		setting = c.Python.Name
-	}
-	interpreter, err := env.Recorder.NotePython(setting)
+	code := c.unkeyed()
+	env.Recorder.NoteCode(code)
+	interpreter, err := env.Recorder.NotePython(code.Python)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +118,7 @@ func (p *process) start(setup []byte, traced bool, log func(...string)) (err err
 		orders.Close()
 		_ = prints.SetReadDeadline(time.Now().Add(drainTime))
 	})
-	p.running.Go(func() { p.lastLines = relay(prints, log) })
+	p.running.Go(func() { p.lastLines = relay(prints, p.call.unkeyed().Redact, log) })
 	p.running.Go(func() {
 		_ = json.NewEncoder(orders).Encode(bridge()) // if the process has ended, reading tells why
 		p.listen(&receiver{pipe: bufio.NewReader(frames), schema: p.call.output}, setup, log)

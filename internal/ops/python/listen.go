@@ -85,5 +85,5 @@ func (p *process) explain(failure string) error {
 	if p.watcher.homeless {
 		failure += "\nThis node lacks the workflow's folder " + p.call.dir + ", and has only the code that came with the run."
 	}
-	return errors.New(failure)
+	return errors.New(p.call.unkeyed().Redact(failure))
 }

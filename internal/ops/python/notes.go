@@ -64,9 +64,9 @@ func (w watcher) take(note string) (answer int, err error) {
 	case "owners":
 		return vec.Bit(w.NoteOwners(names[0], names[1])), nil
 	case "prefix":
-		for _, folder := range names {
-			w.NotePrefix(folder)
-		}
+		w.NotePrefixes(names[0], names[1])
+	case "own text":
+		w.NoteAll(observe.Text, w.program.TextHash())
 	case "mentions":
 		for _, path := range names {
 			w.Mention(path)

@@ -12,8 +12,8 @@ const (
 	lastLines   = 10
 )
 
-// relay passes what a process prints to a log, line by line, and returns the last lines.
-func relay(pipe io.Reader, log func(...string)) (last []string) {
+// relay passes what a process prints to a log, line by line and without secrets, and returns the last lines.
+func relay(pipe io.Reader, redact func(string) string, log func(...string)) (last []string) {
 	buffer := make([]byte, longestLine)
 	held := 0
 	for {
@@ -24,7 +24,7 @@ func relay(pipe io.Reader, log func(...string)) (last []string) {
 		if err != nil || whole == 0 && held == len(buffer) {
 			whole = held
 		}
-		if lines := strings.FieldsFunc(string(buffer[:whole]), func(c rune) bool { return c == '\r' || c == '\n' }); len(lines) > 0 {
+		if lines := strings.FieldsFunc(redact(string(buffer[:whole])), func(c rune) bool { return c == '\r' || c == '\n' }); len(lines) > 0 {
 			log(lines...)
 			last = append(last, lines...)
 			last = last[max(len(last)-lastLines, 0):]

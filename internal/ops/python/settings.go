@@ -32,7 +32,7 @@ const (
 
 type settings struct {
 	File      *ops.Path              `setting:"file" doc:"The file that holds the code."`
-	Code      *ops.Code              `setting:"code" doc:"The code itself, in place of a file."`
+	Code      *ops.Code              `setting:"code,unkeyed" released:"keyed" doc:"The code itself, in place of a file."`
 	Function  string                 `setting:"function" doc:"A function, or a class that each worker builds once with args and then calls."`
 	Mode      string                 `setting:"mode" oneof:"row,batch,table" doc:"Whether the function takes a dict, a record batch or the whole table."`
 	Args      []ops.Entry[ops.Value] `setting:"args" doc:"Keyword arguments. Each value has the type that it would give a parameter."`
@@ -40,9 +40,10 @@ type settings struct {
 	Returns   []ops.Entry[vec.Type]  `setting:"returns" doc:"The columns that the function gives as the whole output. The default is those of the input."`
 	Reads     []ops.Path             `setting:"reads" doc:"Files, globs and folders that the code reads unseen, such as through a server."`
 	Refresh   string                 `setting:"refresh,unkeyed" doc:"How long the result holds: always runs it each time, never keeps what the network and the clock answered, and an age such as 6h keeps it that long. By default a source that used either runs each time."`
-	Python    *ops.Path              `setting:"python" doc:"The interpreter. The default is the variable REPRISE_PYTHON, or else python3 on the PATH."`
-	Retries   int64                  `setting:"retries" doc:"How often a call that raises is made again, each time after a longer wait."`
-	BatchSize *int64                 `setting:"batch_size" doc:"The most rows in a call in batch mode. The default goes by how long calls take."`
+	Secrets   []string               `setting:"secrets,unkeyed" doc:"Environment variables whose values do not affect the result, such as a key for a service. Nothing of their values is kept."`
+	Python    *ops.Path              `setting:"python,unkeyed" released:"keyed" doc:"The interpreter. The default is the variable REPRISE_PYTHON, or else python3 on the PATH."`
+	Retries   int64                  `setting:"retries,unkeyed" released:"keyed" doc:"How often a call that raises is made again, each time after a longer wait."`
+	BatchSize *int64                 `setting:"batch_size,unkeyed" released:"keyed" doc:"The most rows in a call in batch mode. The default goes by how long calls take."`
 }
 
 // call is a python operator whose settings have been checked.
@@ -66,6 +67,9 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	}
 	out := ops.Output{Port: "out", Table: ops.Table{Schema: c.output, Ordered: true}, Costly: true}
 	step := ops.Step{Observed: true, Refresh: c.refresh(b), MaxWorkers: 1, Start: ops.Sequential(c.whole)}
+	if c.program != nil {
+		step.Code = c.unkeyed()
+	}
 	if c.input != nil {
 		step.Inputs = ops.In()
 	}
@@ -100,18 +104,26 @@ func (s *settings) gather(b *ops.Binder) *pycode.Program {
 		b.Report(file.Line, cmp.Or(err, errors.New("cannot read "+file.Name)))
 		return nil
 	}
-	for _, f := range program.Files {
-		// A module's path decides which import finds it, so it is part of the key. It is relative to the code's own
-		// folder, so that the folder can be moved.
-		place, _ := filepath.Rel(program.Roots[0], f.Path)
+	form := program.Form()
+	if s.Code != nil {
+		b.DependOnForm(ops.Form{Setting: "code", Text: form.Code})
+	}
+	for i, f := range program.Files {
 		name, err := filepath.Rel(b.Dir, f.Path)
 		if err != nil {
 			name = f.Path
 		}
-		b.Depend(name, fmt.Appendf(nil, "%s\x00%s", filepath.ToSlash(place), f.Content))
+		b.DependOnForm(ops.Form{File: name, Text: form.Files[i], Content: fmt.Appendf(nil, "%s\x00%s", program.Place(f), f.Content)})
 	}
 	return program
 }
+
+// unkeyed returns what the key leaves to the observations.
+func (c *call) unkeyed() observe.Code {
+	return observe.Code{Python: cmp.Or(c.Python, &ops.Path{}).Name, TextHash: c.program.TextHash(), Secrets: c.Secrets}
+}
+
+var variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 func (c *call) check(b *ops.Binder) {
 	if c.Retries < 0 {
@@ -119,6 +131,9 @@ func (c *call) check(b *ops.Binder) {
 	}
 	if c.BatchSize != nil && (*c.BatchSize < 1 || c.Mode != byBatch || c.input == nil) {
 		b.Errorf(b.Lines["batch_size"], "batch_size must be at least 1, and needs an input and `mode: batch`")
+	}
+	if slices.ContainsFunc(c.Secrets, func(name string) bool { return !variableName().MatchString(name) }) {
+		b.Errorf(b.Lines["secrets"], "secrets takes the names of environment variables, such as API_KEY, and not their values")
 	}
 	for _, path := range c.Reads {
 		if s3.IsURL(path.Name) {

@@ -55,6 +55,8 @@ class Auditor:
             frame = frame.f_back
         if self._notes.local(frame):
             self._notes.tell("environment", "")  # the program gets a copy, and what it uses of that cannot be seen
+            if not self._notes.traced:
+                self._notes.tell("own text")  # nor whether it reads the code's files
         if not self._notes.traced:
             self._notes.tell("unseen")
             mentions.report_command(self._notes, given)

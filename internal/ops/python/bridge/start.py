@@ -9,7 +9,7 @@ import importlib
 import os
 import sys
 
-from . import audit, clock, failure, files, mentions, native, network, tracing, variables
+from . import audit, clock, failure, files, mentions, native, network, own_text, tracing, variables
 from .children import Address, Children, Uplink
 from .imports import Imports
 from .notes import Notes
@@ -62,6 +62,7 @@ def install(setup: Setup, notes: Notes, imports: Imports, children: Children, na
     children.legacy = setup.payload, notes.start, notes.traced, tuple(names)
     program = Program(setup, imports, names)
     program.install()
+    own_text.watch(notes, {setup.file, *setup.attached})
     return program
 
 

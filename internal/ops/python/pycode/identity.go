@@ -22,7 +22,8 @@ func (p *Program) Place(f File) string {
 	return filepath.ToSlash(place)
 }
 
-// Form returns the program's form. It keeps the bytes of a file that it is unsure of, and those of all files if one asks for line numbers.
+// Form returns the program's form. It keeps the bytes of a file that it is unsure of, and those of all files if one asks for
+// source text or line numbers.
 func (p *Program) Form() Form { return p.forms().normal }
 
 // Identity returns a hash of the program's Form.
@@ -39,14 +40,16 @@ func (f Form) hash() string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// linePositions are the names by which code learns where in its file something stands.
-var linePositions = strings.Fields("f_lineno tb_lineno co_firstlineno co_lines co_positions co_lnotab co_linetable getlineno")
+// introspection holds the names by which code asks for its own text, or where in that something stands. What a library asks
+// for is observed as the code runs.
+var introspection = strings.Fields(`getsource findsource getcomments linecache
+	getlineno f_lineno tb_lineno co_firstlineno co_lines co_positions co_lnotab co_linetable`)
 
 type forms struct{ normal, exact Form }
 
 func newForms(p *Program, code string) func() forms {
 	return sync.OnceValue(func() (all forms) {
-		usesLines := false
+		introspects := false
 		both := func(original, text string, decoded bool) (normal, exact string) {
 			exact = "\x00" + original // no normal form begins so
 			l := newLexer(text)
@@ -54,7 +57,7 @@ func newForms(p *Program, code string) func() forms {
 			if l.unsure || !decoded {
 				normal = exact
 			}
-			usesLines = usesLines || slices.ContainsFunc(linePositions, func(name string) bool { return strings.Contains(normal, name) })
+			introspects = introspects || slices.ContainsFunc(introspection, func(name string) bool { return strings.Contains(normal, name) })
 			return normal, exact
 		}
 		if code != "" {
@@ -66,7 +69,7 @@ func newForms(p *Program, code string) func() forms {
 			all.normal.Files = append(all.normal.Files, p.Place(f)+"\x00"+normal)
 			all.exact.Files = append(all.exact.Files, p.Place(f)+"\x00"+exact)
 		}
-		if usesLines {
+		if introspects {
 			all.normal = all.exact
 		}
 		return all
