@@ -78,7 +78,10 @@ func (s *Service) belonging(ctx context.Context, ledger catalog.Ledger, request 
 	for _, e := range serving {
 		matching[e.Key] = true
 	}
-	return slices.DeleteFunc(entries, func(e catalog.Entry) bool { return !matching[e.Key] && !slices.Contains(keys, e.Serves()) && !names[operatorOf(e)] }), cmp.Or(err, ctx.Err())
+	isOthers := func(e catalog.Entry) bool {
+		return !matching[e.Key] && !slices.Contains(keys, e.Serves()) && !names[operatorOf(e)]
+	}
+	return slices.DeleteFunc(entries, isOthers), cmp.Or(err, ctx.Err())
 }
 
 // Trim applies the warehouse's size limit, and removes leftovers.

@@ -100,3 +100,29 @@ func TestEnvironmentsKeepTheirResultsSideBySide(t *testing.T) {
 	p.run()
 	wantSaved(3, 3)
 }
+
+func TestAKeyKeepsTheEightEnvironmentsUsedLast(t *testing.T) {
+	p := newProject(t, "p: {type: python, file: f.py, returns: {n: text}}", "n", "a", "f.py", `
+		import os
+		def main(): return {"n": [open("n").read() + os.environ["REGION"]]}`)
+	in := func(region int) *project {
+		t.Setenv("REGION", fmt.Sprint(region))
+		return p
+	}
+	for region := range 8 {
+		in(region).run()
+	}
+	in(0).wantNothingRun()
+	p.wantRows("p", "n a0")
+	in(8).run()
+	p.wantIn(in(1).reason(), "REGION changed")
+
+	p.write("n", "b")
+	in(2).run() // which replaces that environment's own result, and no other
+	p.write("n", "a")
+	p.wantIn(p.reason(), "changed")
+	for _, region := range []int{0, 3, 4, 5, 6, 7, 8} {
+		in(region).wantNothingRun()
+		p.wantRows("p", fmt.Sprint("n a", region))
+	}
+}
