@@ -61,12 +61,15 @@ func (m *Machine) cutOffDone(e CutOffDone) {
 	for _, warning := range e.Warnings {
 		m.warnf("%s", warning)
 	}
-	if e.Blueprint != a.Blueprint {
+	changed := e.Blueprint != a.Blueprint
+	if changed {
 		a.spare(e.Blueprint)
-		m.emit(Record{})
 	}
 	m.takeDeferred()
 	m.advance()
+	if changed && !m.finished() { // only Finish may show that the run has ended
+		m.emit(Record{})
+	}
 }
 
 // spare takes a blueprint with one more skip region, whose steps were waiting.

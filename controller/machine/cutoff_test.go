@@ -23,7 +23,10 @@ func TestNoRegionStartsWhileRowsAreCompared(t *testing.T) {
 			s.finishRegions(2)
 		},
 		begun + "completed": func(s *script) {
-			s.send(same(s))
+			effects := s.Handle(same(s))
+			if s.note(effects); slices.ContainsFunc(effects, func(e Effect) bool { _, is := e.(Record); return is }) {
+				t.Error("the run's end would be shown before it is recorded")
+			}
 			report := s.Report()
 			if u := report.Steps[union]; !u.Skipped || !u.Spared || u.Outputs[0].Location != "saved" || u.Outputs[0].Rows != 17 {
 				t.Errorf("the union is %v", u)
