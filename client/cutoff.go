@@ -25,7 +25,7 @@ func describeCutOff(steps []Step) string {
 	}
 	reused := english.Plural(spared, "step was", "steps were") + " reused"
 	if len(same) == 0 {
-		return "No column that is read has changed, so " + reused
+		return reused + ", since no column that " + english.PluralWord(spared, "it reads", "they read") + " has changed"
 	}
 	if len(same) > named+1 {
 		same = append(same[:named], fmt.Sprint(len(same)-named, " more"))

@@ -140,14 +140,18 @@ func TestOnlyTheColumnsThatAreReadCount(t *testing.T) {
 	p.write("sales.csv", "note,i,shop,amount\nx,1,a,10\ny,2,b,20\nz,3,a,30\n")
 	p.wantSpared("in", answer)
 	p.write("sales.csv", "note,i,shop,amount\nx,1,a,10\ny,2,c,20\nz,3,a,30\n")
-	p.wantSpared("in more labels/partial labels/final", answer)
+	report := p.wantSpared("in more labels/partial labels/final", answer)
+	p.wantIn(report.CutOff, "2 steps were reused, since no column that they read has changed")
+	if p.step(report, "in").Outputs[0].SameRows {
+		t.Error("in is said to give the same rows, although labels runs for a column that has changed")
+	}
 	p.wantRows("labels", "last C")
 
 	p.change("upper(shop)", "shop || note")
 	p.wantSpared("more labels/partial labels/final", answer)
 	p.wantRows("labels", "last cy")
 	p.change("columns: {twice", "columns: {unread: i + 1, twice")
-	p.wantIn(p.wantSpared("", answer).CutOff, "so 5 steps were reused")
+	p.wantIn(p.wantSpared("", answer).CutOff, "5 steps were reused, since no column")
 	p.change("  result: {type: aggregate, input: more", "  again: {type: derive, input: more, columns: {also: i}}\n  result: {type: aggregate, input: again")
 	p.wantSpared("", answer)
 	p.wantNothingToDo(answer)

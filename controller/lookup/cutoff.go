@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -37,12 +38,14 @@ type adopter struct {
 	adoptions []blueprint.Adoption
 	changes   []catalog.Change
 	warnings  []string
+	// differing has, for each port that was not adopted, the inputs in whose columns a comparison found a change.
+	differing map[region.Port][]region.Port
 }
 
 // CutOff adopts the saved results that have turned out to serve waiting ports, and records that they do. It returns the
 // blueprint to go on with, and warnings. Only Recorder's use of the planner may overlap with it.
 func (p *Planner) CutOff(ctx context.Context, b *blueprint.Blueprint, progress blueprint.Progress) (*blueprint.Blueprint, []string) {
-	a := &adopter{Planner: p, Progress: progress, ctx: ctx, blueprint: b}
+	a := &adopter{Planner: p, Progress: progress, ctx: ctx, blueprint: b, differing: map[region.Port][]region.Port{}}
 	open := p.cutOff.prospects
 	for _, port := range open.ports() {
 		if !progress.Waiting[port.Step] || a.settle(port) {
@@ -52,6 +55,7 @@ func (p *Planner) CutOff(ctx context.Context, b *blueprint.Blueprint, progress b
 	if len(a.adoptions) == 0 {
 		return b, a.warnings
 	}
+	a.dropPartlySame()
 	next := b.Adopting(a.adoptions, a.Executions, progress.Waiting)
 	p.addAges(next, func(step int) bool { return next.CutOff.Spared[step] && !b.CutOff.Spared[step] })
 	for _, adoption := range a.adoptions {
@@ -72,12 +76,22 @@ func (a *adopter) settle(port region.Port) (adopted bool) {
 	for _, candidate := range a.cutOff.prospects[port] {
 		if slices.ContainsFunc(candidate.inputs, func(in prospectInput) bool { return !in.unchanged && a.present(in.port).Location == "" }) {
 			later = append(later, candidate)
-		} else if a.inputsAreSame(candidate) && a.adopt(port, candidate) {
+		} else if a.inputsAreSame(port, candidate) && a.adopt(port, candidate) {
+			delete(a.differing, port)
 			return true
 		}
 	}
 	a.cutOff.prospects[port] = later
 	return false
+}
+
+// dropPartlySame keeps the report from saying that a port gave the same rows, if that holds for the columns which one
+// branch reads and not for those of another.
+func (a *adopter) dropPartlySame() {
+	changed := slices.Concat(slices.Collect(maps.Values(a.differing))...)
+	for i, adoption := range a.adoptions {
+		a.adoptions[i].Same = slices.DeleteFunc(adoption.Same, func(port region.Port) bool { return slices.Contains(changed, port) })
+	}
 }
 
 // present returns the result that has a port's rows in this run, which is zero if there is none yet.
@@ -90,8 +104,8 @@ func (a *adopter) present(port region.Port) region.Result {
 	return region.Result{}
 }
 
-// inputsAreSame reports whether each input of a prospect gives the rows that it gave then.
-func (a *adopter) inputsAreSame(candidate *prospect) bool {
+// inputsAreSame reports whether each input of a port's prospect gives the rows that it gave then.
+func (a *adopter) inputsAreSame(port region.Port, candidate *prospect) bool {
 	var compared []prospectInput
 	for _, in := range candidate.inputs {
 		switch now := a.present(in.port); {
@@ -102,7 +116,13 @@ func (a *adopter) inputsAreSame(candidate *prospect) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(compared, func(in prospectInput) bool { return !a.isAsBefore(in) })
+	for _, in := range compared {
+		if !a.isAsBefore(in) {
+			a.differing[port] = append(a.differing[port], in.port)
+			return false
+		}
+	}
+	return true
 }
 
 // isAsBefore compares an input's present result with its earlier one or, if that has gone, with its digest.
