@@ -15,7 +15,7 @@ import (
 func (a *app) gcCommand() *cobra.Command {
 	var options client.TrimOptions
 	command := &cobra.Command{
-		Use: "gc FILE", Short: "Trim the warehouse, with all of its workflows, to its size limit, and remove leftovers", Args: takes,
+		Use: "gc FILE", Short: "Trim the warehouse, with all of its workflows, to its size limit, and remove results of earlier data and leftovers", Args: takes,
 		Example: "  reprise cache gc sales.yaml --max-size 2GB",
 		RunE: a.onWorkflow(func(ctx context.Context, s *session) error {
 			trimmed, err := s.client.Trim(ctx, options)
@@ -64,6 +64,9 @@ func trimSummary(t *client.Trimmed) string {
 	}
 	fmt.Fprintf(&text, wording, count(int64(len(t.Evicted)), "saved result"), spellBytes(freed), count(int64(len(t.Swept)), "leftover"),
 		spellBytes(t.Bytes), spellBytes(t.MaxBytes))
+	if len(t.Evicted) > 0 && t.Bytes+freed <= t.MaxBytes {
+		fmt.Fprintln(&text, "Those were made from source files that have changed since, and each has a newer result.")
+	}
 	if ofCode > 0 {
 		fmt.Fprintf(&text, "That includes %s of your own code, which only calling it again can replace.\n", count(ofCode, "result"))
 	}

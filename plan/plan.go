@@ -63,6 +63,8 @@ type Step struct {
 	// Sources are the files that the step reads, and Targets those that it writes.
 	Sources []source.File
 	Targets []ops.Target
+	// Patterns are the paths and globs by which Sources were found, each with the folder that it starts from.
+	Patterns []string
 	// ObservedSteps lists the Observed steps at and above this one, in ascending order.
 	ObservedSteps []int
 	// Loop is the number of the innermost loop that the step is in, or 0.

@@ -207,6 +207,7 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 		step := c.newStep(d, bound, settings.volatile)
 		binder.Draws += vec.Bit(bound.Draws)
 		step.Sources = sources
+		step.Patterns = c.patterns(d)
 		c.samples = append(c.samples, binder.Draws)
 		if d.loop != nil && (d.iterates || slices.Contains(settings.used, iterationName)) {
 			// Another round may read other columns and rows than the first.
@@ -268,6 +269,16 @@ func (c *compiler) fingerprint(ctx context.Context, d *declared) (all []source.F
 		all = append(all, files.List...)
 	}
 	return all, c.problems.count == before
+}
+
+// patterns returns an operator's plan.Step.Patterns.
+func (c *compiler) patterns(d *declared) (all []string) {
+	for _, files := range settingsOfType[ops.Files](d) {
+		for _, pattern := range files.Patterns {
+			all = append(all, fmt.Sprintf("%q in %q", pattern, c.document.GetDir()))
+		}
+	}
+	return all
 }
 
 func (c *compiler) find(ctx context.Context, d *declared, pattern string) ([]source.File, error) {

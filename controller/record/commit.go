@@ -54,6 +54,7 @@ func (r *Recorder) saving(e machine.Commit) func(catalog.Entry) catalog.Change {
 	inputs := e.Blueprint.SavedInputs(e.Port.Step)
 	superseding := r.supersedeAbove(e)
 	sliced := slicing(e)
+	series := r.seriesOf(e)
 	reusable := e.Blueprint.PlanPort(e.Port).Key != ""
 	return func(entry catalog.Entry) catalog.Change {
 		changes := superseding
@@ -61,11 +62,23 @@ func (r *Recorder) saving(e machine.Commit) func(catalog.Entry) catalog.Change {
 			changes = append(changes, catalog.MakeWay(entry.Key, lookup.FromOtherEnvironment(entry.Executions)))
 		}
 		changes = append(append(changes, catalog.Save(entry)), sliced...)
+		if series != "" {
+			changes = append(changes, catalog.NoteSeries(entry.Key, series))
+		}
 		if entry.UsersCode {
 			changes = append(changes, r.planner.Lease().SpareCode([]string{entry.Key})) // now, since the run may be killed
 		}
 		return catalog.UnlessSuperseded(inputs, changes...)
 	}
+}
+
+// seriesOf returns the series of the port that is committed. It goes through each plan only once.
+func (r *Recorder) seriesOf(e machine.Commit) string {
+	if r.series.plan != e.Blueprint.Plan {
+		r.series.plan = e.Blueprint.Plan
+		r.series.of = e.Blueprint.Plan.Series()
+	}
+	return r.series.of(plan.Output{Step: e.Port.Step, Port: e.Port.Output})
 }
 
 // enter tells the catalog of a result. It does so even if writing the manifest gave the error unwritten, to learn whether

@@ -8,6 +8,7 @@ import (
 	"github.com/reprise-flow/reprise/controller/lookup"
 	"github.com/reprise-flow/reprise/controller/machine"
 	"github.com/reprise-flow/reprise/internal/files/disk"
+	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage/catalog"
 	"github.com/reprise-flow/reprise/workflow"
@@ -31,6 +32,11 @@ type Recorder struct {
 	tidied     time.Time
 	// forcedCommit is closed when the latest commit of a forced step has been made. It is nil before the first.
 	forcedCommit chan struct{}
+	// series gives the series of the ports of the plan that was last committed from.
+	series struct {
+		plan *plan.Plan
+		of   func(plan.Output) string
+	}
 }
 
 // New returns the recorder of the run that a planner plans.

@@ -86,7 +86,7 @@ func Save(e Entry) Change {
 		replace(e.Key),
 		dropAlias(e.Key),
 		statement("DELETE FROM loose_results WHERE "+atLocation, e.Location),
-		statement("INSERT INTO operator_port_cache VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12, $13, $14, $15)",
+		statement("INSERT INTO operator_port_cache VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12, $13, $14, $15, NULL)",
 			e.Key, e.Port, e.Canonical, e.Location, e.Rows, e.Bytes, int64(e.Compute), e.Run, e.Written.UnixNano(), encodeExecutions(e),
 			e.Space, int64(vec.Bit(e.UsersCode)), e.About),
 		statement("DELETE FROM evictions WHERE "+atKey, e.Key),

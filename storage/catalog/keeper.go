@@ -48,7 +48,8 @@ var errDryRun = errors.New("a dry run is rolled back")
 
 // trimMode says how far a trim goes.
 type trimMode struct {
-	// thorough checks the size limit even if no result has been added since the last check.
+	// thorough evicts the results of earlier data, and checks the size limit even if no result has been added since the
+	// last check.
 	thorough bool
 	// reported says that the user is told what was evicted. Only then may results of users' code go.
 	reported bool
@@ -73,8 +74,8 @@ func (k Keeper) TidyFor(ctx context.Context, l *Lease) (lost []Held, err error) 
 	return slices.DeleteFunc(trimmed.Evicted, func(h Held) bool { return !h.UsersCode }), err
 }
 
-// Trim is Tidy that also evicts results of users' code, prunes history, and walks the warehouse for what the catalog
-// does not know.
+// Trim is Tidy that also evicts results of users' code and those of earlier data, prunes history, and walks the
+// warehouse for what the catalog does not know.
 func (k Keeper) Trim(ctx context.Context, o TrimOptions) (Trimmed, error) {
 	how := trimMode{thorough: true, reported: true}
 	trimmed, err := k.trim(ctx, o, how)
@@ -108,7 +109,12 @@ func (k Keeper) trim(ctx context.Context, o TrimOptions, how trimMode) (trimmed 
 		for _, h := range doomed {
 			trimmed.Swept = append(trimmed.Swept, k.Warehouse.Path(h.Location))
 		}
-		trimmed.Evicted, trimmed.Usage = t.enforceLimit(kept, how)
+		var outdated, overLimit []Held
+		if how.thorough {
+			outdated = t.evictOutdated()
+		}
+		overLimit, trimmed.Usage = t.enforceLimit(kept, how)
+		trimmed.Evicted = slices.Concat(outdated, overLimit)
 		if trimmed.Evicted != nil {
 			_, doomed = t.doomUnclaimed()
 		}

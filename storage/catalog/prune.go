@@ -49,7 +49,7 @@ func PruneHistory() Change {
 	)
 }
 
-// prune bounds the history of all of the warehouse's workflows.
+// prune bounds the history of all of the warehouse's workflows, and frees the room that it took.
 func (c *Catalog) prune(ctx context.Context) error {
 	scan := func(rows *sql.Rows, l *Ledger) error {
 		l.catalog = c
@@ -59,5 +59,19 @@ func (c *Catalog) prune(ctx context.Context) error {
 	for _, l := range ledgers {
 		err = errors.Join(err, l.Apply(ctx, PruneRuns(), PruneHistory()))
 	}
-	return errors.Join(err, c.pruneFacts(ctx, keptFacts))
+	err = errors.Join(err, c.pruneFacts(ctx, keptFacts))
+	c.shrink(ctx)
+	return err
+}
+
+// shrink gives a SQLite file's free pages back to the disk, if they are a good part of it. That takes room and a turn at
+// writing. If it fails for want of either, the pages are simply used again.
+func (c *Catalog) shrink(ctx context.Context) {
+	const worthwhile = "SELECT 1 FROM pragma_freelist_count, pragma_page_count WHERE 8 * freelist_count > page_count"
+	if c.address == "" {
+		return
+	}
+	if rows, _ := query(ctx, c, scanValue[int64], worthwhile, nil); len(rows) > 0 {
+		_ = c.exec(ctx, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+	}
 }

@@ -17,8 +17,8 @@ import (
 // padding holds, for each table, the columns of a new row in terms of an old one and a new key.
 var padding = map[string]string{
 	"operator_port_cache": "warehouse_id, workflow, key, port_name, canonical, workflow || '/' || key || '/' || run_id, " +
-		"row_count, byte_count, compute_nanos, run_id, written_at, used_at, draws, space, users_code, about",
-	"port_history": "warehouse_id, workflow, key, recipe, byte_count, noted_at",
+		"row_count, byte_count, compute_nanos, run_id, written_at, used_at, draws, space, users_code, about, NULL",
+	"port_history": "warehouse_id, workflow, key, recipe, byte_count, noted_at, project",
 	"port_lineage": "warehouse_id, workflow, input_key, key, noted_at",
 	"port_timing":  "warehouse_id, workflow, key, busy_nanos",
 }
