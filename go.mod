@@ -40,6 +40,8 @@ require (
 	modernc.org/sqlite v1.63.0
 )
 
+require golang.org/x/time v0.16.0 // indirect
+
 require (
 	github.com/Workiva/go-datastructures v1.1.3 // indirect
 	github.com/asynkron/gofun v0.0.0-20220329210725-34fed760f4c2 // indirect

@@ -56,7 +56,7 @@ func (a *app) complete(command *cobra.Command) {
 		formats = []string{"text", "mermaid", "dot"}
 	}
 	for flag, values := range map[string]cobra.CompletionFunc{
-		"until": operatorNames, "force": operatorNames, "set": paramNames, "format": cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp),
+		"until": operatorNames, "force": operatorNames, "retry": operatorNames, "set": paramNames, "format": cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp),
 	} {
 		_ = command.RegisterFlagCompletionFunc(flag, values) // the command may not have it
 	}

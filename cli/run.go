@@ -44,6 +44,7 @@ func (f *runFlags) addTo(a *app, command *cobra.Command) *cobra.Command {
 	f.set.addTo(command)
 	flags.StringArrayVar(&f.options.Until, "until", nil, "only the operator `NAME` and its ancestors")
 	flags.StringArrayVar(&f.options.Force, "force", nil, "run the operator `NAME`, and all below it, again")
+	flags.StringArrayVar(&f.options.Retry, "retry", nil, "call again for the rows that the operator `NAME` has set aside")
 	flags.BoolVar(&f.options.NoCache, "no-cache", false, "reuse nothing, and save nothing for later runs")
 	flags.IntVar(&f.options.Workers, "workers", 0, "`N` workers for each step (default one per core in the cluster)")
 	flags.Var(&a.memory, "memory", "the `SIZE` of rows to hold on each node before spilling to disk (default two fifths of its memory)")
@@ -103,10 +104,14 @@ func explanation(report *client.Report) (text string) {
 func (a *app) runCommand() *cobra.Command {
 	var f runFlags
 	var detach, watch bool
+	var maxCalls int64
 	command := f.addTo(a, &cobra.Command{
 		Use: "run FILE", Short: "Run a workflow, and reuse what earlier runs saved", Args: takes,
 		Example: "  reprise run sales.yaml --set top=3\n  reprise run sales.yaml --watch",
 		RunE: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("max-calls") {
+				f.options.MaxCalls = &maxCalls
+			}
 			do := (*session).run
 			if watch {
 				do = (*session).watch
@@ -121,6 +126,8 @@ func (a *app) runCommand() *cobra.Command {
 		},
 	})
 	command.Flags().BoolVar(&f.options.Verify, "verify", false, "compute everything, and fail if a result differs from the saved one")
+	command.Flags().BoolVar(&f.options.VerifyCalls, "verify-calls", false, "as --verify, and make remembered calls again too")
+	command.Flags().Int64Var(&maxCalls, "max-calls", 0, "stop, and keep what is done, before your code is called for more than `N` new rows")
 	command.Flags().BoolVar(&detach, "detach", false, "print the run's id and return; needs --cluster")
 	command.Flags().BoolVar(&watch, "watch", false, "run again whenever the workflow, its code or its sources change")
 	command.MarkFlagsMutuallyExclusive("detach", "watch")

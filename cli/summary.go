@@ -83,6 +83,9 @@ func cacheReads(report *client.Report) map[string]bool {
 
 // remarks returns what is unusual about how a step ran.
 func remarks(step client.Step) (all []string) {
+	if step.MakesCalls {
+		all = append(all, spellCalls(step))
+	}
 	if step.Iteration > 0 {
 		all = append(all, "round "+humanize.Comma(step.Iteration))
 	}
@@ -111,6 +114,24 @@ func remarks(step client.Step) (all []string) {
 		all = append(all, "equal to its saved result")
 	}
 	return all
+}
+
+// spellCalls tells how many rows a step calls users' code for, and what has become of the others.
+func spellCalls(step client.Step) string {
+	if step.Calls == nil {
+		return "it may make calls"
+	}
+	text := count(*step.Calls, "new call")
+	if step.CallsRemembered > 0 {
+		text += ", " + humanize.Comma(step.CallsRemembered) + " remembered"
+	}
+	if step.RowsSetAside > 0 {
+		text += ", " + count(step.RowsSetAside, "row") + " set aside"
+	}
+	if step.Left >= 1 {
+		text += ", about " + step.Left.Duration().Round(time.Second).String() + " left"
+	}
+	return text
 }
 
 // summary lists each step with its reason, and then the totals.

@@ -62,6 +62,12 @@ type Options struct {
 	// Verify computes everything, like NoCache. It compares each port with its saved result, and fails at the first
 	// that differs.
 	Verify bool
+	// VerifyCalls is Verify that also makes remembered calls again.
+	VerifyCalls bool
+	// Retry has these operators call again for the rows that they have set aside, and runs all below them again.
+	Retry []string
+	// MaxCalls, unless it is nil, fails the run before it calls users' code for more new rows than this. It keeps what it has.
+	MaxCalls *int64
 	// Workers is the count for each step that has no `workers` of its own. Zero means one per core in the cluster.
 	Workers int
 	// BatchRows is the most rows in a batch. Zero means 8,192. It affects speed and memory, but never the result.
@@ -80,7 +86,8 @@ func (o Options) request(w *workflow.Workflow) *pb.RunRequest {
 	return &pb.RunRequest{
 		Document: w.WithCode(o.Set), Set: maps.Clone(o.Set), Until: o.Until, Force: o.Force, NoCache: o.NoCache,
 		Workers: clamp(o.Workers), BatchRows: clamp(o.BatchRows), Memory: o.Memory,
-		Verify: o.Verify, Columns: o.Columns, Explain: o.Explain,
+		Retry: o.Retry, MaxCalls: o.MaxCalls, VerifyCalls: o.VerifyCalls,
+		Verify: o.Verify || o.VerifyCalls, Columns: o.Columns, Explain: o.Explain,
 	}
 }
 

@@ -132,6 +132,14 @@ type Step struct {
 	// SlicesReused counts those that saved results spare it.
 	Slices       int `json:"slices,omitempty"`
 	SlicesReused int `json:"slices_reused,omitempty"`
+	// MakesCalls says that the step runs, and may call your code for each row. Calls counts the rows that it has called for or,
+	// in a plan that can tell, would. CallsRemembered counts those that had an outcome already.
+	MakesCalls      bool   `json:"makes_calls,omitempty"`
+	Calls           *int64 `json:"calls,omitempty"`
+	CallsRemembered int64  `json:"calls_remembered,omitempty"`
+	RowsSetAside    int64  `json:"rows_set_aside,omitempty"`
+	// Left is about how long its calls will yet take.
+	Left Seconds `json:"seconds_left,omitempty"`
 }
 
 // Output is an output port.
@@ -245,6 +253,7 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 		ID: m.Id, Operator: m.Operator, Status: Retained, Reason: m.Reason, Workers: int(m.Workers), Outputs: []Output{},
 		Writes: m.Writes, State: stepStates[m.State], Busy: seconds(m.BusyNanos), SpilledBytes: m.SpilledBytes, Untouched: m.Untouched,
 		Held: seconds(m.HeldNanos), RowsIn: m.RowsIn, BytesIn: m.BytesIn, Iteration: m.Iteration, Mixed: m.Mixed,
+		MakesCalls: m.MakesCalls, Calls: m.Calls, CallsRemembered: m.CallsRemembered, RowsSetAside: m.RowsSetAside, Left: seconds(m.LeftNanos),
 		Slices: int(m.Slices), SlicesReused: int(m.SlicesReused),
 	}
 	s.MayBeSpared = m.MayBeSpared

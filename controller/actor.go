@@ -215,6 +215,7 @@ func (c *controller) stop() {
 	end := End{Report: c.last, Recorded: c.recorded}
 	lease := c.planner.Lease()
 	go func() {
+		c.run.Desk.Close()
 		if c.run.NewestPlan() != nil {
 			end.Lease = lease
 		} else if lease != nil {

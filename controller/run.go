@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/reprise-flow/reprise/actor"
+	"github.com/reprise-flow/reprise/controller/calldesk"
 	"github.com/reprise-flow/reprise/controller/lookup"
 	"github.com/reprise-flow/reprise/controller/machine"
 	"github.com/reprise-flow/reprise/controller/record"
@@ -39,8 +40,8 @@ type Config struct {
 	Rewrites  []plan.Rewrite
 	Cluster   Cluster
 	Log       *slog.Logger
-	// Stashes is the part of the node's memory in which runs keep what planning has made.
-	Stashes *spill.Budget
+	// Budget is the node's memory, and Stashes the part in which runs keep what planning has made.
+	Budget, Stashes *spill.Budget
 }
 
 // Lookup returns the part of the configuration that planning needs.
@@ -74,6 +75,8 @@ type Run struct {
 	keeper   catalog.Keeper
 	warnings record.Warnings
 	done     chan struct{}
+	// Desk serves the calls that the run makes to users' code.
+	Desk *calldesk.Desk
 
 	mutex  sync.Mutex
 	latest *pb.Report
@@ -90,6 +93,7 @@ func Start(config Config, request lookup.Request, owner Owner) *Run {
 	planning.Catalog = config.Catalog.With(r.Relief(true))
 	request.Stash = spill.NewStash(config.Stashes, request.Memory)
 	planner := lookup.NewPlanner(planning, request)
+	r.Desk = calldesk.New(calldesk.Config{Config: planning, Budget: config.Budget, Relief: r.Relief(true), Warn: r.warnings.Add}, planner, r.NewestPlan)
 	r.pid = config.System.Spawn(&controller{
 		Config: config, run: r, owner: owner, planner: planner, recorder: record.New(planner, &r.warnings, r.Relief),
 		replies: map[machine.RequestID]chan<- reply{},

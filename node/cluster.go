@@ -66,3 +66,15 @@ func (c cluster) probe(ctx context.Context, m *pb.Member) (*pb.Welcome, error) {
 	defer cancel()
 	return peer.Greet(ctx, &pb.Greeting{})
 }
+
+// desk passes a request about calls to the node that controls its run.
+func (n *Node) desk(ctx context.Context, controller *pb.Member, request *pb.CallsRequest) (*pb.CallsReply, error) {
+	if controller.GetId() == n.self.Id {
+		return n.controllers.Calls(ctx, request)
+	}
+	remote, err := n.member.remote(controller.GetAddress())
+	if err != nil {
+		return nil, err
+	}
+	return remote.Calls(ctx, request)
+}

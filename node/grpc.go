@@ -49,6 +49,10 @@ func (s server) Check(ctx context.Context, request *pb.CheckRequest) (*pb.Checke
 	return &pb.Checked{Change: pb.Clean(observe.Check(ctx, request, &s.hashes))}, nil
 }
 
+func (s server) Calls(ctx context.Context, request *pb.CallsRequest) (*pb.CallsReply, error) {
+	return s.controllers.Calls(ctx, request)
+}
+
 func (s server) Read(request *pb.ReadRequest, stream pb.Reprise_ReadServer) error {
 	if err := checkNamed(request); err != nil {
 		return rpc.Status(err)

@@ -161,6 +161,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 		Plans:    func(run string, revision int32) *plan.Plan { return n.controllers.PlanOf(run, revision) },
 		Standing: func(ctx context.Context, run string) error { return n.controllers.Standing(ctx, run) },
 		Relief:   n.relief,
+		Desk:     n.desk,
 	}
 	log := slog.New(slog.DiscardHandler)
 	open := n.openCatalog
@@ -186,7 +187,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 		}
 		n.controllers = control.New(controller.Config{
 			System: n.system, Warehouse: n.warehouse, Catalog: db, Registry: workers.Registry, Rewrites: rewrites,
-			Cluster: cluster{n}, Log: log, Stashes: workers.Budget.ForStashes(),
+			Cluster: cluster{n}, Log: log, Budget: workers.Budget, Stashes: workers.Budget.ForStashes(),
 		})
 	}
 	if n.host, err = n.system.SpawnNamed(worker.NewHost(workers), hostName); err != nil {

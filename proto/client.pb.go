@@ -1499,7 +1499,13 @@ type RunRequest struct {
 	// A plan's ports then have their columns.
 	Columns bool `protobuf:"varint,10,opt,name=columns,proto3" json:"columns,omitempty"`
 	// A plan then has its explanation.
-	Explain       bool `protobuf:"varint,11,opt,name=explain,proto3" json:"explain,omitempty"`
+	Explain bool `protobuf:"varint,11,opt,name=explain,proto3" json:"explain,omitempty"`
+	// The operators that call again for the rows which they have set aside.
+	Retry []string `protobuf:"bytes,12,rep,name=retry,proto3" json:"retry,omitempty"`
+	// The run fails before it makes more new calls than this.
+	MaxCalls *int64 `protobuf:"varint,13,opt,name=max_calls,json=maxCalls,proto3,oneof" json:"max_calls,omitempty"`
+	// With verify, calls that are remembered are made again.
+	VerifyCalls   bool `protobuf:"varint,14,opt,name=verify_calls,json=verifyCalls,proto3" json:"verify_calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1607,6 +1613,27 @@ func (x *RunRequest) GetColumns() bool {
 func (x *RunRequest) GetExplain() bool {
 	if x != nil {
 		return x.Explain
+	}
+	return false
+}
+
+func (x *RunRequest) GetRetry() []string {
+	if x != nil {
+		return x.Retry
+	}
+	return nil
+}
+
+func (x *RunRequest) GetMaxCalls() int64 {
+	if x != nil && x.MaxCalls != nil {
+		return *x.MaxCalls
+	}
+	return 0
+}
+
+func (x *RunRequest) GetVerifyCalls() bool {
+	if x != nil {
+		return x.VerifyCalls
 	}
 	return false
 }
@@ -1951,7 +1978,15 @@ type StepReport struct {
 	// It has not begun, and will be skipped if the steps above give the rows that they gave before.
 	MayBeSpared bool `protobuf:"varint,19,opt,name=may_be_spared,json=mayBeSpared,proto3" json:"may_be_spared,omitempty"`
 	// It was planned to run, and early cut-off has had it skipped.
-	Spared        bool `protobuf:"varint,20,opt,name=spared,proto3" json:"spared,omitempty"`
+	Spared bool `protobuf:"varint,20,opt,name=spared,proto3" json:"spared,omitempty"`
+	// For a step that calls users' code for each row: the rows that it has called for, or in a plan would if that is known; those
+	// that had an outcome already; and those that it has set aside.
+	MakesCalls      bool   `protobuf:"varint,21,opt,name=makes_calls,json=makesCalls,proto3" json:"makes_calls,omitempty"`
+	Calls           *int64 `protobuf:"varint,22,opt,name=calls,proto3,oneof" json:"calls,omitempty"`
+	CallsRemembered int64  `protobuf:"varint,23,opt,name=calls_remembered,json=callsRemembered,proto3" json:"calls_remembered,omitempty"`
+	RowsSetAside    int64  `protobuf:"varint,24,opt,name=rows_set_aside,json=rowsSetAside,proto3" json:"rows_set_aside,omitempty"`
+	// About how long its calls will yet take, or 0.
+	LeftNanos     int64 `protobuf:"varint,25,opt,name=left_nanos,json=leftNanos,proto3" json:"left_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2131,6 +2166,41 @@ func (x *StepReport) GetSpared() bool {
 		return x.Spared
 	}
 	return false
+}
+
+func (x *StepReport) GetMakesCalls() bool {
+	if x != nil {
+		return x.MakesCalls
+	}
+	return false
+}
+
+func (x *StepReport) GetCalls() int64 {
+	if x != nil && x.Calls != nil {
+		return *x.Calls
+	}
+	return 0
+}
+
+func (x *StepReport) GetCallsRemembered() int64 {
+	if x != nil {
+		return x.CallsRemembered
+	}
+	return 0
+}
+
+func (x *StepReport) GetRowsSetAside() int64 {
+	if x != nil {
+		return x.RowsSetAside
+	}
+	return 0
+}
+
+func (x *StepReport) GetLeftNanos() int64 {
+	if x != nil {
+		return x.LeftNanos
+	}
+	return 0
 }
 
 type PortReport struct {
@@ -3270,6 +3340,905 @@ func (x *Evicted) GetUsersCode() bool {
 	return false
 }
 
+// CallsRequest is what a step that calls users' code asks of its run. Keys have 16 bytes, and records are those of internal/calls.
+type CallsRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Run     string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	Attempt int32                  `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Step    int32                  `protobuf:"varint,3,opt,name=step,proto3" json:"step,omitempty"`
+	// The name of the asking node.
+	Node string `protobuf:"bytes,4,opt,name=node,proto3" json:"node,omitempty"`
+	// What the step's calls are remembered under, or empty if they are not.
+	Key string `protobuf:"bytes,5,opt,name=key,proto3" json:"key,omitempty"`
+	// Stands for further rows that all calls depend on, which are known only once the step runs.
+	Salt []byte `protobuf:"bytes,6,opt,name=salt,proto3" json:"salt,omitempty"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*CallsRequest_Open
+	//	*CallsRequest_Claim
+	//	*CallsRequest_Share
+	//	*CallsRequest_Record
+	//	*CallsRequest_Admit
+	Kind          isCallsRequest_Kind `protobuf_oneof:"kind"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallsRequest) Reset() {
+	*x = CallsRequest{}
+	mi := &file_client_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallsRequest) ProtoMessage() {}
+
+func (x *CallsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallsRequest.ProtoReflect.Descriptor instead.
+func (*CallsRequest) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *CallsRequest) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *CallsRequest) GetAttempt() int32 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
+}
+
+func (x *CallsRequest) GetStep() int32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *CallsRequest) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *CallsRequest) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *CallsRequest) GetSalt() []byte {
+	if x != nil {
+		return x.Salt
+	}
+	return nil
+}
+
+func (x *CallsRequest) GetKind() isCallsRequest_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *CallsRequest) GetOpen() *Nothing {
+	if x != nil {
+		if x, ok := x.Kind.(*CallsRequest_Open); ok {
+			return x.Open
+		}
+	}
+	return nil
+}
+
+func (x *CallsRequest) GetClaim() *CallsClaim {
+	if x != nil {
+		if x, ok := x.Kind.(*CallsRequest_Claim); ok {
+			return x.Claim
+		}
+	}
+	return nil
+}
+
+func (x *CallsRequest) GetShare() *CallsShare {
+	if x != nil {
+		if x, ok := x.Kind.(*CallsRequest_Share); ok {
+			return x.Share
+		}
+	}
+	return nil
+}
+
+func (x *CallsRequest) GetRecord() *CallsRecord {
+	if x != nil {
+		if x, ok := x.Kind.(*CallsRequest_Record); ok {
+			return x.Record
+		}
+	}
+	return nil
+}
+
+func (x *CallsRequest) GetAdmit() int64 {
+	if x != nil {
+		if x, ok := x.Kind.(*CallsRequest_Admit); ok {
+			return x.Admit
+		}
+	}
+	return 0
+}
+
+type isCallsRequest_Kind interface {
+	isCallsRequest_Kind()
+}
+
+type CallsRequest_Open struct {
+	Open *Nothing `protobuf:"bytes,7,opt,name=open,proto3,oneof"`
+}
+
+type CallsRequest_Claim struct {
+	Claim *CallsClaim `protobuf:"bytes,8,opt,name=claim,proto3,oneof"`
+}
+
+type CallsRequest_Share struct {
+	Share *CallsShare `protobuf:"bytes,9,opt,name=share,proto3,oneof"`
+}
+
+type CallsRequest_Record struct {
+	Record *CallsRecord `protobuf:"bytes,10,opt,name=record,proto3,oneof"`
+}
+
+type CallsRequest_Admit struct {
+	// May a call for so many rows be made?
+	Admit int64 `protobuf:"varint,11,opt,name=admit,proto3,oneof"`
+}
+
+func (*CallsRequest_Open) isCallsRequest_Kind() {}
+
+func (*CallsRequest_Claim) isCallsRequest_Kind() {}
+
+func (*CallsRequest_Share) isCallsRequest_Kind() {}
+
+func (*CallsRequest_Record) isCallsRequest_Kind() {}
+
+func (*CallsRequest_Admit) isCallsRequest_Kind() {}
+
+// CallsClaim asks for the outcomes of some rows, and takes on the calls for those that have none.
+type CallsClaim struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Keys  []byte                 `protobuf:"bytes,1,opt,name=keys,proto3" json:"keys,omitempty"`
+	// The keys are from an answer that left them pending.
+	Again         bool `protobuf:"varint,2,opt,name=again,proto3" json:"again,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallsClaim) Reset() {
+	*x = CallsClaim{}
+	mi := &file_client_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallsClaim) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallsClaim) ProtoMessage() {}
+
+func (x *CallsClaim) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallsClaim.ProtoReflect.Descriptor instead.
+func (*CallsClaim) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *CallsClaim) GetKeys() []byte {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+func (x *CallsClaim) GetAgain() bool {
+	if x != nil {
+		return x.Again
+	}
+	return false
+}
+
+// CallsShare gives the outcomes that equal rows may wait for, and the keys that are no longer claimed.
+type CallsShare struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Outcomes      []byte                 `protobuf:"bytes,1,opt,name=outcomes,proto3" json:"outcomes,omitempty"`
+	Released      []byte                 `protobuf:"bytes,2,opt,name=released,proto3" json:"released,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallsShare) Reset() {
+	*x = CallsShare{}
+	mi := &file_client_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallsShare) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallsShare) ProtoMessage() {}
+
+func (x *CallsShare) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallsShare.ProtoReflect.Descriptor instead.
+func (*CallsShare) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *CallsShare) GetOutcomes() []byte {
+	if x != nil {
+		return x.Outcomes
+	}
+	return nil
+}
+
+func (x *CallsShare) GetReleased() []byte {
+	if x != nil {
+		return x.Released
+	}
+	return nil
+}
+
+// CallsRecord has outcomes remembered.
+type CallsRecord struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Names the journal.
+	Writer string      `protobuf:"bytes,1,opt,name=writer,proto3" json:"writer,omitempty"`
+	Entry  *CallsEntry `protobuf:"bytes,2,opt,name=entry,proto3" json:"entry,omitempty"`
+	// No entry follows. With finished, that is since the step has had all of its rows on this node.
+	Last          bool `protobuf:"varint,3,opt,name=last,proto3" json:"last,omitempty"`
+	Finished      bool `protobuf:"varint,4,opt,name=finished,proto3" json:"finished,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallsRecord) Reset() {
+	*x = CallsRecord{}
+	mi := &file_client_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallsRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallsRecord) ProtoMessage() {}
+
+func (x *CallsRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallsRecord.ProtoReflect.Descriptor instead.
+func (*CallsRecord) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{42}
+}
+
+func (x *CallsRecord) GetWriter() string {
+	if x != nil {
+		return x.Writer
+	}
+	return ""
+}
+
+func (x *CallsRecord) GetEntry() *CallsEntry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+func (x *CallsRecord) GetLast() bool {
+	if x != nil {
+		return x.Last
+	}
+	return false
+}
+
+func (x *CallsRecord) GetFinished() bool {
+	if x != nil {
+		return x.Finished
+	}
+	return false
+}
+
+type CallsReply struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// To open: whether each call must be admitted, whether outcomes are remembered, and whether even quick ones are.
+	Limited   bool `protobuf:"varint,1,opt,name=limited,proto3" json:"limited,omitempty"`
+	Remembers bool `protobuf:"varint,2,opt,name=remembers,proto3" json:"remembers,omitempty"`
+	Always    bool `protobuf:"varint,3,opt,name=always,proto3" json:"always,omitempty"`
+	// To open: how many outcomes still hold, and what they depend on.
+	Remembered int64     `protobuf:"varint,4,opt,name=remembered,proto3" json:"remembered,omitempty"`
+	Inherited  *Observed `protobuf:"bytes,5,opt,name=inherited,proto3" json:"inherited,omitempty"`
+	// To a claim: a record for each key.
+	Records []byte `protobuf:"bytes,6,opt,name=records,proto3" json:"records,omitempty"`
+	// To admit: how long the call must wait, or why it may not be made.
+	WaitNanos     int64  `protobuf:"varint,7,opt,name=wait_nanos,json=waitNanos,proto3" json:"wait_nanos,omitempty"`
+	Refusal       string `protobuf:"bytes,8,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallsReply) Reset() {
+	*x = CallsReply{}
+	mi := &file_client_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallsReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallsReply) ProtoMessage() {}
+
+func (x *CallsReply) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallsReply.ProtoReflect.Descriptor instead.
+func (*CallsReply) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *CallsReply) GetLimited() bool {
+	if x != nil {
+		return x.Limited
+	}
+	return false
+}
+
+func (x *CallsReply) GetRemembers() bool {
+	if x != nil {
+		return x.Remembers
+	}
+	return false
+}
+
+func (x *CallsReply) GetAlways() bool {
+	if x != nil {
+		return x.Always
+	}
+	return false
+}
+
+func (x *CallsReply) GetRemembered() int64 {
+	if x != nil {
+		return x.Remembered
+	}
+	return 0
+}
+
+func (x *CallsReply) GetInherited() *Observed {
+	if x != nil {
+		return x.Inherited
+	}
+	return nil
+}
+
+func (x *CallsReply) GetRecords() []byte {
+	if x != nil {
+		return x.Records
+	}
+	return nil
+}
+
+func (x *CallsReply) GetWaitNanos() int64 {
+	if x != nil {
+		return x.WaitNanos
+	}
+	return 0
+}
+
+func (x *CallsReply) GetRefusal() string {
+	if x != nil {
+		return x.Refusal
+	}
+	return ""
+}
+
+// CallsFile is a file of remembered calls. It is stored in the warehouse.
+type CallsFile struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Entries       []*CallsEntry          `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallsFile) Reset() {
+	*x = CallsFile{}
+	mi := &file_client_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallsFile) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallsFile) ProtoMessage() {}
+
+func (x *CallsFile) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallsFile.ProtoReflect.Descriptor instead.
+func (*CallsFile) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *CallsFile) GetEntries() []*CallsEntry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+// CallsEntry holds the outcomes of some calls, and what their code had read and written by then.
+type CallsEntry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Run   string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	Node  string                 `protobuf:"bytes,2,opt,name=node,proto3" json:"node,omitempty"`
+	// What is new or different since the journal's entry before, and what no longer counts.
+	Seen      *Observed `protobuf:"bytes,3,opt,name=seen,proto3" json:"seen,omitempty"`
+	Withdrawn *Observed `protobuf:"bytes,4,opt,name=withdrawn,proto3" json:"withdrawn,omitempty"`
+	// A record for each row, their number, and the time that their calls took.
+	Outcomes []byte `protobuf:"bytes,5,opt,name=outcomes,proto3" json:"outcomes,omitempty"`
+	Rows     int64  `protobuf:"varint,6,opt,name=rows,proto3" json:"rows,omitempty"`
+	Nanos    int64  `protobuf:"varint,7,opt,name=nanos,proto3" json:"nanos,omitempty"`
+	// The code's calls overwrite each other's files, so none may be left out.
+	Unfit         bool `protobuf:"varint,8,opt,name=unfit,proto3" json:"unfit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallsEntry) Reset() {
+	*x = CallsEntry{}
+	mi := &file_client_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallsEntry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallsEntry) ProtoMessage() {}
+
+func (x *CallsEntry) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallsEntry.ProtoReflect.Descriptor instead.
+func (*CallsEntry) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *CallsEntry) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *CallsEntry) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *CallsEntry) GetSeen() *Observed {
+	if x != nil {
+		return x.Seen
+	}
+	return nil
+}
+
+func (x *CallsEntry) GetWithdrawn() *Observed {
+	if x != nil {
+		return x.Withdrawn
+	}
+	return nil
+}
+
+func (x *CallsEntry) GetOutcomes() []byte {
+	if x != nil {
+		return x.Outcomes
+	}
+	return nil
+}
+
+func (x *CallsEntry) GetRows() int64 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *CallsEntry) GetNanos() int64 {
+	if x != nil {
+		return x.Nanos
+	}
+	return 0
+}
+
+func (x *CallsEntry) GetUnfit() bool {
+	if x != nil {
+		return x.Unfit
+	}
+	return false
+}
+
+// Observed is all that a step's code was seen to depend on and to write, on one node.
+type Observed struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Node         string                 `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
+	Observations []*Observation         `protobuf:"bytes,2,rep,name=observations,proto3" json:"observations,omitempty"`
+	Files        []*WrittenFile         `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty"`
+	// Why the files' contents could not be stored.
+	Warning string `protobuf:"bytes,4,opt,name=warning,proto3" json:"warning,omitempty"`
+	// The file that holds those contents, if any.
+	Pack          *Part `protobuf:"bytes,5,opt,name=pack,proto3" json:"pack,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Observed) Reset() {
+	*x = Observed{}
+	mi := &file_client_proto_msgTypes[46]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Observed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Observed) ProtoMessage() {}
+
+func (x *Observed) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[46]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Observed.ProtoReflect.Descriptor instead.
+func (*Observed) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{46}
+}
+
+func (x *Observed) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *Observed) GetObservations() []*Observation {
+	if x != nil {
+		return x.Observations
+	}
+	return nil
+}
+
+func (x *Observed) GetFiles() []*WrittenFile {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Observed) GetWarning() string {
+	if x != nil {
+		return x.Warning
+	}
+	return ""
+}
+
+func (x *Observed) GetPack() *Part {
+	if x != nil {
+		return x.Pack
+	}
+	return nil
+}
+
+// Part is one Arrow IPC file of a stored result. Checksums are XXH3-64.
+type Part struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Size  int64                  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	// The lengths of what comes before the first batch and after the last, and the checksum of both together.
+	Head          int64    `protobuf:"varint,3,opt,name=head,proto3" json:"head,omitempty"`
+	Tail          int64    `protobuf:"varint,4,opt,name=tail,proto3" json:"tail,omitempty"`
+	Checksum      uint64   `protobuf:"fixed64,5,opt,name=checksum,proto3" json:"checksum,omitempty"`
+	Blocks        []*Block `protobuf:"bytes,6,rep,name=blocks,proto3" json:"blocks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Part) Reset() {
+	*x = Part{}
+	mi := &file_client_proto_msgTypes[47]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Part) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Part) ProtoMessage() {}
+
+func (x *Part) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[47]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Part.ProtoReflect.Descriptor instead.
+func (*Part) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{47}
+}
+
+func (x *Part) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Part) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *Part) GetHead() int64 {
+	if x != nil {
+		return x.Head
+	}
+	return 0
+}
+
+func (x *Part) GetTail() int64 {
+	if x != nil {
+		return x.Tail
+	}
+	return 0
+}
+
+func (x *Part) GetChecksum() uint64 {
+	if x != nil {
+		return x.Checksum
+	}
+	return 0
+}
+
+func (x *Part) GetBlocks() []*Block {
+	if x != nil {
+		return x.Blocks
+	}
+	return nil
+}
+
+// Block is one batch in a file.
+type Block struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Offset   int64                  `protobuf:"varint,1,opt,name=offset,proto3" json:"offset,omitempty"`
+	Length   int64                  `protobuf:"varint,2,opt,name=length,proto3" json:"length,omitempty"`
+	Rows     int64                  `protobuf:"varint,3,opt,name=rows,proto3" json:"rows,omitempty"`
+	Checksum uint64                 `protobuf:"fixed64,4,opt,name=checksum,proto3" json:"checksum,omitempty"`
+	// Where the batch begins in the port's order, and whether the order of its own rows means something.
+	Position []uint64 `protobuf:"varint,5,rep,packed,name=position,proto3" json:"position,omitempty"`
+	Ordered  bool     `protobuf:"varint,6,opt,name=ordered,proto3" json:"ordered,omitempty"`
+	// For a large batch: the length of what precedes its columns, and the checksums of that and of each column.
+	Head    int64  `protobuf:"varint,7,opt,name=head,proto3" json:"head,omitempty"`
+	Columns []byte `protobuf:"bytes,8,opt,name=columns,proto3" json:"columns,omitempty"`
+	// The slices that its rows are made from.
+	FirstSlice    int32 `protobuf:"varint,9,opt,name=first_slice,json=firstSlice,proto3" json:"first_slice,omitempty"`
+	LastSlice     int32 `protobuf:"varint,10,opt,name=last_slice,json=lastSlice,proto3" json:"last_slice,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Block) Reset() {
+	*x = Block{}
+	mi := &file_client_proto_msgTypes[48]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Block) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Block) ProtoMessage() {}
+
+func (x *Block) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[48]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Block.ProtoReflect.Descriptor instead.
+func (*Block) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{48}
+}
+
+func (x *Block) GetOffset() int64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *Block) GetLength() int64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+func (x *Block) GetRows() int64 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *Block) GetChecksum() uint64 {
+	if x != nil {
+		return x.Checksum
+	}
+	return 0
+}
+
+func (x *Block) GetPosition() []uint64 {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *Block) GetOrdered() bool {
+	if x != nil {
+		return x.Ordered
+	}
+	return false
+}
+
+func (x *Block) GetHead() int64 {
+	if x != nil {
+		return x.Head
+	}
+	return 0
+}
+
+func (x *Block) GetColumns() []byte {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *Block) GetFirstSlice() int32 {
+	if x != nil {
+		return x.FirstSlice
+	}
+	return 0
+}
+
+func (x *Block) GetLastSlice() int32 {
+	if x != nil {
+		return x.LastSlice
+	}
+	return 0
+}
+
 var File_client_proto protoreflect.FileDescriptor
 
 const file_client_proto_rawDesc = "" +
@@ -3371,7 +4340,7 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"Attachment\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\fR\acontent\"\x8d\x03\n" +
+	"\acontent\x18\x02 \x01(\fR\acontent\"\xf6\x03\n" +
 	"\n" +
 	"RunRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x121\n" +
@@ -3386,10 +4355,15 @@ const file_client_proto_rawDesc = "" +
 	"\x06verify\x18\t \x01(\bR\x06verify\x12\x18\n" +
 	"\acolumns\x18\n" +
 	" \x01(\bR\acolumns\x12\x18\n" +
-	"\aexplain\x18\v \x01(\bR\aexplain\x1a6\n" +
+	"\aexplain\x18\v \x01(\bR\aexplain\x12\x14\n" +
+	"\x05retry\x18\f \x03(\tR\x05retry\x12 \n" +
+	"\tmax_calls\x18\r \x01(\x03H\x00R\bmaxCalls\x88\x01\x01\x12!\n" +
+	"\fverify_calls\x18\x0e \x01(\bR\vverifyCalls\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf1\x06\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\f\n" +
+	"\n" +
+	"_max_calls\"\xf1\x06\n" +
 	"\x06Report\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12*\n" +
@@ -3423,7 +4397,7 @@ const file_client_proto_rawDesc = "" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\"\xf3\x04\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\xa9\x06\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -3449,7 +4423,15 @@ const file_client_proto_rawDesc = "" +
 	"\rslices_reused\x18\x12 \x01(\x05R\fslicesReused\x12\x1c\n" +
 	"\tuntouched\x18\x1e \x01(\bR\tuntouched\x12\"\n" +
 	"\rmay_be_spared\x18\x13 \x01(\bR\vmayBeSpared\x12\x16\n" +
-	"\x06spared\x18\x14 \x01(\bR\x06spared\"\xb9\x03\n" +
+	"\x06spared\x18\x14 \x01(\bR\x06spared\x12\x1f\n" +
+	"\vmakes_calls\x18\x15 \x01(\bR\n" +
+	"makesCalls\x12\x19\n" +
+	"\x05calls\x18\x16 \x01(\x03H\x00R\x05calls\x88\x01\x01\x12)\n" +
+	"\x10calls_remembered\x18\x17 \x01(\x03R\x0fcallsRemembered\x12$\n" +
+	"\x0erows_set_aside\x18\x18 \x01(\x03R\frowsSetAside\x12\x1d\n" +
+	"\n" +
+	"left_nanos\x18\x19 \x01(\x03R\tleftNanosB\b\n" +
+	"\x06_calls\"\xb9\x03\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x14\n" +
@@ -3544,7 +4526,86 @@ const file_client_proto_rawDesc = "" +
 	"\x03key\x18\x03 \x01(\tR\x03key\x12\x14\n" +
 	"\x05bytes\x18\x04 \x01(\x03R\x05bytes\x12\x1d\n" +
 	"\n" +
-	"users_code\x18\x05 \x01(\bR\tusersCode*\x84\x01\n" +
+	"users_code\x18\x05 \x01(\bR\tusersCode\"\xe6\x02\n" +
+	"\fCallsRequest\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\x12\x18\n" +
+	"\aattempt\x18\x02 \x01(\x05R\aattempt\x12\x12\n" +
+	"\x04step\x18\x03 \x01(\x05R\x04step\x12\x12\n" +
+	"\x04node\x18\x04 \x01(\tR\x04node\x12\x10\n" +
+	"\x03key\x18\x05 \x01(\tR\x03key\x12\x12\n" +
+	"\x04salt\x18\x06 \x01(\fR\x04salt\x12)\n" +
+	"\x04open\x18\a \x01(\v2\x13.reprise.v1.NothingH\x00R\x04open\x12.\n" +
+	"\x05claim\x18\b \x01(\v2\x16.reprise.v1.CallsClaimH\x00R\x05claim\x12.\n" +
+	"\x05share\x18\t \x01(\v2\x16.reprise.v1.CallsShareH\x00R\x05share\x121\n" +
+	"\x06record\x18\n" +
+	" \x01(\v2\x17.reprise.v1.CallsRecordH\x00R\x06record\x12\x16\n" +
+	"\x05admit\x18\v \x01(\x03H\x00R\x05admitB\x06\n" +
+	"\x04kind\"6\n" +
+	"\n" +
+	"CallsClaim\x12\x12\n" +
+	"\x04keys\x18\x01 \x01(\fR\x04keys\x12\x14\n" +
+	"\x05again\x18\x02 \x01(\bR\x05again\"D\n" +
+	"\n" +
+	"CallsShare\x12\x1a\n" +
+	"\boutcomes\x18\x01 \x01(\fR\boutcomes\x12\x1a\n" +
+	"\breleased\x18\x02 \x01(\fR\breleased\"\x83\x01\n" +
+	"\vCallsRecord\x12\x16\n" +
+	"\x06writer\x18\x01 \x01(\tR\x06writer\x12,\n" +
+	"\x05entry\x18\x02 \x01(\v2\x16.reprise.v1.CallsEntryR\x05entry\x12\x12\n" +
+	"\x04last\x18\x03 \x01(\bR\x04last\x12\x1a\n" +
+	"\bfinished\x18\x04 \x01(\bR\bfinished\"\x83\x02\n" +
+	"\n" +
+	"CallsReply\x12\x18\n" +
+	"\alimited\x18\x01 \x01(\bR\alimited\x12\x1c\n" +
+	"\tremembers\x18\x02 \x01(\bR\tremembers\x12\x16\n" +
+	"\x06always\x18\x03 \x01(\bR\x06always\x12\x1e\n" +
+	"\n" +
+	"remembered\x18\x04 \x01(\x03R\n" +
+	"remembered\x122\n" +
+	"\tinherited\x18\x05 \x01(\v2\x14.reprise.v1.ObservedR\tinherited\x12\x18\n" +
+	"\arecords\x18\x06 \x01(\fR\arecords\x12\x1d\n" +
+	"\n" +
+	"wait_nanos\x18\a \x01(\x03R\twaitNanos\x12\x18\n" +
+	"\arefusal\x18\b \x01(\tR\arefusal\"=\n" +
+	"\tCallsFile\x120\n" +
+	"\aentries\x18\x01 \x03(\v2\x16.reprise.v1.CallsEntryR\aentries\"\xec\x01\n" +
+	"\n" +
+	"CallsEntry\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
+	"\x04node\x18\x02 \x01(\tR\x04node\x12(\n" +
+	"\x04seen\x18\x03 \x01(\v2\x14.reprise.v1.ObservedR\x04seen\x122\n" +
+	"\twithdrawn\x18\x04 \x01(\v2\x14.reprise.v1.ObservedR\twithdrawn\x12\x1a\n" +
+	"\boutcomes\x18\x05 \x01(\fR\boutcomes\x12\x12\n" +
+	"\x04rows\x18\x06 \x01(\x03R\x04rows\x12\x14\n" +
+	"\x05nanos\x18\a \x01(\x03R\x05nanos\x12\x14\n" +
+	"\x05unfit\x18\b \x01(\bR\x05unfit\"\xca\x01\n" +
+	"\bObserved\x12\x12\n" +
+	"\x04node\x18\x01 \x01(\tR\x04node\x12;\n" +
+	"\fobservations\x18\x02 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\x12-\n" +
+	"\x05files\x18\x03 \x03(\v2\x17.reprise.v1.WrittenFileR\x05files\x12\x18\n" +
+	"\awarning\x18\x04 \x01(\tR\awarning\x12$\n" +
+	"\x04pack\x18\x05 \x01(\v2\x10.reprise.v1.PartR\x04pack\"\x9d\x01\n" +
+	"\x04Part\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x12\n" +
+	"\x04head\x18\x03 \x01(\x03R\x04head\x12\x12\n" +
+	"\x04tail\x18\x04 \x01(\x03R\x04tail\x12\x1a\n" +
+	"\bchecksum\x18\x05 \x01(\x06R\bchecksum\x12)\n" +
+	"\x06blocks\x18\x06 \x03(\v2\x11.reprise.v1.BlockR\x06blocks\"\x8b\x02\n" +
+	"\x05Block\x12\x16\n" +
+	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x16\n" +
+	"\x06length\x18\x02 \x01(\x03R\x06length\x12\x12\n" +
+	"\x04rows\x18\x03 \x01(\x03R\x04rows\x12\x1a\n" +
+	"\bchecksum\x18\x04 \x01(\x06R\bchecksum\x12\x1a\n" +
+	"\bposition\x18\x05 \x03(\x04R\bposition\x12\x18\n" +
+	"\aordered\x18\x06 \x01(\bR\aordered\x12\x12\n" +
+	"\x04head\x18\a \x01(\x03R\x04head\x12\x18\n" +
+	"\acolumns\x18\b \x01(\fR\acolumns\x12\x1f\n" +
+	"\vfirst_slice\x18\t \x01(\x05R\n" +
+	"firstSlice\x12\x1d\n" +
+	"\n" +
+	"last_slice\x18\n" +
+	" \x01(\x05R\tlastSlice*\x84\x01\n" +
 	"\bRunState\x12\x19\n" +
 	"\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RUN_STATE_RUNNING\x10\x01\x12\x17\n" +
@@ -3562,7 +4623,7 @@ const file_client_proto_rawDesc = "" +
 	"\x14FAILURE_KIND_INVALID\x10\x01\x12\x17\n" +
 	"\x13FAILURE_KIND_FAILED\x10\x02\x12\x1b\n" +
 	"\x17FAILURE_KIND_NOT_STORED\x10\x03\x12\x1c\n" +
-	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\xac\a\n" +
+	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\xe7\a\n" +
 	"\aReprise\x122\n" +
 	"\x04Plan\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x124\n" +
 	"\x06Submit\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x127\n" +
@@ -3580,7 +4641,8 @@ const file_client_proto_rawDesc = "" +
 	"\x04Trim\x12\x17.reprise.v1.TrimRequest\x1a\x13.reprise.v1.Trimmed\x12:\n" +
 	"\aRelease\x12\x1a.reprise.v1.ReleaseRequest\x1a\x13.reprise.v1.Nothing\x122\n" +
 	"\x05Greet\x12\x14.reprise.v1.Greeting\x1a\x13.reprise.v1.Welcome\x126\n" +
-	"\x05Check\x12\x18.reprise.v1.CheckRequest\x1a\x13.reprise.v1.CheckedB'Z%github.com/reprise-flow/reprise/protob\x06proto3"
+	"\x05Check\x12\x18.reprise.v1.CheckRequest\x1a\x13.reprise.v1.Checked\x129\n" +
+	"\x05Calls\x12\x18.reprise.v1.CallsRequest\x1a\x16.reprise.v1.CallsReplyB'Z%github.com/reprise-flow/reprise/protob\x06proto3"
 
 var (
 	file_client_proto_rawDescOnce sync.Once
@@ -3595,7 +4657,7 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 52)
 var file_client_proto_goTypes = []any{
 	(RunState)(0),          // 0: reprise.v1.RunState
 	(StepState)(0),         // 1: reprise.v1.StepState
@@ -3639,9 +4701,19 @@ var file_client_proto_goTypes = []any{
 	(*TrimRequest)(nil),    // 39: reprise.v1.TrimRequest
 	(*Trimmed)(nil),        // 40: reprise.v1.Trimmed
 	(*Evicted)(nil),        // 41: reprise.v1.Evicted
-	nil,                    // 42: reprise.v1.Welcome.OperatorsEntry
-	nil,                    // 43: reprise.v1.UpdateRequest.SetEntry
-	nil,                    // 44: reprise.v1.RunRequest.SetEntry
+	(*CallsRequest)(nil),   // 42: reprise.v1.CallsRequest
+	(*CallsClaim)(nil),     // 43: reprise.v1.CallsClaim
+	(*CallsShare)(nil),     // 44: reprise.v1.CallsShare
+	(*CallsRecord)(nil),    // 45: reprise.v1.CallsRecord
+	(*CallsReply)(nil),     // 46: reprise.v1.CallsReply
+	(*CallsFile)(nil),      // 47: reprise.v1.CallsFile
+	(*CallsEntry)(nil),     // 48: reprise.v1.CallsEntry
+	(*Observed)(nil),       // 49: reprise.v1.Observed
+	(*Part)(nil),           // 50: reprise.v1.Part
+	(*Block)(nil),          // 51: reprise.v1.Block
+	nil,                    // 52: reprise.v1.Welcome.OperatorsEntry
+	nil,                    // 53: reprise.v1.UpdateRequest.SetEntry
+	nil,                    // 54: reprise.v1.RunRequest.SetEntry
 }
 var file_client_proto_depIdxs = []int32{
 	4,  // 0: reprise.v1.CheckRequest.observations:type_name -> reprise.v1.Observation
@@ -3649,9 +4721,9 @@ var file_client_proto_depIdxs = []int32{
 	8,  // 2: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
 	8,  // 3: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
 	8,  // 4: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
-	42, // 5: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
+	52, // 5: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
 	21, // 6: reprise.v1.UpdateRequest.document:type_name -> reprise.v1.Document
-	43, // 7: reprise.v1.UpdateRequest.set:type_name -> reprise.v1.UpdateRequest.SetEntry
+	53, // 7: reprise.v1.UpdateRequest.set:type_name -> reprise.v1.UpdateRequest.SetEntry
 	24, // 8: reprise.v1.Updated.report:type_name -> reprise.v1.Report
 	16, // 9: reprise.v1.Updated.update:type_name -> reprise.v1.Update
 	21, // 10: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
@@ -3660,7 +4732,7 @@ var file_client_proto_depIdxs = []int32{
 	35, // 13: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
 	22, // 14: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
 	21, // 15: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
-	44, // 16: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
+	54, // 16: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
 	0,  // 17: reprise.v1.Report.state:type_name -> reprise.v1.RunState
 	26, // 18: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
 	29, // 19: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
@@ -3679,45 +4751,60 @@ var file_client_proto_depIdxs = []int32{
 	21, // 32: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
 	21, // 33: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
 	41, // 34: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
-	23, // 35: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	23, // 36: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	12, // 37: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	13, // 38: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
-	13, // 39: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
-	13, // 40: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
-	14, // 41: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
-	17, // 42: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	7,  // 43: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	34, // 44: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	23, // 45: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
-	36, // 46: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	21, // 47: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
-	39, // 48: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
-	38, // 49: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
-	10, // 50: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	3,  // 51: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
-	24, // 52: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	24, // 53: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	24, // 54: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	7,  // 55: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	24, // 56: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
-	24, // 57: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
-	15, // 58: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
-	18, // 59: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	9,  // 60: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	20, // 61: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	19, // 62: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	19, // 63: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	19, // 64: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
-	40, // 65: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
-	7,  // 66: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
-	11, // 67: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	6,  // 68: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
-	52, // [52:69] is the sub-list for method output_type
-	35, // [35:52] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	7,  // 35: reprise.v1.CallsRequest.open:type_name -> reprise.v1.Nothing
+	43, // 36: reprise.v1.CallsRequest.claim:type_name -> reprise.v1.CallsClaim
+	44, // 37: reprise.v1.CallsRequest.share:type_name -> reprise.v1.CallsShare
+	45, // 38: reprise.v1.CallsRequest.record:type_name -> reprise.v1.CallsRecord
+	48, // 39: reprise.v1.CallsRecord.entry:type_name -> reprise.v1.CallsEntry
+	49, // 40: reprise.v1.CallsReply.inherited:type_name -> reprise.v1.Observed
+	48, // 41: reprise.v1.CallsFile.entries:type_name -> reprise.v1.CallsEntry
+	49, // 42: reprise.v1.CallsEntry.seen:type_name -> reprise.v1.Observed
+	49, // 43: reprise.v1.CallsEntry.withdrawn:type_name -> reprise.v1.Observed
+	4,  // 44: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
+	5,  // 45: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
+	50, // 46: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
+	51, // 47: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	23, // 48: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	23, // 49: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	12, // 50: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	13, // 51: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
+	13, // 52: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
+	13, // 53: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
+	14, // 54: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
+	17, // 55: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	7,  // 56: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	34, // 57: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	23, // 58: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
+	36, // 59: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	21, // 60: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
+	39, // 61: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
+	38, // 62: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
+	10, // 63: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	3,  // 64: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
+	42, // 65: reprise.v1.Reprise.Calls:input_type -> reprise.v1.CallsRequest
+	24, // 66: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	24, // 67: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	24, // 68: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	7,  // 69: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	24, // 70: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
+	24, // 71: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
+	15, // 72: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
+	18, // 73: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	9,  // 74: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	20, // 75: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	19, // 76: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	19, // 77: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	19, // 78: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
+	40, // 79: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
+	7,  // 80: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
+	11, // 81: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	6,  // 82: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
+	46, // 83: reprise.v1.Reprise.Calls:output_type -> reprise.v1.CallsReply
+	66, // [66:84] is the sub-list for method output_type
+	48, // [48:66] is the sub-list for method input_type
+	48, // [48:48] is the sub-list for extension type_name
+	48, // [48:48] is the sub-list for extension extendee
+	0,  // [0:48] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }
@@ -3725,14 +4812,23 @@ func file_client_proto_init() {
 	if File_client_proto != nil {
 		return
 	}
+	file_client_proto_msgTypes[20].OneofWrappers = []any{}
+	file_client_proto_msgTypes[23].OneofWrappers = []any{}
 	file_client_proto_msgTypes[36].OneofWrappers = []any{}
+	file_client_proto_msgTypes[39].OneofWrappers = []any{
+		(*CallsRequest_Open)(nil),
+		(*CallsRequest_Claim)(nil),
+		(*CallsRequest_Share)(nil),
+		(*CallsRequest_Record)(nil),
+		(*CallsRequest_Admit)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   42,
+			NumMessages:   52,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -38,6 +38,7 @@ const (
 	Reprise_Release_FullMethodName = "/reprise.v1.Reprise/Release"
 	Reprise_Greet_FullMethodName   = "/reprise.v1.Reprise/Greet"
 	Reprise_Check_FullMethodName   = "/reprise.v1.Reprise/Check"
+	Reprise_Calls_FullMethodName   = "/reprise.v1.Reprise/Calls"
 )
 
 // RepriseClient is the client API for Reprise service.
@@ -72,6 +73,8 @@ type RepriseClient interface {
 	Greet(ctx context.Context, in *Greeting, opts ...grpc.CallOption) (*Welcome, error)
 	// Check tells another node whether what some code was seen to read is still the same on this one.
 	Check(ctx context.Context, in *CheckRequest, opts ...grpc.CallOption) (*Checked, error)
+	// Calls serves a step of one of this node's runs that calls users' code on another.
+	Calls(ctx context.Context, in *CallsRequest, opts ...grpc.CallOption) (*CallsReply, error)
 }
 
 type repriseClient struct {
@@ -261,6 +264,16 @@ func (c *repriseClient) Check(ctx context.Context, in *CheckRequest, opts ...grp
 	return out, nil
 }
 
+func (c *repriseClient) Calls(ctx context.Context, in *CallsRequest, opts ...grpc.CallOption) (*CallsReply, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CallsReply)
+	err := c.cc.Invoke(ctx, Reprise_Calls_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RepriseServer is the server API for Reprise service.
 // All implementations must embed UnimplementedRepriseServer
 // for forward compatibility.
@@ -293,6 +306,8 @@ type RepriseServer interface {
 	Greet(context.Context, *Greeting) (*Welcome, error)
 	// Check tells another node whether what some code was seen to read is still the same on this one.
 	Check(context.Context, *CheckRequest) (*Checked, error)
+	// Calls serves a step of one of this node's runs that calls users' code on another.
+	Calls(context.Context, *CallsRequest) (*CallsReply, error)
 	mustEmbedUnimplementedRepriseServer()
 }
 
@@ -353,6 +368,9 @@ func (UnimplementedRepriseServer) Greet(context.Context, *Greeting) (*Welcome, e
 }
 func (UnimplementedRepriseServer) Check(context.Context, *CheckRequest) (*Checked, error) {
 	return nil, status.Error(codes.Unimplemented, "method Check not implemented")
+}
+func (UnimplementedRepriseServer) Calls(context.Context, *CallsRequest) (*CallsReply, error) {
+	return nil, status.Error(codes.Unimplemented, "method Calls not implemented")
 }
 func (UnimplementedRepriseServer) mustEmbedUnimplementedRepriseServer() {}
 func (UnimplementedRepriseServer) testEmbeddedByValue()                 {}
@@ -674,6 +692,24 @@ func _Reprise_Check_Handler(srv interface{}, ctx context.Context, dec func(inter
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Reprise_Calls_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CallsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RepriseServer).Calls(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Reprise_Calls_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RepriseServer).Calls(ctx, req.(*CallsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // Reprise_ServiceDesc is the grpc.ServiceDesc for Reprise service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -744,6 +780,10 @@ var Reprise_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Check",
 			Handler:    _Reprise_Check_Handler,
+		},
+		{
+			MethodName: "Calls",
+			Handler:    _Reprise_Calls_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -161,7 +161,9 @@ type StartRegion struct {
 	// Counts the updates that the plan has had.
 	Revision int32 `protobuf:"varint,7,opt,name=revision,proto3" json:"revision,omitempty"`
 	// The round of the innermost loop that the region is in, or 0.
-	Iteration     int64 `protobuf:"varint,8,opt,name=iteration,proto3" json:"iteration,omitempty"`
+	Iteration int64 `protobuf:"varint,8,opt,name=iteration,proto3" json:"iteration,omitempty"`
+	// The node whose desk serves the calls of users' code.
+	Controller    *Member `protobuf:"bytes,9,opt,name=controller,proto3" json:"controller,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -250,6 +252,13 @@ func (x *StartRegion) GetIteration() int64 {
 		return x.Iteration
 	}
 	return 0
+}
+
+func (x *StartRegion) GetController() *Member {
+	if x != nil {
+		return x.Controller
+	}
+	return nil
 }
 
 // Steer pauses or resumes a running region, or gives it new settings. A host takes an attempt's orders by their numbers,
@@ -1764,7 +1773,13 @@ type StepProgress struct {
 	// The part of busy_nanos in which it wrote its results.
 	SavingNanos int64 `protobuf:"varint,14,opt,name=saving_nanos,json=savingNanos,proto3" json:"saving_nanos,omitempty"`
 	// The step's file already held the right bytes, and was left as it was.
-	Untouched     bool `protobuf:"varint,20,opt,name=untouched,proto3" json:"untouched,omitempty"`
+	Untouched bool `protobuf:"varint,20,opt,name=untouched,proto3" json:"untouched,omitempty"`
+	// Rows that users' code was called for, that had an outcome already, and that were set aside.
+	Calls           int64 `protobuf:"varint,15,opt,name=calls,proto3" json:"calls,omitempty"`
+	CallsRemembered int64 `protobuf:"varint,16,opt,name=calls_remembered,json=callsRemembered,proto3" json:"calls_remembered,omitempty"`
+	RowsSetAside    int64 `protobuf:"varint,17,opt,name=rows_set_aside,json=rowsSetAside,proto3" json:"rows_set_aside,omitempty"`
+	// The time since the step got its first rows on this node.
+	CallingNanos  int64 `protobuf:"varint,18,opt,name=calling_nanos,json=callingNanos,proto3" json:"calling_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1904,6 +1919,34 @@ func (x *StepProgress) GetUntouched() bool {
 	return false
 }
 
+func (x *StepProgress) GetCalls() int64 {
+	if x != nil {
+		return x.Calls
+	}
+	return 0
+}
+
+func (x *StepProgress) GetCallsRemembered() int64 {
+	if x != nil {
+		return x.CallsRemembered
+	}
+	return 0
+}
+
+func (x *StepProgress) GetRowsSetAside() int64 {
+	if x != nil {
+		return x.RowsSetAside
+	}
+	return 0
+}
+
+func (x *StepProgress) GetCallingNanos() int64 {
+	if x != nil {
+		return x.CallingNanos
+	}
+	return 0
+}
+
 // Printed holds lines that a step's code printed.
 type Printed struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1973,85 +2016,6 @@ func (x *Printed) GetLines() []string {
 	return nil
 }
 
-// Observed is all that a step's code was seen to depend on and to write, on one node.
-type Observed struct {
-	state        protoimpl.MessageState `protogen:"open.v1"`
-	Node         string                 `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
-	Observations []*Observation         `protobuf:"bytes,2,rep,name=observations,proto3" json:"observations,omitempty"`
-	Files        []*WrittenFile         `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty"`
-	// Why the files' contents could not be stored.
-	Warning string `protobuf:"bytes,4,opt,name=warning,proto3" json:"warning,omitempty"`
-	// The file that holds those contents, if any.
-	Pack          *Part `protobuf:"bytes,5,opt,name=pack,proto3" json:"pack,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Observed) Reset() {
-	*x = Observed{}
-	mi := &file_control_proto_msgTypes[23]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Observed) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Observed) ProtoMessage() {}
-
-func (x *Observed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[23]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Observed.ProtoReflect.Descriptor instead.
-func (*Observed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{23}
-}
-
-func (x *Observed) GetNode() string {
-	if x != nil {
-		return x.Node
-	}
-	return ""
-}
-
-func (x *Observed) GetObservations() []*Observation {
-	if x != nil {
-		return x.Observations
-	}
-	return nil
-}
-
-func (x *Observed) GetFiles() []*WrittenFile {
-	if x != nil {
-		return x.Files
-	}
-	return nil
-}
-
-func (x *Observed) GetWarning() string {
-	if x != nil {
-		return x.Warning
-	}
-	return ""
-}
-
-func (x *Observed) GetPack() *Part {
-	if x != nil {
-		return x.Pack
-	}
-	return nil
-}
-
 // Execution records one run of an observed step's code: what it read and what it wrote. It is stored in the catalog.
 type Execution struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2068,7 +2032,7 @@ type Execution struct {
 
 func (x *Execution) Reset() {
 	*x = Execution{}
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2080,7 +2044,7 @@ func (x *Execution) String() string {
 func (*Execution) ProtoMessage() {}
 
 func (x *Execution) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[24]
+	mi := &file_control_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2093,7 +2057,7 @@ func (x *Execution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Execution.ProtoReflect.Descriptor instead.
 func (*Execution) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{24}
+	return file_control_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Execution) GetKey() string {
@@ -2141,7 +2105,7 @@ type ExecutionList struct {
 
 func (x *ExecutionList) Reset() {
 	*x = ExecutionList{}
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2153,7 +2117,7 @@ func (x *ExecutionList) String() string {
 func (*ExecutionList) ProtoMessage() {}
 
 func (x *ExecutionList) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[25]
+	mi := &file_control_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2166,7 +2130,7 @@ func (x *ExecutionList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecutionList.ProtoReflect.Descriptor instead.
 func (*ExecutionList) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{25}
+	return file_control_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ExecutionList) GetExecutions() []*Execution {
@@ -2195,7 +2159,7 @@ type PortWritten struct {
 
 func (x *PortWritten) Reset() {
 	*x = PortWritten{}
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2207,7 +2171,7 @@ func (x *PortWritten) String() string {
 func (*PortWritten) ProtoMessage() {}
 
 func (x *PortWritten) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[26]
+	mi := &file_control_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2220,7 +2184,7 @@ func (x *PortWritten) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortWritten.ProtoReflect.Descriptor instead.
 func (*PortWritten) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{26}
+	return file_control_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *PortWritten) GetRef() *RegionRef {
@@ -2272,212 +2236,6 @@ func (x *PortWritten) GetFaults() []*StoredFault {
 	return nil
 }
 
-// Part is one Arrow IPC file of a stored result. Checksums are XXH3-64.
-type Part struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Size  int64                  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
-	// The lengths of what comes before the first batch and after the last, and the checksum of both together.
-	Head          int64    `protobuf:"varint,3,opt,name=head,proto3" json:"head,omitempty"`
-	Tail          int64    `protobuf:"varint,4,opt,name=tail,proto3" json:"tail,omitempty"`
-	Checksum      uint64   `protobuf:"fixed64,5,opt,name=checksum,proto3" json:"checksum,omitempty"`
-	Blocks        []*Block `protobuf:"bytes,6,rep,name=blocks,proto3" json:"blocks,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Part) Reset() {
-	*x = Part{}
-	mi := &file_control_proto_msgTypes[27]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Part) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Part) ProtoMessage() {}
-
-func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[27]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Part.ProtoReflect.Descriptor instead.
-func (*Part) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{27}
-}
-
-func (x *Part) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Part) GetSize() int64 {
-	if x != nil {
-		return x.Size
-	}
-	return 0
-}
-
-func (x *Part) GetHead() int64 {
-	if x != nil {
-		return x.Head
-	}
-	return 0
-}
-
-func (x *Part) GetTail() int64 {
-	if x != nil {
-		return x.Tail
-	}
-	return 0
-}
-
-func (x *Part) GetChecksum() uint64 {
-	if x != nil {
-		return x.Checksum
-	}
-	return 0
-}
-
-func (x *Part) GetBlocks() []*Block {
-	if x != nil {
-		return x.Blocks
-	}
-	return nil
-}
-
-// Block is one batch in a file.
-type Block struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Offset   int64                  `protobuf:"varint,1,opt,name=offset,proto3" json:"offset,omitempty"`
-	Length   int64                  `protobuf:"varint,2,opt,name=length,proto3" json:"length,omitempty"`
-	Rows     int64                  `protobuf:"varint,3,opt,name=rows,proto3" json:"rows,omitempty"`
-	Checksum uint64                 `protobuf:"fixed64,4,opt,name=checksum,proto3" json:"checksum,omitempty"`
-	// Where the batch begins in the port's order, and whether the order of its own rows means something.
-	Position []uint64 `protobuf:"varint,5,rep,packed,name=position,proto3" json:"position,omitempty"`
-	Ordered  bool     `protobuf:"varint,6,opt,name=ordered,proto3" json:"ordered,omitempty"`
-	// For a large batch: the length of what precedes its columns, and the checksums of that and of each column.
-	Head    int64  `protobuf:"varint,7,opt,name=head,proto3" json:"head,omitempty"`
-	Columns []byte `protobuf:"bytes,8,opt,name=columns,proto3" json:"columns,omitempty"`
-	// The slices that its rows are made from.
-	FirstSlice    int32 `protobuf:"varint,9,opt,name=first_slice,json=firstSlice,proto3" json:"first_slice,omitempty"`
-	LastSlice     int32 `protobuf:"varint,10,opt,name=last_slice,json=lastSlice,proto3" json:"last_slice,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Block) Reset() {
-	*x = Block{}
-	mi := &file_control_proto_msgTypes[28]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Block) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Block) ProtoMessage() {}
-
-func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[28]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Block.ProtoReflect.Descriptor instead.
-func (*Block) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{28}
-}
-
-func (x *Block) GetOffset() int64 {
-	if x != nil {
-		return x.Offset
-	}
-	return 0
-}
-
-func (x *Block) GetLength() int64 {
-	if x != nil {
-		return x.Length
-	}
-	return 0
-}
-
-func (x *Block) GetRows() int64 {
-	if x != nil {
-		return x.Rows
-	}
-	return 0
-}
-
-func (x *Block) GetChecksum() uint64 {
-	if x != nil {
-		return x.Checksum
-	}
-	return 0
-}
-
-func (x *Block) GetPosition() []uint64 {
-	if x != nil {
-		return x.Position
-	}
-	return nil
-}
-
-func (x *Block) GetOrdered() bool {
-	if x != nil {
-		return x.Ordered
-	}
-	return false
-}
-
-func (x *Block) GetHead() int64 {
-	if x != nil {
-		return x.Head
-	}
-	return 0
-}
-
-func (x *Block) GetColumns() []byte {
-	if x != nil {
-		return x.Columns
-	}
-	return nil
-}
-
-func (x *Block) GetFirstSlice() int32 {
-	if x != nil {
-		return x.FirstSlice
-	}
-	return 0
-}
-
-func (x *Block) GetLastSlice() int32 {
-	if x != nil {
-		return x.LastSlice
-	}
-	return 0
-}
-
 type RegionFailed struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Ref     *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
@@ -2496,7 +2254,7 @@ type RegionFailed struct {
 
 func (x *RegionFailed) Reset() {
 	*x = RegionFailed{}
-	mi := &file_control_proto_msgTypes[29]
+	mi := &file_control_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2508,7 +2266,7 @@ func (x *RegionFailed) String() string {
 func (*RegionFailed) ProtoMessage() {}
 
 func (x *RegionFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[29]
+	mi := &file_control_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2521,7 +2279,7 @@ func (x *RegionFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionFailed.ProtoReflect.Descriptor instead.
 func (*RegionFailed) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{29}
+	return file_control_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *RegionFailed) GetRef() *RegionRef {
@@ -2577,7 +2335,7 @@ type RegionEnded struct {
 
 func (x *RegionEnded) Reset() {
 	*x = RegionEnded{}
-	mi := &file_control_proto_msgTypes[30]
+	mi := &file_control_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2589,7 +2347,7 @@ func (x *RegionEnded) String() string {
 func (*RegionEnded) ProtoMessage() {}
 
 func (x *RegionEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[30]
+	mi := &file_control_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2602,7 +2360,7 @@ func (x *RegionEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionEnded.ProtoReflect.Descriptor instead.
 func (*RegionEnded) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{30}
+	return file_control_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *RegionEnded) GetRef() *RegionRef {
@@ -2630,7 +2388,7 @@ type Credit struct {
 
 func (x *Credit) Reset() {
 	*x = Credit{}
-	mi := &file_control_proto_msgTypes[31]
+	mi := &file_control_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2642,7 +2400,7 @@ func (x *Credit) String() string {
 func (*Credit) ProtoMessage() {}
 
 func (x *Credit) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[31]
+	mi := &file_control_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2655,7 +2413,7 @@ func (x *Credit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credit.ProtoReflect.Descriptor instead.
 func (*Credit) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{31}
+	return file_control_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Credit) GetChannel() int32 {
@@ -2682,7 +2440,7 @@ type Enough struct {
 
 func (x *Enough) Reset() {
 	*x = Enough{}
-	mi := &file_control_proto_msgTypes[32]
+	mi := &file_control_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2694,7 +2452,7 @@ func (x *Enough) String() string {
 func (*Enough) ProtoMessage() {}
 
 func (x *Enough) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[32]
+	mi := &file_control_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2707,7 +2465,7 @@ func (x *Enough) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enough.ProtoReflect.Descriptor instead.
 func (*Enough) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{32}
+	return file_control_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Enough) GetChannel() int32 {
@@ -2727,7 +2485,7 @@ type EndOfStream struct {
 
 func (x *EndOfStream) Reset() {
 	*x = EndOfStream{}
-	mi := &file_control_proto_msgTypes[33]
+	mi := &file_control_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2739,7 +2497,7 @@ func (x *EndOfStream) String() string {
 func (*EndOfStream) ProtoMessage() {}
 
 func (x *EndOfStream) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[33]
+	mi := &file_control_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2752,7 +2510,7 @@ func (x *EndOfStream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndOfStream.ProtoReflect.Descriptor instead.
 func (*EndOfStream) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{33}
+	return file_control_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *EndOfStream) GetChannel() int32 {
@@ -2772,7 +2530,7 @@ type Marker struct {
 
 func (x *Marker) Reset() {
 	*x = Marker{}
-	mi := &file_control_proto_msgTypes[34]
+	mi := &file_control_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2784,7 +2542,7 @@ func (x *Marker) String() string {
 func (*Marker) ProtoMessage() {}
 
 func (x *Marker) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[34]
+	mi := &file_control_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2797,7 +2555,7 @@ func (x *Marker) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Marker.ProtoReflect.Descriptor instead.
 func (*Marker) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{34}
+	return file_control_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Marker) GetChannel() int32 {
@@ -2818,7 +2576,7 @@ type CancelRun struct {
 
 func (x *CancelRun) Reset() {
 	*x = CancelRun{}
-	mi := &file_control_proto_msgTypes[35]
+	mi := &file_control_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2830,7 +2588,7 @@ func (x *CancelRun) String() string {
 func (*CancelRun) ProtoMessage() {}
 
 func (x *CancelRun) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[35]
+	mi := &file_control_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2843,7 +2601,7 @@ func (x *CancelRun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRun.ProtoReflect.Descriptor instead.
 func (*CancelRun) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{35}
+	return file_control_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *CancelRun) GetFailure() *Failure {
@@ -2874,7 +2632,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_control_proto_msgTypes[36]
+	mi := &file_control_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2886,7 +2644,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[36]
+	mi := &file_control_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2899,7 +2657,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{36}
+	return file_control_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Frame) GetSequence() int64 {
@@ -3047,7 +2805,7 @@ type BatchHeader struct {
 
 func (x *BatchHeader) Reset() {
 	*x = BatchHeader{}
-	mi := &file_control_proto_msgTypes[37]
+	mi := &file_control_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3059,7 +2817,7 @@ func (x *BatchHeader) String() string {
 func (*BatchHeader) ProtoMessage() {}
 
 func (x *BatchHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[37]
+	mi := &file_control_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3072,7 +2830,7 @@ func (x *BatchHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchHeader.ProtoReflect.Descriptor instead.
 func (*BatchHeader) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{37}
+	return file_control_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *BatchHeader) GetChannel() int32 {
@@ -3140,7 +2898,7 @@ type Move_Choice struct {
 
 func (x *Move_Choice) Reset() {
 	*x = Move_Choice{}
-	mi := &file_control_proto_msgTypes[39]
+	mi := &file_control_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3152,7 +2910,7 @@ func (x *Move_Choice) String() string {
 func (*Move_Choice) ProtoMessage() {}
 
 func (x *Move_Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[39]
+	mi := &file_control_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3184,7 +2942,7 @@ const file_control_proto_rawDesc = "" +
 	"\tRegionRef\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x05R\aattempt\x12\x16\n" +
-	"\x06region\x18\x03 \x01(\x05R\x06region\"\xa4\x02\n" +
+	"\x06region\x18\x03 \x01(\x05R\x06region\"\xd8\x02\n" +
 	"\vStartRegion\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12*\n" +
 	"\x05steps\x18\x02 \x03(\v2\x14.reprise.v1.StepTaskR\x05steps\x12\x1d\n" +
@@ -3194,7 +2952,10 @@ const file_control_proto_rawDesc = "" +
 	"\x03job\x18\x05 \x01(\v2\x0f.reprise.v1.JobR\x03job\x12\x16\n" +
 	"\x06memory\x18\x06 \x01(\x03R\x06memory\x12\x1a\n" +
 	"\brevision\x18\a \x01(\x05R\brevision\x12\x1c\n" +
-	"\titeration\x18\b \x01(\x03R\titeration\"\xcb\x01\n" +
+	"\titeration\x18\b \x01(\x03R\titeration\x122\n" +
+	"\n" +
+	"controller\x18\t \x01(\v2\x12.reprise.v1.MemberR\n" +
+	"controller\"\xcb\x01\n" +
 	"\x05Steer\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x03R\x06number\x12\x16\n" +
@@ -3313,7 +3074,7 @@ const file_control_proto_rawDesc = "" +
 	"\acarried\x18\t \x01(\x03R\acarried\">\n" +
 	"\x06Replay\x12\x1a\n" +
 	"\blocation\x18\x01 \x01(\tR\blocation\x12\x18\n" +
-	"\anumbers\x18\x02 \x03(\x11R\anumbers\"\xca\x03\n" +
+	"\anumbers\x18\x02 \x03(\x11R\anumbers\"\xd6\x04\n" +
 	"\fStepProgress\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
@@ -3332,18 +3093,16 @@ const file_control_proto_rawDesc = "" +
 	"held_nanos\x18\f \x01(\x03R\theldNanos\x12\x18\n" +
 	"\athinned\x18\r \x01(\bR\athinned\x12!\n" +
 	"\fsaving_nanos\x18\x0e \x01(\x03R\vsavingNanos\x12\x1c\n" +
-	"\tuntouched\x18\x14 \x01(\bR\tuntouched\"p\n" +
+	"\tuntouched\x18\x14 \x01(\bR\tuntouched\x12\x14\n" +
+	"\x05calls\x18\x0f \x01(\x03R\x05calls\x12)\n" +
+	"\x10calls_remembered\x18\x10 \x01(\x03R\x0fcallsRemembered\x12$\n" +
+	"\x0erows_set_aside\x18\x11 \x01(\x03R\frowsSetAside\x12#\n" +
+	"\rcalling_nanos\x18\x12 \x01(\x03R\fcallingNanos\"p\n" +
 	"\aPrinted\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\x14\n" +
-	"\x05lines\x18\x04 \x03(\tR\x05lines\"\xca\x01\n" +
-	"\bObserved\x12\x12\n" +
-	"\x04node\x18\x01 \x01(\tR\x04node\x12;\n" +
-	"\fobservations\x18\x02 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\x12-\n" +
-	"\x05files\x18\x03 \x03(\v2\x17.reprise.v1.WrittenFileR\x05files\x12\x18\n" +
-	"\awarning\x18\x04 \x01(\tR\awarning\x12$\n" +
-	"\x04pack\x18\x05 \x01(\v2\x10.reprise.v1.PartR\x04pack\"\xaf\x01\n" +
+	"\x05lines\x18\x04 \x03(\tR\x05lines\"\xaf\x01\n" +
 	"\tExecution\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12;\n" +
@@ -3361,28 +3120,7 @@ const file_control_proto_rawDesc = "" +
 	"\x04part\x18\x04 \x01(\v2\x10.reprise.v1.PartR\x04part\x12\x14\n" +
 	"\x05whole\x18\x05 \x01(\bR\x05whole\x12\x18\n" +
 	"\awarning\x18\x06 \x01(\tR\awarning\x12/\n" +
-	"\x06faults\x18\a \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\"\x9d\x01\n" +
-	"\x04Part\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x12\n" +
-	"\x04head\x18\x03 \x01(\x03R\x04head\x12\x12\n" +
-	"\x04tail\x18\x04 \x01(\x03R\x04tail\x12\x1a\n" +
-	"\bchecksum\x18\x05 \x01(\x06R\bchecksum\x12)\n" +
-	"\x06blocks\x18\x06 \x03(\v2\x11.reprise.v1.BlockR\x06blocks\"\x8b\x02\n" +
-	"\x05Block\x12\x16\n" +
-	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x16\n" +
-	"\x06length\x18\x02 \x01(\x03R\x06length\x12\x12\n" +
-	"\x04rows\x18\x03 \x01(\x03R\x04rows\x12\x1a\n" +
-	"\bchecksum\x18\x04 \x01(\x06R\bchecksum\x12\x1a\n" +
-	"\bposition\x18\x05 \x03(\x04R\bposition\x12\x18\n" +
-	"\aordered\x18\x06 \x01(\bR\aordered\x12\x12\n" +
-	"\x04head\x18\a \x01(\x03R\x04head\x12\x18\n" +
-	"\acolumns\x18\b \x01(\fR\acolumns\x12\x1f\n" +
-	"\vfirst_slice\x18\t \x01(\x05R\n" +
-	"firstSlice\x12\x1d\n" +
-	"\n" +
-	"last_slice\x18\n" +
-	" \x01(\x05R\tlastSlice\"\xfa\x01\n" +
+	"\x06faults\x18\a \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\"\xfa\x01\n" +
 	"\fRegionFailed\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12-\n" +
 	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\x12)\n" +
@@ -3447,7 +3185,7 @@ func file_control_proto_rawDescGZIP() []byte {
 }
 
 var file_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
+var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
 var file_control_proto_goTypes = []any{
 	(Partitioning)(0),     // 0: reprise.v1.Partitioning
 	(*RegionRef)(nil),     // 1: reprise.v1.RegionRef
@@ -3473,96 +3211,92 @@ var file_control_proto_goTypes = []any{
 	(*Replay)(nil),        // 21: reprise.v1.Replay
 	(*StepProgress)(nil),  // 22: reprise.v1.StepProgress
 	(*Printed)(nil),       // 23: reprise.v1.Printed
-	(*Observed)(nil),      // 24: reprise.v1.Observed
-	(*Execution)(nil),     // 25: reprise.v1.Execution
-	(*ExecutionList)(nil), // 26: reprise.v1.ExecutionList
-	(*PortWritten)(nil),   // 27: reprise.v1.PortWritten
-	(*Part)(nil),          // 28: reprise.v1.Part
-	(*Block)(nil),         // 29: reprise.v1.Block
-	(*RegionFailed)(nil),  // 30: reprise.v1.RegionFailed
-	(*RegionEnded)(nil),   // 31: reprise.v1.RegionEnded
-	(*Credit)(nil),        // 32: reprise.v1.Credit
-	(*Enough)(nil),        // 33: reprise.v1.Enough
-	(*EndOfStream)(nil),   // 34: reprise.v1.EndOfStream
-	(*Marker)(nil),        // 35: reprise.v1.Marker
-	(*CancelRun)(nil),     // 36: reprise.v1.CancelRun
-	(*Frame)(nil),         // 37: reprise.v1.Frame
-	(*BatchHeader)(nil),   // 38: reprise.v1.BatchHeader
-	nil,                   // 39: reprise.v1.Job.SetEntry
-	(*Move_Choice)(nil),   // 40: reprise.v1.Move.Choice
-	(*Member)(nil),        // 41: reprise.v1.Member
-	(*Document)(nil),      // 42: reprise.v1.Document
-	(*Failure)(nil),       // 43: reprise.v1.Failure
-	(*Observation)(nil),   // 44: reprise.v1.Observation
-	(*WrittenFile)(nil),   // 45: reprise.v1.WrittenFile
-	(*Nothing)(nil),       // 46: reprise.v1.Nothing
+	(*Execution)(nil),     // 24: reprise.v1.Execution
+	(*ExecutionList)(nil), // 25: reprise.v1.ExecutionList
+	(*PortWritten)(nil),   // 26: reprise.v1.PortWritten
+	(*RegionFailed)(nil),  // 27: reprise.v1.RegionFailed
+	(*RegionEnded)(nil),   // 28: reprise.v1.RegionEnded
+	(*Credit)(nil),        // 29: reprise.v1.Credit
+	(*Enough)(nil),        // 30: reprise.v1.Enough
+	(*EndOfStream)(nil),   // 31: reprise.v1.EndOfStream
+	(*Marker)(nil),        // 32: reprise.v1.Marker
+	(*CancelRun)(nil),     // 33: reprise.v1.CancelRun
+	(*Frame)(nil),         // 34: reprise.v1.Frame
+	(*BatchHeader)(nil),   // 35: reprise.v1.BatchHeader
+	nil,                   // 36: reprise.v1.Job.SetEntry
+	(*Move_Choice)(nil),   // 37: reprise.v1.Move.Choice
+	(*Member)(nil),        // 38: reprise.v1.Member
+	(*Document)(nil),      // 39: reprise.v1.Document
+	(*Failure)(nil),       // 40: reprise.v1.Failure
+	(*Observed)(nil),      // 41: reprise.v1.Observed
+	(*Observation)(nil),   // 42: reprise.v1.Observation
+	(*WrittenFile)(nil),   // 43: reprise.v1.WrittenFile
+	(*Part)(nil),          // 44: reprise.v1.Part
+	(*Nothing)(nil),       // 45: reprise.v1.Nothing
 }
 var file_control_proto_depIdxs = []int32{
 	1,  // 0: reprise.v1.StartRegion.ref:type_name -> reprise.v1.RegionRef
 	16, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
-	41, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
+	38, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
 	7,  // 3: reprise.v1.StartRegion.job:type_name -> reprise.v1.Job
-	1,  // 4: reprise.v1.Steer.ref:type_name -> reprise.v1.RegionRef
-	7,  // 5: reprise.v1.Steer.job:type_name -> reprise.v1.Job
-	4,  // 6: reprise.v1.Steer.change:type_name -> reprise.v1.Change
-	1,  // 7: reprise.v1.Steered.ref:type_name -> reprise.v1.RegionRef
-	1,  // 8: reprise.v1.Changed.ref:type_name -> reprise.v1.RegionRef
-	42, // 9: reprise.v1.Job.document:type_name -> reprise.v1.Document
-	39, // 10: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
-	10, // 11: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
-	11, // 12: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
-	9,  // 13: reprise.v1.Job.hints:type_name -> reprise.v1.Hints
-	8,  // 14: reprise.v1.Job.moves:type_name -> reprise.v1.Move
-	40, // 15: reprise.v1.Move.choices:type_name -> reprise.v1.Move.Choice
-	1,  // 16: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
-	1,  // 17: reprise.v1.Lease.ref:type_name -> reprise.v1.RegionRef
-	1,  // 18: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
-	15, // 19: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
-	22, // 20: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
-	27, // 21: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
-	30, // 22: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
-	31, // 23: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
-	23, // 24: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
-	5,  // 25: reprise.v1.NewsItem.steered:type_name -> reprise.v1.Steered
-	6,  // 26: reprise.v1.NewsItem.changed:type_name -> reprise.v1.Changed
-	17, // 27: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
-	20, // 28: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
-	0,  // 29: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
-	19, // 30: reprise.v1.InputTask.faults:type_name -> reprise.v1.StoredFault
-	43, // 31: reprise.v1.Fault.failure:type_name -> reprise.v1.Failure
-	18, // 32: reprise.v1.StoredFault.fault:type_name -> reprise.v1.Fault
-	21, // 33: reprise.v1.OutputTask.replay:type_name -> reprise.v1.Replay
-	1,  // 34: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
-	24, // 35: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
-	1,  // 36: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
-	44, // 37: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
-	45, // 38: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
-	28, // 39: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
-	44, // 40: reprise.v1.Execution.observations:type_name -> reprise.v1.Observation
-	45, // 41: reprise.v1.Execution.files:type_name -> reprise.v1.WrittenFile
-	25, // 42: reprise.v1.ExecutionList.executions:type_name -> reprise.v1.Execution
-	1,  // 43: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
-	28, // 44: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
-	19, // 45: reprise.v1.PortWritten.faults:type_name -> reprise.v1.StoredFault
-	29, // 46: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
-	1,  // 47: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
-	43, // 48: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
-	24, // 49: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
-	1,  // 50: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
-	43, // 51: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
-	1,  // 52: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
-	38, // 53: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
-	32, // 54: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
-	33, // 55: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
-	34, // 56: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
-	46, // 57: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
-	35, // 58: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
-	18, // 59: reprise.v1.BatchHeader.faults:type_name -> reprise.v1.Fault
-	60, // [60:60] is the sub-list for method output_type
-	60, // [60:60] is the sub-list for method input_type
-	60, // [60:60] is the sub-list for extension type_name
-	60, // [60:60] is the sub-list for extension extendee
-	0,  // [0:60] is the sub-list for field type_name
+	38, // 4: reprise.v1.StartRegion.controller:type_name -> reprise.v1.Member
+	1,  // 5: reprise.v1.Steer.ref:type_name -> reprise.v1.RegionRef
+	7,  // 6: reprise.v1.Steer.job:type_name -> reprise.v1.Job
+	4,  // 7: reprise.v1.Steer.change:type_name -> reprise.v1.Change
+	1,  // 8: reprise.v1.Steered.ref:type_name -> reprise.v1.RegionRef
+	1,  // 9: reprise.v1.Changed.ref:type_name -> reprise.v1.RegionRef
+	39, // 10: reprise.v1.Job.document:type_name -> reprise.v1.Document
+	36, // 11: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
+	10, // 12: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
+	11, // 13: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
+	9,  // 14: reprise.v1.Job.hints:type_name -> reprise.v1.Hints
+	8,  // 15: reprise.v1.Job.moves:type_name -> reprise.v1.Move
+	37, // 16: reprise.v1.Move.choices:type_name -> reprise.v1.Move.Choice
+	1,  // 17: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
+	1,  // 18: reprise.v1.Lease.ref:type_name -> reprise.v1.RegionRef
+	1,  // 19: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
+	15, // 20: reprise.v1.RegionNews.items:type_name -> reprise.v1.NewsItem
+	22, // 21: reprise.v1.NewsItem.progress:type_name -> reprise.v1.StepProgress
+	26, // 22: reprise.v1.NewsItem.written:type_name -> reprise.v1.PortWritten
+	27, // 23: reprise.v1.NewsItem.failed:type_name -> reprise.v1.RegionFailed
+	28, // 24: reprise.v1.NewsItem.ended:type_name -> reprise.v1.RegionEnded
+	23, // 25: reprise.v1.NewsItem.printed:type_name -> reprise.v1.Printed
+	5,  // 26: reprise.v1.NewsItem.steered:type_name -> reprise.v1.Steered
+	6,  // 27: reprise.v1.NewsItem.changed:type_name -> reprise.v1.Changed
+	17, // 28: reprise.v1.StepTask.inputs:type_name -> reprise.v1.InputTask
+	20, // 29: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
+	0,  // 30: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
+	19, // 31: reprise.v1.InputTask.faults:type_name -> reprise.v1.StoredFault
+	40, // 32: reprise.v1.Fault.failure:type_name -> reprise.v1.Failure
+	18, // 33: reprise.v1.StoredFault.fault:type_name -> reprise.v1.Fault
+	21, // 34: reprise.v1.OutputTask.replay:type_name -> reprise.v1.Replay
+	1,  // 35: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
+	41, // 36: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
+	1,  // 37: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
+	42, // 38: reprise.v1.Execution.observations:type_name -> reprise.v1.Observation
+	43, // 39: reprise.v1.Execution.files:type_name -> reprise.v1.WrittenFile
+	24, // 40: reprise.v1.ExecutionList.executions:type_name -> reprise.v1.Execution
+	1,  // 41: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
+	44, // 42: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
+	19, // 43: reprise.v1.PortWritten.faults:type_name -> reprise.v1.StoredFault
+	1,  // 44: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
+	40, // 45: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
+	41, // 46: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
+	1,  // 47: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
+	40, // 48: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
+	1,  // 49: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
+	35, // 50: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
+	29, // 51: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
+	30, // 52: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
+	31, // 53: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
+	45, // 54: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
+	32, // 55: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
+	18, // 56: reprise.v1.BatchHeader.faults:type_name -> reprise.v1.Fault
+	57, // [57:57] is the sub-list for method output_type
+	57, // [57:57] is the sub-list for method input_type
+	57, // [57:57] is the sub-list for extension type_name
+	57, // [57:57] is the sub-list for extension extendee
+	0,  // [0:57] is the sub-list for field type_name
 }
 
 func init() { file_control_proto_init() }
@@ -3580,7 +3314,7 @@ func file_control_proto_init() {
 		(*NewsItem_Steered)(nil),
 		(*NewsItem_Changed)(nil),
 	}
-	file_control_proto_msgTypes[36].OneofWrappers = []any{
+	file_control_proto_msgTypes[33].OneofWrappers = []any{
 		(*Frame_Ref)(nil),
 		(*Frame_Batch)(nil),
 		(*Frame_Credit)(nil),
@@ -3595,7 +3329,7 @@ func file_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_control_proto_rawDesc), len(file_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   40,
+			NumMessages:   37,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/internal/files/source"
+	"github.com/reprise-flow/reprise/internal/ops"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage/warehouse"
 )
@@ -91,6 +92,8 @@ func (f *fragment) fail(ctx actor.Context, m failed) {
 		if replayed, ok := errors.AsType[slicesError](m.err); ok {
 			failure.DamagedLocation = replayed.location
 		}
+	} else if errors.Is(m.err, ops.ErrStartAgain) {
+		failure.Lost = true
 	} else if _, stored := errors.AsType[warehouseError](m.err); stored && f.order.Job != nil {
 		failure.Lost = true
 		failure.UnfitMember = f.Self.Id

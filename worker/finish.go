@@ -77,6 +77,7 @@ func (w *worker) report(done bool) {
 		BusyNanos: int64(t.spent[busy]), HeldNanos: int64(t.spent[backpressured]), RowsIn: t.rows, BytesIn: t.bytes, SpilledBytes: w.stage.space.NewlyWritten(),
 		Untouched: w.stage.untouched.Load(),
 	}
+	w.stage.calls.moveTo(m)
 	for _, out := range w.outlets {
 		m.Rows = append(m.Rows, out.rows)
 		m.Bytes = append(m.Bytes, out.bytes)

@@ -40,6 +40,8 @@ type Config struct {
 	Plans func(run string, revision int32) *plan.Plan
 	// Standing returns an error if the other nodes have given up on such a run.
 	Standing func(ctx context.Context, run string) error
+	// Desk passes a request about calls to the node that controls its run.
+	Desk func(ctx context.Context, controller *pb.Member, request *pb.CallsRequest) (*pb.CallsReply, error)
 	// Relief returns what makes room on a full disk for a run's write. A write is essential unless it is for a copy
 	// that is cheap to do without.
 	Relief func(run string, essential bool) disk.Relief

@@ -33,6 +33,7 @@ type stage struct {
 	sources atomic.Pointer[adopted]
 	// recorder is nil unless the step's code is observed.
 	recorder *observe.Recorder
+	calls    callCounts
 	// unfinished counts the local workers that have not finished.
 	unfinished atomic.Int32
 	// satisfied counts the local workers that want no more input.
@@ -61,6 +62,10 @@ type starter func() (ops.Factory, error)
 
 func (f *fragment) starter(s *stage, step *plan.Step) starter {
 	env := s.env
+	if step.Observed {
+		env.Desk = f.deskOf(s, step)
+		env.Tally = s.calls.add
+	}
 	s.running.Store(step)
 	return sync.OnceValues(func() (ops.Factory, error) {
 		if err := f.adoptSources(s); err != nil {

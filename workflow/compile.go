@@ -179,6 +179,10 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 		if !known {
 			return
 		}
+		if ref.output >= len(c.plan.Steps[last].Outputs) {
+			binder.Errorf(ops.Line(ref.line), "input %s: %s has that port only with `on_error: set_aside`", ref.text, ref.from.name)
+			return
+		}
 		binder.Inputs = append(binder.Inputs, c.plan.Steps[last].Outputs[ref.output].Table)
 		binder.Draws = max(binder.Draws, c.samples[last])
 	}

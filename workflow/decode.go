@@ -21,6 +21,8 @@ type field struct {
 	required bool
 	// unkeyed says that it is left out of the key, and wasKeyed that the first release had it there all the same.
 	unkeyed, wasKeyed bool
+	// added says that it is left out of the key while it has its default.
+	added bool
 	// oneOf lists all that a string may be, or is empty.
 	oneOf []string
 	doc   string
@@ -36,7 +38,7 @@ func fieldsOf(settings any) []field {
 		if name != "-" {
 			oneOf := strings.FieldsFunc(v.Type().Field(i).Tag.Get("oneof"), func(c rune) bool { return c == ',' })
 			tag := v.Type().Field(i).Tag
-			fields = append(fields, field{name, option == "required", option == "unkeyed", tag.Get("released") == "keyed", oneOf, tag.Get("doc"), v.Field(i)})
+			fields = append(fields, field{name, option == "required", option == "unkeyed", tag.Get("released") == "keyed", option == "added", oneOf, tag.Get("doc"), v.Field(i)})
 		}
 	}
 	return fields

@@ -54,8 +54,8 @@ func describeWanted(d *declared, identity string, params map[string]expr.Constan
 		{Kind: plan.KindSetting, Name: "type", Value: d.definition.Type},
 		{Kind: plan.KindVersion, Name: "behaviour", Value: identity},
 	}}
-	for _, f := range fieldsOf(d.settings) {
-		if wanted(f) {
+	for i, f := range fieldsOf(d.settings) {
+		if wanted(f) && (!f.added || !f.value.Equal(fieldsOf(d.definition.New())[i].value)) {
 			s.add(f.name, f.value)
 		}
 	}

@@ -60,7 +60,7 @@ func (p *parser) resolve(all []*declared) []*declared {
 func (p *parser) resolvePort(ref *reference, port string) bool {
 	from := ref.from
 	ports := from.definition.Outputs
-	if port == "" && len(ports) == 1 {
+	if port == "" && (len(ports) == 1 || slices.Index(ports, "out") == 0) {
 		return true
 	}
 	ref.output = slices.Index(ports, port)

@@ -30,6 +30,7 @@ func (b *Blueprint) Report() *pb.Report {
 			r.SlicesReused = int32(sliced.Reused())
 			report.SavedNanos += int64(sliced.Spared)
 		}
+		r.MakesCalls = step.Calls != nil && !r.Skipped
 		for _, target := range step.Targets {
 			r.Writes = append(r.Writes, target.Name)
 		}

@@ -22,9 +22,18 @@ func (p *Planner) force(ctx context.Context) error {
 			return pb.Invalidf("--force %s: --until leaves that operator out of the run", name)
 		}
 	}
+	for _, name := range p.request.Retry {
+		if !slices.Contains(p.plan.Operators, name) {
+			return pb.Invalidf("--retry: %v", suggest.Unknown("operator", name, p.plan.Operators))
+		}
+		if !slices.ContainsFunc(p.plan.Steps, func(s *plan.Step) bool { return s.Operator == name && s.Remembers() && s.Calls.SetsAside }) {
+			return pb.Invalidf("--retry %s: it needs an operator of this run that has `on_error: set_aside` and remembers its calls", name)
+		}
+	}
+	p.evidence.retried = p.request.Retry
 	p.evidence.forced = make([]string, len(p.plan.Steps))
 	for i, step := range p.plan.Steps {
-		if slices.Contains(p.request.Force, step.Operator) {
+		if slices.Contains(p.request.Force, step.Operator) || slices.Contains(p.request.Retry, step.Operator) {
 			p.evidence.forced[i] = step.Operator
 		}
 		for _, link := range step.Links {

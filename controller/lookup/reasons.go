@@ -17,6 +17,8 @@ type evidence struct {
 	recipes map[string]plan.Recipe
 	// forced names, for each step, the forced operator that it is at or below.
 	forced []string
+	// retried names those among the forced operators that only call again for the rows which they have set aside.
+	retried []string
 	// unmatched says why the results of some keys were left out.
 	unmatched map[string]string
 	// stale says, for some observed steps, what has changed of all that they read.
@@ -95,6 +97,10 @@ func (e evidence) explain(plan *plan.Plan, skeleton *region.Skeleton) []string {
 func (e evidence) rule(plan *plan.Plan, index int) string {
 	step := plan.Steps[index]
 	forced := e.forced[index]
+	flag := "--force"
+	if slices.Contains(e.retried, forced) {
+		flag = "--retry"
+	}
 	switch {
 	case e.verify:
 		return "--verify is set"
@@ -107,9 +113,9 @@ func (e evidence) rule(plan *plan.Plan, index int) string {
 	case step.Volatile != "":
 		return fmt.Sprintf("it is below %s, which %s", step.Volatile, step.Because)
 	case forced == step.Operator:
-		return "--force names it"
+		return flag + " names it"
 	case forced != "":
-		return fmt.Sprintf("it is below %s, which --force names", forced)
+		return fmt.Sprintf("it is below %s, which %s names", forced, flag)
 	}
 	return ""
 }

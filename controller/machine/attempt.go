@@ -3,10 +3,12 @@ package machine
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
 	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
 )
@@ -22,10 +24,11 @@ const (
 // attempt is how far one blueprint has been carried out.
 type attempt struct {
 	*blueprint.Blueprint
-	regions []regionRun
-	running int
-	steps   []stepRun
-	loops   []loopRun
+	estimates func() *plan.Estimates
+	regions   []regionRun
+	running   int
+	steps     []stepRun
+	loops     []loopRun
 	// mixed marks the steps whose rows may come from the settings both before and after an update: those at and below a
 	// step that was changed after it had begun.
 	mixed []bool
@@ -62,6 +65,9 @@ type stepRun struct {
 	// These are summed over the workers.
 	busy, held, saving       time.Duration
 	rowsIn, bytesIn, spilled int64
+	// These count rows by what became of them in users' code. calling is about the time that went by during those calls.
+	called, remembered, setAside int64
+	calling                      time.Duration
 	// finished counts the workers that have finished.
 	finished int
 	// earlier is the effort of a loop's earlier rounds.
@@ -107,6 +113,7 @@ type portRun struct {
 func newAttempt(b *blueprint.Blueprint) *attempt {
 	a := &attempt{
 		Blueprint: b,
+		estimates: sync.OnceValue(b.Plan.Logical.Estimate),
 		regions:   make([]regionRun, len(b.Schedule.Regions)),
 		steps:     make([]stepRun, len(b.Plan.Steps)),
 		loops:     make([]loopRun, len(b.Plan.Loops)),
@@ -155,6 +162,10 @@ func (a *attempt) progress(e *pb.StepProgress) {
 	s.saving += time.Duration(e.SavingNanos)
 	s.held += time.Duration(e.HeldNanos)
 	s.rowsIn += e.RowsIn
+	s.called += e.Calls
+	s.remembered += e.CallsRemembered
+	s.setAside += e.RowsSetAside
+	s.calling = max(s.calling, time.Duration(e.CallingNanos))
 	s.bytesIn += e.BytesIn
 	s.spilled += e.SpilledBytes
 	s.cutShort = s.cutShort || e.CutShort

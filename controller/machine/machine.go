@@ -62,8 +62,10 @@ type Machine struct {
 	starts, restarts, workersStarted int32
 	// ranBefore marks the steps that finished under an earlier plan of this run.
 	ranBefore map[int]bool
-	warnings  []string
-	log       runLog
+	// calls counts, by step, the rows that users' code has been called for in all attempts.
+	calls    map[int]int64
+	warnings []string
+	log      runLog
 	// effects collects what the present call of Handle returns.
 	effects []Effect
 }
@@ -72,7 +74,7 @@ type Machine struct {
 func New(config Config) (*Machine, []Effect) {
 	m := &Machine{
 		config: config, state: pb.RunState_RUN_STATE_RUNNING, planning: true,
-		excluded: map[string]bool{}, ranBefore: map[int]bool{},
+		excluded: map[string]bool{}, ranBefore: map[int]bool{}, calls: map[int]int64{},
 	}
 	return m, []Effect{MakePlan{}}
 }
@@ -226,6 +228,7 @@ func (m *Machine) startRegion(r region.Region) {
 	m.starts++
 	order, unclaimed := a.start(r, ref, newPlacer(m.config.Self, others), m.config.Workers)
 	order.BatchRows = m.config.BatchRows
+	order.Controller = m.config.Self
 	order.Memory = m.config.Memory
 	order.Revision = m.revision()
 	a.regions[r.ID].revision = order.Revision

@@ -21,6 +21,7 @@ func (m *Machine) Report() *pb.Report {
 		}
 		for i, step := range r.Steps {
 			m.reportStep(i, step)
+			m.reportCalls(i, step)
 			if step.Skipped && m.ranBefore[i] {
 				step.State = pb.StepState_STEP_STATE_DONE
 				step.Reason = "it had finished when the run planned again"

@@ -37,7 +37,7 @@ func (r *Recorder) Finish(ctx context.Context, e machine.Finish, last *pb.Report
 		}
 	}
 	if err := r.tidy(ctx); err != nil && ctx.Err() == nil {
-		r.warnings.add("the warehouse was not tidied: " + err.Error())
+		r.warnings.Add("the warehouse was not tidied: " + err.Error())
 	}
 	if added := r.warnings.AddTo(last); added && recorded {
 		recorded = r.amend(last) == nil

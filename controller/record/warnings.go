@@ -17,7 +17,8 @@ type Warnings struct {
 	texts []string
 }
 
-func (w *Warnings) add(text string) {
+// Add adds a warning.
+func (w *Warnings) Add(text string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.texts = append(w.texts, pb.Clean(text))
@@ -25,7 +26,7 @@ func (w *Warnings) add(text string) {
 
 // addEviction tells the user that a result of their code has gone.
 func (w *Warnings) addEviction(h catalog.Held, cause catalog.Cause) {
-	w.add(fmt.Sprintf("a saved result of your own code, %s of the workflow %s (key %.12s), was evicted %s", h.Port, h.Workflow, h.Key, lookup.WhyEvicted(cause)))
+	w.Add(fmt.Sprintf("a saved result of your own code, %s of the workflow %s (key %.12s), was evicted %s", h.Port, h.Workflow, h.Key, lookup.WhyEvicted(cause)))
 }
 
 // AddTo gives a report that is not yet published the warnings that it lacks, and reports whether there were any.

@@ -67,6 +67,9 @@ func (s *Service) belonging(ctx context.Context, ledger catalog.Ledger, request 
 	}
 	for _, step := range cmp.Or(compiled, &plan.Plan{}).Steps {
 		names[step.Operator] = names[step.Operator] || request.Upstream
+		if step.Remembers() && names[step.Operator] {
+			keys = append(keys, compiled.CallsKey(step))
+		}
 		for _, port := range step.Ports {
 			if names[step.Operator] {
 				keys = append(keys, port.Keys()...)

@@ -173,7 +173,7 @@ func findPort(report *pb.Report, request *pb.ReadRequest) (*pb.StepReport, *pb.P
 	}
 	var aliases []string
 	for _, port := range step.Outputs {
-		if port.Alias == request.Port || request.Port == name && len(step.Outputs) == 1 {
+		if port.Alias == request.Port || port.Alias == request.Port+".out" || request.Port == name && len(step.Outputs) == 1 {
 			return step, port, nil
 		}
 		aliases = append(aliases, port.Alias)

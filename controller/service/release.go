@@ -61,7 +61,7 @@ func (s *Service) hold(request *pb.ReadRequest) (*lingering, output) {
 	defer s.mutex.Unlock()
 	if l := s.lingering[request.Run]; l != nil && l.workflow == request.Workflow {
 		for _, alias := range []string{request.Port, request.Port + ".out"} {
-			if out, ok := l.outputs[alias]; ok && (alias == request.Port || len(out.step.Outputs) == 1) {
+			if out, ok := l.outputs[alias]; ok {
 				l.holders++
 				return l, out
 			}

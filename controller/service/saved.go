@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/reprise-flow/reprise/controller/calldesk"
 	"github.com/reprise-flow/reprise/controller/lookup"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage"
@@ -38,6 +39,11 @@ func (s *Service) Saved(ctx context.Context, request *pb.RunRequest) (*pb.SavedL
 			usable[r.Location] = true
 		}
 		for _, step := range b.Plan.Steps {
+			for _, e := range entries {
+				usable[e.Location] = usable[e.Location] || e.HoldsCalls() && b.Plan.MayRecall(step, e.Key, e.Port)
+			}
+		}
+		for _, step := range b.Plan.Steps {
 			for _, port := range step.Ports {
 				volatile[port.SavedKey()] = port.Key == ""
 			}
@@ -62,6 +68,9 @@ func (s *Service) describe(entries []catalog.Entry) *pb.SavedList {
 		results[i] = &pb.SavedResult{
 			Port: e.Port, Key: e.Key, Rows: e.Rows, Bytes: e.Bytes, Run: e.Run, ComputeNanos: int64(e.Compute),
 			WrittenUnixNanos: e.Written.UnixNano(), UsedUnixNanos: e.Used.UnixNano(), About: pb.Clean(e.About),
+		}
+		if e.HoldsCalls() {
+			continue
 		}
 		manifest, err := s.Warehouse.Manifest(e.Location)
 		if err != nil {
@@ -93,6 +102,16 @@ func (s *Service) Verify(ctx context.Context, document *pb.Document) (*pb.SavedL
 	for i, e := range entries {
 		r := described.Results[i]
 		r.Unusable = ""
+		if e.HoldsCalls() {
+			damage, err := calldesk.Verify(ctx, s.Warehouse, ledger, e.Location)
+			if err != nil {
+				return nil, fmt.Errorf("checking %s: %w", e.Port, err)
+			} else if damage != nil {
+				r.Unusable = pb.Clean(damage.Error() + "; those calls are dropped")
+			}
+			list.Results = append(list.Results, r)
+			continue
+		}
 		fault := s.Lookup().CheckWithPacks(ctx, e.Location)
 		switch {
 		case errors.Is(fault, warehouse.ErrDamaged):

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise-flow/reprise/controller"
+	"github.com/reprise-flow/reprise/controller/calldesk"
 	"github.com/reprise-flow/reprise/controller/lookup"
 	"github.com/reprise-flow/reprise/controller/machine"
 	"github.com/reprise-flow/reprise/internal/files/disk"
@@ -53,8 +54,10 @@ func (s *Service) accept(request *pb.RunRequest) (lookup.Request, error) {
 		return lookup.Request{}, pb.Invalidf("--workers must be from 1 to %d", workflow.MaxWorkers)
 	case request.BatchRows < 0 || request.BatchRows > maxBatchRows:
 		return lookup.Request{}, pb.Invalidf("the batch size must be from 1 to %d rows", maxBatchRows)
-	case request.Verify && (request.NoCache || len(request.Force) > 0):
-		return lookup.Request{}, pb.Invalidf("--verify computes everything and changes no saved result, so it goes with neither --no-cache nor --force")
+	case request.Verify && (request.NoCache || len(request.Force)+len(request.Retry) > 0):
+		return lookup.Request{}, pb.Invalidf("--verify computes everything and changes no saved result, so it goes with neither --no-cache nor --force nor --retry")
+	case request.GetMaxCalls() < 0:
+		return lookup.Request{}, pb.Invalidf("--max-calls must not be negative")
 	case request.Memory < 0:
 		return lookup.Request{}, pb.Invalidf("--memory must not be negative")
 	}
@@ -68,11 +71,14 @@ func (s *Service) Plan(ctx context.Context, request *pb.RunRequest) (*pb.Report,
 	if err != nil {
 		return nil, err
 	}
-	b, err := lookup.NewPlanner(s.Lookup(), accepted).Plan(ctx, nil)
+	planner := lookup.NewPlanner(s.Lookup(), accepted)
+	b, err := planner.Plan(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
 	report := b.Report()
+	warn := func(text string) { report.Warnings = append(report.Warnings, pb.Clean(text)) }
+	calldesk.New(calldesk.Config{Config: s.Lookup(), Budget: s.Budget, Warn: warn}, planner, planner.Compiled).Forecast(ctx, b, report)
 	if request.Explain {
 		for _, line := range b.Plan.Explain() {
 			report.Explanation = append(report.Explanation, pb.Clean(line))
@@ -128,6 +134,15 @@ func (s *Service) PlanOf(id string, revision int32) *plan.Plan {
 		return r.Plan(revision)
 	}
 	return nil
+}
+
+// Calls serves a step of a live run.
+func (s *Service) Calls(ctx context.Context, request *pb.CallsRequest) (*pb.CallsReply, error) {
+	r := s.find(request.Run)
+	if r == nil {
+		return nil, pb.Unavailablef("the run has ended")
+	}
+	return r.Desk.Serve(ctx, request)
 }
 
 // Relief returns what makes room on a full disk for one of a run's writes. Results of users' code go only for a write

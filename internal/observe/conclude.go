@@ -31,9 +31,25 @@ type conclusion struct {
 func (r *Recorder) Finish(keep Keep) *pb.Observed {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	c := &conclusion{Recorder: r, now: NewView(r.view.ctx, r.view.dir, r.view.memory), observed: &pb.Observed{}, asked: map[string]purpose{}}
+	c := r.conclude(NewView(r.view.ctx, r.view.dir, r.view.memory))
+	c.concludeInherited()
+	if keep != nil && !slices.ContainsFunc(c.observed.Observations, (*pb.Observation).GetUnsettled) {
+		c.store(keep)
+	}
+	contested := writers.release(r)
+	for _, place := range slices.Sorted(maps.Keys(contested)) {
+		if contested[place] {
+			c.observed.Observations = append(c.observed.Observations, unsettledFile(r.trails[place].name))
+		}
+	}
+	return c.observed
+}
+
+// conclude works out what the code itself has read and written, given a view of the files as they are. The caller holds the lock.
+func (r *Recorder) conclude(now *View) *conclusion {
+	c := &conclusion{Recorder: r, now: now, observed: &pb.Observed{}, asked: map[string]purpose{}}
 	if len(r.noted) == 0 && len(r.trails) == 0 {
-		return c.observed
+		return c
 	}
 	home := c.add(Subject{Home, r.view.real}, "")
 	for _, s := range r.noted {
@@ -45,16 +61,7 @@ func (r *Recorder) Finish(keep Keep) *pb.Observed {
 		c.concludeOutput(place, r.trails[place])
 	}
 	home.Absolute = slices.ContainsFunc(c.observed.Files, func(f *pb.WrittenFile) bool { return filepath.IsAbs(string(f.Path)) && !isAppend(f) })
-	if keep != nil && !slices.ContainsFunc(c.observed.Observations, (*pb.Observation).GetUnsettled) {
-		c.store(keep)
-	}
-	contested := writers.release(r)
-	for _, place := range slices.Sorted(maps.Keys(contested)) {
-		if contested[place] {
-			c.observed.Observations = append(c.observed.Observations, unsettledFile(r.trails[place].name))
-		}
-	}
-	return c.observed
+	return c
 }
 
 func (c *conclusion) add(s Subject, value string) *pb.Observation {

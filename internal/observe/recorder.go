@@ -3,6 +3,8 @@ package observe
 import (
 	"context"
 	"sync"
+
+	pb "github.com/reprise-flow/reprise/proto"
 )
 
 // Workflow holds the absolute paths of the files that belong to running a workflow, and are seldom its code's data.
@@ -27,6 +29,8 @@ type Recorder struct {
 	owners map[string]map[string][]string
 	unseen unseen
 	live   live
+	// inherited is what Inherit has taken.
+	inherited *pb.Observed
 }
 
 // note is how a subject came to be noted.
@@ -50,7 +54,7 @@ const (
 // NewRecorder returns an empty recorder, which may be used until the view's context ends.
 func NewRecorder(view *View, workflow Workflow) *Recorder {
 	r := &Recorder{
-		view: view, zones: newZones(view.real), own: map[string]bool{},
+		view: view, zones: newZones(view.real), own: map[string]bool{}, inherited: &pb.Observed{},
 		notes: map[Subject]*note{}, trails: map[string]*trail{}, owners: map[string]map[string][]string{},
 		live: live{values: map[Kind]string{}, served: map[string]bool{}, called: map[string]bool{}},
 	}

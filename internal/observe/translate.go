@@ -2,6 +2,7 @@ package observe
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -19,11 +20,24 @@ import (
 
 // Translate returns what some code would have observed in the view's environment, with its secrets concealed.
 func (v *View) Translate(observations []*pb.Observation) (translated []*pb.Observation) {
-	t := v.newTranslator(observations)
-	for _, o := range observations {
-		translated = append(translated, t.translate(o)...)
+	for _, o := range v.translated(observations) {
+		translated = append(translated, o)
 	}
 	return translated
+}
+
+// translated yields what Translate returns, each with the index of the observation that it comes from.
+func (v *View) translated(observations []*pb.Observation) iter.Seq2[int, *pb.Observation] {
+	return func(yield func(int, *pb.Observation) bool) {
+		t := v.newTranslator(observations)
+		for i, original := range observations {
+			for _, o := range t.translate(original) {
+				if !yield(i, o) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // move is a folder of an installation as it was, and as it is here.

@@ -92,8 +92,14 @@ func subjectOf(o *pb.Observation) Subject { return Subject{Kind(o.Kind), string(
 // Changed says in words how the first observation that no longer holds differs, or returns "". How long those of the
 // network and the clock hold depends on the step, so it leaves them to Refresh.Expired.
 func (v *View) Changed(observations []*pb.Observation) string {
+	_, change := v.firstChange(observations)
+	return change
+}
+
+// firstChange is Changed, and also returns that observation's index.
+func (v *View) firstChange(observations []*pb.Observation) (int, string) {
 	home := v.real
-	for _, o := range v.Translate(observations) {
+	for i, o := range v.translated(observations) {
 		var change string
 		switch s := subjectOf(o); {
 		case s.Kind == Home && o.Absolute && s.Name != v.real:
@@ -118,10 +124,10 @@ func (v *View) Changed(observations []*pb.Observation) string {
 			}
 		}
 		if change != "" {
-			return change
+			return i, change
 		}
 	}
-	return ""
+	return 0, ""
 }
 
 func (v *View) contrast(s Subject, before string) string {

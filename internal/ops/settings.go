@@ -14,6 +14,7 @@ import (
 // `setting:"-"` marks a field that is no setting, and that must not affect the rows.
 // One with a tag such as `setting:"refresh,unkeyed"` is a setting that is left out of the key, and must not affect them either.
 // The tag `released:"keyed"` says that the first release had it in the key.
+// With `setting:"on_error,added"`, a plain value is left out while it is the default, so that keys from before the setting still match.
 // The tag `doc:"…"` describes the setting for the reference, and `oneof:"a,b"` lists all that a string may be.
 // A field is a string, bool, int64, float64, vec.Type or one of the types in this file; or a pointer to one, which is
 // nil when the setting is absent; or a slice of them, which also takes a lone value. A slice of Entry is a mapping.

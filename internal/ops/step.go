@@ -64,6 +64,8 @@ type Step struct {
 	Refresh observe.Refresh
 	// Code is what an observed step's executions are checked with.
 	Code observe.Code
+	// Calls is nil unless that code is called for each row or batch of the first input.
+	Calls *Calls
 	// Slices cuts the rows of a source that reads files, in order. MayGrow says that its files may get more at their ends.
 	Slices  []Slice
 	MayGrow bool
@@ -170,6 +172,9 @@ type Env struct {
 	Space *spill.Space
 	// Recorder is nil unless the step is Observed.
 	Recorder *observe.Recorder
+	// Desk and Tally are set for such a step too. Any goroutine may call them.
+	Desk  Desk
+	Tally func(Tally)
 	// Log adds lines to the run's log. Any goroutine may call it.
 	Log func(lines ...string)
 	// Untouched is called by a writer that leaves its file as it is, since that already holds the right bytes.
@@ -186,6 +191,14 @@ type Env struct {
 type Share struct {
 	Places []int
 	Of     int
+}
+
+// Count returns how many of so many units are the share's.
+func (s Share) Count(units int) (count int) {
+	for next := s.Turns(); next() < units; {
+		count++
+	}
+	return count
 }
 
 // Turns returns a function that gives the share's next unit, in ascending order, to whichever goroutine calls it.

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"slices"
 	"time"
+
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 const (
@@ -60,7 +62,7 @@ func worth(compute time.Duration, space int64, unused time.Duration, usersCode b
 	return w
 }
 
-// savedByWorth returns all saved results, in the order of their eviction.
+// savedByWorth returns all saved results, in the order of their eviction. Remembered calls come last.
 func (t *transaction) savedByWorth() []Held {
 	now := time.Now()
 	saved := queryIn(t, func(rows *sql.Rows, h *Held) error {
@@ -71,7 +73,9 @@ func (t *transaction) savedByWorth() []Held {
 		return err
 	}, "SELECT workflow, port_key, port_name, location, space, compute_nanos, used_at, users_code, "+sparedAndPinned+
 		" FROM operator_port_cache r WHERE warehouse_id = $1", t.warehouse)
-	slices.SortFunc(saved, func(a, b Held) int { return cmp.Or(cmp.Compare(a.worth, b.worth), cmp.Compare(a.Location, b.Location)) })
+	slices.SortFunc(saved, func(a, b Held) int {
+		return cmp.Or(vec.Bit(a.HoldsCalls())-vec.Bit(b.HoldsCalls()), cmp.Compare(a.worth, b.worth), cmp.Compare(a.Location, b.Location))
+	})
 	return saved
 }
 

@@ -74,6 +74,8 @@ func (b bucket) write(name string, content []byte, _ bool) error {
 	return b.object(name).Put(context.Background(), content)
 }
 
+func (bucket) makeFolder(string) error { return nil }
+
 func (b bucket) create(name string) (sink, error) {
 	object := b.object(name)
 	return &upload{Upload: object.Upload(), object: object}, nil

@@ -100,19 +100,23 @@ func (f folder) syncFolders(dir string) error {
 	}
 }
 
-func (f folder) create(name string) (_ sink, err error) {
+func (f folder) makeFolder(dir string) (err error) {
 	// A concurrent removeResult may delete an empty parent folder between two of MkdirAll's steps.
 	for range 10 {
-		err = os.MkdirAll(f.path(path.Dir(name)), privateFolder)
+		err = os.MkdirAll(f.path(dir), privateFolder)
 		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}
 	// Unless the root's .gitignore covers everything, each result gets its own.
 	if ignored, _ := f.read(ignoreName); err == nil && string(ignored) != ignoreAll {
-		err = writeFile(f.path(path.Join(path.Dir(name), ignoreName)), []byte(ignoreAll), false)
+		err = writeFile(f.path(path.Join(dir, ignoreName)), []byte(ignoreAll), false)
 	}
-	if err != nil {
+	return err
+}
+
+func (f folder) create(name string) (sink, error) {
+	if err := f.makeFolder(path.Dir(name)); err != nil {
 		return nil, err
 	}
 	file, err := os.OpenFile(f.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateFile)

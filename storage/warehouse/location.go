@@ -60,7 +60,7 @@ const (
 var (
 	validLocation = lazy.Regexp(`^` + workflowFolder + `/` + keyFolder + `/[a-z0-9][a-z0-9.-]*$`)
 	// resultFile matches the name of each file that may be in a location. Nothing else is ever deleted there.
-	resultFile = lazy.Regexp(`^(part-\d{3,}\.arrow|` + packPrefix + `\d{3,}\.bin|manifest\.json(\.draft)?|\.gitignore)$`)
+	resultFile = lazy.Regexp(`^(part-\d{3,}\.arrow|` + packPrefix + `\d{3,}\.bin|(manifest\.json|` + callsPattern + `)(\.draft)?|\.gitignore)$`)
 )
 
 // IsLocation reports whether a path has the form of a result's location.

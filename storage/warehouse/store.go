@@ -19,6 +19,8 @@ type store interface {
 	read(name string) ([]byte, error)
 	// write makes a small file appear whole. With sync, it and its folders are durable on return.
 	write(name string, content []byte, sync bool) error
+	// makeFolder lets write use a location in which nothing has been created.
+	makeFolder(dir string) error
 	create(name string) (sink, error)
 	// open returns a file to read at offsets. If it has another size, either this or each read fails with ErrDamaged.
 	open(name string, size int64) (blob, error)

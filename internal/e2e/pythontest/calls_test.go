@@ -122,7 +122,12 @@ func TestRetriesDoubleNoRow(t *testing.T) {
 				raise TimeoutError("busy")
 			yield row`)
 	p.options.BatchRows = 1
-	p.wantIn(logOf(p.run()), "p: TimeoutError: busy; retry 1 of 2 in 0.25 s", "retry 2 of 2 in 0.5 s")
+	log := logOf(p.run())
+	var waits [2]float64
+	_, err := fmt.Sscanf(log, "p: TimeoutError: busy; retry 1 of 2 in %f s\np: TimeoutError: busy; retry 2 of 2 in %f s\n", &waits[0], &waits[1])
+	if err != nil || waits[0] < 0.12 || waits[0] > 0.38 || waits[1] < 0.25 || waits[1] > 0.75 {
+		t.Errorf("the waits are not within half of 0.25 and 0.5 s: %q", log)
+	}
 	p.wantRows("p", "i 10 10 11 11")
 	p.edit(strings.Replace(flow, "retries: 2", "retries: 1", 1))
 	p.options.Force = []string{"p"}

@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/reprise-flow/reprise/cli"
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/observe/trace"
 	"github.com/reprise-flow/reprise/internal/testkit"
@@ -21,7 +22,15 @@ import (
 	"github.com/reprise-flow/reprise/workflow"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// asProgram is the variable that makes the test binary the reprise program, so that a run can be killed.
+const asProgram = "PYTHONTEST_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		os.Exit(cli.Main())
+	}
+	goleak.VerifyTestMain(m)
+}
 
 // project is a folder with a workflow, its files and its warehouse, and a node on it.
 type project struct {

@@ -51,7 +51,14 @@ func typeOf(col *vec.Vector) vec.Type {
 	return col.Type
 }
 
-func (f *File) append(data []byte) (err error) {
+// ReadAt reads bytes from Append.
+func (f *File) ReadAt(into []byte, offset int64) error {
+	_, err := f.file.ReadAt(into, offset)
+	return err
+}
+
+// Append adds bytes as they are, for a file that holds no batches.
+func (f *File) Append(data []byte) (err error) {
 	if f.file == nil {
 		err = f.space.Relief.Retry(f.space.dir, func() (err error) {
 			f.file, err = createNameless(f.space.dir)

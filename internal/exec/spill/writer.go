@@ -58,7 +58,7 @@ func (w *writer) add(f *File, b *vec.Batch) (Block, error) {
 		if err := w.flush(); err != nil {
 			return Block{}, err
 		}
-		return block, f.append(w.plain)
+		return block, f.Append(w.plain)
 	}
 	start := len(w.pending)
 	block.packed = w.pack()
@@ -87,7 +87,7 @@ func (w *writer) flush() error {
 	if w.file == nil {
 		return nil
 	}
-	err := w.file.append(w.pending)
+	err := w.file.Append(w.pending)
 	w.pending = w.pending[:0]
 	return err
 }

@@ -51,6 +51,11 @@ func (r *Remote) Check(ctx context.Context, in *pb.CheckRequest) (*pb.Checked, e
 	return call(ctx, r, r.stub.Check, in)
 }
 
+// Calls asks the desk of one of the node's runs.
+func (r *Remote) Calls(ctx context.Context, in *pb.CallsRequest) (*pb.CallsReply, error) {
+	return call(ctx, r, r.stub.Calls, in)
+}
+
 // Plan reports what a run would do. Like the methods below, it makes the gRPC call of the same name.
 func (r *Remote) Plan(ctx context.Context, in *pb.RunRequest) (*pb.Report, error) {
 	return call(ctx, r, r.stub.Plan, in)

@@ -19,7 +19,7 @@ import (
 const drainTime = time.Second
 
 // launch starts a process, which goes on to load the code. It must be closed.
-func (c *call) launch(env ops.Env) (*process, error) {
+func (c *call) launch(env ops.Env, how manner) (*process, error) {
 	code := c.unkeyed()
 	env.Recorder.NoteCode(code)
 	interpreter, err := env.Recorder.NotePython(code.Python)
@@ -36,17 +36,17 @@ func (c *call) launch(env ops.Env) (*process, error) {
 		w.NoteMatches(path.Name)
 	}
 	tracing := filter()
-	setup, err := c.setup(env.BatchRows, tracing)
+	setup, err := c.setup(env.BatchRows, how, tracing)
 	if err != nil {
 		return nil, err
 	}
 	p := &process{
-		call: c, watcher: w, cmd: exec.Command(interpreter, "-u", "-c", bridge()["boot"]),
-		loaded: make(chan reply), queued: make(chan *exchange, mostQueued),
+		call: c, env: env, watcher: w, cmd: exec.Command(interpreter, "-u", "-c", bridge()["boot"]),
+		loaded:  make(chan reply),
 		started: make(chan struct{}), closing: make(chan struct{}), ended: make(chan struct{}),
 	}
 	if c.input != nil {
-		p.sender.schema = c.input.Schema.Arrow()
+		p.sender.schema = c.givenSchema().Arrow()
 	}
 	if err := p.start(setup, tracing != nil, env.Log); err != nil {
 		return nil, fmt.Errorf("cannot start the Python interpreter %s: %w", interpreter, err)
@@ -56,7 +56,7 @@ func (c *call) launch(env ops.Env) (*process, error) {
 
 // try checks that the code loads, in a process that makes no call.
 func (c *call) try(env ops.Env) error {
-	p, err := c.launch(env)
+	p, err := c.launch(env, manner{})
 	if err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func (p *process) start(setup []byte, traced bool, log func(...string)) (err err
 	p.running.Go(func() { p.lastLines = relay(prints, p.call.unkeyed().Redact, log) })
 	p.running.Go(func() {
 		_ = json.NewEncoder(orders).Encode(bridge()) // if the process has ended, reading tells why
-		p.listen(&receiver{pipe: bufio.NewReader(frames), schema: p.call.output}, setup, log)
+		p.listen(&receiver{pipe: bufio.NewReader(frames), schema: p.call.replySchema()}, setup, log)
 	})
 	go func() {
 		p.running.Wait()

@@ -1,15 +1,20 @@
 package python
 
 import (
+	"cmp"
 	"errors"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/reprise-flow/reprise/internal/ops/remember"
 )
 
 // listen sends the setup, and then handles the process's frames until reading or handling one fails.
 func (p *process) listen(r *receiver, setup []byte, log func(...string)) {
 	err := r.greet(log)
 	if err == nil {
-		err = p.sender.send(frameSetup, 0, setup, nil)
+		err = p.sender.send(header{kind: frameSetup}, setup, nil)
 	}
 	for err == nil {
 		err = p.takeFrame(r)
@@ -26,7 +31,7 @@ func (p *process) takeFrame(r *receiver) error {
 	case frameReady:
 		close(p.loaded)
 		return nil
-	case frameRows, frameDone:
+	case frameRows, frameDone, frameRaised:
 		return p.pass(r, h)
 	}
 	text, err := r.text(h)
@@ -38,12 +43,26 @@ func (p *process) takeFrame(r *receiver) error {
 		p.doom()
 		return nil
 	}
+	if rows, asks := strings.CutPrefix(text, "call\x00"); asks {
+		return p.sender.send(header{kind: frameAnswer, number: p.admit(rows)}, nil, nil)
+	}
 	answer, refusal := p.watcher.take(text)
 	if refusal != nil {
 		p.refuse(refusal)
 		return refusal
 	}
-	return p.sender.send(frameAnswer, answer, nil, nil)
+	return p.sender.send(header{kind: frameAnswer, number: uint64(answer)}, nil, nil)
+}
+
+// admit answers whether a call for some rows may be made: with 0 if not, and else with one more than the microseconds to wait.
+func (p *process) admit(rows string) uint64 {
+	count, _ := strconv.Atoi(rows) // the bridge wrote it
+	wait, err := remember.Admit(p.env.Context, p.env, count)
+	if err = cmp.Or(err, p.env.Context.Err()); err != nil {
+		p.refusal.Store(&err)
+		return 0
+	}
+	return 1 + uint64(wait.Microseconds())
 }
 
 // fail keeps the first cause of a process's end.
@@ -63,20 +82,29 @@ func (p *process) doom() {
 	}
 }
 
-func (p *process) pass(r *receiver, h header) error {
-	if p.current == nil {
-		p.current = <-p.queued
+// pass hands a frame to the call that it answers.
+func (p *process) pass(r *receiver, h header) (err error) {
+	found, known := p.exchanges.Load(h.call)
+	if !known {
+		return errors.New("a reply to no call")
 	}
-	rows, err := r.rows(h, p.current.given)
+	call, got := found.(*exchange), reply{last: h.kind != frameRows, consumed: int(h.number)}
+	if h.kind == frameRaised {
+		var text string
+		text, err = r.text(h)
+		got.failure = p.explainRaised(text)
+	} else {
+		got.rows, err = r.rows(h, call.given)
+	}
 	if err != nil {
 		return err
 	}
 	select {
-	case p.current.replies <- reply{rows, h.kind == frameDone, int(h.number)}:
+	case call.replies <- got:
 	case <-p.closing:
 	}
-	if h.kind == frameDone {
-		p.current = nil
+	if got.last {
+		p.exchanges.Delete(h.call)
 	}
 	return nil
 }

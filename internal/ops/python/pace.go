@@ -5,7 +5,7 @@ import "time"
 const (
 	// pieceTime is how long a call should take. Soon after that, the bridge stops a row function and returns the rest
 	// of its piece unprocessed.
-	pieceTime = 200 * time.Millisecond
+	pieceTime = 150 * time.Millisecond
 	// growth bounds how much larger one piece is than the one before.
 	growth = 8
 	// A larger piece was worthwhile if its time per row is below paysOff times that of the smaller one.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/ops/remember"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -22,16 +23,28 @@ const (
 	longWork = 2 * time.Second
 )
 
+// threadsPerProcess is how many concurrent calls a process takes before another is started, if there are workers for it.
+const threadsPerProcess = 32
+
 // pool holds a node's Python processes for a row or batch function, at most one for each worker. A batch arrives at
-// only one worker, which shares it out in pieces among all idle processes and emits their results.
+// only one worker, which shares it out in pieces among all idle slots and emits their results.
 type pool struct {
 	call *call
 	env  ops.Env
+	// memo is set by the first worker that gets rows, unless that has failed with unopened.
+	opening  sync.Once
+	memo     *remember.Memo
+	unopened error
+	// threads is how many calls each process takes at once.
+	threads int
 
 	mutex   sync.Mutex
+	seats   []*seat
 	waiting []piece
 	// idle has the most recently used slot last, so that a process starts only when the others are busy.
 	idle []*slot
+	// active counts the calls under way.
+	active int
 	// reserve counts the slots that have not been added yet, and busy is the total time of all calls, in nanoseconds.
 	reserve int
 	busy    atomic.Int64
@@ -39,16 +52,26 @@ type pool struct {
 	// failure is nil unless a call has failed and a limit below may not need its rows. failedAt is the earliest such place.
 	failure  error
 	failedAt vec.Position
-	// abandoned says that a worker has withdrawn an unfinished job, so the step is being stopped or cut short.
-	abandoned atomic.Bool
+	// halted is nil unless the step is to fail, once no call is active or it is impatient. wakeHalted wakes a worker to do so.
+	halted     error
+	impatient  bool
+	patience   *time.Timer
+	wakeHalted func()
 	// open counts the workers that have not been closed, and finished those that have read all of their input.
 	open, finished int
 }
 
 func (c *call) startPool(env ops.Env) ops.Factory {
-	p := &pool{call: c, env: env, idle: []*slot{{pace: c.newPace()}}, reserve: env.Workers - 1}
+	p := &pool{call: c, env: env, threads: 1}
 	// A call that fails would take its twin's with it, whose rows a limit may need.
 	p.twinned = env.Defers(vec.MissingRows)
+	if c.Concurrency == nil {
+		p.addSlots(1, 1)
+		p.reserve = env.Workers - 1
+	} else {
+		slots := env.Share.Count(int(*c.Concurrency))
+		p.addSlots(slots, min(env.Workers, (slots+threadsPerProcess-1)/threadsPerProcess))
+	}
 	if c.Mode == byRow {
 		p.recruit()
 	}
@@ -61,6 +84,26 @@ func (c *call) startPool(env ops.Env) ops.Factory {
 	}
 }
 
+// addSlots adds idle slots, which share some new seats evenly. The caller holds the lock, or is alone.
+func (p *pool) addSlots(slots, seats int) {
+	for i := range seats {
+		s := &seat{}
+		p.seats = append(p.seats, s)
+		own := (slots + seats - 1 - i) / seats
+		if own > 1 {
+			p.threads = max(p.threads, own)
+		}
+		for range own {
+			p.idle = slices.Insert(p.idle, 0, &slot{seat: s, pace: p.call.newPace()})
+		}
+	}
+}
+
+// launch starts one of the pool's processes.
+func (p *pool) launch() (*process, error) {
+	return p.call.launch(p.env, manner{pooled: true, threads: p.threads, asks: p.memo.Limited})
+}
+
 // member is a worker of a pool. The last to close kills the processes that are left.
 type member struct {
 	ops.Processor
@@ -69,37 +112,57 @@ type member struct {
 
 func (m member) Close() {
 	m.Processor.Close()
-	isLast := func() bool {
-		m.pool.open--
-		return m.pool.open == 0
-	}
-	for _, process := range m.pool.takeIf(isLast) {
+	p := m.pool
+	processes, last := p.takeIf(func() bool {
+		p.open--
+		return p.open == 0
+	})
+	for _, process := range processes {
 		process.close()
+	}
+	if last && p.patience != nil {
+		p.patience.Stop()
+	}
+	if last && p.memo != nil {
+		p.memo.Close()
 	}
 }
 
-// takeIf takes the processes out of the idle slots, if a condition holds under the lock.
-func (p *pool) takeIf(condition func() bool) (taken []*process) {
+// takeIf takes the processes out of their seats, if a condition holds under the lock.
+func (p *pool) takeIf(condition func() bool) (taken []*process, holds bool) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if !condition() {
-		return nil
+		return nil, false
 	}
-	p.dropTwin()
-	for _, s := range p.idle {
-		if s.process != nil {
-			taken = append(taken, s.process)
-			s.process = nil
+	for _, s := range p.seats {
+		if process := s.vacate(nil); process != nil {
+			taken = append(taken, process)
 		}
 	}
-	return taken
+	return taken, true
 }
 
 func (p *pool) work(t *ops.Task) error {
-	if err := t.Read(func(rows *vec.Batch) error { return p.transform(t, rows) }); err != nil {
+	f := &feeder{pool: p, task: t, results: make(chan result, p.threads)}
+	defer func() { f.withdraw(f.jobs...) }()
+	opened := false
+	err := t.Read(func(rows *vec.Batch) error {
+		if rows.Rows > 0 && !opened {
+			opened = true
+			if err := t.Beside(p.openMemo); err != nil {
+				return err
+			}
+		}
+		return f.take(rows)
+	})
+	if err == nil {
+		err = f.attend(nil)
+	}
+	if err != nil {
 		return err
 	}
-	processes := p.takeIf(func() bool {
+	processes, last := p.takeIf(func() bool {
 		p.finished++
 		return p.finished == p.env.Workers
 	})
@@ -108,34 +171,70 @@ func (p *pool) work(t *ops.Task) error {
 		for _, process := range processes {
 			all.Go(func() error { return process.finish(ctx) })
 		}
-		return all.Wait()
+		if err := all.Wait(); err != nil || !last || p.memo == nil {
+			return err
+		}
+		return p.memo.Finish()
 	})
+}
+
+func (p *pool) openMemo(ctx context.Context) error {
+	p.opening.Do(func() { p.memo, p.unopened = remember.Open(ctx, p.env, p.call.calls, nil) })
+	return p.unopened
 }
 
 // recruit adds the slots in reserve to the pool.
 func (p *pool) recruit() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.dropTwin()
-	for ; p.reserve > 0; p.reserve-- {
-		p.idle = slices.Insert(p.idle, 0, &slot{pace: p.call.newPace()})
-	}
+	p.idle = slices.DeleteFunc(p.idle, func(s *slot) bool { return s.twin })
+	p.addSlots(p.reserve, p.reserve)
+	p.reserve = 0
 	p.dispatch()
 }
 
-func (p *pool) dropTwin() { p.idle = slices.DeleteFunc(p.idle, func(s *slot) bool { return s.twin }) }
+// enqueue has the rows of a piece called for, after those that wait already.
+func (p *pool) enqueue(rows piece) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	switch j := rows.job; {
+	case len(rows.rows) == 0, j.context.Err() != nil:
+	case j.interrupted:
+		j.returned = append(j.returned, rows)
+	default:
+		p.waiting = append(p.waiting, rows)
+		p.dispatch()
+	}
+	rows.job.looked.Store(true)
+	rows.job.wake()
+}
 
-// dispatch gives waiting rows to idle slots, unless the run is paused. The caller holds the lock.
+// unqueue takes a job's pieces from those that wait. The caller holds the lock.
+func (p *pool) unqueue(j *job) (pieces []piece) {
+	p.waiting = slices.DeleteFunc(p.waiting, func(w piece) bool {
+		if w.job == j {
+			pieces = append(pieces, w)
+		}
+		return w.job == j
+	})
+	return pieces
+}
+
+// dispatch gives waiting rows to idle slots, unless the run is paused or the step has failed. The caller holds the lock.
 func (p *pool) dispatch() {
-	for len(p.waiting) > 0 && len(p.idle) > 0 && !p.waiting[0].job.paused() {
+	for len(p.waiting) > 0 && len(p.idle) > 0 && p.halted == nil && !p.waiting[0].job.paused() {
 		s := p.idle[len(p.idle)-1]
 		next := p.waiting[0]
 		p.idle = p.idle[:len(p.idle)-1]
-		next.to = min(next.to, next.from+s.pace.rows)
-		p.waiting[0].from = next.to
-		if next.to == p.waiting[0].to {
+		count := min(len(next.rows), s.pace.rows)
+		if p.call.joint() {
+			count = runLength(next.rows[:count])
+		}
+		next.rows, p.waiting[0].rows = next.rows[:count], next.rows[count:]
+		if len(p.waiting[0].rows) == 0 {
 			p.waiting = p.waiting[1:]
 		}
+		p.active++
 		next.job.running.Go(func() { p.serve(s, next) })
 	}
 }

@@ -3,6 +3,7 @@ package python
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -26,7 +27,7 @@ func relay(pipe io.Reader, redact func(string) string, log func(...string)) (las
 		}
 		if lines := strings.FieldsFunc(redact(string(buffer[:whole])), func(c rune) bool { return c == '\r' || c == '\n' }); len(lines) > 0 {
 			log(lines...)
-			last = append(last, lines...)
+			last = append(last, slices.DeleteFunc(slices.Clone(lines), isBridgeFrame)...)
 			last = last[max(len(last)-lastLines, 0):]
 		}
 		held = copy(buffer, buffer[whole:held])
@@ -35,3 +36,6 @@ func relay(pipe io.Reader, redact func(string) string, log func(...string)) (las
 		}
 	}
 }
+
+// isBridgeFrame reports whether a line of the stack that Python prints as it crashes is about code that is not the user's.
+func isBridgeFrame(line string) bool { return strings.HasPrefix(line, `  File "<reprise>/`) }

@@ -7,30 +7,30 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-const (
-	// exitTime is how long a process has to run its exit handlers and close its files.
-	exitTime = 5 * time.Second
-	// mostQueued is how many calls a process is given at once: those of a slot and its twin.
-	mostQueued = 2
-)
+// exitTime is how long a process has to run its exit handlers and close its files.
+const exitTime = 5 * time.Second
 
-// process is one Python with the operator's code. It makes calls in the order in which they are given.
+// process is one Python with the operator's code. It begins calls in the order in which they are given.
 type process struct {
 	call    *call
+	env     ops.Env
 	watcher watcher
 	cmd     *exec.Cmd
 	sender  sender
-	giving  sync.Mutex
-	// loaded is closed once the code has been loaded. queued holds the calls that await replies, and current is the one
-	// that listen is receiving replies for.
-	loaded  chan reply
-	queued  chan *exchange
-	current *exchange
+	// loaded is closed once the code has been loaded.
+	loaded chan reply
+	// exchanges holds an *exchange for each call that awaits replies, by its number. numbered counts all calls.
+	exchanges sync.Map
+	numbered  atomic.Uint64
+	// refusal is why a call was not admitted, once that has happened.
+	refusal atomic.Pointer[error]
 
 	// started is closed once cmd has a process, closing once nobody takes replies any more, and ended once the process
 	// and its goroutines are gone.
@@ -56,6 +56,8 @@ type reply struct {
 	// last says that the call has ended, and consumed then counts the input rows that it got through.
 	last     bool
 	consumed int
+	// failure is nil unless it has ended with the row after those, in place of any rows.
+	failure error
 }
 
 // receive returns the next of some replies, or why there will be none.
@@ -90,15 +92,13 @@ func (p *process) load(ctx context.Context) error {
 // also queues the call, and returns the channel on which its replies will come.
 func (p *process) give(ctx context.Context, rows *vec.Batch, last bool) (replies chan reply, err error) {
 	defer context.AfterFunc(ctx, p.kill)()
-	p.giving.Lock()
-	defer p.giving.Unlock()
-	kind := byte(frameRows)
+	h := header{kind: frameRows}
 	if last {
-		kind = frameCall
+		h = header{kind: frameCall, call: p.numbered.Add(1)}
 		replies = make(chan reply)
-		p.queued <- &exchange{rows, replies}
+		p.exchanges.Store(h.call, &exchange{rows, replies})
 	}
-	return replies, p.sender.send(kind, 0, nil, rows)
+	return replies, p.sender.send(h, nil, rows)
 }
 
 // finish lets an idle process exit normally, within exitTime. What its exit handlers do is still observed.
@@ -107,7 +107,7 @@ func (p *process) finish(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, exitTime)
 	defer cancel()
 	defer context.AfterFunc(ctx, p.kill)()
-	err := p.sender.send(frameEnd, 0, nil, nil)
+	err := p.sender.send(header{kind: frameEnd}, nil, nil)
 	<-p.ended
 	return errors.Join(err, p.failure)
 }

@@ -16,12 +16,14 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
+const version = 1
+
 // Python is the operator type.
 var Python = ops.Definition{
-	Type: pycode.OperatorType, Version: 1, Arity: ops.MaybeInput, Outputs: ops.Out,
+	Type: pycode.OperatorType, Version: version, Arity: ops.MaybeInput, Outputs: []string{"out", "failed"},
 	Summary: "Calls a Python function for each row, for each batch or for the whole table. Without an input it is a source. " +
 		"Its result is reused until its code, or something that the code read, changes.",
-	New: func() ops.Settings { return &settings{Function: "main", Mode: byRow} },
+	New: func() ops.Settings { return &settings{Function: "main", Mode: byRow, OnError: "fail"} },
 }
 
 const (
@@ -44,6 +46,12 @@ type settings struct {
 	Python    *ops.Path              `setting:"python,unkeyed" released:"keyed" doc:"The interpreter. The default is the variable REPRISE_PYTHON, or else python3 on the PATH."`
 	Retries   int64                  `setting:"retries,unkeyed" released:"keyed" doc:"How often a call that raises is made again, each time after a longer wait."`
 	BatchSize *int64                 `setting:"batch_size,unkeyed" released:"keyed" doc:"The most rows in a call in batch mode. The default goes by how long calls take."`
+
+	Uses           []ops.Column `setting:"uses" doc:"The columns that a row or batch function is given. Rows that are equal in them share one call. The default is all columns, and a call for each row."`
+	Remember       *bool        `setting:"remember,unkeyed" doc:"Whether each row's outcome is kept, so that no later run calls for it again. By default it is, unless the function is very quick or has one worker."`
+	OnError        string      `setting:"on_error,added" oneof:"fail,set_aside" doc:"Whether a row whose retries are spent fails the run, or goes to the port failed with its error."`
+	Concurrency    *int64       `setting:"concurrency,unkeyed" doc:"The most calls under way at once, in threads or as coroutines, over all workers and nodes. The default is one for each worker."`
+	CallsPerSecond *float64     `setting:"calls_per_second,unkeyed" doc:"The highest rate of calls, retries included, over all workers and nodes."`
 }
 
 // call is a python operator whose settings have been checked.
@@ -54,6 +62,12 @@ type call struct {
 	// input is nil for a source. declared holds the columns that the function returns, and output those of the step.
 	input            *ops.Table
 	declared, output vec.Schema
+
+	// The rest is for a row or batch function. given lists the input's columns that it gets, places has where each declared column is in
+	// the output, and failed holds the columns of the rows that are set aside.
+	calls         *ops.Calls
+	given, places []int
+	failed        vec.Schema
 }
 
 func (s *settings) Bind(b *ops.Binder) []ops.Step {
@@ -62,6 +76,7 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 		c.input = &b.Inputs[0]
 	}
 	c.check(b)
+	c.checkService(b)
 	if !c.columns(b) {
 		return nil
 	}
@@ -73,9 +88,11 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	if c.input != nil {
 		step.Inputs = ops.In()
 	}
-	if c.input != nil && s.Mode != byTable {
+	if c.pooled() {
+		c.bindCalls(b)
+		step.Calls = c.calls
 		step.Inputs[0].Need = ops.NeedSpread
-		step.MaxWorkers = 0
+		step.MaxWorkers = c.calls.Concurrency
 		step.Start = c.startPool
 		out.Ordered = c.input.Ordered
 		step.Flow = ops.OneToMany
@@ -84,7 +101,13 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 		step.Try = c.try
 		step.CallsPerRow = s.Mode != byBatch
 	}
+	if c.concurrent() {
+		step.Flow = ops.Holding
+	}
 	step.Outputs = []ops.Output{out}
+	if c.failed != nil {
+		step.Outputs = append(step.Outputs, ops.Output{Port: "failed", Table: ops.Table{Schema: c.failed, Ordered: out.Ordered}, Costly: true})
+	}
 	return []ops.Step{step}
 }
 

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -32,23 +33,57 @@ var bridge = sync.OnceValue(func() map[string]string {
 
 // setup is what bridge/setup.py reads. Paths are bytes because they need not be UTF-8.
 type setup struct {
-	Folder, File                 []byte
-	Roots                        [][]byte
-	Attached                     [][2][]byte
-	Code, Module, Function, Mode string
-	Args                         tagged
-	Retries                      int64
-	BatchRows, BatchBytes        int
-	Input, Declared, Output      []byte
-	Adds                         bool
-	Filter                       *trace.Filter
+	Folder, File                  []byte
+	Roots                         [][]byte
+	Attached                      [][2][]byte
+	Code, Module, Function, Mode  string
+	Args                          tagged
+	Retries                       int64
+	BatchRows, BatchBytes         int
+	Input, Declared, Output       []byte
+	Adds, Pooled, Asks, SetsAside bool
+	Threads                       int
+	Filter                        *trace.Filter
 }
 
-func (c *call) setup(batchRows int, filter *trace.Filter) ([]byte, error) {
+// manner is how a process takes its calls.
+type manner struct {
+	// pooled says that the calls are for rows or batches, and that one may fail without ending the process.
+	pooled bool
+	// threads is how many it makes at once, and asks says that it must ask before each.
+	threads int
+	asks    bool
+}
+
+// givenSchema returns the columns that the function gets, or nil for a source.
+func (c *call) givenSchema() vec.Schema {
+	switch {
+	case c.input == nil:
+		return nil
+	case c.pooled():
+		return c.input.Schema.Pick(c.given)
+	}
+	return c.input.Schema
+}
+
+// replySchema returns the columns of a process's replies. A pool joins them to the input itself, so a row function tells each
+// row's origin in a last column.
+func (c *call) replySchema() vec.Schema {
+	switch {
+	case !c.pooled():
+		return c.output
+	case c.Mode == byRow:
+		return append(slices.Clip(c.declared), vec.Field{Name: "#origin", Type: vec.Int})
+	}
+	return c.declared
+}
+
+func (c *call) setup(batchRows int, how manner, filter *trace.Filter) ([]byte, error) {
 	s := setup{
 		Folder: []byte(c.dir), Attached: [][2][]byte{}, Module: c.program.Module, Function: c.Function, Mode: c.Mode,
 		Args: tag(ops.Value{Is: c.Args}), Retries: c.Retries, BatchRows: batchRows, BatchBytes: vec.BatchBytes,
-		Declared: emptyStream(c.declared), Output: emptyStream(c.output), Adds: c.Adds != nil, Filter: filter,
+		Declared: emptyStream(c.declared), Output: emptyStream(c.replySchema()), Adds: c.Adds != nil, Filter: filter,
+		Pooled: how.pooled, Threads: how.threads, Asks: how.asks, SetsAside: c.setsAside(),
 	}
 	switch {
 	case c.Code == nil:
@@ -67,7 +102,7 @@ func (c *call) setup(batchRows int, filter *trace.Filter) ([]byte, error) {
 		s.Attached = append(s.Attached, [2][]byte{[]byte(f.Path), f.Content})
 	}
 	if c.input != nil {
-		s.Input = emptyStream(c.input.Schema)
+		s.Input = emptyStream(c.givenSchema())
 	}
 	return json.Marshal(s)
 }

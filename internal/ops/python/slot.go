@@ -1,63 +1,109 @@
 package python
 
 import (
+	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/ops/remember"
 )
 
-// slot is a pool's place for one process, which is started when the slot gets its first piece.
-type slot struct {
+// seat is a pool's place for one process, which is started when it is first needed.
+type seat struct {
+	mutex   sync.Mutex
 	process *process
-	pace    pace
-	// twin marks a second slot that shares another's process, so that the next call is already in the pipe when one
+}
+
+// occupy returns the seat's process.
+func (s *seat) occupy(launch func() (*process, error)) (_ *process, err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.process == nil {
+		s.process, err = launch()
+	}
+	return s.process, err
+}
+
+// vacate takes a process out of the seat, or for nil any. It returns nil if that was not there.
+func (s *seat) vacate(only *process) (taken *process) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if only == nil || only == s.process {
+		taken, s.process = s.process, nil
+	}
+	return taken
+}
+
+// slot makes one call at a time. With `concurrency`, many share a seat.
+type slot struct {
+	*seat
+	pace pace
+	// twin marks a second slot of a seat whose process takes one call at a time, so that the next is already in the pipe when one
 	// ends.
 	twin bool
 }
 
-// piece is the rows [from, to) of a job.
-type piece struct {
-	job      *job
-	from, to int
-}
-
 // progress is how far a call has got.
 type progress struct {
-	// called says that the function has been given the rows, and parts counts the replies that have been delivered.
-	called bool
-	parts  int
-	// consumed counts the rows that it got through, once it has ended.
+	// process is the one that was to make it, if any, and called says that the function has been given the rows.
+	process *process
+	called  bool
+	// consumed counts the rows that it got through, once it has ended, and took is the time of those.
 	consumed int
+	took     time.Duration
+	// last holds the outcomes that came with its end.
+	last remember.Results
 }
 
 // serve has a slot work on a piece, and then frees it.
 func (p *pool) serve(s *slot, given piece) {
 	j := given.job
+	a := &answer{pool: p, piece: given}
 	var got progress
 	err := p.failureBefore(given)
 	if err == nil {
-		err = ops.Guard(func() error { return p.run(s, given, &got) })
-		if err != nil && s.process != nil {
-			s.process.close()
-			s.process = nil
-		}
+		err = ops.Guard(func() error { return a.run(s, &got) })
 	}
+	// Where it can, a function that has failed goes on in a new process.
+	if _, alive := errors.AsType[raised](err); err != nil && got.process != nil && (!alive || p.excuses() && !p.call.concurrent()) {
+		s.vacate(got.process)
+		got.process.close()
+	}
+	if err := a.keep(got); err != nil && j.context.Err() == nil {
+		p.halt(j, err)
+	}
+	p.mutex.Lock()
+	if p.active--; p.active == 0 && p.halted != nil {
+		p.wakeHalted()
+	}
+	p.mutex.Unlock()
+
 	consumed := got.consumed
 	if err != nil {
-		consumed = p.settleFailure(&given, got, err)
+		consumed = a.settleFailure(got, err)
+	} else {
+		a.end(consumed, got.last)
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	given.from += consumed
-	if given.from < given.to {
-		p.requeue(given)
+	if consumed < len(a.rows) && j.context.Err() == nil {
+		p.requeue(piece{j, a.rows[consumed:]})
 	}
-	p.waiting = slices.DeleteFunc(p.waiting, func(w piece) bool { return w.job.context.Err() != nil })
 	p.free(s, consumed == j.rows.Rows)
 	p.dispatch()
-	j.left.Add(-int64(consumed))
-	j.wake()
+	j.finish(consumed)
+}
+
+// keep has the outcomes of the rows that a call got through remembered.
+func (a *answer) keep(got progress) error {
+	a.env.Tally(ops.Tally{Called: got.consumed})
+	rows := a.rows[:got.consumed]
+	if a.size > remember.LargestCall {
+		return a.job.lookup.Release(rows)
+	}
+	return a.job.lookup.Keep(remember.Call{Rows: rows, Joint: a.call.joint(), Parts: a.parts}, got.took)
 }
 
 // requeue has some rows be the next that a slot takes, unless their job is interrupted. The caller holds the lock.
@@ -74,51 +120,51 @@ func (p *pool) requeue(rest piece) {
 func (p *pool) free(s *slot, whole bool) {
 	if p.reserve > 0 && whole && !p.twinned {
 		p.twinned = true
-		p.idle = append(p.idle, &slot{process: s.process, pace: s.pace, twin: true})
+		p.idle = append(p.idle, &slot{seat: s.seat, pace: s.pace, twin: true})
 	}
-	if !s.twin || p.reserve > 0 && s.process != nil {
+	if !s.twin || p.reserve > 0 {
 		p.idle = append(p.idle, s)
 	}
 }
 
-// run makes one call.
-func (p *pool) run(s *slot, given piece, got *progress) (err error) {
-	j := given.job
-	slow := time.AfterFunc(slowLoad, p.recruit)
+// run makes one call, and passes on all of its replies but the last.
+func (a *answer) run(s *slot, got *progress) (err error) {
+	j := a.job
+	slow := time.AfterFunc(slowLoad, a.recruit)
 	defer slow.Stop()
-	if s.process == nil {
-		if s.process, err = p.call.launch(p.env); err != nil {
-			return err
-		}
+	if got.process, err = s.occupy(a.launch); err != nil {
+		return err
 	}
-	if err := s.process.load(j.context); err != nil {
+	if err := got.process.load(j.context); err != nil {
 		return err
 	}
 	slow.Reset(slowCall)
 	began := time.Now()
-	held := time.Duration(0)
-	replies, err := s.process.give(j.context, j.rows.Slice(given.from, given.to), true)
+	replies, err := got.process.give(j.calls, pick(j.given, a.rows), true)
 	if err != nil {
 		return err
 	}
 	got.called = true
-	var r reply
-	for ; !r.last; got.parts++ {
-		if r, err = s.process.receive(j.context, replies); err != nil {
+	for {
+		r, err := got.process.receive(j.calls, replies)
+		if err != nil {
 			return err
 		}
-		r.rows.Span = j.span(given.from, given.from+max(r.consumed, 1)).Part(got.parts, r.last)
-		received := time.Now()
-		if err := j.deliver(r.rows); err != nil {
-			return err
+		got.took += time.Since(began)
+		if r.failure != nil {
+			got.consumed = r.consumed
+			return r.failure
 		}
-		held += time.Since(received)
+		if r.last {
+			got.consumed, got.last = r.consumed, a.outcomesOf(r.rows)
+			break
+		}
+		a.pass(a.outcomesOf(r.rows))
+		began = time.Now()
 	}
-	took := time.Since(began) - held
-	s.pace.learn(r.consumed, took)
-	if p.busy.Add(int64(took)) > int64(longWork) {
-		p.recruit()
+	s.pace.learn(got.consumed, got.took)
+	if a.busy.Add(int64(got.took)) > int64(longWork) {
+		a.recruit()
 	}
-	got.consumed = r.consumed
 	return nil
 }

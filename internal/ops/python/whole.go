@@ -5,6 +5,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/exec/rowsort"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/ops/remember"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -20,7 +21,10 @@ func (c *call) whole(t *ops.Task) error {
 	give := func(rows *vec.Batch, last bool) error {
 		return t.Beside(func(ctx context.Context) (err error) {
 			if p == nil {
-				if p, err = c.launch(t.Env); err != nil {
+				if _, err := remember.Admit(ctx, t.Env, 1); err != nil {
+					return err
+				}
+				if p, err = c.launch(t.Env, manner{}); err != nil {
 					return err
 				}
 			}

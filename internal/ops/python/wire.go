@@ -16,10 +16,10 @@ import (
 )
 
 // A process is first sent the bridge's modules, and answers with the greeting. From then on both sides send only
-// frames, each with a kind, a number, a size and a payload.
+// frames, each with a kind, a number, a size, the number of its call if it has one, and a payload.
 const (
 	greeting   = "reprise bridge ready\n"
-	headerSize = 17
+	headerSize = 25
 
 	frameSetup  = 'S' // to Python: the operator's settings and code
 	frameCall   = 'C' // to Python: the last rows of a call, if any
@@ -29,12 +29,13 @@ const (
 	frameNote   = 'N' // from Python: a verb and names, divided by zero bytes
 	frameReady  = 'Y' // from Python: the code has been loaded
 	frameDone   = 'D' // from Python: the last rows of a call, if any; the number counts the input rows that it got through
+	frameRaised = 'X' // from Python: a call has failed; the number is frameDone's, and explainRaised reads the payload
 	frameFailed = 'F' // from Python: why it cannot go on
 )
 
 type header struct {
-	kind         byte
-	number, size uint64
+	kind               byte
+	number, size, call uint64
 }
 
 // sender writes frames, whose rows together make one Arrow stream. Any goroutine may use it.
@@ -48,7 +49,7 @@ type sender struct {
 }
 
 // send writes a frame whose payload is some bytes, and then a batch unless that is nil.
-func (s *sender) send(kind byte, number int, payload []byte, batch *vec.Batch) error {
+func (s *sender) send(h header, payload []byte, batch *vec.Batch) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.frame.Reset()
@@ -67,8 +68,9 @@ func (s *sender) send(kind byte, number int, payload []byte, batch *vec.Batch) e
 		}
 	}
 	frame := s.frame.Bytes()
-	frame[0] = kind
-	binary.LittleEndian.PutUint64(frame[1:], uint64(number))
+	frame[0] = h.kind
+	binary.LittleEndian.PutUint64(frame[1:], h.number)
+	binary.LittleEndian.PutUint64(frame[17:], h.call)
 	binary.LittleEndian.PutUint64(frame[9:], uint64(len(frame)-headerSize))
 	_, _ = s.pipe.Write(frame) // if the process has ended, reading tells why
 	return nil
@@ -100,7 +102,7 @@ func (r *receiver) greet(log func(...string)) error {
 func (r *receiver) header() (header, error) {
 	var h [headerSize]byte
 	_, err := io.ReadFull(r.pipe, h[:])
-	return header{h[0], binary.LittleEndian.Uint64(h[1:]), binary.LittleEndian.Uint64(h[9:])}, err
+	return header{h[0], binary.LittleEndian.Uint64(h[1:]), binary.LittleEndian.Uint64(h[9:]), binary.LittleEndian.Uint64(h[17:])}, err
 }
 
 func (r *receiver) text(h header) (string, error) {

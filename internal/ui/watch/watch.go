@@ -31,7 +31,7 @@ type Watch struct {
 	Client   *client.Client
 	Registry *ops.Registry
 	File     string
-	// Options are those of the first run. Later ones have the same, without Force.
+	// Options are those of the first run. Later ones have the same, without Force and Retry.
 	Options  client.Options
 	Observer Observer
 	// Each value from Requests, which may be nil, starts a run with those options. Only their Set also applies to later
@@ -77,7 +77,7 @@ func (w Watch) Run(ctx context.Context) {
 	s := &watcher{Watch: w, observed: &files{}}
 	defer s.stop(ctx, false)
 	s.start(ctx, w.Options, true)
-	s.Options.Force = nil
+	s.Options.Force, s.Options.Retry = nil, nil
 	poll := time.NewTimer(pollEvery)
 	defer poll.Stop()
 	for ctx.Err() == nil {

@@ -74,7 +74,7 @@ func (b *board) current() (*workflow.Workflow, client.Options, error) {
 // part that is to run, and if that fails too, it keeps the last good plan.
 func (b *board) replan(ctx context.Context, w *workflow.Workflow, o client.Options, preview bool) error {
 	o.Columns = true
-	o.Force = nil
+	o.Force, o.Retry = nil, nil
 	whole := o
 	whole.Until = nil
 	plan, err := b.client.Plan(ctx, w, whole)

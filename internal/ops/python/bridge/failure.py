@@ -6,8 +6,11 @@ import difflib
 import reprlib
 import traceback
 from collections.abc import Iterable
+from typing import Any
 
 from .notes import BRIDGE
+
+SHOWN_COLUMNS = 20
 
 
 class Misfit(Exception):
@@ -22,6 +25,14 @@ class Brief(reprlib.Repr):
 
 def shown(value: object) -> str:
     return f"{Brief().repr(value)} ({type(value).__name__})"
+
+
+def about_rows(rows: Any) -> str:
+    """Shows what a call that failed was given."""
+    brief = Brief()
+    first = ", ".join(f"{name!r}: {brief.repr(value)}" for name, value in list(rows.slice(0, 1).to_pylist()[0].items())[:SHOWN_COLUMNS])
+    first = "{" + first + (", ...}" if rows.num_columns > SHOWN_COLUMNS else "}")
+    return f"The row was {first}" if rows.num_rows == 1 else f"The batch had {rows.num_rows} rows, and began with {first}"
 
 
 def check_names(got: Iterable[object], wanted: Iterable[str], allowed: Iterable[str], what: str = "column") -> None:

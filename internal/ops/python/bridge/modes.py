@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import importlib
+import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pyarrow as pa
 
-from .calls import Function
+from .calls import Function, Refused
 from .columns import is_column
-from .failure import Misfit, shown
+from .failure import Misfit, about_rows, describe, shown, summary
 from .output import PATIENCE, Output, schema_of
 from .setup import Setup
 from .wire import END, ROWS, Wire
@@ -18,8 +20,8 @@ from .wire import END, ROWS, Wire
 SEVERAL = (list, tuple, Iterator)
 
 
-def by_row(function: Function, batch: pa.RecordBatch, output: Output, adds: bool) -> int:
-    """Returns how many rows it got through. Once they prove slow, it leaves the rest to be shared out again."""
+def by_row(function: Function, batch: pa.RecordBatch, output: Output, adds: bool) -> None:
+    """Calls for each row. Once they prove slow, it leaves the rest to be shared out again."""
     deadline = time.monotonic() + PATIENCE
     names = batch.schema.names
     columns = [column.to_pylist() for column in batch.columns]
@@ -40,9 +42,9 @@ def by_row(function: Function, batch: pa.RecordBatch, output: Output, adds: bool
                 output.show_progress()
         elif result is not None:
             raise Misfit(f"the function gave {shown(result)}, and not a dict, None or several dicts")
+        output.consumed = origin + 1
         if time.monotonic() > deadline:
-            return origin + 1
-    return int(batch.num_rows)
+            return
 
 
 def is_row(item: Any, declared: pa.Schema) -> bool:
@@ -69,28 +71,63 @@ def at_once(function: Function, given: pa.RecordBatch | pa.Table | None, output:
             output.show_progress()
     if setup.adds and given is not None and output.count != given.num_rows:
         raise Misfit(f"the function gave {output.count} rows for {given.num_rows}; `adds` needs one for each, and `returns` allows any number")
+    output.consumed = 0 if given is None else given.num_rows
 
 
-def serve(wire: Wire, setup: Setup, function: Function) -> None:
-    output = Output(wire, setup)
+def report(error: BaseException, given: pa.RecordBatch, output: Output, setup: Setup) -> None:
+    """Tells the node that a call has failed, and on which row."""
+    rows = given.slice(output.consumed, 1) if setup.mode == "row" else given
+    own = isinstance(error, Exception) and not isinstance(error, (Misfit, Refused))
+    output.fail(summary(error).replace("\0", " ") if own else "", "" if isinstance(error, Refused) else f"{describe(error)}\n{about_rows(rows)}")
+
+
+def answer(function: Function, given: Any, call: int, output: Output, setup: Setup, wire: Wire) -> None:
+    output.begin(call, given)
+    try:
+        if setup.mode == "row" and given is not None:
+            by_row(function, given, output, setup.adds)
+        else:
+            at_once(function, given, output, setup)
+        output.end()
+    except BaseException as error:
+        if not wire.connected:
+            raise  # this is a process that the code forked
+        try:
+            if setup.mode == "batch" and given is not None:
+                output.consumed = 0  # the node tries a batch again in halves
+            else:
+                output.salvage()
+        except Exception:  # the first exception is the one to report
+            output.consumed = 0
+        if not setup.pooled:
+            raise
+        report(error, given, output, setup)
+
+
+def orders(wire: Wire, setup: Setup) -> Iterator[tuple[Any, int]]:
+    """Yields what each call is given, and its number."""
     schema = schema_of(setup.input) if setup.input else None
     batches: list[pa.RecordBatch] = []
     while (order := wire.receive())[0] != END:
         for message in pa.ipc.MessageReader.open_stream(pa.py_buffer(order[1])):
             if message.type != "schema":
                 batches.append(pa.ipc.read_record_batch(message, schema))
-        if order[0] == ROWS:
-            continue
-        given = None if schema is None else pa.Table.from_batches(batches, schema) if setup.mode == "table" else batches[0]
-        batches = []
-        output.begin(given)
-        try:
-            if setup.mode == "row" and given is not None:
-                output.end(by_row(function, given, output, setup.adds))
-            else:
-                at_once(function, given, output, setup)
-                output.end(0 if given is None else given.num_rows)
-        except BaseException:
-            if wire.connected and (setup.mode != "batch" or given is None):  # the node tries a batch again in halves
-                output.salvage()
-            raise
+        if order[0] != ROWS:
+            yield None if schema is None else pa.Table.from_batches(batches, schema) if setup.mode == "table" else batches[0], order[2]
+            batches = []
+
+
+def serve(wire: Wire, setup: Setup, function: Function) -> None:
+    def work(calls: Iterable[tuple[Any, int]]) -> None:
+        output = Output(wire, setup)
+        for given, call in calls:
+            answer(function, given, call, output, setup, wire)
+
+    if setup.threads <= 1:
+        work(orders(wire, setup))
+        return
+    waiting = importlib.import_module("queue").SimpleQueue()
+    for started, order in enumerate(orders(wire, setup)):
+        waiting.put(order)
+        if started < setup.threads:
+            threading.Thread(target=work, args=[iter(waiting.get, None)], daemon=True).start()

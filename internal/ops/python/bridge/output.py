@@ -1,10 +1,9 @@
-"""Sends the function's rows to the node, joined to the input's columns if the operator has `adds`."""
+"""Sends the function's rows to the node. Those of a table function are joined to the input's columns if the operator has `adds`."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -14,10 +13,10 @@ from .arrays import build
 from .failure import Misfit, check_names, shown
 from .packing import Payload, payloads
 from .setup import Setup
-from .wire import DONE, ROWS, Wire
+from .wire import DONE, RAISED, ROWS, Wire
 
 # How long rows may wait here, and a row function may keep the rows that other workers could take.
-PATIENCE = 0.25
+PATIENCE = 0.2
 
 
 def schema_of(stream: bytes) -> pa.Schema:
@@ -38,8 +37,12 @@ class Output:
         self._rows: list[list[Any]] = []
         self._origins: list[int] = []
         self._size, self._due, self.count = 0, 0.0, 0
+        # The call's number, and how many rows of its input have all of their results here.
+        self._call = self.consumed = 0
 
-    def begin(self, given: pa.RecordBatch | pa.Table | None) -> None:
+    def begin(self, call: int, given: pa.RecordBatch | pa.Table | None) -> None:
+        self._call, self.consumed = call, 0
+        self._held, self._rows, self._origins, self._size = [], [], [], 0
         self._given = given if isinstance(given, pa.RecordBatch) else None
         if self._setup.adds:
             self._input = given if self._given is None else pa.Table.from_batches([given])
@@ -89,14 +92,16 @@ class Output:
             self._due = time.monotonic() + PATIENCE
 
     def salvage(self) -> None:
-        """Sends the rows that came before an exception, which may be all that a limit below needs."""
-        with suppress(Exception):  # the first exception is the one to report
-            self._flush()
-            self._release()
-
-    def end(self, consumed: int) -> None:
+        """Sends the rows that came before an exception. They are worth remembering, and may be all that a limit below needs."""
         self._flush()
-        self._wire.send(DONE, consumed, *self._held)
+        self._release()
+
+    def fail(self, summary: str, description: str) -> None:
+        self._wire.send(RAISED, self.consumed, f"{summary}\0{description}".encode(errors="backslashreplace"), call=self._call)
+
+    def end(self) -> None:
+        self._flush()
+        self._wire.send(DONE, self.consumed, *self._held, call=self._call)
         self._held = []
 
     def _join(self, kept: pa.Table, added: pa.Table) -> pa.Table:
@@ -106,7 +111,9 @@ class Output:
         if not self._rows:
             return
         table = pa.Table.from_arrays([build(column, field.type) for column, field in zip(zip(*self._rows), self.declared)], schema=self.declared)
-        if self._input is not None and self._origins[-1] >= self._input.num_rows:
+        if self._setup.pooled and self._setup.mode == "row":
+            table = pa.Table.from_arrays([*table.columns, build(self._origins, pa.int64())], schema=self._schema)
+        elif self._input is not None and self._origins[-1] >= self._input.num_rows:
             table = self._schema.empty_table()  # too many rows, which the caller reports
         elif self._input is not None:
             first = self._origins[0]
@@ -117,7 +124,7 @@ class Output:
 
     def _release(self) -> None:
         if self._held:
-            self._wire.send(ROWS, 0, *self._held)
+            self._wire.send(ROWS, 0, *self._held, call=self._call)
         self._held = []
 
     def _post(self, rows: pa.RecordBatch | pa.Table) -> None:

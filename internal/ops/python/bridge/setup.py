@@ -62,7 +62,12 @@ class Setup:
         self.retries: int = sent["Retries"]
         self.batch_rows: int = sent["BatchRows"]
         self.batch_bytes: int = sent["BatchBytes"]
-        # Arrow streams without rows. The function gives the declared columns; with `adds`, the output has more.
+        # Arrow streams without rows. The function gives the declared columns; the output may have more.
         self.input = base64.b64decode(sent["Input"] or "")
         self.declared, self.output = base64.b64decode(sent["Declared"]), base64.b64decode(sent["Output"])
         self.adds: bool = sent["Adds"]
+        # A pooled function takes rows or batches, in so many threads. It may have to ask before each call.
+        self.pooled: bool = sent["Pooled"]
+        self.threads: int = sent["Threads"]
+        self.asks: bool = sent["Asks"]
+        self.sets_aside: bool = sent["SetsAside"]

@@ -93,7 +93,7 @@ def run(wire: Wire, preloaded: frozenset[str]) -> None:
     mentions.report(notes, list(mentions.in_value(setup.args)))
     mentions.report_code(notes, setup.code)
     sys.argv = [setup.file]
-    function = calls.Function(install(setup, notes, imports, children, choose_names(setup, imports, preloaded)).load(), setup)
+    function = calls.Function(install(setup, notes, imports, children, choose_names(setup, imports, preloaded)).load(), setup, wire)
     wire.send(READY)
     modes.serve(wire, setup, function)
 

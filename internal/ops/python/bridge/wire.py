@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-HEADER = struct.Struct("<cQQ")
+HEADER = struct.Struct("<cQQQ")
 SMALL = 4096
 GREETING = b"\nreprise bridge ready\n"
 SETUP, ROWS, CALL, ANSWER, END = b"S", b"R", b"C", b"A", b"E"
-NOTE, READY, DONE, FAILED = b"N", b"Y", b"D", b"F"
+NOTE, READY, DONE, RAISED, FAILED = b"N", b"Y", b"D", b"X", b"F"
 
 
 def encoded(word: str) -> bytes:
@@ -44,7 +44,7 @@ class Wire:
         self._open, self._thread = True, threading.local()
         # pyarrow's allocator, which replaces this one, does not spend time on zeroes.
         self.allocate: Callable[[int], Any] = bytearray
-        self._orders: deque[tuple[bytes, memoryview]] = deque()
+        self._orders: deque[tuple[bytes, memoryview, int]] = deque()
         self._asked, self._answered, self._answer = 0, 0, 0
         self._reading, self._arrival = False, threading.Condition()
         self._sending, self._asking = threading.Lock(), threading.Lock()
@@ -80,12 +80,12 @@ class Wire:
         return whole.toreadonly()
 
     def _read_frame(self) -> None:
-        kind, number, size = HEADER.unpack(self._fill(bytearray(HEADER.size)))
+        kind, number, size, call = HEADER.unpack(self._fill(bytearray(HEADER.size)))
         if kind == ANSWER:
             self._answer = number
             self._answered += 1
         else:
-            self._orders.append((kind, self._fill(self.allocate(size))))
+            self._orders.append((kind, self._fill(self.allocate(size)), call))
 
     def _await(self, arrived: Callable[[], object]) -> None:
         """Waits for a frame. One of the threads that wait reads for all of them."""
@@ -103,13 +103,14 @@ class Wire:
                     self._reading = False
                     self._arrival.notify_all()
 
-    def receive(self) -> tuple[bytes, memoryview]:
+    def receive(self) -> tuple[bytes, memoryview, int]:
+        """Returns the kind and the payload of the next order, and the number of its call."""
         with self._busy():
             self._await(lambda: self._orders)
         return self._orders.popleft()
 
-    def send(self, kind: bytes, number: int = 0, *parts: Any) -> None:
-        pieces = [HEADER.pack(kind, number, sum(map(len, parts))), *parts]
+    def send(self, kind: bytes, number: int = 0, *parts: Any, call: int = 0) -> None:
+        pieces = [HEADER.pack(kind, number, sum(map(len, parts)), call), *parts]
         # Only the last part may be large. The others are quicker to copy than to write apart.
         large = [pieces.pop()] if len(pieces[-1]) > SMALL else []
         views = [memoryview(piece) for piece in (b"".join(pieces), *large)]
@@ -118,10 +119,13 @@ class Wire:
                 while rest:
                     rest = rest[self._out.write(rest) :]
 
-    def ask(self, *words: str) -> bool:
+    def ask_number(self, *words: str) -> int:
         """Sends a note, and waits until the node has looked at what it names."""
         with self._busy(), self._asking:
             self.send(NOTE, 0, joined(words))
             self._asked += 1
             self._await(lambda: self._answered >= self._asked)
-            return bool(self._answer)
+            return self._answer
+
+    def ask(self, *words: str) -> bool:
+        return bool(self.ask_number(*words))
