@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/reprise-flow/reprise/internal/calls"
+	"github.com/reprise-flow/reprise/internal/exec/calls"
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 	pb "github.com/reprise-flow/reprise/proto"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
-	"github.com/reprise-flow/reprise/internal/calls"
+	"github.com/reprise-flow/reprise/internal/exec/calls"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/reprise-flow/reprise/internal/calls"
+	"github.com/reprise-flow/reprise/internal/exec/calls"
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 )
 

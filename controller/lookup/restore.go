@@ -148,5 +148,5 @@ func restoration(paths []string) string {
 	case 1:
 		return fmt.Sprintf("; %s is restored", paths[0])
 	}
-	return fmt.Sprintf("; %s and %x more of its files are restored", paths[0], len(paths)-1)
+	return fmt.Sprintf("; %s and %d more of its files are restored", paths[0], len(paths)-1)
 }

@@ -3,7 +3,6 @@ package machine
 import (
 	"cmp"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
@@ -24,7 +23,7 @@ const (
 // attempt is how far one blueprint has been carried out.
 type attempt struct {
 	*blueprint.Blueprint
-	estimates func() *plan.Estimates
+	estimates *plan.Estimates
 	regions   []regionRun
 	running   int
 	steps     []stepRun
@@ -113,7 +112,6 @@ type portRun struct {
 func newAttempt(b *blueprint.Blueprint) *attempt {
 	a := &attempt{
 		Blueprint: b,
-		estimates: sync.OnceValue(b.Plan.Logical.Estimate),
 		regions:   make([]regionRun, len(b.Schedule.Regions)),
 		steps:     make([]stepRun, len(b.Plan.Steps)),
 		loops:     make([]loopRun, len(b.Plan.Loops)),

@@ -49,7 +49,7 @@ type settings struct {
 
 	Uses           []ops.Column `setting:"uses" doc:"The columns that a row or batch function is given. Rows that are equal in them share one call. The default is all columns, and a call for each row."`
 	Remember       *bool        `setting:"remember,unkeyed" doc:"Whether each row's outcome is kept, so that no later run calls for it again. By default it is, unless the function is very quick or has one worker."`
-	OnError        string      `setting:"on_error,added" oneof:"fail,set_aside" doc:"Whether a row whose retries are spent fails the run, or goes to the port failed with its error."`
+	OnError        string       `setting:"on_error,added" oneof:"fail,set_aside" doc:"Whether a row whose retries are spent fails the run, or goes to the port failed with its error."`
 	Concurrency    *int64       `setting:"concurrency,unkeyed" doc:"The most calls under way at once, in threads or as coroutines, over all workers and nodes. The default is one for each worker."`
 	CallsPerSecond *float64     `setting:"calls_per_second,unkeyed" doc:"The highest rate of calls, retries included, over all workers and nodes."`
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/reprise-flow/reprise/internal/calls"
+	"github.com/reprise-flow/reprise/internal/exec/calls"
 	"github.com/reprise-flow/reprise/internal/exec/rowcodec"
 	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
