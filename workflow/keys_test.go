@@ -53,7 +53,7 @@ var edits = map[string]struct{ base, changes string }{
 	"explode":   {"input: lists; column: x", "column: y"},
 	"window": {"input: in; columns: {n: sum(a)}", `partition_by: b | order_by: a | order_by: a desc | columns: {n: sum(a) over (rows 1 preceding)} |
 		columns: {n: sum(a) over (rows 2 preceding)} | columns: {n: lag(a)} | columns: {n: lag(a ignore nulls)}`},
-	"python": {"input: in; code: pass", `file: a.py; code: | file: b.py; code: | code: x | function: f | mode: batch | mode: table | args: {a: 1} | args: {a: 1.0} |
+	"python": {"input: in; code: pass", `file: a.py; code: | file: b.py; code: | code: x | function: f | on_error: set_aside | uses: a; adds: {z: int} | uses: b; adds: {z: int} | mode: batch | mode: table | args: {a: 1} | args: {a: 1.0} |
 		args: {a: "1"} | args: {a: true} | args: {a: null} | args: {a: "null"} | args: {a: [1]} | args: {a: []} | args: {a: {}} | args: {a: {b: 1}} | args: {b: 1} |
 		args: {a: 2024-01-01} | args: {a: "2024-01-01"} | args: {a: 2024-01-01 00:00:00} | args: {a: 2024-01-01T00:00:00Z} |
 		adds: {x: int} | adds: {x: text} | returns: {x: int} | reads: a.csv`},

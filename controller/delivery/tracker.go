@@ -51,7 +51,7 @@ type exchange struct {
 func (t *Tracker) Start(order *pb.StartRegion, job *pb.Job) {
 	shipped := &pb.StartRegion{
 		Ref: order.Ref, Steps: order.Steps, BatchRows: order.BatchRows, Memory: order.Memory, Members: order.Members,
-		Revision: order.Revision, Iteration: order.Iteration, Job: job,
+		Revision: order.Revision, Iteration: order.Iteration, Controller: order.Controller, Job: job,
 	}
 	for _, member := range order.Members {
 		x := &exchange{member: member, order: shipped}

@@ -3,6 +3,7 @@
 package pythontest
 
 import (
+	"encoding/binary"
 	"fmt"
 	"net"
 	"net/http"
@@ -14,6 +15,9 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/zeebo/xxh3"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/reprise-flow/reprise/internal/observe"
 	pb "github.com/reprise-flow/reprise/proto"
@@ -135,17 +139,32 @@ func TestWhatLibrariesDoForThemselvesIsNotLive(t *testing.T) {
 	})
 }
 
-// turnBack makes the saved executions older.
+// turnBack makes the saved executions and the remembered calls older.
 func (p *project) turnBack(by time.Duration) {
-	p.rewriteExecutions(func(x *pb.Execution) {
-		for _, o := range x.Observations {
+	age := func(observations []*pb.Observation) {
+		for _, o := range observations {
 			if slices.Contains([]observe.Kind{observe.Start, observe.Clock, observe.Date}, observe.Kind(o.Kind)) {
 				instant, err := time.Parse(time.RFC3339, o.Value)
 				p.must(err)
 				o.Value = instant.Add(-by).Format(time.RFC3339Nano)
 			}
 		}
-	})
+	}
+	p.rewriteExecutions(func(x *pb.Execution) { age(x.Observations) })
+	journals, _ := filepath.Glob(p.path("results/*/*/*/calls-*"))
+	for _, path := range journals {
+		const checksumSize = 8
+		var file pb.CallsFile
+		stored, err := os.ReadFile(path)
+		p.must(err)
+		p.must(proto.Unmarshal(stored[:len(stored)-checksumSize], &file))
+		for _, entry := range file.Entries {
+			age(entry.Seen.GetObservations())
+		}
+		stored, err = proto.Marshal(&file)
+		p.must(err)
+		p.must(os.WriteFile(path, binary.LittleEndian.AppendUint64(stored, xxh3.Hash(stored)), 0o600))
+	}
 }
 
 // reasons returns the reason of each step in a plan.
