@@ -104,6 +104,18 @@ func TestOnlyAChangeOfDataOutdatesAResult(t *testing.T) {
 	p.wantRan(p.run(), "kept result")
 }
 
+func TestANewColumnInTheDataOutdatesAResult(t *testing.T) {
+	p := newProject(t, "day: {type: read_csv, path: day.csv}")
+	for _, content := range []string{"n\n1\n", "n,note\n2,x\n"} {
+		p.write("day.csv", content)
+		p.runAndRelease(client.Options{})
+	}
+	if evicted := p.gc(client.TrimOptions{}); evicted != "day.out" {
+		t.Errorf("evicted %q", evicted)
+	}
+	p.wantRan(p.run(), "")
+}
+
 func TestResultsOfUsersCodeAreNotOutdated(t *testing.T) {
 	p := newProject(t, paidFlow)
 	answer := p.firstRun()

@@ -27,10 +27,13 @@ func (p *Plan) Series() func(Output) string {
 		if !reads[at.Step] || port.Key == "" || len(step.ObservedSteps) > 0 {
 			return ""
 		}
-		// A result with some of a port's rows or columns does not outdate one with others.
+		// A result with some of a port's rows or columns does not outdate one with others. Those with all columns are of one
+		// series, even if a new file has brought another.
 		var columns []string
-		for _, f := range step.Stored(at.Port) {
-			columns = append(columns, f.Name)
+		if port.columns != nil {
+			for _, f := range step.Stored(at.Port) {
+				columns = append(columns, f.Name)
+			}
 		}
 		return Recipe{
 			{Kind: KindPort, Name: port.Name, Value: work[at.Step]},
