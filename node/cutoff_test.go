@@ -238,6 +238,26 @@ func TestANewExecutionThatGivesTheSameRowsSparesWhatIsBelow(t *testing.T) {
 	p.wantIn(p.step(p.plan(client.Options{}), "result").Reason, "draw")
 }
 
+func TestReasonsDoNotBlameAnExecutionThatGivesTheSameRows(t *testing.T) {
+	p := newProject(t, `
+		draw: {type: serial, notes: words.txt}
+		one: {type: derive, input: draw, columns: {zero: n - n}}
+		zero: {type: select, input: one, columns: zero, save: true}
+		in: {type: read_csv, path: sales.csv}
+		both: {type: join, kind: cross, left: in, right: zero}
+		result: {type: sort, input: both, by: i}`)
+	answer := p.firstRun()
+	p.write("words.txt", "other")
+	planned := p.plan(client.Options{})
+	p.wantIn(p.step(planned, "result").Reason, "it is below draw, which runs again")
+	p.wantIn(p.step(planned, "in").Reason, "saved result is reused")
+	p.wantIn(p.step(p.wantSpared("draw one zero", answer), "in").Reason, "nothing that runs needs it")
+
+	p.write("words.txt", "a third")
+	p.write("sales.csv", sales+"4,c,40\n")
+	p.wantIn(p.step(p.run(), "result").Reason, "it is below in, which changed")
+}
+
 func TestTwinsKeepTheirOwnExecutionsWhenTheyAreSpared(t *testing.T) {
 	p := newProject(t, `
 		in: {type: read_csv, path: sales.csv}

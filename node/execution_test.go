@@ -91,7 +91,7 @@ func TestWhatCodeReadIsCheckedWithoutRunningIt(t *testing.T) {
 		report := p.run()
 		p.wantRan(report, "draw a b")
 		p.wantIn(p.step(report, "draw").Reason, c.reason)
-		p.wantIn(p.step(report, "b").Reason, "it is below draw, which changed")
+		p.wantIn(p.step(report, "b").Reason, "it is below draw, which runs again")
 	}
 	p.change("n > 0", "n > -2")
 	p.wantRan(p.run(), "a")

@@ -46,7 +46,7 @@ func TestOnlyTheFilesThatChangedAreRead(t *testing.T) {
 	p.wantSet("totals", "g,total,opening a,11,1 b,121,21")
 
 	p.must(os.Rename(p.path("days/6.csv"), p.path("days/0.csv")))
-	p.wantRead(p.run(), 0, "no file is read")
+	p.wantRead(p.run(), 0, "file days/6.csv was renamed to days/0.csv; no file is read")
 	p.wantSet("totals", "g,total,opening a,11,6 b,121,60")
 
 	p.must(os.Remove(p.path("days/0.csv")))
@@ -63,6 +63,32 @@ func TestAWiderTypeReadsAllFilesAndAnUnusedColumnDoesNot(t *testing.T) {
 	p.wantSet("totals", "g,total,opening a,19.5,2.0 b,120.0,20.0")
 }
 
+// A table this large is stored with only the columns that are used.
+func TestSlicesWithSomeColumnsServeANewColumnAndAnEditThatNeedsFewer(t *testing.T) {
+	const rows = 60_000
+	p := newProject(t, `
+		days: {type: read_csv, path: days/*.csv}
+		large: {type: sort, input: days, by: n desc}
+		top: {type: limit, input: large, count: 2}
+		result: {type: select, input: top, columns: [n, g]}`)
+	for day := range 3 {
+		var text strings.Builder
+		for row := range rows {
+			fmt.Fprintf(&text, "g%d,%d,unused\n", day, day*rows+row)
+		}
+		p.write(fmt.Sprintf("days/%d.csv", day), "g,n,other\n"+text.String())
+	}
+	p.run()
+	p.write("days/3.csv", "note,g,n\nx,g3,200000\n")
+	p.wantIn(p.step(p.run(), "days").Reason, "1 of 4 files is new, and no other is read")
+	p.wantRows("result", "n,g 200000,g3 179999,g2")
+
+	p.change("[n, g]", "[n]")
+	p.write("days/4.csv", "g,n\ng4,190000\n")
+	p.wantIn(p.step(p.run(), "days").Reason, "1 of 5 files is new, and no other is read")
+	p.wantRows("result", "n 200000 190000")
+}
+
 func TestAChangedTableIsProbedWithSavedSlices(t *testing.T) {
 	const flow = `
 		days: {type: read_csv, path: days/*.csv}
@@ -74,6 +100,20 @@ func TestAChangedTableIsProbedWithSavedSlices(t *testing.T) {
 	p.change("[a, Ann]", "[b, Bo]")
 	p.wantRead(p.run(), 7, "1 of 4 files is new")
 	p.wantSet("totals", "name,total Bo,190")
+}
+
+func TestANewExecutionOfATableRunsAllSlicesAndSaysSo(t *testing.T) {
+	p := newDays(t, `
+		days: {type: read_csv, path: days/*.csv}
+		draw: {type: serial, notes: words.txt}
+		both: {type: join, kind: cross, left: days, right: draw, suffix: _drawn}
+		totals: {type: aggregate, input: both, columns: {total: sum(n), draws: max(n_drawn) - min(n_drawn)}}`)
+	p.write("days/7.csv", "g,n\na,7\n")
+	p.wantIn(p.step(p.run(), "totals/partial").Reason, "it runs for 1 of 4 slices")
+	p.write("days/8.csv", "g,n\na,8\n")
+	p.write("words.txt", "other")
+	p.wantIn(p.step(p.run(), "totals/partial").Reason, "it runs for all slices, since the saved ones come from an earlier execution of draw")
+	p.wantRows("totals", "total,draws 147,0")
 }
 
 func TestDamagedSlicesAreComputedAgain(t *testing.T) {

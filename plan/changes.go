@@ -114,22 +114,34 @@ func fileChanges(before, now Recipe) []string {
 	if slices.EqualFunc(before, now, func(a, b Ingredient) bool { return a.Value == b.Value }) {
 		return nil
 	}
+	accountedFor := map[string]bool{}
+	for _, f := range now {
+		accountedFor[f.Note] = true
+	}
 	hashes := map[string]string{}
+	gone := map[string][]string{} // the names that no file has now, by hash
 	for _, f := range before {
 		hashes[f.Note] = f.Value
+		if !accountedFor[f.Note] {
+			gone[f.Value] = append(gone[f.Value], f.Note)
+		}
 	}
 	var changes []string
-	kept := map[string]bool{}
 	for _, f := range now {
-		kept[f.Note] = true
-		if hash, known := hashes[f.Note]; !known {
+		switch hash, known := hashes[f.Note]; {
+		case !known && len(gone[f.Value]) > 0:
+			oldName := gone[f.Value][0]
+			gone[f.Value] = gone[f.Value][1:]
+			accountedFor[oldName] = true
+			changes = append(changes, "file "+oldName+" was renamed to "+f.Note)
+		case !known:
 			changes = append(changes, "file "+f.Note+" was added")
-		} else if hash != f.Value {
+		case hash != f.Value:
 			changes = append(changes, "the content of "+f.Note+" changed")
 		}
 	}
 	for _, f := range before {
-		if !kept[f.Note] {
+		if !accountedFor[f.Note] {
 			changes = append(changes, "file "+f.Note+" was removed")
 		}
 	}

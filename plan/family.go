@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -10,12 +11,18 @@ import (
 // familyFormat changes whenever a saved slice could be misread, as after a change to the partial results of an aggregate.
 const familyFormat = "1"
 
-// Families returns a function that gives the family of a port with slices: the key of all that its rows depend on but those
-// slices. Unlike a port's key it follows the steps as they run, since another plan would divide the rows in another way.
-// Of the ports above it holds only the columns in use, so a new file may bring others.
-func (p *Plan) Families() func(Output) string {
+// Families returns a function that gives the families of a port with slices. A family is the key of all that some of a port's
+// columns depend on but those slices. Unlike a port's key it follows the steps as they run, since another plan would divide
+// the rows in another way. Of the ports above it holds only the columns in use, so a new file may bring others.
+//
+// A port that stores only some of its columns has two families. That of all columns lasts when an edit needs fewer, and that
+// of the stored ones lasts when a new file brings another.
+func (p *Plan) Families() func(Output) []string {
 	f := families{Plan: p, known: map[string]string{}}
-	return func(at Output) string { return f.of(at, p.Steps[at.Step].Outputs[at.Port].Schema.All()) }
+	return func(at Output) []string {
+		step := p.Steps[at.Step]
+		return slices.Compact([]string{f.of(at, step.Outputs[at.Port].Schema.All()), f.of(at, step.Columns(at.Port))})
+	}
 }
 
 type families struct {

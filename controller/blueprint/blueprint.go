@@ -11,6 +11,12 @@ import (
 	"github.com/reprise-flow/reprise/region"
 )
 
+// The reason of a step that planning skips begins with one of these.
+const (
+	ReusedReason   = "saved result is reused"
+	UnneededReason = "nothing that runs needs it"
+)
+
 // Blueprint is the outcome of planning a run once. A run that finds a stored input damaged plans again, and gets another.
 type Blueprint struct {
 	Plan     *plan.Plan

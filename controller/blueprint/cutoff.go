@@ -3,6 +3,7 @@ package blueprint
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise-flow/reprise/region"
@@ -62,13 +63,14 @@ func (b *Blueprint) Adopting(adoptions []Adoption, executions Executions, waitin
 	for step, retained := range next.Schedule.Retained {
 		if !retained && b.Schedule.Retained[step] {
 			next.CutOff.Spared[step] = true
-			next.Reasons[step] = "nothing that runs needs it"
+			next.Reasons[step] = UnneededReason
 			delete(next.Slices, step)
 			if x := executions[step]; x != nil {
 				next.Reused[step] = x
 			}
 		}
 	}
+	next.explainUnneeded()
 	for _, a := range adoptions {
 		next.explainAdoption(a)
 	}
@@ -81,6 +83,20 @@ func cloned[M ~map[K]V, K comparable, V any](m M) M {
 	copied := M{}
 	maps.Copy(copied, m)
 	return copied
+}
+
+// explainUnneeded corrects the reasons of the steps whose saved results only spared steps would have read.
+func (b *Blueprint) explainUnneeded() {
+	used := cloned(b.Schedule.Required)
+	for link, l := range b.Schedule.Plan.Links {
+		used[l.From] = used[l.From] || b.Schedule.Status[link] != region.Skipped
+	}
+	for step, reason := range b.Reasons {
+		remarks, reused := strings.CutPrefix(reason, ReusedReason)
+		if reused && !slices.ContainsFunc(b.Schedule.Plan.Ports(step), func(port region.Port) bool { return used[port] }) {
+			b.Reasons[step] = UnneededReason + remarks
+		}
+	}
 }
 
 // explainAdoption gives the step of an adopted result its reason, and the time of all the steps that made the result.

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/reprise-flow/reprise/controller/blueprint"
 	"github.com/reprise-flow/reprise/plan"
 	"github.com/reprise-flow/reprise/region"
 )
@@ -40,18 +43,24 @@ func (e evidence) noteUnmatched(key, operator, why string) {
 	e.unmatched[key] = fmt.Sprintf("its saved result comes from an earlier execution of %s, %s %s", operator, link, why)
 }
 
-// staleness returns what makes an observed step at or above this one run again, if anything does.
-func (e evidence) staleness(plan *plan.Plan, skeleton *region.Skeleton, index int) string {
+// staleness returns a step's reason if it or an observed step above it runs again for what that read. A step above may well
+// give the rows that it gave before, so the step's own difference comes first, if it has one.
+func (e evidence) staleness(plan *plan.Plan, skeleton *region.Skeleton, index int, own difference) string {
+	var above []string
 	for _, observed := range plan.Steps[index].ObservedSteps {
 		switch {
 		case e.stale[observed] == "" || !skeleton.Retained[observed]:
 		case observed == index:
 			return e.stale[observed]
 		default:
-			return fmt.Sprintf("it is below %s, which changed", plan.Steps[observed].Operator)
+			above = append(above, plan.Steps[observed].Operator)
 		}
 	}
-	return ""
+	if above == nil {
+		return ""
+	}
+	verb := english.PluralWord(len(above), "runs", "run")
+	return cmp.Or(own.words, fmt.Sprintf("it is below %s, which %s again", english.WordSeries(above, "and"), verb))
 }
 
 // difference is how a step differs from its last run. Words says it for the user, and origin is the operator where the
@@ -75,13 +84,13 @@ func (e evidence) explain(plan *plan.Plan, skeleton *region.Skeleton) []string {
 		missing := slices.IndexFunc(ports, func(p region.Port) bool { return skeleton.Needed[p] && !skeleton.Saved(p) })
 		switch {
 		case !skeleton.Retained[i] && slices.ContainsFunc(ports, func(p region.Port) bool { return skeleton.Needed[p] }):
-			reasons[i] = "saved result is reused" + restoration(e.restored[i])
+			reasons[i] = blueprint.ReusedReason + restoration(e.restored[i])
 		case !skeleton.Retained[i]:
-			reasons[i] = "nothing that runs needs it" + restoration(e.restored[i])
+			reasons[i] = blueprint.UnneededReason + restoration(e.restored[i])
 		case len(ports) == 0:
 			reasons[i] = "it writes a file, so it always runs"
 		default:
-			reasons[i] = cmp.Or(e.rule(plan, i), e.staleness(plan, skeleton, i), e.unmatched[step.Ports[missing].Key],
+			reasons[i] = cmp.Or(e.rule(plan, i), e.staleness(plan, skeleton, i, differences[i]), e.unmatched[step.Ports[missing].Key],
 				differences[i].words, unsaved(step, missing, reader[ports[missing]]))
 			if note := plan.Logical.Nodes[step.Node].Note; note != "" && !step.OnlyStores {
 				reasons[i] += "; " + note

@@ -18,7 +18,7 @@ import (
 
 // This file holds how a port finds the saved result that has most of its slices.
 
-// base is a saved result of a port's family.
+// base is a saved result of one of a port's families.
 type base struct {
 	entry catalog.Entry
 	// numbers has, for each of its slices, that slice's number in this run, or blueprint.Unused.
@@ -72,7 +72,7 @@ func (s *slicer) findBase(port region.Port, needed []bool) error {
 		useful  int
 	}
 	var candidates []candidate
-	for _, saved := range s.saved[s.family(port)] {
+	for _, saved := range s.relatives(port) {
 		c := candidate{Sliced: saved, numbers: renumber(keysOf(saved), s.plan.Steps[port.Step].Sliced.Keys)}
 		for _, number := range c.numbers {
 			c.useful += vec.Bit(number != blueprint.Unused && needed[number])

@@ -26,6 +26,19 @@ func (s *slicer) explain(index int) string {
 	case own.Reused() > 0:
 		return "it runs for " + share(len(own.Computed)-own.Reused(), len(own.Computed), "slices")
 	}
+	return s.whyAllRun(index)
+}
+
+// whyAllRun returns why a step's saved slices are of no use if users' code above it runs again. Otherwise it returns "".
+func (s *slicer) whyAllRun(index int) string {
+	if len(s.relatives(region.Port{Step: index})) == 0 {
+		return ""
+	}
+	for _, observed := range s.plan.Steps[index].ObservedSteps {
+		if s.blueprint.Schedule.Retained[observed] {
+			return "it runs for all slices, since the saved ones come from an earlier execution of " + s.plan.Steps[observed].Operator
+		}
+	}
 	return ""
 }
 
@@ -75,7 +88,7 @@ func (s *slicer) whyAllAreRead(index int) string {
 	if change := last.ColumnChange(step.Stored(0)); change != "" {
 		return allAreRead + change
 	}
-	if s.bases[region.Port{Step: index}] == nil && len(s.saved[s.family(region.Port{Step: index})]) > 0 {
+	if s.bases[region.Port{Step: index}] == nil && len(s.relatives(region.Port{Step: index})) > 0 {
 		return allAreRead + "none of its saved slices can be used"
 	}
 	return allAreRead + "no saved result holds the other rows as they are needed"

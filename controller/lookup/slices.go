@@ -20,11 +20,11 @@ import (
 // slicer works out which slices the steps of one blueprint compute.
 type slicer struct {
 	*Planner
-	ctx       context.Context
-	blueprint *blueprint.Blueprint
-	damaged   *blueprint.Damage
-	familyOf  func(plan.Output) string
-	estimates func() *plan.Estimates
+	ctx        context.Context
+	blueprint  *blueprint.Blueprint
+	damaged    *blueprint.Damage
+	familiesOf func(plan.Output) []string
+	estimates  func() *plan.Estimates
 	// saved has the sliced results of each family, the newest first.
 	saved map[string][]catalog.Sliced
 	// bases has the result that each port replays from, once that has been looked for. It is nil if there is none.
@@ -36,7 +36,7 @@ type slicer struct {
 // chooseSlices fills in a blueprint's Slices, and adapts the ports that it stores. before has each step's time when it last ran.
 func (p *Planner) chooseSlices(ctx context.Context, b *blueprint.Blueprint, before []time.Duration, damaged *blueprint.Damage) error {
 	s := &slicer{
-		Planner: p, ctx: ctx, blueprint: b, damaged: damaged, familyOf: b.Plan.Families(), estimates: sync.OnceValue(b.Plan.Logical.Estimate),
+		Planner: p, ctx: ctx, blueprint: b, damaged: damaged, familiesOf: b.Plan.Families(), estimates: sync.OnceValue(b.Plan.Logical.Estimate),
 		saved: map[string][]catalog.Sliced{}, bases: map[region.Port]*base{}, readers: map[region.Port][]int{},
 	}
 	b.Slices = map[int]*blueprint.Slices{}
@@ -79,8 +79,20 @@ func (s *slicer) mayGain(index int) bool {
 	return sliced != nil && s.blueprint.Schedule.Retained[index] && s.Key(region.Port{Step: index}) != ""
 }
 
-func (s *slicer) family(port region.Port) string {
-	return s.familyOf(plan.Output{Step: port.Step, Port: port.Output})
+func (s *slicer) families(port region.Port) []string {
+	return s.familiesOf(plan.Output{Step: port.Step, Port: port.Output})
+}
+
+// relatives returns the sliced results of a port's families, each once.
+func (s *slicer) relatives(port region.Port) (all []catalog.Sliced) {
+	for _, family := range s.families(port) {
+		for _, saved := range s.saved[family] {
+			if !slices.ContainsFunc(all, func(listed catalog.Sliced) bool { return listed.Location == saved.Location }) {
+				all = append(all, saved)
+			}
+		}
+	}
+	return all
 }
 
 // findSaved asks the catalog for the families of the ports that are computed or read.
@@ -89,7 +101,7 @@ func (s *slicer) findSaved() error {
 	for i, step := range s.plan.Steps {
 		for _, port := range s.blueprint.Schedule.Plan.Ports(i) {
 			if step.Sliced != nil && step.Sliced.WorthListing() && s.blueprint.Schedule.Needed[port] && (s.mayGain(i) || s.feedsSlices(port)) {
-				families = append(families, s.family(port))
+				families = append(families, s.families(port)...)
 			}
 		}
 	}
@@ -120,7 +132,7 @@ func (s *slicer) tellsSlicesApart(index int) bool {
 		case above == nil, len(above.Keys) == 1, schedule.Status[link] == region.Pipelined && s.blueprint.Slices[from.Step] != nil:
 		case schedule.Status[link] != region.CacheRead:
 			return false
-		case !slices.ContainsFunc(s.saved[s.family(from)], func(saved catalog.Sliced) bool {
+		case !slices.ContainsFunc(s.relatives(from), func(saved catalog.Sliced) bool {
 			return saved.Location == schedule.Reads[link] && slices.Equal(keysOf(saved), above.Keys)
 		}):
 			return false

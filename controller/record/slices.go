@@ -17,11 +17,15 @@ func slicing(e machine.Commit) (changes []catalog.Change) {
 	if replay := b.ReplayOf(e.Port); replay.Outdated && replay.Key != b.PlanPort(e.Port).Key {
 		changes = append(changes, catalog.Forget(catalog.Entry{Key: replay.Key, Location: replay.Location}))
 	}
-	saved := catalog.Sliced{Family: b.Plan.Families()(plan.Output{Step: e.Port.Step, Port: e.Port.Output}), Key: b.PlanPort(e.Port).Key, Location: e.Location}
+	saved := catalog.Sliced{Key: b.PlanPort(e.Port).Key, Location: e.Location}
 	for _, key := range step.Sliced.Keys {
 		saved.Slices = append(saved.Slices, key[:]...)
 	}
-	return append(changes, catalog.NoteSlices(saved))
+	for _, family := range b.Plan.Families()(plan.Output{Step: e.Port.Step, Port: e.Port.Output}) {
+		saved.Family = family
+		changes = append(changes, catalog.NoteSlices(saved))
+	}
+	return changes
 }
 
 // mixesSlices reports whether a batch of a result has rows from several slices, as below a join that has spilled.
