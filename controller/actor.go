@@ -118,7 +118,7 @@ func (c *controller) start(ctx actor.Context) {
 	asked := c.planner.Request()
 	c.machine, c.effects = machine.New(machine.Config{
 		Run: asked.Run, Self: c.Cluster.Self(), Workers: int(asked.Workers), Memory: asked.Memory,
-		BatchRows: cmp.Or(asked.BatchRows, DefaultBatchRows),
+		BatchRows: cmp.Or(asked.BatchRows, DefaultBatchRows), CallsMark: c.run.Desk.Mark,
 	})
 }
 
@@ -162,6 +162,7 @@ func (c *controller) feed(event machine.Event) {
 	case machine.Planned:
 		if e.Err == nil {
 			c.planned(e.Blueprint.Plan)
+			c.run.Desk.Continue(e.Blueprint.Continued)
 		}
 	case machine.Committed:
 		c.recorder.BeginTidyIfDue(c.uncancelled)

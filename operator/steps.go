@@ -9,7 +9,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/ops/records"
 )
 
-// Step is the work of an operator, as Map, Source and Aggregate make it.
+// Step is the work of an operator, as the functions below make it.
 //
 // Their functions get a context that ends when the run does, and must then return soon. Records belong to the collector,
 // so nobody need release them. One that a function gives is copied at once, so its memory may be used again.
@@ -27,6 +27,12 @@ func wrap(steps []ops.Step) (wrapped []Step) {
 // run to run, so each row's outcome must depend on that row alone.
 func Map(b *Binder, out *arrow.Schema, transform func(context.Context, arrow.Record) (arrow.Record, error)) []Step {
 	return wrap(records.Map(b.inner, out, transform))
+}
+
+// RememberedMap is Map for a function that is slow or paid for. It is given one row at a time, and each outcome is remembered, so that
+// no later run calls it for that row again. Equal rows each have their own call.
+func RememberedMap(b *Binder, out *arrow.Schema, transform func(context.Context, arrow.Record) (arrow.Record, error)) []Step {
+	return wrap(records.RememberedMap(b.inner, out, transform))
 }
 
 // Source returns the steps of an operator without input, whose rows are those of some records of a schema, in order. One

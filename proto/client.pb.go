@@ -3713,8 +3713,10 @@ type CallsReply struct {
 	// To a claim: a record for each key.
 	Records []byte `protobuf:"bytes,6,opt,name=records,proto3" json:"records,omitempty"`
 	// To admit: how long the call must wait, or why it may not be made.
-	WaitNanos     int64  `protobuf:"varint,7,opt,name=wait_nanos,json=waitNanos,proto3" json:"wait_nanos,omitempty"`
-	Refusal       string `protobuf:"bytes,8,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	WaitNanos int64  `protobuf:"varint,7,opt,name=wait_nanos,json=waitNanos,proto3" json:"wait_nanos,omitempty"`
+	Refusal   string `protobuf:"bytes,8,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	// To open or to a claim: the step cannot go on with some slices alone.
+	NeedsAllRows  bool `protobuf:"varint,9,opt,name=needs_all_rows,json=needsAllRows,proto3" json:"needs_all_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3803,6 +3805,13 @@ func (x *CallsReply) GetRefusal() string {
 		return x.Refusal
 	}
 	return ""
+}
+
+func (x *CallsReply) GetNeedsAllRows() bool {
+	if x != nil {
+		return x.NeedsAllRows
+	}
+	return false
 }
 
 // CallsFile is a file of remembered calls. It is stored in the warehouse.
@@ -4553,7 +4562,7 @@ const file_client_proto_rawDesc = "" +
 	"\x06writer\x18\x01 \x01(\tR\x06writer\x12,\n" +
 	"\x05entry\x18\x02 \x01(\v2\x16.reprise.v1.CallsEntryR\x05entry\x12\x12\n" +
 	"\x04last\x18\x03 \x01(\bR\x04last\x12\x1a\n" +
-	"\bfinished\x18\x04 \x01(\bR\bfinished\"\x83\x02\n" +
+	"\bfinished\x18\x04 \x01(\bR\bfinished\"\xa9\x02\n" +
 	"\n" +
 	"CallsReply\x12\x18\n" +
 	"\alimited\x18\x01 \x01(\bR\alimited\x12\x1c\n" +
@@ -4566,7 +4575,8 @@ const file_client_proto_rawDesc = "" +
 	"\arecords\x18\x06 \x01(\fR\arecords\x12\x1d\n" +
 	"\n" +
 	"wait_nanos\x18\a \x01(\x03R\twaitNanos\x12\x18\n" +
-	"\arefusal\x18\b \x01(\tR\arefusal\"=\n" +
+	"\arefusal\x18\b \x01(\tR\arefusal\x12$\n" +
+	"\x0eneeds_all_rows\x18\t \x01(\bR\fneedsAllRows\"=\n" +
 	"\tCallsFile\x120\n" +
 	"\aentries\x18\x01 \x03(\v2\x16.reprise.v1.CallsEntryR\aentries\"\xec\x01\n" +
 	"\n" +

@@ -2024,8 +2024,11 @@ type Execution struct {
 	Id           string         `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	Observations []*Observation `protobuf:"bytes,3,rep,name=observations,proto3" json:"observations,omitempty"`
 	// The names of the nodes that the code ran on.
-	Nodes         []string       `protobuf:"bytes,4,rep,name=nodes,proto3" json:"nodes,omitempty"`
-	Files         []*WrittenFile `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
+	Nodes []string       `protobuf:"bytes,4,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Files []*WrittenFile `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
+	// Set if the outcomes of all of its rows are remembered: what they are remembered under, and a hash of which journals held them.
+	CallsKey      string `protobuf:"bytes,6,opt,name=calls_key,json=callsKey,proto3" json:"calls_key,omitempty"`
+	CallsMark     uint64 `protobuf:"fixed64,7,opt,name=calls_mark,json=callsMark,proto3" json:"calls_mark,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2093,6 +2096,20 @@ func (x *Execution) GetFiles() []*WrittenFile {
 		return x.Files
 	}
 	return nil
+}
+
+func (x *Execution) GetCallsKey() string {
+	if x != nil {
+		return x.CallsKey
+	}
+	return ""
+}
+
+func (x *Execution) GetCallsMark() uint64 {
+	if x != nil {
+		return x.CallsMark
+	}
+	return 0
 }
 
 // ExecutionList holds the executions that a saved result comes from. It is stored in the catalog.
@@ -2247,7 +2264,9 @@ type RegionFailed struct {
 	// The id of a member that could not use the warehouse, and should not be asked again.
 	UnfitMember string `protobuf:"bytes,5,opt,name=unfit_member,json=unfitMember,proto3" json:"unfit_member,omitempty"`
 	// What the failed step's code had read.
-	Observed      *Observed `protobuf:"bytes,6,opt,name=observed,proto3" json:"observed,omitempty"`
+	Observed *Observed `protobuf:"bytes,6,opt,name=observed,proto3" json:"observed,omitempty"`
+	// A step that was to call for some slices alone has turned out to need all rows.
+	NeedsAllRows  bool `protobuf:"varint,7,opt,name=needs_all_rows,json=needsAllRows,proto3" json:"needs_all_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2322,6 +2341,13 @@ func (x *RegionFailed) GetObserved() *Observed {
 		return x.Observed
 	}
 	return nil
+}
+
+func (x *RegionFailed) GetNeedsAllRows() bool {
+	if x != nil {
+		return x.NeedsAllRows
+	}
+	return false
 }
 
 // RegionEnded says that a member's workers of the region have all stopped and released their files.
@@ -3102,13 +3128,16 @@ const file_control_proto_rawDesc = "" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\x14\n" +
-	"\x05lines\x18\x04 \x03(\tR\x05lines\"\xaf\x01\n" +
+	"\x05lines\x18\x04 \x03(\tR\x05lines\"\xeb\x01\n" +
 	"\tExecution\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12;\n" +
 	"\fobservations\x18\x03 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\x12\x14\n" +
 	"\x05nodes\x18\x04 \x03(\tR\x05nodes\x12-\n" +
-	"\x05files\x18\x05 \x03(\v2\x17.reprise.v1.WrittenFileR\x05files\"F\n" +
+	"\x05files\x18\x05 \x03(\v2\x17.reprise.v1.WrittenFileR\x05files\x12\x1b\n" +
+	"\tcalls_key\x18\x06 \x01(\tR\bcallsKey\x12\x1d\n" +
+	"\n" +
+	"calls_mark\x18\a \x01(\x06R\tcallsMark\"F\n" +
 	"\rExecutionList\x125\n" +
 	"\n" +
 	"executions\x18\x01 \x03(\v2\x15.reprise.v1.ExecutionR\n" +
@@ -3120,14 +3149,15 @@ const file_control_proto_rawDesc = "" +
 	"\x04part\x18\x04 \x01(\v2\x10.reprise.v1.PartR\x04part\x12\x14\n" +
 	"\x05whole\x18\x05 \x01(\bR\x05whole\x12\x18\n" +
 	"\awarning\x18\x06 \x01(\tR\awarning\x12/\n" +
-	"\x06faults\x18\a \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\"\xfa\x01\n" +
+	"\x06faults\x18\a \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\"\xa0\x02\n" +
 	"\fRegionFailed\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12-\n" +
 	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\x12)\n" +
 	"\x10damaged_location\x18\x03 \x01(\tR\x0fdamagedLocation\x12\x12\n" +
 	"\x04lost\x18\x04 \x01(\bR\x04lost\x12!\n" +
 	"\funfit_member\x18\x05 \x01(\tR\vunfitMember\x120\n" +
-	"\bobserved\x18\x06 \x01(\v2\x14.reprise.v1.ObservedR\bobserved\"N\n" +
+	"\bobserved\x18\x06 \x01(\v2\x14.reprise.v1.ObservedR\bobserved\x12$\n" +
+	"\x0eneeds_all_rows\x18\a \x01(\bR\fneedsAllRows\"N\n" +
 	"\vRegionEnded\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
 	"\x06member\x18\x02 \x01(\tR\x06member\"8\n" +

@@ -94,6 +94,8 @@ func (f *fragment) fail(ctx actor.Context, m failed) {
 		}
 	} else if errors.Is(m.err, ops.ErrStartAgain) {
 		failure.Lost = true
+	} else if errors.Is(m.err, ops.ErrNeedsAllRows) {
+		failure.NeedsAllRows = true
 	} else if _, stored := errors.AsType[warehouseError](m.err); stored && f.order.Job != nil {
 		failure.Lost = true
 		failure.UnfitMember = f.Self.Id

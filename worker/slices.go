@@ -20,7 +20,7 @@ func (w *worker) slicesOf(batch *vec.Batch) vec.SliceRange {
 		return batch.Slices
 	case len(s.task.Slices) == 0:
 		return vec.SliceRange{}
-	case len(w.inlets) == 0, s.step.Slicing == ops.Condensing:
+	case len(w.inlets) == 0, s.step.Slicing == ops.Condensing, s.step.Calls != nil:
 		return batch.Slices
 	case w.pushed == nil: // the step has held rows back
 		return vec.SliceRange{Last: int32(len(s.task.Slices) - 1)}

@@ -31,6 +31,9 @@ type Blueprint struct {
 	Warnings     []string
 	// Reused holds the executions that the run's saved inputs come from.
 	Reused Executions
+	// Continued holds, for a retained step, the earlier execution that saved slices at or below it come from. The step's remembered
+	// calls make the new one agree with that on every row.
+	Continued Executions
 	// Compared holds, in a run with --verify, the saved results that the new ones are compared with.
 	Compared map[region.Port]region.Result
 	// Copies holds the pipelined ports that are saved because measurements say that it pays.
@@ -62,7 +65,11 @@ type Copy struct {
 
 // Damage is why a run plans again: a stored input that a region could not read. Location is empty if the run's lease had
 // lapsed, so that any of its files may be gone.
-type Damage struct{ Location string }
+type Damage struct {
+	Location string
+	// Uncontinued says that nothing is damaged, but an execution could not be continued.
+	Uncontinued bool
+}
 
 // NewLocator returns a function that gives out a run's locations, each in the folder that home names for a key. It never
 // gives one twice, so two ports with one key, or two attempts, never share files.

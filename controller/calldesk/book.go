@@ -26,6 +26,8 @@ type book struct {
 	forced, retried bool
 	// keeps says that the book reads and adds to the warehouse.
 	keeps bool
+	// continues is the earlier execution whose slices the run replays, or nil.
+	continues *pb.Execution
 
 	// These are set by open.
 	opening   sync.Once
@@ -34,6 +36,8 @@ type book struct {
 	inherited *pb.Observed
 	// recalled counts the outcomes that still hold.
 	recalled int64
+	// heldMark is the mark of the journals that have those.
+	heldMark uint64
 	// unfit says that the code's calls are known to overwrite each other's files, so that none can be left out.
 	unfit bool
 
@@ -44,6 +48,9 @@ type book struct {
 	journals map[string]*warehouse.Journal
 	totals   catalog.CallsTotals
 	noted    time.Time
+	// stored counts the rows whose outcomes the journals have taken, and ownMark is their mark.
+	stored  int64
+	ownMark uint64
 	// obsolete holds the journals that go once the step has finished.
 	obsolete []*journal
 }
@@ -136,6 +143,8 @@ func (b *book) write(ctx context.Context, request *pb.CallsRecord) (err error) {
 		b.journals[request.Writer] = nil
 		return err
 	}
+	b.stored += request.Entry.Rows
+	b.ownMark += markOf(journal.FirstFile(), 1)
 	b.totals = b.totals.Plus(catalog.CallsTotals{Rows: request.Entry.Rows, Bytes: added, Compute: time.Duration(request.Entry.Nanos)})
 	return nil
 }

@@ -27,6 +27,9 @@ type claims struct {
 	table *table
 	// repeats counts the rows that have had each key again.
 	repeats map[calls.Key]int
+	// claimed counts the rows that workers are to call for, and found says that some other row has had an outcome.
+	claimed int64
+	found   bool
 	// changed is closed, and replaced, when a call that others may wait for has ended.
 	changed chan struct{}
 }
@@ -73,6 +76,9 @@ func (c *claims) answer(request *pb.CallsClaim) (records []byte, settled bool, e
 				return nil, false, err
 			} else if outcome == nil {
 				outcome = []byte{byte(calls.Unknown)}
+				c.claimed++
+			} else {
+				c.found = true
 			}
 			settled = true
 		}

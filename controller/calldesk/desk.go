@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/reprise-flow/reprise/controller/blueprint"
 	"github.com/reprise-flow/reprise/controller/lookup"
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/files/disk"
@@ -36,6 +37,8 @@ type Desk struct {
 
 	mutex sync.Mutex
 	books map[bookID]*book
+	// continued is the newest blueprint's.
+	continued blueprint.Executions
 	// admitted counts the calls that limits have let through, and rates has a limiter for each step with a rate.
 	admitted int64
 	rates    map[int32]*rate.Limiter
@@ -68,7 +71,7 @@ func (d *Desk) Serve(ctx context.Context, request *pb.CallsRequest) (*pb.CallsRe
 	switch m := request.Kind.(type) {
 	case *pb.CallsRequest_Claim:
 		records, err := b.claims.claim(ctx, m.Claim)
-		return &pb.CallsReply{Records: records}, err
+		return &pb.CallsReply{Records: records, NeedsAllRows: b.mustCount()}, err
 	case *pb.CallsRequest_Share:
 		return &pb.CallsReply{}, b.claims.share(m.Share)
 	case *pb.CallsRequest_Record:
@@ -84,11 +87,15 @@ func (d *Desk) Serve(ctx context.Context, request *pb.CallsRequest) (*pb.CallsRe
 func (d *Desk) open(ctx context.Context, request *pb.CallsRequest, step *plan.Step) (*pb.CallsReply, error) {
 	reply := &pb.CallsReply{Limited: d.limits(step)}
 	if request.Key == "" {
+		reply.NeedsAllRows = d.continues(request.Step) != nil // an update has turned remembering off
 		return reply, nil
 	}
 	b := d.bookOf(request, step)
-	if err := b.open(ctx); err != nil || b.unfit {
-		return reply, err
+	if err := b.open(ctx); err != nil {
+		return nil, err
+	}
+	if reply.NeedsAllRows = b.continues != nil && b.continues.CallsMark != b.heldMark; b.unfit {
+		return reply, nil
 	}
 	reply.Remembers = true
 	reply.Inherited = b.inherited
@@ -113,6 +120,7 @@ func (d *Desk) bookOf(request *pb.CallsRequest, step *plan.Step) *book {
 			}
 		}
 		d.books[id] = d.newBook(step, id.key)
+		d.books[id].continues = d.continued[int(id.step)]
 	}
 	return d.books[id]
 }

@@ -131,6 +131,7 @@ func (b *book) recall(ctx context.Context) error {
 			changed = append(changed, j)
 		default:
 			b.unfit = b.unfit || j.unfit
+			b.heldMark += markOf(j.files[0], entries)
 			held = append(held, &pb.Observed{Observations: view.Translate(observed.Observations), Files: observed.Files})
 			for _, e := range j.stored[:entries] {
 				if err := b.claims.table.index(e.offset, e.size, b.step.Calls.SetsAside && (own || !b.retried)); err != nil {

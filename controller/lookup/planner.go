@@ -63,6 +63,8 @@ type Planner struct {
 	// locations holds those that it has given to ports.
 	locations map[region.Port]string
 	cutOff    cutOff
+	// continuesNone says that the run has failed to continue an execution.
+	continuesNone bool
 }
 
 // NewPlanner returns a planner that has done nothing yet.
@@ -95,6 +97,10 @@ func (p *Planner) Plan(ctx context.Context, damaged *blueprint.Damage) (*bluepri
 		if err := p.prepare(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if damaged != nil && damaged.Uncontinued {
+		p.continuesNone = true
+		damaged = nil
 	}
 	b := &blueprint.Blueprint{Plan: p.plan, Locate: p.locate, OnlyForReuse: p.onlyForReuse}
 	for _, warning := range p.plan.Warnings {

@@ -9,7 +9,6 @@ import (
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/condense"
 	"github.com/reprise-flow/reprise/internal/vec"
-	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
 	"github.com/reprise-flow/reprise/storage"
 	"github.com/reprise-flow/reprise/storage/catalog"
@@ -87,11 +86,11 @@ func (s *slicer) findBase(port region.Port, needed []bool) error {
 		if err != nil {
 			return err
 		}
-		if manifest == nil {
+		all := !slices.Contains(c.numbers, blueprint.Unused)
+		if manifest == nil || !s.takeExecutions(port.Step, entry, all) {
 			continue
 		}
 		// Nobody asks for old partial results. Other results go only if the new one has all that they have.
-		all := !slices.Contains(c.numbers, blueprint.Unused)
 		most := 2*c.useful > len(c.numbers)
 		outdated := all && !s.blueprint.Schedule.Required[port] || most && s.blueprint.PlanPort(port).Alias == ""
 		outdated = outdated && entry.Port == s.blueprint.PlanPort(port).Name && !s.blueprint.Matches(entry.Location)
@@ -104,7 +103,7 @@ func (s *slicer) findBase(port region.Port, needed []bool) error {
 // open pins and checks a sliced result. It returns no manifest if the port cannot use the result.
 func (s *slicer) open(port region.Port, saved catalog.Sliced) (entry catalog.Entry, _ *warehouse.Manifest, _ error) {
 	entries, err := s.find(s.ctx, []string{saved.Key})
-	if err != nil || len(entries) == 0 || entries[0].Location != saved.Location || !s.sharesExecutions(port.Step, entries[0]) {
+	if err != nil || len(entries) == 0 || entries[0].Location != saved.Location {
 		return entry, nil, err
 	}
 	var manifest *warehouse.Manifest
@@ -120,18 +119,6 @@ func (s *slicer) open(port region.Port, saved catalog.Sliced) (entry catalog.Ent
 		return entry, nil, fault
 	}
 	return entries[0], manifest, nil
-}
-
-// sharesExecutions reports whether a result comes from the executions of users' code that the run reuses above a step.
-func (s *slicer) sharesExecutions(step int, entry catalog.Entry) bool {
-	for _, observed := range s.plan.Steps[step].ObservedSteps {
-		reused := s.blueprint.Reused[observed]
-		same := slices.ContainsFunc(entry.Executions, func(x *pb.Execution) bool { return x.Id == reused.GetId() })
-		if !same || s.blueprint.Schedule.Retained[observed] {
-			return false
-		}
-	}
-	return true
 }
 
 // usableRuns divides a result's slices into the shortest runs that no batch crosses. It returns those whose slices are all

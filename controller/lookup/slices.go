@@ -31,6 +31,8 @@ type slicer struct {
 	bases map[region.Port]*base
 	// readers has the links from each port that the run carries rows on, other than from a saved result.
 	readers map[region.Port][]int
+	// checker is nil until an execution is to be continued.
+	checker *executionChecker
 }
 
 // chooseSlices fills in a blueprint's Slices, and adapts the ports that it stores. before has each step's time when it last ran.
@@ -40,6 +42,7 @@ func (p *Planner) chooseSlices(ctx context.Context, b *blueprint.Blueprint, befo
 		saved: map[string][]catalog.Sliced{}, bases: map[region.Port]*base{}, readers: map[region.Port][]int{},
 	}
 	b.Slices = map[int]*blueprint.Slices{}
+	b.Continued = blueprint.Executions{}
 	if err := s.findSaved(); err != nil {
 		return err
 	}
@@ -64,6 +67,7 @@ func (p *Planner) chooseSlices(ctx context.Context, b *blueprint.Blueprint, befo
 		}
 	}
 	s.adaptStores()
+	s.dropUnusedExecutions()
 	for i, own := range b.Slices {
 		own.Spared = before[i] * time.Duration(own.Reused()) / time.Duration(len(own.Computed))
 		if words := s.explain(i); words != "" {
@@ -75,8 +79,8 @@ func (p *Planner) chooseSlices(ctx context.Context, b *blueprint.Blueprint, befo
 
 // mayGain reports whether a step runs, and has slices that some run could do without.
 func (s *slicer) mayGain(index int) bool {
-	sliced := s.plan.Steps[index].Sliced
-	return sliced != nil && s.blueprint.Schedule.Retained[index] && s.Key(region.Port{Step: index}) != ""
+	step := s.plan.Steps[index]
+	return step.Sliced != nil && (step.Calls == nil || step.Remembers()) && s.blueprint.Schedule.Retained[index] && s.Key(region.Port{Step: index}) != ""
 }
 
 func (s *slicer) families(port region.Port) []string {
@@ -141,11 +145,12 @@ func (s *slicer) tellsSlicesApart(index int) bool {
 	return true
 }
 
-// needed marks the slices that a port must give. A copy that is only stored in the hope of reuse needs none.
+// needed marks the slices that a port must give. A copy that is only stored in the hope of reuse needs none, unless it is
+// of users' code.
 func (s *slicer) needed(port region.Port) vec.Columns {
 	b := s.blueprint
 	count := len(b.Slices[port.Step].Computed)
-	if b.Schedule.Stores[port].Purpose >= region.OnRequest {
+	if store, stored := b.Schedule.Stores[port]; store.Purpose >= region.OnRequest || stored && s.plan.Steps[port.Step].Observed {
 		return slices.Repeat([]bool{true}, count)
 	}
 	needed := make(vec.Columns, count)

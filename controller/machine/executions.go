@@ -45,7 +45,23 @@ func (m *Machine) concludeExecution(index int, ref *pb.RegionRef) {
 			execution.Nodes = append(execution.Nodes, account.Node)
 		}
 	}
+	if step.Remembers() && !a.mixed[index] {
+		m.markCalls(index, ref, execution)
+	}
 	a.steps[index].execution = execution
+}
+
+// markCalls notes in a new execution where its outcomes are remembered. A step that had rows has taken over from its remembered calls
+// all that they depend on. One that had none takes that from the execution which it continues.
+func (m *Machine) markCalls(index int, ref *pb.RegionRef, x *pb.Execution) {
+	a := m.current
+	mark, hadRows := m.config.CallsMark(index, ref.Attempt)
+	if earlier := a.Continued[index]; !hadRows && earlier != nil {
+		x.Observations, x.Nodes, mark = earlier.Observations, earlier.Nodes, earlier.CallsMark
+	}
+	if mark != 0 {
+		x.CallsKey, x.CallsMark = a.Plan.CallsKey(a.Plan.Steps[index]), mark
+	}
 }
 
 // executionsOf returns the executions that a step's rows come from. They are known once all of them have finished.

@@ -32,6 +32,8 @@ type Config struct {
 	BatchRows int32
 	// Memory is the run's budget on each node, or 0 for the node's own.
 	Memory int64
+	// CallsMark returns a finished step's pb.Execution.CallsMark. It is not ok if the step has had no row in that attempt.
+	CallsMark func(step int, attempt int32) (mark uint64, ok bool)
 }
 
 // Machine is the state of one run. It is not safe for concurrent use.

@@ -121,6 +121,11 @@ func (m *Machine) fragmentFailed(e *pb.RegionFailed) {
 			m.warnf("%s", e.Failure.GetMessage())
 		}
 		m.regionLost(e.Ref, e.Failure.GetMessage())
+	case e.NeedsAllRows:
+		if !m.stopping() {
+			m.stopRegions()
+			m.damaged = &blueprint.Damage{Uncontinued: true}
+		}
 	case e.DamagedLocation == "" || m.plans == maxPlans:
 		m.fail(e.Failure)
 		if e.Observed != nil {

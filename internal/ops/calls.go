@@ -37,3 +37,6 @@ type Tally struct{ Called, Remembered, SetAside int }
 
 // ErrStartAgain marks the error of a step whose region will give the right rows if it starts again.
 var ErrStartAgain = errors.New("it starts again")
+
+// ErrNeedsAllRows is the error of a step whose calls cannot be made for some slices alone. The run then plans again.
+var ErrNeedsAllRows = errors.New("its calls need all rows")

@@ -36,7 +36,8 @@ type Slicing uint8
 const (
 	// Unsliced needs all rows of its inputs.
 	Unsliced Slicing = iota
-	// RowByRow makes its rows from one batch alone, within that batch's span and before it takes the next.
+	// RowByRow makes its rows from one batch alone, within that batch's span and before it takes the next. A step with Calls
+	// may give them later, and so sets their Slices itself.
 	RowByRow
 	// Unordering is RowByRow for its first input, but gives rows without a span. If it has spilled, it gives them at the end.
 	Unordering

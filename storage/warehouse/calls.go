@@ -43,6 +43,11 @@ func (w *Warehouse) NewJournal(location string) *Journal {
 	return &Journal{store: w.store, prefix: path.Join(location, fmt.Sprintf("%s%019d-%s", callsPrefix, time.Now().UnixNano(), id[len(idTime):]))}
 }
 
+func (j *Journal) file(number int) string { return fmt.Sprintf("%s-%06d.bin", j.prefix, number) }
+
+// FirstFile returns the name with which the journal begins in Journals.
+func (j *Journal) FirstFile() string { return path.Base(j.file(0)) }
+
 // Add writes an entry, and returns how many bytes that has added. With sync, the journal's last file is durable on return.
 // After an error, the journal must not be used again.
 func (j *Journal) Add(entry *pb.CallsEntry, sync bool) (added int64, err error) {
@@ -62,7 +67,7 @@ func (j *Journal) Add(entry *pb.CallsEntry, sync bool) (added int64, err error) 
 		return 0, err
 	}
 	file := binary.LittleEndian.AppendUint64(j.content, xxh3.Hash(j.content))
-	return added + int64(len(j.content)-before), j.store.write(fmt.Sprintf("%s-%06d.bin", j.prefix, j.number), file, sync || len(j.content) >= largeCallsFile)
+	return added + int64(len(j.content)-before), j.store.write(j.file(j.number), file, sync || len(j.content) >= largeCallsFile)
 }
 
 // Journals returns the names of each journal's files at a location. The oldest journal comes first.

@@ -368,3 +368,21 @@ func TestCallsThatShareAFileAreAllMadeAgain(t *testing.T) {
 	}
 }
 
+
+func TestACommentCostsNoCallForTheRowsOfAnotherInput(t *testing.T) {
+	p := newPaying(t, flowWith(modes["row"]), "a", "b")
+	p.runAsking("a", "b")
+	p.write("ask.py", "# Asks the service.\n"+p.read("ask.py"))
+	p.day(1, "b", "c", "a")
+	p.runAsking("c")
+}
+
+func TestCallsSurviveALoopElsewhere(t *testing.T) {
+	p := newPaying(t, flowWith(modes["row"],
+		"start: {type: range, count: 1}",
+		"current: {type: loop_start, input: start}",
+		"last: {type: loop_end, input: current, start: current, iterations: 2}"), "a", "b")
+	p.runAsking("a", "b")
+	p.day(2, "c")
+	p.runAsking("c")
+}

@@ -23,6 +23,7 @@ func (f *feeder) take(rows *vec.Batch) error {
 	if rows.Rows == 0 {
 		empty := f.call.nothing(rows.Span)
 		empty.out.Faults, empty.failed.Faults = rows.Faults, rows.Faults
+		empty.madeFrom(rows)
 		return f.send(empty)
 	}
 	j := f.begin(f.task, rows, f.results)

@@ -84,6 +84,7 @@ func pick(b *vec.Batch, rows []int32) *vec.Batch {
 // deliver hands a result to the worker, unless that has stopped. It blocks while the worker is behind, which in turn holds
 // back a Python generator.
 func (j *job) deliver(r result) {
+	r.madeFrom(j.rows)
 	select {
 	case j.results <- r:
 		j.wake()

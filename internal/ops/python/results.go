@@ -14,6 +14,14 @@ import (
 // result is what each port gives for one span.
 type result struct{ out, failed *vec.Batch }
 
+// madeFrom gives a result the slices of its input.
+func (r result) madeFrom(input *vec.Batch) {
+	r.out.Slices = input.Slices
+	if r.failed != nil {
+		r.failed.Slices = input.Slices
+	}
+}
+
 // nothing returns a result without rows.
 func (c *call) nothing(span vec.Span) result {
 	r := result{vec.Empty(c.output, c.output.All()), vec.Empty(c.failed, c.failed.All())}

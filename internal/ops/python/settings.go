@@ -97,6 +97,7 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 		out.Ordered = c.input.Ordered
 		step.Flow = ops.OneToMany
 		step.Faults = ops.Passes
+		step.Slicing = ops.RowByRow
 		step.Update = ops.Replaced
 		step.Try = c.try
 		step.CallsPerRow = s.Mode != byBatch

@@ -154,6 +154,7 @@ func send(t *ops.Task, all *vec.Batch, span vec.Span) error {
 		last := from+t.BatchRows >= all.Rows
 		batch := all.Slice(from, min(from+t.BatchRows, all.Rows))
 		batch.Span = span.Part(part, last)
+		batch.Slices = all.Slices
 		if err := t.Send(0, batch); err != nil || last {
 			return err
 		}

@@ -31,8 +31,8 @@ type Memo struct {
 	Limited bool
 	// scribe is nil if the step's calls are not remembered.
 	scribe *scribe
-	// always says that even quick calls are.
-	always bool
+	// always says that even quick calls are, and proven that earlier runs have found them worth it.
+	always, proven bool
 
 	mutex sync.Mutex
 	// spent is the time of the calls that are worth keeping, and kept counts those and the earlier ones. quick counts the others.
@@ -52,6 +52,7 @@ func Open(ctx context.Context, env ops.Env, step *ops.Calls, salt []byte) (*Memo
 	if reply.Remembers {
 		env.Recorder.Inherit(reply.Inherited)
 		m.kept = reply.Remembered
+		m.proven = reply.Remembered > 0
 		// If the others were not remembered, --retry could not call only for the rows that were set aside.
 		m.always = reply.Always || step.Remember != nil || step.SetsAside
 		m.scribe = newScribe(m)
@@ -61,7 +62,11 @@ func Open(ctx context.Context, env ops.Env, step *ops.Calls, salt []byte) (*Memo
 
 func (m *Memo) ask(ctx context.Context, request *pb.CallsRequest) (*pb.CallsReply, error) {
 	request.Salt = m.salt
-	return m.env.Desk(ctx, request)
+	reply, err := m.env.Desk(ctx, request)
+	if reply.GetNeedsAllRows() {
+		return nil, ops.ErrNeedsAllRows
+	}
+	return reply, err
 }
 
 // Admit returns how long a call for some rows must wait, or a Refusal if it may not be made.
@@ -87,7 +92,7 @@ func (m *Memo) isPrecious() bool { return m.always || m.env.Recorder.UsedNetwork
 func (m *Memo) Costly() bool {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	return m.Remembers() && (m.spent >= leastInAll || m.isPrecious())
+	return m.Remembers() && (m.proven || m.spent >= leastInAll || m.isPrecious())
 }
 
 func (m *Memo) looks() bool {
