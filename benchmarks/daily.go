@@ -43,11 +43,6 @@ const (
 	warehouseFactor    = 2
 )
 
-// atFullSize makes a measure of one that takes a size.
-func atFullSize(take func(bench, context.Context, dailySize) ([]figure, error)) taker {
-	return func(b bench, ctx context.Context) ([]figure, error) { return take(b, ctx, fullDailySize) } //nolint:revive // as a method expression
-}
-
 // change makes one of fileChanges, in one of some rounds. The days that it picks are spread over the folder's first ones,
 // and none is picked twice, so the folder is never as it was before.
 func (f *salesFolder) change(ctx context.Context, kind string, firstDays, round, rounds int) error {

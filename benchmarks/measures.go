@@ -30,6 +30,11 @@ func onTPCH(take taker) taker {
 	}
 }
 
+// sized gives its size to a measure that tests take on fewer rows.
+func sized[S any](size S, take func(bench, context.Context, S) ([]figure, error)) taker {
+	return func(b bench, ctx context.Context) ([]figure, error) { return take(b, ctx, size) } //nolint:revive // as a method expression
+}
+
 // allMeasures lists the measures in the order of the table.
 func allMeasures() []measure {
 	editing := []string{"editing"}
@@ -46,11 +51,11 @@ func allMeasures() []measure {
 		{[]string{"ranges"}, bench.measureRanges},
 		{[]string{"unchanged"}, onTPCH(bench.measureUnchanged)},
 		{editing, onTPCH(bench.measureEditing)},
-		{[]string{"daily", "changing"}, atFullSize(bench.measureDaily)},
-		{[]string{"daily-growth", "changing"}, atFullSize(bench.measureDailyGrowth)},
-		{[]string{"appended", "changing"}, atFullSize(bench.measureAppended)},
-		{[]string{"daily-first", "changing"}, atFullSize(bench.measureDailyFirstRuns)},
-		{[]string{"daily-warehouse", "changing"}, atFullSize(bench.measureDailyWarehouse)},
+		{[]string{"daily", "changing"}, sized(fullDailySize, bench.measureDaily)},
+		{[]string{"daily-growth", "changing"}, sized(fullDailySize, bench.measureDailyGrowth)},
+		{[]string{"appended", "changing"}, sized(fullDailySize, bench.measureAppended)},
+		{[]string{"daily-first", "changing"}, sized(fullDailySize, bench.measureDailyFirstRuns)},
+		{[]string{"daily-warehouse", "changing"}, sized(fullDailySize, bench.measureDailyWarehouse)},
 	}
 	for _, p := range peers {
 		take := func(b bench, ctx context.Context) ([]figure, error) { return b.measurePeer(ctx, p) } //nolint:revive // as a method expression
@@ -66,6 +71,8 @@ func allMeasures() []measure {
 		{[]string{"spilling"}, bench.measureSpilling},
 		{[]string{"python"}, bench.measurePython},
 		{[]string{"observing"}, bench.measureObserving},
+		{[]string{"service", "calls"}, sized(fullCallsSize, bench.measureService)},
+		{[]string{"remembered", "calls"}, sized(fullCallsSize, bench.measureRemembered)},
 		{[]string{"catalog"}, bench.measureCatalog},
 		{[]string{"steering"}, bench.measureSteering},
 		{[]string{"loops"}, bench.measureLoops},
