@@ -164,6 +164,9 @@ func (a *attempt) checkMirroredJoins(changed []int) error {
 // fits returns why a running step's workers and columns will not do for its new settings.
 func (a *attempt) fits(task *pb.StepTask, next *plan.Step) error {
 	if next.MaxWorkers > 0 && len(task.Places) > next.MaxWorkers {
+		if next.MaxWorkers > 1 {
+			return fmt.Errorf("the new settings of %s allow %d workers, and it runs on %d", next.ID, next.MaxWorkers, len(task.Places))
+		}
 		return fmt.Errorf("the new settings of %s need a single worker, and it runs on %d", next.ID, len(task.Places))
 	}
 	var wanted []vec.Columns

@@ -141,3 +141,16 @@ func TestPausedRunBeginsNoCall(t *testing.T) {
 		t.Errorf("it made %d calls", calls)
 	}
 }
+
+// At the first rate the calls would take over an hour.
+func TestTheRateAndConcurrencyChangeDuringARun(t *testing.T) {
+	p := newPaying(t, flowWith(modes["row"]+", concurrency: 2, calls_per_second: 0.5"), numbered(2000)...)
+	run := p.started()
+	p.edit(flowWith(modes["row"] + ", concurrency: 8"))
+	update, _, err := run.Update(p.Context(), p.flow, nil)
+	p.must(err)
+	p.wantIn(strings.Join(update.Changes, "; "), "calls_per_second", "concurrency")
+	_, err = run.Wait(p.Context())
+	p.must(err)
+	p.wantAsked(numbered(2000)...)
+}

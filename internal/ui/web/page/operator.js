@@ -14,10 +14,21 @@ function stepRow(step) {
   ];
 }
 
+function calls(step) {
+  if (step.calls === undefined) return 'It may make calls.';
+  return [
+    count(step.calls, 'new call'),
+    step.calls_remembered && `${number(step.calls_remembered)} remembered`,
+    step.rows_set_aside && `${count(step.rows_set_aside, 'row')} set aside`,
+    step.seconds_left >= 1 && `about ${duration(step.seconds_left)} left`,
+  ].filter(Boolean).join(', ') + '.';
+}
+
 function remarks({steps, ports}) {
   const last = steps.at(-1) ?? {}, spilled = sum(steps, 'spilled_bytes');
   return [
     ...ports.filter(port => port.stored && port.stored_because).map(port => `${port.name} is stored, since ${port.stored_because}.`),
+    last.makes_calls && calls(last),
     last.may_be_spared && 'It is spared if what it reads is as before.',
     steps.some(step => step.outputs.some(out => out.same_rows)) && 'It gave the same rows as before.',
     last.iteration && `Round ${number(last.iteration)}.`,
