@@ -368,7 +368,6 @@ func TestCallsThatShareAFileAreAllMadeAgain(t *testing.T) {
 	}
 }
 
-
 func TestACommentCostsNoCallForTheRowsOfAnotherInput(t *testing.T) {
 	p := newPaying(t, flowWith(modes["row"]), "a", "b")
 	p.runAsking("a", "b")
