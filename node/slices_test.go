@@ -54,6 +54,18 @@ func TestOnlyTheFilesThatChangedAreRead(t *testing.T) {
 	p.wantSet("totals", "g,total,opening a,5,1 b,61,21")
 }
 
+func TestAFileThatMovesToAnotherPartitionIsReadAndIsNotCalledNew(t *testing.T) {
+	p := newProject(t, `
+		days: {type: read_csv, path: days/*/*.csv}
+		totals: {type: aggregate, input: days, group_by: day, columns: {total: sum(n)}}`)
+	p.write("days/day=1/all.csv", "n\n10\n")
+	p.write("days/day=2/all.csv", "n\n20\n")
+	p.run()
+	p.must(os.Rename(p.path("days/day=1"), p.path("days/day=3")))
+	p.wantRead(p.run(), 1, "was renamed to days/day=3/all.csv; 1 of 2 files is read")
+	p.wantSet("totals", "day,total 2,20 3,10")
+}
+
 func TestAWiderTypeReadsAllFilesAndAnUnusedColumnDoesNot(t *testing.T) {
 	p := newDays(t, dailyTotals)
 	p.write("days/7.csv", "g,note,n\na,x,7\n")
@@ -87,6 +99,22 @@ func TestSlicesWithSomeColumnsServeANewColumnAndAnEditThatNeedsFewer(t *testing.
 	p.write("days/4.csv", "g,n\ng4,190000\n")
 	p.wantIn(p.step(p.run(), "days").Reason, "1 of 5 files is new, and no other is read")
 	p.wantRows("result", "n 200000 190000")
+}
+
+// The filter reads the only column that the top-k does not need, so at first its slices hold all columns at no cost.
+func TestSlicesWithAllColumnsServeANewColumn(t *testing.T) {
+	p := newProject(t, `
+		days: {type: read_csv, path: days/*.csv}
+		kept: {type: filter, input: days, where: g <> 'b'}
+		large: {type: sort, input: kept, by: n desc}
+		top: {type: limit, input: large, count: 2}
+		result: {type: select, input: top, columns: n}`)
+	p.write("days/1.csv", "g,n\n"+strings.Repeat("a,1\n", 100_000))
+	p.write("days/2.csv", "g,n\nb,9\na,5\n"+strings.Repeat("a,2\n", 100_000))
+	p.run()
+	p.write("days/3.csv", "note,g,n\nx,a,3\n")
+	p.wantRead(p.run(), 1, "1 of 3 files is new, and no other is read")
+	p.wantRows("result", "n 5 3")
 }
 
 func TestAChangedTableIsProbedWithSavedSlices(t *testing.T) {

@@ -25,6 +25,17 @@ func (p *Plan) Families() func(Output) []string {
 	}
 }
 
+// FamiliesServed returns the families under which a port's result is listed: its own, and that of just the columns which are
+// needed below. The port may store further columns because they come free, which ends when a new file brings another.
+func (p *Plan) FamiliesServed(at Output) []string {
+	served := p.Families()(at)
+	if needed := p.Steps[at.Step].Ports[at.Port].needed; needed != nil {
+		served = append(served, families{Plan: p, known: map[string]string{}}.of(at, needed))
+	}
+	slices.Sort(served)
+	return slices.Compact(served)
+}
+
 type families struct {
 	*Plan
 	known map[string]string

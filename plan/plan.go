@@ -105,6 +105,8 @@ type Port struct {
 	Released *Port
 	// columns is nil if the port needs all of its columns. See Step.Columns.
 	columns vec.Columns
+	// needed is columns without those that the port has only because they come free.
+	needed vec.Columns
 	// readWhole marks the columns of which something below is certain to read every row. limited says that only limits
 	// read the port, so that not even its rows are. See Step.Defers.
 	readWhole vec.Columns

@@ -110,6 +110,7 @@ func (p *Plan) project(floor *Plan) {
 			if narrow && slices.Contains(columns, false) {
 				step.Ports[output].columns = columns
 			}
+			step.Ports[output].needed = step.Ports[output].columns
 		}
 		// A step that raises faults would fail for a column that only a copy of its port wants.
 		if (!avoidable[i] || step.Faults != ops.Raises) && p.passesAll(step) {

@@ -65,13 +65,18 @@ func (s *slicer) filesRead(step *plan.Step, computed []bool) string {
 		spared[slice.File] = spared[slice.File] || !computed[i]
 	}
 	files, last := read.Indexes(), s.lastFiles(step)
+	hashes := map[string]bool{}
+	for _, hash := range last {
+		hashes[hash] = true
+	}
+	wasThere := func(file int) bool { return last[step.Sources[file].Name] != "" || hashes[step.Sources[file].Hash] }
 	verb := []string{"are", "is"}[vec.Bit(len(files) == 1)]
 	switch {
 	case len(files) == 0:
 		return "no file is read, since saved slices cover all"
 	case len(files) == 1 && spared[files[0]]:
 		return "only the end of " + step.Sources[files[0]].Name + " is read"
-	case len(last) > 0 && !slices.ContainsFunc(files, func(file int) bool { return last[step.Sources[file].Name] != "" }):
+	case len(last) > 0 && !slices.ContainsFunc(files, wasThere):
 		return fmt.Sprintf("%s %s new, and no other is read", share(len(files), len(read), "files"), verb)
 	}
 	return fmt.Sprintf("%s %s read", share(len(files), len(read), "files"), verb)

@@ -21,7 +21,7 @@ func slicing(e machine.Commit) (changes []catalog.Change) {
 	for _, key := range step.Sliced.Keys {
 		saved.Slices = append(saved.Slices, key[:]...)
 	}
-	for _, family := range b.Plan.Families()(plan.Output{Step: e.Port.Step, Port: e.Port.Output}) {
+	for _, family := range b.Plan.FamiliesServed(plan.Output{Step: e.Port.Step, Port: e.Port.Output}) {
 		saved.Family = family
 		changes = append(changes, catalog.NoteSlices(saved))
 	}
