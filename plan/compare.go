@@ -130,6 +130,8 @@ func objection(old, now *Step) string {
 	switch {
 	case len(old.Inputs) == 0:
 		return "a source cannot change during a run"
+	case old.Calls != nil && (old.Calls.Salted || now.Calls != nil && now.Calls.Salted):
+		return "an operator with `inputs` cannot change during a run"
 	case old.Update == ops.Fixed || now.Update != old.Update:
 		return "only filter, derive, select, split, throttle, assert, and python in row or batch mode can change during a run"
 	case !sameOutputs(old.Step, now.Step):

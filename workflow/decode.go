@@ -226,6 +226,8 @@ func decodeScalar(text string, n *yaml.Node, into reflect.Value) (err error) {
 		*v, err = vec.ParseType(text)
 	case *ops.Column:
 		*v = ops.Column{Name: text, Line: line}
+	case *ops.Upstream:
+		*v = ops.Upstream{Name: text, Line: line}
 	case *ops.Expr:
 		v.Line = line
 		v.Tree, err = expr.Parse(text)

@@ -170,6 +170,11 @@ func (p *parser) declare(d *declared, e entry, registry *ops.Registry) bool {
 		p.iteration = iterationParam(1)
 	}
 	p.decodeFields(own, keys, d)
+	for _, in := range settingsOfType[ops.Upstream](d) {
+		if in.Line != 0 {
+			d.inputs = append(d.inputs, reference{text: in.Name, line: int(in.Line)})
+		}
+	}
 	d.keys = keys
 	d.iterates = p.iterated
 	p.iteration = nil

@@ -106,6 +106,8 @@ func (s *settingsRecipe) spell(setting string, v reflect.Value) string {
 		return fmt.Sprint(value)
 	case ops.Column:
 		return quoteOdd(value.Name)
+	case ops.Upstream:
+		return "input"
 	case ops.Target:
 		return quoteOdd(value.Name)
 	case ops.Path:

@@ -74,6 +74,8 @@ func shapeOf(t reflect.Type) (words string, schema object) {
 		return "type", text
 	case ops.Column:
 		return "column", scalar
+	case ops.Upstream:
+		return "input", scalar
 	case ops.Expr:
 		return "expression", scalar
 	case ops.SortKey:

@@ -15,8 +15,12 @@ func (m *Machine) reportCalls(index int, r *pb.StepReport) {
 	r.Calls, r.CallsRemembered, r.RowsSetAside = &made, s.remembered, s.setAside
 	if left := a.rowsToCome(index) - s.called - s.remembered; r.State == pb.StepState_STEP_STATE_RUNNING && s.called > 0 && left > 0 {
 		// Rows that have not come yet are taken to need a call as often as those so far.
-		share := float64(s.rowsIn-s.remembered) / float64(max(s.rowsIn, 1))
-		toCall := float64(s.rowsIn-s.called-s.remembered) + share*float64(max(left-(s.rowsIn-s.called-s.remembered), 0))
+		come := s.rowsIn
+		for _, table := range a.Plan.Steps[index].Links[1:] {
+			come -= a.port(a.Schedule.Plan.Links[table].From).stored
+		}
+		share := float64(come-s.remembered) / float64(max(come, 1))
+		toCall := float64(come-s.called-s.remembered) + share*float64(max(left-(come-s.called-s.remembered), 0))
 		r.LeftNanos = int64(max(toCall, 0) / float64(s.called) * float64(s.calling))
 	}
 }

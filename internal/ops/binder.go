@@ -34,7 +34,7 @@ type Form struct {
 type Binder struct {
 	// Context ends when compiling is cancelled.
 	Context context.Context
-	// Inputs are in the order of the operator's Arity.
+	// Inputs are in the order of the operator's Arity. Those of its Upstream settings follow.
 	Inputs []Table
 	// Draws counts the steps that draw, on the path above that has most. It keeps a draw independent of those.
 	Draws int

@@ -43,6 +43,10 @@ type Column struct {
 	Line Line
 }
 
+// Upstream is another operator's port, written NAME or NAME.PORT, that an operator reads besides those of its Arity. The key holds
+// that port's key, and not its name.
+type Upstream Column
+
 // Expr is a parsed expression.
 type Expr struct {
 	Tree *expr.Node

@@ -41,7 +41,7 @@ func (c *call) launch(env ops.Env, how manner) (*process, error) {
 		return nil, err
 	}
 	p := &process{
-		call: c, env: env, watcher: w, cmd: exec.Command(interpreter, "-u", "-c", bridge()["boot"]),
+		call: c, env: env, tables: how.tables, watcher: w, cmd: exec.Command(interpreter, "-u", "-c", bridge()["boot"]),
 		loaded:  make(chan reply),
 		started: make(chan struct{}), closing: make(chan struct{}), ended: make(chan struct{}),
 	}

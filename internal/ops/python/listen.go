@@ -10,11 +10,16 @@ import (
 	"github.com/reprise-flow/reprise/internal/ops/remember"
 )
 
-// listen sends the setup, and then handles the process's frames until reading or handling one fails.
+// listen sends the setup and the tables, and then handles the process's frames until reading or handling one fails.
 func (p *process) listen(r *receiver, setup []byte, log func(...string)) {
 	err := r.greet(log)
 	if err == nil {
 		err = p.sender.send(header{kind: frameSetup}, setup, nil)
+	}
+	if err == nil {
+		if err = p.sendTables(); err != nil {
+			p.fail(err)
+		}
 	}
 	for err == nil {
 		err = p.takeFrame(r)

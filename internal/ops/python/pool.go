@@ -31,6 +31,8 @@ const threadsPerProcess = 32
 type pool struct {
 	call *call
 	env  ops.Env
+	// tables is set before any worker takes rows.
+	tables *tables
 	// memo is set by the first worker that gets rows, unless that has failed with unopened.
 	opening  sync.Once
 	memo     *remember.Memo
@@ -101,7 +103,7 @@ func (p *pool) addSlots(slots, seats int) {
 
 // launch starts one of the pool's processes.
 func (p *pool) launch() (*process, error) {
-	return p.call.launch(p.env, manner{pooled: true, threads: p.threads, asks: p.memo.Limited})
+	return p.call.launch(p.env, manner{pooled: true, threads: p.threads, asks: p.memo.Limited, tables: p.tables})
 }
 
 // member is a worker of a pool. The last to close kills the processes that are left.
@@ -144,6 +146,9 @@ func (p *pool) takeIf(condition func() bool) (taken []*process, holds bool) {
 }
 
 func (p *pool) work(t *ops.Task) error {
+	if err := p.shareTables(t); err != nil {
+		return err
+	}
 	f := &feeder{pool: p, task: t, results: make(chan result, p.threads)}
 	defer func() { f.withdraw(f.jobs...) }()
 	opened := false
@@ -179,7 +184,7 @@ func (p *pool) work(t *ops.Task) error {
 }
 
 func (p *pool) openMemo(ctx context.Context) error {
-	p.opening.Do(func() { p.memo, p.unopened = remember.Open(ctx, p.env, p.call.calls, nil) })
+	p.opening.Do(func() { p.memo, p.unopened = remember.Open(ctx, p.env, p.call.calls, p.tables.salt()) })
 	return p.unopened
 }
 

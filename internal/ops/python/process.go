@@ -21,6 +21,7 @@ const exitTime = 5 * time.Second
 type process struct {
 	call    *call
 	env     ops.Env
+	tables  *tables
 	watcher watcher
 	cmd     *exec.Cmd
 	sender  sender

@@ -62,7 +62,7 @@ func (c *call) bindCalls(b *ops.Binder) {
 		}
 		c.failed = append(slices.Clip(in), vec.Field{Name: name, Type: vec.Text})
 	}
-	c.calls = &ops.Calls{Given: c.given, Shares: c.Uses != nil && !c.joint(), SetsAside: c.setsAside(), Remember: c.Remember}
+	c.calls = &ops.Calls{Given: c.given, Shares: c.Uses != nil && !c.joint(), SetsAside: c.setsAside(), Remember: c.Remember, Salted: len(c.tables) > 0}
 	if c.program != nil {
 		c.calls.Identity = c.identity()
 	}

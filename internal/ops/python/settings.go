@@ -47,6 +47,8 @@ type settings struct {
 	Retries   int64                  `setting:"retries,unkeyed" released:"keyed" doc:"How often a call that raises is made again, each time after a longer wait."`
 	BatchSize *int64                 `setting:"batch_size,unkeyed" released:"keyed" doc:"The most rows in a call in batch mode. The default goes by how long calls take."`
 
+	Inputs []ops.Entry[ops.Upstream] `setting:"inputs" doc:"Further whole tables, such as a trained model, that are passed as keyword arguments."`
+
 	Uses           []ops.Column `setting:"uses" doc:"The columns that a row or batch function is given. Rows that are equal in them share one call. The default is all columns, and a call for each row."`
 	Remember       *bool        `setting:"remember,unkeyed" doc:"Whether each row's outcome is kept, so that no later run calls for it again. By default it is, unless the function is very quick or has one worker."`
 	OnError        string       `setting:"on_error,added" oneof:"fail,set_aside" doc:"Whether a row whose retries are spent fails the run, or goes to the port failed with its error."`
@@ -62,6 +64,8 @@ type call struct {
 	// input is nil for a source. declared holds the columns that the function returns, and output those of the step.
 	input            *ops.Table
 	declared, output vec.Schema
+	// tables are the `inputs`.
+	tables []namedTable
 
 	// The rest is for a row or batch function. given lists the input's columns that it gets, places has where each declared column is in
 	// the output, and failed holds the columns of the rows that are set aside.
@@ -72,21 +76,16 @@ type call struct {
 
 func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	c := &call{settings: s, dir: b.Dir, program: s.gather(b)}
-	if len(b.Inputs) > 0 {
-		c.input = &b.Inputs[0]
-	}
+	links := c.bindInputs(b)
 	c.check(b)
 	c.checkService(b)
 	if !c.columns(b) {
 		return nil
 	}
 	out := ops.Output{Port: "out", Table: ops.Table{Schema: c.output, Ordered: true}, Costly: true}
-	step := ops.Step{Observed: true, Refresh: c.refresh(b), MaxWorkers: 1, Start: ops.Sequential(c.whole)}
+	step := ops.Step{Inputs: links, Observed: true, Refresh: c.refresh(b), MaxWorkers: 1, Start: ops.Sequential(c.whole)}
 	if c.program != nil {
 		step.Code = c.unkeyed()
-	}
-	if c.input != nil {
-		step.Inputs = ops.In()
 	}
 	if c.pooled() {
 		c.bindCalls(b)
@@ -101,6 +100,10 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 		step.Update = ops.Replaced
 		step.Try = c.try
 		step.CallsPerRow = s.Mode != byBatch
+	}
+	if len(c.tables) > 0 {
+		step.Update = ops.Fixed // a new processor would not get the tables again
+		b.Properties.Estimate = func(inputs []float64) float64 { return inputs[0] }
 	}
 	if c.concurrent() {
 		step.Flow = ops.Holding
@@ -171,7 +174,7 @@ var datePattern = lazy.Regexp(`(?i)\b(today|now|utcnow|localtime|gmtime)\s*\(|['
 
 // refresh returns the rule for how long the step's executions hold.
 func (c *call) refresh(b *ops.Binder) observe.Refresh {
-	r, err := observe.NewRefresh(c.Refresh, c.input == nil)
+	r, err := observe.NewRefresh(c.Refresh, len(b.Inputs) == 0)
 	b.Check(b.Lines["refresh"], err)
 	r.MentionsDate = func() bool {
 		return c.Code != nil && datePattern().MatchString(c.Code.Text) ||

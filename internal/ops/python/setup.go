@@ -42,6 +42,7 @@ type setup struct {
 	BatchRows, BatchBytes         int
 	Input, Declared, Output       []byte
 	Adds, Pooled, Asks, SetsAside bool
+	Tables                        [][2]any
 	Threads                       int
 	Filter                        *trace.Filter
 }
@@ -53,6 +54,8 @@ type manner struct {
 	// threads is how many it makes at once, and asks says that it must ask before each.
 	threads int
 	asks    bool
+	// tables is nil unless the function gets the rows of `inputs`.
+	tables *tables
 }
 
 // givenSchema returns the columns that the function gets, or nil for a source.
@@ -100,6 +103,9 @@ func (c *call) setup(batchRows int, how manner, filter *trace.Filter) ([]byte, e
 	}
 	for _, f := range c.program.Files {
 		s.Attached = append(s.Attached, [2][]byte{[]byte(f.Path), f.Content})
+	}
+	for _, table := range c.tables {
+		s.Tables = append(s.Tables, [2]any{table.name, emptyStream(table.Schema)})
 	}
 	if c.input != nil {
 		s.Input = emptyStream(c.givenSchema())

@@ -11,6 +11,10 @@ import (
 
 // whole is the one worker of a source or a table function, which is called once.
 func (c *call) whole(t *ops.Task) error {
+	tables, err := c.readTables(t)
+	if err != nil {
+		return err
+	}
 	var p *process
 	var replies chan reply
 	defer func() {
@@ -24,7 +28,7 @@ func (c *call) whole(t *ops.Task) error {
 				if _, err := remember.Admit(ctx, t.Env, 1); err != nil {
 					return err
 				}
-				if p, err = c.launch(t.Env, manner{}); err != nil {
+				if p, err = c.launch(t.Env, manner{tables: tables}); err != nil {
 					return err
 				}
 			}
@@ -35,12 +39,14 @@ func (c *call) whole(t *ops.Task) error {
 			return err
 		})
 	}
-	err := c.readInOrder(t, func(rows *vec.Batch) error {
-		if rows.Rows == 0 {
-			return nil
-		}
-		return give(rows, false)
-	})
+	if c.input != nil {
+		err = readInOrder(t, c.input.Ordered, func(rows *vec.Batch) error {
+			if rows.Rows == 0 {
+				return nil
+			}
+			return give(rows, false)
+		})
+	}
 	if err == nil {
 		err = give(nil, true)
 	}
@@ -64,18 +70,15 @@ func (c *call) whole(t *ops.Task) error {
 	return t.Beside(p.finish)
 }
 
-// readInOrder passes the input's rows, if there is an input, to take. It sorts unordered rows by their values, so that
+// readInOrder passes the rows of the input whose turn it is to take. It sorts unordered rows by their values, so that
 // the function always sees the same order.
-func (c *call) readInOrder(t *ops.Task, take func(*vec.Batch) error) error {
-	if c.input == nil {
-		return nil
-	}
-	if c.input.Ordered {
-		return t.ReadInOrder(take)
+func readInOrder(t *ops.Task, ordered bool, take func(*vec.Batch) error) error {
+	if ordered {
+		return t.ReadInOrder(raising(take))
 	}
 	sorter := rowsort.New(t.Space, t.Pause)
 	defer sorter.Close()
-	if err := t.Read(func(rows *vec.Batch) error { return sorter.Add(rows, nil) }); err != nil {
+	if err := t.Read(raising(func(rows *vec.Batch) error { return sorter.Add(rows, nil) })); err != nil {
 		return err
 	}
 	next, err := sorter.Sorted(t.BatchRows)
@@ -83,4 +86,14 @@ func (c *call) readInOrder(t *ops.Task, take func(*vec.Batch) error) error {
 		return err
 	}
 	return t.Drain(next, take)
+}
+
+// raising returns a take that fails for a batch with a fault. A pool passes on those of its rows, but no call can do without a table.
+func raising(take func(*vec.Batch) error) func(*vec.Batch) error {
+	return func(rows *vec.Batch) error {
+		if len(rows.Faults) > 0 {
+			return rows.Faults[0].Err
+		}
+		return take(rows)
+	}
 }

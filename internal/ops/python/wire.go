@@ -22,6 +22,7 @@ const (
 	headerSize = 25
 
 	frameSetup  = 'S' // to Python: the operator's settings and code
+	frameTable  = 'T' // to Python: an Arrow stream for the one of `inputs` that has the call's number; an empty one ends them all
 	frameCall   = 'C' // to Python: the last rows of a call, if any
 	frameAnswer = 'A' // to Python: the note has been taken; the number answers it
 	frameEnd    = 'E' // to Python: exit

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any
 
 import pyarrow as pa
 
 NUMBERS = {pa.int64(): "q", pa.float64(): "d"}
+SPELLED: dict[pa.DataType, Callable[[Any], bytes]] = {pa.string(): str.encode, pa.binary(): bytes}
 
 
 def bits(flags: list[Any]) -> bytes:
@@ -22,8 +23,9 @@ def build(values: Sequence[Any], kind: pa.DataType) -> Any:
         parts = [array(NUMBERS[kind], [0 if value is None else value for value in values])]
     elif kind == pa.bool_():
         parts = [bits(list(values))]
-    elif kind == pa.string() and sum(map(len, filter(None, values))) < 2**29:  # its offsets have 32 bits
-        texts = [b"" if value is None else str.encode(value) for value in values]
+    elif kind in SPELLED and sum(map(len, filter(None, values))) < 2**29:  # its offsets have 32 bits
+        spell = SPELLED[kind]
+        texts = [b"" if value is None else spell(value) for value in values]
         parts = [array("i", accumulate(map(len, texts), initial=0)), b"".join(texts)]
     else:
         return pa.array(values, kind)

@@ -66,16 +66,16 @@ def jittered(wait: float) -> float:
 
 
 class Function:
-    """The user's function, or an instance of their class, with its `args`."""
+    """The user's function, or an instance of their class, with its `args` and `inputs`."""
 
-    def __init__(self, module: ModuleType, setup: Setup, wire: Wire) -> None:
+    def __init__(self, module: ModuleType, arguments: dict[str, Any], setup: Setup, wire: Wire) -> None:
         self._target: Callable[..., Any] = find(module, setup.function)
-        self._args, self._retries = setup.args, setup.retries
+        self._args, self._retries = arguments, setup.retries
         self._setup, self._wire = setup, wire
         self._loop: Any = None
         self._starting = threading.Lock()
         if isinstance(self._target, type):
-            self._target, self._args = self._target(**setup.args), {}
+            self._target, self._args = self._target(**arguments), {}
             if not callable(self._target):
                 raise Misfit(f'the class "{setup.function}" has no method __call__')
 

@@ -65,6 +65,7 @@ class Setup:
         # Arrow streams without rows. The function gives the declared columns; the output may have more.
         self.input = base64.b64decode(sent["Input"] or "")
         self.declared, self.output = base64.b64decode(sent["Declared"]), base64.b64decode(sent["Output"])
+        self.tables = {name: base64.b64decode(empty) for name, empty in sent["Tables"] or ()}
         self.adds: bool = sent["Adds"]
         # A pooled function takes rows or batches, in so many threads. It may have to ask before each call.
         self.pooled: bool = sent["Pooled"]

@@ -85,7 +85,7 @@ def run(wire: Wire, preloaded: frozenset[str]) -> None:
     imports = Imports(notes, setup.attached, setup.roots)
     children = watch(notes, imports, None)
     require_pyarrow()
-    calls, modes = (importlib.import_module(f"{__package__}.{name}") for name in ("calls", "modes"))
+    calls, modes, tables = (importlib.import_module(f"{__package__}.{name}") for name in ("calls", "modes", "tables"))
     wire.allocate = sys.modules["pyarrow"].allocate_buffer
     gc.freeze()
     gc.enable()
@@ -93,7 +93,8 @@ def run(wire: Wire, preloaded: frozenset[str]) -> None:
     mentions.report(notes, list(mentions.in_value(setup.args)))
     mentions.report_code(notes, setup.code)
     sys.argv = [setup.file]
-    function = calls.Function(install(setup, notes, imports, children, choose_names(setup, imports, preloaded)).load(), setup, wire)
+    arguments = {**setup.args, **tables.receive(wire, setup)}
+    function = calls.Function(install(setup, notes, imports, children, choose_names(setup, imports, preloaded)).load(), arguments, setup, wire)
     wire.send(READY)
     modes.serve(wire, setup, function)
 
