@@ -63,8 +63,15 @@ func (c *controller) makePlan(e machine.MakePlan) {
 	c.abortPlan = abort
 	go func() {
 		defer abort()
-		b, err := c.planner.Plan(ctx, e.Damage)
-		c.System.Send(c.self, machine.Planned{Blueprint: b, Err: err})
+		var planned machine.Planned
+		c.recorder.AwaitBackground() // which reads the plan that may now be replaced
+		if e.Learned != nil {
+			c.recorder.NoteLearned(e.Learned)
+			planned.Blueprint, planned.Err = c.planner.PlanOn(ctx, e.Learned.Results)
+		} else {
+			planned.Blueprint, planned.Err = c.planner.Plan(ctx, e.Damage)
+		}
+		c.System.Send(c.self, planned)
 	}()
 }
 

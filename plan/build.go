@@ -20,7 +20,7 @@ func (p *Plan) Append(step *Step, inputs []Output) {
 	step.Links = nil
 	step.ObservedSteps = nil
 	for i, input := range step.Inputs {
-		origin := Output{Step: index + input.From}
+		origin := Output{index + input.From, input.Output}
 		if input.From > ops.PreviousStep {
 			origin = inputs[input.From]
 		}

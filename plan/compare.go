@@ -19,6 +19,9 @@ type Difference struct {
 
 // Compare returns how a plan from workflow.Revise differs. It is an error if no run could change from the one to the other.
 func (p *Plan) Compare(next *Plan) (Difference, error) {
+	if p.Learning != nil {
+		return Difference{}, fmt.Errorf("the run is not all planned until the columns of %s are known", p.Learning.Operators[0])
+	}
 	if p.Written == nil || next.Written == nil {
 		return p.compareWritten(next)
 	}

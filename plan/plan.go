@@ -25,6 +25,8 @@ type Plan struct {
 	Written *Plan
 	// Pinned names the operators whose ports rewrites were told to leave as they are, because those are saved.
 	Pinned []string
+	// Learning is nil unless the plan has only the first part of its workflow.
+	Learning *Learning
 	// Loops are numbered from 1.
 	Loops []*Loop
 	// Operators names all of the workflow's operators, also those that --until left out.
@@ -33,6 +35,8 @@ type Plan struct {
 	Types []Use
 	// Warnings holds what operators said while they were bound, each after its operator's place.
 	Warnings []string
+	// Found holds the files of each of the workflow's patterns.
+	Found map[string][]source.File
 	// Job is what another node needs to compile the same plan.
 	Job *pb.Job
 }
@@ -172,6 +176,12 @@ func (p *Plan) Digest() []byte {
 	fmt.Fprintln(sum, p.Name, p.Links)
 	for _, s := range p.Steps {
 		fmt.Fprintln(sum, s.ID, s.View, s.Save != nil, s.Save != nil && *s.Save, s.Workers, s.Volatile, s.Settings.Canonical(), s.Stated.Canonical())
+	}
+	if p.Learning != nil { // nothing but the text stands for the rest
+		fmt.Fprintf(sum, "%q", p.Job.Document.Text)
+		for _, a := range p.Job.Document.Attachments {
+			fmt.Fprintf(sum, "%q", a.Content)
+		}
 	}
 	return sum.Sum(nil)
 }

@@ -551,8 +551,10 @@ type Job struct {
 	// The operators' names in the order that numbers the steps, if that is not the document's.
 	Order []string `protobuf:"bytes,8,rep,name=order,proto3" json:"order,omitempty"`
 	// What rewrites have decided. A node that gets the job decides nothing again.
-	Hints         []*Hints `protobuf:"bytes,9,rep,name=hints,proto3" json:"hints,omitempty"`
-	Moves         []*Move  `protobuf:"bytes,10,rep,name=moves,proto3" json:"moves,omitempty"`
+	Hints []*Hints `protobuf:"bytes,9,rep,name=hints,proto3" json:"hints,omitempty"`
+	Moves []*Move  `protobuf:"bytes,10,rep,name=moves,proto3" json:"moves,omitempty"`
+	// The columns that only a run could tell, by operator, as JSON.
+	Learned       []byte `protobuf:"bytes,11,opt,name=learned,proto3" json:"learned,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -653,6 +655,13 @@ func (x *Job) GetHints() []*Hints {
 func (x *Job) GetMoves() []*Move {
 	if x != nil {
 		return x.Moves
+	}
+	return nil
+}
+
+func (x *Job) GetLearned() []byte {
+	if x != nil {
+		return x.Learned
 	}
 	return nil
 }
@@ -3000,7 +3009,7 @@ const file_control_proto_rawDesc = "" +
 	"\x06number\x18\x03 \x01(\x03R\x06number\"J\n" +
 	"\aChanged\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x16\n" +
-	"\x06member\x18\x02 \x01(\tR\x06member\"\xac\x03\n" +
+	"\x06member\x18\x02 \x01(\tR\x06member\"\xc6\x03\n" +
 	"\x03Job\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12*\n" +
 	"\x03set\x18\x02 \x03(\v2\x18.reprise.v1.Job.SetEntryR\x03set\x12\x14\n" +
@@ -3012,7 +3021,8 @@ const file_control_proto_rawDesc = "" +
 	"\x05order\x18\b \x03(\tR\x05order\x12'\n" +
 	"\x05hints\x18\t \x03(\v2\x11.reprise.v1.HintsR\x05hints\x12&\n" +
 	"\x05moves\x18\n" +
-	" \x03(\v2\x10.reprise.v1.MoveR\x05moves\x1a6\n" +
+	" \x03(\v2\x10.reprise.v1.MoveR\x05moves\x12\x18\n" +
+	"\alearned\x18\v \x01(\fR\alearned\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"q\n" +

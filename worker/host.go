@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"log/slog"
@@ -77,6 +78,8 @@ type hosted struct {
 	// plan gives the newest plan that the fragment has been told of, and revision is its number.
 	plan     compiler
 	revision int32
+	// digest is that of its job. A run that learns columns has several plans under one number.
+	digest []byte
 	// steered counts the Steer orders that have been passed on to the fragment.
 	steered int64
 	budget  *spill.Budget
@@ -121,6 +124,9 @@ func (h *Host) Receive(ctx actor.Context) {
 		if r := h.hosted[idOf(m.Ref)]; r != nil && r.fragment != nil && m.Number == r.steered+1 {
 			r.plan = h.planOf(r, m.Revision, m.Job)
 			r.revision = m.Revision
+			if m.Job != nil {
+				r.digest = m.Job.Digest
+			}
 			r.steered = m.Number
 			ctx.Send(r.fragment, steerOrder{m, r.plan})
 		}
@@ -179,6 +185,7 @@ func (h *Host) start(ctx actor.Context, order *pb.StartRegion) {
 	}
 	r.plan = h.planOf(r, order.Revision, order.Job)
 	r.revision = order.Revision
+	r.digest = order.Job.GetDigest()
 	r.budget = h.budgetOf(order)
 	r.fragment = h.System.SpawnChild(ctx, &fragment{Config: h.Config, host: ctx.Self(), budget: r.budget, compile: r.plan, order: order})
 	h.byFragment[r.fragment.Id] = r
@@ -194,8 +201,11 @@ func (h *Host) planOf(r *hosted, revision int32, job *pb.Job) compiler {
 	if !r.remote {
 		return func() (*plan.Plan, error) { return h.Plans(run, revision), nil }
 	}
+	if job == nil && r.revision == revision {
+		return r.plan
+	}
 	for id, other := range h.hosted {
-		if id.run == run && other.plan != nil && other.revision == revision {
+		if id.run == run && other.plan != nil && other.revision == revision && bytes.Equal(other.digest, job.GetDigest()) {
 			return other.plan
 		}
 	}

@@ -47,9 +47,15 @@ type Options struct {
 	pinned []string
 	// unordered names the loop_starts whose later rounds have no order, so that their first has none either.
 	unordered []string
+	// learned holds the columns that runs have told, by operator. restriction is nil unless some are known to be missing.
+	learned     map[string]vec.Schema
+	restriction *restriction
+	// warnings are those of an earlier compilation, which found the files.
+	warnings []string
 }
 
-// Compile checks a workflow, fingerprints its sources, and returns its steps and keys.
+// Compile checks a workflow, fingerprints its sources, and returns its steps and keys. If only a run can tell some
+// operator's columns, those are the steps of a plan.Learning.
 func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan, error) {
 	p := newParser(document)
 	top := p.top()
@@ -77,6 +83,10 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 	ordered := p.resolve(all)
 	p.findLoops(ordered)
 	ordered = p.until(ordered, o.Until)
+	if o.restriction != nil {
+		ordered = c.restrict(ordered, o.restriction)
+	}
+	c.plan.Warnings = slices.Clone(o.warnings)
 	c.numberLoops(ordered)
 	for _, d := range ordered {
 		c.bind(ctx, d)
@@ -92,11 +102,18 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 		o.unordered = slices.Concat(o.unordered, c.disordered)
 		return Compile(ctx, document, o)
 	}
+	if len(c.unlearned) > 0 && o.restriction == nil {
+		o.files = c.found
+		o.warnings = c.plan.Warnings
+		o.restriction = c.restriction(ordered)
+		return Compile(ctx, document, o)
+	}
 	for _, d := range all {
 		if !slices.ContainsFunc(c.plan.Types, func(u plan.Use) bool { return u.Type == d.definition.Type }) {
 			c.plan.Types = append(c.plan.Types, plan.Use{Definition: d.definition, Where: c.where(d)})
 		}
 	}
+	c.plan.Found = c.found
 	c.plan.Job = c.job()
 	if err := c.rewrite(ordered); err != nil {
 		return nil, err
@@ -122,6 +139,8 @@ type compiler struct {
 	twins, releasedTwins map[string]int
 	// disordered names the loop_starts that were bound with an order that their loops lose.
 	disordered []string
+	// unlearned names the operators whose columns only a run can tell, and has not.
+	unlearned []string
 	// changed is set when a source changes while it is looked at, which is no fault of the workflow.
 	changed error
 }
@@ -148,7 +167,7 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 	// Code is in forms without its comments and layout, and in texts with them.
 	var depended, forms, texts plan.Recipe
 	binder := &ops.Binder{
-		Dir: string(c.document.GetDir()), Attached: c.attached,
+		Dir: string(c.document.GetDir()), Attached: c.attached, Learned: c.options.learned[d.name],
 		Depend: func(name string, content []byte) {
 			depended = append(depended, fileIngredient(name, content))
 		},
@@ -223,12 +242,20 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 			step.PushPredicate = nil
 		}
 		step.Settings, step.Stated, step.Released = settings.recipe, stated, released
+		if slices.ContainsFunc(steps[:i], learns) {
+			step.Settings = append(slices.Clip(step.Settings), learnedIngredient(binder.Learned))
+		}
 		c.last[d] = len(c.plan.Steps)
 		c.connect(d, step, i < len(steps)-1)
 		step.Loop = c.loopOf(d, step, i == len(steps)-1)
 	}
 	if len(steps) > 0 {
 		c.addNode(d, unbound, binder.Properties, len(steps))
+	}
+	if len(steps) > 0 && learns(steps[len(steps)-1]) {
+		c.checkLearnable(d)
+		c.unlearned = append(c.unlearned, d.name)
+		delete(c.last, d)
 	}
 	if end, ok := d.settings.(*loop.EndSettings); ok && len(steps) > 0 {
 		c.closeLoop(d, end, binder.Inputs[0])

@@ -157,6 +157,12 @@ func (p *parser) decode(n *yaml.Node, what string, into reflect.Value) {
 		}
 	case *ops.ColumnPairs:
 		p.decodePairs(n, what, v)
+	case *ops.Declared:
+		if n.Kind != yaml.ScalarNode {
+			p.decodeByKind(n, what, into)
+		} else if *v = ops.AutoColumns; n.Value != "auto" {
+			p.errorf(n.Line, "%s must be a mapping of columns to their types, or auto", what)
+		}
 	default:
 		p.decodeByKind(n, what, into)
 	}

@@ -23,14 +23,8 @@ func CompileJob(ctx context.Context, job *pb.Job, registry *ops.Registry) (*plan
 	for _, fact := range job.Facts {
 		shipped.known[string(fact.Key)] = fact.Value
 	}
-	o := Options{
-		Registry: registry, Memory: shipped, Set: job.Set, Until: job.Until, Now: time.Unix(0, job.NowUnixNanos),
-		remote: true, order: job.Order, files: map[string][]source.File{},
-	}
+	o := Options{Registry: registry, Memory: shipped, remote: true}.repeating(job)
 	o.Rewrites = []plan.Rewrite{rewrite.Repeat(movesFrom(job.Moves)), following(job.Hints)}
-	for _, f := range job.Files {
-		o.files[string(f.Pattern)] = append(o.files[string(f.Pattern)], source.File{Path: string(f.Path), Name: string(f.Name), Size: f.Size, Hash: f.Hash})
-	}
 	plan, err := Compile(ctx, job.Document, o)
 	if err != nil {
 		// The workflow compiled where it was submitted, so this is no longer a failure of the kind INVALID.
@@ -42,9 +36,24 @@ func CompileJob(ctx context.Context, job *pb.Job, registry *ops.Registry) (*plan
 	return plan, nil
 }
 
+// repeating returns the options with all that a job was compiled from.
+func (o Options) repeating(job *pb.Job) Options {
+	o.Set = job.Set
+	o.Until = job.Until
+	o.Now = time.Unix(0, job.NowUnixNanos)
+	o.order = job.Order
+	o.learned = learnedIn(job)
+	o.files = map[string][]source.File{}
+	for _, f := range job.Files {
+		o.files[string(f.Pattern)] = append(o.files[string(f.Pattern)], source.File{Path: string(f.Path), Name: string(f.Name), Size: f.Size, Hash: f.Hash})
+	}
+	return o
+}
+
 func (c *compiler) job() *pb.Job {
 	job := &pb.Job{Document: c.document, Set: c.options.Set, Until: c.options.Until, NowUnixNanos: c.options.Now.UnixNano()}
 	job.Order = c.options.order
+	addLearned(job, c.options.learned)
 	for pattern, files := range c.found {
 		for _, f := range files {
 			job.Files = append(job.Files, &pb.SourceFile{Pattern: []byte(pattern), Path: []byte(f.Path), Name: []byte(f.Name), Size: f.Size, Hash: f.Hash})

@@ -56,7 +56,7 @@ var edits = map[string]struct{ base, changes string }{
 	"python": {"input: in; code: pass", `file: a.py; code: | file: b.py; code: | code: x | function: f | on_error: set_aside | uses: a; adds: {z: int} | uses: b; adds: {z: int} | mode: batch | mode: table | args: {a: 1} | args: {a: 1.0} |
 		args: {a: "1"} | args: {a: true} | args: {a: null} | args: {a: "null"} | args: {a: [1]} | args: {a: []} | args: {a: {}} | args: {a: {b: 1}} | args: {b: 1} |
 		args: {a: 2024-01-01} | args: {a: "2024-01-01"} | args: {a: 2024-01-01 00:00:00} | args: {a: 2024-01-01T00:00:00Z} |
-		adds: {x: int} | adds: {x: text} | returns: {x: int} | reads: a.csv | inputs: {a: in} | inputs: {a: other} | inputs: {b: in}`},
+		adds: {x: int} | adds: {x: text} | returns: {x: int} | reads: a.csv | adds: auto | returns: auto | adds: {auto: int} | inputs: {a: in} | inputs: {a: other} | inputs: {b: in}`},
 	"sort":  {"input: in; by: a", "by: a desc | by: a nulls first | by: [a, b] | by: [b, a]"},
 	"limit": {"input: in; count: 1", "count: 2 | offset: 1"},
 }

@@ -90,6 +90,8 @@ func shapeOf(t reflect.Type) (words string, schema object) {
 		return "any value", object{}
 	case ops.Files:
 		return "file, glob, or list of them", oneOrList(text)
+	case ops.Declared:
+		return "name: type, or auto", orParam(mappingOf(text), object{"const": "auto"})
 	case ops.ColumnPairs:
 		return "list of column, or left: right", oneOrList(anyOf(scalar, mappingOf(scalar)))
 	}

@@ -27,6 +27,7 @@ func Revise(ctx context.Context, p *plan.Plan, document *pb.Document, o Options)
 	o.Now = time.Unix(0, p.Job.NowUnixNanos)
 	o.order = p.Operators
 	o.pinned = p.Pinned
+	o.learned = learnedIn(p.Job)
 	revised, err := Compile(ctx, document, o)
 	if err == nil {
 		revised.KeepColumns(p)

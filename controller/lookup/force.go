@@ -18,7 +18,7 @@ func (p *Planner) force(ctx context.Context) error {
 		if !slices.Contains(p.plan.Operators, name) {
 			return pb.Invalidf("--force: %v", suggest.Unknown("operator", name, p.plan.Operators))
 		}
-		if !slices.ContainsFunc(p.plan.Steps, func(s *plan.Step) bool { return s.Operator == name }) {
+		if !slices.ContainsFunc(p.plan.Steps, func(s *plan.Step) bool { return s.Operator == name }) && !p.plan.LeavesForLater(name) {
 			return pb.Invalidf("--force %s: --until leaves that operator out of the run", name)
 		}
 	}
@@ -26,7 +26,8 @@ func (p *Planner) force(ctx context.Context) error {
 		if !slices.Contains(p.plan.Operators, name) {
 			return pb.Invalidf("--retry: %v", suggest.Unknown("operator", name, p.plan.Operators))
 		}
-		if !slices.ContainsFunc(p.plan.Steps, func(s *plan.Step) bool { return s.Operator == name && s.Remembers() && s.Calls.SetsAside }) {
+		retries := func(s *plan.Step) bool { return s.Operator == name && s.Remembers() && s.Calls.SetsAside }
+		if !slices.ContainsFunc(p.plan.Steps, retries) && !p.plan.LeavesForLater(name) {
 			return pb.Invalidf("--retry %s: it needs an operator of this run that has `on_error: set_aside` and remembers its calls", name)
 		}
 	}

@@ -25,13 +25,18 @@ type matcher struct {
 	checker *executionChecker
 }
 
+// newMatcher forgets what was matched before. It also returns the plan's shape.
+func (p *Planner) newMatcher() (*matcher, *region.Plan) {
+	p.carried = map[region.Port]blueprint.Executions{}
+	p.matchedKeys = map[region.Port]string{}
+	shape := blueprint.Shape(p.plan, blueprint.Storage{Warehouse: p.Warehouse.ID(), Key: p.copiedKey, Home: p.home, Sizes: p.sizes})
+	return &matcher{Planner: p, sound: map[region.Port]bool{}}, shape
+}
+
 // lookUp matches saved results. It leaves out matches and computes the skeleton again until that needs none that is known
 // to be damaged, and combines no two executions of one step. Then it restores the files that the skipped steps wrote.
 func (p *Planner) lookUp(ctx context.Context, b *blueprint.Blueprint, damaged *blueprint.Damage) (*region.Skeleton, error) {
-	shape := blueprint.Shape(p.plan, blueprint.Storage{Warehouse: p.Warehouse.ID(), Key: p.copiedKey, Home: p.home, Sizes: p.sizes})
-	m := &matcher{Planner: p, sound: map[region.Port]bool{}}
-	p.carried = map[region.Port]blueprint.Executions{}
-	p.matchedKeys = map[region.Port]string{}
+	m, shape := p.newMatcher()
 	if err := m.match(ctx, shape); err != nil {
 		return nil, err
 	}
@@ -41,6 +46,7 @@ func (p *Planner) lookUp(ctx context.Context, b *blueprint.Blueprint, damaged *b
 			b.Warnf("there is no saved result to compare with")
 		}
 	}
+	m.takeHandovers(shape)
 	for {
 		skeleton := region.NewSkeleton(shape, m.matched)
 		before := len(m.matched)
@@ -177,6 +183,7 @@ func (p *Planner) find(ctx context.Context, keys []string) ([]catalog.Entry, err
 // drop notes why a result cannot be read. A run also removes it from the catalog, unless a newer version wrote it.
 func (p *Planner) drop(ctx context.Context, key, location string, fault error) error {
 	p.unreadable[location] = true
+	p.forgetHandover(location)
 	if errors.Is(fault, storage.ErrNewer) {
 		p.evidence.unmatched[key] = "its saved result is " + fault.Error()
 		return nil

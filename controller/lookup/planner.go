@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
 	"github.com/reprise-flow/reprise/internal/exec/spill"
+	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
@@ -45,6 +46,8 @@ type Planner struct {
 	onlyForReuse map[int]bool
 	// evidence collects what explains why steps run.
 	evidence evidence
+	// recalled marks the ports whose last recipes have been read. Once the run has noted its own, those would hide what has changed.
+	recalled map[string]bool
 	// sizes holds the bytes of ports in earlier runs, by name.
 	sizes map[string]int64
 	// unreadable marks the locations of the results that were found damaged. A plan alone leaves those in the catalog.
@@ -65,6 +68,7 @@ type Planner struct {
 	cutOff    cutOff
 	// continuesNone says that the run has failed to continue an execution.
 	continuesNone bool
+	learning      learning
 }
 
 // NewPlanner returns a planner that has done nothing yet.
@@ -92,7 +96,7 @@ func (p *Planner) Lease() *catalog.Lease { return p.lease }
 func (p *Planner) Unmatched(key string) string { return p.evidence.unmatched[key] }
 
 // Plan returns a blueprint: the first or, after damage, another one. For a run, it also claims the blueprint's locations.
-func (p *Planner) Plan(ctx context.Context, damaged *blueprint.Damage) (*blueprint.Blueprint, error) {
+func (p *Planner) Plan(ctx context.Context, damaged *blueprint.Damage) (_ *blueprint.Blueprint, err error) {
 	if p.plan == nil {
 		if err := p.prepare(ctx); err != nil {
 			return nil, err
@@ -102,11 +106,12 @@ func (p *Planner) Plan(ctx context.Context, damaged *blueprint.Damage) (*bluepri
 		p.continuesNone = true
 		damaged = nil
 	}
-	b := &blueprint.Blueprint{Plan: p.plan, Locate: p.locate, OnlyForReuse: p.onlyForReuse}
-	for _, warning := range p.plan.Warnings {
-		b.Warnf("%s", warning)
-	}
-	skeleton, err := p.lookUp(ctx, b, damaged)
+	defer func(before *plan.Plan, found evidence, keys map[region.Port]string) {
+		if err != nil { // the end of the run is recorded with its last blueprint
+			p.plan, p.evidence, p.matchedKeys = before, found, keys
+		}
+	}(p.plan, p.evidence, p.matchedKeys)
+	b, skeleton, err := p.outline(ctx, damaged)
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +139,29 @@ func (p *Planner) Plan(ctx context.Context, damaged *blueprint.Damage) (*bluepri
 		return b, nil
 	}
 	return b, p.ledger.Apply(ctx, p.beginning(b)...)
+}
+
+// outline settles the plan, and returns the beginning of its blueprint with its skeleton.
+func (p *Planner) outline(ctx context.Context, damaged *blueprint.Damage) (*blueprint.Blueprint, *region.Skeleton, error) {
+	for b := (&blueprint.Blueprint{Locate: p.locate}); ; {
+		if err := p.learn(ctx); err != nil {
+			return nil, nil, err
+		}
+		b.Plan = p.plan
+		b.OnlyForReuse = p.onlyForReuse
+		for _, warning := range p.plan.Warnings {
+			b.Warnf("%s", warning)
+		}
+		skeleton, err := p.lookUp(ctx, b, damaged)
+		if err != nil {
+			return nil, nil, err
+		}
+		if again, err := p.unlearn(ctx, skeleton); !again {
+			return b, skeleton, nil
+		} else if err != nil {
+			return nil, nil, err
+		}
+	}
 }
 
 // schedule gives a blueprint its regions, reasons, copies and slices. before has each step's time when it last ran.
@@ -171,7 +199,7 @@ func (p *Planner) home(key string) string {
 	return warehouse.Home(p.plan.Name, key)
 }
 
-// prepare does what is needed only once for a run: it compiles the workflow, takes the lease and reads the history.
+// prepare does what is needed only once for a run: it compiles the workflow and takes the lease.
 func (p *Planner) prepare(ctx context.Context) error {
 	options := p.CompileOptions()
 	options.Set = p.request.Set
@@ -192,30 +220,43 @@ func (p *Planner) prepare(ctx context.Context) error {
 	if p.ledger, err = findLedger(ctx, compiled.Name, OriginOf(p.request.Document, compiled.Named)); err != nil {
 		return err
 	}
-	if p.plan, err = p.pinSaved(ctx, compiled); err != nil {
-		return err
-	}
-	p.onlyForReuse = onlyForReuse(p.plan, compiled)
-	p.sizes = map[string]int64{}
+	p.recalled = map[string]bool{}
 	p.unreadable = map[string]bool{}
-	p.small = sync.OnceValue(p.smallSteps)
+	p.learning = learning{columns: map[string]vec.Schema{}, handovers: map[string]blueprint.Handover{}, distrusted: map[string]bool{}}
 	p.locate = blueprint.NewLocator(p.request.Run, p.home)
-	p.evidence = evidence{noCache: p.request.NoCache, verify: p.request.Verify, recipes: map[string]plan.Recipe{}, unmatched: map[string]string{}, stale: map[int]string{}}
+	p.evidence = evidence{recipes: map[string]plan.Recipe{}, unmatched: map[string]string{}}
 	if p.request.Run != "" {
 		p.lease = p.ledger.Lease(p.request.Run)
 	}
 	if p.turn, err = p.ledger.Turn(ctx, p.request.Started); err != nil {
 		return err
 	}
+	return p.take(ctx, compiled)
+}
+
+// take makes a compiled plan the run's own, and reads the history of its ports.
+func (p *Planner) take(ctx context.Context, compiled *plan.Plan) (err error) {
+	if p.plan, err = p.pinSaved(ctx, compiled); err != nil {
+		return err
+	}
+	p.onlyForReuse = onlyForReuse(p.plan, compiled)
+	p.sizes = map[string]int64{}
+	p.small = sync.OnceValue(p.smallSteps)
+	p.evidence = evidence{
+		noCache: p.request.NoCache, verify: p.request.Verify, recipes: p.evidence.recipes, unmatched: p.evidence.unmatched, stale: map[int]string{},
+	}
 	pasts, err := p.ledger.Pasts(ctx, p.PortNames())
 	if err != nil {
 		return err
 	}
 	for _, past := range pasts {
-		if recipe, ok := plan.ParseRecipe(past.Recipe); ok {
+		if recipe, ok := plan.ParseRecipe(past.Recipe); ok && !p.recalled[past.Port] {
 			p.evidence.recipes[past.Port] = recipe
 		}
 		p.sizes[past.Port] = past.Bytes
+	}
+	for _, name := range p.PortNames() {
+		p.recalled[name] = true
 	}
 	if err := p.recallEvictions(ctx); err != nil {
 		return err

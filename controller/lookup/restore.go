@@ -84,7 +84,7 @@ func (c *executionChecker) wasReplacement(f *pb.WrittenFile, hash string) bool {
 // be damaged, all that comes from its execution is left out, and the caller computes the skeleton again.
 func (m *matcher) restore(ctx context.Context, b *blueprint.Blueprint) error {
 	m.evidence.restored = map[int][]string{}
-	if len(b.Reused) == 0 {
+	if len(b.Reused) == 0 || m.checker == nil {
 		return nil
 	}
 	steps := slices.Sorted(maps.Keys(b.Reused))
@@ -94,6 +94,10 @@ func (m *matcher) restore(ctx context.Context, b *blueprint.Blueprint) error {
 	}
 	for _, step := range steps {
 		x := b.Reused[step]
+		own, saved := m.checker.ownResult(x)
+		if !saved && m.isOwn(x) {
+			continue // it was handed over, and its files are as it left them
+		}
 		files := slices.DeleteFunc(slices.Clone(x.Files), func(f *pb.WrittenFile) bool { return !due[f] })
 		for _, f := range files {
 			m.evidence.restored[step] = append(m.evidence.restored[step], string(f.Path))
@@ -101,7 +105,6 @@ func (m *matcher) restore(ctx context.Context, b *blueprint.Blueprint) error {
 		if len(files) == 0 || m.request.Run == "" {
 			continue
 		}
-		own, _ := m.checker.ownResult(x)
 		err := m.checker.restoreFiles(ctx, own.Location, files)
 		if errors.Is(err, warehouse.ErrDamaged) {
 			b.Warnf("the saved result of %s is %v; it is computed again", b.PlanPort(region.Port{Step: step}).Name, err)

@@ -230,7 +230,7 @@ func (a *attempt) rewind(id int) (locations []string) {
 	*r = regionRun{starts: r.starts + 1, restarts: r.restarts + vec.Bit(!r.watched)}
 	for _, step := range a.Schedule.Regions[id].Steps {
 		ports := a.steps[step].ports
-		repeatable := a.Plan.Steps[step].Volatile == "" && len(a.Plan.Steps[step].ObservedSteps) == 0 && !a.mixed[step]
+		repeatable := a.Plan.Steps[step].Repeats() && !a.mixed[step]
 		a.steps[step] = stepRun{workers: a.steps[step].workers, ports: ports, earlier: a.steps[step].earlier}
 		for i, p := range ports {
 			ports[i] = portRun{}

@@ -8,10 +8,10 @@ import (
 // reportCalls tells what a step's calls to users' code have come to, and about how long the rest will take.
 func (m *Machine) reportCalls(index int, r *pb.StepReport) {
 	a, s := m.current, &m.current.steps[index]
-	if a.Plan.Steps[index].Calls == nil || r.Skipped && m.calls[index] == 0 {
+	if a.Plan.Steps[index].Calls == nil || r.Skipped && m.calls[r.Id] == 0 {
 		return
 	}
-	made := m.calls[index]
+	made := m.calls[r.Id]
 	r.Calls, r.CallsRemembered, r.RowsSetAside = &made, s.remembered, s.setAside
 	if left := a.rowsToCome(index) - s.called - s.remembered; r.State == pb.StepState_STEP_STATE_RUNNING && s.called > 0 && left > 0 {
 		// Rows that have not come yet are taken to need a call as often as those so far.

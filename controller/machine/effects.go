@@ -14,8 +14,11 @@ type Effect interface{ effect() }
 
 // Effects on planning.
 type (
-	// MakePlan asks for a blueprint. Damage is nil the first time.
-	MakePlan struct{ Damage *blueprint.Damage }
+	// MakePlan asks for a blueprint. The first time both fields are nil, and later one is set.
+	MakePlan struct {
+		Damage  *blueprint.Damage
+		Learned *Learned
+	}
 	// AbortPlan asks that the planning under way end soon. Planned must still come.
 	AbortPlan struct{}
 	// CutOff asks which waiting ports can take saved results, now that the run has come so far. CutOffDone must answer it.
@@ -83,6 +86,13 @@ type (
 		Steps     []StepOutcome
 	}
 )
+
+// Learned is a learning plan that has been carried out.
+type Learned struct {
+	Blueprint *blueprint.Blueprint
+	Steps     []StepOutcome
+	Results   []blueprint.Handover
+}
 
 // StepOutcome is what a run has learned of a step.
 type StepOutcome struct {

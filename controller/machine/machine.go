@@ -62,10 +62,14 @@ type Machine struct {
 
 	// starts counts the starts of all regions, and so gives each its attempt number.
 	starts, restarts, workersStarted int32
-	// ranBefore marks the steps that finished under an earlier plan of this run.
-	ranBefore map[int]bool
-	// calls counts, by step, the rows that users' code has been called for in all attempts.
-	calls    map[int]int64
+	// ranBefore marks the steps that finished under an earlier plan of this run, and ranEarlier has the reports of those of
+	// its learning plans. Both are by id.
+	ranBefore  map[string]bool
+	ranEarlier map[string]*pb.StepReport
+	// unlisted holds the locations of the results that learning plans have handed over, and that are not in the catalog.
+	unlisted []string
+	// calls counts, by the step's id, the rows that users' code has been called for in all attempts.
+	calls    map[string]int64
 	warnings []string
 	log      runLog
 	// effects collects what the present call of Handle returns.
@@ -76,7 +80,7 @@ type Machine struct {
 func New(config Config) (*Machine, []Effect) {
 	m := &Machine{
 		config: config, state: pb.RunState_RUN_STATE_RUNNING, planning: true,
-		excluded: map[string]bool{}, ranBefore: map[int]bool{}, calls: map[int]int64{},
+		excluded: map[string]bool{}, ranBefore: map[string]bool{}, ranEarlier: map[string]*pb.StepReport{}, calls: map[string]int64{},
 	}
 	return m, []Effect{MakePlan{}}
 }
@@ -166,7 +170,8 @@ func (m *Machine) planned(e Planned) {
 	}
 	if m.current != nil {
 		for step, retained := range m.current.Schedule.Retained {
-			m.ranBefore[step] = m.ranBefore[step] || retained && m.current.finished(step)
+			id := m.current.Plan.Steps[step].ID
+			m.ranBefore[id] = m.ranBefore[id] || retained && m.current.finished(step)
 		}
 	}
 	m.current = newAttempt(e.Blueprint)
@@ -205,11 +210,15 @@ func (m *Machine) advance() {
 	if !m.stopping() {
 		m.failIfDifferent()
 	}
+	if !m.stopping() && a.Plan.Learning != nil {
+		m.planOn()
+		return
+	}
 	if !again {
 		m.end()
 		return
 	}
-	m.emit(MakePlan{m.damaged})
+	m.emit(MakePlan{Damage: m.damaged})
 	m.planning = true
 	m.damaged = nil
 }
@@ -247,7 +256,7 @@ func (m *Machine) end() {
 	switch {
 	case m.failure != nil:
 		m.state = pb.RunState_RUN_STATE_FAILED
-	case m.cancelled && (m.current == nil || !m.current.complete()):
+	case m.cancelled && (m.current == nil || !m.current.complete() || m.current.Plan.Learning != nil):
 		m.state = pb.RunState_RUN_STATE_CANCELLED
 	default:
 		m.state = pb.RunState_RUN_STATE_COMPLETED
@@ -255,6 +264,7 @@ func (m *Machine) end() {
 	if m.current == nil {
 		m.emit(Finish{})
 	} else {
+		m.discardHandovers()
 		m.emit(Finish{Blueprint: m.current.Blueprint, Steps: m.current.outcomes()})
 	}
 	m.answerAll()

@@ -72,7 +72,7 @@ func (m *Machine) progress(e *pb.StepProgress) {
 	a := m.current
 	index := int(e.Step)
 	a.progress(e)
-	m.calls[index] += e.Calls
+	m.calls[a.Plan.Steps[index].ID] += e.Calls
 	if !e.Done || !a.finished(index) || !slices.Contains(a.Plan.Steps[index].ObservedSteps, index) {
 		return
 	}

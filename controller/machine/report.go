@@ -22,13 +22,14 @@ func (m *Machine) Report() *pb.Report {
 		for i, step := range r.Steps {
 			m.reportStep(i, step)
 			m.reportCalls(i, step)
-			if step.Skipped && m.ranBefore[i] {
+			if !m.reportEarlier(i, r) && step.Skipped && m.ranBefore[step.Id] {
 				step.State = pb.StepState_STEP_STATE_DONE
 				step.Reason = "it had finished when the run planned again"
 				r.SavedNanos -= int64(m.current.TimeSaved(i))
 			}
 		}
 		m.current.reportThinning(r.Steps)
+		m.current.ReportLater(r)
 	}
 	r.Run = m.config.Run
 	r.State = m.state

@@ -45,6 +45,11 @@ func (r *Recorder) Finish(ctx context.Context, e machine.Finish, last *pb.Report
 	return recorded && len(last.Log) <= recordedLines
 }
 
+// NoteLearned records what a learning plan has measured, since Finish knows only the run's last plan.
+func (r *Recorder) NoteLearned(e *machine.Learned) {
+	_ = r.apply(measurements(machine.Finish{Blueprint: e.Blueprint, Steps: e.Steps})...) // they only guide later runs
+}
+
 // measurements returns the sizes and times that guide the planning of later runs.
 func measurements(e machine.Finish) (changes []catalog.Change) {
 	for i, outcome := range e.Steps {

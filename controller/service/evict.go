@@ -76,6 +76,11 @@ func (s *Service) belonging(ctx context.Context, ledger catalog.Ledger, request 
 			}
 		}
 	}
+	if request.Upstream && compiled.Learning != nil {
+		for _, later := range compiled.Learning.Later {
+			names[later.Name] = true
+		}
+	}
 	serving, err := ledger.Lookup(ctx, keys)
 	matching := map[string]bool{}
 	for _, e := range serving {

@@ -91,6 +91,7 @@ func (s *Service) Plan(ctx context.Context, request *pb.RunRequest) (*pb.Report,
 			}
 		}
 	}
+	b.ReportLater(report)
 	return report, nil
 }
 

@@ -36,6 +36,8 @@ type Binder struct {
 	Context context.Context
 	// Inputs are in the order of the operator's Arity. Those of its Upstream settings follow.
 	Inputs []Table
+	// Learned holds the columns that the operator's Step.Learn has told. It is nil until then.
+	Learned vec.Schema
 	// Draws counts the steps that draw, on the path above that has most. It keeps a draw independent of those.
 	Draws int
 	// Remote says that the workflow was checked on the controller's node, and is bound again here to run workers. This

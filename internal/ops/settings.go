@@ -2,6 +2,7 @@ package ops
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
@@ -70,6 +71,15 @@ type Entry[T any] struct {
 type entryOf interface{ valueType() reflect.Type }
 
 func (Entry[T]) valueType() reflect.Type { return reflect.TypeFor[T]() }
+
+// Declared is a mapping from names of columns to their types, or the word auto.
+type Declared []Entry[vec.Type]
+
+// AutoColumns is the word auto. No mapping is like it, since none has an unknown type.
+var AutoColumns = Declared{{Name: "auto"}}
+
+// Auto reports whether the columns are left for a run to tell.
+func (d Declared) Auto() bool { return slices.Equal(d, AutoColumns) }
 
 // ColumnPairs is a mapping between column names. It also takes a list, in which a name stands for both sides.
 type ColumnPairs []Entry[string]

@@ -66,6 +66,9 @@ type Step struct {
 	Code observe.Code
 	// Calls is nil unless that code is called for each row or batch of the first input.
 	Calls *Calls
+	// Learn is set if only a run can tell the columns of the operator's later steps. While Binder.Learned is nil, Bind returns none of
+	// those. Next gives the last column of each batch of the step's first port, in any order, and then nil.
+	Learn func(next func() (*vec.Vector, error)) (vec.Schema, error)
 	// Slices cuts the rows of a source that reads files, in order. MayGrow says that its files may get more at their ends.
 	Slices  []Slice
 	MayGrow bool
@@ -95,7 +98,7 @@ func (s *Step) NoColumns() (none []vec.Columns) {
 	return none
 }
 
-// PreviousStep is the From of an input that reads the only output of the operator's step before. Lower values count
+// PreviousStep is the From of an input that reads an output of the operator's step before. Lower values count
 // further back.
 const PreviousStep = -1
 
@@ -103,9 +106,9 @@ const PreviousStep = -1
 type Input struct {
 	// Port is the input port's name. Several links may share one.
 	Port string
-	// From is an index into Binder.Inputs, or PreviousStep.
-	From int
-	Need Need
+	// From is an index into Binder.Inputs, or PreviousStep. Output is the port of such a step.
+	From, Output int
+	Need         Need
 	// Keys are the columns of NeedKeys.
 	Keys []int
 	// Pooled says that the step's workers on a node share their rows, so NeedKeys need only bring equal keys to one node.

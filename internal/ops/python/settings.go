@@ -38,8 +38,8 @@ type settings struct {
 	Function  string                 `setting:"function" doc:"A function, or a class that each worker builds once with args and then calls."`
 	Mode      string                 `setting:"mode" oneof:"row,batch,table" doc:"Whether the function takes a dict, a record batch or the whole table."`
 	Args      []ops.Entry[ops.Value] `setting:"args" doc:"Keyword arguments. Each value has the type that it would give a parameter."`
-	Adds      []ops.Entry[vec.Type]  `setting:"adds" doc:"The columns that the function gives, which are joined to the input's or replace them."`
-	Returns   []ops.Entry[vec.Type]  `setting:"returns" doc:"The columns that the function gives as the whole output. The default is those of the input."`
+	Adds      ops.Declared           `setting:"adds" doc:"The columns that the function gives, which are joined to the input's or replace them. With auto, a run finds them out."`
+	Returns   ops.Declared           `setting:"returns" doc:"The columns that the function gives as the whole output. With auto, a run finds them out. The default is those of the input."`
 	Reads     []ops.Path             `setting:"reads" doc:"Files, globs and folders that the code reads unseen, such as through a server."`
 	Refresh   string                 `setting:"refresh,unkeyed" doc:"How long the result holds: always runs it each time, never keeps what the network and the clock answered, and an age such as 6h keeps it that long. By default a source that used either runs each time."`
 	Secrets   []string               `setting:"secrets,unkeyed" doc:"Environment variables whose values do not affect the result, such as a key for a service. Nothing of their values is kept."`
@@ -111,6 +111,9 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	step.Outputs = []ops.Output{out}
 	if c.failed != nil {
 		step.Outputs = append(step.Outputs, ops.Output{Port: "failed", Table: ops.Table{Schema: c.failed, Ordered: out.Ordered}, Costly: true})
+	}
+	if s.isAuto() {
+		return c.bindAuto(b, step)
 	}
 	return []ops.Step{step}
 }
@@ -187,6 +190,9 @@ func (c *call) refresh(b *ops.Binder) observe.Refresh {
 func (c *call) columns(b *ops.Binder) bool {
 	for _, e := range slices.Concat(c.Adds, c.Returns) {
 		c.declared = append(c.declared, vec.Field{Name: e.Name, Type: e.Value})
+	}
+	if c.isAuto() {
+		c.declared = vec.Schema{untypedColumn}
 	}
 	switch declares := c.Adds != nil || c.Returns != nil; {
 	case c.Adds != nil && c.Returns != nil:

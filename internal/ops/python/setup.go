@@ -43,6 +43,7 @@ type setup struct {
 	Input, Declared, Output       []byte
 	Adds, Pooled, Asks, SetsAside bool
 	Tables                        [][2]any
+	Auto                          bool
 	Threads                       int
 	Filter                        *trace.Filter
 }
@@ -86,7 +87,7 @@ func (c *call) setup(batchRows int, how manner, filter *trace.Filter) ([]byte, e
 		Folder: []byte(c.dir), Attached: [][2][]byte{}, Module: c.program.Module, Function: c.Function, Mode: c.Mode,
 		Args: tag(ops.Value{Is: c.Args}), Retries: c.Retries, BatchRows: batchRows, BatchBytes: vec.BatchBytes,
 		Declared: emptyStream(c.declared), Output: emptyStream(c.replySchema()), Adds: c.Adds != nil, Filter: filter,
-		Pooled: how.pooled, Threads: how.threads, Asks: how.asks, SetsAside: c.setsAside(),
+		Pooled: how.pooled, Threads: how.threads, Asks: how.asks, SetsAside: c.setsAside(), Auto: c.isAuto(),
 	}
 	switch {
 	case c.Code == nil:

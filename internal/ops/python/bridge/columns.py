@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -30,6 +30,18 @@ def library_of(value: object) -> str:
 
 def is_column(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, (str, bytes, bytearray, Mapping, set, pa.Scalar))
+
+
+def checked(name: str, column: Any) -> Any:
+    if not is_column(column):
+        raise Misfit(f'for column "{name}" the function gave {shown(column)}, and not a list or an array')
+    return column
+
+
+def check_lengths(names: Sequence[str], arrays: Sequence[Any]) -> None:
+    for name, array in zip(names, arrays):
+        if len(array) != len(arrays[0]):
+            raise Misfit(f'the function gave {len(array)} values for column "{name}" and {len(arrays[0])} for "{names[0]}"')
 
 
 def castable(given: pa.DataType, kind: pa.DataType) -> bool:
@@ -65,9 +77,7 @@ def listed(column: Any, field: pa.Field) -> list[Any]:
 
 def conform(column: Any, field: pa.Field) -> Any:
     """Returns a column as an Arrow array of a field's type."""
-    if not is_column(column):
-        raise Misfit(f'for column "{field.name}" the function gave {shown(column)}, and not a list or an array')
-    if isinstance(column := unwrap(column), ARROW):
+    if isinstance(column := unwrap(checked(field.name, column)), ARROW):
         if column.type == field.type:
             return column
         try:
@@ -142,9 +152,7 @@ def to_table(result: Any, declared: pa.Schema, joined: pa.Table | None) -> pa.Ta
     check_names([name for name, _ in pairs], declared.names, () if joined is None else joined.schema.names)
     given = dict(pairs)
     arrays = [conform(given[field.name], field) for field in declared]
-    for name, array in zip(declared.names, arrays):
-        if len(array) != len(arrays[0]):
-            raise Misfit(f'the function gave {len(array)} values for column "{name}" and {len(arrays[0])} for "{declared.names[0]}"')
+    check_lengths(declared.names, arrays)
     check_aligned(pairs)
     if joined is not None and len(arrays[0]) <= joined.num_rows:
         for name, column in pairs:

@@ -11,7 +11,6 @@ from typing import Any
 import pyarrow as pa
 
 from .calls import Function, Refused
-from .columns import is_column
 from .failure import Misfit, about_rows, describe, shown, summary
 from .output import PATIENCE, Output, schema_of
 from .setup import Setup
@@ -47,23 +46,12 @@ def by_row(function: Function, batch: pa.RecordBatch, output: Output, adds: bool
             return
 
 
-def is_row(item: Any, declared: pa.Schema) -> bool:
-    """Tells one row from a dict of columns, by a value that could not be a column of its type."""
-
-    def single(value: Any, kind: pa.DataType) -> bool:
-        if pa.types.is_list(kind) and isinstance(value, (list, tuple)):
-            return any(element is not None and single(element, kind.value_type) for element in value[:1])
-        return not is_column(value)
-
-    return isinstance(item, Mapping) and any(single(item[field.name], field.type) for field in declared if field.name in item)
-
-
 def at_once(function: Function, given: pa.RecordBatch | pa.Table | None, output: Output, setup: Setup) -> None:
     result = function() if given is None else function(given)
     several = isinstance(result, SEVERAL)
     for item in result if several else [result]:
-        if several and isinstance(item, Mapping) and (setup.mode == "row" or isinstance(result, list)) or is_row(item, output.declared):
-            original = given.slice(output.count, 1).to_pylist() if setup.adds and given and len(item) > len(output.declared) else []
+        if several and isinstance(item, Mapping) and (setup.mode == "row" or isinstance(result, list)) or output.is_row(item):
+            original = given.slice(output.count, 1).to_pylist() if setup.adds and given and output.may_repeat_input(item) else []
             output.add_row(item, output.count, original[0] if original else {})
         else:
             output.add_columns(item)
@@ -118,8 +106,10 @@ def orders(wire: Wire, setup: Setup) -> Iterator[tuple[Any, int]]:
 
 
 def serve(wire: Wire, setup: Setup, function: Function) -> None:
+    kind: type[Output] = importlib.import_module(f"{__package__}.untyped").UntypedOutput if setup.auto else Output
+
     def work(calls: Iterable[tuple[Any, int]]) -> None:
-        output = Output(wire, setup)
+        output = kind(wire, setup)
         for given, call in calls:
             answer(function, given, call, output, setup, wire)
 

@@ -48,6 +48,19 @@ class Output:
             self._input = given if self._given is None else pa.Table.from_batches([given])
         self._due, self.count = time.monotonic() + PATIENCE, 0
 
+    def is_row(self, item: Any) -> bool:
+        """Tells one row from a dict of columns, by a value that could not be a column of its type."""
+
+        def single(value: Any, kind: pa.DataType) -> bool:
+            if pa.types.is_list(kind) and isinstance(value, (list, tuple)):
+                return any(element is not None and single(element, kind.value_type) for element in value[:1])
+            return not columns.is_column(value)
+
+        return isinstance(item, Mapping) and any(single(item[field.name], field.type) for field in self.declared if field.name in item)
+
+    def may_repeat_input(self, row: Mapping[str, Any]) -> bool:
+        return len(row) > len(self.declared)
+
     def add_row(self, row: Any, origin: int, original: Mapping[str, Any]) -> None:
         """Takes a row that was made from one of the input's. It is copied, since a generator may change it."""
         if not isinstance(row, (dict, Mapping)):

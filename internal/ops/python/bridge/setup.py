@@ -67,6 +67,8 @@ class Setup:
         self.declared, self.output = base64.b64decode(sent["Declared"]), base64.b64decode(sent["Output"])
         self.tables = {name: base64.b64decode(empty) for name, empty in sent["Tables"] or ()}
         self.adds: bool = sent["Adds"]
+        # Whether the function may give any columns.
+        self.auto: bool = sent["Auto"]
         # A pooled function takes rows or batches, in so many threads. It may have to ask before each call.
         self.pooled: bool = sent["Pooled"]
         self.threads: int = sent["Threads"]

@@ -40,3 +40,26 @@ class Scorer:
 		t.Errorf("got %q after %d calls", got, len(calls))
 	}
 }
+
+func TestEveryNodeGoesOnWithLearnedColumns(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.user = c.with("REPRISE_PYTHON=" + testkit.Python(t))
+	file := c.file("project/flow.yaml", `
+name: auto
+operators:
+  rows: {type: range, count: 6}
+  halved: {type: python, input: rows, code: "def main(row): return {'half': row['i'] / 2 if row['i'] % 2 else row['i'] // 2}", adds: auto}
+  named: {type: python, input: halved, code: "def main(row): return {'name': str(row['half'])}", returns: auto}
+  result: {type: filter, input: named, where: name > '1'}`)
+	a, _, _ := c.startThree()
+	report := completed(a.command("run", file, "--json"))
+	for _, id := range []string{"halved/calls", "named/calls", "result"} {
+		if nodes := report.step(t, id).Nodes; len(nodes) != 3 {
+			t.Errorf("%s ran on %v", id, nodes)
+		}
+	}
+	if got := a.result(file); got != "name\n1.0\n1.5\n2.0\n2.5\n" {
+		t.Errorf("got %q", got)
+	}
+}
