@@ -194,6 +194,9 @@ func (w *worker) work(ctx actor.Context) {
 	err := ops.Guard(piece)
 	w.stage.worked.Add(int64(time.Since(began)))
 	if err != nil {
+		if !w.over {
+			w.report(false) // its rows and calls up to here
+		}
 		w.over = true
 		ctx.Send(w.fragment.self, failed{w.stage, err})
 	}

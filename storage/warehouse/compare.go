@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/reprise-flow/reprise/internal/exec/rowcodec"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -95,7 +96,7 @@ func sameValues(a, b *vec.Vector) bool {
 			}
 			continue
 		}
-		x, y = appendValue(x[:0], a, row), appendValue(y[:0], b, row)
+		x, y = rowcodec.AppendValue(x[:0], a, row), rowcodec.AppendValue(y[:0], b, row)
 		if !bytes.Equal(x, y) {
 			return false
 		}

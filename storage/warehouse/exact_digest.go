@@ -6,22 +6,20 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
-	"math"
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/reprise-flow/reprise/internal/exec/rowcodec"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // This file holds the digest by which early cut-off tells that two results give a step the same input. Unlike the Digest
 // of --verify it has 128 bits, and covers every bit of a value and all the order that a step could see.
 
-// The bytes that begin a value, a row of an ordered stretch, and the sum of an unordered section.
+// The bytes that begin a row of an ordered stretch, and the sum of an unordered section.
 const (
-	markNull byte = iota
-	markValue
-	markRow
+	markRow byte = iota
 	markSection
 )
 
@@ -76,10 +74,7 @@ func (d *digester) add(cols []*vec.Vector, rows int, ordered bool) {
 	const flushFrom = 32 << 10
 	buffer := d.buffer[:0]
 	for row := range rows {
-		buffer = append(buffer, markRow)
-		for _, col := range cols {
-			buffer = appendValue(buffer, col, row)
-		}
+		buffer = rowcodec.Append(append(buffer, markRow), cols, row)
 		if !ordered {
 			d.addUnordered(xxh3.Hash128(buffer))
 			buffer = buffer[:0]
@@ -105,36 +100,4 @@ func (d *digester) endSection() {
 	sum := d.sum.Bytes()
 	_, _ = d.stream.Write(binary.LittleEndian.AppendUint64(append([]byte{markSection}, sum[:]...), d.rows))
 	d.rows, d.sum = 0, xxh3.Uint128{}
-}
-
-// appendValue appends bytes that no other value of the vector's type has, or begins with.
-func appendValue(to []byte, v *vec.Vector, row int) []byte {
-	if v.IsNull(row) {
-		return append(to, markNull)
-	}
-	to = append(to, markValue)
-	switch v.Type.Layout() {
-	case vec.LayoutBools:
-		to = append(to, byte(vec.Bit(v.Bools[row])))
-	case vec.LayoutInts:
-		to = binary.LittleEndian.AppendUint64(to, uint64(v.Ints[row]))
-	case vec.LayoutFloats:
-		to = binary.LittleEndian.AppendUint64(to, math.Float64bits(v.Floats[row]))
-	case vec.LayoutWides:
-		to = binary.LittleEndian.AppendUint64(to, v.Wides[row].LowBits())
-		to = binary.LittleEndian.AppendUint64(to, uint64(v.Wides[row].HighBits()))
-	case vec.LayoutBytes:
-		text := v.At(row)
-		to = append(binary.AppendUvarint(to, uint64(len(text))), text...)
-	case vec.LayoutList:
-		to = binary.AppendUvarint(to, uint64(v.Offsets[row+1]-v.Offsets[row]))
-		for element := v.Offsets[row]; element < v.Offsets[row+1]; element++ {
-			to = appendValue(to, v.Children[0], element)
-		}
-	case vec.LayoutStruct:
-		for _, field := range v.Children {
-			to = appendValue(to, field, row)
-		}
-	}
-	return to
 }

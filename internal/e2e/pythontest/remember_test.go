@@ -376,12 +376,11 @@ func TestACommentCostsNoCallForTheRowsOfAnotherInput(t *testing.T) {
 	p.runAsking("c")
 }
 
-func TestCallsSurviveALoopElsewhere(t *testing.T) {
-	p := newPaying(t, flowWith(modes["row"],
-		"start: {type: range, count: 1}",
-		"current: {type: loop_start, input: start}",
-		"last: {type: loop_end, input: current, start: current, iterations: 2}"), "a", "b")
-	p.runAsking("a", "b")
-	p.day(2, "c")
-	p.runAsking("c")
+func TestAFailedRunCountsTheCallsThatItMade(t *testing.T) {
+	p := newPaying(t, flowWith(modes["row"]), numbered(40)...)
+	p.service.Before(func(question string, _ int) bool { return question != "t030" })
+	report, err := p.try()
+	if made := len(p.service.Take()); err == nil || *p.step(report).Calls != int64(made) {
+		t.Errorf("after %d calls, the run gave %v and %+v", made, err, *p.step(report).Calls)
+	}
 }

@@ -20,12 +20,13 @@ const (
 // Append adds one row of some columns to out.
 func Append(out []byte, cols []*vec.Vector, row int) []byte {
 	for _, v := range cols {
-		out = appendValue(out, v, row)
+		out = AppendValue(out, v, row)
 	}
 	return out
 }
 
-func appendValue(out []byte, v *vec.Vector, i int) []byte {
+// AppendValue adds bytes to out that no other value of the vector's type has, or begins with.
+func AppendValue(out []byte, v *vec.Vector, i int) []byte {
 	if v.IsNull(i) {
 		return append(out, null)
 	}
@@ -44,7 +45,7 @@ func appendValue(out []byte, v *vec.Vector, i int) []byte {
 	case vec.LayoutList:
 		out = binary.AppendUvarint(out, uint64(v.Length(i)))
 		for element := v.Offsets[i]; element < v.Offsets[i+1]; element++ {
-			out = appendValue(out, v.Children[0], element)
+			out = AppendValue(out, v.Children[0], element)
 		}
 	case vec.LayoutStruct:
 		out = Append(out, v.Children, i)
