@@ -99,6 +99,8 @@ type app struct {
 	// began says that the arguments were accepted, so a later error is no usage error. printed says that a JSON
 	// document has been written, so an error must not add a second.
 	began, printed bool
+	// watches says that the command runs a workflow again after each change.
+	watches bool
 }
 
 func (a *app) root() *cobra.Command {

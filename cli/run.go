@@ -115,6 +115,7 @@ func (a *app) runCommand() *cobra.Command {
 			do := (*session).run
 			if watch {
 				do = (*session).watch
+				a.watches = true
 			}
 			if detach {
 				if err := a.needCluster("--detach"); err != nil {

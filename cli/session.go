@@ -106,7 +106,7 @@ func (s *session) with(ctx context.Context, do action) (err error) {
 		}
 		opened = s.client
 	} else {
-		n, err := s.startNode(ctx, node.Config{Dir: filepath.Dir(s.file)})
+		n, err := s.startNode(ctx, node.Config{Dir: filepath.Dir(s.file), KeepWarm: s.watches})
 		if err != nil {
 			return err
 		}

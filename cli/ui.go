@@ -32,6 +32,7 @@ func (a *app) uiCommand() *cobra.Command {
 			return server.Serve(ctx)
 		}),
 	})
+	command.PersistentPreRun = func(*cobra.Command, []string) { a.watches = true }
 	command.Flags().Uint16Var(&port, "port", 0, "the `PORT` on 127.0.0.1 (default a free one)")
 	return command
 }

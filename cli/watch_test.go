@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -215,4 +217,25 @@ func TestUIServesAClustersRun(t *testing.T) {
 			t.Errorf("%s gave %s", path, &answer)
 		}
 	}
+}
+
+func TestWatchStartsPythonAheadOfAnEdit(t *testing.T) {
+	s := newShell(t, "operators: {p: {type: python, python: ./launcher, file: code.py, returns: {pid: text}}}\n")
+	starts := filepath.Join(t.TempDir(), "starts")
+	if err := os.WriteFile("launcher", fmt.Appendf(nil, "#!/bin/sh\necho $$ >>%s\nexec %s \"$@\"\n", starts, testkit.Python(t)), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	const code = "import os\ndef main(): return {'pid': f'<{os.getpid()}>'}"
+	s.write("code.py", code)
+	w := s.start("run f.yaml --watch")
+	w.round("1 row")
+	var started []string
+	for deadline := time.Now().Add(time.Minute); len(started) < 2; time.Sleep(10 * time.Millisecond) {
+		text, _ := os.ReadFile(starts)
+		if started = strings.Fields(string(text)); time.Now().After(deadline) {
+			t.Fatal("no spare was started")
+		}
+	}
+	s.write("code.py", code+"\nedited = True")
+	w.round("<" + started[1] + ">")
 }

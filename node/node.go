@@ -56,6 +56,9 @@ type Config struct {
 	// Memory is the bytes of rows that all runs together may hold before they spill to disk. The default is two fifths
 	// of the machine's or container's memory.
 	Memory int64
+	// KeepWarm has the node start Python ahead for each operator that has just run, so that the run after an edit does not wait for
+	// its imports. That takes the memory of those processes for as long as the node lives.
+	KeepWarm bool
 	// Log gets a listening node's events, and any node's internal errors. Nil means slog.Default.
 	Log *slog.Logger
 	// Gate is for tests. It intercepts every call to the warehouse and the catalog.
@@ -162,6 +165,10 @@ func (n *Node) start(ctx context.Context) (err error) {
 		Standing: func(ctx context.Context, run string) error { return n.controllers.Standing(ctx, run) },
 		Relief:   n.relief,
 		Desk:     n.desk,
+	}
+	if c.KeepWarm {
+		workers.Shelf = &worker.Shelf{}
+		n.onClose(workers.Shelf.Close)
 	}
 	log := slog.New(slog.DiscardHandler)
 	open := n.openCatalog

@@ -46,6 +46,8 @@ type Config struct {
 	// Relief returns what makes room on a full disk for a run's write. A write is essential unless it is for a copy
 	// that is cheap to do without.
 	Relief func(run string, essential bool) disk.Relief
+	// Shelf is nil unless the node keeps spares.
+	Shelf *Shelf
 	// Exchange is nil on a node that is alone.
 	Exchange *Exchange
 }
@@ -145,6 +147,7 @@ func (h *Host) Receive(ctx actor.Context) {
 	case *actor.Terminated:
 		if r := h.byFragment[m.Who.Id]; r != nil {
 			delete(h.byFragment, m.Who.Id)
+			h.Shelf.occupy(-1)
 			ctx.Send(ctx.Self(), fragmentEnded{r})
 		}
 	case fragmentEnded:
@@ -189,6 +192,7 @@ func (h *Host) start(ctx actor.Context, order *pb.StartRegion) {
 	r.budget = h.budgetOf(order)
 	r.fragment = h.System.SpawnChild(ctx, &fragment{Config: h.Config, host: ctx.Self(), budget: r.budget, compile: r.plan, order: order})
 	h.byFragment[r.fragment.Id] = r
+	h.Shelf.occupy(1)
 	if r.remote {
 		h.repeat(ctx, r)
 	}

@@ -63,6 +63,7 @@ func (f *fragment) stepStage(step *plan.Step, task *pb.StepTask, predicates []ve
 	if s.step.Observed {
 		s.recorder = f.newRecorder()
 		env.Recorder = s.recorder
+		env.Spares = f.Shelf.of(string(f.plan.Job.Document.GetDir()), step.Operator)
 	}
 	for _, out := range task.Outputs {
 		env.Wanted = append(env.Wanted, out.Columns)

@@ -119,8 +119,12 @@ func (r *Recorder) NotePrefixes(prefix, base string) {
 // addLibraries tells of a folder in which the interpreter is installed, with its shared libraries.
 func (r *Recorder) addLibraries(prefix string) {
 	for _, name := range [...]string{"lib", "lib64", "ssl"} {
-		if libraries := filepath.Join(r.view.absolute(prefix), name); !inAny(libraries, r.zones.libraries) {
-			r.zones.libraries = append(r.zones.libraries, libraries)
-		}
+		r.addLibrary(filepath.Join(r.view.absolute(prefix), name))
+	}
+}
+
+func (r *Recorder) addLibrary(folder string) {
+	if !inAny(folder, r.zones.libraries) {
+		r.zones.libraries = append(r.zones.libraries, folder)
 	}
 }

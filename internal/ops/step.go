@@ -178,6 +178,8 @@ type Env struct {
 	// Desk and Tally are set for such a step too. Any goroutine may call them.
 	Desk  Desk
 	Tally func(Tally)
+	// Spares is nil unless the step is Observed, and the node keeps spares.
+	Spares Spares
 	// Log adds lines to the run's log. Any goroutine may call it.
 	Log func(lines ...string)
 	// Untouched is called by a writer that leaves its file as it is, since that already holds the right bytes.

@@ -34,7 +34,7 @@ var helperCommand = lazy.Regexp(` -c (import sys; ?)?from (multiprocessing|jobli
 
 // callWatcher passes on the system calls of one process and its children.
 type callWatcher struct {
-	watcher
+	*watcher
 	// start is the folder in which the process started, without symbolic links.
 	start string
 	// refuse ends the process with a failure.

@@ -7,5 +7,5 @@
 // both ways too, and the clock by the bridge alone. Planning never starts Python.
 //
 // An exception, a value of the wrong type or a process's death fails the run, unless a limit below has its rows by
-// then. However a run ends, its processes end too.
+// then. However a run ends, its processes end too. Only a spare outlives a run, and that has run none of the user's code.
 package python

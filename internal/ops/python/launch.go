@@ -35,23 +35,25 @@ func (c *call) launch(env ops.Env, how manner) (*process, error) {
 		}
 		w.NoteMatches(path.Name)
 	}
-	tracing := filter()
-	setup, err := c.setup(env.BatchRows, how, tracing)
-	if err != nil {
-		return nil, err
+	d := duty{call: c, env: env, tables: how.tables, watcher: w}
+	p := takeSpare(interpreter, d)
+	if p != nil {
+		p.instruct(c.setup(env.BatchRows, how))
+		return p, nil
 	}
-	p := &process{
-		call: c, env: env, tables: how.tables, watcher: w, cmd: exec.Command(interpreter, "-u", "-c", bridge()["boot"]),
-		loaded:  make(chan reply),
-		started: make(chan struct{}), closing: make(chan struct{}), ended: make(chan struct{}),
-	}
-	if c.input != nil {
-		p.sender.schema = c.givenSchema().Arrow()
-	}
-	if err := p.start(setup, tracing != nil, env.Log); err != nil {
+	p = newProcess(interpreter, d)
+	if err := p.start(c.setup(env.BatchRows, how)); err != nil {
 		return nil, fmt.Errorf("cannot start the Python interpreter %s: %w", interpreter, err)
 	}
 	return p, nil
+}
+
+func newProcess(interpreter string, d duty) *process {
+	return &process{
+		duty: d, cmd: exec.Command(interpreter, "-u", "-c", bridge()["boot"]),
+		loaded:  make(chan reply),
+		started: make(chan struct{}), closing: make(chan struct{}), ended: make(chan struct{}),
+	}
 }
 
 // try checks that the code loads, in a process that makes no call.
@@ -64,7 +66,8 @@ func (c *call) try(env ops.Env) error {
 	return p.load(env.Context)
 }
 
-func (p *process) start(setup []byte, traced bool, log func(...string)) (err error) {
+func (p *process) start(s setup) (err error) {
+	dir := p.call.dir
 	var open []*os.File
 	pipe := func() (r, w *os.File) {
 		r, w, failure := os.Pipe()
@@ -75,7 +78,7 @@ func (p *process) start(setup []byte, traced bool, log func(...string)) (err err
 	stdin, orders := pipe()
 	frames, stdout := pipe()
 	prints, stderr := pipe()
-	p.cmd.Dir = p.call.dir
+	p.cmd.Dir = dir
 	p.cmd.Stdin = stdin
 	p.cmd.Stdout = stdout
 	p.cmd.Stderr = stderr
@@ -83,8 +86,8 @@ func (p *process) start(setup []byte, traced bool, log func(...string)) (err err
 		p.cmd.Dir, err = os.MkdirTemp("", "reprise-python-")
 	}
 	stopTracer := func() {}
-	if traced && err == nil {
-		stopTracer, err = p.startTracer(log)
+	if s.Filter != nil && err == nil {
+		stopTracer, err = p.startTracer()
 		open = append(open, p.cmd.ExtraFiles...)
 	}
 	release := func() {
@@ -92,7 +95,7 @@ func (p *process) start(setup []byte, traced bool, log func(...string)) (err err
 		for _, file := range open {
 			file.Close()
 		}
-		if p.cmd.Dir != p.call.dir {
+		if p.cmd.Dir != dir {
 			os.RemoveAll(p.cmd.Dir)
 		}
 	}
@@ -114,14 +117,15 @@ func (p *process) start(setup []byte, traced bool, log func(...string)) (err err
 
 	p.running.Go(func() {
 		_ = p.cmd.Wait() // its state says how it ended
+		p.exited.Store(true)
 		all.end()
 		orders.Close()
 		_ = prints.SetReadDeadline(time.Now().Add(drainTime))
 	})
-	p.running.Go(func() { p.lastLines = relay(prints, p.call.unkeyed().Redact, log) })
+	p.running.Go(func() { p.lastLines = relay(prints, p.redact, p.log) })
 	p.running.Go(func() {
 		_ = json.NewEncoder(orders).Encode(bridge()) // if the process has ended, reading tells why
-		p.listen(&receiver{pipe: bufio.NewReader(frames), schema: p.call.replySchema()}, setup, log)
+		p.listen(&receiver{pipe: bufio.NewReader(frames)}, s)
 	})
 	go func() {
 		p.running.Wait()
@@ -134,9 +138,13 @@ func (p *process) start(setup []byte, traced bool, log func(...string)) (err err
 
 // startTracer starts a system call tracer, and arranges for the process, which has not started yet, to inherit its
 // socket. Call stop once the process group has been killed.
-func (p *process) startTracer(log func(...string)) (stop func(), err error) {
-	w := &callWatcher{watcher: p.watcher, start: source.Resolve(p.cmd.Dir), refuse: p.refuse, paused: map[int]bool{}, bridged: map[int]bool{}}
-	tracer, socket, err := trace.Start(w.handle)
+func (p *process) startTracer() (stop func(), err error) {
+	w := &callWatcher{watcher: &p.watcher, start: source.Resolve(p.cmd.Dir), refuse: p.refuse, paused: map[int]bool{}, bridged: map[int]bool{}}
+	tracer, socket, err := trace.Start(func(call trace.Call) {
+		p.reassigning.RLock()
+		defer p.reassigning.RUnlock()
+		w.handle(call)
+	})
 	if err != nil {
 		return func() {}, err
 	}
@@ -144,7 +152,7 @@ func (p *process) startTracer(log func(...string)) (stop func(), err error) {
 	return func() {
 		if listener := tracer.Stop(); listener != nil {
 			if err := answerSurvivors(p.cmd.Path, p.cmd.Dir, listener); err != nil {
-				log(err.Error())
+				p.log(err.Error())
 			}
 		}
 	}, nil

@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"strconv"
 	"strings"
@@ -10,16 +11,11 @@ import (
 	"github.com/reprise-flow/reprise/internal/ops/remember"
 )
 
-// listen sends the setup and the tables, and then handles the process's frames until reading or handling one fails.
-func (p *process) listen(r *receiver, setup []byte, log func(...string)) {
-	err := r.greet(log)
+// listen instructs the process, and then handles its frames until reading or handling one fails.
+func (p *process) listen(r *receiver, s setup) {
+	err := r.greet(p.log)
 	if err == nil {
-		err = p.sender.send(header{kind: frameSetup}, setup, nil)
-	}
-	if err == nil {
-		if err = p.sendTables(); err != nil {
-			p.fail(err)
-		}
+		p.instruct(s)
 	}
 	for err == nil {
 		err = p.takeFrame(r)
@@ -27,13 +23,31 @@ func (p *process) listen(r *receiver, setup []byte, log func(...string)) {
 	p.doom()
 }
 
+// instruct sends a setup and the tables. If that fails, it ends the process.
+func (p *process) instruct(s setup) {
+	p.sender.schema = p.call.givenSchema().Arrow()
+	payload, err := json.Marshal(s)
+	if err == nil {
+		err = p.sender.send(header{kind: frameSetup}, payload, nil)
+	}
+	if err == nil {
+		err = p.sendTables()
+	}
+	if err != nil {
+		p.refuse(err)
+	}
+}
+
 func (p *process) takeFrame(r *receiver) error {
 	h, err := r.header()
 	if err != nil {
 		return err
 	}
+	p.reassigning.RLock()
+	defer p.reassigning.RUnlock()
 	switch h.kind {
 	case frameReady:
+		r.schema = p.call.replySchema()
 		close(p.loaded)
 		return nil
 	case frameRows, frameDone, frameRaised:
@@ -46,6 +60,11 @@ func (p *process) takeFrame(r *receiver) error {
 	if h.kind == frameFailed {
 		p.fail(p.explain(text))
 		p.doom()
+		return nil
+	}
+	if h.kind == frameWarm {
+		p.spare.modules = strings.Split(text, "\x00")
+		close(p.spare.warm)
 		return nil
 	}
 	if rows, asks := strings.CutPrefix(text, "call\x00"); asks {

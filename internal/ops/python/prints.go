@@ -39,3 +39,15 @@ func relay(pipe io.Reader, redact func(string) string, log func(...string)) (las
 
 // isBridgeFrame reports whether a line of the stack that Python prints as it crashes is about code that is not the user's.
 func isBridgeFrame(line string) bool { return strings.HasPrefix(line, `  File "<reprise>/`) }
+
+func (p *process) log(lines ...string) {
+	p.reassigning.RLock()
+	defer p.reassigning.RUnlock()
+	p.env.Log(lines...)
+}
+
+func (p *process) redact(text string) string {
+	p.reassigning.RLock()
+	defer p.reassigning.RUnlock()
+	return p.call.unkeyed().Redact(text)
+}

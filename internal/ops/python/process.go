@@ -19,17 +19,20 @@ const exitTime = 5 * time.Second
 
 // process is one Python with the operator's code. It begins calls in the order in which they are given.
 type process struct {
-	call    *call
-	env     ops.Env
-	tables  *tables
-	watcher watcher
-	cmd     *exec.Cmd
-	sender  sender
+	// Only a spare's duty ever changes. Whatever such a process can set off meanwhile holds reassigning for reading.
+	duty
+	reassigning sync.RWMutex
+	// spare is nil unless it was started as one.
+	spare  *spare
+	cmd    *exec.Cmd
+	sender sender
 	// loaded is closed once the code has been loaded.
 	loaded chan reply
 	// exchanges holds an *exchange for each call that awaits replies, by its number. numbered counts all calls.
 	exchanges sync.Map
 	numbered  atomic.Uint64
+	// exited is set a little before ended is closed.
+	exited atomic.Bool
 	// refusal is why a call was not admitted, once that has happened.
 	refusal atomic.Pointer[error]
 
@@ -42,6 +45,14 @@ type process struct {
 	// These may be read only after ended is closed.
 	failure   error
 	lastLines []string
+}
+
+// duty is the step that a process works for.
+type duty struct {
+	call    *call
+	env     ops.Env
+	tables  *tables
+	watcher watcher
 }
 
 // exchange is one call that awaits its replies. given is the last batch of its input, whose columns a reply may refer
@@ -117,7 +128,10 @@ func (p *process) kill() { _ = p.cmd.Process.Kill() } // it may have ended
 
 // close kills the process, and waits until nothing is left of it.
 func (p *process) close() {
-	p.closeOnce.Do(func() { close(p.closing) })
+	p.closeOnce.Do(func() {
+		close(p.closing)
+		p.call.orderSpare(p.env)
+	})
 	p.kill()
 	<-p.ended
 }

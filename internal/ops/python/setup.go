@@ -3,7 +3,6 @@ package python
 import (
 	"bytes"
 	"embed"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -46,6 +45,9 @@ type setup struct {
 	Auto                          bool
 	Threads                       int
 	Filter                        *trace.Filter
+	// Spare says that another setup follows, once the statements in Prelude have been run.
+	Spare   bool
+	Prelude []string
 }
 
 // manner is how a process takes its calls.
@@ -82,36 +84,47 @@ func (c *call) replySchema() vec.Schema {
 	return c.declared
 }
 
-func (c *call) setup(batchRows int, how manner, filter *trace.Filter) ([]byte, error) {
-	s := setup{
-		Folder: []byte(c.dir), Attached: [][2][]byte{}, Module: c.program.Module, Function: c.Function, Mode: c.Mode,
-		Args: tag(ops.Value{Is: c.Args}), Retries: c.Retries, BatchRows: batchRows, BatchBytes: vec.BatchBytes,
-		Declared: emptyStream(c.declared), Output: emptyStream(c.replySchema()), Adds: c.Adds != nil, Filter: filter,
-		Pooled: how.pooled, Threads: how.threads, Asks: how.asks, SetsAside: c.setsAside(), Auto: c.isAuto(),
-	}
+// blankSetup says where the code is, and nothing of what it holds or does.
+func (c *call) blankSetup() setup {
+	s := setup{Folder: []byte(c.dir), Attached: [][2][]byte{}, Module: c.program.Module, Args: tag(ops.Value{}), Filter: filter()}
 	switch {
 	case c.Code == nil:
 		s.File = []byte(c.program.Files[0].Path)
 	case c.Code.File != "":
 		s.File = []byte(c.Code.File)
-		s.Code = strings.Repeat("\n", int(c.Code.Line)-1) + c.Code.Text
 	default:
 		s.File = []byte(filepath.Join(c.dir, "<code>"))
-		s.Code = c.Code.Text
 	}
 	for _, root := range c.program.Roots {
 		s.Roots = append(s.Roots, []byte(root))
 	}
 	for _, f := range c.program.Files {
-		s.Attached = append(s.Attached, [2][]byte{[]byte(f.Path), f.Content})
+		s.Attached = append(s.Attached, [2][]byte{[]byte(f.Path)})
+	}
+	return s
+}
+
+func (c *call) setup(batchRows int, how manner) setup {
+	s := c.blankSetup()
+	for i, f := range c.program.Files {
+		s.Attached[i][1] = f.Content
+	}
+	if c.Code != nil {
+		s.Code = strings.Repeat("\n", max(int(c.Code.Line)-1, 0)) + c.Code.Text
+	}
+	s.Function, s.Mode, s.Args = c.Function, c.Mode, tag(ops.Value{Is: c.Args})
+	s.Retries, s.SetsAside = c.Retries, c.setsAside()
+	s.BatchRows, s.BatchBytes = batchRows, vec.BatchBytes
+	s.Pooled, s.Threads, s.Asks = how.pooled, how.threads, how.asks
+	s.Declared, s.Output = emptyStream(c.declared), emptyStream(c.replySchema())
+	s.Adds, s.Auto = c.Adds != nil, c.isAuto()
+	if c.input != nil {
+		s.Input = emptyStream(c.givenSchema())
 	}
 	for _, table := range c.tables {
 		s.Tables = append(s.Tables, [2]any{table.name, emptyStream(table.Schema)})
 	}
-	if c.input != nil {
-		s.Input = emptyStream(c.givenSchema())
-	}
-	return json.Marshal(s)
+	return s
 }
 
 // emptyStream returns an Arrow stream that has only its schema.

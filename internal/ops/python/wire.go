@@ -28,6 +28,7 @@ const (
 	frameEnd    = 'E' // to Python: exit
 	frameRows   = 'R' // either way: rows of a call that has more
 	frameNote   = 'N' // from Python: a verb and names, divided by zero bytes
+	frameWarm   = 'W' // from a spare: it awaits another frameSetup; its modules' files, divided by zero bytes
 	frameReady  = 'Y' // from Python: the code has been loaded
 	frameDone   = 'D' // from Python: the last rows of a call, if any; the number counts the input rows that it got through
 	frameRaised = 'X' // from Python: a call has failed; the number is frameDone's, and explainRaised reads the payload

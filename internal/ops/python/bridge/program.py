@@ -112,14 +112,16 @@ class Program:
 
         return redirected
 
-    def install(self) -> None:
-        """Makes the code importable."""
-        setup = self._setup
+    def remember_lines(self) -> None:
         for path, content in self.attached.items():
             try:
                 remember_lines(path, importlib.util.decode_source(content))
             except (SyntaxError, UnicodeDecodeError):
                 continue  # importing it says what is wrong
+
+    def install(self) -> None:
+        """Makes the code importable."""
+        setup = self._setup
         sys.path[:0] = setup.roots
         sys.path_hooks.insert(0, self._folder)
         for folder in self.imports.folders:

@@ -49,11 +49,18 @@ class Setup:
     """One operator's settings and code."""
 
     def __init__(self, payload: bytes) -> None:
+        self.attached: dict[str, bytes] = {}
+        self.read(payload)
+
+    def read(self, payload: bytes) -> None:
+        """A spare process reads a second one, with the same paths. What holds `attached` then has the files' contents."""
         self.payload, sent = payload, json.loads(payload)
         self.filter = Filter(sent["Filter"]) if sent["Filter"] else None
         self.folder, self.file = path_of(sent["Folder"]), path_of(sent["File"])
         self.roots = [path_of(root) for root in sent["Roots"]]
-        self.attached = {path_of(path): base64.b64decode(content or "") for path, content in sent["Attached"]}
+        self.attached.update({path_of(path): base64.b64decode(content or "") for path, content in sent["Attached"]})
+        self.spare: bool = sent["Spare"]
+        self.prelude: list[str] = sent["Prelude"] or []
         self.code: str = sent["Code"]
         self.module: str = sent["Module"]
         self.function: str = sent["Function"]
@@ -64,7 +71,7 @@ class Setup:
         self.batch_bytes: int = sent["BatchBytes"]
         # Arrow streams without rows. The function gives the declared columns; the output may have more.
         self.input = base64.b64decode(sent["Input"] or "")
-        self.declared, self.output = base64.b64decode(sent["Declared"]), base64.b64decode(sent["Output"])
+        self.declared, self.output = base64.b64decode(sent["Declared"] or ""), base64.b64decode(sent["Output"] or "")
         self.tables = {name: base64.b64decode(empty) for name, empty in sent["Tables"] or ()}
         self.adds: bool = sent["Adds"]
         # Whether the function may give any columns.

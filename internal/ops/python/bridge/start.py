@@ -9,7 +9,7 @@ import importlib
 import os
 import sys
 
-from . import audit, clock, failure, files, mentions, native, network, own_text, tracing, variables
+from . import audit, clock, failure, files, mentions, native, network, own_text, spare, tracing, variables
 from .children import Address, Children, Uplink
 from .imports import Imports
 from .notes import Notes
@@ -58,11 +58,14 @@ def watch(notes: Notes, imports: Imports, relay: Address | None) -> Children:
 
 
 def install(setup: Setup, notes: Notes, imports: Imports, children: Children, names: Names) -> Program:
-    """Makes the code importable here, and in the processes that this one starts."""
-    children.legacy = setup.payload, notes.start, notes.traced, tuple(names)
+    """Makes the code importable here, and in the processes that this one starts. A spare process gets it only now."""
     program = Program(setup, imports, names)
     program.install()
     own_text.watch(notes, {setup.file, *setup.attached})
+    if setup.spare and isinstance(notes.wire, Wire):
+        spare.warm_up(notes.wire, setup)
+    program.remember_lines()
+    children.legacy = setup.payload, notes.start, notes.traced, tuple(names)
     return program
 
 
@@ -90,11 +93,12 @@ def run(wire: Wire, preloaded: frozenset[str]) -> None:
     gc.freeze()
     gc.enable()
 
+    sys.argv = [setup.file]
+    program = install(setup, notes, imports, children, choose_names(setup, imports, preloaded))
     mentions.report(notes, list(mentions.in_value(setup.args)))
     mentions.report_code(notes, setup.code)
-    sys.argv = [setup.file]
     arguments = {**setup.args, **tables.receive(wire, setup)}
-    function = calls.Function(install(setup, notes, imports, children, choose_names(setup, imports, preloaded)).load(), arguments, setup, wire)
+    function = calls.Function(program.load(), arguments, setup, wire)
     wire.send(READY)
     modes.serve(wire, setup, function)
 

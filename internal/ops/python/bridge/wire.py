@@ -15,7 +15,7 @@ HEADER = struct.Struct("<cQQQ")
 SMALL = 4096
 GREETING = b"\nreprise bridge ready\n"
 SETUP, ROWS, CALL, ANSWER, END = b"S", b"R", b"C", b"A", b"E"
-NOTE, READY, DONE, RAISED, FAILED = b"N", b"Y", b"D", b"X", b"F"
+NOTE, WARM, READY, DONE, RAISED, FAILED = b"N", b"W", b"Y", b"D", b"X", b"F"
 
 
 def encoded(word: str) -> bytes:
