@@ -47,7 +47,7 @@ func (f *feeder) attend(latest *job) error {
 			}
 		}
 		f.jobs = slices.DeleteFunc(f.jobs, f.endIfDone)
-		failure, starving := f.status(latest)
+		starving, failure := f.status(latest)
 		var err error
 		switch {
 		case len(f.results) > 0:
@@ -73,16 +73,16 @@ func (f *feeder) endIfDone(j *job) bool {
 	return done
 }
 
-// status gives waiting rows to idle slots, as is needed after a pause. It returns the failure that ends the step, once that is due, and
-// whether concurrent calls lack rows.
-func (f *feeder) status(latest *job) (failure error, starving bool) {
+// status gives waiting rows to idle slots, as is needed after a pause. It returns whether concurrent calls lack rows, and
+// the failure that ends the step, once that is due.
+func (f *feeder) status(latest *job) (starving bool, failure error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.dispatch()
 	if f.halted != nil && (f.active == 0 || f.impatient) {
-		return f.halted, false
+		return false, f.halted
 	}
-	return nil, f.call.concurrent() && f.halted == nil && len(f.waiting) == 0 && latest != nil && latest.looked.Load() && !latest.interrupted
+	return f.call.concurrent() && f.halted == nil && len(f.waiting) == 0 && latest != nil && latest.looked.Load() && !latest.interrupted, nil
 }
 
 func (f *feeder) held() (bytes int) {
