@@ -29,13 +29,13 @@ func (s *slicer) explain(index int) string {
 	return s.whyAllRun(index)
 }
 
-// whyAllRun returns why a step's saved slices are of no use if users' code above it runs again. Otherwise it returns "".
+// whyAllRun returns why a step's saved slices are of no use if users' code at or above it begins a new execution. Otherwise it returns "".
 func (s *slicer) whyAllRun(index int) string {
 	if len(s.relatives(region.Port{Step: index})) == 0 {
 		return ""
 	}
 	for _, observed := range s.plan.Steps[index].ObservedSteps {
-		if s.blueprint.Schedule.Retained[observed] {
+		if s.blueprint.Schedule.Retained[observed] && s.blueprint.Continued[observed] == nil {
 			return "it runs for all slices, since the saved ones come from an earlier execution of " + s.plan.Steps[observed].Operator
 		}
 	}
