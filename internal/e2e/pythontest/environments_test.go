@@ -55,13 +55,15 @@ func TestAnEnvironmentsPathDoesNotCount(t *testing.T) {
 	activate(p.newVenv("../theirs", 1))
 	p.wantNothingRun()
 	activate(p.newVenv("../newer", 2))
-	p.wantIn(p.reason(), "changed")
+	p.wantIn(p.reasons()["s"], "changed")
+	p.wantIn(p.reason(), "it is below s")
 
 	p.must(os.RemoveAll(p.path("../mine")))
 	activate(p.newVenv(".venv", 1))
 	p.wantNothingRun()
 	p.write(".venv/pyvenv.cfg", strings.Replace(p.read(".venv/pyvenv.cfg"), "packages = false", "packages = true", 1))
-	p.wantIn(p.reason(), "changed")
+	p.wantIn(p.reasons()["s"], "changed")
+	p.wantIn(p.reason(), "it is below s")
 }
 
 func TestEnvironmentsKeepTheirResultsSideBySide(t *testing.T) {
