@@ -34,13 +34,12 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
+	golang.org/x/time v0.16.0
 	google.golang.org/grpc v1.85.0
 	google.golang.org/protobuf v1.36.12
 	gopkg.in/ini.v1 v1.67.3
 	modernc.org/sqlite v1.63.0
 )
-
-require golang.org/x/time v0.16.0 // indirect
 
 require (
 	github.com/Workiva/go-datastructures v1.1.3 // indirect
