@@ -39,7 +39,7 @@ func (r *Recorder) Absorb(earlier *Recorder) bool {
 	for _, s := range earlier.noted {
 		then, how := earlier.view.look(s), earlier.notes[s]
 		n := r.note(s, how.purpose)
-		if n == nil || r.view.look(s).value != then.value || then.still != nil && !then.still() {
+		if n == nil || r.view.look(s).value != then.value || then.still != nil && !then.still(r.view.ctx) {
 			return false
 		}
 		n.absolute = n.absolute || how.absolute

@@ -100,7 +100,7 @@ func (c *conclusion) concludeInput(s Subject) {
 		// A file that is rewritten with the bytes that it had would be read the same the next time.
 		o.Unsettled = c.now.look(s).value != first.value
 	default:
-		o.Unsettled = !first.still()
+		o.Unsettled = !first.still(c.now.ctx)
 	}
 }
 
@@ -264,7 +264,7 @@ func (c *conclusion) storeFile(f *pb.WrittenFile, keep Keep) error {
 	if err := keep(f, file); err != nil {
 		return err
 	}
-	if hashed := c.now.look(Subject{File, string(f.Path)}); hashed.still == nil || !hashed.still() {
+	if hashed := c.now.look(Subject{File, string(f.Path)}); hashed.still == nil || !hashed.still(c.now.ctx) {
 		return source.ErrChanged
 	}
 	return nil

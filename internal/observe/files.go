@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,9 +53,9 @@ func (v *View) content(name string) sight {
 	}
 	f, err := source.Fingerprint(v.ctx, v.path(name), name, v.memory)
 	if err != nil {
-		return sight{failure(err), func() bool { return errors.Is(err, fs.ErrPermission) }}
+		return sight{failure(err), func(context.Context) bool { return errors.Is(err, fs.ErrPermission) }}
 	}
-	return sight{f.Hash, func() bool { return f.Verify(v.ctx) == nil }}
+	return sight{f.Hash, func(ctx context.Context) bool { return f.Verify(ctx) == nil }}
 }
 
 func (v *View) status(name string) sight {
@@ -135,8 +136,8 @@ func (v *View) matches(name string) sight {
 		parts = append(parts, file, seen.value)
 		sights = append(sights, seen)
 	}
-	return sight{digest(parts...), func() bool {
+	return sight{digest(parts...), func(ctx context.Context) bool {
 		return slices.Equal(files, v.expand(name, map[string]bool{})) &&
-			!slices.ContainsFunc(sights, func(s sight) bool { return s.still != nil && !s.still() })
+			!slices.ContainsFunc(sights, func(s sight) bool { return s.still != nil && !s.still(ctx) })
 	}}
 }

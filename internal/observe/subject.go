@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -100,10 +101,11 @@ type behaviour struct {
 	contrast func(before, now string) string
 }
 
-// sight is a subject's value. If still is not nil, it tells whether the subject has been left alone since.
+// sight is a subject's value. If still is not nil, it tells whether the subject has been left alone since. It takes
+// a context of its own, since it may be asked after the view's has ended.
 type sight struct {
 	value string
-	still func() bool
+	still func(context.Context) bool
 }
 
 var kinds = map[Kind]behaviour{
