@@ -89,6 +89,18 @@ func (w *worker) report(done bool) {
 	w.fragment.tell(&pb.NewsItem{Event: &pb.NewsItem_Progress{Progress: m}})
 }
 
+// reportLateCalls sends the controller the calls that were under way at the worker's last report. Closing its processor waits for those.
+func (w *worker) reportLateCalls() {
+	if w.stage.calls.called.Load() == 0 {
+		return
+	}
+	m := &pb.StepProgress{
+		Ref: w.fragment.order.Ref, Step: w.stage.task.Step, Rows: make([]int64, len(w.outlets)), Bytes: make([]int64, len(w.outlets)),
+	}
+	w.stage.calls.moveTo(m)
+	w.fragment.tell(&pb.NewsItem{Event: &pb.NewsItem_Progress{Progress: m}})
+}
+
 // release undoes whatever is unfinished, and lets go of the worker's memory while the rest of the region runs.
 func (w *worker) release() {
 	if !w.over {
@@ -104,6 +116,7 @@ func (w *worker) release() {
 	if w.processor != nil {
 		w.processor.Close()
 		w.processor = nil
+		w.reportLateCalls()
 	}
 	w.start = nil // it holds what the workers shared
 	w.pushed = nil
