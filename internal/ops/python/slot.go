@@ -66,8 +66,11 @@ func (p *pool) serve(s *slot, given piece) {
 	if err == nil {
 		err = ops.Guard(func() error { return a.run(s, &got) })
 	}
+	// A piece that was stopped before its call leaves the process alone, since the calls of other slots may be under way in it.
+	withdrawn := !got.called && j.context.Err() != nil
+	_, alive := errors.AsType[raised](err)
 	// Where it can, a function that has failed goes on in a new process.
-	if _, alive := errors.AsType[raised](err); err != nil && got.process != nil && (!alive || p.excuses() && !p.call.concurrent()) {
+	if err != nil && got.process != nil && !withdrawn && (!alive || p.excuses() && !p.call.concurrent()) {
 		s.vacate(got.process)
 		got.process.close()
 	}
