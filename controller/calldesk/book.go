@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/exec/spill"
@@ -40,6 +41,8 @@ type book struct {
 	heldMark uint64
 	// unfit says that the code's calls are known to overwrite each other's files, so that none can be left out.
 	unfit bool
+	// usedNetwork says that the calls in some journal did.
+	usedNetwork atomic.Bool
 
 	mutex sync.Mutex
 	// location is "" until the catalog has an entry.

@@ -30,7 +30,7 @@ func (d *Desk) admit(ctx context.Context, index int32, step *plan.Step, rows int
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(saved, usedNetwork) {
+		if slices.ContainsFunc(saved, usedNetwork) || d.recallsNetwork(step) {
 			return &pb.CallsReply{Refusal: "--verify would have to make calls that use the network and are not remembered; use --verify-calls to allow that"}, nil
 		}
 	}
@@ -38,7 +38,9 @@ func (d *Desk) admit(ctx context.Context, index int32, step *plan.Step, rows int
 	defer d.mutex.Unlock()
 	if most := d.request.MaxCalls; most != nil && d.admitted+rows > *most {
 		refusal := fmt.Sprintf("it stopped after the run had made %s, since more would pass --max-calls %d", english.Plural(int(d.admitted), "new call", ""), *most)
-		if step.Remembers() && !d.request.NoCache {
+		if rows > max(*most, 1) {
+			refusal += fmt.Sprintf("; its next batch alone has %d rows, so raise that limit or set a lower batch_size", rows)
+		} else if step.Remembers() && !d.request.NoCache {
 			refusal += "; run again to go on from there"
 		}
 		return &pb.CallsReply{Refusal: refusal}, nil
@@ -52,6 +54,18 @@ func (d *Desk) admit(ctx context.Context, index int32, step *plan.Step, rows int
 	}
 	d.rates[index].SetLimit(rate.Limit(step.Calls.PerSecond)) // an update may have changed it
 	return &pb.CallsReply{WaitNanos: int64(d.rates[index].Reserve().Delay())}, nil
+}
+
+// recallsNetwork reports whether some earlier calls of a step used the network, also if their outcomes no longer hold.
+func (d *Desk) recallsNetwork(step *plan.Step) bool {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for _, b := range d.books {
+		if b.step.ID == step.ID && b.usedNetwork.Load() {
+			return true
+		}
+	}
+	return false
 }
 
 // usedNetwork reports whether the code of a saved result's own step did.

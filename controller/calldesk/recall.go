@@ -32,6 +32,8 @@ type journal struct {
 	damage error
 	sound  int
 	unfit  bool
+	// usedNetwork says that some of its calls did.
+	usedNetwork bool
 	// stored has where each entry's outcomes are in the table.
 	stored []extent
 	// history has what the code read and wrote, each with the entry that first had it.
@@ -96,6 +98,7 @@ func (j *journal) add(entries []*pb.CallsEntry, size int64, into *table) error {
 	for _, e := range entries {
 		j.run, j.node = e.Run, e.Node
 		j.unfit = j.unfit || e.Unfit
+		j.usedNetwork = j.usedNetwork || observe.UsedNetwork(e.Seen.GetObservations())
 		j.totals = j.totals.Plus(catalog.CallsTotals{Rows: e.Rows, Compute: time.Duration(e.Nanos)})
 		if into == nil {
 			continue
@@ -120,6 +123,9 @@ func (b *book) recall(ctx context.Context) error {
 		if j.damage != nil {
 			b.Warn("some remembered calls of " + b.step.Operator + " are " + j.damage.Error() + "; they are made again")
 			b.obsolete = append(b.obsolete, &journal{files: j.files[j.sound:]})
+		}
+		if j.usedNetwork {
+			b.usedNetwork.Store(true)
 		}
 		own := j.run == b.request.Run
 		entries, observed := j.history.Holding(view)

@@ -168,7 +168,7 @@ func (e evidence) compare(plan *plan.Plan, step *plan.Step, above []difference, 
 	if changes := recipe.Changes(last, step.Operator); len(changes) > 0 {
 		const listed = 3
 		if len(changes) > listed {
-			changes = append(changes[:listed], fmt.Sprintf("and %d more changes", len(changes)-listed))
+			changes = append(changes[:listed], "and "+english.Plural(len(changes)-listed, "more change", ""))
 		}
 		return difference{strings.Join(changes, "; "), step.Operator}
 	}

@@ -20,6 +20,9 @@ func (m *Machine) failIfDifferent() {
 	a := m.current
 	var differs, unknown *pb.Failure
 	for i, step := range slices.Backward(a.Plan.Steps) {
+		if !a.Schedule.Retained[i] && m.ranEarlier[step.ID] != nil {
+			continue // it was compared when a learning plan ran it
+		}
 		for _, port := range slices.Backward(a.Schedule.Plan.Ports(i)) {
 			name := a.PlanPort(port).Alias
 			v := a.port(port).verdict

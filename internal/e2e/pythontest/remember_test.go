@@ -384,3 +384,65 @@ func TestAFailedRunCountsTheCallsThatItMade(t *testing.T) {
 		t.Errorf("after %d calls, the run gave %v and %+v", made, err, *p.step(report).Calls)
 	}
 }
+
+func TestCallsUnderWayWhenARunIsCancelledAreCountedAndKept(t *testing.T) {
+	texts := numbered(900)
+	p := newPaying(t, flowWith(modes["batch"]+", concurrency: 16, batch_size: 1"), texts...)
+	cancelled, cancel := context.WithCancel(p.Context())
+	cancel()
+	var asked []string
+	for range 10 {
+		started := make(chan struct{})
+		var cancelling sync.Once
+		var run *client.Run
+		p.service.Before(func(_ string, answered int) bool {
+			if <-started; answered >= 40 {
+				cancelling.Do(func() { run.CancelWith(cancelled) })
+			}
+			return true
+		})
+		run, err := p.node.Client().Submit(p.Context(), p.flow, p.options)
+		close(started)
+		p.must(err)
+		report, _ := run.Wait(p.Context()) // it may also complete
+		made := p.service.Take()
+		if counted := p.step(report).Calls; counted != nil && *counted != int64(len(made)) {
+			t.Errorf("the report has %d calls, and the service answered %d", *counted, len(made))
+		}
+		asked = append(asked, made...)
+	}
+	p.service.Before(nil)
+	p.run()
+	if asked = append(asked, p.service.Take()...); len(asked) != len(texts) {
+		t.Errorf("the service answered %d times for %d rows", len(asked), len(texts))
+	}
+}
+
+func TestVerifyMakesNoNetworkCallForANewRow(t *testing.T) {
+	for _, adds := range []string{"{n: int}", "auto"} {
+		t.Run(adds, func(t *testing.T) {
+			p := newPaying(t, flowWith("adds: "+adds), "a", "b")
+			p.runAsking("a", "b")
+			p.day(2, "c")
+			p.options.Verify = true
+			p.wantFailure("--verify-calls")
+			p.wantAsked()
+		})
+	}
+}
+
+func TestABatchThatPassesMaxCallsAloneSaysSo(t *testing.T) {
+	p := newPaying(t, flowWith(modes["batch"]+", batch_size: 5"), numbered(5)...)
+	p.options.MaxCalls = new(int64(3))
+	p.wantFailure("its next batch alone has 5 rows", "batch_size")
+	p.wantAsked()
+}
+
+func TestVerifyPassesStepsThatWereComparedBeforeTheColumnsWereKnown(t *testing.T) {
+	p := newPaying(t, flowWith("adds: auto, inputs: {table: kept}",
+		"numbers: {type: range, count: 3, save: true}", "kept: {type: filter, input: numbers, where: i > 0}"), "a")
+	p.runAsking("a")
+	p.day(2, "b")
+	p.options.Verify, p.options.VerifyCalls = true, true
+	p.runAsking("a", "b")
+}
