@@ -32,32 +32,37 @@ operators:
 
 func TestThreeNodesShareTheirCallsAndOneRate(t *testing.T) {
 	t.Parallel()
-	testkit.EachWarehouse(t, func(t *testing.T, root string) {
-		c, service := newCluster(t), testkit.NewService(t)
-		if strings.HasPrefix(root, "s3:") {
-			c.catalog = c.warehouse + ".db"
+	checkSharedCalls(t, newCluster(t))
+}
+
+func TestThreeNodesShareTheirCallsOnS3(t *testing.T) {
+	c := newCluster(t)
+	c.useS3()
+	c.usePostgres()
+	checkSharedCalls(t, c)
+}
+
+func checkSharedCalls(t *testing.T, c *cluster) {
+	service := testkit.NewService(t)
+	const rate = 50
+	file := c.paidFlow(service, fmt.Sprint("concurrency: 12, calls_per_second: ", rate))
+	a, b, _ := c.startThree()
+	began := time.Now()
+	a.run(file).wantNodes(t, "result", "a", "b", "c")
+	// However slow the machine is, no call may come before its turn.
+	for i, at := range service.Times() {
+		if at.Sub(began) < time.Duration(i)*time.Second/rate {
+			t.Fatalf("call %d came after %v", i, at.Sub(began))
 		}
-		c.warehouse = root
-		const rate = 50
-		file := c.paidFlow(service, fmt.Sprint("concurrency: 12, calls_per_second: ", rate))
-		a, b, _ := c.startThree()
-		began := time.Now()
-		a.run(file).wantNodes(t, "result", "a", "b", "c")
-		// However slow the machine is, no call may come before its turn.
-		for i, at := range service.Times() {
-			if at.Sub(began) < time.Duration(i)*time.Second/rate {
-				t.Fatalf("call %d came after %v", i, at.Sub(began))
-			}
-		}
-		if got := service.Take(); len(got) != 60 || service.MostAtOnce() > 12 {
-			t.Errorf("%d calls were made, %d of them at once", len(got), service.MostAtOnce())
-		}
-		before := a.result(file)
-		b.run(file, "--set", "rows=62")
-		if got := service.Take(); !slices.Equal(got, []string{"60", "61"}) || !strings.HasPrefix(b.result(file), before) {
-			t.Errorf("two more rows cost the calls %q, or changed the others", got)
-		}
-	})
+	}
+	if got := service.Take(); len(got) != 60 || service.MostAtOnce() > 12 {
+		t.Errorf("%d calls were made, %d of them at once", len(got), service.MostAtOnce())
+	}
+	before := a.result(file)
+	b.run(file, "--set", "rows=62")
+	if got := service.Take(); !slices.Equal(got, []string{"60", "61"}) || !strings.HasPrefix(b.result(file), before) {
+		t.Errorf("two more rows cost the calls %q, or changed the others", got)
+	}
 }
 
 func TestCallsOutlastALostNode(t *testing.T) {

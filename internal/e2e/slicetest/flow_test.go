@@ -44,9 +44,9 @@ const (
 	table = "@_table: {type: values, columns: {k: int, w: int}, rows: [[0, 1], [1, 2], [1, 3], [3, 4], [9, 5]]}\n"
 )
 
-// joined joins with a port that has the columns k and w.
-func (d drawing) joined(table, kind string) string {
-	text := fmt.Sprintf("@_pairs: {type: join, left: %s, right: %s, keys: k, kind: %s}\n", d.in, table, kind)
+// joined joins with @_table, which has the columns k and w.
+func (d drawing) joined(kind string) string {
+	text := fmt.Sprintf("@_pairs: {type: join, left: %s, right: @_table, keys: k, kind: %s}\n", d.in, kind)
 	if kind == "semi" || kind == "anti" {
 		return text + "@: {type: select, input: @_pairs, " + usual + "}"
 	}
@@ -72,7 +72,7 @@ var passing = []func(d drawing) stage{
 @: {type: explode, input: @_lists, column: k}`}
 	},
 	func(d drawing) stage {
-		return stage{text: table + d.joined("@_table", pick(d.Rand, "inner", "inner", "left", "semi", "anti"))}
+		return stage{text: table + d.joined(pick(d.Rand, "inner", "inner", "left", "semi", "anti"))}
 	},
 	func(d drawing) stage {
 		return stage{text: fmt.Sprintf("@: {type: union, inputs: [%s, %s]}", d.in, d.other), ordered: d.ordered && d.orders}
@@ -102,19 +102,19 @@ var whole = []func(d drawing) stage{
 	func(d drawing) stage {
 		return d.unary("limit", "offset: 2, count: %d", pick(d.Rand, 3, 30)).inOrder(true)
 	},
-	func(d drawing) stage { return d.unary("sample", pick(d.Rand, "fraction: 0.6", "count: 20")) },
+	func(d drawing) stage { return d.unary("sample", "%s", pick(d.Rand, "fraction: 0.6", "count: 20")) },
 	func(d drawing) stage {
 		return d.unary("window", "partition_by: g, order_by: k, columns: {v: %s}", pick(d.Rand, "row_number()", "sum(v)", "lag(v)"))
 	},
 	func(d drawing) stage {
-		return stage{text: table + d.joined("@_table", pick(d.Rand, "right", "full"))}
+		return stage{text: table + d.joined(pick(d.Rand, "right", "full"))}
 	},
 	func(d drawing) stage {
-		return stage{text: "@_table: {type: aggregate, input: " + d.other + ", group_by: k, columns: {w: count(*)}}\n" + d.joined("@_table", "inner")}
+		return stage{text: "@_table: {type: aggregate, input: " + d.other + ", group_by: k, columns: {w: count(*)}}\n" + d.joined("inner")}
 	},
 	func(d drawing) stage {
 		return stage{text: "@_kept: {type: filter, input: " + d.other + ", where: v > 17}\n@_table: {type: select, input: @_kept, columns: [k, v], rename: {v: w}}\n" +
-			d.joined("@_table", pick(d.Rand, "semi", "anti"))}
+			d.joined(pick(d.Rand, "semi", "anti"))}
 	},
 	func(d drawing) stage {
 		return stage{text: fmt.Sprintf("@_a: {type: select, input: %s, %s}\n@_b: {type: select, input: %s, %[2]s}\n@: {type: %[4]s, left: @_a, right: @_b}",

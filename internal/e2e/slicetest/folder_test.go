@@ -155,11 +155,12 @@ func (f file) arrow() ([]byte, error) {
 }
 
 func (h *history) write(d *folder, name string, f file) {
-	encode := map[string]func() ([]byte, error){
-		"csv": func() ([]byte, error) { return f.csv(), nil }, "json": f.jsonLines, "parquet": f.parquet, "arrow": f.arrow,
+	content := f.csv()
+	if encode := map[string]func() ([]byte, error){"json": f.jsonLines, "parquet": f.parquet, "arrow": f.arrow}[d.format]; encode != nil {
+		var err error
+		content, err = encode()
+		h.must(err)
 	}
-	content, err := encode[d.format]()
-	h.must(err)
 	if f.resaved && (d.format == "csv" || d.format == "json") {
 		content = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
 	}
