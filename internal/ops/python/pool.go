@@ -59,8 +59,8 @@ type pool struct {
 	impatient  bool
 	patience   *time.Timer
 	wakeHalted func()
-	// open counts the workers that have not been closed, and finished those that have read all of their input.
-	open, finished int
+	// open counts the workers that have begun and are not closed, and finished those that have read all of their input.
+	open, closed, finished int
 }
 
 func (c *call) startPool(env ops.Env) ops.Factory {
@@ -115,19 +115,23 @@ type member struct {
 func (m member) Close() {
 	m.Processor.Close()
 	p := m.pool
-	processes, last := p.takeIf(func() bool {
-		p.open--
+	var memo *remember.Memo
+	var patience *time.Timer
+	var awaitsOthers bool
+	processes, _ := p.takeIf(func() bool {
+		p.closed++
+		if p.open--; p.open == 0 {
+			memo, patience, awaitsOthers = p.memo, p.patience, p.closed == p.finished
+		}
 		return p.open == 0
 	})
 	for _, process := range processes {
 		process.close()
 	}
-	if last && p.patience != nil {
-		p.patience.Stop()
+	if patience != nil {
+		patience.Stop()
 	}
-	if last && p.memo != nil {
-		p.memo.Close()
-	}
+	memo.Leave(awaitsOthers)
 }
 
 // takeIf takes the processes out of their seats, if a condition holds under the lock.
@@ -184,7 +188,12 @@ func (p *pool) work(t *ops.Task) error {
 }
 
 func (p *pool) openMemo(ctx context.Context) error {
-	p.opening.Do(func() { p.memo, p.unopened = remember.Open(ctx, p.env, p.call.calls, p.tables.salt()) })
+	p.opening.Do(func() {
+		memo, err := remember.Open(ctx, p.env, p.call.calls, p.tables.salt())
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		p.memo, p.unopened = memo, err
+	})
 	return p.unopened
 }
 

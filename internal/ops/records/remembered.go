@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -45,8 +44,9 @@ type sharedMemo struct {
 	opening  sync.Once
 	memo     *remember.Memo
 	unopened error
-	// running counts the workers that have begun and not ended, and finished those that have read all of their input.
-	running, finished atomic.Int32
+	// mutex guards the setting of memo, and the counts of the workers that have begun, ended and read all of their input.
+	mutex                  sync.Mutex
+	begun, ended, finished int
 }
 
 // rememberer is one worker of a RememberedMap.
@@ -56,13 +56,21 @@ type rememberer struct {
 }
 
 func (r *rememberer) run() error {
-	r.running.Add(1)
+	r.mutex.Lock()
+	r.begun++
+	r.mutex.Unlock()
 	err := r.Read(r.take)
-	if err == nil && int(r.finished.Add(1)) == r.Workers && r.memo != nil {
-		err = r.Beside(func(context.Context) error { return r.memo.Finish() })
+
+	r.mutex.Lock()
+	r.ended++
+	r.finished += vec.Bit(err == nil)
+	memo, last, idle, allFinished := r.memo, r.finished == r.Workers, r.ended == r.begun, r.finished == r.ended
+	r.mutex.Unlock()
+	if last && memo != nil {
+		return r.Beside(func(context.Context) error { return memo.Finish() })
 	}
-	if r.running.Add(-1) == 0 && err != nil && r.memo != nil {
-		r.memo.Close()
+	if idle {
+		memo.Leave(allFinished)
 	}
 	return err
 }
@@ -70,9 +78,10 @@ func (r *rememberer) run() error {
 // lookUp finds the outcomes of a batch's rows, and marks the rows that have one. The lookup is nil if calls are not remembered.
 func (r *rememberer) lookUp(ctx context.Context, batch *vec.Batch) (_ *remember.Lookup, known []bool, _ error) {
 	r.opening.Do(func() {
-		if r.memo, r.unopened = remember.Open(ctx, r.Env, r.calls, nil); r.memo != nil {
-			context.AfterFunc(r.Context, r.memo.Close) // for a step that is stopped while none of its workers is running
-		}
+		memo, err := remember.Open(ctx, r.Env, r.calls, nil)
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		r.memo, r.unopened = memo, err
 	})
 	if r.unopened != nil {
 		return nil, nil, r.unopened

@@ -41,7 +41,7 @@ type Memo struct {
 }
 
 // Open asks the desk about a step, which reads its remembered calls. That should wait for the first rows, since a step above may
-// write a file that they depend on. See pb.CallsRequest.Salt for salt. The memo must be closed.
+// write a file that they depend on. See pb.CallsRequest.Salt for salt. See Leave for its end.
 func Open(ctx context.Context, env ops.Env, step *ops.Calls, salt []byte) (*Memo, error) {
 	m := &Memo{env: env, salt: salt, shares: step.Shares}
 	reply, err := m.ask(ctx, &pb.CallsRequest{Kind: &pb.CallsRequest_Open{Open: &pb.Nothing{}}})
@@ -155,9 +155,16 @@ func (m *Memo) Finish() error {
 	return fmt.Errorf("its calls share the file %s, so none can be remembered, and %w", file, ops.ErrStartAgain)
 }
 
-// Close stores the calls that are not stored yet. It does nothing after Finish.
-func (m *Memo) Close() {
-	if m.Remembers() {
-		_ = m.scribe.close(false, false) // the step is stopping, and has nobody to tell
+// Leave is called whenever none of the step's workers on the node is running any more, and stores the calls that are not stored yet.
+// If all of those have finished, others may have yet to begin, so it waits until the step has stopped. It does nothing for nil, or after Finish.
+func (m *Memo) Leave(allFinished bool) {
+	if m == nil || !m.Remembers() {
+		return
+	}
+	store := func() { _ = m.scribe.close(false, false) } // the step is stopping, and has nobody to tell
+	if allFinished {
+		context.AfterFunc(m.env.Context, store)
+	} else {
+		store()
 	}
 }
