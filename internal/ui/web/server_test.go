@@ -55,7 +55,7 @@ func TestOnlyThePageItselfIsAnswered(t *testing.T) {
 
 func TestPagingReadsOnlyTheBatchesShown(t *testing.T) {
 	const batch = 8192
-	const readsPerBatch = 2 // its head, and its one column
+	const readsPerBatch = 2                  // its head, and its one column
 	rows := testkit.Fewer(1220)*batch + 5760 // a small last batch would be read in one piece
 	s := newSite(t, fmt.Sprintf("operators: {n: {type: range, count: %d}}", rows))
 	s.awaitRun()
