@@ -73,11 +73,7 @@ func (b *book) open(ctx context.Context) error {
 		if !b.keeps {
 			return
 		}
-		find := b.planner.Ledger().Lookup
-		if lease := b.planner.Lease(); lease != nil {
-			find = lease.Lookup
-		}
-		entries, err := find(ctx, []string{b.key})
+		entries, err := b.planner.Find(ctx, []string{b.key})
 		if b.failure = err; len(entries) == 0 {
 			return
 		}

@@ -33,7 +33,7 @@ func (p *Planner) findCandidates(ctx context.Context) (candidates, error) {
 			}
 		}
 	}
-	entries, err := p.find(ctx, keys)
+	entries, err := p.Find(ctx, keys)
 	slices.Reverse(entries) // a key's alias is newer than its result
 	slices.SortStableFunc(entries, func(a, b catalog.Entry) int {
 		if !a.IsVariant() || !b.IsVariant() {

@@ -143,7 +143,7 @@ func (a *adopter) isAsBefore(in prospectInput) bool {
 // adopt takes a prospect whose inputs are the same, unless its result has gone or is damaged, or its code's execution no longer stands.
 func (a *adopter) adopt(port region.Port, candidate *prospect) bool {
 	step, entry := a.blueprint.Plan.Steps[port.Step], candidate.entry
-	pinned, err := a.find(a.ctx, []string{entry.Key})
+	pinned, err := a.Find(a.ctx, []string{entry.Key})
 	if err != nil || !slices.ContainsFunc(pinned, func(e catalog.Entry) bool { return e.Location == entry.Location }) {
 		return false
 	}

@@ -172,8 +172,8 @@ func (m *matcher) match(ctx context.Context, shape *region.Plan) error {
 	return ctx.Err()
 }
 
-// find returns the saved results that have or serve some keys. A run also pins them.
-func (p *Planner) find(ctx context.Context, keys []string) ([]catalog.Entry, error) {
+// Find returns the saved results that have or serve some keys. A run also pins them.
+func (p *Planner) Find(ctx context.Context, keys []string) ([]catalog.Entry, error) {
 	if p.lease != nil {
 		return p.lease.Lookup(ctx, keys)
 	}

@@ -102,7 +102,7 @@ func (s *slicer) findBase(port region.Port, needed []bool) error {
 
 // open pins and checks a sliced result. It returns no manifest if the port cannot use the result.
 func (s *slicer) open(port region.Port, saved catalog.Sliced) (entry catalog.Entry, _ *warehouse.Manifest, _ error) {
-	entries, err := s.find(s.ctx, []string{saved.Key})
+	entries, err := s.Find(s.ctx, []string{saved.Key})
 	if err != nil || len(entries) == 0 || entries[0].Location != saved.Location {
 		return entry, nil, err
 	}
