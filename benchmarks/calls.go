@@ -57,8 +57,6 @@ func newSlowService() *slowService {
 	return s
 }
 
-func numbersBelow(rows int64) answer.Table { return totals("rows", rows, rows*(rows-1)/2) }
-
 // askService runs calls/service.yaml in some way, on an empty warehouse. It also returns the time from the first request to the last.
 func (b bench) askService(rows int64, run func(engine.Workflow, answer.Table) (engine.Cost, error)) (engine.Cost, time.Duration, error) {
 	defer os.RemoveAll(b.pythonWarehouse())

@@ -23,6 +23,9 @@ func totals(counted string, count, total int64) answer.Table {
 	}
 }
 
+// numbersBelow is the count and the sum of the numbers from 0 up to rows.
+func numbersBelow(rows int64) answer.Table { return totals("rows", rows, rows*(rows-1)/2) }
+
 // measureMemory streams far more than the limit, through one process and across two nodes.
 func (b bench) measureMemory(ctx context.Context) ([]figure, error) {
 	alone, err := b.peak("peak memory, 100M rows", "memory/stream.yaml", func(w engine.Workflow) (engine.Cost, error) {

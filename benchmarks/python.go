@@ -55,7 +55,7 @@ func (b bench) pythonWarehouse() string { return filepath.Join(b.scratch, "pytho
 // runOnRows runs a workflow, and leaves its warehouse empty for the next.
 func (b bench) runOnRows(ctx context.Context, w engine.Workflow, rows string) (engine.Cost, error) {
 	defer os.RemoveAll(b.pythonWarehouse())
-	return w.Set("rows", rows).Run(ctx, totals("rows", pythonRows, pythonRows*(pythonRows-1)/2))
+	return w.Set("rows", rows).Run(ctx, numbersBelow(pythonRows))
 }
 
 func (b bench) streamAlone(ctx context.Context, rows string) (engine.Cost, error) {

@@ -31,6 +31,6 @@ func (b bench) joinRanges(ctx context.Context, rows int64) trial {
 		}
 		defer os.RemoveAll(warehouse)
 		w := b.Workflow(filepath.Join("growth", "ranges.yaml"), warehouse).Set("numbers", fmt.Sprint(rows)).Set("ranges", fmt.Sprint(rows/10))
-		return w.Run(ctx, totals("rows", rows, rows*(rows-1)/2))
+		return w.Run(ctx, numbersBelow(rows))
 	}
 }

@@ -132,7 +132,7 @@ func (b bench) checkRead(ctx context.Context, t storedTable, way wayOut, want, g
 	case err != nil:
 		return err
 	case way.format == "":
-		return totals("rows", t.rows, t.rows*(t.rows-1)/2).Check(string(text))
+		return numbersBelow(t.rows).Check(string(text))
 	case !strings.Contains(strings.ReplaceAll(string(text), ",", ""), fmt.Sprint(t.rows-40, " more rows")):
 		return fmt.Errorf("the table does not show 40 of %d rows:\n%s", t.rows, text)
 	}

@@ -79,7 +79,7 @@ func (b bench) spill(ctx context.Context, name string, rows int64) (engine.Cost,
 	if err := w.LimitWarehouse(ctx, "1TB"); err != nil {
 		return engine.Cost{}, err
 	}
-	cost, err := w.Set("rows", fmt.Sprint(rows)).Within(spillBudget).Run(ctx, totals("rows", rows, rows*(rows-1)/2))
+	cost, err := w.Set("rows", fmt.Sprint(rows)).Within(spillBudget).Run(ctx, numbersBelow(rows))
 	if err == nil {
 		log.Printf("%s of %d rows took %.1f s", name, rows, cost.Wall.Seconds())
 	}

@@ -93,7 +93,7 @@ func branching(branch string, count int) (string, answer.Table) {
 	return fmt.Sprintf(`operators:
   numbers: {type: range, count: %d}
   result: {type: aggregate, input: numbers, columns: {rows: count(*), total: sum(i)}}
-%s`, rows, spelled(branch, "", count)), totals("rows", rows, rows*(rows-1)/2)
+%s`, rows, spelled(branch, "", count)), numbersBelow(rows)
 }
 
 func manyOutputs(count int) (string, answer.Table) {
