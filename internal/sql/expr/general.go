@@ -13,6 +13,7 @@ var generalFunctions = map[string]function{
 	"nullif":   define(nullIf, anyArg("x"), anyArg("y")),
 	"greatest": define(extreme(1), anyArg("x").repeated()),
 	"least":    define(extreme(-1), anyArg("x").repeated()),
+	"error":    define(raise, textArg("message")),
 
 	"random":            {volatile: true, bind: bindRandom},
 	"now":               {volatile: true, clock: vec.TimestampTZ},

@@ -28,6 +28,8 @@ var listFunctions = withAliases(map[string]function{
 	"list_unique":       ofList(func(list *term) *term { return apply(vec.Int, rowwise(countElements), distinctElements(list)) }),
 	"list_min":          ofList(func(list *term) *term { return element(sorted(list, Order{}), integer(vec.Int, 1)) }),
 	"list_max":          ofList(func(list *term) *term { return element(sorted(list, Order{Descending: true}), integer(vec.Int, 1)) }),
+	"range":             intSeries(false),
+	"generate_series":   intSeries(true),
 	"list_sum":          define(sumList, listArg("list")),
 }, map[string]string{
 	"array_extract": "list_extract", "list_element": "list_extract", "array_slice": "list_slice", "list_has": "list_contains",

@@ -52,7 +52,6 @@ var unsupportedFunctions = suggest.Unsupported{
 
 	// Functions whose work an operator does.
 	{Names: "unnest explode regexp_split_to_table generate_subscripts", Advice: "use the explode operator"},
-	{Names: "range generate_series", Advice: "use the range operator"},
 	{Names: "select exists any all some", Advice: "use a join of the kind semi or anti, or `in` with a list"},
 	{Names: "grouping grouping_id rollup cube", Advice: "use an aggregate operator for each set of groups, and a union"},
 	{Names: "columns", Advice: "name each column"},
@@ -102,7 +101,7 @@ var unsupportedFunctions = suggest.Unsupported{
 		st_asbinary st_astext st_aswkb st_aswkt st_crs st_geomfromwkb st_intersects_extent st_setcrs`},
 
 	{Names: `alias can_cast_implicitly cast_to_type constant_or_null create_sort_key current_setting currval enum_code enum_first
-		enum_last enum_range enum_range_boundary error nextval stats typeof union_extract union_tag union_value variant_extract
+		enum_last enum_range enum_range_boundary nextval stats typeof union_extract union_tag union_value variant_extract
 		variant_normalize variant_typeof version`},
 }
 
