@@ -15,8 +15,12 @@ import (
 	"github.com/reprise-flow/reprise/storage/warehouse"
 )
 
-// noteEvery is the least time between two updates of a book's size in the catalog.
-const noteEvery = time.Second
+const (
+	// noteEvery is the least time between two updates of a book's size in the catalog.
+	noteEvery = time.Second
+	// patience is how long the warehouse and the catalog may take over an entry.
+	patience = time.Minute
+)
 
 // book is the remembered calls of one step, for one attempt at its region.
 type book struct {
@@ -43,6 +47,8 @@ type book struct {
 	unfit bool
 	// usedNetwork says that the calls in some journal did.
 	usedNetwork atomic.Bool
+	// closed says that the run, or its attempt, is over.
+	closed atomic.Bool
 
 	mutex sync.Mutex
 	// location is "" until the catalog has an entry.
@@ -50,7 +56,9 @@ type book struct {
 	// journals has one for each writer, which is nil once it has failed.
 	journals map[string]*warehouse.Journal
 	totals   catalog.CallsTotals
-	noted    time.Time
+	// noted is when the catalog last got the totals, and noteIsDue says that a timer will give it newer ones.
+	noted     time.Time
+	noteIsDue bool
 	// stored counts the rows whose outcomes the journals have taken, and ownMark is their mark.
 	stored  int64
 	ownMark uint64
@@ -99,7 +107,7 @@ func (b *book) record(request *pb.CallsRecord) {
 	if !b.keeps {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute) // calls that were made are kept, however the run ends
+	ctx, cancel := context.WithTimeout(context.Background(), patience) // calls that were made are kept, however the run ends
 	defer cancel()
 	var err error
 	if request.Entry != nil {
@@ -108,13 +116,45 @@ func (b *book) record(request *pb.CallsRecord) {
 	if err == nil && request.Finished {
 		err = b.removeObsolete()
 	}
-	if err == nil && b.location != "" && (request.Last || time.Since(b.noted) > noteEvery) {
-		b.noted = time.Now()
-		err = b.planner.Ledger().Apply(ctx, catalog.NoteCalls(b.location, b.totals))
+	if err == nil && b.location != "" {
+		err = b.note(ctx, request.Last)
 	}
 	if err != nil {
 		b.Warn(fmt.Sprintf("the calls of %s are not all remembered: %v", b.step.Operator, err))
 	}
+}
+
+// note gives the catalog the book's totals: now if they are a writer's last, and else once noteEvery has passed. No further entry
+// need come for that, since the calls under way may take any time. The caller holds the lock.
+func (b *book) note(ctx context.Context, last bool) error {
+	wait := noteEvery - time.Since(b.noted)
+	if last || wait <= 0 {
+		b.noted = time.Now()
+		b.noteIsDue = false
+		return b.planner.Ledger().Apply(ctx, catalog.NoteCalls(b.location, b.totals))
+	}
+	if !b.noteIsDue {
+		b.noteIsDue = true
+		time.AfterFunc(wait, b.noteIfDue)
+	}
+	return nil
+}
+
+func (b *book) noteIfDue() {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if !b.noteIsDue || b.closed.Load() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	_ = b.note(ctx, true) // the outcomes are stored, and a writer's last entry reports a catalog that keeps failing
+}
+
+// close frees the book's memory. It still stores the entries that come late.
+func (b *book) close() {
+	b.closed.Store(true)
+	b.claims.close()
 }
 
 func (b *book) write(ctx context.Context, request *pb.CallsRecord) (err error) {

@@ -116,7 +116,7 @@ func (d *Desk) bookOf(request *pb.CallsRequest, step *plan.Step) *book {
 	if d.books[id] == nil {
 		for other, b := range d.books {
 			if other.step == id.step && other.attempt < id.attempt {
-				b.claims.close()
+				b.close()
 			}
 		}
 		d.books[id] = d.newBook(step, id.key)
@@ -130,6 +130,6 @@ func (d *Desk) Close() {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	for _, b := range d.books {
-		b.claims.close()
+		b.close()
 	}
 }

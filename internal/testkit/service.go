@@ -13,6 +13,8 @@ import (
 // Service stands for a paid API on loopback. It answers GET /?q=TEXT with a number that it has never given before.
 type Service struct {
 	URL string
+	// ended is closed when the test has.
+	ended <-chan struct{}
 
 	mutex sync.Mutex
 	// before, unless it is nil, is called for each request and says whether it succeeds.
@@ -25,7 +27,7 @@ type Service struct {
 
 // NewService starts a service for the time of a test.
 func NewService(t testing.TB) *Service {
-	s := &Service{}
+	s := &Service{ended: t.Context().Done()}
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
@@ -33,6 +35,7 @@ func NewService(t testing.TB) *Service {
 }
 
 // Before has a function decide whether each request succeeds, given how many have since the last Take. It may block.
+// A request that it still holds when the test ends fails, so that a test which has failed does not hang.
 func (s *Service) Before(decide func(question string, answered int) bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -47,7 +50,7 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request) {
 	s.times = append(s.times, time.Now())
 	before, answered := s.before, len(s.answered)
 	s.mutex.Unlock()
-	succeeds := before == nil || before(question, answered)
+	succeeds := before == nil || s.await(func() bool { return before(question, answered) })
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.open--
@@ -58,6 +61,18 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request) {
 	s.serial++
 	s.answered = append(s.answered, question)
 	fmt.Fprint(w, s.serial)
+}
+
+// await returns a decision, or false if the test ends first.
+func (s *Service) await(decide func() bool) bool {
+	decided := make(chan bool, 1)
+	go func() { decided <- decide() }()
+	select {
+	case succeeds := <-decided:
+		return succeeds
+	case <-s.ended:
+		return false
+	}
 }
 
 // Take returns the questions that were answered since it was last called, sorted.

@@ -200,6 +200,28 @@ func TestRowsThatAreSetAsideAreCalledForOnlyOnRequest(t *testing.T) {
 	}
 }
 
+func TestAnswersAreStoredAndListedWhileTheNextCallWaits(t *testing.T) {
+	const before = 5
+	p := newPaying(t, flowWith("adds: {n: int}, concurrency: 1"), numbered(12)...)
+	held, release := context.WithCancel(t.Context())
+	p.service.Before(func(_ string, answered int) bool {
+		if answered == before {
+			<-held.Done()
+		}
+		return true
+	})
+	run, err := p.node.Client().Submit(p.Context(), p.flow, p.options)
+	p.must(err)
+	await(t, func() bool {
+		saved, _ := p.node.Client().Saved(t.Context(), p.flow)
+		return slices.ContainsFunc(saved, func(r client.SavedResult) bool { return r.Port == "p.calls" && r.Rows == before })
+	})
+	release()
+	_, err = run.Wait(p.Context())
+	p.must(err)
+	p.wantAsked(numbered(12)...)
+}
+
 func TestConcurrencyIsReachedAndNeverPassed(t *testing.T) {
 	const concurrency = 40
 	for _, function := range []string{"main", "later"} {

@@ -4,7 +4,7 @@ import "time"
 
 const (
 	// pieceTime is how long a call should take. Soon after that, the bridge stops a row function and returns the rest
-	// of its piece unprocessed.
+	// of its piece unprocessed. It also does so after each row for which the function asked a service.
 	pieceTime = 150 * time.Millisecond
 	// growth bounds how much larger one piece is than the one before.
 	growth = 8

@@ -12,20 +12,29 @@ import pyarrow as pa
 
 from .calls import Function, Refused
 from .failure import Misfit, about_rows, describe, shown, summary
+from .network import Traffic
 from .output import PATIENCE, Output, schema_of
 from .setup import Setup
 from .wire import END, ROWS, Wire
 
 SEVERAL = (list, tuple, Iterator)
+# A call that takes so many seconds, in a process that has used the network, may have asked over a connection that was open already.
+ROUND_TRIP = 0.005
 
 
 def by_row(function: Function, batch: pa.RecordBatch, output: Output, adds: bool) -> None:
-    """Calls for each row. Once they prove slow, it leaves the rest to be shared out again."""
-    deadline = time.monotonic() + PATIENCE
+    """Calls for each row. Once they prove slow, it leaves the rest to be shared out again.
+
+    It also stops after a call that has asked a service. The node can store an outcome only once this function returns, so one that
+    may have been paid for must not wait here for a later call, which may take any time.
+    """
+    traffic = Traffic.count
     names = batch.schema.names
     columns = [column.to_pylist() for column in batch.columns]
     # The function may change a list or a struct in place, so it gets its own.
     nested = [(name, column.to_pylist()) for name, column in zip(names, batch.columns) if adds and column.type.num_fields]
+    began = time.monotonic()
+    deadline = began + PATIENCE
     for origin, cells in enumerate(zip(*columns)):
         original = dict(zip(names, cells))
         given = original.copy()
@@ -42,8 +51,10 @@ def by_row(function: Function, batch: pa.RecordBatch, output: Output, adds: bool
         elif result is not None:
             raise Misfit(f"the function gave {shown(result)}, and not a dict, None or several dicts")
         output.consumed = origin + 1
-        if time.monotonic() > deadline:
+        ended = time.monotonic()
+        if ended > deadline or Traffic.count > traffic or traffic and ended - began > ROUND_TRIP:
             return
+        began = ended
 
 
 def at_once(function: Function, given: pa.RecordBatch | pa.Table | None, output: Output, setup: Setup) -> None:

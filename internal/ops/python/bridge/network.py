@@ -26,6 +26,12 @@ CLIENTS = re.compile(
 )
 
 
+class Traffic:
+    """Counts the times that Python's sockets have connected, or http.client has sent something."""
+
+    count = 0
+
+
 def spell(address: Any) -> str:
     """Returns HOST:PORT or a Unix socket's path, as the tracer gives them."""
     if isinstance(address, (str, bytes, os.PathLike)):
@@ -41,6 +47,7 @@ def handlers(notes: Notes) -> dict[str, Callable[..., object]]:
 
     def connect(_: object, address: object) -> None:
         if address is not None:
+            Traffic.count += 1
             notes.tell("connect", spell(address))
 
     def resolve(host: object, port: object = None, *_: object) -> None:
@@ -48,7 +55,11 @@ def handlers(notes: Notes) -> dict[str, Callable[..., object]]:
         if host not in (None, "", "localhost", "127.0.0.1", "::1", "0.0.0.0", "::"):
             notes.tell("connect", spell((host, port or DNS_PORT)))
 
-    return {"socket.connect": connect, "socket.sendto": connect, "socket.sendmsg": connect, "socket.getaddrinfo": resolve, "socket.gethostbyname": resolve}
+    def send(*_: object) -> None:
+        Traffic.count += 1
+
+    sockets = {"socket.connect": connect, "socket.sendto": connect, "socket.sendmsg": connect, "socket.getaddrinfo": resolve, "socket.gethostbyname": resolve}
+    return {**sockets, "http.client.send": send}
 
 
 def watch_servers(notes: Notes, sockets: ModuleType) -> None:
