@@ -41,7 +41,7 @@ var reserved = map[string]bool{
 }
 
 // symbols lists each symbol before any that is a prefix of it, so that the first match is the longest.
-var symbols = strings.Fields("->> -> <> != !~ <= >= == || // ** :: := = < > + - * / % ^ ~ ( ) [ ] { } , : .")
+var symbols = strings.Fields("->> -> <> != !~ <= >= == || // ** :: := = < > + - * / % ^ ~ ( ) [ ] { } , : . ;")
 
 // respelled has the one spelling of each symbol that has two.
 var respelled = map[string]string{"!=": "<>", "==": "=", "**": "^"}
@@ -57,8 +57,20 @@ var numberPattern = lazy.Regexp(`^(\d+(_\d+)*(\.(\d+(_\d+)*)?)?|\.\d+(_\d+)*)([e
 
 var otherBase = lazy.Regexp(`^0([xX][[:xdigit:]]|[bB][01])`)
 
+// Position is a place in a statement's text: the count of the bytes before it, plus one. Zero is no place.
+type Position int
+
+// Error is a problem at a Position.
+type Error struct {
+	At  Position
+	Err error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
 func syntaxError(source string, at int, problem error) error {
-	return fmt.Errorf("at character %d: %w", utf8.RuneCountInString(source[:at])+1, problem)
+	return fmt.Errorf("at character %d: %w", utf8.RuneCountInString(source[:at])+1, &Error{Position(at + 1), problem})
 }
 
 // lex returns the tokens of source, the last of which is a tokenEnd.

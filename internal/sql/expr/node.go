@@ -31,6 +31,8 @@ const (
 	formInterval               // the unit and the count; or no unit, and a string that holds both
 	formField                  // the field's name; the struct
 	formStruct                 // pairs of a string, which is a field's name, and its value
+	formLambda                 // a string for each parameter, then the body, in which a parameter is a column
+	formExtension              // text that no other has; any operands. See Extend
 )
 
 // Node is a parsed expression. It is immutable.
@@ -48,6 +50,9 @@ type Node struct {
 	quoted bool
 	// height counts the levels of nesting below the node. A run such as a + b - c is one level.
 	height int
+	// at is the node's Position in a statement, and extension what a formExtension stands for.
+	at        Position
+	extension any
 }
 
 // How tightly syntax binds, from loose to tight.
@@ -69,7 +74,7 @@ const (
 
 // infixLevels has every token that can follow an operand and continue the expression.
 var infixLevels = map[string]int{
-	"or": levelOr, "and": levelAnd, "is": levelIs,
+	"or": levelOr, "and": levelAnd, "is": levelIs, "isnull": levelIs, "notnull": levelIs,
 	"=": levelCompare, "<>": levelCompare, "<": levelCompare, "<=": levelCompare, ">": levelCompare, ">=": levelCompare,
 	"not": levelMatch, "in": levelMatch, "between": levelMatch, "like": levelMatch, "ilike": levelMatch,
 	"||": levelConcat, "+": levelSum, "-": levelSum,
@@ -84,6 +89,8 @@ func (n *Node) level() int {
 		return infixLevels[n.text]
 	case formSign:
 		return levelSign
+	case formLambda:
+		return levelOr
 	case formNot:
 		return levelNot
 	case formIs:

@@ -46,8 +46,11 @@ func ParseColumnOrder(text string) (Order, error) {
 	return o, err
 }
 
-func (p *parser) order() Order {
-	o := Order{Tree: p.expression(levelOr)}
+func (p *parser) order() Order { return p.direction(p.expression(levelOr)) }
+
+// direction reads what may follow a key's expression.
+func (p *parser) direction(key *Node) Order {
+	o := Order{Tree: key}
 	o.Descending = !p.accept("asc") && p.accept("desc")
 	if p.accept("nulls") {
 		o.NullsFirst = p.accept("first")

@@ -1,5 +1,7 @@
 package expr
 
+import "errors"
+
 // clauses are the parts of a call that only an aggregate or a window function has.
 type clauses struct {
 	distinct    bool
@@ -17,7 +19,7 @@ func (c *clauses) nodes() []*Node {
 	if c == nil {
 		return nil
 	}
-	return append(c.overRows(), c.over.offsets()...)
+	return append(c.overRows(), c.over.nodes()...)
 }
 
 // overRows returns the keys of ORDER BY, and then the filter.
@@ -31,14 +33,16 @@ func (c *clauses) overRows() (nodes []*Node) {
 	return nodes
 }
 
-// call reads what follows a function's opening bracket.
-func (p *parser) call(name string) *Node {
-	var args []*Node
+// call reads what follows a function's opening bracket. Args holds what stands before the dot in x.f().
+func (p *parser) call(name string, args ...*Node) *Node {
 	c := &clauses{}
 	if !p.accept(")") && (name != "count" || !p.accept("*", ")")) {
 		c.distinct = p.accept("distinct")
-		for more := true; more; more = p.accept(",") {
-			args = append(args, p.expression(levelOr))
+		if p.grammar != nil {
+			p.accept("all")
+		}
+		for more := true; more; more = p.more(")") {
+			args = append(args, p.argument(name, len(args)))
 		}
 		for more := p.accept("order", "by"); more; more = p.accept(",") {
 			c.order = append(c.order, p.order())
@@ -49,6 +53,9 @@ func (p *parser) call(name string) *Node {
 		}
 	}
 	c.ignoreNulls = c.ignoreNulls || p.nullTreatment()
+	if t := p.peek(0); p.accept("within", "group", "(", "order", "by") {
+		name, args = p.withinGroup(t, name, args, c)
+	}
 	if p.accept("filter", "(") {
 		p.accept("where")
 		c.filter = p.expression(levelOr)
@@ -62,6 +69,23 @@ func (p *parser) call(name string) *Node {
 		n.clauses = c
 	}
 	return n
+}
+
+var percentiles = map[string]string{"percentile_cont": "quantile_cont", "percentile_disc": "quantile_disc", "mode": "mode"}
+
+// withinGroup reads the key of WITHIN GROUP, and returns the plain call that stands for the whole.
+func (p *parser) withinGroup(at token, name string, args []*Node, c *clauses) (string, []*Node) {
+	key := p.order()
+	p.expect(")")
+	plain, byValue := percentiles[name]
+	if !byValue {
+		c.order = append(c.order, key)
+		return name, args
+	}
+	if key.Descending {
+		p.fail(at, errors.New("WITHIN GROUP with DESC is not supported for "+name))
+	}
+	return plain, append([]*Node{key.Tree}, args...)
 }
 
 func (p *printer) call(n *Node) {

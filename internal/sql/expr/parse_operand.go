@@ -19,11 +19,17 @@ func (p *parser) operand() *Node {
 		p.next()
 		return &Node{form: f, text: t.text, quoted: t.kind == tokenQuoted}
 	}
+	if n := p.statementOperand(); n != nil {
+		return n
+	}
 	switch {
 	case t.kind == tokenWord:
 		return p.word(t, p.peek(1))
 	case p.accept("("):
 		n := p.expression(levelOr)
+		if p.grammar != nil && p.accept(",") {
+			return p.node(formCall, "row", p.items(")", n)...)
+		}
 		if comma := p.peek(0); comma.key == "," {
 			p.fail(comma, cmp.Or(p.unsupported(), errors.New("rows such as (a, b) are not supported; compare each column, or write a struct as {'a': a, 'b': b}")))
 		}
@@ -32,7 +38,7 @@ func (p *parser) operand() *Node {
 	case p.accept("[", "]"):
 		return p.node(formCall, "list_value")
 	case p.accept("["):
-		return p.node(formCall, "list_value", p.items("]")...)
+		return p.listLiteral()
 	case p.accept("{"):
 		return p.fields(":", "}")
 	}
@@ -47,6 +53,9 @@ func (p *parser) word(t, after token) *Node {
 		return &Node{form: formKeyword, text: t.key}
 	case p.accept("case"):
 		return p.choice()
+	case t.key == "array" && after.key == "[" && p.grammar != nil:
+		p.next()
+		return p.operand()
 	case reserved[t.key]:
 		p.fail(t, fmt.Errorf("expected a value, found the keyword %s; a column of that name is written %q", strings.ToUpper(t.key), t.text))
 		return &Node{}

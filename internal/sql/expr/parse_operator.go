@@ -12,14 +12,14 @@ func (p *parser) expression(level int) *Node {
 	if p.depth > 2*maxDepth {
 		p.fail(p.peek(0), errTooDeep)
 	}
-	left := p.prefixed()
-	for last := 0; infixLevels[p.peek(0).key] >= level; {
+	left := p.placed(p.peek(0), p.prefixed())
+	for last := 0; infixLevels[p.peek(0).key] >= level && !p.atAlias(); {
 		t := p.peek(0)
 		if last == levelCompare && infixLevels[t.key] == levelCompare {
 			p.fail(t, errors.New("comparisons do not chain; write a < b AND b < c"))
 		}
 		last = infixLevels[t.key]
-		left = p.infix(left, last)
+		left = p.placed(t, p.infix(left, last))
 	}
 	p.depth--
 	return left
@@ -43,7 +43,7 @@ var infixCalls = map[string]string{
 }
 
 func (p *parser) negate(n *Node) *Node {
-	if n.form == formCall {
+	if n.form == formCall || n.form == formExtension || n.form == formNot {
 		return p.node(formNot, "", n)
 	}
 	n.negated = true
@@ -52,6 +52,9 @@ func (p *parser) negate(n *Node) *Node {
 
 func (p *parser) infix(left *Node, level int) *Node {
 	if level == levelMatch {
+		if p.accept("not", "null") {
+			return p.negate(p.node(formIs, "null", left))
+		}
 		if p.accept("not") {
 			return p.negate(p.match(left))
 		}
@@ -73,8 +76,16 @@ func (p *parser) infix(left *Node, level int) *Node {
 		p.expect("zone")
 		return p.node(formCall, "timezone", p.expression(level+1), left)
 	case levelIs:
-		return p.is(left)
+		if t.key == "is" {
+			return p.is(left)
+		}
+		n := p.node(formIs, "null", left)
+		n.negated = t.key == "notnull"
+		return n
 	case levelCompare:
+		if n := p.quantified(left, t.key); n != nil {
+			return n
+		}
 		return p.node(formCompare, t.key, left, p.expression(level+1))
 	case levelSum, levelProduct:
 		p.arithmetic++
@@ -105,6 +116,9 @@ func (p *parser) is(left *Node) *Node {
 func (p *parser) match(left *Node) *Node {
 	key := p.peek(0).key
 	switch {
+	case key == "in" && p.atQuery(1):
+		p.next()
+		return p.subquery(Any, "=", left)
 	case p.accept("in", "("):
 		return p.node(formIn, "", p.items(")", left)...)
 	case p.accept("in"):
@@ -128,7 +142,7 @@ func (p *parser) match(left *Node) *Node {
 
 // items appends one or more expressions to list, and reads the bracket that closes them.
 func (p *parser) items(closing string, list ...*Node) []*Node {
-	for more := true; more; more = p.accept(",") {
+	for more := true; more; more = p.more(closing) {
 		list = append(list, p.expression(levelOr))
 	}
 	if !p.accept(closing) {

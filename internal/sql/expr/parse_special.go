@@ -91,7 +91,15 @@ func (p *parser) postfix(left *Node, symbol string) *Node {
 	case "::":
 		return p.cast("cast", left, p.typeName())
 	case ".":
-		return p.node(formField, p.name("a field's name"), left)
+		if p.grammar != nil && p.accept("*") {
+			return p.star(left)
+		}
+		if t := p.peek(0); t.kind == tokenWord && p.accept(t.key, "(") {
+			return p.call(t.key, left)
+		}
+		n := p.node(formField, p.name("a field's name"), left)
+		n.at = left.at
+		return n
 	}
 	var from, to *Node
 	if p.peek(0).key != ":" {
@@ -134,7 +142,7 @@ func (p *parser) newFieldName(taken map[string]bool) string {
 func (p *parser) fields(separator, closing string) *Node {
 	var args []*Node
 	taken := map[string]bool{}
-	for more := true; more; more = p.accept(",") {
+	for more := true; more; more = p.more(closing) {
 		name := &Node{form: formString, text: p.newFieldName(taken)}
 		p.expect(separator)
 		args = append(args, name, p.expression(levelOr))

@@ -39,6 +39,11 @@ const canonical = `
 	"a" + "Unit ""Price""" + "end" + "1" + größe + 名前 => a + "Unit ""Price""" + "end" + "1" + größe + 名前
 	count + date + year + value + timestamp + desc + cast + escape + interval - 1 => count + date + year + value + timestamp + desc + cast + escape + interval - 1
 	a == b => a = b
+	a ISNULL or b NOTNULL or c NOT NULL => a is null or b is not null or c is not null
+	s.trim().lower() || s.left(2) || [1, 2,] => lower(trim(s)) || left(s, 2) || list_value(1, 2)
+	list_reduce(l, (a, "B c") -> a or b) => list_reduce(l, lambda a, "B c": a or b)
+	[x + 1 for x in l if x > 0] => list_transform(list_filter(l, lambda x: x > 0), lambda x: x + 1)
+	percentile_cont(0.5) WITHIN GROUP (ORDER BY x) || list(x) within group (order by y desc) => quantile_cont(x, 0.5) || list(x order by y desc)
 	-a ** 2 ^ b * c => pow(pow(-a, 2), b) * c
 	a ~ b and a !~ b and a NOT SIMILAR TO b => regexp_full_match(a, b) and not regexp_full_match(a, b) and not regexp_full_match(a, b)
 	j -> 'a' ->> 0 = 'x' => json_extract_string(json_extract(j, 'a'), 0) = 'x'

@@ -31,6 +31,8 @@ type parser struct {
 	all, tokens       []token
 	depth, arithmetic int
 	err               error
+	// grammar is nil unless the text is a statement.
+	grammar *Grammar
 }
 
 func newParser(source string) *parser {
@@ -61,6 +63,9 @@ func (p *parser) accept(keys ...string) bool {
 	p.tokens = p.tokens[len(keys):]
 	return true
 }
+
+// more reads the comma after an item of a list, and reports whether another item follows. The last may have a comma too.
+func (p *parser) more(closing string) bool { return p.accept(",") && p.peek(0).key != closing }
 
 func (p *parser) expect(key string) {
 	if !p.accept(key) {

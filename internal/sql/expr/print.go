@@ -76,6 +76,8 @@ func (p *printer) operator(n *Node, level int) {
 		p.after(n.text, n.args[0], levelOperand)
 	case formNot:
 		p.after("not ", n.args[0], level)
+	case formLambda:
+		p.lambda(n)
 	case formArithmetic:
 		p.node(n.args[0], level)
 		p.after(" "+n.text+" ", n.args[1], level+1)
@@ -113,6 +115,10 @@ func (p *printer) operand(n *Node) {
 		p.field(n)
 	case formStruct:
 		p.fields(n)
+	case formExtension:
+		p.write(n.text, "(")
+		p.join(n.args, ", ", levelOr)
+		p.write(")")
 	case formParam:
 		p.write("$", n.text)
 	case formString:

@@ -25,14 +25,11 @@ func TestAMissingFeatureIsNotATypo(t *testing.T) {
 		i > (select a, b from t) => a query is not supported
 		exists (select * from t) => a query is not supported
 		select i from t => a query is not supported
-		list_filter([1], lambda v: v > 1) => lambdas are not supported
-		[v + 1 for v in [1]] => list comprehensions are not supported
 		i + 1 as j => AS is not supported
-		mode() within group (order by i) => WITHIN GROUP is not supported
 		x collate nocase => COLLATE is not supported
 		x glob 'a*' => this way of matching is not supported
 		x ~* 'a' => this way of matching is not supported
-		n isnull => this test is not supported
+		n is unknown => this test is not supported
 		b is not unknown => this test is not supported
 		i div 2 => DIV and MOD are not supported
 		b xor b => XOR is not supported
@@ -43,7 +40,6 @@ func TestAMissingFeatureIsNotATypo(t *testing.T) {
 		i between symmetric 1 and 2 => BETWEEN SYMMETRIC is not supported
 		round(f, digits := 1) => named arguments are not supported
 		sum(*) => * is not supported
-		x.lower() => calling a function with a dot is not supported
 		rank() over w => named windows are not supported
 		array[1, 2] => ARRAY[…] is not supported
 		map {'a': 1} => maps are not supported

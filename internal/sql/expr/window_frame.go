@@ -42,7 +42,7 @@ func (b *binder) frame(n *Node) (f Frame, ok bool) {
 	o := n.clausesOrNone().over
 	switch {
 	case o == nil:
-		o = &overClause{"range", [2]frameEnd{{side: unboundedPreceding}, {side: currentRow}}}
+		o = &overClause{unit: "range", ends: [2]frameEnd{{side: unboundedPreceding}, {side: currentRow}}}
 	case o.unit == "": // in SQL, OVER () has no order, and so sees every row
 		return Frame{Edge{Kind: EdgePartition}, Edge{Kind: EdgePartition}}, true
 	}

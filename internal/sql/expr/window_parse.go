@@ -1,12 +1,26 @@
 package expr
 
-import "errors"
+import (
+	"errors"
+	"slices"
+	"strings"
+)
 
 // overClause is a call's OVER clause.
 type overClause struct {
 	// unit is rows or range, or empty for the whole partition.
 	unit string
 	ends [2]frameEnd
+	// Only in a statement can it say more than the frame.
+	Window
+}
+
+// Window is what a statement's OVER clause says besides its frame.
+type Window struct {
+	// Base is the named window that it builds on, or "".
+	Base      string
+	Partition []*Node
+	Order     []Order
 }
 
 // frameEnd is an end of a frame as it was written. Only preceding and following have an offset.
@@ -35,6 +49,12 @@ func (p *parser) nullTreatment() bool {
 
 // over reads an OVER clause or a bare frame, and returns nil if neither is next.
 func (p *parser) over() *overClause {
+	if p.grammar != nil {
+		if !p.accept("over") {
+			return nil
+		}
+		return p.window()
+	}
 	if !p.accept("over") {
 		if o := p.frame(); o.unit != "" {
 			return o
@@ -49,6 +69,27 @@ func (p *parser) over() *overClause {
 	if o.unit == "" && p.peek(0).key != ")" {
 		p.expected("ROWS, RANGE or )")
 	}
+	p.expect(")")
+	return o
+}
+
+// window reads a statement's window: its name, or its definition in brackets.
+func (p *parser) window() *overClause {
+	if !p.accept("(") {
+		return &overClause{Window: Window{Base: p.name("a window")}}
+	}
+	var w Window
+	if t := p.peek(0); t.kind != tokenSymbol && !slices.Contains([]string{"partition", "order", "rows", "range", "groups"}, t.key) {
+		w.Base = p.name("a window")
+	}
+	for more := p.accept("partition", "by"); more; more = p.accept(",") {
+		w.Partition = append(w.Partition, p.expression(levelOr))
+	}
+	for more := p.accept("order", "by"); more; more = p.accept(",") {
+		w.Order = append(w.Order, p.order())
+	}
+	o := p.frame()
+	o.Window = w
 	p.expect(")")
 	return o
 }
@@ -71,10 +112,10 @@ func (p *parser) frame() *overClause {
 	if start.side > end.side || start.side == unboundedFollowing || end.side == unboundedPreceding {
 		p.fail(first, errors.New("the frame ends before it starts"))
 	}
-	if t := p.peek(0); t.key == "exclude" {
+	if t := p.peek(0); t.key == "exclude" && !p.accept("exclude", "no", "others") {
 		p.fail(t, errors.New("EXCLUDE is not supported"))
 	}
-	return &overClause{first.key, [2]frameEnd{start, end}}
+	return &overClause{unit: first.key, ends: [2]frameEnd{start, end}}
 }
 
 func (p *parser) frameEnd() frameEnd {
@@ -96,10 +137,14 @@ func (p *parser) frameEnd() frameEnd {
 	return frameEnd{following, offset}
 }
 
-// offsets returns the expressions in the clause, which may be nil.
-func (o *overClause) offsets() (nodes []*Node) {
+// nodes returns the expressions in the clause, which may be nil.
+func (o *overClause) nodes() (nodes []*Node) {
 	if o == nil {
 		return nil
+	}
+	nodes = slices.Clone(o.Partition)
+	for _, key := range o.Order {
+		nodes = append(nodes, key.Tree)
 	}
 	for _, end := range o.ends {
 		if end.offset != nil {
@@ -110,7 +155,23 @@ func (o *overClause) offsets() (nodes []*Node) {
 }
 
 func (p *printer) over(o *overClause) {
-	p.write(" over (", o.unit)
+	p.write(" over (", o.Base)
+	if o.Partition != nil {
+		p.write("partition by ")
+		p.join(o.Partition, ", ", levelOr)
+	}
+	for i, key := range o.Order {
+		if i > 0 {
+			p.write(", ")
+		} else {
+			p.write(strings.Repeat(" ", min(len(o.Partition), 1)), "order by ")
+		}
+		p.write(key.String())
+	}
+	if o.unit != "" && len(o.Partition)+len(o.Order) > 0 {
+		p.write(" ")
+	}
+	p.write(o.unit)
 	if o.unit != "" {
 		for i, word := range []string{" between ", " and "} {
 			p.write(word)
