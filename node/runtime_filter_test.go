@@ -106,10 +106,17 @@ func TestNoCopyComputesAColumnThatNothingUses(t *testing.T) {
 	p := newProject(t, strings.Replace(measured, "md5(i::text)", "md5(i::text), unused: i * 9223372036854775807", 1))
 	p.run()
 	p.change("count(*)", "count(h)")
-	p.run()
-	p.wantSaved("n/final.out n/final.out rare.out")
-	_, err := p.client.Result(p.Context(), p.flow, "", "rare")
-	p.wantError(err, client.NotStored, "1 of its 3 columns")
+	report := p.run()
+	want, copied := "n/final.out n/final.out rare.out", []string{"rare"}
+	// On a busy machine, hashing takes long enough to be worth a copy too.
+	if p.step(report, "hashed").Outputs[0].Measured {
+		want, copied = "hashed.out "+want, append(copied, "hashed")
+	}
+	p.wantSaved(want)
+	for _, operator := range copied {
+		_, err := p.client.Result(p.Context(), p.flow, "", operator)
+		p.wantError(err, client.NotStored, "1 of its 3 columns")
+	}
 }
 
 // bulky gives, at no cost, eight million rows for each batch.
