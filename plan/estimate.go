@@ -112,6 +112,9 @@ func (e *Estimates) mostOf(n Node) float64 {
 
 // combinations returns how many the values of an aggregate's keys have.
 func (e *Estimates) combinations(n Node) float64 {
+	if n.ComputesKeys {
+		return math.Inf(1)
+	}
 	combinations := 1.0
 	for _, column := range n.Keys {
 		combinations *= e.Domain(n.Inputs[0], column).Distinct

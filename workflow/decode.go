@@ -157,6 +157,8 @@ func (p *parser) decode(n *yaml.Node, what string, into reflect.Value) {
 		}
 	case *ops.ColumnPairs:
 		p.decodePairs(n, what, v)
+	case *ops.GroupKey:
+		p.decodeGroupKey(n, what, v)
 	case *ops.Declared:
 		if n.Kind != yaml.ScalarNode {
 			p.decodeByKind(n, what, into)
@@ -178,6 +180,26 @@ func (p *parser) decodePairs(n *yaml.Node, what string, pairs *ops.ColumnPairs) 
 		}
 		*pairs = append(*pairs, some...)
 	}
+}
+
+// decodeGroupKey leaves a text that is no expression to be looked up as a column.
+func (p *parser) decodeGroupKey(n *yaml.Node, what string, key *ops.GroupKey) {
+	key.Line = ops.Line(n.Line)
+	if n.Kind != yaml.MappingNode {
+		if key.Name, _ = p.scalar(n, what); n.Tag != filledTag { // a parameter's value is never read as SQL
+			if key.Tree, key.Unparsed = expr.Parse(key.Name); key.Unparsed != nil {
+				key.Tree = nil
+			}
+		}
+		return
+	}
+	var named []ops.Entry[ops.Expr]
+	p.decode(n, what, reflect.ValueOf(&named).Elem())
+	if len(named) != 1 {
+		p.errorf(n.Line, "%s takes one `name: expression` in each mapping, as in [{a: x}, {b: y}]; inside {…}, an expression with a comma needs quotes", what)
+		return
+	}
+	*key = ops.GroupKey{Name: named[0].Name, Named: true, Tree: named[0].Value.Tree, Line: key.Line}
 }
 
 func (p *parser) decodeByKind(n *yaml.Node, what string, into reflect.Value) {

@@ -43,8 +43,11 @@ var edits = map[string]struct{ base, changes string }{
 	"throttle": {"input: in; rows_per_second: 1", "rows_per_second: 2"},
 	"union":    {"inputs: [in, other]", "inputs: [other, in] | inputs: [in, other, other]"},
 	"join": {"left: in; right: other; keys: a; suffix: _r",
-		"keys: b | keys: {a: b} | keys: {b: a} | keys: [a, b] | kind: left | where: b > 1 | suffix: _s | left: other; right: in"},
-	"aggregate": {"input: in; columns: {n: sum(a)}", "group_by: a | group_by: [a, b] | group_by: [b, a] | columns: {n: sum(distinct a)} | columns: {m: sum(a)}"},
+		"keys: b | keys: {a: b} | keys: {b: a} | keys: [a, b] | kind: left | where: b > 1 | suffix: _s | left: other; right: in | kind: asof; where: b > b_r | kind: asof_left; where: b > b_r"},
+	"aggregate": {"input: in; columns: {n: sum(a)}", `group_by: a | group_by: [a, b] | group_by: [b, a] | columns: {n: sum(distinct a)} | columns: {m: sum(a)} |
+		group_by: a + 1 | group_by: a + 2 | group_by: {k: a} | group_by: {k: a + 1} | group_by: {j: a + 1}`},
+	"pivot":     {"input: in; on: a; columns: {n: count(*)}", "on: b | on: [a, b] | columns: {n: sum(a)} | group_by: [] | group_by: a"},
+	"unpivot":   {"input: in; columns: a", "columns: [a, b] | columns: [b, a] | name: k | value: k | keep_nulls: true"},
 	"distinct":  {"input: in", "columns: a | columns: [b, a]"},
 	"intersect": {"left: in; right: other", "left: other; right: in"},
 	"except":    {"left: in; right: other", "left: other; right: in"},
@@ -170,6 +173,20 @@ func TestWindowsKeepTheirReleasedKeys(t *testing.T) {
 	const released = "5356016c0122353a5968318baa5366943af4c16065751a9f33ca8e4f8bc98e95"
 	if keys := keysOf(plan); keys[len(keys)-1] != released {
 		t.Errorf("the keys are %v", keys)
+	}
+}
+
+func TestAColumnInGroupByIsNeverAnExpression(t *testing.T) {
+	plan, err := compile(t, "", `params: {n: 1, by: a + $n}
+operators:
+  v: {type: values, columns: {a: int, a + $n: int, now(): int, two words: int}}
+  g: {type: aggregate, input: v, group_by: [A, $by, now(), two words]}
+  h: {type: aggregate, input: v, group_by: [a+$n, {k: "( a )"}]}`)
+	must(t, err)
+	for step, want := range map[int]string{1: `:[A, "a + $n", "now()", "two words"]` + "\ninput", 3: ":[(a + $n), {k: a}]\nparam 1:n"} {
+		if port := plan.Steps[step].Ports[0]; port.Key == "" || !strings.Contains(port.Recipe.Canonical(), want) {
+			t.Errorf("the key %q is made of\n%s", port.Key, port.Recipe.Canonical())
+		}
 	}
 }
 

@@ -124,6 +124,8 @@ func (s *settingsRecipe) spell(setting string, v reflect.Value) string {
 	case ops.Expr:
 		s.uses(setting, value.Tree)
 		return value.Tree.String()
+	case ops.GroupKey:
+		return s.spellGroupKey(setting, value)
 	case ops.SortKey:
 		s.uses(setting, value.Tree)
 		return value.String()
@@ -136,6 +138,17 @@ func (s *settingsRecipe) spell(setting string, v reflect.Value) string {
 		items[i] = s.spell(setting, v.Index(i))
 	}
 	return "[" + strings.Join(items, ", ") + "]"
+}
+
+func (s *settingsRecipe) spellGroupKey(setting string, key ops.GroupKey) string {
+	if key.Tree == nil {
+		return quoteOdd(key.Name)
+	}
+	s.uses(setting, key.Tree)
+	if key.Named {
+		return "{" + quoteOdd(key.Name) + ": " + key.Tree.String() + "}"
+	}
+	return "(" + key.Tree.String() + ")"
 }
 
 func (s *settingsRecipe) uses(setting string, tree *expr.Node) {

@@ -80,6 +80,8 @@ func shapeOf(t reflect.Type) (words string, schema object) {
 		return "expression", scalar
 	case ops.SortKey:
 		return "expression [asc|desc] [nulls first|last]", text
+	case ops.GroupKey:
+		return "column, expression, or name: expression", anyOf(scalar, mappingOf(scalar))
 	case ops.Cell:
 		return "cell", scalar
 	case ops.Target, ops.Path:

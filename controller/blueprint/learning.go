@@ -41,7 +41,7 @@ func (b *Blueprint) ReportLater(report *pb.Report) {
 		r := &pb.StepReport{Id: later.Name, Operator: later.Name, Reason: pb.Clean(reason)}
 		inputs := later.Inputs
 		if slices.Contains(learning.Operators, later.Name) {
-			r.Reason = "its columns are known once its function has been called"
+			r.Reason = "its columns are known once its first steps have run"
 			inputs = []string{later.Name + "." + later.Outputs[0]}
 		}
 		for _, output := range later.Outputs {

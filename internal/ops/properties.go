@@ -23,12 +23,16 @@ type Properties struct {
 	Conjuncts []Conjunct
 	// Pairing is set by a join.
 	Pairing *Pairing
+	// LooksUp says that each output row comes from one row of the first input, and depends on all rows of the others.
+	LooksUp bool
 	// Concatenates says that it gives each row of each of its inputs once.
 	Concatenates bool
 	// Keys are the input's columns that divide its rows into groups or partitions, of which each is computed on its own.
 	Keys []int
 	// Groups says that it gives one row for each combination of values of its Keys.
 	Groups bool
+	// ComputesKeys says that expressions divide those groups further, so that it may give several rows for each.
+	ComputesKeys bool
 	// Sorts says that it gives each row of its input once, in an order to which the absence of a row makes no difference.
 	Sorts bool
 	// Rereadable marks a source that is quicker to read again than to store.

@@ -60,6 +60,26 @@ type SortKey struct {
 	Line Line
 }
 
+// GroupKey is an input column, an expression, or `name: expression`.
+type GroupKey struct {
+	// Name is the one that was given, if the key is Named, and else the key as it was written.
+	Name  string
+	Named bool
+	// Tree is nil for a column. Unparsed says why a text is no expression, if that is so.
+	Tree     *expr.Node
+	Unparsed error
+	Line     Line
+}
+
+// Resolve reports whether the key is a column. One that a schema has is never read as an expression, however odd its name, so
+// Resolve drops its Tree. Bind calls it, before the settings go into the operator's key.
+func (k *GroupKey) Resolve(schema *vec.Finder) (isColumn bool) {
+	if k.Tree != nil && !k.Named && (k.Tree.Column() == k.Name || len(schema.Alike(k.Name)) > 0) {
+		k.Tree = nil
+	}
+	return k.Tree == nil
+}
+
 // Entry is one `name: value` of a mapping. A mapping keeps its order, and its names are distinct.
 type Entry[T any] struct {
 	Name  string

@@ -5,8 +5,8 @@ import "github.com/reprise-flow/reprise/internal/suggest"
 // unsupportedTypes are operator types that users know from SQL and from other tools.
 var unsupportedTypes = suggest.Unsupported{
 	{Names: "sql query", Advice: "use filter, derive, join and aggregate, whose expressions are SQL, or run DuckDB in a python step"},
-	{Names: "pivot pivot_table crosstab", Advice: "use aggregate with a column for each value, as in sum(x) filter (where k = 'a')"},
-	{Names: "unpivot melt", Advice: "derive a list of structs, and explode it"},
+	{Names: "pivot_table pivot_wider crosstab", Advice: "use pivot"},
+	{Names: "melt pivot_longer", Advice: "use unpivot"},
 	{Names: "group group_by groupby summarize summarise rollup cube count", Advice: "use aggregate"},
 	{Names: "where having qualify dropna", Advice: "use filter"},
 	{Names: "order order_by orderby arrange", Advice: "use sort"},
@@ -14,7 +14,7 @@ var unsupportedTypes = suggest.Unsupported{
 	{Names: "rename drop project", Advice: "use select"},
 	{Names: "map mutate assign with_columns cast fillna", Advice: "use derive"},
 	{Names: "merge lookup cross_join left_join", Advice: "use join"},
-	{Names: "asof asof_join join_asof", Advice: asOfAdvice},
+	{Names: "asof asof_join join_asof", Advice: "use join with `kind: asof`"},
 	{Names: "concat append union_all", Advice: "use union, which keeps every row"},
 	{Names: "unique dedupe deduplicate drop_duplicates", Advice: "use distinct"},
 	{Names: "unnest flatten", Advice: "use explode"},
@@ -29,12 +29,9 @@ var unsupportedTypes = suggest.Unsupported{
 		chart plot transpose describe shell r`},
 }
 
-const asOfAdvice = "join with the inequality in `where`, and keep the nearest match with arg_max"
-
 // unsupportedChoices are values of settings with the tag oneof, by operator type and setting.
 var unsupportedChoices = map[[2]string]suggest.Unsupported{
 	{"join", "kind"}: {
-		{Names: "asof", Advice: asOfAdvice},
 		{Names: "natural", Advice: "name the shared columns in `keys`"},
 		{Names: "positional", Advice: "number each side's rows with row_number in a window, and join on that"},
 		{Names: "lateral", Advice: "use explode, or a condition in `where`"},

@@ -150,6 +150,9 @@ func (p *pusher) pass(at plan.Edge, c condition) (passed bool) {
 		return false
 	}
 	above := p.overInputs(n, c)
+	if n.LooksUp {
+		above = above[:1] // without some rows of another input, it would find others in their place
+	}
 	switch {
 	case n.Pairing == nil && slices.ContainsFunc(above, func(c condition) bool { return c.tree == nil }):
 	case n.Outputs[0].Blocking && !dropsWholeGroups(p.Logical, n, above[0]):

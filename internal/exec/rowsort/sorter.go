@@ -109,12 +109,7 @@ func (s *Sorter) settle() error {
 // Sorted is called after the last Add. It returns the first Keep rows in order, in batches of at most batchRows.
 func (s *Sorter) Sorted(batchRows int) (Stream, error) {
 	team := NewTeam(1, Output{BatchRows: batchRows})
-	if err := team.Finish(0, s, func(between func()) error {
-		if between != nil {
-			between()
-		}
-		return nil
-	}); err != nil {
+	if err := team.Finish(0, s, Alone); err != nil {
 		return nil, err
 	}
 	return team.First(s.Keep), nil

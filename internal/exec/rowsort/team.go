@@ -30,6 +30,14 @@ func (o Output) groupKeys() int {
 // Meet is a barrier: it waits for the other workers, and has the last to arrive call between, unless that is nil.
 type Meet = func(between func()) error
 
+// Alone is the Meet of a team with one worker.
+func Alone(between func()) error {
+	if between != nil {
+		between()
+	}
+	return nil
+}
+
 // Team divides the rows of several workers' sorters into ranges of keys, each of which any one worker then sorts.
 type Team struct {
 	sorters []*Sorter

@@ -18,7 +18,7 @@ var Aggregate = ops.Definition{
 }
 
 type settings struct {
-	GroupBy []ops.Column          `setting:"group_by" doc:"The columns to group by. Without them the whole input is one group, even if it is empty."`
+	GroupBy []ops.GroupKey        `setting:"group_by" doc:"The columns or expressions to group by. An expression without a name is called by its text. Without them the whole input is one group, even if it is empty."`
 	Columns []ops.Entry[ops.Expr] `setting:"columns" doc:"The columns to add, each an expression over aggregate functions and the group's columns."`
 }
 
@@ -28,12 +28,12 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 		return nil
 	}
 	in := b.Inputs[0].Schema
-	groupBy, ok := b.Columns(in, s.GroupBy)
-	if !ok {
+	keys := bindKeys(b, in, s.GroupBy)
+	if keys == nil {
 		return nil
 	}
-	g := &grouper{keys: in.Pick(groupBy), out: in.Pick(groupBy)}
-	found := b.Aggregation(in, groupBy)
+	g := &grouper{keys: keys.fields, out: slices.Clone(keys.fields)}
+	found := b.Aggregation(keys.scope, keys.columns)
 	var results []*expr.Bound
 	for _, c := range s.Columns {
 		if g.keys.Index(c.Name) >= 0 {
@@ -41,7 +41,7 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 			continue
 		}
 		earlier := len(found.Calls)
-		result := b.Aggregate(found, c.Value)
+		result := b.Aggregate(found, keys.referring(c.Value))
 		calls := found.Calls[earlier:]
 		b.Properties.MayFail("column "+c.Name, func(known expr.Known) bool {
 			return result.CanFail() || slices.ContainsFunc(calls, func(c expr.Call) bool { return c.CanFailWithin(known) })
@@ -52,10 +52,8 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	results = expr.Together(results, nil)
 	g.finish = func(totals *vec.Batch) (*vec.Batch, error) { return g.evaluate(results, totals) }
 	b.Properties.IgnoresOrder = !slices.ContainsFunc(found.Calls, func(c expr.Call) bool { return c.Func.DependsOnOrder() })
-	b.Properties.Keys = groupBy
-	b.Properties.Groups = true
-	b.Properties.Copies = [][]int{slices.Concat(groupBy, slices.Repeat([]int{ops.Made}, len(results)))}
-	return g.stepsOf(found, in, groupBy)
+	keys.declare(&b.Properties, len(results))
+	return g.stepsOf(found, in, keys)
 }
 
 // Test returns the steps, the last of them with a phase, that give one row if a condition over aggregates of the whole
@@ -72,12 +70,12 @@ func Test(b *ops.Binder, condition ops.Expr, phase string) []ops.Step {
 		rows, err := result.Select(totals, nil)
 		return &vec.Batch{Cols: []*vec.Vector{vec.New(vec.Boolean, len(rows))}, Rows: len(rows)}, err
 	}
-	steps := g.stepsOf(found, in, nil)
+	steps := g.stepsOf(found, in, plainKeys(in, nil))
 	steps[len(steps)-1].Phase = phase
 	return steps
 }
 
-func (g *grouper) stepsOf(found *expr.Aggregation, in vec.Schema, groupBy []int) []ops.Step {
+func (g *grouper) stepsOf(found *expr.Aggregation, in vec.Schema, groupBy *groupKeys) []ops.Step {
 	args := make([]*expr.Bound, len(found.Calls))
 	for i, c := range found.Calls {
 		args[i] = c.Arg
@@ -88,15 +86,17 @@ func (g *grouper) stepsOf(found *expr.Aggregation, in vec.Schema, groupBy []int)
 		g.calls = append(g.calls, call{Function: accumulate.Of(c)})
 	}
 	g.prepare = func(_ int, batch *vec.Batch) (keys, values []*vec.Vector, err error) {
+		keys, err = groupBy.of(batch)
 		values = make([]*vec.Vector, len(g.calls))
 		var memo expr.Memo
 		for i := 0; i < len(values) && err == nil; i++ {
 			values[i], err = g.calls[i].ValuesWith(batch, &memo)
 		}
-		return batch.Pick(groupBy), values, err
+		return keys, values, err
 	}
 	return g.steps(1, func([]vec.Columns) []vec.Columns {
-		used := in.Marked(groupBy)
+		used := in.None()
+		groupBy.mark(used)
 		for _, c := range g.calls {
 			c.Mark(used)
 		}

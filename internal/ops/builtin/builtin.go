@@ -23,8 +23,8 @@ import (
 func Definitions() []ops.Definition {
 	return slices.Concat(csvfile.Definitions, jsonfile.Definitions, parquetfile.Definitions, arrowfile.Definitions, window.Definitions, []ops.Definition{
 		generate.Values, generate.Range,
-		rowwise.Filter, rowwise.Derive, rowwise.Select, rowwise.Split, rowwise.Sample, rowwise.Explode, rowwise.Throttle, rowwise.Assert, rowwise.Union,
-		join.Join, aggregate.Aggregate, aggregate.Distinct, aggregate.Intersect, aggregate.Except, order.Sort, order.Limit,
+		rowwise.Filter, rowwise.Derive, rowwise.Select, rowwise.Split, rowwise.Sample, rowwise.Explode, rowwise.Throttle, rowwise.Assert, rowwise.Union, rowwise.Unpivot,
+		join.Join, aggregate.Aggregate, aggregate.Distinct, aggregate.Intersect, aggregate.Except, aggregate.Pivot, order.Sort, order.Limit,
 		python.Python, loop.Start, loop.End,
 	})
 }

@@ -2,7 +2,7 @@
 // edited; its probe step indexes those rows once for all of its workers, and streams the left input past them. If they
 // do not fit in memory, it divides both sides among partitions on disk, and joins one pair of those at a time.
 // A mirrored join has its inputs the other way round. If it is a semi or anti join, the streamed rows only mark the
-// table's, and a sweep of the table gives the result.
+// table's, and a sweep of the table gives the result. An as-of join has the same build step, and a probe that sorts.
 //
 // It fails when a key does not fit the two sides' common type, when its condition fails for any pair of rows with
 // equal keys, or when a spill file cannot be used.

@@ -76,5 +76,5 @@ func (p *probe) mayStopEarly(t *table, batch *vec.Batch) bool {
 // canFail reports whether some row may fail the probe.
 func (j *join) canFail() bool {
 	converts := func(k key) bool { return k.conversion.CanFail() }
-	return j.where.CanFail() || slices.ContainsFunc(j.leftKeys, converts) || slices.ContainsFunc(j.rightKeys, converts)
+	return j.where.CanFail() || j.asOf.canFail() || slices.ContainsFunc(j.leftKeys, converts) || slices.ContainsFunc(j.rightKeys, converts)
 }

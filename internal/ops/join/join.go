@@ -18,14 +18,16 @@ var Join = ops.Definition{
 
 type settings struct {
 	Keys   ops.ColumnPairs `setting:"keys" doc:"The columns that must be equal. A null matches nothing. A key with one name on both sides appears once."`
-	Kind   string          `setting:"kind" oneof:"inner,left,right,full,semi,anti,cross" doc:"Left, right and full also keep the rows of those sides that have no match. Semi gives the left rows that have a match, and anti those that have none. Cross takes no keys."`
-	Where  *ops.Expr       `setting:"where" doc:"A further condition for a match, over the columns of both sides."`
+	Kind   string          `setting:"kind" oneof:"inner,left,right,full,semi,anti,cross,asof,asof_left" doc:"Left, right and full also keep the rows of those sides that have no match. Semi gives the left rows that have a match, and anti those that have none. Cross takes no keys. Asof gives each left row the nearest right row that matches, and asof_left also keeps those without one."`
+	Where  *ops.Expr       `setting:"where" doc:"A further condition for a match, over the columns of both sides. For asof it is one inequality between the two sides."`
 	Suffix string          `setting:"suffix" doc:"Is added to the name of a right column that the left has too."`
 }
 
 // kind says which rows a join gives.
 type kind struct {
 	pairs bool
+	// nearest says that a left row has at most one of those.
+	nearest bool
 	// The others are rows of one side on their own. Only a mirrored semi join has matchedRight.
 	matchedLeft, unmatchedLeft, matchedRight, unmatchedRight bool
 }
@@ -41,6 +43,9 @@ var kinds = map[string]kind{
 	"full":  {pairs: true, unmatchedLeft: true, unmatchedRight: true},
 	"semi":  {matchedLeft: true},
 	"anti":  {unmatchedLeft: true},
+
+	"asof":      {pairs: true, nearest: true},
+	"asof_left": {pairs: true, nearest: true, unmatchedLeft: true},
 }
 
 // The probe's inputs.
@@ -62,6 +67,8 @@ type join struct {
 	paired  vec.Schema
 	origins []origin
 	where   *expr.Bound
+	// asOf is nil unless the kind is nearest. It then stands in place of where.
+	asOf *inequality
 	// ranges is nil unless pairs are found by a range index.
 	ranges *rangeCondition
 	// mirrored says that left and right are the other way round than in the workflow.
@@ -83,6 +90,9 @@ const none = ops.Made
 func (s *settings) Bind(b *ops.Binder) []ops.Step {
 	j := &join{kind: kinds[s.Kind], left: b.Inputs[0].Schema, right: b.Inputs[1].Schema}
 	switch {
+	case j.nearest && s.Where == nil:
+		b.Errorf(0, "%s", asOfNeeds)
+		return nil
 	case s.Kind == "cross" && len(s.Keys) > 0:
 		b.Errorf(b.Lines["keys"], "a cross join takes no `keys`")
 	case s.Kind != "cross" && len(s.Keys) == 0 && s.Where == nil:
@@ -103,10 +113,17 @@ func (s *settings) Bind(b *ops.Binder) []ops.Step {
 			ok = false
 		}
 	}
-	if !ok {
+	if !ok || j.nearest && j.where == nil {
 		return nil
 	}
-	return j.steps(b, s.Kind, s.Where)
+	if !j.nearest {
+		return j.steps(b, s.Kind, s.Where)
+	}
+	j.where = nil
+	if j.asOf = j.bindInequality(b, *s.Where); j.asOf == nil {
+		return nil
+	}
+	return j.asOfSteps(b, s.Kind)
 }
 
 // steps declares the join's properties, and returns the steps that follow the binder's hints.
@@ -128,6 +145,16 @@ func (j *join) steps(b *ops.Binder, kind string, where *ops.Expr) []ops.Step {
 			j.ranges = ranges
 		}
 	}
+	steps := j.buildAndProbe(out, streamed, built)
+	if b.Hints.TableIsStored {
+		steps[1].Inputs[tableInput].From = built
+		return steps[1:]
+	}
+	return steps
+}
+
+// buildAndProbe returns the two steps, given which of the operator's inputs each reads.
+func (j *join) buildAndProbe(out vec.Schema, streamed, built int) []ops.Step {
 	steps := []ops.Step{{
 		Phase:      "build",
 		OnlyStores: true,
@@ -154,10 +181,6 @@ func (j *join) steps(b *ops.Binder, kind string, where *ops.Expr) []ops.Step {
 	}}
 	if !j.sweeps() {
 		steps[1].Slicing = ops.Unordering
-	}
-	if b.Hints.TableIsStored {
-		steps[1].Inputs[tableInput].From = built
-		return steps[1:]
 	}
 	return steps
 }

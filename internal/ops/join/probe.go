@@ -157,14 +157,8 @@ func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) err
 	stopEarly := p.mayStopEarly(t, batch)
 	for p.startPairs(t, batch); p.morePairs(); {
 		left, right := p.nextPairs(t, matched, stopEarly)
-		for from, to := range p.cuts(picked{batch: batch, rows: left}, t.pick(right), t.wide.Load()) {
-			err := p.give(t, picked{batch: batch, rows: left[from:to]}, t.pick(right[from:to]), matched)
-			if err == nil && to < len(left) {
-				err = p.Pause()
-			}
-			if err != nil {
-				return err
-			}
+		if err := p.giveInBatches(t, batch, left, right, matched); err != nil {
+			return err
 		}
 		if p.morePairs() {
 			if err := p.Pause(); err != nil {
@@ -172,7 +166,29 @@ func (p *probe) match(t *table, batch *vec.Batch, matched []bool, last bool) err
 			}
 		}
 	}
-	if !last || !p.matchedLeft && !p.unmatchedLeft {
+	if !last {
+		return nil
+	}
+	return p.giveLeftAlone(batch, matched)
+}
+
+// giveInBatches is give for any number of pairs of a left batch's rows and a table's.
+func (p *probe) giveInBatches(t *table, batch *vec.Batch, left, right []int32, matched []bool) error {
+	for from, to := range p.cuts(picked{batch: batch, rows: left}, t.pick(right), t.wide.Load()) {
+		err := p.give(t, picked{batch: batch, rows: left[from:to]}, t.pick(right[from:to]), matched)
+		if err == nil && to < len(left) {
+			err = p.Pause()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// giveLeftAlone gives the rows of a left batch that the join wants on their own, by whether they have a match.
+func (p *probe) giveLeftAlone(batch *vec.Batch, matched []bool) error {
+	if !p.matchedLeft && !p.unmatchedLeft {
 		return nil
 	}
 	p.scratch = vec.Where(p.scratch, matched, p.matchedLeft)
