@@ -139,3 +139,19 @@ func (b *Bound) Select(batch *vec.Batch, scratch []int32) ([]int32, error) {
 	}
 	return rows, err
 }
+
+// Evaluate returns the value of an expression that is the same for every row, as a vector of one.
+func Evaluate(n *Node, s Scope) (*vec.Vector, error) {
+	bound, err := Bind(n, s)
+	if err != nil {
+		return nil, err
+	}
+	if !bound.Constant() {
+		return nil, errors.New("it must be a constant")
+	}
+	v, err := bound.Eval(&vec.Batch{Rows: 1})
+	if err != nil {
+		return nil, err
+	}
+	return v.Plain(), nil
+}

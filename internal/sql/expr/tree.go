@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -11,6 +12,11 @@ import (
 
 // ColumnNamed returns the expression that reads a column.
 func ColumnNamed(name string, at Position) *Node { return &Node{form: formColumn, text: name, at: at} }
+
+// ParameterNamed returns the expression that reads a parameter.
+func ParameterNamed(name string, at Position) *Node {
+	return &Node{form: formParam, text: name, at: at}
+}
 
 // TextOf returns a text literal.
 func TextOf(value string) *Node { return &Node{form: formString, text: value} }
@@ -263,4 +269,57 @@ func mapOrder(keys []Order, change func(*Node) *Node) (mapped []Order) {
 		mapped = append(mapped, key)
 	}
 	return mapped
+}
+
+// Equal reports whether two trees have the same canonical text.
+func (n *Node) Equal(other *Node) bool {
+	if n.form != other.form || n.text != other.text || n.negated != other.negated || n.to != other.to {
+		return false
+	}
+	if n.clauses != nil || other.clauses != nil {
+		return n.String() == other.String()
+	}
+	return slices.EqualFunc(n.args, other.args, (*Node).Equal)
+}
+
+// LambdaOf returns a lambda.
+func LambdaOf(params []string, body *Node) *Node {
+	n := &Node{form: formLambda}
+	for _, name := range params {
+		n.args = append(n.args, TextOf(name))
+	}
+	n.args = append(n.args, body)
+	return n
+}
+
+// StructOf returns the struct of some values.
+func StructOf(names []string, values []*Node) *Node {
+	n := &Node{form: formStruct}
+	for i, name := range names {
+		n.args = append(n.args, TextOf(name), values[i])
+	}
+	return n
+}
+
+// Pick returns the expression that gives the option whose place, from 0, is the value of index.
+func Pick(index *Node, options []*Node) *Node {
+	n := &Node{form: formCaseOf, args: []*Node{index}, at: options[0].at}
+	for i, option := range options[:len(options)-1] {
+		n.args = append(n.args, IntOf(int64(i)), option)
+	}
+	n.args = append(n.args, options[len(options)-1])
+	return n
+}
+
+// IntOf returns an int literal.
+func IntOf(value int64) *Node { return Fill(strconv.FormatInt(value, 10)) }
+
+// IsDistinct reports whether a call has DISTINCT.
+func (n *Node) IsDistinct() bool { return n.clausesOrNone().distinct }
+
+// Calling returns a call of another function, with the same arguments and clauses.
+func (n *Node) Calling(function string) *Node {
+	call := *n
+	call.text = function
+	return &call
 }

@@ -1,0 +1,51 @@
+package algebra
+
+import (
+	"github.com/reprise-flow/reprise/internal/sql/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// Operator is an operator of the workflow that a query reads, or one that does a part of its work.
+type Operator struct {
+	Type     string
+	Inputs   []*Operator
+	Settings Mapping
+	At       expr.Position
+	// Owner names the query or CTE that it is a part of, and Label tells it from the other parts.
+	Owner, Label string
+
+	// These are set by the Host. The name may end in a port.
+	Name    string
+	Schema  vec.Schema
+	Ordered bool
+}
+
+// Mapping is a mapping of a workflow file.
+type Mapping []Entry
+
+// Entry is one of a Mapping. Its value is a string, bool, int64, *expr.Node, expr.Order or Mapping, a slice of any of them,
+// or an *Operator that stands for its name.
+type Entry struct {
+	Name  string
+	Value any
+}
+
+// Table is what a query reads or gives: some columns of an operator, under the names that SQL knows them by.
+type Table struct {
+	Operator *Operator
+	// Stored has the name that each has in the operator's schema. Those never depend on an alias, and so no key does.
+	Names, Stored []string
+}
+
+// Whole returns all of an operator's columns under their own names.
+func Whole(o *Operator) Table { return Table{o, o.Schema.Names(), o.Schema.Names()} }
+
+// Host is the workflow that a query is a part of.
+type Host interface {
+	// Add checks an operator's settings, and fills in its name and what it gives. For a reader it may return an equal one.
+	Add(o *Operator) (*Operator, error)
+	// IsSeen reports whether the rows of a query or CTE are wanted under their names, and not just by other queries.
+	IsSeen(name string) bool
+	// Scope returns what expressions can refer to, without any columns.
+	Scope() expr.Scope
+}

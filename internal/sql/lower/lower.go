@@ -1,0 +1,180 @@
+// Package lower turns a query's relations into ordinary operators.
+//
+// A correlated subquery becomes joins. It is computed once for its domain, which is the distinct values that it takes from the
+// query around it, and each of its rows carries those values (Neumann and Kemper, "Unnesting Arbitrary Queries", 2015).
+//
+// The operators' columns are named after their sources and expressions, and never after aliases. A problem ends the work
+// through algebra.Failf.
+package lower
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reprise-flow/reprise/internal/sql/algebra"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
+)
+
+type (
+	column     = algebra.Column
+	relation   = algebra.Relation
+	assignment = algebra.Assignment
+	settings   = algebra.Mapping
+)
+
+// Lowerer adds the operators of one statement to a workflow.
+type Lowerer struct {
+	host    algebra.Host
+	columns *algebra.Columns
+	// owner is the query or CTE that is being lowered, and at the place of the relation.
+	owner string
+	at    expr.Position
+	// done holds the relations that are not correlated, and shared the same for CTEs. Each is lowered once.
+	done   map[*relation]table
+	shared map[*algebra.Shared]algebra.Table
+}
+
+// New returns a Lowerer for the statement that has some columns.
+func New(host algebra.Host, columns *algebra.Columns) *Lowerer {
+	return &Lowerer{host: host, columns: columns, done: map[*relation]table{}, shared: map[*algebra.Shared]algebra.Table{}}
+}
+
+// domain is the distinct values that a correlated relation takes from outside.
+type domain struct {
+	table
+	columns []*column
+}
+
+// carried returns the columns that every row has to carry. A nil domain has none.
+func (d *domain) carried() []*column {
+	if d == nil {
+		return nil
+	}
+	return d.columns
+}
+
+// domainOf returns the distinct values of some of a table's columns, or nil for no columns.
+func (l *Lowerer) domainOf(t table, columns []*column) *domain {
+	if len(columns) == 0 {
+		return nil
+	}
+	return &domain{l.group(t, columns, nil), columns}
+}
+
+// lower returns a relation's rows. If there is a domain, it returns them for each row of that, with its columns.
+func (l *Lowerer) lower(r *relation, d *domain) table {
+	if c, ok := r.Operation.(*algebra.Count); ok && c.Rows == 1 && !c.Column.Used && d != nil {
+		return d.table
+	}
+	if len(r.Free) > 0 {
+		return l.operate(r, d)
+	}
+	t, ok := l.done[r]
+	if !ok {
+		t = l.operate(r, nil)
+		l.done[r] = t
+	}
+	if d != nil {
+		return l.join("inner", d.table, t, nil, nil)
+	}
+	return t
+}
+
+// alone is lower for a relation that needs to carry the domain only if it is correlated.
+func (l *Lowerer) alone(r *relation, d *domain) table {
+	if len(r.Free) == 0 {
+		d = nil
+	}
+	return l.lower(r, d)
+}
+
+func (l *Lowerer) operate(r *relation, d *domain) table {
+	defer func(before expr.Position) { l.at = before }(l.at)
+	l.at = r.At
+	switch o := r.Operation.(type) {
+	case *algebra.Scan:
+		return tableOf(o.Table, o.Columns)
+	case *algebra.Reference:
+		return l.reference(o, d)
+	case *algebra.Count:
+		return l.count(o.Column, o.Rows)
+	case *algebra.Series:
+		return l.series(o, r.Inputs[0], d)
+	case *algebra.Project:
+		return l.derive(l.lower(r.Inputs[0], d), o.Assignments...)
+	case *algebra.Filter, *algebra.Join:
+		return l.where(r, nil, d)
+	case *algebra.Aggregate:
+		return l.aggregate(o, l.lower(r.Inputs[0], d), d)
+	case *algebra.Window:
+		return l.window(l.lower(r.Inputs[0], d), o.Calls, d)
+	case *algebra.Unnest:
+		return l.unnest(l.lower(r.Inputs[0], d), o)
+	case *algebra.Order:
+		return l.order(l.lower(r.Inputs[0], d), o, d)
+	case *algebra.SetOperation:
+		return l.setOperation(o, r.Inputs, d)
+	case *algebra.Recursion:
+		return l.recursion(o, r)
+	}
+	panic(fmt.Sprintf("no operator stands for %T", r.Operation))
+}
+
+func (l *Lowerer) reference(r *algebra.Reference, d *domain) table {
+	s := r.Shared
+	if _, known := l.shared[s]; known || s.Name != "" && len(s.Relation.Free) == 0 {
+		return tableOf(l.Named(s), r.Columns)
+	}
+	in := l.lower(s.Relation, d)
+	out := in.only(d.carried())
+	for i, c := range r.Columns {
+		out.names[c] = in.names[s.Columns[i]]
+	}
+	return out
+}
+
+// Named returns the rows of a query or CTE that is not correlated, from an operator that has its name.
+func (l *Lowerer) Named(s *algebra.Shared) algebra.Table {
+	if t, ok := l.shared[s]; ok {
+		return t
+	}
+	defer func(before string) { l.owner = before }(l.owner)
+	l.owner = s.Name
+	t := l.lower(s.Relation, nil)
+	if l.host.IsSeen(s.Name) {
+		t = l.arranged(t, s.Columns, Distinct(s.Names))
+	} else {
+		t = l.narrowed(t, s.Columns)
+	}
+	// The name of a pivot stands for the columns that a run has told, and that of a loop_end for its loop.
+	if o := t.operator; o.Owner != s.Name || o.Type == "pivot" || o.Type == "loop_end" {
+		t.operator = l.add("select", settings{{Name: "columns", Value: o.Schema.Names()}}, o)
+	}
+	t.operator.Name = s.Name
+	named := algebra.Table{Operator: t.operator, Names: s.Names, Stored: t.namesOf(s.Columns)}
+	l.shared[s] = named
+	return named
+}
+
+// Operator returns an operator that gives just the columns of a result that is not correlated, under their names.
+func (l *Lowerer) Operator(r algebra.Result, owner string) *algebra.Operator {
+	defer func(before string) { l.owner = before }(l.owner)
+	l.owner = owner
+	return l.arranged(l.lower(r.Relation, nil), r.Columns, r.Names).operator
+}
+
+// Add adds an operator to the workflow.
+func (l *Lowerer) Add(o *algebra.Operator) *algebra.Operator {
+	if o.Label == "" {
+		o.Label = o.Type
+	}
+	added, err := l.host.Add(o)
+	if err != nil {
+		algebra.Failf(l.blame(o), "%w", err)
+	}
+	return added
+}
+
+func (l *Lowerer) add(kind string, s settings, inputs ...*algebra.Operator) *algebra.Operator {
+	return l.Add(&algebra.Operator{Type: kind, Settings: s, Inputs: slices.Clone(inputs), At: l.at, Owner: l.owner})
+}

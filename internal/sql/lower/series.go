@@ -1,0 +1,111 @@
+package lower
+
+import (
+	"math/big"
+
+	"github.com/reprise-flow/reprise/internal/sql/algebra"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// This file holds what makes several rows of one.
+
+func (l *Lowerer) count(c *column, rows int64) table {
+	return tableOf(algebra.Whole(l.add("range", settings{{Name: "count", Value: rows}})), []*column{c})
+}
+
+func (l *Lowerer) unnest(t table, u *algebra.Unnest) table {
+	t = l.derive(t, u.Lists...)
+	var lengths []*expr.Node
+	for _, list := range u.Lists {
+		if kind := t.field(list.Column).Type; kind.Kind == vec.KindStruct {
+			algebra.Failf(list.Value.At(), "UNNEST of a struct is not supported; name each field, as in s.a")
+		} else if kind.Kind != vec.KindList {
+			algebra.Failf(list.Value.At(), "UNNEST takes a list, and this is %s", kind)
+		}
+		lengths = append(lengths, expr.CallOf("length", list.Column.Read(0)))
+	}
+	if len(u.Lists) == 1 && u.Ordinal == nil {
+		return l.exploded(t, u.Lists[0].Column, u.Lists[0].Column.Read(0))
+	}
+	place := u.Ordinal
+	if place == nil {
+		place = l.columns.New()
+	}
+	t = l.exploded(t, place, expr.Fill("generate_series(1, $a)", expr.CallOf("greatest", lengths...)))
+	elements := make([]assignment, len(u.Lists))
+	for i, list := range u.Lists {
+		elements[i] = assignment{Column: list.Column, Value: expr.Fill("$a[$b]", list.Column.Read(0), place.Read(0))}
+	}
+	return l.derive(t, elements...)
+}
+
+// exploded gives a row for each element of a list. It works on a copy, since the list itself may still be needed.
+func (l *Lowerer) exploded(t table, element *column, list *expr.Node) table {
+	name := namerOf(t.operator.Schema).take("unnest")
+	copied := l.add("derive", settings{{Name: "columns", Value: settings{{Name: name, Value: t.spell(list)}}}}, t.operator)
+	out := t.from(l.add("explode", settings{{Name: "column", Value: name}}, copied))
+	out.names[element] = name
+	return out
+}
+
+func (l *Lowerer) series(s *algebra.Series, one *relation, d *domain) table {
+	place := l.columns.New()
+	if rows, ok := l.constantLength(s); ok && d == nil {
+		value := place.Read(0)
+		if s.Start.Number() != "0" || s.Step.Number() != "1" {
+			value = expr.Fill("$a + $b * $c", s.Start, s.Step, value)
+		}
+		return l.derive(l.count(place, rows), assignment{Column: s.Column, Value: value})
+	}
+	t, ends := l.stored(l.lower(one, d), s.Start, s.Stop, s.Step)
+	start, stop, step := ends[0].Read(s.Start.At()), ends[1].Read(s.Stop.At()), ends[2].Read(s.Step.At())
+	if t.field(ends[2]).Type == vec.Int {
+		list := map[bool]string{false: "range", true: "generate_series"}[s.Inclusive]
+		return l.exploded(t, s.Column, expr.CallOf(list, start, stop, step).Placed(l.at))
+	}
+	// Months differ in length, so the places run somewhat too far, and a filter drops the surplus.
+	const places = `case
+		when epoch($c) = 0 then error('the step of a series must not be zero')
+		when abs(epoch($c)) >= 28 * 86400 and day($a) > 28 and $a + $c * 12 <> $a + to_seconds(epoch($c) * 12)
+			then error('a series of months from a day after the 28th is not supported')
+		else range(cast((epoch($b) - epoch($a)) / epoch($c) * 1.1 as int) + 2) end`
+	t = l.exploded(t, place, expr.Fill(places, start, stop, step))
+	t = l.derive(t, assignment{Column: s.Column, Value: expr.Fill("$a + $b * $c", start, step, place.Read(0))})
+	within := "case when epoch($c) > 0 then $a < $b else $a > $b end"
+	if s.Inclusive {
+		within += " or $a = $b"
+	}
+	return l.filter(t, expr.Fill(within, s.Column.Read(0), stop, step))
+}
+
+// constantLength returns the rows of a series of ints, if they are known before the run.
+func (l *Lowerer) constantLength(s *algebra.Series) (rows int64, ok bool) {
+	var ends [3]big.Int
+	for i, n := range []*expr.Node{s.Start, s.Stop, s.Step} {
+		if algebra.Reads(n) != nil || algebra.HasSubquery(n) || n.Volatile() != "" {
+			return 0, false
+		}
+		v, err := expr.Evaluate(n, l.host.Scope())
+		if err != nil || v.Type != vec.Int || v.IsNull(0) {
+			return 0, false
+		}
+		ends[i].SetInt64(v.Ints[0])
+	}
+	start, stop, step := &ends[0], &ends[1], &ends[2]
+	if step.Sign() == 0 {
+		algebra.Failf(s.Step.At(), "the step of a series must not be zero")
+	}
+	span := new(big.Int).Sub(stop, start)
+	if step.Sign() < 0 {
+		span.Neg(span)
+	}
+	if !s.Inclusive {
+		span.Sub(span, big.NewInt(1))
+	}
+	if span.Sign() < 0 {
+		return 0, true
+	}
+	span.Quo(span, step.Abs(step)).Add(span, big.NewInt(1))
+	return span.Int64(), span.IsInt64()
+}

@@ -1,0 +1,182 @@
+package resolve
+
+import (
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/reprise-flow/reprise/internal/sql/algebra"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
+	"github.com/reprise-flow/reprise/internal/sql/syntax"
+	"github.com/reprise-flow/reprise/internal/vec"
+)
+
+// This file holds how DuckDB's ways to read and write files become operators and their settings.
+
+// readers gives the format that each function reads.
+var readers = map[string]string{
+	"read_csv": "csv", "read_csv_auto": "csv", "read_parquet": "parquet", "parquet_scan": "parquet", "read_arrow": "arrow",
+	"read_json": "json", "read_json_auto": "json", "read_ndjson": "json", "read_ndjson_auto": "json",
+}
+
+var formats = map[string]string{
+	".csv": "csv", ".tsv": "csv", ".psv": "csv", ".tab": "csv", ".txt": "csv", ".parquet": "parquet", ".pq": "parquet",
+	".json": "json", ".jsonl": "json", ".ndjson": "json", ".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow",
+}
+
+// formatOf returns the format that a path's ending shows, or "".
+func formatOf(file string) string {
+	return formats[path.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(file), ".gz"), ".zst"))]
+}
+
+// stem returns the name that a file has as a table.
+func stem(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	return name
+}
+
+// ReaderOf returns the call that reads a table whose name is a path, or nil if it does not look like one.
+func ReaderOf(t *syntax.Named) *syntax.Function {
+	format := formatOf(t.Text)
+	if format == "" {
+		return nil
+	}
+	return &syntax.Function{Name: syntax.Name{Text: "read_" + format, At: t.At}, Args: []*expr.Node{expr.TextOf(t.Text)}}
+}
+
+// Paths returns the paths and globs that a call reads, as far as they can be told.
+func Paths(f *syntax.Function, constants expr.Scope) (paths []string) {
+	if _, reads := readers[f.Name.Text]; !reads || len(f.Args) == 0 {
+		return nil
+	}
+	_ = algebra.Catch(func() { // compiling reports any problem
+		value := Constant(f.Args[0], "a path", constants)
+		items, isList := settingOf(value, 0).([]any)
+		if !isList {
+			items = []any{value.String(0)}
+		}
+		for _, item := range items {
+			paths = append(paths, fmt.Sprint(item))
+		}
+	})
+	return paths
+}
+
+// settingOf returns a value as a setting takes it.
+func settingOf(v *vec.Vector, row int) any {
+	switch {
+	case v.IsNull(row):
+	case v.Type.Kind == vec.KindList:
+		items := []any{}
+		for at := v.Offsets[row]; at < v.Offsets[row+1]; at++ {
+			items = append(items, settingOf(v.Children[0], int(at)))
+		}
+		return items
+	case v.Type.Kind == vec.KindStruct:
+		var entries algebra.Mapping
+		for i, f := range v.Type.Fields() {
+			entries = append(entries, algebra.Entry{Name: f.Name, Value: settingOf(v.Children[i], row)})
+		}
+		return entries
+	}
+	return v.String(row)
+}
+
+// respelled has the setting for each of DuckDB's options that has another name.
+var respelled = map[string]string{
+	"delim": "delimiter", "sep": "delimiter", "nullstr": "nulls", "dtypes": "types", "column_types": "types",
+	"hive_partitioning": "partitions", "decimal_separator": "decimal", "codec": "compression",
+}
+
+// implied has the options that ask for what happens anyway, if they have one of some values. An empty list takes any.
+var implied = map[string][]string{
+	"auto_detect": {"true"}, "union_by_name": nil, "sample_size": nil, "parallel": nil, "max_line_size": nil,
+	"maximum_object_size": nil, "row_group_size": nil, "quote": {`"`}, "escape": {`"`}, "strict_mode": {"true"},
+	"ignore_errors": {"false"}, "filename": {"false"}, "all_varchar": {"false"}, "overwrite": nil, "overwrite_or_ignore": nil,
+}
+
+// unsupportedOptions have advice that is better than a list of the operator's settings.
+var unsupportedOptions = map[string]string{
+	"ignore_errors": "no row is dropped in silence; read the column as text with types, and use try_cast",
+	"all_varchar":   "name the columns in types", "names": "give them after the table's alias, as in AS t(a, b)",
+	"dateformat": "use formats = {'column': '%d/%m/%Y'}", "timestampformat": "use formats = {'column': '%d/%m/%Y %H:%M'}",
+	"filename": "read each file on its own", "partition_by": "write each part with a COPY of its own",
+	"quote": "only double quotes enclose cells; quotes = false turns them off",
+}
+
+func settingsOf(options []syntax.Item, constants expr.Scope, skip func(name string, value any) bool) (settings algebra.Mapping) {
+	for _, option := range options {
+		name, value := option.Alias, settingOf(Constant(option.Value, "the option "+option.Alias, constants), 0)
+		if values, ok := implied[name]; ok && (values == nil || value == any(values[0])) || skip(name, value) {
+			continue
+		}
+		if advice, ok := unsupportedOptions[name]; ok {
+			algebra.Failf(option.Value.At(), "the option %s is not supported; %s", name, advice)
+		}
+		if other, ok := respelled[name]; ok {
+			name = other
+		}
+		if value == any(`\t`) {
+			value = "\t"
+		}
+		settings = append(settings, algebra.Entry{Name: name, Value: value})
+	}
+	return settings
+}
+
+// read adds the reader that a call stands for.
+func (r *resolver) read(f *syntax.Function) algebra.Table {
+	if len(f.Args) != 1 {
+		algebra.Failf(f.Name.At, "%s takes a path or a list of paths, and then options such as header = true", f.Name.Text)
+	}
+	format, headless := readers[f.Name.Text], false
+	files := Constant(f.Args[0], "a path", r.host.Scope())
+	settings := settingsOf(f.Options, r.host.Scope(), func(name string, value any) bool {
+		if _, typed := value.(algebra.Mapping); typed && name == "columns" {
+			algebra.Failf(f.Name.At, "the option columns with types is not supported; give those in types")
+		}
+		headless = headless || name == "header" && (value == any("false") || value == any("0"))
+		return name == "compression" || name == "format" && format == "json"
+	})
+	t := algebra.Whole(r.lowerer.Add(&algebra.Operator{
+		Type: "read_" + format, Settings: append(settings, algebra.Entry{Name: "path", Value: settingOf(files, 0)}),
+		At: f.Name.At, Owner: r.owner,
+	}))
+	for i := range t.Names {
+		if headless && t.Names[i] == "column"+strconv.Itoa(i+1) { // DuckDB counts from 0, in digits of one width
+			t.Names[i] = fmt.Sprintf("column%0*d", len(strconv.Itoa(len(t.Names)-1)), i)
+		}
+	}
+	return t
+}
+
+// Writer returns the type and the settings of the operator that a COPY stands for, and the path that it writes.
+func Writer(c syntax.Command, constants expr.Scope) (kind string, settings algebra.Mapping, file string) {
+	file = Constant(c.Value, "the path", constants).String(0)
+	format := formatOf(file)
+	for _, option := range c.Options {
+		if option.Alias == "format" {
+			format = strings.ToLower(Constant(option.Value, "the format", constants).String(0))
+		}
+	}
+	if format == "" {
+		format = "csv"
+	} else if formats["."+format] != format {
+		algebra.Failf(c.At, "the format %s is not supported; COPY writes csv, json, parquet and arrow", format)
+	}
+	isArray := false
+	settings = settingsOf(c.Options, constants, func(name string, _ any) bool {
+		isArray = isArray || name == "array"
+		return name == "format"
+	})
+	for i, e := range settings {
+		if e.Name == "compression" {
+			settings[i].Value = strings.Replace(strings.ToLower(fmt.Sprint(e.Value)), "uncompressed", "none", 1)
+		}
+	}
+	if format == "json" && !isArray { // whatever the file's name
+		settings = append(settings, algebra.Entry{Name: "array", Value: false})
+	}
+	return "write_" + format, append(settings, algebra.Entry{Name: "path", Value: file}), file
+}
