@@ -24,19 +24,11 @@ func (b bench) measureEditing(ctx context.Context) ([]figure, error) {
 				return nil, err
 			}
 		}
-		log.Print("editing ", s.name)
-		versions, err := s.versions()
+		more, over, err := b.timeSequence(ctx, s)
 		if err != nil {
 			return nil, err
 		}
-		sittings := make([]sitting, min(b.runs, longRuns))
-		for i := range sittings {
-			if sittings[i], err = b.sit(ctx, s, versions); err != nil {
-				return nil, err
-			}
-		}
-		over, loaded := sequenceFigures(s, sittings)
-		figures, totals = append(append(figures, editFigures(s, versions, sittings)...), over, loaded), append(totals, over)
+		figures, totals = append(figures, more...), append(totals, over)
 	}
 	if len(totals) == len(sequences) {
 		figures = append(figures, mean("editing", totals).atLeast(editingFactor))
@@ -44,10 +36,33 @@ func (b bench) measureEditing(ctx context.Context) ([]figure, error) {
 	return figures, nil
 }
 
+// measureSQLEditing sits through the edits of one SQL file.
+func (b bench) measureSQLEditing(ctx context.Context) ([]figure, error) {
+	figures, _, err := b.timeSequence(ctx, sqlSequence)
+	return figures, err
+}
+
+// timeSequence gives all figures of a sequence, and apart the one against DuckDB starting over.
+func (b bench) timeSequence(ctx context.Context, s sequence) (figures []figure, over figure, err error) {
+	log.Print("editing ", s.name)
+	versions, err := s.versions()
+	if err != nil {
+		return nil, over, err
+	}
+	sittings := make([]sitting, min(b.runs, longRuns))
+	for i := range sittings {
+		if sittings[i], err = b.sit(ctx, s, versions); err != nil {
+			return nil, over, err
+		}
+	}
+	over, loaded := sequenceFigures(s, sittings)
+	return append(editFigures(s, versions, sittings), over, loaded), over, nil
+}
+
 // sequenceFigures compares a sequence's total with DuckDB starting over, and with DuckDB on loaded tables.
 func sequenceFigures(s sequence, sittings []sitting) (over, loaded figure) {
 	reprise := medianOf(sittings, func(t sitting) engine.Cost { return total(t.reprise) })
-	over = speedup("editing "+s.name, reprise, medianOf(sittings, func(t sitting) engine.Cost { return total(t.duckdb) })).atLeast(sequenceFactor)
+	over = speedup("editing "+s.name, reprise, medianOf(sittings, func(t sitting) engine.Cost { return total(t.duckdb) })).atLeast(s.factor())
 	loaded = speedup("editing "+s.name+" (against loaded tables)", reprise, medianOf(sittings, func(t sitting) engine.Cost { return t.loaded }))
 	over.bar, loaded.bar = bar{kind: editingBar, label: s.title}, bar{kind: loadedBar, label: s.title}
 	return over, loaded

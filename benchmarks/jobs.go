@@ -24,6 +24,8 @@ var (
 // job is a workflow that writes one file. The keys that begin with x-, which Reprise ignores, tell the peers what to do.
 type job struct {
 	name, path string
+	// fromSQL has Reprise run the job's SQL in place of its workflow.
+	fromSQL bool
 	// SQL gives the same rows in DuckDB. It may name ${data}.
 	SQL string `yaml:"x-sql"`
 	// Polars gives them as a LazyFrame, in Python, where the SQL interface of Polars lacks something.
@@ -62,6 +64,15 @@ func (s suite) jobs(globs string) (jobs []job, err error) {
 
 // sqlOn gives the job's SQL for the tables in a folder.
 func (j job) sqlOn(data string) string { return strings.ReplaceAll(j.SQL, "${data}", data) }
+
+// copyTo gives the statement that writes the job's rows to a file.
+func (j job) copyTo(data, out string) string {
+	statement := fmt.Sprintf("copy (%s) to '%s'", j.sqlOn(data), out)
+	if j.Copy != "" {
+		statement += " (" + j.Copy + ")"
+	}
+	return statement
+}
 
 // output names the file that an engine writes in a folder.
 func (j job) output(folder, engine string) string {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -9,6 +10,8 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
+	"time"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/engine"
 )
@@ -20,6 +23,8 @@ type options struct {
 	threads, runs, scale    int
 	queryGlob, measureGlobs string
 	jobGlobs, size          string
+	folder                  string
+	patience                time.Duration
 	spillRows               int64
 	peerPython, baseline    string
 	verbose                 bool
@@ -42,8 +47,10 @@ func main() {
 	flag.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads of each engine")
 	flag.IntVar(&o.runs, "runs", 9, "timed runs, and at most 3 of long measures; the median counts")
 	flag.IntVar(&o.scale, "scale", 1, "TPC-H scale factor, a whole number")
-	flag.StringVar(&o.queryGlob, "queries", "q*", "glob of the queries to run, such as q0[16]")
-	flag.StringVar(&o.measureGlobs, "measures", "*", "globs of the measures to take, such as queries,editing; a wrong one lists them")
+	flag.StringVar(&o.queryGlob, "queries", "*", "glob of the queries to run, such as q0[16]")
+	flag.StringVar(&o.folder, "folder", "", "a folder of NAME.sql and TABLE.parquet for the measure sql-folder, which is then the default")
+	flag.DurationVar(&o.patience, "patience", time.Minute, "how long all runs of one query or job from SQL may take before it counts as failed")
+	flag.StringVar(&o.measureGlobs, "measures", "", "globs of the measures to take, such as queries,editing, in place of all; a wrong one lists them")
 	flag.StringVar(&o.jobGlobs, "jobs", "*", "globs of the wide benchmark's jobs to run, such as join_*,top_rows")
 	flag.StringVar(&o.size, "size", "", "the one size of the wide benchmark to run: small or large")
 	flag.Int64Var(&o.spillRows, "spill-rows", 20_000_000, "rows of 100 bytes that each spilling workflow holds")
@@ -66,10 +73,15 @@ func run(o options) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	b := bench{options: o}
-	if b.queries, err = findQueries(o.queryGlob); err != nil {
+	usual := "*"
+	if o.folder != "" {
+		usual = "sql-folder"
+	}
+	if b.measures, err = pickMeasures(cmp.Or(o.measureGlobs, usual)); err != nil {
 		return err
 	}
-	if b.measures, err = pickMeasures(o.measureGlobs); err != nil {
+	// With a folder, the glob may be meant for its queries alone.
+	if b.queries, err = findQueries(o.queryGlob); err != nil && !slices.Equal(b.measures, []string{"sql-folder"}) {
 		return err
 	}
 	if b.scratch, err = os.MkdirTemp("", "reprise-benchmarks-"); err != nil {
@@ -85,7 +97,7 @@ func run(o options) (err error) {
 	if figures == nil {
 		return errors.Join(err, errors.New("nothing was measured"))
 	}
-	fmt.Printf("%d threads, %s/%s, TPC-H at scale %d. Whole processes, median of %d runs, or %d of long measures. These answers are right.\n\n",
+	fmt.Printf("%d threads, %s/%s, TPC-H at scale %d. Whole processes, median of %d runs, or %d of long measures. The timed answers are right.\n\n",
 		o.threads, runtime.GOOS, runtime.GOARCH, o.scale, o.runs, min(o.runs, longRuns))
 	return errors.Join(err, report(os.Stdout, figures, o.verbose), writeJSON(o, figures), writeChart(o, figures))
 }

@@ -30,7 +30,7 @@ func onTPCH(take taker) taker {
 	}
 }
 
-// sized gives its size to a measure that tests take on fewer rows.
+// sized gives a measure its suite of jobs, or its size, which tests make smaller.
 func sized[S any](size S, take func(bench, context.Context, S) ([]figure, error)) taker {
 	return func(b bench, ctx context.Context) ([]figure, error) { return take(b, ctx, size) } //nolint:revive // as a method expression
 }
@@ -51,6 +51,11 @@ func allMeasures() []measure {
 		{[]string{"ranges"}, bench.measureRanges},
 		{[]string{"unchanged"}, onTPCH(bench.measureUnchanged)},
 		{editing, onTPCH(bench.measureEditing)},
+		{[]string{"sql-queries", "sql"}, onTPCH(bench.measureSQLQueries)},
+		{[]string{"sql-wide", "sql"}, sized(tuningSuite, bench.measureSQLJobs)},
+		{[]string{"sql-held-out", "sql"}, sized(heldOutSuite, bench.measureSQLJobs)},
+		{[]string{"sql-editing", "sql"}, onTPCH(bench.measureSQLEditing)},
+		{[]string{"sql-folder", "sql"}, bench.measureFolder},
 		{[]string{"daily", "changing"}, sized(fullDailySize, bench.measureDaily)},
 		{[]string{"daily-growth", "changing"}, sized(fullDailySize, bench.measureDailyGrowth)},
 		{[]string{"appended", "changing"}, sized(fullDailySize, bench.measureAppended)},

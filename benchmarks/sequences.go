@@ -30,6 +30,19 @@ var sequences = []sequence{
 	{"windows", "Windows", engine.Parquet, []string{"result"}},
 }
 
+// sqlSequence has no workflow.yaml: Reprise runs its query.sql too. It is in no mean.
+var sqlSequence = sequence{"sql", "One SQL file", engine.Parquet, []string{"result"}}
+
+func (s sequence) fromSQL() bool { return s.name == sqlSequence.name }
+
+// factor is how many times quicker than DuckDB starting over the sequence must be.
+func (s sequence) factor() float64 {
+	if s.fromSQL() {
+		return editingFactor
+	}
+	return sequenceFactor
+}
+
 func (s sequence) measure() string { return "editing-" + s.name }
 
 func (s sequence) versions() ([]edit.Version, error) {
@@ -52,7 +65,11 @@ func (b bench) sit(ctx context.Context, s sequence, versions []edit.Version) (si
 	}
 	defer os.RemoveAll(folder)
 	project := filepath.Join(folder, "project")
-	w := b.Query(filepath.Join(project, "workflow.yaml"), filepath.Join(folder, "warehouse")).With("REPRISE_PYTHON=" + engine.Interpreter())
+	workflow := filepath.Join(project, "workflow.yaml")
+	if s.fromSQL() {
+		workflow = filepath.Join(project, "report.sql")
+	}
+	w := b.Query(workflow, filepath.Join(folder, "warehouse")).With("REPRISE_PYTHON=" + engine.Interpreter())
 
 	var took sitting
 	var before []answer.Table
@@ -66,11 +83,16 @@ func (b bench) sit(ctx context.Context, s sequence, versions []edit.Version) (si
 			}
 		}
 		script := filepath.Join(own, "query.sql")
+		if s.fromSQL() {
+			if err := b.copyScript(workflow, script); err != nil {
+				return fail(err)
+			}
+		}
 		want, duckdb, err := b.Scripts(ctx, s.format, len(s.outputs), script)
 		if err != nil {
 			return fail(err)
 		}
-		if reflect.DeepEqual(want, before) {
+		if v.Place != edit.Wording && reflect.DeepEqual(want, before) {
 			return fail(errors.New("the edit leaves the answer as it was, so a stale result would pass"))
 		}
 		reprise, err := w.RunUnchecked(ctx)

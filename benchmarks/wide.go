@@ -35,15 +35,15 @@ func (b bench) measureWide(ctx context.Context) ([]figure, error) {
 	}
 	var all []jobRuns
 	for _, s := range suites {
-		for _, z := range sizes {
-			if b.size != "" && b.size != z.name {
-				continue
-			}
-			more, err := b.timeSuite(ctx, s, z)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, more...)
+		err := b.eachJob(ctx, s, func(b bench, j job, z size) error {
+			log.Printf("running %s, %s", j.name, z.name)
+			r, err := b.timeJob(ctx, j, min(b.runs, longRuns))
+			r.suite, r.size = s, z
+			all = append(all, r)
+			return err
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	if all == nil {
@@ -52,24 +52,26 @@ func (b bench) measureWide(ctx context.Context) ([]figure, error) {
 	return wideFigures(all), nil
 }
 
-func (b bench) timeSuite(ctx context.Context, s suite, z size) (all []jobRuns, err error) {
+// eachJob visits the wanted jobs of a suite at each wanted size, with the bench set to that size's tables.
+func (b bench) eachJob(ctx context.Context, s suite, visit func(bench, job, size) error) error {
 	jobs, err := s.jobs(b.jobGlobs)
 	if err != nil || jobs == nil {
-		return nil, err
+		return err
 	}
-	if b, err = b.onWideData(ctx, s, z); err != nil {
-		return nil, err
-	}
-	for _, j := range jobs {
-		log.Printf("running %s, %s", j.name, z.name)
-		r, err := b.timeJob(ctx, j, min(b.runs, longRuns))
-		if err != nil {
-			return nil, fmt.Errorf("%s, %s: %w", j.name, z.name, err)
+	for _, z := range sizes {
+		if b.size != "" && b.size != z.name {
+			continue
 		}
-		r.suite, r.size = s, z
-		all = append(all, r)
+		if b, err = b.onWideData(ctx, s, z); err != nil {
+			return err
+		}
+		for _, j := range jobs {
+			if err := visit(b, j, z); err != nil {
+				return fmt.Errorf("%s, %s: %w", j.name, z.name, err)
+			}
+		}
 	}
-	return all, nil
+	return nil
 }
 
 // timeJob runs a job in both engines by turns, and then compares the last files that they wrote.
@@ -85,7 +87,7 @@ func (b bench) timeJob(ctx context.Context, j job, runs int) (jobRuns, error) {
 		want += ".parquet"
 	}
 	trials := []trial{b.copyInDuckDB(ctx, "", j, want), b.writeInReprise(ctx, j, got, &r.stored)}
-	if b.wants("wide-saving") {
+	if b.wants("wide-saving") && !j.fromSQL {
 		trials = append(trials, b.writeInReprise(ctx, j, j.output(folder, "uncached"), new(int64), "--no-cache"))
 	}
 	costs, err := inWarmTurns(runs, trials...)
@@ -94,7 +96,7 @@ func (b bench) timeJob(ctx context.Context, j job, runs int) (jobRuns, error) {
 	}
 	costs = append(costs, engine.Cost{}) // in case saving is not wanted
 	r.duckdb, r.reprise, r.uncached = costs[0], costs[1], costs[2]
-	if b.wants("wide-polars") {
+	if b.wants("wide-polars") && !j.fromSQL {
 		r.polars = b.timeInPolars(ctx, j, want, runs)
 	}
 	return r, b.sameRows(ctx, want, got, j.Ordered)
@@ -113,10 +115,7 @@ func (b bench) sameRows(ctx context.Context, want, got string, ordered bool) err
 
 // copyInDuckDB is a trial of a job's SQL, which writes a new file, after some other statements.
 func (b bench) copyInDuckDB(ctx context.Context, before string, j job, out string) trial {
-	script := before + fmt.Sprintf("copy (%s) to '%s'", j.sqlOn(b.Data()), filepath.Base(out))
-	if j.Copy != "" {
-		script += " (" + j.Copy + ")"
-	}
+	script := before + j.copyTo(b.Data(), out)
 	return func() (engine.Cost, error) {
 		if err := os.RemoveAll(out); err != nil {
 			return engine.Cost{}, err
@@ -126,14 +125,24 @@ func (b bench) copyInDuckDB(ctx context.Context, before string, j job, out strin
 	}
 }
 
-// writeInReprise is a trial of a job's workflow, which writes a new file. It leaves the size of the warehouse in stored.
+// writeInReprise is a trial of a job's workflow or SQL, which writes a new file. It leaves the size of the warehouse in stored.
 func (b bench) writeInReprise(ctx context.Context, j job, out string, stored *int64, flags ...string) trial {
-	flags = append([]string{"--set", "data=" + b.Data(), "--set", "out=" + out}, flags...)
+	path := j.path
+	if j.fromSQL {
+		path = filepath.Join(filepath.Dir(out), j.name+".sql")
+	} else {
+		flags = append([]string{"--set", "data=" + b.Data(), "--set", "out=" + out}, flags...)
+	}
 	return func() (cost engine.Cost, err error) {
 		if err := os.RemoveAll(out); err != nil {
 			return cost, err
 		}
-		cost, *stored, err = b.runOnce(ctx, j.path, flags...)
+		if j.fromSQL {
+			if err := b.writeScript(path, j.copyTo(b.Data(), out)); err != nil {
+				return cost, err
+			}
+		}
+		cost, *stored, err = b.runOnce(ctx, path, flags...)
 		return cost, err
 	}
 }

@@ -21,6 +21,8 @@ type Table struct {
 	Rows    [][]Cell
 	// rough allows roughTolerance in doubles and decimals.
 	rough bool
+	// unnamed and unordered leave the names of the columns, and the order of the rows, out of a check.
+	unnamed, unordered bool
 }
 
 // Roughly returns the table as the answer for an engine that sums millions of doubles, perhaps in place of decimals.
@@ -69,11 +71,14 @@ func (t Table) CheckTable(got Table) error {
 }
 
 func (t Table) check(header []Cell, rows [][]Cell) error {
-	if !slices.EqualFunc(header, t.Columns, func(got Cell, want Column) bool { return got.Text == want.Name }) {
+	if !slices.EqualFunc(header, t.Columns, func(got Cell, want Column) bool { return t.unnamed || got.Text == want.Name }) {
 		return fmt.Errorf("got the columns %v, want %v", header, t.Columns)
 	}
 	if len(rows) != len(t.Rows) {
 		return fmt.Errorf("got %d rows, want %d", len(rows), len(t.Rows))
+	}
+	if t.unordered {
+		rows, t.Rows = t.sorted(rows), t.sorted(t.Rows)
 	}
 	for r, row := range rows {
 		for i, c := range t.Columns {
@@ -95,12 +100,16 @@ func (c Column) equal(got, want Cell, rough bool) bool {
 		return near(got, want, roughTolerance)
 	case c.Type == "DOUBLE":
 		return near(got, want, tolerance)
-	case strings.HasPrefix(c.Type, "DECIMAL") || strings.Contains(c.Type, "INT"):
+	case c.exactNumber():
 		a, okA := new(big.Rat).SetString(got.Text)
 		b, okB := new(big.Rat).SetString(want.Text)
 		return okA && okB && a.Cmp(b) == 0
 	}
 	return false
+}
+
+func (c Column) exactNumber() bool {
+	return strings.HasPrefix(c.Type, "DECIMAL") || strings.Contains(c.Type, "INT")
 }
 
 func near(got, want Cell, within float64) bool {

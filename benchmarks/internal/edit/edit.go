@@ -16,12 +16,14 @@ const editsFile = "edits.txt"
 type Place string
 
 // The places. Start is that of the version before any edit, and Source is the first step after a source.
+// Wording is an edit that changes no meaning, such as a comment.
 const (
-	Start  Place = "start"
-	Source Place = "source"
-	Middle Place = "middle"
-	End    Place = "end"
-	Undo   Place = "undo"
+	Start   Place = "start"
+	Source  Place = "source"
+	Middle  Place = "middle"
+	End     Place = "end"
+	Wording Place = "wording"
+	Undo    Place = "undo"
 )
 
 // Version is a sequence's files after an edit.
@@ -69,8 +71,8 @@ func apply(earlier []Version, edit string) (Version, error) {
 		v.files = earlier[len(earlier)-2].files
 		return v, nil
 	}
-	if !slices.Contains([]Place{Source, Middle, End}, v.Place) || len(changes) == 0 {
-		return v, errors.New("it must be a change at source, middle or end, or the undo of one")
+	if !slices.Contains([]Place{Source, Middle, End, Wording}, v.Place) || len(changes) == 0 {
+		return v, errors.New("it must be a change at source, middle or end, or of wording, or the undo of one")
 	}
 	v.files = maps.Clone(earlier[len(earlier)-1].files)
 	for _, change := range changes {

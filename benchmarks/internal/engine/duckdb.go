@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/answer"
 )
@@ -29,9 +30,31 @@ func (e *Engines) DuckDB(ctx context.Context, path string) (answer.Table, Cost, 
 	return tables[0], cost, nil
 }
 
+// AnyQuery is DuckDB for a query that was not written for these benchmarks. Its answer may be vacant.
+func (e *Engines) AnyQuery(ctx context.Context, path string) (answer.Table, Cost, error) {
+	query, err := os.ReadFile(path)
+	if err != nil {
+		return answer.Table{}, Cost{}, err
+	}
+	tables, cost, err := e.answers(ctx, Parquet, 1, path)
+	if err != nil {
+		return answer.Table{}, cost, err
+	}
+	return tables[0].For(string(query)), cost, nil
+}
+
 // Scripts runs SQL files in one process of DuckDB. They must give so many answers, and none vacant. Answers from CSV are
 // rough, since its money is inferred to be doubles.
 func (e *Engines) Scripts(ctx context.Context, format Format, answers int, paths ...string) ([]answer.Table, Cost, error) {
+	tables, cost, err := e.answers(ctx, format, answers, paths...)
+	if slices.ContainsFunc(tables, answer.Table.Vacant) {
+		return nil, cost, fmt.Errorf("%s has no answer but null or no rows, and so cannot check a workflow", paths)
+	}
+	return tables, cost, err
+}
+
+// answers is Scripts that allows vacant answers.
+func (e *Engines) answers(ctx context.Context, format Format, answers int, paths ...string) ([]answer.Table, Cost, error) {
 	flags := []string{"-threads", fmt.Sprint(e.threads), "-data", e.data, "-format", string(format), "-python", Interpreter()}
 	out, cost, err := e.run(ctx, e.duckdb, append(flags, paths...)...)
 	if err != nil {
@@ -42,9 +65,6 @@ func (e *Engines) Scripts(ctx context.Context, format Format, answers int, paths
 		var table answer.Table
 		if err := decoder.Decode(&table); err != nil {
 			return nil, cost, err
-		}
-		if table.Vacant() {
-			return nil, cost, fmt.Errorf("%s has no answer but null or no rows, and so cannot check a workflow", paths)
 		}
 		if format == CSV {
 			table = table.Roughly()

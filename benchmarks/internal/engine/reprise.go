@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/reprise-flow/reprise/benchmarks/internal/answer"
@@ -27,8 +28,11 @@ func (e *Engines) Workflow(path, warehouse string) Workflow {
 	return Workflow{engines: e, path: path, warehouse: warehouse}
 }
 
-// Query returns a workflow whose parameter data is set to the folder of tables.
+// Query returns a workflow whose parameter data is set to the folder of tables. A SQL script names its files itself.
 func (e *Engines) Query(path, warehouse string) Workflow {
+	if filepath.Ext(path) == ".sql" {
+		return e.Workflow(path, warehouse)
+	}
 	return e.Workflow(path, warehouse).Set("data", e.data)
 }
 
