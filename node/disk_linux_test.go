@@ -172,7 +172,9 @@ func TestFullDiskSparesTheLatestRunAndOtherDisks(t *testing.T) {
 		p.wantFailure(client.Options{}, "reprise cache evict")
 		p.write("flow.yaml", paid)
 		p.load()
-		p.wantIn(p.step(p.plan(setN(125_000)), "ask").Reason, "the disk was full")
+		for n := range 5 {
+			p.wantIn(p.step(p.plan(setN(125_000+n)), "ask").Reason, "the disk was full")
+		}
 		p.change("count(*)", "count(i)")
 		p.wantRan(p.runWith(setN(125_005)), "n/partial n/final")
 	})

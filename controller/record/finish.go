@@ -26,7 +26,8 @@ func (r *Recorder) Finish(ctx context.Context, e machine.Finish, last *pb.Report
 		}
 		last.Overtaken = r.planner.ReadsHaveChanged(ctx, executions)
 	}
-	err := r.Note(last, slices.Concat(measurements(e), r.bases.changes, r.supersedeRest(e, last), r.retention(e, last))...)
+	changes := slices.Concat(measurements(e), r.bases.changes, r.supersedeRest(e, last), r.retention(e, last))
+	err := r.Note(last, append(changes, r.warnings.evictions())...)
 	recorded := err == nil
 	if !recorded {
 		last.Warnings = append(last.Warnings, pb.Clean("the run was not recorded: "+err.Error()))

@@ -15,6 +15,8 @@ import (
 type Warnings struct {
 	mutex sync.Mutex
 	texts []string
+	// displaced holds the results of users' code that have made room on a full disk.
+	displaced []catalog.Held
 }
 
 // Add adds a warning.
@@ -48,5 +50,17 @@ func (w *Warnings) Relief(keeper catalog.Keeper, essential bool) disk.Relief {
 	if !essential {
 		return keeper.Relief(nil)
 	}
-	return keeper.Relief(func(h catalog.Held) { w.addEviction(h, catalog.DiskFull) })
+	return keeper.Relief(func(h catalog.Held) {
+		w.addEviction(h, catalog.DiskFull)
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.displaced = append(w.displaced, h)
+	})
+}
+
+// evictions returns the change that makes sure that the catalog knows why those results have gone.
+func (w *Warnings) evictions() catalog.Change {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return catalog.FinishEvicting(slices.Clone(w.displaced))
 }

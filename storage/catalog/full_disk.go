@@ -142,6 +142,18 @@ func (k Keeper) removeSome(t *transaction, lost func(Held)) bool {
 	return removed
 }
 
+// FinishEvicting records that a Relief has removed the files of some results, if the disk was too full for it to do so then. Other
+// writers may take the room that it frees before its transaction commits.
+func FinishEvicting(results []Held) Change {
+	return func(t *transaction, _ Ledger) {
+		for _, h := range results {
+			if t.number("SELECT count(*) FROM operator_port_cache WHERE "+atLocation, t.Ledger(h.Workflow).args(h.Location)...) > 0 {
+				t.evict([]Held{h}, DiskFull)
+			}
+		}
+	}
+}
+
 // removeUpTo removes the files of results, in order, until goal bytes are freed. It returns the results that it went
 // through, and whether any file was removed.
 func (k Keeper) removeUpTo(results []Held, goal int64) (reached []Held, removed bool) {
