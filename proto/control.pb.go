@@ -1310,7 +1310,9 @@ type StepTask struct {
 	Inputs  []*InputTask  `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	Outputs []*OutputTask `protobuf:"bytes,4,rep,name=outputs,proto3" json:"outputs,omitempty"`
 	// The slices that the step computes. Empty unless the run tells slices apart here.
-	Slices        []bool `protobuf:"varint,5,rep,packed,name=slices,proto3" json:"slices,omitempty"`
+	Slices []bool `protobuf:"varint,5,rep,packed,name=slices,proto3" json:"slices,omitempty"`
+	// The step is an assert that has failed already, and is to pass all rows on.
+	Waived        bool `protobuf:"varint,6,opt,name=waived,proto3" json:"waived,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1378,6 +1380,13 @@ func (x *StepTask) GetSlices() []bool {
 		return x.Slices
 	}
 	return nil
+}
+
+func (x *StepTask) GetWaived() bool {
+	if x != nil {
+		return x.Waived
+	}
+	return false
 }
 
 type InputTask struct {
@@ -3076,13 +3085,14 @@ const file_control_proto_rawDesc = "" +
 	"\aprinted\x18\x05 \x01(\v2\x13.reprise.v1.PrintedH\x00R\aprinted\x12/\n" +
 	"\asteered\x18\x06 \x01(\v2\x13.reprise.v1.SteeredH\x00R\asteered\x12/\n" +
 	"\achanged\x18\a \x01(\v2\x13.reprise.v1.ChangedH\x00R\achangedB\a\n" +
-	"\x05event\"\xaf\x01\n" +
+	"\x05event\"\xc7\x01\n" +
 	"\bStepTask\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\x05R\x04step\x12\x16\n" +
 	"\x06places\x18\x02 \x03(\x05R\x06places\x12-\n" +
 	"\x06inputs\x18\x03 \x03(\v2\x15.reprise.v1.InputTaskR\x06inputs\x120\n" +
 	"\aoutputs\x18\x04 \x03(\v2\x16.reprise.v1.OutputTaskR\aoutputs\x12\x16\n" +
-	"\x06slices\x18\x05 \x03(\bR\x06slices\"\xde\x01\n" +
+	"\x06slices\x18\x05 \x03(\bR\x06slices\x12\x16\n" +
+	"\x06waived\x18\x06 \x01(\bR\x06waived\"\xde\x01\n" +
 	"\tInputTask\x12<\n" +
 	"\fpartitioning\x18\x01 \x01(\x0e2\x18.reprise.v1.PartitioningR\fpartitioning\x12\x1a\n" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x18\n" +

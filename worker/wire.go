@@ -57,6 +57,7 @@ func (f *fragment) stepStage(step *plan.Step, task *pb.StepTask, predicates []ve
 	if len(task.Slices) > 0 {
 		env.Slices = task.Slices
 	}
+	env.Waived = task.Waived
 	env.Deferred = func(column int) bool { return step.Defers(0, column) }
 	env.Log = func(lines ...string) { f.print(s, lines) }
 	env.Untouched = func() { s.untouched.Store(true) }

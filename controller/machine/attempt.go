@@ -37,6 +37,9 @@ type attempt struct {
 	beforeFailing []*pb.Observed
 	// comparisonDue says that early cut-off may be able to decide something, and comparing that it has been asked to.
 	comparisonDue, comparing bool
+	// These are nil unless the attempt is for checks. waived marks the asserts that pass all rows on, and storesOnly the ports to store.
+	waived     map[int]bool
+	storesOnly map[region.Port]bool
 }
 
 // regionRun is the state of one region in an attempt.

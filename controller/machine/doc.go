@@ -11,7 +11,8 @@
 //   - It passes on each fragment's events once and in order, ending in [FragmentEnded] or [FragmentLost]. A fragment is
 //     one node's share of a running region. The package delivery provides this over a lossy network.
 //
-// An operator's error fails the run without a retry. A region that loses a node starts again on the others. If a stored
+// An operator's error fails the run without a retry. After an assert's, the run first checks the other asserts that it can reach.
+// A region that loses a node starts again on the others. If a stored
 // input proves missing or damaged, the run plans again. However a run ends, the results that had finished stay, and all
 // else that it wrote is discarded.
 package machine

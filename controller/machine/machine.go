@@ -53,6 +53,10 @@ type Machine struct {
 	failure   *pb.Failure
 	cancelled bool
 	damaged   *blueprint.Damage
+	// checks is nil unless the run has failed, and is looking for further asserts that fail. Only its rounds start then. broken
+	// has the failure of each such assert, by step.
+	checks *checks
+	broken map[int]*pb.Failure
 
 	paused bool
 	// requests wait for the running regions to obey, and deferred ones for planning or a comparison to end.
@@ -202,9 +206,10 @@ func (m *Machine) advance() {
 			m.startRegion(r)
 		}
 	}
-	if a.running > 0 {
+	if a.running > 0 || m.checkOn() {
 		return
 	}
+	a = m.current
 	again := m.damaged != nil && m.failure == nil && !m.cancelled
 	m.discard(a.leftovers(again))
 	if !m.stopping() {
@@ -272,6 +277,9 @@ func (m *Machine) end() {
 
 // stopRegions orders the running regions to stop, unless that has been done. Call it before noting the reason to stop.
 func (m *Machine) stopRegions() {
+	if m.checks != nil {
+		m.stopRound()
+	}
 	if m.stopping() || m.current == nil {
 		return
 	}

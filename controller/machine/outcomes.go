@@ -115,6 +115,8 @@ func (m *Machine) committed(e Committed) {
 func (m *Machine) fragmentFailed(e *pb.RegionFailed) {
 	a := m.current
 	switch {
+	case m.checks != nil:
+		m.roundFailed(e)
 	case e.Lost:
 		if e.UnfitMember != "" {
 			m.excluded[e.UnfitMember] = true
@@ -151,7 +153,9 @@ func (m *Machine) fragmentFailed(e *pb.RegionFailed) {
 // then a dead node is known to be dead, and an operator's error, which also breaks streams, has been heard.
 func (m *Machine) regionLost(ref *pb.RegionRef, cause string) {
 	r := &m.current.regions[ref.Region]
-	if r.lost == "" && !m.stopping() {
+	if m.checks != nil {
+		m.stopRound()
+	} else if r.lost == "" && !m.stopping() {
 		m.emit(StopRegion{Ref: ref})
 	}
 	r.lost = cmp.Or(r.lost, cause)

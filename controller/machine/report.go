@@ -13,6 +13,9 @@ import (
 // Report returns the run as it stands, but for its version and times, which the caller adds. The machine never changes a
 // report that it has returned.
 func (m *Machine) Report() *pb.Report {
+	if m.checks != nil {
+		return m.reportChecking()
+	}
 	r := &pb.Report{}
 	if m.current != nil {
 		r = m.current.Report()
@@ -81,7 +84,7 @@ func (m *Machine) reportStep(index int, r *pb.StepReport) {
 	r.HeldNanos = int64(s.spent().held)
 	r.Mixed = a.mixed[index]
 	r.Iteration = a.iteration(a.Plan.Steps[index].Loop)
-	if state == waiting {
+	if state == waiting && m.broken[index] == nil {
 		return
 	}
 	r.Workers = int32(s.workers)
@@ -90,7 +93,7 @@ func (m *Machine) reportStep(index int, r *pb.StepReport) {
 	r.SpilledBytes = s.spilled
 	r.Untouched = s.untouched
 	switch {
-	case m.failure.GetStep() == r.Id:
+	case m.failure.GetStep() == r.Id, m.broken[index] != nil:
 		r.State = pb.StepState_STEP_STATE_FAILED
 	case a.finished(index):
 		r.State = pb.StepState_STEP_STATE_DONE

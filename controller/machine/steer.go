@@ -41,6 +41,9 @@ type steeringState struct {
 
 func (m *Machine) setPaused(id RequestID, paused bool) {
 	m.paused = paused
+	if paused && m.checks != nil {
+		m.stopRound() // the run has failed, so it may as well end
+	}
 	m.requests = append(m.requests, request{id: id})
 	m.advance()
 }

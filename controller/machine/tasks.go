@@ -27,7 +27,7 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, work
 	}
 	for i, index := range slices.Backward(r.Steps) {
 		step := a.Plan.Steps[index]
-		task := &pb.StepTask{Step: int32(index), Places: placer.place(step, allocation.Workers[index])}
+		task := &pb.StepTask{Step: int32(index), Places: placer.place(step, allocation.Workers[index]), Waived: a.waived[index]}
 		if sliced := a.Slices[index]; sliced != nil {
 			task.Slices = sliced.Computed
 		}
@@ -77,7 +77,7 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, work
 func (a *attempt) output(port region.Port, read vec.Columns, starts int) *pb.OutputTask {
 	store, stored := a.Schedule.Stores[port]
 	p := a.port(port)
-	if !stored || p.location != "" {
+	if !stored || p.location != "" || a.storesOnly != nil && !a.storesOnly[port] {
 		return &pb.OutputTask{Columns: read}
 	}
 	p.written = cmp.Or(a.moved[port], store.Location)

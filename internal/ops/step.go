@@ -53,6 +53,8 @@ type Step struct {
 	Faults FaultHandling
 	// ReadsAll says that the step must see all of its input, even when no step below wants more rows.
 	ReadsAll bool
+	// Checks says that the step gives its input's rows as they are, or fails for a rule that they break. See Env.Waived.
+	Checks bool
 	// Draws says that the step picks rows at random. See Binder.Draws.
 	Draws bool
 	// Observed says that the step runs code which may read more than its key holds, and may give other rows each time.
@@ -169,6 +171,8 @@ type Env struct {
 	Thinned        func()
 	// Publish is nil unless a source could use the step's runtime filters.
 	Publish func(runtimeFilter int, test Test)
+	// Waived has a step that Checks pass all rows on. The run has failed by then, and only looks for other rules that they break.
+	Waived bool
 	// Deferred is behind Defers, and may be nil.
 	Deferred func(column int) bool
 	// Space is the step's memory budget and temporary files. What is left of them is freed after its last worker.

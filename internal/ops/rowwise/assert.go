@@ -65,7 +65,7 @@ func (s *assertSettings) Bind(b *ops.Binder) []ops.Step {
 		slicing = ops.Unsliced
 	}
 	return []ops.Step{{
-		Inputs: ops.In(), Outputs: ops.Gives(in), ReadsAll: true, MaxWorkers: vec.Bit(len(a.unique) > 0),
+		Inputs: ops.In(), Outputs: ops.Gives(in), ReadsAll: true, Checks: true, MaxWorkers: vec.Bit(len(a.unique) > 0),
 		Flow: ops.OneToOne, Update: ops.Replaced, Needs: needs, Slicing: slicing,
 		Uses: func(wanted []vec.Columns) []vec.Columns {
 			used := needs(wanted)
@@ -121,6 +121,9 @@ func (a *assertion) takeOver(t *ops.Task) (*uniqueness, error) {
 }
 
 func (a *assertion) run(t *ops.Task) error {
+	if t.Waived {
+		return t.Read(func(b *vec.Batch) error { return t.Send(0, b) })
+	}
 	u, err := a.takeOver(t)
 	if err != nil {
 		return err
