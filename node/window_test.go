@@ -53,7 +53,6 @@ func TestWindowRefusals(t *testing.T) {
 		"sum(x) over (rows k preceding)":               "the same for every row",
 		"sum(x) over (range -1 preceding)":             "neither negative nor null",
 		"sum(x) over (range interval 1 day preceding)": "it is int",
-		"count(distinct x)":                            "DISTINCT needs the whole partition",
 		"sum(x ignore nulls)":                          "take IGNORE NULLS",
 		"sum(lag(x))":                                  "a column of its own",
 		"ntile(0)":                                     "at least 1",

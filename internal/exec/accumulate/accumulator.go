@@ -23,7 +23,12 @@ type Accumulator interface {
 
 // Accumulator returns an empty accumulator of a function that is not Holistic.
 func (f Function) Accumulator() Accumulator {
+	if s := statisticOf(f.Func); s != nil {
+		return newSummed(s)
+	}
 	switch f.Func {
+	case expr.BitAnd, expr.BitOr, expr.BitXor:
+		return &bitwise{function: f.Func}
 	case expr.Count:
 		return &counter{}
 	case expr.Min, expr.Max:

@@ -59,7 +59,7 @@ func Placed(values, places *vec.Vector) *vec.Vector {
 
 // Holistic reports whether the function needs all of a group's values at once, and so has no Accumulator.
 func (f Function) Holistic() bool {
-	return f.isQuantile() || f.Func == expr.StringAgg || f.Func == expr.List
+	return f.isQuantile() || f.Func == expr.StringAgg || f.Func == expr.List || f.Func == expr.Mode
 }
 
 func (f Function) isQuantile() bool {

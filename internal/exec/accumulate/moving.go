@@ -24,10 +24,19 @@ type Moving interface {
 	Size() int
 }
 
-// Moving returns an empty queue for a count, sum, average, variance, standard deviation or quantile. It ignores
+// Moving returns an empty queue for a function that is no extreme, does not depend on order, and is no quantile with
 // DISTINCT.
 func (f Function) Moving() Moving {
+	if f.Distinct {
+		f.Distinct = false
+		return &movingDistinct{Moving: f.Moving()}
+	}
+	if s := statisticOf(f.Func); s != nil {
+		return newMovingStatistic(s)
+	}
 	switch {
+	case f.isBitwise():
+		return &movingBits{noted: bitwise{function: f.Func}}
 	case f.Func == expr.Count:
 		return &movingCount{}
 	case f.Holistic():

@@ -79,7 +79,12 @@ func (s *sorted) Add(ids []int32, cols []*vec.Vector) error {
 			return err
 		}
 	}
-	return s.sorter.Add(&vec.Batch{Cols: []*vec.Vector{values}, Rows: len(ids)}, []rowsort.Key{{Values: IDs(ids)}, {Values: order}})
+	keys := []rowsort.Key{{Values: IDs(ids)}, {Values: order}}
+	if s.Func == expr.Mode {
+		keys = []rowsort.Key{keys[0], {Values: values}, keys[1]}
+		values = cols[0]
+	}
+	return s.sorter.Add(&vec.Batch{Cols: []*vec.Vector{values}, Rows: len(ids)}, keys)
 }
 
 func (s *sorted) Finish() (err error) {
@@ -119,6 +124,8 @@ func (s *sorted) Result(from, to int) (*vec.Vector, error) {
 	switch s.Func {
 	case expr.QuantileCont, expr.QuantileDisc:
 		return s.quantiles(s.counts[from:to])
+	case expr.Mode:
+		return s.modes(s.counts[from:to])
 	case expr.StringAgg:
 		appendGroup = s.appendText
 		size := 0

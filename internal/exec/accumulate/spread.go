@@ -42,10 +42,7 @@ func (s *spread) Add(ids []int32, values *vec.Vector) {
 }
 
 // square returns the double nearest to x², and the rounding error, so that the two add up to x² exactly.
-func square(x float64) (nearest, rest float64) {
-	nearest = float64(x * x) // the conversion keeps the compiler from fusing this with a later addition
-	return nearest, math.FMA(x, x, -nearest)
-}
+func square(x float64) (nearest, rest float64) { return twoProduct(x, x) }
 
 func (s *spread) State(from, to int) []*vec.Vector {
 	return slices.Concat(s.sums[0].State(from, to), s.sums[1].State(from, to), s.sums[2].State(from, to))

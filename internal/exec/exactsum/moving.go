@@ -18,8 +18,8 @@ type Moving struct {
 
 // Move adds f if sign is 1. If sign is -1 it removes f, which must have been added before.
 func (m *Moving) Move(f, sign float64) {
-	high, err := twoSum(m.high, f*sign)
-	low, lost := twoSum(m.low, err)
+	high, err := TwoSum(m.high, f*sign)
+	low, lost := TwoSum(m.low, err)
 	switch {
 	case lost == 0:
 		m.high, m.low = high, low

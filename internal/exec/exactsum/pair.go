@@ -17,14 +17,14 @@ func Variance(count, divisor int64, values, nearest, rest Pair) (variance float6
 		return 0, false
 	}
 	n, below := float64(count), float64(count*divisor)
-	squares, squaresLow := twoSum(nearest.High, nearest.Low)
+	squares, squaresLow := TwoSum(nearest.High, nearest.Low)
 	left := float64(n * squares)
 	leftLow := math.FMA(n, squares, -left) + n*(squaresLow+(rest.High+rest.Low))
-	sum, sumLow := twoSum(values.High, values.Low)
+	sum, sumLow := TwoSum(values.High, values.Low)
 	right := float64(sum * sum)
 	rightLow := math.FMA(sum, sum, -right) + 2*sum*sumLow
-	above, aboveLow := twoSum(left, -right)
-	above, aboveLow = twoSum(above, aboveLow+(leftLow-rightLow))
+	above, aboveLow := TwoSum(left, -right)
+	above, aboveLow = TwoSum(above, aboveLow+(leftLow-rightLow))
 	high := above / below
 	low := (math.FMA(-high, below, above) + aboveLow) / below
 	doubt := left * relativeError / below

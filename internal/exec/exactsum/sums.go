@@ -24,8 +24,8 @@ type pair struct {
 	count     int64
 }
 
-// twoSum returns the double nearest to a + b, and its exact error. That is not finite if anything overflowed.
-func twoSum(a, b float64) (sum, err float64) {
+// TwoSum returns the double nearest to a + b, and its exact error. That is not finite if anything overflowed.
+func TwoSum(a, b float64) (sum, err float64) {
 	sum = a + b
 	part := sum - a
 	return sum, (a - (sum - part)) + (b - part)
@@ -52,8 +52,8 @@ func (s *Sums) add(ids []int32, values []float64, counted int64) {
 	for i, value := range values {
 		p := &pairs[ids[i]]
 		p.count += counted
-		high, err := twoSum(p.high, value)
-		low, lost := twoSum(p.low, err)
+		high, err := TwoSum(p.high, value)
+		low, lost := TwoSum(p.low, err)
 		if lost != 0 {
 			s.addToRest(ids[i], value, pair{high, low, p.count}, lost)
 			continue

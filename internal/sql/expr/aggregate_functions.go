@@ -28,11 +28,15 @@ const (
 	Last         Aggregate = "last"
 	StringAgg    Aggregate = "string_agg"
 	List         Aggregate = "list"
+	Mode         Aggregate = "mode"
+	BitAnd       Aggregate = "bit_and"
+	BitOr        Aggregate = "bit_or"
+	BitXor       Aggregate = "bit_xor"
 )
 
 // DependsOnOrder reports whether the order of a group's rows decides the result.
 func (a Aggregate) DependsOnOrder() bool {
-	return a == First || a == Last || a == StringAgg || a == List
+	return a == First || a == Last || a == StringAgg || a == List || a == Mode
 }
 
 type aggregateFunction struct {
@@ -53,10 +57,10 @@ var aggregates = withAliases(map[string]aggregateFunction{
 	"max":           {Max, "x", 1, 1, bindSame},
 	"bool_and":      {Min, "condition", 1, 1, bindBoolean},
 	"bool_or":       {Max, "condition", 1, 1, bindBoolean},
-	"var_samp":      {VarSamp, "x", 1, 1, bindSpread},
-	"var_pop":       {VarPop, "x", 1, 1, bindSpread},
-	"stddev_samp":   {StddevSamp, "x", 1, 1, bindSpread},
-	"stddev_pop":    {StddevPop, "x", 1, 1, bindSpread},
+	"var_samp":      {VarSamp, "x", 1, 1, bindDoubles},
+	"var_pop":       {VarPop, "x", 1, 1, bindDoubles},
+	"stddev_samp":   {StddevSamp, "x", 1, 1, bindDoubles},
+	"stddev_pop":    {StddevPop, "x", 1, 1, bindDoubles},
 	"median":        {QuantileCont, "x", 1, 1, bindMedian},
 	"quantile_cont": {QuantileCont, "x, fraction", 2, 2, bindQuantile},
 	"quantile_disc": {QuantileDisc, "x, fraction", 2, 2, bindQuantile},
@@ -67,9 +71,39 @@ var aggregates = withAliases(map[string]aggregateFunction{
 	"last":          {Last, "x", 1, 1, bindBoxed},
 	"string_agg":    {StringAgg, "x, separator", 1, 2, bindStringAgg},
 	"list":          {List, "x", 1, 1, bindList},
+	"mode":          {Mode, "x", 1, 1, bindSame},
+	"count_star":    {Count, "", 0, 0, bindCount},
+	"fsum":          {Sum, "x", 1, 1, bindDoubles},
+	"favg":          {Avg, "x", 1, 1, bindDoubles},
+	"bit_and":       {BitAnd, "x", 1, 1, bindBits},
+	"bit_or":        {BitOr, "x", 1, 1, bindBits},
+	"bit_xor":       {BitXor, "x", 1, 1, bindBits},
+
+	"approx_count_distinct": {Count, "x", 1, 1, bindCountDistinct},
+
+	"product":        {Product, "x", 1, 1, bindDoubles},
+	"geomean":        {Avg, "x", 1, 1, bindGeometricMean},
+	"sem":            {Sem, "x", 1, 1, bindDoubles},
+	"skewness":       {Skewness, "x", 1, 1, bindDoubles},
+	"kurtosis":       {Kurtosis, "x", 1, 1, bindDoubles},
+	"kurtosis_pop":   {KurtosisPop, "x", 1, 1, bindDoubles},
+	"corr":           {Corr, "y, x", 2, 2, bindPair},
+	"covar_pop":      {CovarPop, "y, x", 2, 2, bindPair},
+	"covar_samp":     {CovarSamp, "y, x", 2, 2, bindPair},
+	"regr_slope":     {RegrSlope, "y, x", 2, 2, bindPair},
+	"regr_intercept": {RegrIntercept, "y, x", 2, 2, bindPair},
+	"regr_r2":        {RegrR2, "y, x", 2, 2, bindPair},
+	"regr_sxy":       {RegrSXY, "y, x", 2, 2, bindPair},
+	"regr_count":     {Count, "y, x", 2, 2, bindPairCount},
+	"regr_avgy":      {Avg, "y, x", 2, 2, bindSide(0)},
+	"regr_avgx":      {Avg, "y, x", 2, 2, bindSide(1)},
+	"regr_syy":       {SumOfSquares, "y, x", 2, 2, bindSide(0)},
+	"regr_sxx":       {SumOfSquares, "y, x", 2, 2, bindSide(1)},
 }, map[string]string{
 	"mean": "avg", "variance": "var_samp", "stddev": "stddev_samp", "quantile": "quantile_disc", "min_by": "arg_min",
-	"max_by": "arg_max", "group_concat": "string_agg", "array_agg": "list",
+	"max_by": "arg_max", "group_concat": "string_agg", "array_agg": "list", "argmin": "arg_min", "argmax": "arg_max",
+	"arbitrary": "first", "countif": "count_if", "listagg": "string_agg", "kahan_sum": "fsum", "sumkahan": "fsum",
+	"geometric_mean": "geomean",
 })
 
 func withAliases[F any](functions map[string]F, aliases map[string]string) map[string]F {
@@ -179,11 +213,14 @@ func bindAvg(d *draftCall) error {
 	return d.needNumber()
 }
 
-func bindSpread(d *draftCall) error {
-	err := bindAvg(d)
-	if err == nil {
-		d.args[0] = convert(d.args[0], vec.Double)
-	}
+func bindCountDistinct(d *draftCall) error {
+	d.Distinct = true
+	return bindCount(d)
+}
+
+func bindBits(d *draftCall) (err error) {
+	d.Type = vec.Int
+	d.args[0], err = require(d.args[0], vec.Int, "x")
 	return err
 }
 

@@ -14,12 +14,16 @@ var generalFunctions = map[string]function{
 	"greatest": define(extreme(1), anyArg("x").repeated()),
 	"least":    define(extreme(-1), anyArg("x").repeated()),
 	"error":    define(raise, textArg("message")),
+	"date":     define(func(args []*term) (*term, error) { return caster{}.cast(args[0], vec.Date) }, anyArg("x")),
 
 	"random":            {volatile: true, bind: bindRandom},
 	"now":               {volatile: true, clock: vec.TimestampTZ},
 	"current_timestamp": {volatile: true, clock: vec.TimestampTZ},
 	"current_date":      {volatile: true, clock: vec.Date},
 	"today":             {volatile: true, clock: vec.Date},
+
+	"get_current_timestamp": {volatile: true, clock: vec.TimestampTZ},
+	"transaction_timestamp": {volatile: true, clock: vec.TimestampTZ},
 }
 
 func nullIf(args []*term) (*term, error) {

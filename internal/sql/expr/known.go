@@ -58,6 +58,7 @@ func (c Call) CanFailWithin(known Known) bool {
 // totalAggregates have a result for any values.
 var totalAggregates = []Aggregate{
 	RowNumber, Rank, DenseRank, PercentRank, CumeDist, Ntile, Nth, Count, Min, Max, First, Last, Avg, QuantileCont, QuantileDisc,
+	Mode, BitAnd, BitOr, BitXor, Product,
 }
 
 // CanFailWithin is like Call.CanFailWithin.

@@ -8,7 +8,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-var listFunctions = withAliases(map[string]function{
+var listFunctions = withAliases(withListAggregates(map[string]function{
 	"list_value":        define(packList, anyArg("x").or(nil).repeated()),
 	"list_extract":      define(extract, anyArg("x"), anyArg("index")),
 	"struct_extract":    define(extractField, anyArg("x"), textArg("name").constant()),
@@ -26,15 +26,18 @@ var listFunctions = withAliases(map[string]function{
 	"list_reverse":      ofList(reversed),
 	"list_distinct":     ofList(distinctElements),
 	"list_unique":       ofList(func(list *term) *term { return apply(vec.Int, rowwise(countElements), distinctElements(list)) }),
-	"list_min":          ofList(func(list *term) *term { return element(sorted(list, Order{}), integer(vec.Int, 1)) }),
-	"list_max":          ofList(func(list *term) *term { return element(sorted(list, Order{Descending: true}), integer(vec.Int, 1)) }),
 	"range":             intSeries(false),
 	"generate_series":   intSeries(true),
-	"list_sum":          define(sumList, listArg("list")),
-}, map[string]string{
+	"list_prepend":      define(prependToList, anyArg("x"), listArg("list")),
+	"array_push_front":  define(func(args []*term) (*term, error) { return prependToList([]*term{args[1], args[0]}) }, listArg("list"), anyArg("x")),
+}), map[string]string{
 	"array_extract": "list_extract", "list_element": "list_extract", "array_slice": "list_slice", "list_has": "list_contains",
 	"array_contains": "list_contains", "array_position": "list_position", "array_concat": "list_concat", "array_sort": "list_sort",
-	"array_distinct": "list_distinct",
+	"array_distinct": "list_distinct", "list_pack": "list_value", "array_append": "list_append", "array_push_back": "list_append",
+	"list_cat": "list_concat", "array_cat": "list_concat", "array_prepend": "list_prepend", "array_has": "list_contains",
+	"list_indexof": "list_position", "array_indexof": "list_position", "array_reverse": "list_reverse",
+	"array_reverse_sort": "list_reverse_sort", "array_unique": "list_unique", "list_aggr": "list_aggregate",
+	"array_aggregate": "list_aggregate", "array_aggr": "list_aggregate", "aggregate": "list_aggregate",
 })
 
 // listArg is a parameter that takes a list. For NULL and [], it leaves the type of the elements open.

@@ -61,7 +61,7 @@ func sortElements(values *vec.Vector, elements []vec.Ref, o Order) {
 func distinctElements(list *term) *term {
 	return rearranged(func(r *row, elements []vec.Ref) []vec.Ref {
 		values := r.args[0].Children[0]
-		elements = slices.DeleteFunc(elements, func(e vec.Ref) bool { return values.IsNull(int(e.Row)) })
+		elements = presentElements(r, elements)
 		sortElements(values, elements, Order{})
 		elements = slices.CompactFunc(elements, func(a, b vec.Ref) bool { return vec.CompareKeys(values, int(a.Row), values, int(b.Row)) == 0 })
 		slices.SortFunc(elements, func(a, b vec.Ref) int { return cmp.Compare(a.Row, b.Row) })
@@ -69,12 +69,20 @@ func distinctElements(list *term) *term {
 	}, list)
 }
 
-func appendToList(args []*term) (*term, error) {
-	last, err := packList([]*term{adaptOperand(args[1], args[0].elementOr(args[1].typ))})
+func presentElements(r *row, elements []vec.Ref) []vec.Ref {
+	return slices.DeleteFunc(elements, func(e vec.Ref) bool { return r.args[0].Children[0].IsNull(int(e.Row)) })
+}
+
+func appendToList(args []*term) (*term, error)  { return withElement(args[0], args[1], 1) }
+func prependToList(args []*term) (*term, error) { return withElement(args[1], args[0], 0) }
+
+// withElement puts x before a list if side is 0, and after it if side is 1.
+func withElement(list, x *term, side int) (*term, error) {
+	single, err := packList([]*term{adaptOperand(x, list.elementOr(x.typ))})
 	if err != nil {
 		return nil, err
 	}
-	return joinLists([]*term{args[0], last}, true)
+	return joinLists(slices.Insert([]*term{list}, side, single), true)
 }
 
 // elementOr returns the type of a list's elements, or open if the list is an untyped literal.

@@ -37,7 +37,7 @@ func (n *Node) passesValuesOn() bool {
 	case formCall:
 		_, chooses := generalFunctions[n.text]
 		_, ofList := listFunctions[n.text]
-		return chooses || ofList && n.text != "list_sum" || n.text == "abs"
+		return chooses || ofList && passesElementsOn(n.text) || n.text == "abs"
 	default:
 		return false
 	}
@@ -45,7 +45,7 @@ func (n *Node) passesValuesOn() bool {
 
 // passesValuesOn reports whether the function gives values of its argument, or ones between them.
 func (a Aggregate) passesValuesOn() bool {
-	return slices.Contains([]Aggregate{Min, Max, First, Last, List, QuantileCont, QuantileDisc}, a)
+	return slices.Contains([]Aggregate{Min, Max, First, Last, List, Mode, QuantileCont, QuantileDisc}, a)
 }
 
 // comparedAsSingles reports whether some terms must be rounded to 32 bits before they are compared with one another.

@@ -28,6 +28,7 @@ var textFunctions = withAliases(map[string]function{
 	"concat":        define(concatValues, anyArg("x").repeated()),
 	"concat_ws":     gives(vec.Text, rowwise(concatWith).withNulls(), textArg("separator"), anyArg("x").as(vec.Text).repeated()),
 	"printf":        define(printf, textArg("format").constant(), anyArg("x").or(nil).repeated()),
+	"format":        define(formatValues, textArg("format").constant(), anyArg("x").or(nil).repeated()),
 	"length":        define(length, anyArg("x")),
 	"strlen":        gives(vec.Int, totalRowwise(countBytes), textArg("s")),
 	"octet_length":  gives(vec.Int, totalRowwise(countBytes), bytesArg("s")),
@@ -40,7 +41,7 @@ var textFunctions = withAliases(map[string]function{
 }, map[string]string{
 	"lcase": "lower", "ucase": "upper", "substr": "substring", "str_split": "string_split", "split": "string_split",
 	"string_to_array": "string_split", "len": "length", "char_length": "length", "instr": "strpos", "prefix": "starts_with",
-	"suffix": "ends_with",
+	"suffix": "ends_with", "character_length": "length", "ord": "unicode",
 })
 
 //go:noinline

@@ -15,36 +15,22 @@ var unsupportedFunctions = suggest.Unsupported{
 	{Names: "age timestampdiff months_between", Advice: "use date_diff or date_sub"},
 	{Names: "from_unixtime", Advice: "use to_timestamp"},
 	{Names: "unix_timestamp epoch_ns", Advice: "use epoch or epoch_us"},
-	{Names: "getdate sysdate get_current_timestamp transaction_timestamp current_localtimestamp", Advice: "use now"},
-	{Names: "date timestamp int str string float", Advice: "use cast, as in cast(x as date)"},
-	{Names: "format", Advice: "use printf"},
+	{Names: "getdate sysdate current_localtimestamp", Advice: "use now"},
+	{Names: "timestamp int str string float", Advice: "use cast, as in cast(x as int)"},
 	{Names: "charindex locate", Advice: "use strpos"},
-	{Names: "character_length size cardinality", Advice: "use length"},
-	{Names: "ord", Advice: "use unicode"},
+	{Names: "size cardinality", Advice: "use length"},
 	{Names: "rand", Advice: "use random"},
 	{Names: "truncate", Advice: "use trunc"},
 	{Names: "regexp_like rlike", Advice: "use regexp_matches"},
 	{Names: "regexp_substr", Advice: "use regexp_extract"},
 	{Names: "json_value get_json_object", Advice: "use json_extract_string"},
-	{Names: "array list_pack array_value", Advice: "write a list as [a, b]"},
+	{Names: "array array_value", Advice: "write a list as [a, b]"},
 	{Names: "row struct named_struct", Advice: "write a struct as {'a': 1, 'b': 2}"},
-	{Names: "array_append array_push_back", Advice: "use list_append"},
-	{Names: "list_cat array_cat list_prepend array_prepend array_push_front", Advice: "use list_concat"},
-	{Names: "array_has", Advice: "use list_contains"},
-	{Names: "list_indexof array_indexof", Advice: "use list_position"},
-	{Names: "array_reverse", Advice: "use list_reverse"},
-	{Names: "array_reverse_sort", Advice: "use list_reverse_sort"},
-	{Names: "array_unique", Advice: "use list_unique"},
-	{Names: "argmin argmax arg_min_null arg_max_null arg_min_nulls_last arg_max_nulls_last", Advice: "use arg_min or arg_max"},
-	{Names: "arbitrary", Advice: "use first"},
-	{Names: "countif", Advice: "use count_if"},
-	{Names: "count_star", Advice: "use count(*)"},
+	{Names: "arg_min_null arg_max_null arg_min_nulls_last arg_max_nulls_last", Advice: "use arg_min or arg_max"},
 	{Names: "every", Advice: "use bool_and"},
-	{Names: "listagg", Advice: "use string_agg"},
 	{Names: "collect_list collect_set", Advice: "use list"},
-	{Names: "fsum kahan_sum sumkahan favg", Advice: "use sum or avg, which are exact"},
 	{Names: "std stdev", Advice: "use stddev_samp"},
-	{Names: "approx_count_distinct count_distinct", Advice: "use count(distinct x)"},
+	{Names: "count_distinct", Advice: "use count(distinct x)"},
 	{Names: "percentile percentile_cont percentile_disc approx_quantile reservoir_quantile", Advice: "use quantile_cont or quantile_disc"},
 	{Names: "add subtract multiply divide fdiv fmod", Advice: "use an arithmetic operator"},
 	{Names: "like_escape ilike_escape not_like_escape not_ilike_escape", Advice: "use like with escape"},
@@ -57,9 +43,9 @@ var unsupportedFunctions = suggest.Unsupported{
 	{Names: "columns", Advice: "name each column"},
 
 	{Advice: "compute it in a python step", Names: `
-		approx_top_k bit_and bit_or bit_xor bitstring_agg corr covar_pop covar_samp entropy fill geomean geometric_mean
-		histogram histogram_exact kurtosis kurtosis_pop mad mode product regr_avgx regr_avgy regr_count regr_intercept
-		regr_r2 regr_slope regr_sxx regr_sxy regr_syy sem skewness wavg weighted_avg
+		approx_top_k bitstring_agg entropy fill
+		histogram histogram_exact mad
+		wavg weighted_avg
 
 		acosh asinh atanh bin bit_count bit_length bit_position bitstring equi_width_bins even factorial from_binary gamma
 		gcd get_bit greatest_common_divisor lcm least_common_multiple lgamma nextafter round_even roundbankers set_bit
@@ -75,17 +61,17 @@ var unsupportedFunctions = suggest.Unsupported{
 		to_decades to_hours to_microseconds to_millennia to_milliseconds to_minutes to_months to_quarters to_seconds
 		to_weeks to_years
 
-		aggregate apply filter grade_up reduce
-		array_aggr array_aggregate array_apply array_cosine_distance array_cosine_similarity array_cross_product
+		apply filter grade_up reduce
+		array_apply array_cosine_distance array_cosine_similarity array_cross_product
 		array_distance array_dot_product array_filter array_grade_up array_has_all array_has_any array_inner_product
 		array_intersect array_negative_dot_product array_negative_inner_product array_pop_back array_pop_front array_reduce
 		array_resize array_select array_transform array_where array_zip
-		list_aggr list_aggregate list_any_value list_apply list_approx_count_distinct list_avg list_bit_and list_bit_or
-		list_bit_xor list_bool_and list_bool_or list_cosine_distance list_cosine_similarity list_count list_distance
-		list_dot_product list_entropy list_filter list_first list_grade_up list_has_all list_has_any list_histogram
-		list_inner_product list_intersect list_kurtosis list_kurtosis_pop list_last list_mad list_median list_mode
+		list_apply list_approx_count_distinct list_bit_and list_bit_or
+		list_bit_xor list_cosine_distance list_cosine_similarity list_distance
+		list_dot_product list_entropy list_filter list_grade_up list_has_all list_has_any list_histogram
+		list_inner_product list_intersect list_kurtosis list_kurtosis_pop list_mad list_median list_mode
 		list_negative_dot_product list_negative_inner_product list_product list_reduce list_resize list_select list_sem
-		list_skewness list_stddev_pop list_stddev_samp list_string_agg list_transform list_var_pop list_var_samp list_where
+		list_skewness list_stddev_pop list_stddev_samp list_transform list_var_pop list_var_samp list_where
 		list_zip
 
 		element_at map map_concat map_contains map_contains_entry map_contains_value map_entries map_extract

@@ -8,7 +8,7 @@ import (
 func TestAMissingFeatureIsNotATypo(t *testing.T) {
 	s, b := oneRow()
 	eachCase(`
-		corr(f, d) => the function "corr" is not supported
+		entropy(f) => the function "entropy" is not supported
 		NVL(n, 0) => the function "nvl" is not supported; use coalesce
 		asinh(f) => the function "asinh" is not supported
 		list_transform([1], v -> v + 1) => the function "list_transform" is not supported

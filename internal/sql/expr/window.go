@@ -114,7 +114,8 @@ func (b *binder) completeWindowCall(n *Node, call *WindowCall) (finish func(*ter
 	case call.IgnoreNulls && f.computes != Nth:
 		b.reportIn(n, errors.New("only lag, lead, first_value, last_value and nth_value take IGNORE NULLS"))
 	case !own:
-		return b.windowAggregate(n, call)
+		call.Call, finish = b.aggregateCall(n)
+		return finish
 	case c.ofAggregate():
 		b.reportIn(n, errors.New("only an aggregate takes DISTINCT, ORDER BY or FILTER"))
 	case len(n.args) < f.fewest || len(n.args) > f.most:
@@ -125,15 +126,6 @@ func (b *binder) completeWindowCall(n *Node, call *WindowCall) (finish func(*ter
 		return b.ranking(n, f.computes, call)
 	}
 	return nil
-}
-
-func (b *binder) windowAggregate(n *Node, call *WindowCall) (finish func(*term) *term) {
-	call.Call, finish = b.aggregateCall(n)
-	if call.Distinct && !call.Frame.Whole() {
-		b.reportIn(n, errors.New("DISTINCT needs the whole partition as its frame; add: over (rows between unbounded preceding and unbounded following)"))
-		return nil
-	}
-	return finish
 }
 
 func unchanged(t *term) *term { return t }
