@@ -13,10 +13,12 @@ type aggregateFunction struct {
 	names string
 	// argument makes the first argument of a column, or gives "" if it does not suit.
 	argument func(c vec.Field) string
-	// more has the choices for further arguments, in which BY stands for any column.
+	// more has the choices for further arguments, in which BY stands for any column and DIGIT for what digit gives.
 	more []string
 	// inOrder says that the order of the rows decides the result.
 	inOrder bool
+	// plain says that it takes no DISTINCT.
+	plain bool
 	// slack gives a relation's slack for a result of some type. It may be nil.
 	slack func(vec.Type) string
 }
@@ -25,15 +27,24 @@ var fractions = []string{", 0", ", 0.25", ", 0.5", ", 0.9", ", 1"}
 
 var aggregateFunctions = []aggregateFunction{
 	{names: "count min max", argument: nameOf},
-	{names: "count_if bool_and bool_or", argument: ofType(vec.Boolean)},
-	{names: "sum avg mean", argument: summable, slack: summed},
+	{names: "count_if countif bool_and bool_or", argument: ofType(vec.Boolean)},
+	{names: "sum avg mean fsum kahan_sum sumkahan favg", argument: summable, slack: summed},
 	{names: "var_samp var_pop variance stddev stddev_samp stddev_pop", argument: modest, slack: summed},
+	{names: "sem skewness kurtosis kurtosis_pop", argument: digit, slack: summed},
+	{names: "product", argument: digit, slack: summed},
+	{names: "geomean geometric_mean", argument: positive, slack: summed},
+	{names: "corr covar_pop covar_samp regr_slope regr_intercept regr_r2 regr_sxy regr_count", argument: digit, more: []string{", DIGIT"}, slack: summed},
+	{names: "regr_avgx regr_avgy regr_sxx regr_syy", argument: digit, more: []string{", DIGIT"}, slack: summed, plain: true},
+	{names: "bit_and bit_or bit_xor", argument: ofType(vec.Int)},
+	{names: "mode", argument: nameOf, inOrder: true},
+	{names: "approx_count_distinct", argument: nameOf, plain: true},
+	{names: "count_star", argument: func(vec.Field) string { return " " }, plain: true},
 	{names: "median", argument: interpolable, slack: interpolated},
 	{names: "quantile_cont", argument: interpolable, more: fractions, slack: interpolated},
 	{names: "quantile_disc quantile", argument: nameOf, more: fractions},
-	{names: "arg_min arg_max min_by max_by", argument: nameOf, more: []string{", BY"}, inOrder: true},
-	{names: "first last any_value list array_agg", argument: nameOf, inOrder: true},
-	{names: "string_agg group_concat", argument: asText, more: []string{"", ", ''", ", ' é '"}, inOrder: true},
+	{names: "arg_min arg_max min_by max_by argmin argmax", argument: nameOf, more: []string{", BY"}, inOrder: true},
+	{names: "first arbitrary last any_value list array_agg", argument: nameOf, inOrder: true},
+	{names: "string_agg group_concat listagg", argument: asText, more: []string{"", ", ''", ", ' é '"}, inOrder: true},
 }
 
 var aggregateNames = slices.Concat(each(aggregateFunctions, func(f aggregateFunction) []string { return strings.Fields(f.names) })...)
@@ -87,6 +98,21 @@ func modest(c vec.Field) string {
 	return fmt.Sprintf("case when %[1]s between -1000 and 1000 then %[1]s end", c.Name)
 }
 
+// digit makes small whole numbers, whose powers DuckDB adds up without rounding.
+func digit(c vec.Field) string {
+	if !c.Type.Numeric() {
+		return ""
+	}
+	return "floor(" + modest(c) + ")::bigint % 5"
+}
+
+func positive(c vec.Field) string {
+	if !c.Type.Numeric() {
+		return ""
+	}
+	return digit(c) + " + 5"
+}
+
 func summable(c vec.Field) string {
 	switch {
 	case c.Type == vec.Double:
@@ -112,7 +138,7 @@ type call struct {
 
 // aggregateCall returns a random call to a function, or count(*) if no column suits it. DuckDB is also told what
 // breaks ties, which depends on the first argument.
-func (f *flow) aggregateCall(name string, in vec.Schema, mayBeDistinct bool, ties func(argument string) string) call {
+func (f *flow) aggregateCall(name string, in vec.Schema, ties func(argument string) string) call {
 	filter := ""
 	if oneIn(f.Rand, 3) {
 		filter = " filter (where " + f.condition(in) + ")"
@@ -125,9 +151,9 @@ func (f *flow) aggregateCall(name string, in vec.Schema, mayBeDistinct bool, tie
 	argument := pick(f.Rand, arguments...)
 	inside, keys, tie := argument, f.sortKeys(in, 0), ties(argument)
 	if function.more != nil {
-		inside += strings.Replace(pick(f.Rand, function.more...), "BY", pick(f.Rand, in...).Name, 1)
+		inside += strings.NewReplacer("BY", pick(f.Rand, in...).Name, "DIGIT", pick(f.Rand, arguments...)).Replace(pick(f.Rand, function.more...))
 	}
-	if mayBeDistinct && !slices.Contains(function.more, ", BY") && oneIn(f.Rand, 3) {
+	if !function.plain && !slices.Contains(function.more, ", BY") && oneIn(f.Rand, 3) {
 		inside, keys, tie = "distinct "+inside, []string{argument + f.direction()}, argument
 	}
 	spell := func(keys []string) string {
@@ -136,7 +162,9 @@ func (f *flow) aggregateCall(name string, in vec.Schema, mayBeDistinct bool, tie
 		}
 		return name + "(" + inside + " order by " + strings.Join(keys, ", ") + ")" + filter
 	}
-	return call{f.fresh(name), spell(keys), spell(append(keys, tie)), function.slack}
+	// DuckDB's approx_count_distinct is an estimate of what Reprise's gives.
+	sql := strings.Replace(spell(append(keys, tie)), "approx_count_distinct(", "count(distinct ", 1)
+	return call{f.fresh(name), spell(keys), sql, function.slack}
 }
 
 func spellCalls(calls []call) (reprise, sql string) {
@@ -167,7 +195,7 @@ func (f *flow) aggregateWith(in relation, functions []string) relation {
 	keys := some(f.Rand, in.schema, 0, 2).Names()
 	calls := []call{{name: f.fresh("rows"), reprise: "count(*)", sql: "count(*)"}}
 	for _, name := range functions {
-		calls = append(calls, f.aggregateCall(name, in.schema, true, func(argument string) string { return "place, " + argument }))
+		calls = append(calls, f.aggregateCall(name, in.schema, func(argument string) string { return "place, " + argument }))
 	}
 	reprise, sql := spellCalls(calls)
 	return f.settle(f.add("aggregate", fmt.Sprintf("input: %s, group_by: [%s], columns: {%s}", in.name, strings.Join(keys, ", "), reprise),

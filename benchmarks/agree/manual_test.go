@@ -41,7 +41,7 @@ func TestEveryDifferenceIsInTheManual(t *testing.T) {
 }
 
 // volatile lists the functions that have no fixed answer to compare.
-var volatile = []string{"random", "now", "current_timestamp", "today", "current_date"}
+var volatile = []string{"random", "now", "current_timestamp", "today", "current_date", "get_current_timestamp", "transaction_timestamp"}
 
 func TestEveryScalarFunctionGivesValuesToCompare(t *testing.T) {
 	scalars, _, _ := strings.Cut(manual(t, "functions.md"), "## Aggregates")

@@ -132,6 +132,9 @@ func (f *flow) ranking(name string, w windowing) call {
 func (f *flow) shifted(name string, w windowing) call {
 	c := pick(f.Rand, w.in...)
 	offset := fmt.Sprint(", ", f.IntN(6)-2)
+	if ints := only(w.in, func(other vec.Field) bool { return other.Type == vec.Int }); ints != nil && oneIn(f.Rand, 2) {
+		offset = ", " + pick(f.Rand, ints...).Name + " % 4"
+	}
 	otherwise := f.operand(only(w.in, func(other vec.Field) bool { return other.Type == c.Type }), c)
 	text := name + "(" + c.Name + pick(f.Rand, "", offset, offset+", "+otherwise) + pick(f.Rand, "", " ignore nulls") + ")"
 	return call{name: f.fresh(name), reprise: text, sql: text + w.over(wholeFrame)}
@@ -155,7 +158,7 @@ var onlyAggregates = regexp.MustCompile(`(?s)^(first|last)\((distinct |.* filter
 
 func (f *flow) framedAggregate(name string, w windowing) call {
 	frame := f.frame(w)
-	c := f.aggregateCall(name, w.in, frame == wholeFrame, func(string) string { return w.order() })
+	c := f.aggregateCall(name, w.in, func(string) string { return w.order() })
 	if onlyAggregates.MatchString(c.reprise) {
 		return f.framedAggregate(name, w)
 	}

@@ -13,6 +13,8 @@ func (s *stage) function(call expr.WindowCall) function {
 		return f
 	}
 	switch {
+	case call.Count != nil:
+		return s.varyingNth(call)
 	case call.Func == expr.Nth:
 		return s.framed(call.Frame, s.nth(call))
 	case call.Arg == nil:

@@ -8,39 +8,57 @@ import (
 
 // nth gives the value at one place in each frame.
 func (s *stage) nth(call expr.WindowCall) overFrames {
-	values := cursor{}
-	var narrow func(span) (span, error)
-	if call.IgnoreNulls {
-		values.track, narrow = s.withoutNulls(call.Arg)
-	} else {
-		values.track = s.tape.column(call.Arg.Eval)
-	}
-	picks := accumulate.NewPicks(call.Type)
+	f := s.newFinder(call)
 	return func(frames []span) (*vec.Vector, error) {
 		for _, frame := range frames {
-			if narrow != nil {
-				var err error
-				if frame, err = narrow(frame); err != nil {
-					return nil, err
-				}
+			if err := f.add(frame, call.N); err != nil {
+				return nil, err
 			}
-			row := frame.from + call.N - 1
-			if call.N < 0 {
-				row = frame.to + call.N
-			}
-			if !frame.holds(row) {
-				picks.AddNull()
-				continue
-			}
-			if !values.holds(row) {
-				if err := values.find(row); err != nil {
-					return nil, err
-				}
-			}
-			picks.Add(values.values, int(row-values.from))
 		}
-		return picks.Take(), nil
+		return f.picks.Take(), nil
 	}
+}
+
+// finder collects values by their places in frames.
+type finder struct {
+	values cursor
+	// narrow is nil unless nulls are ignored. See withoutNulls.
+	narrow func(span) (span, error)
+	picks  *accumulate.Picks
+}
+
+func (s *stage) newFinder(call expr.WindowCall) *finder {
+	f := &finder{picks: accumulate.NewPicks(call.Type)}
+	if call.IgnoreNulls {
+		f.values.track, f.narrow = s.withoutNulls(call.Arg)
+	} else {
+		f.values.track = s.tape.column(call.Arg.Eval)
+	}
+	return f
+}
+
+// add picks the value at place n of a frame, or null if there is none. A negative n counts from the end.
+func (f *finder) add(frame span, n int64) (err error) {
+	if f.narrow != nil {
+		if frame, err = f.narrow(frame); err != nil {
+			return err
+		}
+	}
+	row := frame.from + n - 1
+	if n < 0 {
+		row = frame.to + n
+	}
+	if !frame.holds(row) {
+		f.picks.AddNull()
+		return nil
+	}
+	if !f.values.holds(row) {
+		if err := f.values.find(row); err != nil {
+			return err
+		}
+	}
+	f.picks.Add(f.values.values, int(row-f.values.from))
+	return nil
 }
 
 // withoutNulls adds a track of the values that are not null. narrow turns a frame into the rows of that track.

@@ -113,6 +113,8 @@ var aggregates = []string{
 	"arg_max(%s, k)", "last(%s order by small desc)", "string_agg(%s, '/' order by k)", "max(%s) filter (small > 0)",
 	"count(*)", "count(*) filter (k > 3)", `sum("double")`, `avg("double")`, `median("double")`, "sum(small)", `avg("int")`, `sum("decimal(5,2)")`,
 	`avg("decimal(38,3)")`, `median("decimal(38,3)")`, `quantile_cont("timestamp", 0.7)`, `stddev("int")`, "var_pop(small / 7)", `bool_and("boolean")`,
+	"mode(%s)", "count(distinct %s)", "list(distinct %s)", "sum(distinct small)", "median(distinct small)", `avg(distinct "double")`, "corr(small, k)",
+	"regr_sxx(k, small)", "covar_samp(distinct k, small)", "kurtosis(small / 7)", `product("double")`, `bit_and("int")`, "bit_or(small)", `bit_xor("int")`,
 }
 
 // aggregate computes a call over some rows as the aggregate operator does.
@@ -153,7 +155,8 @@ func randomQuestion(random *rand.Rand, ordered bool) question {
 		return pick(random, rankings...)
 	case 1:
 		sign := pick(random, -1, 1)
-		text := fmt.Sprintf("%s(%s, %d, %[2]s%[4]s)", map[int]string{-1: "lag", 1: "lead"}[sign], name, n, nulls)
+		offset := fmt.Sprintf(pick(random, "%d", "if(k = k, %d, %[1]d)"), n) // the second is no constant
+		text := fmt.Sprintf("%s(%s, %s, %[2]s%[4]s)", map[int]string{-1: "lag", 1: "lead"}[sign], name, offset, nulls)
 		return question{text, func(o *oracle, row int) string {
 			beyond := o.where(func(other int) bool { return cmp.Compare(other, row) == sign })
 			return o.nth(column, beyond, sign*n, nulls != "", o.rows.Cols[column].String(row))
@@ -177,6 +180,6 @@ func randomQuestion(random *rand.Rand, ordered bool) question {
 // randomTotal asks for an aggregate of the whole partition that needs no sort.
 func randomTotal(random *rand.Rand) question {
 	text := pick(random, "count(*)", `count("text")`, "count(*) filter (k > 3)", `min("double")`, `max("decimal(38,3)")`, `max("date") filter (small > 0)`,
-		`sum("double")`, "sum(small)", `avg("decimal(5,2)")`, `stddev("int")`, `bool_and("boolean")`)
+		`sum("double")`, "sum(small)", `avg("decimal(5,2)")`, `stddev("int")`, `bool_and("boolean")`, "regr_slope(small, k)", "product(small)", `bit_xor("int")`)
 	return question{text + " over ()", func(o *oracle, _ int) string { return o.aggregate(text, vec.Sequence(nil, o.rows.Rows)) }}
 }

@@ -32,6 +32,9 @@ func ranking(call expr.WindowCall) function {
 			last = rank
 		})
 	case expr.Ntile:
+		if call.Count != nil {
+			return varyingNtile(call)
+		}
 		return counts(func(c *chunk, out []int64) {
 			for i, partition := range c.partitions {
 				out[i] = bucket(c.first+int64(i)-partition.from, partition.len(), call.N)

@@ -39,31 +39,23 @@ func listOf(connective string, conditions []*Node) *Node {
 
 // Columns returns the columns of a schema that an expression names, in ascending order.
 func (n *Node) Columns(schema vec.Schema) (columns []int) {
-	n.walk(func(n *Node) {
-		if n.form != formColumn {
-			return
-		}
-		if column, err := schema.Find(n.text); err == nil {
+	for _, name := range n.freeNames() {
+		if column, err := schema.Find(name); err == nil {
 			columns = append(columns, column)
 		}
-	})
+	}
 	slices.Sort(columns)
 	return slices.Compact(columns)
 }
 
 // Renamed returns a row-wise expression with each of its columns, which a schema has, under the name that rename gives.
 func (n *Node) Renamed(schema vec.Schema, rename func(column int) string) *Node {
-	renamed := *n
-	if n.form == formColumn {
-		if column, err := schema.Find(n.text); err == nil {
-			renamed.text = rename(column)
+	return n.withFreeNames(func(name string) string {
+		if column, err := schema.Find(name); err == nil {
+			return rename(column)
 		}
-	}
-	renamed.args = nil
-	for _, arg := range n.args {
-		renamed.args = append(renamed.args, arg.Renamed(schema, rename))
-	}
-	return &renamed
+		return name
+	})
 }
 
 // Implied returns a weaker condition that an OR implies, made of those conjuncts of its operands that usable accepts. It

@@ -54,19 +54,26 @@ func swelling(f function) function {
 }
 
 func (b *binder) call(n *Node) *term {
+	if b.misplacesLambda(n) {
+		return nil
+	}
 	if b.isWindowCall(n) {
 		return b.windowCall(n)
 	}
 	if _, ok := aggregates[n.text]; ok {
 		return b.aggregate(n)
 	}
+	if f, ok := lambdaFunctions[n.text]; ok {
+		return b.lambdaCall(n, f)
+	}
 	f, ok := functions[n.text]
 	if !ok {
 		if err := unsupportedFunctions.Find("function", n.text); err != nil {
-			b.report(err) // its arguments may be lambdas, whose names are no columns
+			b.report(err) // its arguments may be names that are no columns
 			return nil
 		}
-		b.report(suggest.Unknown("function", n.text, slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates)), slices.Sorted(maps.Keys(windowFunctions)))))
+		b.report(suggest.Unknown("function", n.text, slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates)),
+			slices.Sorted(maps.Keys(windowFunctions)), slices.Sorted(maps.Keys(lambdaFunctions)))))
 		// It may be a misspelt aggregate, so its columns need not be grouped.
 		b.overRows(n.args, b.inAggregate)
 		return nil

@@ -23,7 +23,7 @@ func TestReferenceListsEveryFunction(t *testing.T) {
 			}
 		}
 	}
-	known := slices.Concat(slices.Collect(maps.Keys(functions)), slices.Collect(maps.Keys(aggregates)))
+	known := slices.Concat(slices.Collect(maps.Keys(functions)), slices.Collect(maps.Keys(aggregates)), slices.Collect(maps.Keys(lambdaFunctions)))
 	for _, name := range slices.Concat(known, listed) {
 		if inTable, inDocs := slices.Contains(known, name), slices.Contains(listed, name); inTable != inDocs {
 			t.Errorf("%s: exists is %t, but listed is %t", name, inTable, inDocs)

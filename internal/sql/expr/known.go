@@ -63,7 +63,10 @@ var totalAggregates = []Aggregate{
 
 // CanFailWithin is like Call.CanFailWithin.
 func (c WindowCall) CanFailWithin(known Known) bool {
-	frame := []*Bound{c.Frame.Start.Key, c.Frame.Start.Limit, c.Frame.End.Key, c.Frame.End.Limit}
+	if c.Func == Ntile && c.Count != nil {
+		return true
+	}
+	frame := []*Bound{c.Count, c.Frame.Start.Key, c.Frame.Start.Limit, c.Frame.End.Key, c.Frame.End.Limit}
 	return c.Call.CanFailWithin(known) || slices.ContainsFunc(frame, func(b *Bound) bool { return b.CanFailWithin(known) })
 }
 

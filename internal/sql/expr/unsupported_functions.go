@@ -61,17 +61,17 @@ var unsupportedFunctions = suggest.Unsupported{
 		to_decades to_hours to_microseconds to_millennia to_milliseconds to_minutes to_months to_quarters to_seconds
 		to_weeks to_years
 
-		apply filter grade_up reduce
-		array_apply array_cosine_distance array_cosine_similarity array_cross_product
-		array_distance array_dot_product array_filter array_grade_up array_has_all array_has_any array_inner_product
-		array_intersect array_negative_dot_product array_negative_inner_product array_pop_back array_pop_front array_reduce
-		array_resize array_select array_transform array_where array_zip
-		list_apply list_approx_count_distinct list_bit_and list_bit_or
+		grade_up
+		array_cosine_distance array_cosine_similarity array_cross_product
+		array_distance array_dot_product array_grade_up array_has_all array_has_any array_inner_product
+		array_intersect array_negative_dot_product array_negative_inner_product array_pop_back array_pop_front
+		array_resize array_select array_where array_zip
+		list_approx_count_distinct list_bit_and list_bit_or
 		list_bit_xor list_cosine_distance list_cosine_similarity list_distance
-		list_dot_product list_entropy list_filter list_grade_up list_has_all list_has_any list_histogram
+		list_dot_product list_entropy list_grade_up list_has_all list_has_any list_histogram
 		list_inner_product list_intersect list_kurtosis list_kurtosis_pop list_mad list_median list_mode
-		list_negative_dot_product list_negative_inner_product list_product list_reduce list_resize list_select list_sem
-		list_skewness list_stddev_pop list_stddev_samp list_transform list_var_pop list_var_samp list_where
+		list_negative_dot_product list_negative_inner_product list_product list_resize list_select list_sem
+		list_skewness list_stddev_pop list_stddev_samp list_var_pop list_var_samp list_where
 		list_zip
 
 		element_at map map_concat map_contains map_contains_entry map_contains_value map_entries map_extract

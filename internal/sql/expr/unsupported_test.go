@@ -11,7 +11,6 @@ func TestAMissingFeatureIsNotATypo(t *testing.T) {
 		entropy(f) => the function "entropy" is not supported
 		NVL(n, 0) => the function "nvl" is not supported; use coalesce
 		asinh(f) => the function "asinh" is not supported
-		list_transform([1], v -> v + 1) => the function "list_transform" is not supported
 		i = any([1, 2]) => the function "any" is not supported
 		extract(nanosecond from ts) => the date part "nanosecond" is not supported
 		current_time => the keyword "current_time" is not supported
@@ -66,7 +65,8 @@ func TestNoFunctionIsListedAsUnsupported(t *testing.T) {
 			_, scalar := functions[name]
 			_, aggregate := aggregates[name]
 			_, window := windowFunctions[name]
-			if scalar || aggregate || window || hasOwnSyntax(name) || listed[name] {
+			_, takesLambda := lambdaFunctions[name]
+			if scalar || aggregate || window || takesLambda || hasOwnSyntax(name) || listed[name] {
 				t.Errorf("%s exists, or is listed twice", name)
 			}
 			listed[name] = true

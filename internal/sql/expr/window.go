@@ -26,8 +26,20 @@ type WindowCall struct {
 	Frame Frame
 	// N is the number of Ntile's buckets, or Nth's place: 1 is the frame's first row, and -1 its last.
 	N int64
+	// Count takes the place of N where that is no constant. For lag and lead it then counts from the current row, in a
+	// Direction of -1 or 1, and the frame is the partition.
+	Count     *Bound
+	Direction int64
 	// IgnoreNulls says that Nth counts only the rows in which Arg is not null.
 	IgnoreNulls bool
+}
+
+// Mark marks the columns that the call reads.
+func (c WindowCall) Mark(used vec.Columns) {
+	c.Call.Mark(used)
+	if c.Count != nil {
+		c.Count.Mark(used)
+	}
 }
 
 // windowing collects the calls in one expression of a window operator.
@@ -136,37 +148,50 @@ func (b *binder) ranking(n *Node, computes Aggregate, call *WindowCall) (finish 
 	if computes == PercentRank || computes == CumeDist {
 		call.Type = vec.Double
 	}
-	if computes == Ntile {
-		var ok bool
-		call.N, ok = b.wholeNumber(n, n.args[0], "the number of buckets", 1)
-		if !ok {
-			return nil
-		}
+	if computes == Ntile && !b.count(n, n.args[0], "the number of buckets", 1, call) {
+		return nil
 	}
 	return unchanged
+}
+
+// count sets a call's N if an argument is a constant, which must be at least some number, and otherwise its Count. It
+// returns false if it has reported a problem.
+func (b *binder) count(n, arg *Node, role string, least int64, call *WindowCall) (ok bool) {
+	t := b.overRows([]*Node{arg}, true)[0]
+	switch {
+	case t == nil:
+		return false
+	case t.isValue():
+		call.N, ok = b.wholeNumber(n, arg, role, least)
+		return ok
+	}
+	t, err := require(t, vec.Int, role)
+	if err == nil {
+		call.Count, err = newBound(t), t.failure
+	}
+	b.reportIn(n, err)
+	return err == nil
 }
 
 func (b *binder) nth(n *Node, direction int64, call *WindowCall) (finish func(*term) *term) {
 	shifts := n.text == "lag" || n.text == "lead"
 	least := int64(1)
-	count := int64(1)
-	ok := true
 	if shifts {
 		least = -farthest
 	}
-	if len(n.args) > 1 {
-		count, ok = b.wholeNumber(n, n.args[1], "its second argument", least)
-	}
+	call.N = 1
+	ok := len(n.args) < 2 || b.count(n, n.args[1], "its second argument", least, call)
 	args := b.overRows(n.args, true)
 	if !ok || slices.Contains(args, nil) {
 		return nil
 	}
 	call.Func = Nth
-	call.N = direction * count
+	call.N *= direction
 	if shifts {
 		call.aim()
 	}
-	origin := args[0].field()
+	own := args[0]
+	origin := own.field()
 	d := &draftCall{Call: Call{Type: args[0].typ}, args: args, finish: unchanged}
 	if err := errors.Join(args[0].failure, d.withDefault(call.IgnoreNulls)); err != nil {
 		b.reportIn(n, err)
@@ -174,12 +199,27 @@ func (b *binder) nth(n *Node, direction int64, call *WindowCall) (finish func(*t
 	}
 	call.Arg = newBound(d.args[0])
 	call.Type = d.Type
+	if call.Count != nil && len(args) > 2 {
+		d.finish = beyondOwnRow(call.Count.root, own, d.finish)
+	}
 	return func(t *term) *term { return passedOn(d.finish(t), origin) }
+}
+
+// beyondOwnRow keeps the default of lag or lead from the rows whose offset is null, which get null, and from those whose
+// offset is 0, which get their own value even if nulls are ignored.
+func beyondOwnRow(offset, own *term, finish func(*term) *term) func(*term) *term {
+	return func(found *term) *term {
+		stays, _ := compare("=", offset, integer(vec.Int, 0)) // which takes any ints
+		return apply(own.typ, firstTrue{}, isNull(offset), null(own.typ), stays, own, finish(found))
+	}
 }
 
 // aim sets the frame of lag or lead so that position N in it is N rows away from the current row.
 func (c *WindowCall) aim() {
 	switch {
+	case c.Count != nil:
+		c.Frame = Frame{}
+		c.Direction = c.N
 	case c.N < 0:
 		c.Frame = Frame{End: rowsEdge(-1)}
 	case c.N > 0:
