@@ -28,11 +28,12 @@ var fractions = []string{", 0", ", 0.25", ", 0.5", ", 0.9", ", 1"}
 var aggregateFunctions = []aggregateFunction{
 	{names: "count min max", argument: nameOf},
 	{names: "count_if countif bool_and bool_or", argument: ofType(vec.Boolean)},
-	{names: "sum avg mean fsum kahan_sum sumkahan favg", argument: summable, slack: summed},
+	{names: "sum avg mean", argument: summable, slack: summed},
+	{names: "fsum kahan_sum sumkahan favg", argument: modest, slack: summed}, // DuckDB's make NaN of an infinity
 	{names: "var_samp var_pop variance stddev stddev_samp stddev_pop", argument: modest, slack: summed},
 	{names: "sem skewness kurtosis kurtosis_pop", argument: digit, slack: summed},
 	{names: "product", argument: digit, slack: summed},
-	{names: "geomean geometric_mean", argument: positive, slack: summed},
+	{names: "geomean geometric_mean", argument: positive, slack: summed, plain: true},
 	{names: "corr covar_pop covar_samp regr_slope regr_intercept regr_r2 regr_sxy regr_count", argument: digit, more: []string{", DIGIT"}, slack: summed},
 	{names: "regr_avgx regr_avgy regr_sxx regr_syy", argument: digit, more: []string{", DIGIT"}, slack: summed, plain: true},
 	{names: "bit_and bit_or bit_xor", argument: ofType(vec.Int)},
@@ -134,6 +135,8 @@ func interpolable(c vec.Field) string {
 type call struct {
 	name, reprise, sql string
 	slack              func(vec.Type) string
+	// outer is a function that DuckDB applies to its result, if any.
+	outer string
 }
 
 // aggregateCall returns a random call to a function, or count(*) if no column suits it. DuckDB is also told what
@@ -162,14 +165,19 @@ func (f *flow) aggregateCall(name string, in vec.Schema, ties func(argument stri
 		}
 		return name + "(" + inside + " order by " + strings.Join(keys, ", ") + ")" + filter
 	}
-	// DuckDB's approx_count_distinct is an estimate of what Reprise's gives.
-	sql := strings.Replace(spell(append(keys, tie)), "approx_count_distinct(", "count(distinct ", 1)
-	return call{f.fresh(name), spell(keys), sql, function.slack}
+	c := call{name: f.fresh(name), reprise: spell(keys), sql: spell(append(keys, tie)), slack: function.slack}
+	switch name {
+	case "approx_count_distinct": // DuckDB's is an estimate of what Reprise's gives
+		c.sql = "count(distinct " + argument + ")" + filter
+	case "geomean", "geometric_mean": // DuckDB's is this macro, which takes no FILTER or OVER
+		c.outer, c.sql = "exp", "avg(ln("+argument+"))"+filter
+	}
+	return c
 }
 
 func spellCalls(calls []call) (reprise, sql string) {
 	return commas(calls, func(c call) string { return c.name + ": " + yaml(c.reprise) }),
-		commas(calls, func(c call) string { return c.sql + " as " + c.name })
+		commas(calls, func(c call) string { return c.outer + "(" + c.sql + ") as " + c.name })
 }
 
 // settle compares the output of some calls, and returns its exact columns, which other operators can rely on.

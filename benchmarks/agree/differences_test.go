@@ -106,7 +106,7 @@ var differences = []difference{
 		return failed(c.got) && holds(c.want, func(t time.Time) bool { return t.Year() > 292_000 || t.Year() < -290_000 })
 	}},
 	{"`printf`", func(c cell) bool {
-		return c.is(`^printf`) && holds(c.args, func(x float64) bool { return math.Abs(x) > 1e17 && !math.IsInf(x, 0) })
+		return c.is(`^printf|^format`) && holds(c.args, func(x float64) bool { return math.Abs(x) > 1e17 && !math.IsInf(x, 0) })
 	}},
 	{"A sum of decimals with over 38 digits", func(c cell) bool { return c.is(`^list_sum`) && c.onlyRepriseFails(`out of range for decimal\(38`) }},
 	{"JSON", func(c cell) bool { return c.is(`^json_valid`) && c.got == false && c.argIs(0, `(?i)nan|inf`) }},

@@ -47,7 +47,8 @@ func TestEveryScalarFunctionGivesValuesToCompare(t *testing.T) {
 	scalars, _, _ := strings.Cut(manual(t, "functions.md"), "## Aggregates")
 	g := newGrower(t, rand.New(rand.NewPCG(0, 1)))
 	for _, name := range functionsIn(t, scalars) {
-		if !slices.Contains(volatile, name) && !g.agreesOnACallTo(name) {
+		// The forms compare where error fails, but it has no value.
+		if !slices.Contains(volatile, name) && name != "error" && !g.agreesOnACallTo(name) {
 			t.Errorf("no form gives a value of %s", name)
 		}
 	}

@@ -158,7 +158,11 @@ var onlyAggregates = regexp.MustCompile(`(?s)^(first|last)\((distinct |.* filter
 
 func (f *flow) framedAggregate(name string, w windowing) call {
 	frame := f.frame(w)
-	c := f.aggregateCall(name, w.in, func(string) string { return w.order() })
+	ties := w.order()
+	if name == "mode" {
+		ties += ", place is null" // DuckDB drops an order that is the window's own, and then breaks ties by rows of earlier frames
+	}
+	c := f.aggregateCall(name, w.in, func(string) string { return ties })
 	if onlyAggregates.MatchString(c.reprise) {
 		return f.framedAggregate(name, w)
 	}

@@ -68,7 +68,7 @@ type layout struct {
 	width, precision int
 }
 
-// parseLayout reports whether a specification is a supported one for an int, a double or text.
+// parseLayout reports whether a specification is a supported one for a type.
 func parseLayout(text string, typ vec.Type) (l layout, ok bool) {
 	m := specification().FindStringSubmatch(text)
 	if m == nil {
@@ -78,7 +78,7 @@ func parseLayout(text string, typ vec.Type) (l layout, ok bool) {
 	l.width, _ = strconv.Atoi(m[6])
 	l.precision, _ = strconv.Atoi(cmp.Or(m[8], "-1"))
 	switch {
-	case l.zeros && m[5] != "", l.commas && l.width > 0:
+	case l.zeros && m[5] != "", l.commas && l.width > 0, typ == vec.Boolean && l.precision >= 0:
 		return l, false
 	case typ == vec.Int:
 		return l, l.precision < 0 && strings.Contains("bdoxX", l.verb) && (!l.commas || l.verb == "" || l.verb == "d")
@@ -89,18 +89,18 @@ func parseLayout(text string, typ vec.Type) (l layout, ok bool) {
 }
 
 func formatted(text string, t *term) (*term, error) {
-	switch {
-	case t.isNull():
+	if t.isNull() {
 		return null(vec.Text), nil
-	case t.typ == vec.Int:
-	case t.typ.Numeric():
+	}
+	if t.typ.Kind == vec.KindDecimal {
 		t = convert(t, vec.Double)
-	default:
-		t = convert(t, vec.Text)
 	}
 	l, ok := parseLayout(text, t.typ)
 	if !ok {
 		return nil, fmt.Errorf("the specification {:%s} is not supported for %s", brief(text), t.typ)
+	}
+	if !t.typ.Numeric() {
+		t = convert(t, vec.Text)
 	}
 	return apply(vec.Text, rowwise(func(r *row) error {
 		switch r.args[0].Type {

@@ -15,5 +15,6 @@ func TestFormat(t *testing.T) {
 		format('{} {0}', i) => error: number all
 		format('a}') => error: a brace itself
 		format('{:.2f}', i) => error: {:.2f} is not supported for int
+		format('{:.2}', b) => error: {:.2} is not supported for boolean
 		format('{:g}', f) => error: {:g} is not supported for double`)
 }

@@ -82,7 +82,9 @@ var operatorTemplates = []string{
 	"try_cast(? as int)", "try_cast(? as bytes)", "cast(? as struct(b int[], a text))", "try_cast(? as text[][])",
 	"date_add(?, interval (?) day)", "time_bucket(interval 5 week, ?)", "make_timestamp(big, z, i, z, z, ?)",
 	"date_trunc('month', ?)", "date_diff('week', ?, ?)", "date_sub('year', ?, ?)", "date_part('doy', ?)", "list_sort(?, 'desc')",
-	"printf('%5s %x %.1f', ?, ?, ?)",
+	"printf('%5s %x %.1f', ?, ?, ?)", "format('{:5} {}', ?, ?)", "list_aggregate(?, 'max')",
+	"list_transform(?, (v, k) -> [v, ?][k])", "list_filter(?, v -> v = ?)", "list_reduce(?, (a, v) -> greatest(a, v, ?))",
+	"list_reduce(?, (a, v, k) -> a || v || k, ?)", "case when b then [[(?) || u || v for u in l] for v in ?] end",
 }
 
 func TestResultsDependOnRowsAlone(t *testing.T) {
@@ -90,7 +92,7 @@ func TestResultsDependOnRowsAlone(t *testing.T) {
 	operands := append(s.Schema.Names(), "null", "[]", "[null]", "2", "-1", "0.5", "''", "'a'", "'%Y'", "'day'", "[1, 2]", "{'a': 1}", "x", "i", "x", "i")
 	templates := slices.Clone(operatorTemplates)
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
-		if f := functions[name]; f.bind != nil && !f.volatile && name != "make_timestamp" {
+		if f := functions[name]; f.bind != nil && !f.volatile && name != "make_timestamp" && !strings.Contains(name, "aggr") {
 			needed := slices.IndexFunc(append(slices.Clone(f.params), anyArg("").or(nil)), func(p param) bool { return p.optional })
 			templates = append(templates, name+"("+strings.TrimPrefix(strings.Repeat(", ?", needed), ", ")+")")
 		}
