@@ -24,8 +24,15 @@ type Moving interface {
 	Size() int
 }
 
-// Moving returns an empty queue for a function that is no extreme, does not depend on order, and is no quantile with
-// DISTINCT.
+// Moves reports whether a function other than min or max has a Moving.
+func (f Function) Moves() bool {
+	if f.Func == expr.Mode {
+		return !f.Distinct && len(f.Order) == 0
+	}
+	return !f.Func.DependsOnOrder() && (!f.Distinct || !f.Holistic())
+}
+
+// Moving returns an empty queue for a function that Moves.
 func (f Function) Moving() Moving {
 	if f.Distinct {
 		f.Distinct = false
@@ -35,6 +42,8 @@ func (f Function) Moving() Moving {
 		return newMovingStatistic(s)
 	}
 	switch {
+	case f.Func == expr.Mode:
+		return &movingMode{picks: NewPicks(f.Type)}
 	case f.isBitwise():
 		return &movingBits{noted: bitwise{function: f.Func}}
 	case f.Func == expr.Count:

@@ -15,22 +15,27 @@ type movingDistinct struct {
 	// copies counts the values in the queue, by their sort keys.
 	copies map[string]*int64
 	size   int
-	// entering and leaving are the vectors at the two ends of the queue.
-	entering, leaving keyed
+	ends   keyedEnds
 }
 
-// keyed is a vector with its values normalized, so that -0 is 0, and their sort keys.
+// keyed is the values that have been taken from a vector, and their sort keys, in which -0 is 0.
 type keyed struct{ of, values, keys *vec.Vector }
 
+// keyedEnds remembers the vectors from which values last entered a queue, and last left it.
+type keyedEnds [2]keyed
+
+// at returns what take makes of a vector at one end, with its keys.
+func (e *keyedEnds) at(v *vec.Vector, sign int64, take func(*vec.Vector) *vec.Vector) keyed {
+	end := &e[vec.Bit(sign < 0)]
+	if end.of != v {
+		values := take(v)
+		*end = keyed{v, values, rowsort.Encode([]rowsort.Key{{Values: values.AsKeys()}}, &vec.Batch{Rows: v.Len})}
+	}
+	return *end
+}
+
 func (m *movingDistinct) Move(values *vec.Vector, from, to int, sign int64) {
-	end := &m.entering
-	if sign < 0 {
-		end = &m.leaving
-	}
-	if end.of != values {
-		normal := values.AsKeys()
-		*end = keyed{values, normal, rowsort.Encode([]rowsort.Key{{Values: normal}}, &vec.Batch{Rows: values.Len})}
-	}
+	end := m.ends.at(values, sign, (*vec.Vector).AsKeys)
 	for i := from; i < to; i++ {
 		if !values.IsNull(i) && m.tally(end.keys.At(i), sign) {
 			m.Moving.Move(end.values, i, i+1, sign)

@@ -25,7 +25,7 @@ func (s *stage) function(call expr.WindowCall) function {
 	switch {
 	case f.Func == expr.Min, f.Func == expr.Max, f.Func == expr.First, f.Func == expr.Last:
 		return s.framed(call.Frame, newExtremes(f, values).results)
-	case f.Func.DependsOnOrder(), f.Distinct && f.Holistic(), needsAllValues(call) && call.Frame.Whole():
+	case !f.Moves(), needsAllValues(call) && call.Frame.Whole():
 		return s.framed(call.Frame, (&collecting{Function: f, values: cursor{track: values}}).results)
 	}
 	slide := &sliding{Moving: f.Moving(), head: cursor{track: values}, tail: cursor{track: values}, claim: s.tape.task.Space.Claim()}

@@ -113,7 +113,7 @@ var aggregates = []string{
 	"arg_max(%s, k)", "last(%s order by small desc)", "string_agg(%s, '/' order by k)", "max(%s) filter (small > 0)",
 	"count(*)", "count(*) filter (k > 3)", `sum("double")`, `avg("double")`, `median("double")`, "sum(small)", `avg("int")`, `sum("decimal(5,2)")`,
 	`avg("decimal(38,3)")`, `median("decimal(38,3)")`, `quantile_cont("timestamp", 0.7)`, `stddev("int")`, "var_pop(small / 7)", `bool_and("boolean")`,
-	"mode(%s)", "count(distinct %s)", "list(distinct %s)", "sum(distinct small)", "median(distinct small)", `avg(distinct "double")`, "corr(small, k)",
+	"mode(%s)", "mode(small)", "mode(small order by k desc)", "count(distinct %s)", "list(distinct %s)", "sum(distinct small)", "median(distinct small)", `avg(distinct "double")`, "corr(small, k)",
 	"regr_sxx(k, small)", "covar_samp(distinct k, small)", "kurtosis(small / 7)", `product("double")`, `bit_and("int")`, "bit_or(small)", `bit_xor("int")`,
 }
 

@@ -78,7 +78,7 @@ func parseLayout(text string, typ vec.Type) (l layout, ok bool) {
 	l.width, _ = strconv.Atoi(m[6])
 	l.precision, _ = strconv.Atoi(cmp.Or(m[8], "-1"))
 	switch {
-	case l.zeros && m[5] != "", l.commas && l.width > 0, typ == vec.Boolean && l.precision >= 0:
+	case l.zeros && m[5] != "", l.commas && l.width > 0, typ == vec.Boolean && (l.precision >= 0 || l.verb != ""):
 		return l, false
 	case typ == vec.Int:
 		return l, l.precision < 0 && strings.Contains("bdoxX", l.verb) && (!l.commas || l.verb == "" || l.verb == "d")
