@@ -119,7 +119,7 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.cluster, "cluster", "", "use the node at `HOST:PORT` (default $REPRISE_CLUSTER, else run in this process)")
 	flags.StringVar(&a.secretFile, "secret-file", "", "`file` with the cluster's secret (default $REPRISE_SECRET, $REPRISE_SECRET_FILE, else in the config folder)")
 	root.AddCommand(
-		a.runCommand(), a.uiCommand(), a.planCommand(), a.showCommand(), a.cacheCommand(), a.runsCommand(), a.statusCommand(), a.waitCommand(),
+		a.runCommand(), a.sqlCommand(), a.uiCommand(), a.planCommand(), a.showCommand(), a.cacheCommand(), a.runsCommand(), a.statusCommand(), a.waitCommand(),
 		a.pauseCommand(), a.resumeCommand(), a.updateCommand(), a.cancelCommand(),
 		a.nodeCommand(), a.nodesCommand(), a.certificateCommand(), a.operatorsCommand(), a.schemaCommand(),
 		a.versionCommand(),

@@ -42,7 +42,7 @@ func (a *app) complete(command *cobra.Command) {
 			}
 			switch {
 			case name == "FILE":
-				return []string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt
+				return []string{"yaml", "yml", "json", "sql"}, cobra.ShellCompDirectiveFilterFileExt
 			case strings.Contains(name, "NAME"):
 				return operatorNames(command, args, "")
 			case name == "[TYPE]":

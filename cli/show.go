@@ -33,9 +33,14 @@ func (a *app) showCommand() *cobra.Command {
 		RunE:    a.onWorkflow(func(ctx context.Context, s *session) error { return s.show(ctx, f) }),
 	}
 	command.Flags().StringVar(&f.run, "run", "", "the run's `ID` (default the latest)")
+	f.addTo(command)
+	return command
+}
+
+// addTo adds the flags that say how to print rows.
+func (f *showFlags) addTo(command *cobra.Command) {
 	command.Flags().StringVar(&f.name, "format", "table", strings.Join(display.Formats, ", ")+"; --json means jsonl")
 	command.Flags().Int64Var(&f.limit, "limit", 0, fmt.Sprintf("at most `N` rows (default %d for a table, else all)", tableRows))
-	return command
 }
 
 func (f *showFlags) check(a *app, command *cobra.Command) (err error) {
@@ -82,7 +87,10 @@ func (s *session) show(ctx context.Context, f showFlags) error {
 func (s *session) printTable(result *client.Result, limit int64, showArgs ...string) error {
 	err := display.Table.Write(s.stdout, result, limit)
 	if err == nil && result.Rows > limit {
-		all := s.suggestion("show", append(showArgs, "--format", "csv")...)
+		all := "add --format csv"
+		if s.file != "" {
+			all = s.suggestion("show", append(showArgs, "--format", "csv")...)
+		}
 		_, err = fmt.Fprintf(s.stdout, "… and %s; for all: %s\n", count(result.Rows-limit, "more row"), display.Safe(all))
 	}
 	return err

@@ -36,8 +36,10 @@ type Error struct {
 
 // Problem is one mistake in a workflow. A workflow built in Go has no file and no lines.
 type Problem struct {
-	File     string `json:"file"`
-	Line     int    `json:"line"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Column is set for a problem in SQL.
+	Column   int    `json:"column,omitempty"`
 	Operator string `json:"operator"`
 	Message  string `json:"message"`
 }
@@ -63,7 +65,7 @@ func AsError(err error) *Error {
 		e.Kind = Unavailable
 	}
 	for _, p := range f.Problems {
-		e.Problems = append(e.Problems, Problem{p.File, int(p.Line), p.Operator, p.Message})
+		e.Problems = append(e.Problems, Problem{File: p.File, Line: int(p.Line), Column: int(p.Column), Operator: p.Operator, Message: p.Message})
 	}
 	return e
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"time"
 
 	pb "github.com/reprise-flow/reprise/proto"
@@ -100,9 +101,11 @@ func seconds(nanos int64) Seconds {
 type Step struct {
 	ID       string `json:"id"`
 	Operator string `json:"operator"`
-	Status   Status `json:"status"`
-	Reason   string `json:"reason"`
-	Workers  int    `json:"workers"`
+	// Owner is the SQL query or CTE that the operator is a part of, or else the operator.
+	Owner   string `json:"owner"`
+	Status  Status `json:"status"`
+	Reason  string `json:"reason"`
+	Workers int    `json:"workers"`
 	// Nodes is nil in a plan.
 	Nodes   []string `json:"nodes,omitzero"`
 	Outputs []Output `json:"outputs"`
@@ -250,7 +253,7 @@ func newReport(m *pb.Report) *Report {
 
 func newStep(m *pb.StepReport, inRun bool) Step {
 	s := Step{
-		ID: m.Id, Operator: m.Operator, Status: Retained, Reason: m.Reason, Workers: int(m.Workers), Outputs: []Output{},
+		ID: m.Id, Operator: m.Operator, Owner: cmp.Or(m.Owner, m.Operator), Status: Retained, Reason: m.Reason, Workers: int(m.Workers), Outputs: []Output{},
 		Writes: m.Writes, State: stepStates[m.State], Busy: seconds(m.BusyNanos), SpilledBytes: m.SpilledBytes, Untouched: m.Untouched,
 		Held: seconds(m.HeldNanos), RowsIn: m.RowsIn, BytesIn: m.BytesIn, Iteration: m.Iteration, Mixed: m.Mixed,
 		MakesCalls: m.MakesCalls, Calls: m.Calls, CallsRemembered: m.CallsRemembered, RowsSetAside: m.RowsSetAside, Left: seconds(m.LeftNanos),

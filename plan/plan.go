@@ -31,6 +31,8 @@ type Plan struct {
 	Loops []*Loop
 	// Operators names all of the workflow's operators, also those that --until left out.
 	Operators []string
+	// Queries names its sql operators and their CTEs. Each is the Owner of the steps that do its work.
+	Queries []string
 	// Types lists the types of those, each once.
 	Types []Use
 	// Warnings holds what operators said while they were bound, each after its operator's place.
@@ -52,6 +54,8 @@ type Step struct {
 	ops.Step
 	// ID is the operator's name, or NAME/PHASE.
 	ID, Operator string
+	// Owner is the query or CTE that the operator is a part of, or else the operator.
+	Owner string
 	// Where names the operator's file and line, for errors.
 	Where string
 	// Links holds the link of each of Inputs, and Ports the key of each of Outputs.

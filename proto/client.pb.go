@@ -1986,7 +1986,9 @@ type StepReport struct {
 	CallsRemembered int64  `protobuf:"varint,23,opt,name=calls_remembered,json=callsRemembered,proto3" json:"calls_remembered,omitempty"`
 	RowsSetAside    int64  `protobuf:"varint,24,opt,name=rows_set_aside,json=rowsSetAside,proto3" json:"rows_set_aside,omitempty"`
 	// About how long its calls will yet take, or 0.
-	LeftNanos     int64 `protobuf:"varint,25,opt,name=left_nanos,json=leftNanos,proto3" json:"left_nanos,omitempty"`
+	LeftNanos int64 `protobuf:"varint,25,opt,name=left_nanos,json=leftNanos,proto3" json:"left_nanos,omitempty"`
+	// The query or CTE that the operator is a part of, or else the operator. Older reports have none.
+	Owner         string `protobuf:"bytes,26,opt,name=owner,proto3" json:"owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2201,6 +2203,13 @@ func (x *StepReport) GetLeftNanos() int64 {
 		return x.LeftNanos
 	}
 	return 0
+}
+
+func (x *StepReport) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
 }
 
 type PortReport struct {
@@ -2666,11 +2675,14 @@ func (x *Failure) GetStep() string {
 }
 
 type Problem struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	File          string                 `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
-	Line          int32                  `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
-	Operator      string                 `protobuf:"bytes,3,opt,name=operator,proto3" json:"operator,omitempty"`
-	Message       string                 `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	File     string                 `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	Line     int32                  `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
+	Operator string                 `protobuf:"bytes,3,opt,name=operator,proto3" json:"operator,omitempty"`
+	Message  string                 `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
+	// These are set for a problem in SQL. The excerpt is the line, and below it a mark at the column.
+	Column        int32  `protobuf:"varint,5,opt,name=column,proto3" json:"column,omitempty"`
+	Excerpt       string `protobuf:"bytes,6,opt,name=excerpt,proto3" json:"excerpt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2729,6 +2741,20 @@ func (x *Problem) GetOperator() string {
 func (x *Problem) GetMessage() string {
 	if x != nil {
 		return x.Message
+	}
+	return ""
+}
+
+func (x *Problem) GetColumn() int32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
+func (x *Problem) GetExcerpt() string {
+	if x != nil {
+		return x.Excerpt
 	}
 	return ""
 }
@@ -4406,7 +4432,7 @@ const file_client_proto_rawDesc = "" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\"\xa9\x06\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\xbf\x06\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -4439,7 +4465,8 @@ const file_client_proto_rawDesc = "" +
 	"\x10calls_remembered\x18\x17 \x01(\x03R\x0fcallsRemembered\x12$\n" +
 	"\x0erows_set_aside\x18\x18 \x01(\x03R\frowsSetAside\x12\x1d\n" +
 	"\n" +
-	"left_nanos\x18\x19 \x01(\x03R\tleftNanosB\b\n" +
+	"left_nanos\x18\x19 \x01(\x03R\tleftNanos\x12\x14\n" +
+	"\x05owner\x18\x1a \x01(\tR\x05ownerB\b\n" +
 	"\x06_calls\"\xb9\x03\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
@@ -4479,12 +4506,14 @@ const file_client_proto_rawDesc = "" +
 	"\x04kind\x18\x01 \x01(\x0e2\x17.reprise.v1.FailureKindR\x04kind\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12/\n" +
 	"\bproblems\x18\x03 \x03(\v2\x13.reprise.v1.ProblemR\bproblems\x12\x12\n" +
-	"\x04step\x18\x04 \x01(\tR\x04step\"g\n" +
+	"\x04step\x18\x04 \x01(\tR\x04step\"\x99\x01\n" +
 	"\aProblem\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\x05R\x04line\x12\x1a\n" +
 	"\boperator\x18\x03 \x01(\tR\boperator\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage\"\xaf\x01\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage\x12\x16\n" +
+	"\x06column\x18\x05 \x01(\x05R\x06column\x12\x18\n" +
+	"\aexcerpt\x18\x06 \x01(\tR\aexcerpt\"\xaf\x01\n" +
 	"\vReadRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x12\n" +

@@ -6,15 +6,18 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/python/pycode"
+	"github.com/reprise-flow/reprise/internal/ops/sqlquery"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
-// WithCode is Document with the files of the workflow's Python operators attached, as they are now. The parameters'
+// WithCode is Document with the files of the workflow's Python and SQL operators attached, as they are now. The parameters'
 // values may be part of their paths. Whatever is wrong or missing is left for compiling to report.
 func (w *Workflow) WithCode(set map[string]string) *pb.Document {
-	if !bytes.Contains(w.document.Text, []byte(pycode.OperatorType)) {
+	mentions := func(kind string) bool { return bytes.Contains(w.document.Text, []byte(kind)) }
+	if IsScript(w.document) || !mentions(pycode.OperatorType) && !mentions(sqlquery.SQL.Type) {
 		return w.document
 	}
 	p, disk := newParser(w.document), pycode.Disk{}
@@ -31,7 +34,8 @@ func (w *Workflow) WithCode(set map[string]string) *pb.Document {
 }
 
 func (p *parser) gatherCode(keys entries, disk pycode.Disk) {
-	if kind, ok := keys.get("type"); !ok || kind.value.Value != pycode.OperatorType {
+	kind, ok := keys.get("type")
+	if !ok || kind.value.Value != pycode.OperatorType && kind.value.Value != sqlquery.SQL.Type {
 		return
 	}
 	var file ops.Path
@@ -41,5 +45,9 @@ func (p *parser) gatherCode(keys entries, disk pycode.Disk) {
 			p.decodeSetting(e, reflect.ValueOf(into).Elem())
 		}
 	}
-	pycode.Gather(string(p.document.Dir), file.Name, code.Text, disk.Read)
+	if kind.value.Value == sqlquery.SQL.Type {
+		disk.Read(source.Absolute(string(p.document.Dir), file.Name))
+	} else {
+		pycode.Gather(string(p.document.Dir), file.Name, code.Text, disk.Read)
+	}
 }

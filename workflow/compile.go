@@ -58,6 +58,7 @@ type Options struct {
 // operator's columns, those are the steps of a plan.Learning.
 func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan, error) {
 	p := newParser(document)
+	p.set, p.now = o.Set, o.Now
 	top := p.top()
 	if top == nil {
 		return nil, p.problems.err()
@@ -72,9 +73,15 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 	}
 	p.readParams(top, o.Set)
 	c.constants = p.constants()
-	all := p.operators(top, o.Registry)
+	c.plan.Warnings = slices.Clone(o.warnings)
+	written := p.operators(top, o.Registry)
+	all := c.expand(ctx, written)
+	if err := cmp.Or(ctx.Err(), c.changed); err != nil {
+		return nil, err
+	}
 	inOrder(all, o.order)
 	c.plan.Operators = namesOf(all)
+	c.plan.Queries = queryNames(written)
 	_, c.plan.Named = top.get("name")
 	if o.files == nil {
 		p.checkTargets(all)
@@ -82,11 +89,10 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 
 	ordered := p.resolve(all)
 	p.findLoops(ordered)
-	ordered = p.until(ordered, o.Until)
+	ordered = p.until(ordered, slices.Concat(o.Until, c.alsoKept))
 	if o.restriction != nil {
 		ordered = c.restrict(ordered, o.restriction)
 	}
-	c.plan.Warnings = slices.Clone(o.warnings)
 	c.numberLoops(ordered)
 	for _, d := range ordered {
 		c.bind(ctx, d)
@@ -141,6 +147,8 @@ type compiler struct {
 	disordered []string
 	// unlearned names the operators whose columns only a run can tell, and has not.
 	unlearned []string
+	// alsoKept names operators that --until must not leave out, since a query has stopped at their problems.
+	alsoKept []string
 	// changed is set when a source changes while it is looked at, which is no fault of the workflow.
 	changed error
 }
@@ -166,32 +174,25 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 	}
 	// Code is in forms without its comments and layout, and in texts with them.
 	var depended, forms, texts plan.Recipe
-	binder := &ops.Binder{
-		Dir: string(c.document.GetDir()), Attached: c.attached, Learned: c.options.learned[d.name],
-		Depend: func(name string, content []byte) {
-			depended = append(depended, fileIngredient(name, content))
-		},
-		DependOnForm: func(f ops.Form) {
-			if f.Setting != "" {
-				forms = append(forms, plan.Ingredient{Kind: plan.KindSetting, Name: f.Setting, Value: quoteOdd(f.Text)})
-				return
-			}
-			forms = append(forms, fileIngredient(f.File, []byte(f.Text)))
-			texts = append(texts, fileIngredient(f.File, f.Content))
-		},
-		DependOnFolders: func(column string, values []byte) {
-			depended = append(depended, plan.Ingredient{Kind: plan.KindFolders, Name: column, Value: fmt.Sprintf("%x", sha256.Sum256(values))})
-		},
-		Revise: func(revision string) {
-			if revised := (plan.Ingredient{Kind: plan.KindRevision, Value: revision}); !slices.Contains(depended, revised) {
-				depended = append(depended, revised)
-			}
-		},
-		Warn: func(message string) {
-			c.plan.Warnings = append(c.plan.Warnings, c.where(d)+": "+message)
-		},
-		Context: ctx, Remote: c.options.remote, Memory: c.facts, Stash: c.options.Stash, Lines: d.lines,
-		Report: func(at ops.Line, problem error) { c.report(d, at, problem) },
+	binder := c.newBinder(ctx, d)
+	binder.Depend = func(name string, content []byte) {
+		depended = append(depended, fileIngredient(name, content))
+	}
+	binder.DependOnForm = func(f ops.Form) {
+		if f.Setting != "" {
+			forms = append(forms, plan.Ingredient{Kind: plan.KindSetting, Name: f.Setting, Value: quoteOdd(f.Text)})
+			return
+		}
+		forms = append(forms, fileIngredient(f.File, []byte(f.Text)))
+		texts = append(texts, fileIngredient(f.File, f.Content))
+	}
+	binder.DependOnFolders = func(column string, values []byte) {
+		depended = append(depended, plan.Ingredient{Kind: plan.KindFolders, Name: column, Value: fmt.Sprintf("%x", sha256.Sum256(values))})
+	}
+	binder.Revise = func(revision string) {
+		if revised := (plan.Ingredient{Kind: plan.KindRevision, Value: revision}); !slices.Contains(depended, revised) {
+			depended = append(depended, revised)
+		}
 	}
 	for _, ref := range d.inputs {
 		last, known := c.last[ref.from]
@@ -262,6 +263,16 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 	}
 }
 
+// newBinder returns an operator's binder, without its inputs and what adds to its key.
+func (c *compiler) newBinder(ctx context.Context, d *declared) *ops.Binder {
+	return &ops.Binder{
+		Dir: string(c.document.GetDir()), Attached: c.attached, Learned: c.options.learned[d.name],
+		Context: ctx, Remote: c.options.remote, Memory: c.facts, Stash: c.options.Stash, Lines: d.lines,
+		Warn:   func(message string) { c.plan.Warnings = append(c.plan.Warnings, c.where(d)+": "+message) },
+		Report: func(at ops.Line, problem error) { c.report(d, at, problem) },
+	}
+}
+
 // boundSteps returns no step after a problem that the operators below could not be checked with.
 func (c *compiler) boundSteps(d *declared, binder *ops.Binder) (steps []ops.Step) {
 	binder.Check(0, ops.Guard(func() error {
@@ -287,6 +298,7 @@ func (c *compiler) boundSteps(d *declared, binder *ops.Binder) (steps []ops.Step
 func (c *compiler) fingerprint(ctx context.Context, d *declared) (all []source.File, ok bool) {
 	before := c.problems.count
 	for _, files := range settingsOfType[ops.Files](d) {
+		files.List = nil
 		for _, pattern := range files.Patterns {
 			found, err := c.find(ctx, d, pattern)
 			if err != nil && c.options.Node != "" {
@@ -335,6 +347,7 @@ func (c *compiler) find(ctx context.Context, d *declared, pattern string) ([]sou
 func (c *compiler) newStep(d *declared, bound ops.Step, volatileCall string) *plan.Step {
 	step := &plan.Step{Step: bound, ID: plan.StepID(d.name, bound.Phase), Operator: d.name, Where: c.where(d), View: d.common.View, Save: d.common.Save}
 	step.Type = d.definition.Type
+	step.Owner = cmp.Or(d.owner, d.name)
 	step.Node = len(c.plan.Logical.Nodes)
 	step.MarkedVolatile = d.common.Volatile
 	if d.common.Workers != nil {

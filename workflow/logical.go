@@ -59,11 +59,11 @@ func (c *compiler) rewrite(operators []*declared) (err error) {
 		return nil
 	}
 	markUnread(c.plan.Logical)
-	c.plan, err = lower(c.plan, c.options.pinned, c.options.Rewrites)
+	c.plan, err = rewritten(c.plan, c.options.pinned, c.options.Rewrites)
 	return err
 }
 
-func lower(written *plan.Plan, pinned []string, rewrites []plan.Rewrite) (*plan.Plan, error) {
+func rewritten(written *plan.Plan, pinned []string, rewrites []plan.Rewrite) (*plan.Plan, error) {
 	logical := rewrite.Pin(pinned)(written.Logical)
 	for _, rule := range rewrites {
 		logical = rule(logical)
@@ -77,7 +77,7 @@ func lower(written *plan.Plan, pinned []string, rewrites []plan.Rewrite) (*plan.
 
 // Pin rewrites a compiled workflow again, so that the plan has the ports of some more operators as they are written.
 func Pin(p *plan.Plan, operators []string, rewrites []plan.Rewrite) (*plan.Plan, error) {
-	pinned, err := lower(p.Written, slices.Concat(p.Pinned, operators), rewrites)
+	pinned, err := rewritten(p.Written, slices.Concat(p.Pinned, operators), rewrites)
 	if err == nil {
 		pinned.Job = proto.CloneOf(p.Job)
 		addDecisions(pinned.Job, pinned)

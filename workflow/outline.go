@@ -2,10 +2,12 @@ package workflow
 
 import (
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
 )
 
 // Outline is what a workflow's text says, as far as that can be read. It needs no node, and does not check the workflow.
@@ -38,6 +40,11 @@ func (w *Workflow) Outline() Outline {
 		for _, e := range p.mapping(params.value, "params") {
 			value := p.readDefault(e)
 			o.Params = append(o.Params, OutlinedParam{e.name, value.text + strings.Join(value.list, ",")})
+		}
+	}
+	if p.script != nil {
+		for _, name := range p.script.variables {
+			o.Params = append(o.Params, OutlinedParam{name, p.params[name].text + strings.Join(p.params[name].list, ",")})
 		}
 	}
 	for _, e := range p.listed(top) {
@@ -76,10 +83,17 @@ func spellNode(n *yaml.Node) string {
 
 // Reads returns the paths and globs of the workflow's sources and Python code, as far as its text can be read.
 func (w *Workflow) Reads(registry *ops.Registry, set map[string]string) (patterns []string) {
-	p := newParser(w.document)
+	document := w.WithCode(set)
+	p := newParser(document)
+	p.set, p.now = set, time.Now()
 	top := p.top()
 	p.readParams(top, set)
-	for _, d := range p.operators(top, registry) {
+	all := p.operators(top, registry)
+	p.readQueries(all)
+	for _, d := range all {
+		if d.query != nil {
+			patterns = append(patterns, d.query.paths(expr.Scope{Params: p.constants(), Now: p.now})...)
+		}
 		for _, files := range settingsOfType[ops.Files](d) {
 			patterns = append(patterns, files.Patterns...)
 		}
@@ -89,7 +103,7 @@ func (w *Workflow) Reads(registry *ops.Registry, set map[string]string) (pattern
 			}
 		}
 	}
-	for _, a := range w.WithCode(set).Attachments {
+	for _, a := range document.Attachments {
 		patterns = append(patterns, string(a.Path))
 	}
 	return patterns

@@ -32,6 +32,9 @@ type declared struct {
 	// loop is its innermost one, or nil. iterates says that it uses $iteration.
 	loop     *circuit
 	iterates bool
+	// query is nil unless it is a sql operator. owner is "" unless it is a part of a query or CTE, which it names.
+	query *query
+	owner string
 	// broken says that a problem keeps the operator from being bound.
 	broken bool
 }
@@ -53,6 +56,12 @@ type reference struct {
 	output int
 }
 
+// operator returns the name without the port.
+func (r reference) operator() string {
+	name, _, _ := strings.Cut(r.text, ".")
+	return name
+}
+
 var inputKeys = map[ops.Arity][]string{
 	ops.OneInput: {"input"}, ops.TwoInputs: {"left", "right"}, ops.ManyInputs: {"inputs"},
 	ops.MaybeInput: {"input"},
@@ -60,6 +69,13 @@ var inputKeys = map[ops.Arity][]string{
 
 // top returns the file's top-level entries.
 func (p *parser) top() entries {
+	if len(p.document.GetText()) > MaxSize {
+		p.errorf(0, "a workflow may have at most %d MiB", MaxSize>>20)
+		return nil
+	}
+	if IsScript(p.document) {
+		return p.readScript()
+	}
 	root := p.root()
 	if root == nil {
 		return nil
@@ -71,6 +87,16 @@ func (p *parser) top() entries {
 	}
 	return top
 }
+
+// head returns at least the top-level entries that give the workflow's name.
+func (p *parser) head() entries {
+	if IsScript(p.document) {
+		return scriptHead(newSQLText(p.problems.file, p.document.GetText()))
+	}
+	return p.top()
+}
+
+func isBarredInName(r rune) bool { return r == '.' || r == '/' || unicode.IsControl(r) }
 
 func (p *parser) checkKeys(es entries, valid []string) {
 	for _, e := range es {
@@ -119,7 +145,7 @@ func (p *parser) operators(top entries, registry *ops.Registry) []*declared {
 	for _, e := range named {
 		p.operator = e.name
 		d := &declared{name: e.name, line: e.line, lines: map[string]ops.Line{}}
-		if e.name == "" || strings.ContainsAny(e.name, "./") || strings.ContainsFunc(e.name, unicode.IsControl) {
+		if e.name == "" || strings.ContainsFunc(e.name, isBarredInName) {
 			p.errorf(e.line, "an operator's name must not be empty, or hold a dot, a slash or a control character")
 		}
 		d.broken = !p.declare(d, e, registry)

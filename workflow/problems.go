@@ -21,16 +21,16 @@ type problems struct {
 
 // add records a problem. The line is 0 and the operator "" where there is none.
 func (p *problems) add(line int, operator string, problem error) {
-	p.count++
-	if p.count > maxProblems {
-		return
-	}
 	if p.file == "" {
 		line = 0 // the text of a workflow built in Go is not the user's
 	}
-	p.list = append(p.list, &pb.Problem{
-		File: pb.Clean(p.file), Line: int32(line), Operator: pb.Clean(operator), Message: pb.Clean(problem.Error()),
-	})
+	p.keep(&pb.Problem{File: pb.Clean(p.file), Line: int32(line), Operator: pb.Clean(operator), Message: pb.Clean(problem.Error())})
+}
+
+func (p *problems) keep(problem *pb.Problem) {
+	if p.count++; p.count <= maxProblems {
+		p.list = append(p.list, problem)
+	}
 }
 
 func (p *problems) addf(line int, operator, format string, args ...any) {
@@ -48,12 +48,18 @@ func (p *problems) err() error {
 		if problem.Operator != "" {
 			text = fmt.Sprintf("operator %s: %s", problem.Operator, text)
 		}
-		if problem.Line > 0 {
+		switch {
+		case problem.Column > 0:
+			text = fmt.Sprintf("%s:%d:%d: %s", problem.File, problem.Line, problem.Column, text)
+		case problem.Line > 0:
 			text = fmt.Sprintf("%s:%d: %s", problem.File, problem.Line, text)
-		} else if problem.File != "" {
+		case problem.File != "":
 			text = problem.File + ": " + text
 		}
 		lines = append(lines, text)
+		for line := range strings.Lines(problem.Excerpt) {
+			lines = append(lines, "  "+strings.TrimSuffix(line, "\n"))
+		}
 	}
 	if p.count > maxProblems {
 		lines = append(lines, fmt.Sprintf("and %d more problems", p.count-maxProblems))

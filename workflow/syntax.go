@@ -20,10 +20,6 @@ var syntaxError = lazy.Regexp(`^yaml: (?:line (\d+): )?`)
 // root returns the text's one document, or nil after a problem.
 func (p *parser) root() *yaml.Node {
 	text := p.document.GetText()
-	if len(text) > maxSize {
-		p.errorf(0, "a workflow may have at most %d MiB", maxSize>>20)
-		return nil
-	}
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(respell(text))); ; {
 		var next yaml.Node

@@ -13,8 +13,8 @@ import (
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
-// maxSize is the most bytes that a workflow's text may have.
-const maxSize = 16 << 20
+// MaxSize is the most bytes that a workflow's text may have.
+const MaxSize = 16 << 20
 
 // Workflow is a workflow's text and the folder that its paths start from. It is checked when it is planned or run.
 type Workflow struct {
@@ -31,7 +31,7 @@ func (w *Workflow) Name() (string, error) { return w.name() }
 
 // Load reads a workflow file.
 func Load(file string) (*Workflow, error) {
-	text, err := readAtMost(file, maxSize+1)
+	text, err := readAtMost(file, MaxSize+1)
 	if err != nil {
 		return nil, pb.Invalidf("cannot read the workflow %s: %v", file, errors.Unwrap(err))
 	}
@@ -57,7 +57,7 @@ func (w *Workflow) Document() *pb.Document { return w.document }
 // Name returns the name that a workflow's results are kept under. Other problems of the workflow do not matter here.
 func Name(document *pb.Document) (string, error) {
 	p := newParser(document)
-	name := p.name(p.top())
+	name := p.name(p.head())
 	if name == "" {
 		return "", p.problems.err()
 	}
@@ -76,28 +76,34 @@ func stem(file string) string {
 	return pb.Clean(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 }
 
-// Operators returns the names of a workflow's operators, as far as they can be read.
+// Operators returns the names of a workflow's operators and then of its CTEs, as far as they can be read.
 func Operators(document *pb.Document) []string {
 	p := newParser(document)
-	var names []string
-	for _, e := range p.listed(p.top()) {
-		names = append(names, e.name)
+	all := p.operators(p.top(), onlyQueries())
+	p.readQueries(all)
+	names := namesOf(all)
+	for _, d := range all {
+		names = append(names, d.cteNames()...)
 	}
 	return names
 }
 
 // IsNamed reports whether a workflow states its name, in place of leaving that to its file.
 func IsNamed(document *pb.Document) bool {
-	_, named := newParser(document).top().get("name")
+	_, named := newParser(document).head().get("name")
 	return named
 }
 
 // CheckNamed refuses a workflow that leaves its name to its file. On a cluster, users share results by that name.
 func CheckNamed(document *pb.Document) error {
 	p := newParser(document)
-	top := p.top()
+	top := p.head()
 	if _, named := top.get("name"); top == nil || named {
 		return nil // compiling reports any other problem
 	}
-	return pb.Invalidf("%s has no `name`; on a cluster, results and history are shared by that name, so add one", document.GetFile())
+	how := ""
+	if IsScript(document) {
+		how = ", as a first line such as `-- name: sales`"
+	}
+	return pb.Invalidf("%s has no `name`; on a cluster, results and history are shared by that name, so add one%s", document.GetFile(), how)
 }

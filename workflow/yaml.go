@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,7 +14,7 @@ import (
 
 const (
 	// maxExpanded bounds the bytes that aliases and list parameters can make a small text stand for.
-	maxExpanded = 4 * maxSize
+	maxExpanded = 4 * MaxSize
 	// mappingSize is what a mapping counts as there, since it takes far longer to read than a cell.
 	mappingSize = 128
 	// maxMerges bounds how deeply `<<` keys nest.
@@ -33,6 +34,10 @@ type parser struct {
 	// iteration is nil where $iteration can have no value, and iterated says that it has been used.
 	iteration *param
 	iterated  bool
+	// script is nil unless the workflow is one. Its variables follow set and now, which must be there before it is read.
+	script *script
+	set    map[string]string
+	now    time.Time
 }
 
 func newParser(document *pb.Document) *parser {

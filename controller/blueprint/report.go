@@ -14,7 +14,7 @@ func (b *Blueprint) Report() *pb.Report {
 	report := &pb.Report{Workflow: b.Plan.Name, Warnings: slices.Clone(b.Warnings), Digest: b.Plan.Digest()}
 	for i, step := range b.Plan.Steps {
 		r := &pb.StepReport{
-			Id: step.ID, Operator: step.Operator, Skipped: !s.Retained[i], Reason: pb.Clean(b.Reasons[i]), Workers: int32(s.Workers[i]),
+			Id: step.ID, Operator: step.Operator, Owner: step.Owner, Skipped: !s.Retained[i], Reason: pb.Clean(b.Reasons[i]), Workers: int32(s.Workers[i]),
 		}
 		r.MayBeSpared = s.Retained[i] && b.CutOff.Sparable[i]
 		r.Spared = b.CutOff.Spared[i]

@@ -4,7 +4,7 @@ import "github.com/reprise-flow/reprise/internal/suggest"
 
 // unsupportedTypes are operator types that users know from SQL and from other tools.
 var unsupportedTypes = suggest.Unsupported{
-	{Names: "sql query", Advice: "use filter, derive, join and aggregate, whose expressions are SQL, or run DuckDB in a python step"},
+	{Names: "query duckdb", Advice: "use sql"},
 	{Names: "pivot_table pivot_wider crosstab", Advice: "use pivot"},
 	{Names: "melt pivot_longer", Advice: "use unpivot"},
 	{Names: "group group_by groupby summarize summarise rollup cube count", Advice: "use aggregate"},

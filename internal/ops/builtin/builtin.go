@@ -16,6 +16,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/ops/order"
 	"github.com/reprise-flow/reprise/internal/ops/python"
 	"github.com/reprise-flow/reprise/internal/ops/rowwise"
+	"github.com/reprise-flow/reprise/internal/ops/sqlquery"
 	"github.com/reprise-flow/reprise/internal/ops/window"
 )
 
@@ -25,6 +26,6 @@ func Definitions() []ops.Definition {
 		generate.Values, generate.Range,
 		rowwise.Filter, rowwise.Derive, rowwise.Select, rowwise.Split, rowwise.Sample, rowwise.Explode, rowwise.Throttle, rowwise.Assert, rowwise.Union, rowwise.Unpivot,
 		join.Join, aggregate.Aggregate, aggregate.Distinct, aggregate.Intersect, aggregate.Except, aggregate.Pivot, order.Sort, order.Limit,
-		python.Python, loop.Start, loop.End,
+		sqlquery.SQL, python.Python, loop.Start, loop.End,
 	})
 }

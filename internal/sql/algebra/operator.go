@@ -11,7 +11,7 @@ type Operator struct {
 	Inputs   []*Operator
 	Settings Mapping
 	At       expr.Position
-	// Owner names the query or CTE that it is a part of, and Label tells it from the other parts.
+	// Owner names the query or CTE that it is a part of. Label, unless it is "", tells it from the other parts in place of its type.
 	Owner, Label string
 
 	// These are set by the Host. The name may end in a port.
@@ -44,8 +44,8 @@ func Whole(o *Operator) Table { return Table{o, o.Schema.Names(), o.Schema.Names
 type Host interface {
 	// Add checks an operator's settings, and fills in its name and what it gives. For a reader it may return an equal one.
 	Add(o *Operator) (*Operator, error)
-	// IsSeen reports whether the rows of a query or CTE are wanted under their names, and not just by other queries.
-	IsSeen(name string) bool
+	// Gives takes the rows of a query or CTE.
+	Gives(name string, t Table)
 	// Scope returns what expressions can refer to, without any columns.
 	Scope() expr.Scope
 }

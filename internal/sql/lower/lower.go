@@ -133,27 +133,49 @@ func (l *Lowerer) reference(r *algebra.Reference, d *domain) table {
 	return out
 }
 
-// Named returns the rows of a query or CTE that is not correlated, from an operator that has its name.
+// Named returns the rows of a query or CTE that is not correlated. Its last operator takes its name, if that has the right columns.
 func (l *Lowerer) Named(s *algebra.Shared) algebra.Table {
 	if t, ok := l.shared[s]; ok {
 		return t
 	}
-	defer func(before string) { l.owner = before }(l.owner)
-	l.owner = s.Name
-	t := l.lower(s.Relation, nil)
-	if l.host.IsSeen(s.Name) {
-		t = l.arranged(t, s.Columns, Distinct(s.Names))
-	} else {
-		t = l.narrowed(t, s.Columns)
-	}
-	// The name of a pivot stands for the columns that a run has told, and that of a loop_end for its loop.
-	if o := t.operator; o.Owner != s.Name || o.Type == "pivot" || o.Type == "loop_end" {
-		t.operator = l.add("select", settings{{Name: "columns", Value: o.Schema.Names()}}, o)
-	}
-	t.operator.Name = s.Name
+	defer func(owner string, at expr.Position) { l.owner, l.at = owner, at }(l.owner, l.at)
+	l.owner, l.at = s.Name, s.Relation.At
+	t := l.narrowed(l.lower(s.Relation, nil), s.Columns)
 	named := algebra.Table{Operator: t.operator, Names: s.Names, Stored: t.namesOf(s.Columns)}
+	if standsFor(named, s.Name) {
+		t.operator.Name = s.Name
+	}
 	l.shared[s] = named
+	l.host.Gives(s.Name, named)
 	return named
+}
+
+// standsFor reports whether a table's operator can take the name of its query. That of a pivot stands for the columns that a
+// run has told.
+func standsFor(t algebra.Table, name string) bool {
+	o := t.Operator
+	return o.Owner == name && o.Type != "pivot" && slices.Equal(t.Names, t.Stored) && slices.Equal(t.Names, o.Schema.Names())
+}
+
+// Shown returns an operator of a query or CTE that gives its table under the names that SQL knows.
+func Shown(host algebra.Host, t algebra.Table, name string) *algebra.Operator {
+	if standsFor(t, name) {
+		return t.Operator
+	}
+	l := New(host, &algebra.Columns{})
+	l.owner, l.at = name, t.Operator.At
+	if o := t.Operator; o.Owner == name && o.Type == "select" && len(o.Settings) == 1 && o.Settings[0].Name == "columns" {
+		t.Operator = o.Inputs[0]
+	}
+	columns := make([]*column, len(t.Names))
+	for i := range columns {
+		columns[i] = l.columns.New()
+	}
+	o := l.arranged(tableOf(t, columns), columns, Distinct(t.Names)).operator
+	if o == t.Operator {
+		o = l.add("select", settings{{Name: "columns", Value: o.Schema.Names()}}, o)
+	}
+	return o
 }
 
 // Operator returns an operator that gives just the columns of a result that is not correlated, under their names.
@@ -165,9 +187,6 @@ func (l *Lowerer) Operator(r algebra.Result, owner string) *algebra.Operator {
 
 // Add adds an operator to the workflow.
 func (l *Lowerer) Add(o *algebra.Operator) *algebra.Operator {
-	if o.Label == "" {
-		o.Label = o.Type
-	}
 	added, err := l.host.Add(o)
 	if err != nil {
 		algebra.Failf(l.blame(o), "%w", err)

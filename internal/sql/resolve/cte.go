@@ -30,7 +30,7 @@ func (r *resolver) with(written []*syntax.CTE, outer *scope) *scope {
 		}
 		c := &cte{CTE: w, scope: &scope{outer: outer, ctes: all}}
 		all = append(slices.Clip(all), c)
-		if r.host.IsSeen(r.host.NameOf(w)) && len(r.shared(c).Relation.Free) == 0 {
+		if r.host.IsWanted(r.host.NameOf(w)) && len(r.shared(c).Relation.Free) == 0 {
 			r.lowerer.Named(c.shared)
 		}
 	}

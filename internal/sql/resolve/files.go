@@ -36,6 +36,14 @@ func stem(file string) string {
 	return name
 }
 
+// labelOf names a reader after its file, if that is plain.
+func labelOf(files *vec.Vector) string {
+	if name := stem(files.String(0)); !files.Type.Nested() && !strings.ContainsAny(name, "*?[{") {
+		return name
+	}
+	return ""
+}
+
 // ReaderOf returns the call that reads a table whose name is a path, or nil if it does not look like one.
 func ReaderOf(t *syntax.Named) *syntax.Function {
 	format := formatOf(t.Text)
@@ -141,7 +149,7 @@ func (r *resolver) read(f *syntax.Function) algebra.Table {
 	})
 	t := algebra.Whole(r.lowerer.Add(&algebra.Operator{
 		Type: "read_" + format, Settings: append(settings, algebra.Entry{Name: "path", Value: settingOf(files, 0)}),
-		At: f.Name.At, Owner: r.owner,
+		At: f.Name.At, Owner: r.owner, Label: labelOf(files),
 	}))
 	for i := range t.Names {
 		if headless && t.Names[i] == "column"+strconv.Itoa(i+1) { // DuckDB counts from 0, in digits of one width

@@ -48,7 +48,8 @@ func (r *resolver) named(t *syntax.Named, outer *scope) (*relation, []field) {
 	if err == nil {
 		return r.scan(source, t.Text[strings.LastIndex(t.Text, ".")+1:], t.At)
 	}
-	if reader := ReaderOf(t); reader != nil {
+	unknown, isUnknown := errors.AsType[*UnknownTable](err)
+	if reader := ReaderOf(t); reader != nil && isUnknown {
 		return r.scan(r.read(reader), stem(t.Text), t.At)
 	}
 	var ctes []string
@@ -57,7 +58,9 @@ func (r *resolver) named(t *syntax.Named, outer *scope) (*relation, []field) {
 			ctes = append(ctes, c.Name.Text)
 		}
 	}
-	if unknown, ok := errors.AsType[*UnknownTable](err); ok {
+	if isUnknown && t.Quoted {
+		err = errors.New("the path's ending does not tell its format; call read_csv, read_parquet, read_json or read_arrow")
+	} else if isUnknown {
 		err = suggest.Unknown("table", t.Text, append(ctes, unknown.Known...))
 	}
 	algebra.Failf(t.At, "%w", err)

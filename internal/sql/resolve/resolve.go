@@ -25,14 +25,15 @@ type Host interface {
 	Table(name *syntax.Named) (algebra.Table, error)
 	// NameOf returns the name of the operator that stands for a CTE.
 	NameOf(cte *syntax.CTE) string
+	// IsWanted reports whether the CTE of such a name is needed even if nothing reads it.
+	IsWanted(name string) bool
 }
 
-// Statement adds the operators of a query, the last of which has a name.
-func Statement(q *syntax.Query, name string, host Host) (t algebra.Table, problem *expr.Error) {
+// Statement adds the operators of a query that has a name.
+func Statement(q *syntax.Query, name string, host Host) *expr.Error {
 	r := &resolver{host: host, owner: name}
 	r.lowerer = lower.New(host, &r.columns)
-	problem = algebra.Catch(func() { t = r.lowerer.Named(&algebra.Shared{Result: r.query(q, &scope{}), Name: name}) })
-	return t, problem
+	return algebra.Catch(func() { r.lowerer.Named(&algebra.Shared{Result: r.query(q, &scope{}), Name: name}) })
 }
 
 type resolver struct {
