@@ -10,10 +10,12 @@ import (
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 )
 
-// Column is a column of a relation. Its name plays no part.
+// Column is a column of a relation. Its alias plays no part.
 type Column struct {
 	// ID counts a statement's columns in the order in which they were made.
 	ID int
+	// Label, unless it is "", names it in an operator in place of its expression.
+	Label string
 	// Null says that it is the literal NULL, and so has no type of its own.
 	Null bool
 	// Used says that some expression reads it.

@@ -42,3 +42,8 @@ func titles(nodes []*Node, separator string) string {
 	}
 	return strings.Join(all, separator)
 }
+
+// Cause returns the text of a problem without the expression in front of it, for a message that marks the expression's place.
+func (n *Node) Cause(problem error) string {
+	return strings.TrimPrefix(problem.Error(), brief(n.String())+": ")
+}

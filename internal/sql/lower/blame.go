@@ -8,22 +8,22 @@ import (
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 )
 
-// blame returns the place of the smallest expression that keeps an operator from being bound, or else the operator's own.
-func (l *Lowerer) blame(o *algebra.Operator) expr.Position {
+// blame fails at the smallest expression that keeps an operator from being bound, or else at the operator's own place.
+func (l *Lowerer) blame(o *algebra.Operator, problem error) {
 	scope := l.host.Scope()
 	for _, in := range o.Inputs {
 		scope.Schema = slices.Concat(scope.Schema, in.Schema)
 	}
-	trees := expressionsIn(o.Settings)
+	trees, at := expressionsIn(o.Settings), o.At
 	for _, tree := range trees {
-		if at := faultIn(tree, scope); at != 0 {
-			return at
+		if fault := faultIn(tree, scope); fault != nil {
+			algebra.Failf(cmp.Or(fault.At(), at), "%s", fault.Cause(problem))
 		}
 	}
 	if len(trees) == 1 {
-		return cmp.Or(trees[0].At(), o.At)
+		algebra.Failf(cmp.Or(trees[0].At(), at), "%s", trees[0].Cause(problem))
 	}
-	return o.At
+	algebra.Failf(at, "%w", problem)
 }
 
 func expressionsIn(value any) (trees []*expr.Node) {
@@ -42,18 +42,18 @@ func expressionsIn(value any) (trees []*expr.Node) {
 	return trees
 }
 
-func faultIn(n *expr.Node, scope expr.Scope) expr.Position {
+func faultIn(n *expr.Node, scope expr.Scope) *expr.Node {
 	if _, body := n.Lambda(); body != nil {
-		return 0
+		return nil
 	}
 	// A window takes aggregates as well as all else.
 	if _, _, err := expr.BindWindow(n, scope, nil); err == nil {
-		return 0
+		return nil
 	}
 	for _, child := range n.Children() {
-		if at := faultIn(child, scope); at != 0 {
-			return at
+		if fault := faultIn(child, scope); fault != nil {
+			return fault
 		}
 	}
-	return n.At()
+	return n
 }

@@ -188,8 +188,10 @@ func (l *Lowerer) Operator(r algebra.Result, owner string) *algebra.Operator {
 // Add adds an operator to the workflow.
 func (l *Lowerer) Add(o *algebra.Operator) *algebra.Operator {
 	added, err := l.host.Add(o)
-	if err != nil {
-		algebra.Failf(l.blame(o), "%w", err)
+	if err != nil && o.Type == "pivot" { // the host may be waiting for its columns
+		algebra.Failf(o.At, "%w", err)
+	} else if err != nil {
+		l.blame(o, err)
 	}
 	return added
 }

@@ -72,6 +72,7 @@ func substituted(tree *expr.Node, all []assignment) *expr.Node {
 // total joins an expression over aggregates of a relation's rows. It must be null if there are none.
 func (l *Lowerer) total(t table, r *relation, value *expr.Node) (table, *expr.Node) {
 	c := l.columns.New()
+	c.Label = "subquery"
 	whole := &algebra.Aggregate{Sets: [][]int{nil}, Calls: []assignment{{Column: c, Value: value}}}
 	return l.withTotals(t, algebra.New(r.At, whole, r)), c.Read(0)
 }

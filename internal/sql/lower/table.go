@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -167,7 +168,7 @@ func computed(in, out table, taken namer, all []assignment) (columns settings) {
 	slices.SortStableFunc(sorted, func(a, b spelled) int { return strings.Compare(a.text, b.text) })
 	for i, a := range sorted {
 		if i == 0 || a.text != sorted[i-1].text || a.Value.Volatile() != "" {
-			columns = append(columns, algebra.Entry{Name: taken.take(nameFor(a.Value)), Value: a.Value})
+			columns = append(columns, algebra.Entry{Name: taken.take(cmp.Or(a.Column.Label, nameFor(a.Value))), Value: a.Value})
 		}
 		out.names[a.Column] = columns[len(columns)-1].Name
 	}

@@ -89,8 +89,9 @@ func (r *resolver) values(written *syntax.Values, outer *scope) (result algebra.
 			a.Value = expr.Pick(count.Column.Read(0), options)
 		}
 		a.Column.Null = !slices.ContainsFunc(options, func(n *expr.Node) bool { return n.Keyword() != "null" })
+		a.Column.Label = fmt.Sprint("col", k)
 		project.Assignments = append(project.Assignments, a)
-		result.Columns, result.Names = append(result.Columns, a.Column), append(result.Names, fmt.Sprint("col", k))
+		result.Columns, result.Names = append(result.Columns, a.Column), append(result.Names, a.Column.Label)
 	}
 	result.Relation = algebra.New(written.At, project, algebra.New(written.At, count))
 	return result
