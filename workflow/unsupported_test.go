@@ -11,7 +11,7 @@ func TestAMissingOperatorIsNotATypo(t *testing.T) {
 		"type: read_orc, path: a.csv": `the operator type "read_orc" is not supported`,
 		"type: sql":                   `the operator type "sql" is not supported`,
 		"type: join, left: in, right: in, keys: a, kind: natural": `the kind "natural" is not supported`,
-		"type: values, columns: {at: time}":                       `the type "time" is not supported`,
+		"type: values, columns: {at: timetz}":                     `the type "timetz" is not supported`,
 		"type: read_csv, path: a.csv, types: {a: HUGEINT}":        `the type "HUGEINT" is not supported; use decimal(38,0)`,
 		"type: join, left: in, right: in, keys: a, kind: ful":     `unknown kind "ful"; did you mean "full"?`,
 	} {

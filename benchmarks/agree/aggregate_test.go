@@ -154,7 +154,9 @@ func (f *flow) aggregateCall(name string, in vec.Schema, ties func(argument stri
 	argument := pick(f.Rand, arguments...)
 	inside, keys, tie := argument, f.sortKeys(in, 0), ties(argument)
 	if function.more != nil {
-		inside += strings.NewReplacer("BY", pick(f.Rand, in...).Name, "DIGIT", pick(f.Rand, arguments...)).Replace(pick(f.Rand, function.more...))
+		// DuckDB's arg_max does not order intervals as its other functions do: the difference "Intervals".
+		by := pick(f.Rand, only(in, func(c vec.Field) bool { return c.Type != vec.Interval })...)
+		inside += strings.NewReplacer("BY", by.Name, "DIGIT", pick(f.Rand, arguments...)).Replace(pick(f.Rand, function.more...))
 	}
 	if !function.plain && !slices.Contains(function.more, ", BY") && oneIn(f.Rand, 3) {
 		inside, keys, tie = "distinct "+inside, []string{argument + f.direction()}, argument

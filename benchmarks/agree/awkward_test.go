@@ -48,6 +48,11 @@ var domains = []domain{
 		2021-01-03 2024-12-30 2000-12-31 1900-03-01 1582-10-10 0001-01-01 9999-12-31`)},
 	{"time", vec.Timestamp, "timestamp '2023-12-25' + to_hours(n * 12)", instants},
 	{"time", vec.TimestampTZ, "timestamp '2023-12-25' + to_hours(n * 8)", instants},
+	{"clock", vec.Time, "time '00:00' + to_minutes(n * 47)", strings.Fields("00:00:00 00:00:00.000001 09:05:00 12:00:00.5 23:59:59.999999")},
+	// Parquet holds all of these. The vocabulary "span" has the others.
+	{"interval", vec.Interval, "to_days((n % 50)::integer) + to_hours(n % 31)", []string{
+		"00:00:00", "00:00:00.001", "1 day", "24:00:00", "1 month", "30 days", "720:00:00", "1 year", "365 days", "1 year 2 months 3 days 04:05:06.7",
+	}},
 	{"ints", vec.List(vec.Int), "[n, n % 3]", []string{
 		"[]", "[NULL]", "[0]", "[1]", "[1, NULL]", "[1, 2]", "[NULL, 1]", "[3, 1, 2, 1]", "[-9223372036854775808, 9223372036854775807]",
 	}},

@@ -85,7 +85,7 @@ func (f *flow) source(rows int, columns []domain, mixOf func() mix) relation {
 		paths = append(paths, yaml(path))
 		parts = append(parts, quote(path))
 	}
-	return f.add("read_parquet", "path: ["+strings.Join(paths, ", ")+"]",
+	return f.add("read_parquet", "time_types: true, path: ["+strings.Join(paths, ", ")+"]",
 		"select *, [row_number() over ()] as place from read_parquet(["+strings.Join(parts, ", ")+"])", true)
 }
 

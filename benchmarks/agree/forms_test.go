@@ -19,6 +19,7 @@ var shorthands = strings.NewReplacer(
 	"PART", "«millennium¦century¦decade¦year¦quarter¦month¦week¦yearweek¦isoyear¦day¦dayofweek¦isodow¦dayofyear¦hour¦minute¦second¦"+
 		"millisecond¦microsecond¦epoch»",
 	"DIRECTIVE", "%«Y¦y¦m¦d¦j¦b¦B¦a¦A¦G¦V¦U¦W¦u¦w¦H¦I¦p¦M¦S¦g¦f¦z¦Z¦n¦x¦X¦c¦-d¦-m¦-y¦-j¦-H¦-I¦-M¦-S¦%»",
+	"SPAN", "«$interval¦$span»",
 	"FLAGS", "«i¦s¦l¦ic¦sm¦is»",
 )
 
@@ -31,6 +32,13 @@ func vocabulary(name string, words ...string) domain { return domain{name, vec.T
 // vocabularies are the operands that only some forms make sense of.
 var vocabularies = []domain{
 	{"small", vec.Int, "null", strings.Fields("0 1 2 3 4 5 12 40 -1 -2 -3 -13")},
+	{"span", vec.Interval, "null", []string{
+		"-1 day", "-24:00:00", "-1 month", "1 day -01:00:00", "23:00:00", "1 month -1 day", "29 days", "-00:00:00.000001", "00:00:00.0015",
+		"-17 months 20 days 100:30:00", "1234 years 7 months", "-45 days -00:01:01.5",
+	}},
+	vocabulary("length", "1 day", "2 Hrs 3mins", "-14 months 1.5 days", "1.55 years", "1.33 quarters", "1.37 mons", "-1.5 weeks", "1.5 us", "1.1234567 s", "@ 1 day ago",
+		"10:30", "1 day -100:30:00.5", "1 mil 1 c 1 dec", "1 fortnight", "1 day, 2 hours", "10:61:00", "", "5", "3000000000 days"),
+	vocabulary("hour", "10:30", "1:2:3", " 09:05:00.1234567", "10:30:00+02", "2024-02-29 10:30:00", "2024-02-29", "24:00:01", "10", "10:30 pm", "10:30:60"),
 	vocabulary("pattern", "", "%", "_", "a%", "%a", "%b%", "_b%", "a_c", "a!_c", "!%", "%,%,%", "É", "gr%E", "___", `%\%`, "%\n%", "i_", "%_%_"),
 	vocabulary("numeral", "0", "-0", "+7", " 12 ", "1.", ".5", "-2.5", "3.5", "0.05", "999.95", "1e2", "1E-2", "15e-1", "1e", "--1", "1,5", "",
 		"nan", "-inf", "Infinity", "9223372036854775807", "9223372036854775808", "-9223372036854775808.4", "0.99999999999999999999"),

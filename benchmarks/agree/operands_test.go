@@ -102,6 +102,7 @@ var classes = map[string]func(t, first vec.Type) bool{
 	"bool":   is(vec.Boolean), "int": is(vec.Int), "double": is(vec.Double), "text": is(vec.Text), "bytes": is(vec.Bytes),
 	"date": is(vec.Date), "timestamp": is(vec.Timestamp), "timestamptz": is(vec.TimestampTZ),
 	"ints": is(vec.List(vec.Int)), "doubles": is(vec.List(vec.Double)), "texts": is(vec.List(vec.Text)), "pair": is(pair),
+	"clock": is(vec.Time), "interval": is(vec.Interval),
 }
 
 func is(want vec.Type) func(t, _ vec.Type) bool { return func(t, _ vec.Type) bool { return t == want } }

@@ -13,7 +13,7 @@ import (
 )
 
 // A value of either engine is held as nil, a bool, a float64, a *big.Rat for an int or a decimal, a string for text or
-// bytes, a time.Time, or a []any for a list or a struct. A failure to compute one is an error.
+// bytes, a time.Time, a vec.Period, or a []any for a list or a struct. A failure to compute one is an error.
 
 func fromVector(v *vec.Vector, row int) any {
 	if v.IsNull(row) {
@@ -30,6 +30,10 @@ func fromVector(v *vec.Vector, row int) any {
 		return string(v.At(row))
 	case vec.KindDate:
 		return time.Unix(v.Ints[row]*24*60*60, 0).UTC()
+	case vec.KindTime:
+		return time.Time{}.Add(time.Duration(v.Ints[row]) * time.Microsecond)
+	case vec.KindInterval:
+		return v.Period(row)
 	case vec.KindList:
 		elements := []any{}
 		for e := v.Offsets[row]; e < v.Offsets[row+1]; e++ {
@@ -46,6 +50,8 @@ func fromDuckDB(value any, t vec.Type) any {
 	switch value := value.(type) {
 	case int8, int16, int32, int64, uint8, uint16, uint32, uint64, *big.Int, duckdb.Decimal:
 		return exactly(fmt.Sprint(value))
+	case duckdb.Interval:
+		return vec.Period{Months: int64(value.Months), Days: int64(value.Days), Micros: value.Micros}
 	case []byte:
 		return string(value)
 	case time.Time:

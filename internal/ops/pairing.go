@@ -36,7 +36,7 @@ func (p *Pairing) KeepsUnmatched(side int) bool {
 }
 
 // Interchangeable reports whether two columns that are equal as keys hold the very same values, so that either can stand
-// for the other. Doubles do not, since -0 equals 0.
+// for the other.
 func Interchangeable(a, b vec.Field) bool {
-	return a.Type == b.Type && a.Type != vec.Double && !a.Type.Nested()
+	return a.Type == b.Type && a.Type.EqualMeansSame()
 }

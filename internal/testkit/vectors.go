@@ -22,6 +22,8 @@ var Awkward = []struct {
 	{vec.Date, []string{"0001-01-01", "1969-12-31", "1970-01-01", "2024-02-29"}},
 	{vec.Timestamp, []string{"1969-12-31 23:59:59.999999", "2024-02-29 12:00:00"}},
 	{vec.TimestampTZ, []string{"1970-01-01 00:00:00+00", "2024-02-29 12:00:00.5+00"}},
+	{vec.Time, []string{"00:00:00", "09:30:00.000001", "23:59:59.999999"}},
+	{vec.Interval, []string{"00:00:00", "00:00:00.001", "1 day", "24:00:00", "1 month", "30 days", "45 days", "1 year 2 months 3 days 100:00:00"}},
 	{vec.List(vec.Text), []string{"[]", "['']", "['', a]", `[a, 'it\'s']`, "[a, NULL]", "['null']", "[NULL]"}},
 	{
 		vec.Struct(vec.Schema{{Name: "a b", Type: vec.List(vec.Double)}, {Name: "at", Type: vec.Timestamp}}),

@@ -20,6 +20,8 @@ var arrowTypes = map[Type]arrow.DataType{
 	Date:        arrow.FixedWidthTypes.Date32,
 	Timestamp:   &arrow.TimestampType{Unit: arrow.Microsecond},
 	TimestampTZ: &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"},
+	Time:        arrow.FixedWidthTypes.Time64us,
+	Interval:    arrow.FixedWidthTypes.MonthDayNanoInterval,
 }
 
 // Arrow returns the type that this one has in saved results and in the client's records.
@@ -139,6 +141,13 @@ func (v *Vector) arrowBuffers() ([][]byte, error) {
 		return [][]byte{arrow.GetBytes(v.Floats)}, nil
 	case KindDate:
 		return [][]byte{arrow.GetBytes(convert[int32](v.Ints, 0))}, nil
+	case KindInterval:
+		values := make([]arrow.MonthDayNanoInterval, v.Len)
+		for i := range values {
+			p := v.Period(i)
+			values[i] = arrow.MonthDayNanoInterval{Months: int32(p.Months), Days: int32(p.Days), Nanoseconds: p.Micros * 1000}
+		}
+		return [][]byte{arrow.GetBytes(values)}, nil
 	case KindDecimal:
 		wides := v.Wides
 		if v.Type.Layout() == LayoutInts {
@@ -188,7 +197,7 @@ func FromArrow(schema Schema, record arrow.Record, wanted Columns) *Batch {
 
 // SharesWithArrow reports whether FromArray may give a vector of the type that shares the array's memory.
 func (t Type) SharesWithArrow() bool {
-	return t.Kind != KindBoolean && t.Kind != KindDate && (t.Kind != KindDecimal || t.Layout() == LayoutWides)
+	return t.Kind != KindBoolean && t.Kind != KindDate && t.Kind != KindInterval && (t.Kind != KindDecimal || t.Layout() == LayoutWides)
 }
 
 // FromArray is FromArrow for one column.
@@ -207,6 +216,11 @@ func FromArray(t Type, a arrow.Array) *Vector {
 		v.Floats = arrow.GetValues[float64](a.Data(), 1)
 	case KindDate:
 		v.Ints = convert[int64](arrow.GetValues[int32](a.Data(), 1), 0)
+	case KindInterval:
+		v.Wides = make([]Wide, v.Len)
+		for i, value := range arrow.GetValues[arrow.MonthDayNanoInterval](a.Data(), 1) {
+			v.Wides[i], _ = Period{int64(value.Months), int64(value.Days), value.Nanoseconds / 1000}.Pack()
+		}
 	case KindDecimal:
 		wides := arrow.GetValues[Wide](a.Data(), 1)
 		if t.Layout() == LayoutWides {

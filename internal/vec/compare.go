@@ -34,6 +34,9 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 	case LayoutFloats:
 		return cmp.Compare(FloatRank(a.Floats[i]), FloatRank(b.Floats[j]))
 	case LayoutWides:
+		if a.Type.Kind == KindInterval {
+			return ComparePeriods(a.Period(i), b.Period(j))
+		}
 		return a.Wides[i].Cmp(b.Wides[j])
 	case LayoutList, LayoutStruct:
 		return compareNested(a, i, b, j, Compare)
@@ -42,7 +45,7 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 	}
 }
 
-// CompareKeys is Compare with SQL's equality, in which -0 equals 0.
+// CompareKeys is Compare with SQL's equality, in which -0 equals 0, and a day equals 24 hours.
 func CompareKeys(a *Vector, i int, b *Vector, j int) int {
 	switch {
 	case a.IsNull(i) || b.IsNull(j):
@@ -50,6 +53,8 @@ func CompareKeys(a *Vector, i int, b *Vector, j int) int {
 		return compareNested(a, i, b, j, CompareKeys)
 	case a.Type.Kind == KindDouble && a.Floats[i] == b.Floats[j]:
 		return 0
+	case a.Type.Kind == KindInterval:
+		return a.Period(i).Key().Cmp(b.Period(j).Key())
 	}
 	return Compare(a, i, b, j)
 }
@@ -132,10 +137,11 @@ func Where(scratch []int32, marks []bool, wanted bool) []int32 {
 	return scratch[:n]
 }
 
-// Ranks returns the vector with each double, at any depth, replaced by its FloatRank. As keys, two of its rows are
-// equal only if nothing can tell them apart.
+// Ranks returns the vector with each double, at any depth, replaced by its FloatRank, and each interval by a decimal of
+// the same bits. As keys, two of its rows are equal only if nothing can tell them apart.
 func (v *Vector) Ranks() *Vector {
-	return v.mapDoubles(func(v *Vector) *Vector {
+	v = v.mapLeaves(KindInterval, func(v *Vector) *Vector { return &Vector{Type: Decimal(MaxDigits, 0), Len: v.Len, Wides: v.Wides} })
+	return v.mapLeaves(KindDouble, func(v *Vector) *Vector {
 		out := New(Int, v.Len)
 		for i, f := range v.Floats {
 			out.Ints[i] = FloatRank(f)
@@ -146,7 +152,7 @@ func (v *Vector) Ranks() *Vector {
 
 // AsKeys returns the vector with each double, at any depth, replaced by its KeyFloat.
 func (v *Vector) AsKeys() *Vector {
-	return v.mapDoubles(func(v *Vector) *Vector {
+	return v.mapLeaves(KindDouble, func(v *Vector) *Vector {
 		out := New(Double, v.Len)
 		for i, f := range v.Floats {
 			out.Floats[i] = KeyFloat(f)
@@ -155,11 +161,11 @@ func (v *Vector) AsKeys() *Vector {
 	})
 }
 
-func (v *Vector) mapDoubles(change func(*Vector) *Vector) *Vector {
+func (v *Vector) mapLeaves(kind Kind, change func(*Vector) *Vector) *Vector {
 	switch {
 	case v.Type.Nested():
-		return v.MapChildren(func(child *Vector) *Vector { return child.mapDoubles(change) })
-	case v.Type.Kind == KindDouble:
+		return v.MapChildren(func(child *Vector) *Vector { return child.mapLeaves(kind, change) })
+	case v.Type.Kind == kind:
 		out := change(v)
 		out.Nulls = v.Nulls
 		return out

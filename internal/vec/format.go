@@ -35,6 +35,10 @@ func (v *Vector) Format(dst []byte, i int) []byte {
 		return formatTimestamp(dst, v.Ints[i])
 	case KindTimestampTZ:
 		return append(formatTimestamp(dst, v.Ints[i]), "+00"...)
+	case KindTime:
+		return formatClock(dst, uint64(v.Ints[i]))
+	case KindInterval:
+		return v.Period(i).format(dst)
 	default:
 		return strconv.AppendInt(dst, v.Ints[i], 10)
 	}
@@ -62,9 +66,17 @@ func formatDate(dst []byte, t time.Time) []byte {
 
 func formatTimestamp(dst []byte, micros int64) []byte {
 	dst = formatDate(dst, time.UnixMicro(micros).UTC())
-	clock := uint64((micros%MicrosPerDay + MicrosPerDay) % MicrosPerDay)
+	return formatClock(append(dst, ' '), uint64((micros%MicrosPerDay+MicrosPerDay)%MicrosPerDay))
+}
+
+// formatClock appends microseconds as hours, of which there may be any number, minutes and seconds.
+func formatClock(dst []byte, clock uint64) []byte {
 	seconds := uint(clock / 1e6)
-	dst = appendPair(append(dst, ' '), seconds/3600)
+	if hours := seconds / 3600; hours < 100 {
+		dst = appendPair(dst, hours)
+	} else {
+		dst = strconv.AppendUint(dst, uint64(hours), 10)
+	}
 	dst = appendPair(append(dst, ':'), seconds/60%60)
 	dst = appendPair(append(dst, ':'), seconds%60)
 	if clock%1e6 == 0 {

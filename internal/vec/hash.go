@@ -59,6 +59,9 @@ func (h *Hasher) values(v *Vector, out []uint64) {
 		}
 	case LayoutWides:
 		for i, value := range v.Wides {
+			if v.Type.Kind == KindInterval {
+				value = v.Period(i).Key()
+			}
 			out[i] = value.LowBits() ^ Scramble(uint64(value.HighBits()))
 		}
 	case LayoutStruct:

@@ -61,6 +61,12 @@ func (v *Vector) appendParsed(text []byte) bool {
 	case KindTimestamp, KindTimestampTZ:
 		t, ok := ParseTimestamp(text)
 		return ok && t.Exact && push(v, &v.Ints, t.Micros)
+	case KindTime:
+		value, ok := ParseExactTime(text)
+		return ok && push(v, &v.Ints, value)
+	case KindInterval:
+		value, ok := ParseExactInterval(text)
+		return ok && push(v, &v.Wides, value)
 	default:
 		value, ok := ParseInt(text)
 		return ok && push(v, &v.Ints, value)

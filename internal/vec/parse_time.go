@@ -47,6 +47,27 @@ func ParseTimestamp(text []byte) (ParsedTime, bool) {
 	return t, !s.failed && len(s.rest) == 0
 }
 
+// ParseTime reads a time of day such as 9:30 or 23:59:59.5, up to 24:00, and optionally an offset. Micros counts from
+// midnight as the time is written, and east is the offset in seconds.
+func ParseTime(text []byte) (t ParsedTime, east int64, ok bool) {
+	s := timeScanner{rest: text}
+	hours := s.number(1, 2, 24)
+	t.Micros, t.Exact = s.afterHours()
+	t.Micros += hours * 3600e6
+	t.Zoned = len(s.rest) > 0
+	if t.Zoned {
+		east = s.offset()
+	}
+	return t, east, !s.failed && len(s.rest) == 0 && t.Micros <= MicrosPerDay
+}
+
+// ParseExactTime is ParseTime for a text of which a time loses nothing: it has no digit below a microsecond, and no offset
+// but that of UTC.
+func ParseExactTime(text []byte) (micros int64, ok bool) {
+	t, east, ok := ParseTime(text)
+	return t.Micros, ok && t.Exact && east == 0
+}
+
 // timeScanner reads the parts of a time in turn, and remembers whether any was malformed.
 type timeScanner struct {
 	rest   []byte
@@ -91,6 +112,20 @@ func (s *timeScanner) date() int64 {
 	t := time.Date(int(year), time.Month(month), int(day), 0, 0, 0, 0, time.UTC)
 	s.failed = day > 28 && t.Day() != int(day)
 	return t.Unix() / SecondsPerDay
+}
+
+// afterHours reads a colon and minutes, and then any seconds and their fraction.
+func (s *timeScanner) afterHours() (micros int64, exact bool) {
+	s.expect(':')
+	seconds := s.number(1, 2, 59) * 60
+	exact = true
+	if s.take(':') {
+		seconds += s.number(1, 2, 59)
+		if s.take('.') {
+			micros, exact = s.fraction()
+		}
+	}
+	return seconds*1e6 + micros, exact
 }
 
 func (s *timeScanner) fraction() (micros int64, exact bool) {

@@ -23,6 +23,8 @@ const (
 	KindTimestampTZ // microseconds since 1970-01-01 00:00 UTC
 	KindList
 	KindStruct
+	KindTime     // microseconds since midnight, up to and including 24:00
+	KindInterval // a Period, packed into a Wide
 )
 
 // Decimals of up to NarrowDigits are held in 64 bits, and the rest, up to MaxDigits, in 128.
@@ -73,6 +75,8 @@ var (
 	Date        = Type{Kind: KindDate}
 	Timestamp   = Type{Kind: KindTimestamp}
 	TimestampTZ = Type{Kind: KindTimestampTZ}
+	Time        = Type{Kind: KindTime}
+	Interval    = Type{Kind: KindInterval}
 )
 
 // Decimal returns decimal(precision, scale), for 0 <= scale <= precision <= MaxDigits.
@@ -93,7 +97,16 @@ func Struct(fields Schema) Type {
 }
 
 // Nested reports whether the type is a list or a struct.
-func (t Type) Nested() bool { return t.Kind >= KindList }
+func (t Type) Nested() bool { return t.Kind == KindList || t.Kind == KindStruct }
+
+// Holds reports whether the type is of a kind, or has a member of that kind at any depth.
+func (t Type) Holds(kind Kind) bool {
+	return t.Kind == kind || slices.ContainsFunc(t.Fields(), func(f Field) bool { return f.Type.Holds(kind) })
+}
+
+// EqualMeansSame reports whether values that are equal as keys are sure to be the very same. Doubles are not, since -0 equals
+// 0, and nor are intervals, since a day equals 24 hours.
+func (t Type) EqualMeansSame() bool { return t != Double && t != Interval && !t.Nested() }
 
 // Element returns the type of a list's elements.
 func (t Type) Element() Type { return t.first.Value().Type }
@@ -153,6 +166,8 @@ func (t Type) Layout() Layout {
 		return LayoutFloats
 	case KindText, KindBytes:
 		return LayoutBytes
+	case KindInterval:
+		return LayoutWides
 	case KindList:
 		return LayoutList
 	case KindStruct:

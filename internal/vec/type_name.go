@@ -11,6 +11,7 @@ import (
 
 var kindNames = []string{
 	"unknown", "boolean", "int", "double", "decimal", "text", "bytes", "date", "timestamp", "timestamptz", "list<…>", "struct(…)",
+	"time", "interval",
 }
 
 // String returns the type's name, which ParseType reads back.
@@ -34,17 +35,21 @@ func (t Type) String() string {
 }
 
 var spellings = map[string]Type{
-	"boolean": Boolean, "bool": Boolean,
+	"boolean": Boolean, "bool": Boolean, "logical": Boolean,
 	"int": Int, "integer": Int, "bigint": Int, "smallint": Int, "tinyint": Int,
 	"int2": Int, "int4": Int, "int8": Int, "int32": Int, "int64": Int, "long": Int,
+	"int1": Int, "int16": Int, "short": Int, "signed": Int, "integral": Int,
 	"double": Double, "double precision": Double, "float": Double, "real": Double,
 	"float4": Double, "float8": Double, "float64": Double,
 	"text": Text, "varchar": Text, "string": Text, "char": Text, "character varying": Text,
+	"char varying": Text, "character": Text, "bpchar": Text, "nchar": Text, "nvarchar": Text,
 	"bytes": Bytes, "blob": Bytes, "bytea": Bytes, "binary": Bytes, "varbinary": Bytes,
 	"date":      Date,
-	"timestamp": Timestamp, "datetime": Timestamp, "timestamp without time zone": Timestamp,
+	"timestamp": Timestamp, "datetime": Timestamp, "timestamp_us": Timestamp, "timestamp without time zone": Timestamp,
 	"timestamptz": TimestampTZ, "timestamp with time zone": TimestampTZ,
-	"decimal": Decimal(18, 3), "numeric": Decimal(18, 3),
+	"time": Time, "time without time zone": Time,
+	"interval": Interval,
+	"decimal":  Decimal(18, 3), "numeric": Decimal(18, 3), "dec": Decimal(18, 3),
 }
 
 var typeWithArguments = lazy.Regexp(`^([a-z ]+?) ?\( ?(\d{1,9}) ?(?:, ?(\d{1,9}) ?)?\)$`)
@@ -134,6 +139,9 @@ func parseScalarType(text string) (Type, error) {
 	name := strings.Join(strings.Fields(strings.ToLower(text)), " ")
 	if t, ok := spellings[name]; ok {
 		return t, nil
+	}
+	if name == "time with time zone" {
+		text = "timetz"
 	}
 	if err := UnsupportedType(text); err != nil {
 		return Type{}, err

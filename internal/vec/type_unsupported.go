@@ -7,15 +7,15 @@ import (
 )
 
 var unsupportedTypes = suggest.Unsupported{
-	{Names: "time timetz time_ns", Advice: "keep a time of day as text, or as part of a timestamp"},
-	{Names: "interval duration", Advice: "keep a count of seconds or days, as date_diff gives"},
-	{Names: "uuid guid enum category categorical nvarchar nchar bpchar character clob xml inet", Advice: "use text"},
+	{Names: "timetz time_ns", Advice: "use time, which has microseconds and no zone"},
+	{Names: "duration timedelta", Advice: "use interval"},
+	{Names: "uuid guid enum category categorical clob xml inet", Advice: "use text"},
 	{Names: "json jsonb variant", Advice: "use text, which the JSON functions read"},
-	{Names: "int1 int16 short signed integral uint8 uint16 uint32 utinyint usmallint uinteger serial bigserial", Advice: "use int"},
+	{Names: "uint8 uint16 uint32 utinyint usmallint uinteger serial bigserial", Advice: "use int"},
 	{Names: "hugeint uhugeint int128 uint128 ubigint uint64 bignum varint", Advice: "use decimal(38,0)"},
-	{Names: "dec number money", Advice: "use decimal(p,s)"},
+	{Names: "number money", Advice: "use decimal(p,s)"},
 	{Names: "float16 float32", Advice: "use double"},
-	{Names: "timestamp_s timestamp_ms timestamp_us timestamp_ns datetime2", Advice: "use timestamp, which has microseconds"},
+	{Names: "timestamp_s timestamp_ms timestamp_ns datetime2", Advice: "use timestamp, which has microseconds"},
 	{Names: "array", Advice: "use a list, as in list<int>"},
 	{Names: "map", Advice: "use a list of structs, as in list<struct(key text, value int)>"},
 	{Names: "row record union", Advice: "use a struct, as in struct(id int, tag text)"},

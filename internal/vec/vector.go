@@ -7,7 +7,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 )
 
-// Wide is the unscaled value of a decimal with more than NarrowDigits digits.
+// Wide is the unscaled value of a decimal with more than NarrowDigits digits, or a packed Period.
 type Wide = decimal128.Num
 
 // Vector is one column of a batch. Type.Layout says which slice holds its Len values.

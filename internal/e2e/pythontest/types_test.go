@@ -42,6 +42,22 @@ frame: {type: python, input: rows, file: f.py, function: frame, mode: table, add
 	}
 }
 
+func TestTimesAndIntervalsFromPython(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+		declared: {type: python, file: f.py, function: frame, mode: table, returns: {at: time, took: interval}}
+		found: {type: python, file: f.py, function: frame, mode: table, returns: auto}
+		rows: {type: python, file: f.py, function: rows, returns: auto}`, "f.py", `
+		from datetime import time, timedelta
+		import pandas as pd, pyarrow as pa
+		def frame(): return pd.DataFrame({"at": [time(9, 5), None], "took": [timedelta(hours=-25), None]})
+		def rows(): yield {"at": time(0, 0, 0, 1), "took": pa.MonthDayNano([1, -2, 3000])}`)
+	p.run()
+	p.wantRows("declared", "at,took 09:05:00,-1 day -01:00:00 ,")
+	p.wantRows("found", p.rows("declared"))
+	p.wantRows("rows", "at,took 00:00:00.000001,1 month -2 days 00:00:00.000003")
+}
+
 func TestArgumentsKeepTheirTypes(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, `
@@ -59,7 +75,7 @@ func TestArgumentsKeepTheirTypes(t *testing.T) {
 func TestNoValueIsChangedInSilence(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "p: {type: python, file: f.py, returns: {outcomes: text}}", "f.py", `
-		from datetime import date, datetime, timezone
+		from datetime import date, datetime, time, timezone
 		from decimal import Decimal
 		import numpy as np, pandas as pd, pyarrow as pa
 		from _reprise import columns, failure
@@ -72,19 +88,21 @@ func TestNoValueIsChangedInSilence(t *testing.T) {
 
 		def main():
 			whole, stamp, zoned, money = pa.int64(), pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.decimal128(4, 2)
+			span = pa.month_day_nano_interval()
 			for value, kind in [
 				(1.5, whole), (True, whole), (2**63, whole), ("1", whole), (2.0**53, whole), (np.uint64(2**63), whole), (1, pa.string()),
 				(b"a", pa.string()), ("a", pa.binary()), (1, pa.bool_()), (2**53 + 1, pa.float64()), (True, pa.float64()),
 				(datetime(2024, 1, 1), zoned), (datetime(2024, 1, 1, tzinfo=timezone.utc), stamp), (pd.Timestamp(1), stamp), (1, stamp),
 				(datetime(2024, 1, 1, 12), pa.date32()), (Decimal("1.234"), money), (Decimal("100.00"), money), (0.125, money),
 				([1.5], pa.list_(whole)), ("ab", pa.list_(pa.string())), ({"b": 1}, pa.struct([("a", whole)])),
+				(pd.Timedelta(1), span), (pa.MonthDayNano([0, 0, 1]), span), (1, span), (time(1), span), ("10:30", pa.time64("us")),
 				(2.0, whole), (np.int32(3), whole), (4, pa.float64()), (0.1, money), (np.array([5]), pa.list_(whole)), (np.str_("a"), pa.string()),
 			]:
 				series = pd.Series([value])
 				forms = [[value], series] + [pa.array(series)] * (not isinstance(value, int) or abs(value) < 2**63)
 				yield {"outcomes": "/".join(sorted({outcome(form, kind) for form in forms}))}`)
 	p.run()
-	p.wantRows("p", "outcomes"+strings.Repeat(" refused", 23)+" [2] [3] [4.0] [Decimal('0.10')] [[5]] ['a']")
+	p.wantRows("p", "outcomes"+strings.Repeat(" refused", 28)+" [2] [3] [4.0] [Decimal('0.10')] [[5]] ['a']")
 }
 
 func TestAMisfitNamesItsColumnAndValue(t *testing.T) {

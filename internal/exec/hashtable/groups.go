@@ -7,9 +7,12 @@ import (
 
 // Groups gives each distinct key a number, counting from 0. Nulls are one key, as are -0 and 0.
 type Groups struct {
-	// Keys holds each group's key. It is only appended to, so slices of it may be handed on.
+	// Keys holds each group's key. It is only appended to, so slices of it may be handed on. Intervals are the exception: see
+	// respell.
 	Keys []*vec.Vector
 	Len  int
+	// withIntervals lists the keys that hold intervals.
+	withIntervals []int
 
 	// slots is an open-addressing table. An empty slot is 0. Any other has a tag, the low 32 bits of a hash, in its
 	// high half, and the group's number plus one in its low half. The tag also determines the slot's home position.
@@ -34,8 +37,11 @@ const (
 // NewGroups returns an empty table for keys of these types.
 func NewGroups(types []vec.Type) *Groups {
 	g := &Groups{slots: make([]uint64, firstSlots), hash: new(vec.Hasher).Hash}
-	for _, t := range types {
+	for c, t := range types {
 		g.Keys = append(g.Keys, vec.New(t, 0))
+		if t.Holds(vec.KindInterval) {
+			g.withIntervals = append(g.withIntervals, c)
+		}
 	}
 	return g
 }
@@ -57,24 +63,35 @@ func (g *Groups) Assign(cols []*vec.Vector, n int) ([]int32, error) {
 	if g.Len+n > MaxRows {
 		return nil, ErrFull
 	}
+	ids := g.assignAnyWay(cols, n)
+	for _, c := range g.withIntervals {
+		for row, id := range ids {
+			respell(g.Keys[c], int(id), cols[c], row)
+		}
+	}
+	return ids, nil
+}
+
+// assignAnyWay takes the quickest way that suits the keys.
+func (g *Groups) assignAnyWay(cols []*vec.Vector, n int) []int32 {
 	g.considerDirect(cols)
 	if g.direct != nil {
 		if ids, done := g.assignDirect(cols[0]); done {
-			return ids, nil
+			return ids
 		}
 	}
 	if ids, few := g.condenser.assign(g, cols, n); few {
-		return ids, nil
+		return ids
 	}
 	codes, firsts, few := g.runFinder.runs(cols, n)
 	if !few {
-		return g.assign(cols, n), nil
+		return g.assign(cols, n)
 	}
 	ids := g.assign(gatherAll(cols, firsts), len(firsts))
 	for i, code := range codes {
 		codes[i] = ids[code]
 	}
-	return codes, nil
+	return codes
 }
 
 func gatherAll(cols []*vec.Vector, rows []int32) []*vec.Vector {

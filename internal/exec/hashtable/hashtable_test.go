@@ -18,13 +18,35 @@ var hashes = map[string]func([]*vec.Vector, int) []uint64{
 
 var zeros = strings.NewReplacer("-0.0|", "0.0|", "-0.0]", "0.0]")
 
-// spell returns each row's key, with -0 as 0.
+// spell returns each row's key, with -0 as 0, and equal intervals alike.
 func spell(cols []*vec.Vector, n int) []string {
 	rows := testkit.Rows(&vec.Batch{Cols: cols, Rows: n})
 	for i := range rows {
-		rows[i] = zeros.Replace(rows[i])
+		rows[i] = intervals.Replace(zeros.Replace(rows[i]))
 	}
 	return rows
+}
+
+var intervals = strings.NewReplacer("24:00:00", "1 day", "30 days", "1 month")
+
+func TestAGroupKeepsTheLeastOfItsEqualIntervals(t *testing.T) {
+	for typ, values := range map[vec.Type][]string{
+		vec.Interval:           {"45 days", "1080:00:00", "44 days 24:00:00"},
+		vec.List(vec.Interval): {"[1 month, NULL]", "[30 days, NULL]", "['720:00:00', NULL]"},
+	} {
+		for _, order := range [][]int32{{0, 1, 2}, {2, 1, 0}, {1, 0, 2}} {
+			g := NewGroups([]vec.Type{typ})
+			rows := testkit.Vector(typ, values...).Gather(order)
+			for _, part := range []*vec.Vector{rows.Slice(0, 1), rows.Slice(1, 3)} {
+				if _, err := g.Assign([]*vec.Vector{part}, part.Len); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if got := g.Keys[0].String(0); g.Len != 1 || got != values[0] {
+				t.Errorf("order %v gave %d groups, the first with the key %s", order, g.Len, got)
+			}
+		}
+	}
 }
 
 // inRuns repeats each row of a batch a few times over.
@@ -77,7 +99,7 @@ func TestGroups(t *testing.T) {
 				}
 				keys := testkit.Rows(&vec.Batch{Cols: g.Keys, Rows: g.Len})
 				for i, want := range rows {
-					if distinct[want] = true; keys[ids[i]] != want {
+					if distinct[want] = true; intervals.Replace(keys[ids[i]]) != want {
 						t.Fatalf("%s, seed %d: %q went to the group %q", name, seed, want, keys[ids[i]])
 					}
 				}

@@ -221,8 +221,12 @@ func appendValue(dst []byte, v *vec.Vector, i int) []byte {
 	case vec.LayoutFloats:
 		dst = binary.BigEndian.AppendUint64(dst, floatWord(v.Floats[i], false))
 	case vec.LayoutWides:
-		dst = binary.BigEndian.AppendUint64(dst, uint64(v.Wides[i].HighBits())^signBit)
-		dst = binary.BigEndian.AppendUint64(dst, v.Wides[i].LowBits())
+		value := v.Wides[i]
+		if v.Type.Kind == vec.KindInterval {
+			value = v.Period(i).Key()
+		}
+		dst = binary.BigEndian.AppendUint64(dst, uint64(value.HighBits())^signBit)
+		dst = binary.BigEndian.AppendUint64(dst, value.LowBits())
 	case vec.LayoutBytes:
 		dst = appendText(dst, v.At(i))
 	case vec.LayoutList:

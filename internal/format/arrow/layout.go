@@ -64,6 +64,7 @@ func readLayout(handle source.Handle, size int64) (columnar.Footer, error) {
 		return nil, err
 	}
 	l.outline.Fields = l.schema.outline()
+	l.outline.Ours = l.ours
 	l.outline.Index = columnar.PandasRangeIndex(l.pandas)
 	return l, nil
 }

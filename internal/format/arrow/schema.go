@@ -36,6 +36,8 @@ type schema struct {
 	bigEndian bool
 	// pandas is the metadata of a data frame, if there is any.
 	pandas string
+	// ours says that the metadata has timeTypesKey.
+	ours bool
 	// dictionaries has the values of each, by id.
 	dictionaries map[int64]*field
 	// room is how many more fields the schema's bytes could hold. Without that bound, damaged offsets could make a few
@@ -50,6 +52,7 @@ func readSchema(t ipcmeta.Table) (*schema, error) {
 		if pair.Text(0) == columnar.PandasKey {
 			s.pandas = pair.Text(1)
 		}
+		s.ours = s.ours || pair.Text(0) == timeTypesKey
 	}
 	var err error
 	s.fields, err = s.readFields(t.Children(fields), 0)
@@ -105,6 +108,7 @@ func (s *schema) outline() []columnar.Field {
 			fields[i] = columnar.Field{Name: f.Name, Unsupported: err.Error()}
 		} else {
 			fields[i] = columnar.Field{Name: f.Name, Type: t, Singles: arrowvec.Singles(f.Type), Undeclared: long}
+			fields[i].SetTimeTyped(arrowvec.TimeTyped(f.Type, t))
 		}
 	}
 	return fields

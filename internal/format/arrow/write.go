@@ -2,10 +2,13 @@ package arrow
 
 import (
 	"io"
+	"slices"
 
+	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
 	"github.com/reprise-flow/reprise/internal/format/columnar"
+	"github.com/reprise-flow/reprise/internal/format/columnar/lossless"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -15,6 +18,9 @@ const (
 	batchBytes = 16 << 20
 )
 
+// timeTypesKey is the key of the metadata by which a file that was written here has its times and intervals read back as such.
+const timeTypesKey = "reprise:time_types"
+
 type fileWriter struct {
 	*columnar.Grouper
 	ipc *ipc.FileWriter
@@ -23,6 +29,9 @@ type fileWriter struct {
 // NewWriter begins a file.
 func NewWriter(w io.Writer, schema vec.Schema) (vec.Writer, error) {
 	described := schema.Arrow()
+	if slices.ContainsFunc(schema.Types(), lossless.HasTimeTypes) {
+		described = arrow.NewSchema(described.Fields(), new(arrow.NewMetadata([]string{timeTypesKey}, []string{"true"})))
+	}
 	out, err := ipc.NewFileWriter(&counted{w: w}, ipc.WithSchema(described))
 	take := func(b *vec.Batch) error {
 		record, err := vec.ToArrow(described, b)

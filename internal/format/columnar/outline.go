@@ -10,6 +10,8 @@ type Outline struct {
 	// Parts has the size of each part that one worker reads, in the format's own unit: rows for Parquet, record batches
 	// for Arrow. Parts of size 0 are not read.
 	Parts []int64 `json:"parts"`
+	// Ours says that Reprise wrote the file, or for Arrow that it wrote one with times or intervals.
+	Ours bool `json:"ours,omitempty"`
 	// Index is set if pandas wrote the file and kept its index only in the metadata.
 	Index *RangeIndex `json:"index,omitempty"`
 }
@@ -19,6 +21,9 @@ type Field struct {
 	Name string `json:"name"`
 	// Type is unknown if the column is unsupported or has the null type.
 	Type vec.Type `json:"type,omitzero"`
+	// TimeTyped is Type with time and interval in place of the text and seconds that stand for them. It is unknown if the column
+	// has neither.
+	TimeTyped vec.Type `json:"time_typed,omitzero"`
 	// Singles marks the doubles in Type that the file stores as 32-bit floats.
 	Singles vec.Singles `json:"singles,omitempty"`
 	// Unsupported says why the column cannot be read, as the rest of a sentence that begins with its name: "appears
@@ -42,4 +47,11 @@ type Spread struct {
 	Certain bool `json:"certain"`
 	// Distinct is about how many different values a column of text has, or 0 if they are many or nothing tells.
 	Distinct int64 `json:"distinct"`
+}
+
+// SetTimeTyped sets TimeTyped, if that differs from Type.
+func (f *Field) SetTimeTyped(t vec.Type) {
+	if t != f.Type {
+		f.TimeTyped = t
+	}
 }

@@ -33,6 +33,10 @@ func (o *Output) convert(g *grid, nulls *nullSet) (v *vec.Vector, misfit int, _ 
 		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, (*column).quickTimes, o.parseTime)
 	case o.Temporal():
 		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, nil, o.parseTime)
+	case o.Type == vec.Time:
+		misfit = parseColumn(v, v.Ints, g, o.Column, nulls, nil, vec.ParseExactTime)
+	case o.Type == vec.Interval:
+		misfit = parseColumn(v, v.Wides, g, o.Column, nulls, nil, vec.ParseExactInterval)
 	case o.Type.Layout() == vec.LayoutWides:
 		misfit = parseColumn(v, v.Wides, g, o.Column, nulls, nil, o.parseWide)
 	default:

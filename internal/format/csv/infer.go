@@ -117,6 +117,8 @@ func (t traits) family() vec.Type {
 	switch {
 	case t.only(boolean):
 		return vec.Boolean
+	case t.only(timeOfDay):
+		return vec.Time
 	case t.only(numbers) && !t.has(fragile):
 		return vec.Int
 	case !t.only(times), t.has(dayFirst) && t.has(monthFirst):

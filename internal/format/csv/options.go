@@ -27,6 +27,8 @@ type Options struct {
 	KeepEmptyRows *bool
 	// NullPadding allows rows that end early.
 	NullPadding bool
+	// TimeTypes lets a column be inferred to be a time.
+	TimeTypes bool `json:",omitempty"`
 	// PartSize is about how many bytes of text make a Part. It never changes the rows.
 	PartSize int
 }

@@ -1,6 +1,10 @@
 package csv
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/reprise-flow/reprise/internal/format/textvalue"
+)
 
 // traits is a set of things that cells can look like. Surveys store it, so a change needs a new SurveyVersion.
 type traits uint32
@@ -37,6 +41,8 @@ const (
 	marked
 	// padded has spaces inside its quotes, so it is text unless a type is declared.
 	padded
+	// timeOfDay, such as 10:30:00, is a word unless Options.TimeTypes is set.
+	timeOfDay
 
 	numbers = whole | point | comma | pointOrGroup | commaOrGroup | groupedCommas | groupedPoints | groupedSpaces |
 		floating | codeLike | plus | minus | large | fragile
@@ -100,7 +106,7 @@ type Profile struct {
 func (p Profile) Empty() bool { return p.Traits == 0 }
 
 // observe adds one column of a grid.
-func (p *Profile) observe(g *grid, column int, nulls *nullSet) {
+func (p *Profile) observe(g *grid, column int, nulls *nullSet, timeTypes bool) {
 	if !p.Traits.has(word) {
 		g.unquote(column)
 	}
@@ -116,7 +122,10 @@ func (p *Profile) observe(g *grid, column int, nulls *nullSet) {
 			}
 			continue
 		}
-		t := classify(text)
+		t := timeOfDay
+		if !timeTypes || !textvalue.IsTimeOfDay(text) {
+			t = classify(text)
+		}
 		if t == word {
 			t = classifyPadded(text, nulls)
 		}

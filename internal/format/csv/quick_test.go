@@ -27,7 +27,7 @@ func checkQuickLoops(t *testing.T, cells string, nulls []string) {
 	set := (&Options{Nulls: nulls}).nullSet()
 	read := func(g *grid) []byte {
 		var p Profile
-		p.observe(g, 0, set)
+		p.observe(g, 0, set, false)
 		out := fmt.Appendln(nil, p)
 		for _, typ := range []vec.Type{
 			vec.Int, vec.Double, vec.Boolean, vec.Date, vec.Timestamp, vec.Decimal(18, 8), vec.Decimal(5, 2), vec.Decimal(18, 17),

@@ -106,7 +106,7 @@ func examineChunk(c textfile.Chunk, shape Shape, o *Options) (finding, error) {
 			return finding{}, err
 		}
 		for i := range found.profiles {
-			found.profiles[i].observe(g, i, nulls)
+			found.profiles[i].observe(g, i, nulls, o.TimeTypes)
 		}
 		if g.rows > 0 {
 			found.rows += int64(g.rows)

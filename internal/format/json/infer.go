@@ -91,6 +91,8 @@ func (s *Shape) reading() *Reading {
 	case t == 0:
 	case t == boolean:
 		r.Type = vec.Boolean
+	case t == timeOfDay:
+		r.Type = vec.Time
 	case t.only(times):
 		r.Type = textvalue.TimeKinds(t / date).Type()
 	case t.only(texts):

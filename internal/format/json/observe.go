@@ -12,7 +12,7 @@ func (t *tree) observe(c *cursor, s *Shape, depth int) {
 		t.observeNested(c, s, first == '{', depth)
 	case '"':
 		if text := c.text(); !s.Traits.has(word) {
-			s.addString(text)
+			s.addString(text, c.options.TimeTypes)
 		}
 	case 't', 'f':
 		s.Traits |= boolean

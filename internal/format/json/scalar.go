@@ -33,11 +33,13 @@ const (
 
 	// sprawling is a value with so many keys that they are taken for data and not for the fields of a struct.
 	sprawling
+	// timeOfDay, such as "10:30:00", is a word unless Options.TimeTypes is set.
+	timeOfDay
 
 	numbers = whole | fraction | notFinite | pastInt | pastDouble
 	times   = date | localTime | zonedTime
 	spelled = spelledNotFinite | spelledFraction
-	texts   = word | times | spelled
+	texts   = word | times | spelled | timeOfDay
 )
 
 func (t traits) has(some traits) bool { return t&some != 0 }
@@ -46,9 +48,11 @@ func (t traits) has(some traits) bool { return t&some != 0 }
 func (t traits) only(family traits) bool { return t&^family == 0 }
 
 // addString adds the traits of a string, given without its quotes.
-func (s *Shape) addString(text []byte) {
+func (s *Shape) addString(text []byte, timeTypes bool) {
 	if _, kind := textvalue.ParseISOTime(text); kind != 0 {
 		s.Traits |= traits(kind) * date
+	} else if timeTypes && textvalue.IsTimeOfDay(text) {
+		s.Traits |= timeOfDay
 	} else if before, after, ok := longFraction(text); ok {
 		s.Traits |= spelledFraction
 		s.Before = max(s.Before, before)

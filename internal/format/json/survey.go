@@ -24,6 +24,8 @@ type Options struct {
 	SkipCutOff bool
 	// ReplaceSurrogates reads half of a surrogate pair as U+FFFD.
 	ReplaceSurrogates bool
+	// TimeTypes lets a column be inferred to be a time.
+	TimeTypes bool `json:",omitempty"`
 	// PartSize is about how many bytes of text make a Part.
 	PartSize int
 }

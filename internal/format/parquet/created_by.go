@@ -19,6 +19,7 @@ type version []int
 
 // The names that writers give themselves. Until its release 4, Arrow's C++ writer was parquet-cpp 1.
 const (
+	reprise     = "reprise"
 	parquetMR   = "parquet-mr"
 	parquetCPP  = "parquet-cpp"
 	arrowCPP    = "parquet-cpp-arrow"

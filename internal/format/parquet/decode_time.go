@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"math"
 	"time"
 
@@ -51,7 +50,7 @@ func times(unit time.Duration, inUTC bool) decoder {
 	if inUTC {
 		zone = "+00"
 	}
-	return func(s stretch) (*vec.Vector, error) { return lossless.Times(s.ints(vec.Int), unit, zone) }
+	return func(s stretch) (*vec.Vector, error) { return lossless.Times(s.ints(vec.Int), unit, zone, s.goal) }
 }
 
 // decodeInt96s decodes the nanoseconds of the day and the Julian day. It never forms their sum in nanoseconds, which
@@ -75,11 +74,3 @@ func decodeInt96s(s stretch, c calendar) (*vec.Vector, error) {
 	}
 	return lossless.Fine(v, nanos, s.goal)
 }
-
-// decodeIntervals decodes counts of months, days and milliseconds.
-var decodeIntervals = fromBytes(func(v *vec.Vector) (*vec.Vector, error) {
-	return lossless.Spell(v, func(dst []byte, row int) []byte {
-		count := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v.At(row)[4*i:])) }
-		return lossless.AppendInterval(dst, count(0), count(1), count(2)*int64(time.Millisecond))
-	}), nil
-})

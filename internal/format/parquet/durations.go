@@ -11,6 +11,8 @@ import (
 	arrowformat "github.com/reprise-flow/reprise/internal/format/arrow"
 	"github.com/reprise-flow/reprise/internal/format/arrow/arrowvec"
 	"github.com/reprise-flow/reprise/internal/format/columnar"
+	"github.com/reprise-flow/reprise/internal/format/columnar/lossless"
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // Parquet has no type for durations. Writers store a count, and say elsewhere what it counts.
@@ -81,8 +83,14 @@ func durationOf(l *leaf, pandasType string) (*arrow.DurationType, error) {
 	return nil, nil
 }
 
-// durationReading reads durations as decimal seconds, as read_arrow does.
+// durationReading reads durations as decimal seconds or as intervals, as read_arrow does.
 func durationReading(duration *arrow.DurationType) reading {
 	t := arrowvec.Seconds(duration)
-	return readAs(t, decimals(t), signedOrder)
+	seconds := decimals(t)
+	return reading{typ: t, timeTyped: vec.Interval, order: signedOrder, decode: func(s stretch) (*vec.Vector, error) {
+		if s.goal.Type == vec.Interval {
+			return lossless.Durations(s.ints(vec.Int), duration.Unit.Multiplier(), s.goal)
+		}
+		return seconds(s)
+	}}
 }

@@ -51,6 +51,7 @@ func readFooter(handle source.Handle, size int64) (columnar.Footer, error) {
 	if err := f.countRows(); err != nil {
 		return nil, err
 	}
+	f.outline.Ours = f.writer.name == reprise
 	pandas, _ := f.entry(columnar.PandasKey)
 	f.outline.Index = columnar.PandasRangeIndex(pandas)
 	f.reviseTimes()

@@ -31,6 +31,18 @@ type node struct {
 	leaf    *leaf
 }
 
+// timeTyped returns the node's type for columnar.Field.TimeTyped.
+func (n *node) timeTyped() vec.Type {
+	if n.leaf != nil {
+		return cmp.Or(n.leaf.timeTyped, n.typ)
+	}
+	fields := n.typ.Fields()
+	for i, member := range n.members {
+		fields[i].Type = member.timeTyped()
+	}
+	return n.typ.WithFields(fields)
+}
+
 // leaf is a column as Parquet stores it.
 type leaf struct {
 	levels
@@ -73,6 +85,7 @@ func (f *footer) listFields() error {
 		if w.described.Unsupported == "" {
 			w.described.Type = root.typ
 			w.described.Singles = root.singles()
+			w.described.SetTimeTyped(root.timeTyped())
 		}
 		f.outline.Fields = append(f.outline.Fields, w.described)
 		f.roots = append(f.roots, root)

@@ -17,6 +17,8 @@ type reading struct {
 	typ    vec.Type
 	decode decoder
 	order  order
+	// timeTyped is time or interval, if decode gives that in place of typ when it is the goal.
+	timeTyped vec.Type
 	// unit is what a date or timestamp counts. Those get their decoder once the leaf is known.
 	unit time.Duration
 	// undeclared is the leaf's columnar.Field.Undeclared.
@@ -99,7 +101,7 @@ func integerReading(long bool, logical any) reading {
 		}
 	case *format.TimeType:
 		if l.Unit.Value != nil {
-			return readAs(vec.Text, times(l.Unit.Value.Duration(), l.IsAdjustedToUTC), noOrder)
+			return reading{typ: vec.Text, timeTyped: vec.Time, decode: times(l.Unit.Value.Duration(), l.IsAdjustedToUTC)}
 		}
 	case *format.TimestampType:
 		t := vec.Timestamp
@@ -130,7 +132,7 @@ func bytesReading(e *format.SchemaElement, logical any) reading {
 	case *format.Float16Type:
 		return fixed(2, readAs(vec.Double, decodeHalves, typeOrder))
 	case interval:
-		return fixed(12, readAs(vec.Text, decodeIntervals, noOrder))
+		return fixed(intervalBytes, reading{typ: vec.Text, timeTyped: vec.Interval, decode: decodeIntervals})
 	}
 	return reading{}
 }

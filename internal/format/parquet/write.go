@@ -43,7 +43,7 @@ type pendingGroup struct {
 
 // NewWriter begins a file. The compression is snappy, zstd, gzip, brotli, lz4 or none.
 func NewWriter(w io.Writer, schema vec.Schema, compression string) (vec.Writer, error) {
-	f := &fileWriter{w: w, footer: format.FileMetaData{Version: 1, CreatedBy: "reprise"}}
+	f := &fileWriter{w: w, footer: format.FileMetaData{Version: 1, CreatedBy: reprise}}
 	f.Grouper = columnar.Grouper{Schema: schema, Rows: groupRows, Bytes: groupBytes, Take: f.startGroup}
 	f.encoders = make(chan *chunkEncoder, runtime.GOMAXPROCS(0))
 	for range cap(f.encoders) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"math"
 	"math/bits"
@@ -50,6 +51,11 @@ func (e *chunkEncoder) addPages(l shreddedLeaf) (format.ColumnMetaData, error) {
 		Encoding: []format.Encoding{format.Plain, format.RLE}, NumValues: int64(len(l.definitions)),
 	}
 	distinct, codes := buildDictionary(l.values)
+	if distinct.Type == vec.Interval {
+		if err := checkIntervals(distinct); err != nil {
+			return chunk, fmt.Errorf("column %q: %w", l.path[0], err)
+		}
+	}
 	chunk.Statistics = chunkStatistics(distinct, len(l.definitions)-l.values.Len)
 	if codes != nil {
 		chunk.Encoding = append(chunk.Encoding, format.RLEDictionary)

@@ -52,6 +52,11 @@ func annotate(e *format.SchemaElement, t vec.Type) {
 	case vec.KindTimestamp, vec.KindTimestampTZ:
 		unit := format.TimeUnit{Value: &format.MicroSeconds{}}
 		set(&format.TimestampType{IsAdjustedToUTC: t == vec.TimestampTZ, Unit: unit}, deprecated.TimestampMicros)
+	case vec.KindTime:
+		set(&format.TimeType{Unit: format.TimeUnit{Value: &format.MicroSeconds{}}}, deprecated.TimeMicros)
+	case vec.KindInterval:
+		set(nil, deprecated.Interval)
+		e.TypeLength.Set(intervalBytes)
 	case vec.KindDecimal:
 		e.Precision, e.Scale = thrift.New(int32(t.Precision)), thrift.New(int32(t.Scale))
 		set(&format.DecimalType{Precision: e.Precision.V, Scale: e.Scale.V}, deprecated.Decimal)

@@ -52,6 +52,9 @@ func buildDictionary(v *vec.Vector) (distinct *vec.Vector, codes []int32) {
 
 // appendPlain appends values in the PLAIN encoding.
 func appendPlain(dst []byte, v *vec.Vector) []byte {
+	if v.Type == vec.Interval {
+		return appendIntervals(dst, v)
+	}
 	switch physicalType(v.Type) {
 	case format.Boolean:
 		for i, value := range v.Bools {
@@ -82,10 +85,10 @@ func appendPlain(dst []byte, v *vec.Vector) []byte {
 }
 
 // chunkStatistics returns the null count and the bounds of some values. It gives no bounds if there is a NaN, since
-// readers disagree on whether that could lie outside them.
+// readers disagree on whether that could lie outside them, and none for intervals, which the format gives no order.
 func chunkStatistics(v *vec.Vector, nulls int) format.Statistics {
 	s := format.Statistics{NullCount: int64(nulls)}
-	if v.Len == 0 || slices.ContainsFunc(v.Floats, math.IsNaN) {
+	if v.Len == 0 || v.Type == vec.Interval || slices.ContainsFunc(v.Floats, math.IsNaN) {
 		return s
 	}
 	bounds := extremes(v)

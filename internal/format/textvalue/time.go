@@ -44,6 +44,17 @@ func (k TimeKinds) Type() vec.Type {
 	return vec.Date
 }
 
+// IsTimeOfDay reports whether text is inferred to be a time, as 9:30 and 09:30:00.5 are. Texts such as 1:2, and those with an offset,
+// are not.
+func IsTimeOfDay(text []byte) bool {
+	colon := CountDigits(text)
+	if colon > 2 || len(text) < colon+len(":30") || CountDigits(text[colon+1:]) != 2 {
+		return false
+	}
+	t, _, ok := vec.ParseTime(text)
+	return ok && t.Exact && !t.Zoned
+}
+
 // ParseISODate is the fast path for dates such as 2026-12-31. It refuses leap days and the year 0, which a general
 // parser such as vec.ParseDate takes.
 func ParseISODate(text []byte) (days int64, ok bool) {

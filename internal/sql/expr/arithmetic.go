@@ -10,7 +10,9 @@ import (
 
 func sign(op string, t *term) (*term, error) {
 	switch {
-	case !t.typ.Numeric():
+	case t.typ == vec.Interval && op == "-":
+		return scaleInterval("*", t, integer(vec.Int, -1)), nil
+	case !t.typ.Numeric() && t.typ != vec.Interval:
 		return nil, fmt.Errorf("cannot apply %s to %s", op, t.typ)
 	case op == "+":
 		return convert(t, t.typ), nil
@@ -23,8 +25,16 @@ func sign(op string, t *term) (*term, error) {
 }
 
 func arithmetic(op string, a, b *term) (*term, error) {
-	if (op == "+" || op == "-") && (temporal(a.typ) || temporal(b.typ)) {
-		return dateArithmetic(op, a, b)
+	if (op == "+" || op == "-") && (ofTime(a.typ) || ofTime(b.typ)) {
+		return timeArithmetic(op, a, b)
+	}
+	if op == "*" && b.typ == vec.Interval {
+		a, b = b, a
+	}
+	if (op == "*" || op == "/") && a.typ == vec.Interval {
+		if b = adaptOperand(b, vec.Int); b.typ.Numeric() {
+			return scaleInterval(op, a, b), nil
+		}
 	}
 	a, b = adaptPair(a, b)
 	if !a.typ.Numeric() || !b.typ.Numeric() {
@@ -75,9 +85,11 @@ func noOperator(op string, a, b *term) error {
 		advice = "; join text with ||"
 	case a.typ == vec.Text || b.typ == vec.Text:
 		advice = "; cast the text first"
-	case temporal(a.typ) && temporal(b.typ):
-		advice = "; only dates can be subtracted, which gives days; for timestamps, write date_diff('second', start, end)"
-	case temporal(a.typ) && b.typ == vec.Int:
+	case op == "-" && a.typ == vec.Time && b.typ == vec.Time:
+		advice = "; write date_diff('second', start, end)"
+	case op == "/" && a.typ == vec.Interval && b.typ == vec.Interval:
+		advice = "; divide their seconds, as in epoch(a) / epoch(b)"
+	case ofTime(a.typ) && b.typ == vec.Int:
 		advice = "; add or subtract an interval, such as interval 1 day"
 	}
 	return fmt.Errorf("cannot apply %s to %s and %s%s", op, a.typ, b.typ, advice)

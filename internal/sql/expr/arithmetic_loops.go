@@ -19,6 +19,8 @@ func boundsOf(t vec.Type) bounds {
 	case vec.KindDecimal:
 		limit := pow10(int(t.Precision))
 		return bounds{1 - limit, limit - 1}
+	case vec.KindTime:
+		return bounds{0, vec.MicrosPerDay}
 	case vec.KindDate:
 		return bounds{-maxDays, maxDays}
 	case vec.KindTimestamp, vec.KindTimestampTZ:

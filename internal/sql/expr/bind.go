@@ -113,8 +113,7 @@ func (b *binder) bind(n *Node) *term {
 	case formField:
 		return b.field(n)
 	case formInterval:
-		b.reportIn(n, errors.New("an interval can only be added to, or subtracted from, a date or timestamp"))
-		return nil
+		return b.build(n, n.args, func(args []*term) (*term, error) { return intervalOf(args[0], n.text) })
 	case formSign:
 		if n.args[0].form == formNumber {
 			return b.number(n.text + n.args[0].text)

@@ -32,9 +32,9 @@ func TestBindErrors(t *testing.T) {
 		x like 'a' escape 'ab' => one constant character
 		w * w * w * w => more than 38 digits after the point
 		cast(dt as int) => cannot cast date to int
-		ts - ts => only dates can be subtracted
+		ts + ts => cannot apply + to timestamp and timestamp
 		ts + 1 => such as interval 1 day
-		interval 1 day => can only be added to
+		interval 1 day / interval 1 hour => as in epoch(a) / epoch(b)
 		i + interval 1 day => not int
 		dt + interval 1.5 day => must be int
 		dt + interval '1 fortnight' => each with a unit

@@ -38,7 +38,8 @@ func (c caster) cast(t *term, to vec.Type) (*term, error) {
 func castable(from, to vec.Type) bool {
 	countable := func(t vec.Type) bool { return t.Numeric() || t == vec.Boolean }
 	return from == to || from == vec.Text || to == vec.Text || countable(from) && countable(to) ||
-		temporal(from) && temporal(to) || from.Nested() && from.Kind == to.Kind && membersCastable(from, to)
+		temporal(from) && (temporal(to) || to == vec.Time && from != vec.Date) ||
+		from.Nested() && from.Kind == to.Kind && membersCastable(from, to)
 }
 
 // convert is cast for types that are known to allow it. Its result is no longer a literal.
@@ -82,6 +83,8 @@ func (c caster) convert(t *term, to vec.Type) *term {
 		return apply(to, total(exactToFloats), t)
 	case from == vec.Double:
 		fill = floatsToExact
+	case to == vec.Time:
+		return mapInts(to, t, func(micros int64) int64 { return floorMod(micros, vec.MicrosPerDay) })
 	case from == vec.Date:
 		fill = scaleInts(1, vec.MicrosPerDay)
 	case to == vec.Date:

@@ -33,6 +33,12 @@ func parseLoop(to vec.Type) loop {
 				var t vec.ParsedTime
 				t, ok = vec.ParseTimestamp(text)
 				out.Ints[i] = t.Micros
+			case vec.KindTime:
+				out.Ints[i], ok = parseClock(text)
+			case vec.KindInterval:
+				p, valid := vec.ParsePeriod(text)
+				out.Wides[i], ok = p.Pack()
+				ok = ok && valid && !p.Overflows
 			case vec.KindInt:
 				out.Ints[i], ok = vec.ParseInt(text)
 				if ok {
@@ -60,6 +66,19 @@ func parseDay(text []byte) (int64, bool) {
 		text = text[:end]
 	}
 	return vec.ParseDate(text)
+}
+
+// parseClock reads a time of day, alone or as part of a timestamp. It ignores an offset.
+func parseClock(text []byte) (int64, bool) {
+	if _, ok := vec.ParseTimestamp(text); ok {
+		start := bytes.IndexAny(text, " T")
+		if start < 0 {
+			return 0, true
+		}
+		text = text[start+1:]
+	}
+	t, _, ok := vec.ParseTime(text)
+	return t.Micros, ok
 }
 
 func (c caster) parseBytes(r *row) error {

@@ -15,6 +15,9 @@ const (
 
 func temporal(t vec.Type) bool { return t == vec.Date || t == vec.Timestamp || t == vec.TimestampTZ }
 
+// ofTime reports whether a type is temporal, a time of day or an interval.
+func ofTime(t vec.Type) bool { return temporal(t) || t == vec.Time || t == vec.Interval }
+
 // exact reports whether values of the type are integers with a scale.
 func exact(t vec.Type) bool { return t == vec.Int || t.Kind == vec.KindDecimal }
 

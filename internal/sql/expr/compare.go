@@ -96,6 +96,12 @@ func (r relation) fill(out *vec.Vector, args []*vec.Vector) {
 	results := out.Bools
 	a, b := args[0], args[1]
 	ma, mb := mask(args[0]), mask(args[1])
+	if a.Type.Nested() || a.Type == vec.Interval {
+		for i := range results {
+			results[i] = r.accepts(vec.CompareKeys(a, i&ma, b, i&mb))
+		}
+		return
+	}
 	switch a.Type.Layout() {
 	case vec.LayoutBools:
 		for i := range results {
@@ -144,10 +150,6 @@ func (r relation) fill(out *vec.Vector, args []*vec.Vector) {
 		}
 		for i := range results {
 			results[i] = r.accepts(bytes.Compare(a.At(i&ma), b.At(i&mb)))
-		}
-	case vec.LayoutList, vec.LayoutStruct:
-		for i := range results {
-			results[i] = r.accepts(vec.CompareKeys(a, i&ma, b, i&mb))
 		}
 	}
 }

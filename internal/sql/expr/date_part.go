@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// datePart is what extract takes from a date or timestamp.
+// datePart is what extract takes from a date, timestamp or time. See also intervalParts.
 type datePart struct {
 	// A part has either ofDay, which takes the days since 1970, or ofTime, which takes the microseconds since midnight.
 	// epoch has neither.
@@ -19,9 +20,9 @@ type datePart struct {
 }
 
 var dateParts = map[string]datePart{
-	"millennium":  {ofDay: era(1000), unit: span{months: 12_000}},
-	"century":     {ofDay: era(100), unit: span{months: 1200}},
-	"decade":      {ofDay: func(d int64) int64 { return yearOf(d) / 10 }, unit: span{months: 120}},
+	"millennium":  {ofDay: era(1000), unit: units["millennium"]},
+	"century":     {ofDay: era(100), unit: units["century"]},
+	"decade":      {ofDay: func(d int64) int64 { return yearOf(d) / 10 }, unit: units["decade"]},
 	"year":        {ofDay: yearOf, unit: units["year"]},
 	"quarter":     {ofDay: func(d int64) int64 { _, month, _ := civil(d); return (month + 2) / 3 }, unit: units["quarter"]},
 	"month":       {ofDay: func(d int64) int64 { _, month, _ := civil(d); return month }, unit: units["month"]},
@@ -69,20 +70,20 @@ func yearWeek(days int64) int64 {
 	return 100*year + week
 }
 
-// partNamed returns the date part that a constant text names.
-func partNamed(name *term) (datePart, error) {
+// partNamed returns the key in dateParts that a constant text stands for.
+func partNamed(name *term) (string, error) {
 	word := strings.ToLower(name.value.String(0))
 	for _, word := range []string{word, strings.TrimSuffix(word, "s")} {
 		for _, key := range []string{word, partAliases[word], partAbbreviations[word]} {
-			if part, ok := dateParts[key]; ok {
-				return part, nil
+			if _, ok := dateParts[key]; ok {
+				return key, nil
 			}
 		}
 	}
 	if err := unsupportedParts.Find("date part", word); err != nil {
-		return datePart{}, err
+		return "", err
 	}
-	return datePart{}, suggest.Unknown("date part", word, slices.Sorted(maps.Keys(dateParts)))
+	return "", suggest.Unknown("date part", word, slices.Sorted(maps.Keys(dateParts)))
 }
 
 func datePartFunctions() map[string]function {
@@ -91,17 +92,34 @@ func datePartFunctions() map[string]function {
 		if err != nil {
 			return nil, err
 		}
-		return part.of(args[1]), nil
-	}, textArg("part").constant(), momentArg("t"))}
+		return partOf(part, args[1])
+	}, textArg("part").constant(), anyTimeArg("t"))}
 	family["datepart"] = family["date_part"]
-	for name, part := range dateParts {
-		family[name] = define(func(args []*term) (*term, error) { return part.of(args[0]), nil }, momentArg("t"))
+	for name := range dateParts {
+		family[name] = define(func(args []*term) (*term, error) { return partOf(name, args[0]) }, anyTimeArg("t"))
 	}
 	return withAliases(family, partAliases)
 }
 
+// anyTimeArg is momentArg for a function that also takes a time or an interval.
+func anyTimeArg(name string) param {
+	return argAmong(name, "a date, timestamp, time or interval", vec.Timestamp, ofTime)
+}
+
+func partOf(name string, t *term) (*term, error) {
+	switch {
+	case t.typ == vec.Interval:
+		return partOfInterval(name, t)
+	case t.typ == vec.Time && dateParts[name].ofDay != nil:
+		return nil, fmt.Errorf("a time has no %s", name)
+	}
+	return dateParts[name].of(t), nil
+}
+
 func (p datePart) of(t *term) *term {
 	switch {
+	case p.ofTime != nil && t.typ == vec.Time:
+		return mapInts(vec.Int, t, p.ofTime)
 	case p.ofDay != nil:
 		return mapInts(vec.Int, convert(t, vec.Date), p.ofDay)
 	case p.ofTime != nil:
@@ -111,7 +129,7 @@ func (p datePart) of(t *term) *term {
 		for i, x := range args[0].Ints {
 			out.Floats[i] = float64(x) / 1e6
 		}
-	}), convert(t, vec.Timestamp))
+	}), withTime(t))
 }
 
 // mapInts applies a function that has a result for every number.

@@ -157,7 +157,7 @@ func TestFunctionErrors(t *testing.T) {
 		ln(z) => 0.0 has no logarithm
 		log(1, i) => no logarithm to base 1.0
 		abs(-big - 1) => overflow: abs(-9223372036854775808)
-		ts - ts => date_diff('second', start, end)
+		ts::time - ts::time => date_diff('second', start, end)
 		date_part(x, dt) => part must be a constant
 		extract(yeer from dt) => did you mean "year"?
 		date_trunc('isoyear', dt) => no unit of time

@@ -57,7 +57,7 @@ func listable(t vec.Type, item *term) *vec.Vector {
 	item = adaptOperand(item, t)
 	common, ok := CommonType(t, item.typ)
 	switch {
-	case !ok || !item.isValue() || t == vec.Boolean || t.Nested():
+	case !ok || !item.isValue() || t == vec.Boolean || t == vec.Interval || t.Nested():
 		return nil
 	case t == vec.Double:
 		return convert(item, t).value

@@ -8,8 +8,9 @@ import (
 
 // phraseTypes are the types whose names take several words.
 var phraseTypes = [][]string{
-	{"double", "precision"}, {"character", "varying"},
+	{"double", "precision"}, {"character", "varying"}, {"char", "varying"},
 	{"timestamp", "with", "time", "zone"}, {"timestamp", "without", "time", "zone"},
+	{"time", "with", "time", "zone"}, {"time", "without", "time", "zone"},
 }
 
 func isType(name string) bool {

@@ -11,9 +11,9 @@ import (
 )
 
 var timeFunctions = withAliases(map[string]function{
-	"date_trunc":     byUnit(truncateTime, momentArg("t")),
-	"date_diff":      byUnit(boundariesBetween, momentArg("start"), momentArg("end")),
-	"date_sub":       byUnit(unitsBetween, momentArg("start"), momentArg("end")),
+	"date_trunc":     byUnit(truncateTime, momentOrArg("t", vec.Interval)),
+	"date_diff":      byUnit(boundariesBetween, momentOrArg("start", vec.Time), momentOrArg("end", vec.Time)),
+	"date_sub":       byUnit(unitsBetween, momentOrArg("start", vec.Time), momentOrArg("end", vec.Time)),
 	"date_add":       {params: []param{momentArg("t"), anyArg("interval")}},
 	"time_bucket":    {params: []param{anyArg("interval"), momentArg("t")}},
 	"last_day":       gives(vec.Date, rowwise(lastDay), momentArg("t").as(vec.Date)),
@@ -23,14 +23,14 @@ var timeFunctions = withAliases(map[string]function{
 	"make_timestamp": gives(vec.Timestamp, rowwise(makeTimestamp), intArg("year"), intArg("month"), intArg("day"), intArg("hour"), intArg("minute"), doubleArg("second")),
 	"to_timestamp":   gives(vec.TimestampTZ, rowwise(fromSeconds), doubleArg("seconds")),
 	"epoch_ms":       define(epochMillis, anyArg("x")),
-	"epoch_us":       define(func(args []*term) (*term, error) { return countSince1970(args[0], 1), nil }, momentArg("t")),
+	"epoch_us":       define(func(args []*term) (*term, error) { return countSince1970(args[0], 1), nil }, anyTimeArg("t")),
 	"timezone":       define(inZone, textArg("zone"), momentArg("t")),
 	"strftime":       define(formatTime, momentArg("t"), textArg("format").constant()),
 	"strptime":       define(caster{}.parseTime, textArg("s"), anyArg("format").constant()),
 	"try_strptime":   define(caster{lenient: true}.parseTime, textArg("s"), anyArg("format").constant()),
 }, map[string]string{"datetrunc": "date_trunc", "datediff": "date_diff", "datesub": "date_sub"})
 
-// withTime makes a date a timestamp, and leaves both kinds of timestamp as they are.
+// withTime makes a date a timestamp, and leaves any other type as it is.
 func withTime(t *term) *term {
 	if t.typ == vec.Date {
 		return convert(t, vec.Timestamp)
@@ -71,12 +71,17 @@ func makeDate(r *row) error {
 	return r.setTime(days, true)
 }
 
+// clock reads three arguments, from the given one on, as an hour, a minute and a second.
+func (r *row) clock(first int) (micros int64, ok bool) {
+	hour, minute, second := r.int(first), r.int(first+1), r.float(first+2)
+	micros = hour*3600e6 + minute*60e6 + int64(math.Round(second*1e6))
+	return micros, bounds{0, 24}.holds(hour) && bounds{0, 59}.holds(minute) && 0 <= second && second < 61 && micros <= vec.MicrosPerDay
+}
+
 func makeTimestamp(r *row) error {
 	days, ok := r.day()
-	hour, minute, second := r.int(3), r.int(4), r.float(5)
-	micros := hour*3600e6 + minute*60e6 + int64(math.Round(second*1e6))
-	ok = ok && bounds{0, 24}.holds(hour) && bounds{0, 59}.holds(minute) && 0 <= second && second < 61
-	if !ok || micros > vec.MicrosPerDay {
+	micros, valid := r.clock(3)
+	if !ok || !valid {
 		return fmt.Errorf("make_timestamp(%s) is no time", r.showAll())
 	}
 	return r.setTime(addTimes(micros, days, vec.MicrosPerDay))
@@ -92,13 +97,17 @@ func epochMillis(args []*term) (*term, error) {
 	switch x := adapt(args[0], vec.Timestamp); {
 	case x.typ == vec.Int:
 		return apply(vec.Timestamp, rowwise(func(r *row) error { return r.setTime(multiply(r.int(0), 1000)) }), x), nil
-	case temporal(x.typ):
+	case ofTime(x.typ):
 		return countSince1970(x, 1000), nil
 	}
-	return nil, errors.New("x must be an int, a date or a timestamp, not " + args[0].typ.String())
+	return nil, errors.New("x must be an int, a date, a timestamp, a time or an interval, not " + args[0].typ.String())
 }
 
+// countSince1970 counts units of so many microseconds. For a time it counts from midnight, and for an interval its length.
 func countSince1970(t *term, unit int64) *term {
+	if t.typ == vec.Interval {
+		return countInInterval(t, unit)
+	}
 	return mapInts(vec.Int, withTime(t), func(micros int64) int64 { return micros / unit })
 }
 

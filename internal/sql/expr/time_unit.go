@@ -10,15 +10,22 @@ import (
 // byUnit defines a function whose first argument names a unit of time.
 func byUnit(bind func(unit span, moments []*term) *term, moments ...param) function {
 	return define(func(args []*term) (*term, error) {
-		part, err := partNamed(args[0])
+		name, err := partNamed(args[0])
 		if err != nil {
 			return nil, err
 		}
+		part := dateParts[name]
 		if part.unit == (span{}) {
 			return nil, fmt.Errorf("%s is no unit of time", show(args[0].value, 0))
 		}
 		for i, t := range args {
 			args[i] = withTime(t)
+			if t.typ == vec.Time && part.ofDay != nil {
+				return nil, fmt.Errorf("a time has no %s", name)
+			}
+		}
+		if first, last := args[1].typ, args[len(args)-1].typ; (first == vec.Time) != (last == vec.Time) {
+			return nil, fmt.Errorf("cannot mix %s and %s; cast one of them", first, last)
 		}
 		return bind(part.unit, args[1:]), nil
 	}, append([]param{textArg("part").constant()}, moments...)...)
@@ -31,7 +38,15 @@ const (
 	originMicros = 10_959 * vec.MicrosPerDay
 )
 
+// momentOrArg is momentArg for a function that takes one more type.
+func momentOrArg(name string, other vec.Type) param {
+	return argAmong(name, "a date, timestamp or "+other.String(), vec.Timestamp, func(t vec.Type) bool { return temporal(t) || t == other })
+}
+
 func truncateTime(width span, moments []*term) *term {
+	if moments[0].typ == vec.Interval {
+		return truncateInterval(width, moments[0])
+	}
 	return apply(moments[0].typ, rowwise(func(r *row) error {
 		x := r.int(0)
 		if width.months == 0 {
@@ -42,16 +57,10 @@ func truncateTime(width span, moments []*term) *term {
 	}), moments[0]).monotoneIf(true)
 }
 
-// timeBucket binds time_bucket. Its first argument is an interval, which exists only as syntax and cannot be bound as a
-// value.
+// timeBucket binds time_bucket.
 func (b *binder) timeBucket(n *Node) *term {
-	interval := n.args[0]
-	if interval.form != formInterval {
-		b.reportIn(n, errors.New("the width must be an interval, such as interval 15 minute"))
-		return nil
-	}
-	return b.build(n, []*Node{interval.args[0], n.args[1]}, func(args []*term) (*term, error) {
-		width, err := bucketWidth(args[0], interval.text)
+	return b.build(n, n.args, func(args []*term) (*term, error) {
+		width, err := bucketWidth(args[0])
 		if err != nil {
 			return nil, err
 		}
@@ -63,12 +72,12 @@ func (b *binder) timeBucket(n *Node) *term {
 	})
 }
 
-func bucketWidth(count *term, unit string) (span, error) {
-	count, err := anyArg("the width").constant().accept(count)
+func bucketWidth(t *term) (span, error) {
+	t, err := argAmong("the width", "an interval, such as interval 15 minute", vec.Interval, func(t vec.Type) bool { return t == vec.Interval }).constant().accept(t)
 	if err != nil {
 		return span{}, err
 	}
-	width, err := parseSpan(count.value.String(0) + " " + unit)
+	width, err := spanOf(t.value.Period(0))
 	if err == nil && (min(width.months, width.micros) != 0 || width == span{} || width.months > maxDays) {
 		err = errors.New("the width must be positive, and either whole months or have none")
 	}

@@ -14,9 +14,8 @@ func TestAMissingFeatureIsNotATypo(t *testing.T) {
 		i = any([1, 2]) => the function "any" is not supported
 		extract(nanosecond from ts) => the date part "nanosecond" is not supported
 		current_time => the keyword "current_time" is not supported
-		x::time => the type "time" is not supported
-		cast(x as time with time zone) => the type "time" is not supported
-		time '10:30' => the type "time" is not supported
+		cast(x as time with time zone) => the type "timetz" is not supported; use time
+		timetz '10:30+01' => the type "timetz" is not supported
 		x::uuid[] => the type "uuid" is not supported; use text
 		x::map(text, int) => the type "map" is not supported
 		x::timestamp(3) => a size for timestamp is not supported

@@ -48,8 +48,12 @@ type column struct {
 	counts    [bins]int64
 }
 
-// measure returns a row's place on its histogram: its value, or for text and lists its length.
+// measure returns a row's place on its histogram: its value, for an interval its microseconds, or for text and lists its length.
 func measure(v *vec.Vector, row int) float64 {
+	if v.Type == vec.Interval {
+		p := v.Period(row)
+		return float64(p.Months*vec.DaysPerMonth+p.Days)*vec.MicrosPerDay + float64(p.Micros)
+	}
 	switch v.Type.Layout() {
 	case vec.LayoutInts:
 		return float64(v.Ints[row])
@@ -173,6 +177,11 @@ func (c *column) binned() (by string, bars []Bar) {
 		label := strconv.FormatFloat(from/math.Pow10(int(t.Scale)), 'g', 6, 64)
 		if layout := t.Layout(); layout == vec.LayoutBytes || layout == vec.LayoutList {
 			by = "length"
+		} else if t == vec.Interval {
+			days := math.Trunc(from / vec.MicrosPerDay)
+			if packed, fits := (vec.Period{Days: int64(days), Micros: int64(from - days*vec.MicrosPerDay)}).Pack(); fits {
+				label = (&vec.Vector{Type: t, Len: 1, Wides: []vec.Wide{packed}}).String(0)
+			}
 		} else if layout == vec.LayoutInts && math.Abs(from) < 1<<62 {
 			label = (&vec.Vector{Type: t, Len: 1, Ints: []int64{int64(from)}}).String(0)
 		}

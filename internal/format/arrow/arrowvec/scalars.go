@@ -33,6 +33,9 @@ func scalars(r rows) (*vec.Vector, error) {
 	case arrow.DecimalType:
 		return decimals(r, t, int(typ.GetScale()))
 	case *arrow.DurationType:
+		if r.goal.Type == vec.Interval {
+			return lossless.Durations(ints(vec.Int), typ.Unit.Multiplier(), r.goal)
+		}
 		counts := integers(r)
 		return lossless.Decimals(t, r.n, func(row int) (vec.Wide, bool) { return decimal128.FromI64(counts[row]), true })
 	case *arrow.TimestampType:
@@ -43,9 +46,9 @@ func scalars(r rows) (*vec.Vector, error) {
 	case *arrow.Date64Type:
 		return dates(ints(vec.Timestamp), r.goal)
 	case arrow.TemporalWithUnit:
-		return lossless.Times(ints(vec.Int), typ.TimeUnit().Multiplier(), "")
+		return lossless.Times(ints(vec.Int), typ.TimeUnit().Multiplier(), "", r.goal)
 	case *arrow.MonthIntervalType, *arrow.DayTimeIntervalType, *arrow.MonthDayNanoIntervalType:
-		return intervals(r), nil
+		return intervals(r)
 	}
 	return ints(t), nil
 }
@@ -93,7 +96,7 @@ func dates(v *vec.Vector, goal lossless.Goal) (*vec.Vector, error) {
 	return lossless.Convert(v, vec.Date)
 }
 
-func intervals(r rows) *vec.Vector {
+func intervals(r rows) (*vec.Vector, error) {
 	var parts func(row int) (months, days int32, nanos int64)
 	switch r.typ.ID() {
 	case arrow.INTERVAL_MONTHS:
@@ -110,9 +113,9 @@ func intervals(r rows) *vec.Vector {
 			return values[row].Months, values[row].Days, values[row].Nanoseconds
 		}
 	}
-	return lossless.Spell(&vec.Vector{Len: r.n, Nulls: r.nulls}, func(dst []byte, row int) []byte {
+	return lossless.Intervals(&vec.Vector{Len: r.n, Nulls: r.nulls}, r.goal, func(row int) (int64, int64, int64) {
 		months, days, nanos := parts(row)
-		return lossless.AppendInterval(dst, int64(months), int64(days), nanos)
+		return int64(months), int64(days), nanos
 	})
 }
 

@@ -73,6 +73,29 @@ func typeOf(from arrow.DataType) (t vec.Type, long string, err error) {
 	return t, "", fmt.Errorf("has the Arrow type %s, which is not supported", from.Name())
 }
 
+// TimeTyped returns the Type t of an Arrow type, with time and interval in place of the text and seconds that stand for them.
+func TimeTyped(from arrow.DataType, t vec.Type) vec.Type {
+	switch from := from.(type) {
+	case *arrow.Time32Type, *arrow.Time64Type:
+		return vec.Time
+	case *arrow.DurationType, *arrow.MonthIntervalType, *arrow.DayTimeIntervalType, *arrow.MonthDayNanoIntervalType:
+		return vec.Interval
+	case *arrow.DictionaryType:
+		return TimeTyped(from.ValueType, t)
+	case *arrow.RunEndEncodedType:
+		return TimeTyped(from.Encoded(), t)
+	case arrow.ListLikeType:
+		return vec.List(TimeTyped(element(from), t.Element()))
+	case *arrow.StructType:
+		fields := t.Fields()
+		for i, f := range from.Fields() {
+			fields[i].Type = TimeTyped(f.Type, fields[i].Type)
+		}
+		return vec.Struct(fields)
+	}
+	return t
+}
+
 // Seconds returns the type whose unscaled values are a duration's counts.
 func Seconds(from *arrow.DurationType) vec.Type { return vec.Decimal(durationDigits, 3*int(from.Unit)) }
 

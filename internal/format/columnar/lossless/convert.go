@@ -12,7 +12,7 @@ import (
 // Goal is the type that some values must end in. The zero value leaves them in their own.
 type Goal struct {
 	Type vec.Type
-	// Cuts allows a timestamp to be truncated to microseconds, which is otherwise an error.
+	// Cuts allows a timestamp, time or interval to be truncated to microseconds, which is otherwise an error.
 	Cuts bool
 }
 

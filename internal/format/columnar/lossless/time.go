@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"slices"
 	"time"
 
@@ -12,8 +11,8 @@ import (
 )
 
 var (
-	// ErrTooFine says that a timestamp would lose digits. A Goal that Cuts, or that is text, avoids it.
-	ErrTooFine = errors.New("has digits below a microsecond, which a timestamp cannot hold")
+	// ErrTooFine says that a timestamp, time or interval would lose digits. A Goal that Cuts, or that is text, avoids it.
+	ErrTooFine = errors.New("has digits below a microsecond, which its type cannot hold")
 	// ErrTimeRange says that a value overflows when counted in microseconds.
 	ErrTimeRange = errors.New("a value is outside the range of a timestamp")
 )
@@ -64,22 +63,30 @@ func Fine(v *vec.Vector, nanos []int16, goal Goal) (*vec.Vector, error) {
 	return v, nil
 }
 
-// Times formats times of day as text, each followed by zone. The ints count some unit from midnight, and are 0 in null
-// rows.
-func Times(v *vec.Vector, unit time.Duration, zone string) (*vec.Vector, error) {
+// Times converts times of day. The ints count some unit from midnight, and are 0 in null rows. Unless the goal is a time, it
+// formats them as text, each followed by zone.
+func Times(v *vec.Vector, unit time.Duration, zone string, goal Goal) (*vec.Vector, error) {
 	for _, count := range v.Ints {
 		if count < 0 || count > int64(24*time.Hour/unit) {
 			return nil, fmt.Errorf("%d times %s is no time of day", count, unit)
 		}
 	}
-	return Spell(v, func(dst []byte, row int) []byte {
+	spell := func(dst []byte, row int) []byte {
 		d := time.Duration(v.Ints[row]) * unit
 		dst = fmt.Appendf(dst, "%02d:%02d:%02d.%09d", d/time.Hour, d/time.Minute%60, d/time.Second%60, d%time.Second)
 		return append(trimFraction(dst), zone...)
-	}), nil
-}
-
-// AppendInterval spells a calendar interval as ISO 8601 does.
-func AppendInterval(dst []byte, months, days, nanos int64) []byte {
-	return append(AppendDecimal(fmt.Appendf(dst, "P%dM%dDT", months, days), big.NewInt(nanos), 9), 'S')
+	}
+	if goal.Type != vec.Time {
+		return Spell(v, spell), nil
+	}
+	out := vec.New(vec.Time, v.Len)
+	out.Nulls = v.Nulls
+	for row, count := range v.Ints {
+		d := time.Duration(count) * unit
+		if d%time.Microsecond != 0 && !goal.Cuts {
+			return nil, fmt.Errorf("%s %w", spell(nil, row), ErrTooFine)
+		}
+		out.Ints[row] = d.Microseconds()
+	}
+	return out, nil
 }

@@ -13,8 +13,9 @@ import (
 type Settings struct {
 	Path       ops.Files             `setting:"path,required" doc:"A file, a folder, a glob or a list of them, local or on S3. Their columns are matched by name."`
 	Columns    []ops.Column          `setting:"columns" doc:"The columns to give, in this order. The default is all of them."`
-	Types      []ops.Entry[vec.Type] `setting:"types" doc:"A type for each of some columns, in place of the files' own. Naming a timestamp type drops digits below a microsecond."`
+	Types      []ops.Entry[vec.Type] `setting:"types" doc:"A type for each of some columns, in place of the files' own. Naming a timestamp, time or interval drops digits below a microsecond."`
 	Partitions *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
+	TimeTypes  *bool                 `setting:"time_types" doc:"Whether times of day, durations and intervals are time and interval, and not text or seconds. By default only in files that Reprise wrote."`
 }
 
 // Bind checks the settings against the files' outlines, and returns the step that reads them in a format.
@@ -53,6 +54,7 @@ func Bind(format columnar.Format, b *ops.Binder, s Settings) []ops.Step {
 			line = declared[i].Line
 		}
 		if c.problem == nil {
+			c.chooseTimeTypes(files, s.TimeTypes, declared[i].Value)
 			c.problem = c.settle(files, c.declaredType(folders, declared[i].Value))
 		}
 		b.Check(line, c.problem)

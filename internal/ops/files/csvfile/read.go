@@ -31,6 +31,7 @@ type readSettings struct {
 	Types         []ops.Entry[vec.Type] `setting:"types" doc:"The type of a column, in place of the inferred one. A cell that does not fit fails the run."`
 	Formats       []ops.Entry[string]   `setting:"formats" doc:"The strptime pattern of a column of dates or times, such as %d/%m/%Y."`
 	Partitions    *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
+	TimeTypes     *bool                 `setting:"time_types" doc:"Whether a column of times of day, such as 10:30:00, is a time. By default it is text."`
 	Delimiter     *string               `setting:"delimiter" doc:"One character, or tab. By default whichever of comma, semicolon, tab and bar fits the rows."`
 	Header        bool                  `setting:"header" doc:"Whether the first row names the columns. If not, they are column1, column2 and so on."`
 	Skip          *int64                `setting:"skip" doc:"The number of lines above the header. By default a title is looked for."`
@@ -114,6 +115,7 @@ func (s *readSettings) options(b *ops.Binder) (o *csv.Options, ok bool) {
 	o = &csv.Options{
 		Literal: !s.Quotes, NoHeader: !s.Header, Skip: s.Skip, Encoding: s.Encoding,
 		KeepEmptyRows: s.KeepEmptyRows, NullPadding: s.NullPadding, RowNames: s.RowNames,
+		TimeTypes: s.TimeTypes != nil && *s.TimeTypes,
 	}
 	ok = true
 	for _, null := range s.Nulls {

@@ -34,6 +34,7 @@ type readSettings struct {
 	Columns           []ops.Column          `setting:"columns" doc:"The columns to give, in order. By default all."`
 	Types             []ops.Entry[vec.Type] `setting:"types" doc:"The type of a column, in place of the inferred one. A value that does not fit fails the run."`
 	Partitions        *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
+	TimeTypes         *bool                 `setting:"time_types" doc:"Whether strings that are times of day, such as 10:30:00, give a time. By default they are text."`
 	Encoding          string                `setting:"encoding" doc:"The encoding of a file without a byte-order mark, such as windows-1252. By default UTF-8."`
 	Rows              []string              `setting:"rows" doc:"The key of the array of rows in an object that wraps it, or a list of the keys that lead there. An empty list says that nothing wraps the rows."`
 	Raw               bool                  `setting:"raw" doc:"Gives each row whole, as JSON text in the one column json. A row may then be any value."`
@@ -52,7 +53,7 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 	}
 	options := &json.Options{
 		Rows: s.Rows, Encoding: s.Encoding, Raw: s.Raw, SkipCutOff: s.SkipCutOff, ReplaceSurrogates: s.ReplaceSurrogates,
-		PartSize: s.PartSize,
+		PartSize: s.PartSize, TimeTypes: s.TimeTypes != nil && *s.TimeTypes,
 	}
 	surveyed, ok := jsonFormat.Survey(b, s.Path, options)
 	if !ok || !s.unwrapped(b, surveyed.Surveys) {

@@ -40,6 +40,8 @@ func TestEveryTypeReadsBackEqual(t *testing.T) {
 	declare := func(s *readSettings) {
 		typed("decimal(5,2)", "decimal(5,2)")(s)
 		typed("bytes", vec.Bytes.String())(s)
+		typed("interval", vec.Interval.String())(s)
+		s.TimeTypes = new(true)
 	}
 	for _, name := range []string{"out.jsonl", "out.jsonl.gz", "out.json.gz"} {
 		wantTable(t, reading(t, declare, written(t, name, nil, table)), table.String())

@@ -75,9 +75,14 @@ def listed(column: Any, field: pa.Field) -> list[Any]:
         raise values.misfit(field, f"Arrow's {column.type}", error) from None
 
 
+def holds_intervals(kind: pa.DataType) -> bool:
+    """Arrow's intervals may have nanoseconds, so each value must be checked."""
+    return bool(pa.types.is_interval(kind)) or any(holds_intervals(kind.field(i).type) for i in range(kind.num_fields))
+
+
 def conform(column: Any, field: pa.Field) -> Any:
     """Returns a column as an Arrow array of a field's type."""
-    if isinstance(column := unwrap(checked(field.name, column)), ARROW):
+    if isinstance(column := unwrap(checked(field.name, column)), ARROW) and not holds_intervals(field.type):
         if column.type == field.type:
             return column
         try:

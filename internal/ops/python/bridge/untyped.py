@@ -15,12 +15,12 @@ from . import columns, values
 from .arrays import build
 from .failure import Misfit, check_names, shown
 from .output import Output
-from .values import Unfit
+from .values import MICROSECOND, Unfit
 
 COLUMN = "#given"
 NULL, NULL_LIKE, KEPT = b"n", b"z", b"k"
 with_int, with_float, with_count = (struct.Struct(form).pack for form in ("<cq", "<cd", "<cI"))
-EPOCH, MICROSECOND = datetime.datetime(1970, 1, 1), datetime.timedelta(microseconds=1)
+EPOCH = datetime.datetime(1970, 1, 1)
 
 
 def sized(tag: bytes, data: bytes) -> bytes:
@@ -31,6 +31,15 @@ def spell_instant(value: datetime.datetime) -> bytes:
     zoned = value == value and value.utcoffset() is not None
     since = values.timestamp(value, zoned) - (EPOCH.replace(tzinfo=datetime.timezone.utc) if zoned else EPOCH)
     return with_int(b"Z" if zoned else b"T", since // MICROSECOND)
+
+
+def spell_time(value: datetime.time) -> bytes:
+    return with_int(b"h", (datetime.datetime.combine(EPOCH, values.time(value)) - EPOCH) // MICROSECOND)
+
+
+def spell_interval(value: Any) -> bytes:
+    months, days, nanos = values.interval(value)
+    return struct.pack("<cqqq", b"p", months, days, nanos // 1000)
 
 
 def spell_decimal(value: decimal.Decimal) -> bytes:
@@ -61,6 +70,8 @@ SPELLERS: dict[type, Callable[[Any], bytes]] = {
     **dict.fromkeys((bytes, bytearray, memoryview), lambda value: sized(b"b", bytes(value))),
     datetime.datetime: spell_instant,
     datetime.date: lambda value: with_int(b"D", value.toordinal() - EPOCH.toordinal()),
+    datetime.time: spell_time,
+    **dict.fromkeys((datetime.timedelta, pa.MonthDayNano), spell_interval),
     decimal.Decimal: spell_decimal,
     **dict.fromkeys((list, tuple), spell_list),
     **dict.fromkeys((dict, Mapping), lambda value: dict_head(tuple(value)) + b"".join(map(spell, value.values()))),
@@ -88,7 +99,8 @@ def spell_cell(name: str, value: Any) -> bytes:
 # A value for each family of Arrow's types, by the start of their names.
 EXAMPLES = {
     "bool": False, "int": 0, "uint": 0, "double": 0.0, "float": 0.0, "halffloat": 0.0, "string": "", "large_string": "",
-    "binary": b"", "large_binary": b"", "fixed_size_binary": b"", "date": EPOCH.date(),
+    "binary": b"", "large_binary": b"", "fixed_size_binary": b"", "date": EPOCH.date(), "time": EPOCH.time(),
+    "duration": datetime.timedelta(), "month_day_nano": datetime.timedelta(),
 }  # fmt: skip
 
 

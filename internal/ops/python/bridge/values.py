@@ -14,6 +14,12 @@ from .failure import Misfit, check_names, shown
 Check = Callable[[Any], Any]
 # Every whole number below this is a double, and no other whole number rounds to it.
 EXACT = 2**53
+MICROSECOND, MICROS_PER_DAY = datetime.timedelta(microseconds=1), 86_400_000_000
+# For each unit of a DateOffset, which of an interval's months, days and nanoseconds it counts, and how many of those it has.
+OFFSET_UNITS = {
+    "years": (0, 12), "months": (0, 1), "weeks": (1, 7), "days": (1, 1), "hours": (2, 3600 * 10**9), "minutes": (2, 60 * 10**9),
+    "seconds": (2, 10**9), "milliseconds": (2, 10**6), "microseconds": (2, 1000), "nanoseconds": (2, 1),
+}  # fmt: skip
 
 
 class Unfit(Exception):
@@ -85,6 +91,32 @@ def timestamp(value: Any, zoned: bool) -> datetime.datetime:
     return value
 
 
+def time(value: Any) -> datetime.time:
+    if not isinstance(value, datetime.time):
+        raise Unfit
+    if value.tzinfo is not None:
+        raise Unfit("it has a time zone")
+    return value
+
+
+def interval(value: Any) -> Any:
+    """A timedelta becomes days and less than a day more, with one sign, as the difference of two timestamps does."""
+    if isinstance(value, datetime.timedelta):
+        if getattr(value, "nanoseconds", 0):
+            raise Unfit("it has nanoseconds")
+        micros = value // MICROSECOND
+        days, rest = divmod(abs(micros), MICROS_PER_DAY)
+        sign = -1 if micros < 0 else 1
+        return pa.MonthDayNano([0, sign * days, sign * rest * 1000])
+    if not isinstance(value, pa.MonthDayNano):
+        raise Unfit
+    if value.nanoseconds % 1000:
+        raise Unfit("it has nanoseconds")
+    if max(abs(value.months + 0.5), abs(value.days + 0.5)) > 2**31 or abs(value.nanoseconds) >= 2**63:
+        raise Unfit("it is too long")
+    return value
+
+
 def decimals(kind: pa.DataType) -> Check:
     exact = decimal.Context(prec=kind.precision, traps=[decimal.Inexact, decimal.InvalidOperation])
     unit = decimal.Decimal(1).scaleb(-kind.scale)
@@ -135,6 +167,8 @@ PLAIN: dict[pa.DataType, tuple[str, Check]] = {
     pa.date32(): ("date", date),
     pa.timestamp("us"): ("timestamp", lambda value: timestamp(value, False)),
     pa.timestamp("us", "UTC"): ("timestamptz", lambda value: timestamp(value, True)),
+    pa.time64("us"): ("time", time),
+    pa.month_day_nano_interval(): ("interval", interval),
 }
 
 
@@ -149,17 +183,34 @@ def describe(kind: pa.DataType) -> tuple[str, Check]:
     return PLAIN[kind]
 
 
+def offset_parts(offset: Any) -> Any:
+    """Returns the interval that a DateOffset stands for. pyarrow makes those of intervals when it makes a pandas frame."""
+    if offset.normalize or not offset.kwds or not offset.kwds.keys() <= OFFSET_UNITS.keys():
+        raise Unfit("it is no plain length of time")
+    parts = [0, 0, 0]
+    for unit, count in offset.kwds.items():
+        if count != int(count):
+            raise Unfit("it has a fraction of a unit")
+        part, size = OFFSET_UNITS[unit]
+        parts[part] += offset.n * int(count) * size
+    return pa.MonthDayNano(parts)
+
+
 def native(value: Any) -> Any:
     """Returns the plain Python value for one of pyarrow, NumPy or pandas."""
     name = type(value).__name__
     if name in ("NAType", "NaTType"):
         return None
-    if name == "datetime64" and value == value and value.astype("datetime64[us]") != value:
-        raise Unfit("it has nanoseconds")
-    if name == "datetime64":
-        return value.astype("datetime64[us]").item()
+    if name == "timedelta64" and value.dtype.str.endswith(("[Y]", "[M]")):
+        raise Unfit("its unit has no fixed length")
+    if name in ("datetime64", "timedelta64"):
+        if value == value and value.astype(f"{name}[us]") != value:
+            raise Unfit("it has nanoseconds")
+        return value.astype(f"{name}[us]").item()
+    if name == "DateOffset":
+        return offset_parts(value)
     for method in "as_py", "to_pylist", "tolist":
-        if hasattr(value, method) and name != "timedelta64":
+        if hasattr(value, method):
             return list(value) if getattr(value, "ndim", 0) == 1 else getattr(value, method)()
     return value
 

@@ -20,6 +20,9 @@ const (
 	tagDate        = 'D'
 	tagTimestamp   = 'T'
 	tagTimestampTZ = 'Z'
+	tagTime        = 'h'
+
+	tagInterval = 'p' // months, days and microseconds follow, in eight bytes each
 
 	// A length of four bytes follows these, and then so many bytes.
 	tagText    = 's'
@@ -35,7 +38,7 @@ const (
 var kinds = [256]vec.Kind{
 	tagTrue: vec.KindBoolean, tagFalse: vec.KindBoolean, tagInt: vec.KindInt, tagDouble: vec.KindDouble, tagDate: vec.KindDate,
 	tagTimestamp: vec.KindTimestamp, tagTimestampTZ: vec.KindTimestampTZ, tagText: vec.KindText, tagBytes: vec.KindBytes,
-	tagDecimal: vec.KindDecimal, tagDict: vec.KindStruct, tagList: vec.KindList,
+	tagDecimal: vec.KindDecimal, tagDict: vec.KindStruct, tagList: vec.KindList, tagTime: vec.KindTime, tagInterval: vec.KindInterval,
 }
 
 // item is a value without those inside it.
@@ -59,8 +62,10 @@ func (c *cursor) count() int { return int(binary.LittleEndian.Uint32(c.take(4)))
 func (c *cursor) next() item {
 	it := item{tag: c.take(1)[0]}
 	switch it.tag {
-	case tagInt, tagDouble, tagDate, tagTimestamp, tagTimestampTZ:
+	case tagInt, tagDouble, tagDate, tagTimestamp, tagTimestampTZ, tagTime:
 		it.data = c.take(8)
+	case tagInterval:
+		it.data = c.take(3 * 8)
 	case tagText, tagBytes, tagDecimal:
 		it.data = c.take(c.count())
 	case tagDict:
@@ -84,6 +89,13 @@ func (c *cursor) skip() {
 func (c *cursor) at(tag byte) bool { return (*c)[0] == tag }
 
 func (it item) bits() uint64 { return binary.LittleEndian.Uint64(it.data) }
+
+// interval returns the value of a tagInterval, whose range the bridge has checked.
+func (it item) interval() vec.Wide {
+	part := func(i int) int64 { return int64(binary.LittleEndian.Uint64(it.data[8*i:])) }
+	packed, _ := vec.Period{Months: part(0), Days: part(1), Micros: part(2)}.Pack()
+	return packed
+}
 
 // namesIn takes the data of a dict.
 func namesIn(data string) []string {

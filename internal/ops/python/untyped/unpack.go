@@ -102,6 +102,8 @@ func (u *Unpacker) put(v *vec.Vector, c *cursor) (err error) {
 		v.Bools = append(v.Bools, it.tag == tagTrue)
 	case kind == vec.KindDouble:
 		v.Floats = append(v.Floats, math.Float64frombits(it.bits()))
+	case kind == vec.KindInterval:
+		v.Wides = append(v.Wides, it.interval())
 	case kind == vec.KindList:
 		for i := 0; i < it.inside && err == nil; i++ {
 			err = u.inner[0].put(v.Children[0], c)
