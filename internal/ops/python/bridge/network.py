@@ -58,8 +58,14 @@ def handlers(notes: Notes) -> dict[str, Callable[..., object]]:
     def send(*_: object) -> None:
         Traffic.count += 1
 
-    sockets = {"socket.connect": connect, "socket.sendto": connect, "socket.sendmsg": connect, "socket.getaddrinfo": resolve, "socket.gethostbyname": resolve}
-    return {**sockets, "http.client.send": send}
+    return {
+        "socket.connect": connect,
+        "socket.sendto": connect,
+        "socket.sendmsg": connect,
+        "socket.getaddrinfo": resolve,
+        "socket.gethostbyname": resolve,
+        "http.client.send": send,
+    }
 
 
 def watch_servers(notes: Notes, sockets: ModuleType) -> None:
