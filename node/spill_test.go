@@ -27,6 +27,7 @@ func TestRowsDoNotDependOnTheBudget(t *testing.T) {
 		{"aggregate, input: IN, group_by: k, columns: {n: count(*), s: sum(x), v: stddev(x), m: max(t), f: first(t), a: 'arg_min(t, x)'}", "/final", false},
 		{"aggregate, input: IN, group_by: k, columns: {d: count(distinct t), s: sum(distinct x), m: median(x), l: list(t order by x)}", "/final", false},
 		{"aggregate, input: IN, columns: {d: count(distinct t), m: median(distinct x), s: string_agg(t)}", "/final", false},
+		{"aggregate, input: IN, group_by: k, columns: {m: mode(t), p: product(x), c: 'covar_pop(x, k)', b: bit_xor(k)}", "/final", false},
 		{"distinct, input: IN, columns: [k, x]", "/final", false},
 		{"intersect, left: IN, right: others", "/final", false},
 		{"except, left: IN, right: others", "/final", false},

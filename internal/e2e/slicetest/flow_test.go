@@ -82,8 +82,8 @@ var passing = []func(d drawing) stage{
 // condensing draws the stages whose first phase is done in slices.
 var condensing = []func(d drawing) stage{
 	func(d drawing) stage {
-		texts := []string{"min(id)", "first(id)", "last(id)", "string_agg(id, '+')", "first(id order by v desc)", "string_agg(distinct id, '')"}
-		numbers := []string{"sum(v)", "avg(v)", "count(*)", "count(distinct v)", "median(v)", "last(v)", "stddev_samp(v)"}
+		texts := []string{"min(id)", "first(id)", "last(id)", "string_agg(id, '+')", "first(id order by v desc)", "string_agg(distinct id, '')", "mode(id)"}
+		numbers := []string{"sum(v)", "avg(v)", "count(*)", "count(distinct v)", "median(v)", "last(v)", "stddev_samp(v)", "mode(v)", "sem(v)"}
 		groups := pick(d.Rand, "group_by: [k, g], columns: {", "group_by: k, columns: {g: max(g), ", "columns: {k: min(k), g: first(g), ")
 		return d.unary("aggregate", "%sid: %q, v: %q}", groups, pick(d.Rand, texts...), pick(d.Rand, numbers...)).inOrder(false)
 	},

@@ -159,6 +159,9 @@ func (c *closure) term(typ vec.Type, own, captures []*term, compute func(own, ca
 	return revised(t, c.revisions)
 }
 
+// errRefused stands in for an error of take, which InPieces must not retry even if it is ErrTooHeavy.
+var errRefused = errors.New("the results were refused")
+
 // each computes the body for some elements, and passes the results to take in pieces. params has a row for each element,
 // and owners says which row of the captures belongs to it. A capture is copied for each element, so a piece has only
 // as many as keep those copies small.
@@ -176,17 +179,17 @@ func (c *closure) each(params, captures []*vec.Vector, owners []int32, take func
 		for _, source := range c.sources {
 			table.Cols = append(table.Cols, all[source])
 		}
-		var refusal error // which must not be retried in smaller pieces, even if it is ErrTooHeavy
+		var refusal error
 		if err := InPieces(table, func(piece *vec.Batch) error {
-			if refusal != nil {
-				return nil
-			}
 			v, err := c.Eval(piece)
-			if err == nil {
-				refusal = take(v)
+			if err != nil {
+				return err
 			}
-			return err
-		}); err != nil || refusal != nil {
+			if refusal = take(v); refusal != nil {
+				return errRefused
+			}
+			return nil
+		}); err != nil {
 			return cmp.Or(refusal, err)
 		}
 	}
