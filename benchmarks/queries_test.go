@@ -29,18 +29,25 @@ var substitutes = map[query]struct{ name, standard, value string }{
 	"q17": {"brand", "Brand#23", "Brand#11"},
 }
 
+// smallSQL returns the path of a query's SQL, with its substitute if it has one.
+func smallSQL(t *testing.T, q query) string {
+	t.Helper()
+	s, substituted := substitutes[q]
+	if !substituted {
+		return q.sql()
+	}
+	sql, err := os.ReadFile(q.sql())
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "query.sql")
+	must(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(sql), s.standard, s.value)), 0o600))
+	return path
+}
+
 // smallQuery returns a query's workflow and DuckDB's answer, both with its substitute if it has one.
 func smallQuery(t *testing.T, engines *engine.Engines, q query) (func(warehouse string) engine.Workflow, answer.Table) {
 	t.Helper()
-	path := q.sql()
 	s, substituted := substitutes[q]
-	if substituted {
-		sql, err := os.ReadFile(path)
-		must(t, err)
-		path = filepath.Join(t.TempDir(), "query.sql")
-		must(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(sql), s.standard, s.value)), 0o600))
-	}
-	want, _, err := engines.DuckDB(t.Context(), path)
+	want, _, err := engines.DuckDB(t.Context(), smallSQL(t, q))
 	must(t, err)
 	return func(warehouse string) engine.Workflow {
 		w := engines.Query(q.workflow(), warehouse)

@@ -3,11 +3,16 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
 const tinyRows = 30_000
+
+// jobsFromSQL are also tested from their SQL. They have the kinds of files and syntax that the other tests of SQL lack.
+var jobsFromSQL = strings.Fields(`csv_to_parquet join_cross jsonl_summary loop many_files range sample word_counts write_csv_gzip
+	write_json_zstd write_zstd`)
 
 // tinyWide returns a bench on a suite's tables at a size that only serves to check answers.
 func tinyWide(t *testing.T, s suite) bench {
@@ -30,6 +35,13 @@ func TestJobsGiveTheirAnswers(t *testing.T) {
 					_, err := b.timeJob(t.Context(), j, 1)
 					must(t, err)
 				})
+				if slices.Contains(jobsFromSQL, j.name) {
+					t.Run(j.name+" from SQL", func(t *testing.T) {
+						j.fromSQL = true
+						_, err := b.timeJob(t.Context(), j, 1)
+						must(t, err)
+					})
+				}
 			}
 		})
 	}
