@@ -9,7 +9,7 @@ func TestAMissingOperatorIsNotATypo(t *testing.T) {
 	for settings, want := range map[string]string{
 		"type: melt, input: in":       `the operator type "melt" is not supported; use unpivot`,
 		"type: read_orc, path: a.csv": `the operator type "read_orc" is not supported`,
-		"type: sql":                   `the operator type "sql" is not supported`,
+		"type: duckdb":                `the operator type "duckdb" is not supported; use sql`,
 		"type: join, left: in, right: in, keys: a, kind: natural": `the kind "natural" is not supported`,
 		"type: values, columns: {at: timetz}":                     `the type "timetz" is not supported`,
 		"type: read_csv, path: a.csv, types: {a: HUGEINT}":        `the type "HUGEINT" is not supported; use decimal(38,0)`,
