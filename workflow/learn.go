@@ -67,7 +67,7 @@ func (c *compiler) restrict(operators []*declared, r *restriction) []*declared {
 // checkLearnable refuses a step that tells columns in a workflow with a loop, since no plan of that can read the results of another.
 func (c *compiler) checkLearnable(d *declared) {
 	if len(c.plan.Loops) > 0 {
-		c.report(d, 0, errors.New("a workflow with a loop cannot have columns that only a run can tell; declare them"))
+		c.report(d, 0, errors.New("a workflow with a loop or a recursive CTE cannot have columns that only a run can tell; declare them, or list a PIVOT's values"))
 	}
 }
 
