@@ -54,7 +54,15 @@ var differences = []difference{
 		return c.duckDBRefuses() && (c.is(`as blob`) && c.argIs(0, `[^\x00-\x7f]`) || c.is(`as boolean`) && c.argIs(0, `^\s|\s$`))
 	}},
 	{"Text cast to a number or date", func(c cell) bool {
-		return c.is(`cast\(.* as (date|time)`) && c.argIs(0, ` 24:00|:61:|\d $`) || c.is(`as decimal`) && c.argIs(0, `\d[eE]-\d`) && c.duckDBRefuses()
+		return c.is(`cast\(.* as (date|time)`) && c.argIs(0, ` 24:00|:61:|\d $`) || c.is(`as decimal`) && c.argIs(0, `\d[eE]-\d`) && c.duckDBRefuses() ||
+			c.is(`cast\(\$text as (bigint|double|decimal)`) && c.argIs(0, `^\x{a0}|\x{a0}$`) && c.duckDBRefuses()
+	}},
+	{"Intervals", func(c cell) bool {
+		// DuckDB's least and greatest put a month above any number of days, as its arg_min does, although its < does not.
+		has := func(parts string) bool {
+			return slices.ContainsFunc(c.args, func(arg any) bool { return matches(parts, spell(arg)) })
+		}
+		return c.is(`^(least|greatest)\(`) && c.reprise.typ == vec.Interval && has(`^\{-?[1-9]`) && has(`^\{-?\d+ -?([3-9]\d|\d{3,}) `)
 	}},
 	{"Text cast to a list", func(c cell) bool { return c.is(`cast\(\$nested`) && c.argIs(0, `,]`) }},
 	{"Order of evaluation, and constants that fail", func(c cell) bool {
