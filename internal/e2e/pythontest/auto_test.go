@@ -117,7 +117,7 @@ func TestWhatAutoRefuses(t *testing.T) {
 	p.edit(flow("adds: automatic"))
 	p.wantFailure("adds must be a mapping of columns to their types, or auto")
 	p.edit(flow("adds: auto") + "\nstart: {type: loop_start, input: n}\nend: {type: loop_end, input: start, start: start, times: 2}")
-	p.wantFailure("a workflow with a loop cannot have columns that only a run can tell")
+	p.wantFailure("a workflow with a loop or a recursive CTE cannot have columns that only a run can tell")
 	p.write("f.py", "def main(row): print('called')")
 	p.edit(flow("adds: auto") + "\nbeside: {type: filter, input: n, where: j > 0}")
 	if report, err := p.try(); report != nil || !strings.Contains(fmt.Sprint(err), `unknown column "j"`) {
