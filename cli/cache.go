@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/ui/display"
+	"github.com/reprise-flow/reprise/internal/ui/queries"
 )
 
 func (a *app) cacheCommand() *cobra.Command {
@@ -33,7 +35,7 @@ func (a *app) lsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printSaved(results, "%s, %s.\n", "USABLE", func(r client.SavedResult) string {
+			return s.printSaved(results, "%s, %s.\n", "USABLE", func(r client.SavedResult) string {
 				return map[bool]string{true: "yes", false: "no"}[r.Usable]
 			})
 		}),
@@ -45,7 +47,7 @@ func (a *app) lsCommand() *cobra.Command {
 func (a *app) evictCommand() *cobra.Command {
 	var upstream bool
 	command := &cobra.Command{
-		Use: "evict FILE [NAME...]", Short: "Remove the saved results of the named operators, or of all", Args: takes,
+		Use: "evict FILE [NAME...]", Short: "Remove the saved results of the named operators, views or CTEs, or of all", Args: takes,
 		Example: "  reprise cache evict sales.yaml totals --upstream",
 		RunE: a.onWorkflow(func(ctx context.Context, s *session) error {
 			evict := s.client.Evict
@@ -56,7 +58,7 @@ func (a *app) evictCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printSaved(results, "Evicted %s, %s.\n", "RUN", func(r client.SavedResult) string { return r.Run })
+			return s.printSaved(results, "Evicted %s, %s.\n", "RUN", func(r client.SavedResult) string { return r.Run })
 		}),
 	}
 	command.Flags().BoolVar(&upstream, "upstream", false, "also remove those of all operators above the named ones")
@@ -91,23 +93,36 @@ func (a *app) verifyCommand() *cobra.Command {
 
 // printSaved prints a table of results, with one extra column given by heading and cell. It ends with a line in the
 // format totals, which takes their count and size.
-func (a *app) printSaved(results []client.SavedResult, totals, heading string, cell func(client.SavedResult) string) error {
-	if a.json {
-		return a.printJSON(results)
+func (s *session) printSaved(results []client.SavedResult, totals, heading string, cell func(client.SavedResult) string) error {
+	if s.json {
+		return s.printJSON(results)
+	}
+	first, name := "PORT", func(r client.SavedResult) string { return r.Port }
+	if queries.Outline(s.workflow, nil) != nil {
+		first, name = "NAME", savedName
 	}
 	grid := display.Grid{Right: []bool{1: true, 2: true, 3: true}}
-	grid.Add("PORT", "ROWS", "SIZE", "SAVES", "WRITTEN", "LAST USED", heading, "KEY", "WHAT")
+	grid.Add(first, "ROWS", "SIZE", "SAVES", "WRITTEN", "LAST USED", heading, "KEY", "WHAT")
 	var bytes int64
 	for _, r := range results {
 		bytes += r.Bytes
-		grid.Add(r.Port, humanize.Comma(r.Rows), spellBytes(r.Bytes), duration(r.Compute), humanize.Time(r.Written), humanize.Time(r.Used),
+		grid.Add(name(r), humanize.Comma(r.Rows), spellBytes(r.Bytes), duration(r.Compute), humanize.Time(r.Written), humanize.Time(r.Used),
 			cell(r), fmt.Sprintf("%.12s", r.Key), fmt.Sprintf("%.60s", r.About))
 	}
 	if len(results) > 0 {
-		fmt.Fprintln(a.stdout, grid.String())
+		fmt.Fprintln(s.stdout, grid.String())
 	}
-	_, err := fmt.Fprintf(a.stdout, totals, count(int64(len(results)), "saved result"), spellBytes(bytes))
+	_, err := fmt.Fprintf(s.stdout, totals, count(int64(len(results)), "saved result"), spellBytes(bytes))
 	return err
+}
+
+// savedName returns the name that evicts a result and, in brackets, which part or phase of that the result is.
+func savedName(r client.SavedResult) string {
+	port := strings.TrimSuffix(r.Port, ".out")
+	if part := strings.TrimPrefix(port, r.Owner); r.Owner != "" && part != "" && part[0] != '.' {
+		return r.Owner + " (" + part[1:] + ")"
+	}
+	return port
 }
 
 func spellBytes(n int64) string { return humanize.Bytes(uint64(n)) }

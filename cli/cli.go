@@ -67,7 +67,7 @@ func (a *app) execute(ctx context.Context, args []string, operators []operator.D
 		return a.fail(err)
 	}
 	root := a.root()
-	root.SetArgs(append([]string{}, args...))
+	root.SetArgs(shieldComments(args))
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -62,14 +63,14 @@ func (a *app) complete(command *cobra.Command) {
 	}
 }
 
-// outlineOf reads the first argument that is a workflow.
-func outlineOf(args []string) workflow.Outline {
+// workflowIn reads the first argument that is a workflow. It returns nil if there is none.
+func workflowIn(args []string) *workflow.Workflow {
 	for _, file := range args {
 		if w, err := workflow.Load(file); err == nil {
-			return w.Outline()
+			return w
 		}
 	}
-	return workflow.Outline{}
+	return nil
 }
 
 // word reports whether a name needs no quoting in any shell.
@@ -78,16 +79,18 @@ func word(name string) bool {
 }
 
 func operatorNames(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	for _, o := range outlineOf(args).Operators {
-		if word(o.Name) {
-			names = append(names, o.Name)
-		}
+	if w := workflowIn(args); w != nil {
+		names = slices.DeleteFunc(workflow.Operators(w.WithCode(nil)), func(name string) bool { return !word(strings.ReplaceAll(name, ":", "")) })
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func paramNames(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	for _, p := range outlineOf(args).Params {
+	var params []workflow.OutlinedParam
+	if w := workflowIn(args); w != nil {
+		params = w.Outline().Params
+	}
+	for _, p := range params {
 		if word(p.Name) {
 			names = append(names, p.Name+"=")
 		}

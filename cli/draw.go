@@ -59,7 +59,8 @@ func (n notation) label(text string) string {
 	return out.String()
 }
 
-// draw returns a diagram of a plan: each step inside its region, labelled with what happens to it.
+// draw returns a diagram of a plan: each step inside its region, labelled with what happens to it. A query may span
+// several regions, so a plan with SQL is drawn without them.
 func (n notation) draw(report *client.Report) string {
 	var out strings.Builder
 	index := map[string]int{}
@@ -68,12 +69,22 @@ func (n notation) draw(report *client.Report) string {
 		index[step.ID] = i
 	}
 	out.WriteString(n.head)
-	for level, regions := range report.Levels {
+	box := func(id string) {
+		step := report.Steps[index[id]]
+		fmt.Fprintf(&out, n.steps[step.Status == client.Skipped], index[id], n.label(id)+n.lineBreak+verb(report, step, read))
+	}
+	levels := report.Levels
+	if len(report.Queries) > 0 {
+		levels = nil
+		for _, step := range report.Steps {
+			box(step.ID)
+		}
+	}
+	for level, regions := range levels {
 		for _, region := range regions {
 			fmt.Fprintf(&out, n.open, region.ID, fmt.Sprintf("level %d, region %d", level, region.ID))
 			for _, id := range region.Steps {
-				step := report.Steps[index[id]]
-				fmt.Fprintf(&out, n.steps[step.Status == client.Skipped], index[id], n.label(id)+n.lineBreak+verb(report, step, read))
+				box(id)
 			}
 			out.WriteString(n.close)
 		}

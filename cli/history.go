@@ -11,6 +11,7 @@ import (
 
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/ui/display"
+	"github.com/reprise-flow/reprise/internal/ui/queries"
 )
 
 func (a *app) runsCommand() *cobra.Command {
@@ -99,10 +100,11 @@ func (a *app) cancelCommand() *cobra.Command {
 // printRun prints the report of a run that this command did not start. With measures it shows the run's error and each
 // step's throughput. Without, it prints what `run` would.
 func (s *session) printRun(report *client.Report, measures bool) error {
-	s.warn(report.Warnings)
+	s.warnOf(report)
 	if s.json {
 		return s.printJSON(report)
 	}
+	report = queries.Fold(report)
 	text := fmt.Sprintf("Run %s of %s: %s\n", report.Run, display.Safe(report.Workflow), state(report))
 	if measures && report.Error != nil {
 		text += display.Safe(report.Error.Message) + "\n"

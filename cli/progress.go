@@ -11,6 +11,7 @@ import (
 
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/ui/display"
+	"github.com/reprise-flow/reprise/internal/ui/queries"
 )
 
 // progress redraws a few lines at the foot of a terminal. On anything else it writes only what operators print.
@@ -43,7 +44,7 @@ func (p *progress) follow(ctx context.Context, run *client.Run) (last *client.Re
 			p.show(report)
 		}
 	}
-	return last, err
+	return last, renamed(last, err)
 }
 
 // log writes the lines that are new, above what is redrawn.
@@ -66,6 +67,10 @@ func (p *progress) log(lines []client.LogLine) {
 }
 
 func (p *progress) show(report *client.Report) {
+	if p.terminal == nil {
+		return
+	}
+	report = queries.Fold(report)
 	grid := display.Grid{Right: []bool{2: true}}
 	var retained, finished int64
 	for _, step := range report.Steps {

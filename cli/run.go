@@ -13,6 +13,7 @@ import (
 
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/ui/display"
+	"github.com/reprise-flow/reprise/internal/ui/queries"
 )
 
 // headRows is how many rows of each required output a run prints.
@@ -42,8 +43,8 @@ type runFlags struct {
 func (f *runFlags) addTo(a *app, command *cobra.Command) *cobra.Command {
 	flags := command.Flags()
 	f.set.addTo(command)
-	flags.StringArrayVar(&f.options.Until, "until", nil, "only the operator `NAME` and its ancestors")
-	flags.StringArrayVar(&f.options.Force, "force", nil, "run the operator `NAME`, and all below it, again")
+	flags.StringArrayVar(&f.options.Until, "until", nil, "only the operator, view or CTE `NAME` and its ancestors")
+	flags.StringArrayVar(&f.options.Force, "force", nil, "run the operator, view or CTE `NAME`, and all below it, again")
 	flags.StringArrayVar(&f.options.Retry, "retry", nil, "call again for the rows that the operator `NAME` has set aside")
 	flags.BoolVar(&f.options.NoCache, "no-cache", false, "reuse nothing, and save nothing for later runs")
 	flags.IntVar(&f.options.Workers, "workers", 0, "`N` workers for each step (default one per core in the cluster)")
@@ -77,9 +78,14 @@ func (a *app) planCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.warn(report.Warnings)
+			a.warnOf(report)
 			if a.json {
 				return a.printJSON(report)
+			}
+			if format != "text" {
+				report = queries.Graph(report, queries.Outline(s.workflow, f.set))
+			} else if !f.options.Explain {
+				report = queries.Fold(report)
 			}
 			_, err = fmt.Fprint(a.stdout, spell(report), explanation(report))
 			return err
@@ -160,7 +166,7 @@ func (s *session) run(ctx context.Context, options client.Options) error {
 // printOutcome prints the warnings and outputs of a run that has ended, or its report as JSON. It returns the run's
 // error, err, or else any error in printing.
 func (s *session) printOutcome(ctx context.Context, report *client.Report, err error) error {
-	s.warn(report.Warnings)
+	s.warnOf(report)
 	if s.json {
 		return cmp.Or(err, s.printJSON(report))
 	}
@@ -168,6 +174,21 @@ func (s *session) printOutcome(ctx context.Context, report *client.Report, err e
 		err = s.printHeads(ctx, report)
 	}
 	return err
+}
+
+// warnOf prints a report's warnings.
+func (a *app) warnOf(report *client.Report) {
+	for _, warning := range report.Warnings {
+		a.warn([]string{queries.Rename(report, warning)})
+	}
+}
+
+// renamed returns a run's error with the names of queries in place of those of their parts.
+func renamed(report *client.Report, err error) error {
+	if report == nil || report.Error == nil || err == nil || len(report.Queries) == 0 {
+		return err
+	}
+	return queries.Fold(report).Error
 }
 
 // printSummary comes last, so that its time is all that the user has waited, and not only the run's own.
@@ -179,7 +200,7 @@ func (s *session) printSummary(report *client.Report) error {
 	waited.Elapsed = max(waited.Elapsed, client.Seconds(time.Since(s.asked).Seconds()))
 	whole := *report
 	whole.Progress = &waited
-	_, err := fmt.Fprint(s.stdout, summary(&whole))
+	_, err := fmt.Fprint(s.stdout, summary(queries.Fold(&whole)))
 	return err
 }
 

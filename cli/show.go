@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/ui/display"
+	"github.com/reprise-flow/reprise/internal/ui/queries"
 )
 
 // tableRows is how many rows the table format shows without --limit.
@@ -27,7 +29,7 @@ type showFlags struct {
 func (a *app) showCommand() *cobra.Command {
 	var f showFlags
 	command := &cobra.Command{
-		Use: "show FILE NAME[.PORT]", Short: "Print a port's result in the workflow's latest run", Args: takes,
+		Use: "show FILE NAME[.PORT]", Short: "Print the rows of a port, view or CTE in the workflow's latest run", Args: takes,
 		Example: "  reprise show sales.yaml result --format csv",
 		PreRunE: func(command *cobra.Command, _ []string) error { return f.check(a, command) },
 		RunE:    a.onWorkflow(func(ctx context.Context, s *session) error { return s.show(ctx, f) }),
@@ -65,6 +67,47 @@ func (f *showFlags) check(a *app, command *cobra.Command) (err error) {
 
 func (s *session) show(ctx context.Context, f showFlags) error {
 	result, err := s.client.Result(ctx, s.workflow, f.run, s.rest[0])
+	if err != nil && f.run == "" {
+		if options, ok := s.runFor(ctx, strings.TrimSuffix(s.rest[0], ".out"), err); ok {
+			return s.compute(ctx, options, f)
+		}
+	}
+	return s.printResult(result, err, f)
+}
+
+// runFor returns the run that gives rows which could not be read, if they are those of a query or CTE and no run has stored
+// them. It has the parameters of the latest run.
+func (s *session) runFor(ctx context.Context, name string, unread error) (options client.Options, ok bool) {
+	options.Until = []string{name}
+	runs, err := s.client.Runs(ctx, s.workflow, 1)
+	if err != nil || len(runs) == 0 {
+		return options, err == nil && queries.Has(s.workflow, name)
+	}
+	options.Set = runs[0].Set
+	failure := client.AsError(unread)
+	isUnstored := failure != nil && failure.Kind == client.NotStored
+	return options, isUnstored && (slices.Contains(runs[0].Queries, name) || queries.Has(s.workflow, name))
+}
+
+// compute runs the workflow up to one query or CTE, and prints its rows.
+func (s *session) compute(ctx context.Context, options client.Options, f showFlags) error {
+	name := options.Until[0]
+	s.complain("", "Computing "+name+", since its rows are not stored.")
+	report, err := s.follow(ctx, options)
+	if report == nil {
+		return err
+	}
+	defer s.client.Release(ctx, report.Run) //nolint:errcheck // the pins lapse by themselves
+	s.warnOf(report)
+	if err != nil {
+		return err
+	}
+	result, err := s.client.Result(ctx, s.workflow, report.Run, name)
+	return s.printResult(result, err, f)
+}
+
+// printResult prints and releases a result, or else returns the error from opening it with its cure.
+func (s *session) printResult(result *client.Result, err error, f showFlags) error {
 	if failure := client.AsError(err); failure != nil && failure.Kind == client.NotStored {
 		failure.Message += ":\n  " + s.suggestion("run", "--until", failure.Step)
 	}

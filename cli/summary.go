@@ -171,7 +171,11 @@ func totals(report *client.Report) string {
 	if report.Progress != nil {
 		total = fmt.Sprintf("Ran %s of %s in %s.", humanize.Comma(finished), all, duration(report.Elapsed))
 	}
-	if skipped > 0 && report.TimeSaved.Duration() >= time.Millisecond {
+	switch {
+	case report.TimeSaved.Duration() < time.Millisecond:
+	case len(report.Queries) > 0: // a query that runs may have skipped most of its work
+		total += fmt.Sprintf(" Reuse %s about %s.", tense(report, "would save", "saved"), duration(report.TimeSaved))
+	case skipped > 0:
 		total += fmt.Sprintf(" Skipping %s %s about %s.", humanize.Comma(skipped), tense(report, "would save", "saved"), duration(report.TimeSaved))
 	}
 	if sparable > 0 {

@@ -64,7 +64,7 @@ func (w *watching) Ended(flow *workflow.Workflow, report *client.Report, err err
 		err = cmp.Or(w.printOutcome(w.context, report, err), w.printSummary(report))
 	}
 	if err != nil {
-		w.fail(err)
+		w.fail(renamed(report, err))
 	}
 	w.wait()
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 )
 
-// describeCutOff returns Report.CutOff.
-func describeCutOff(steps []Step) string {
+// DescribeCutOff returns the Report.CutOff of a report with these steps.
+func DescribeCutOff(steps []Step) string {
 	const named = 3
 	var spared int
 	var same []string

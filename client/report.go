@@ -50,6 +50,11 @@ type Report struct {
 	CutOff string `json:"cut_off,omitempty"`
 	// Explanation is for a plan with Options.Explain: lines of text that show what rewrites made of the workflow.
 	Explanation []string `json:"explanation,omitempty"`
+	// Queries names the workflow's SQL views, CTEs and queries. Each is the Owner of the steps that do its work.
+	Queries []string `json:"queries,omitempty"`
+	// Set and Until are those of the Options, if there are Queries.
+	Set   map[string]string `json:"set,omitempty"`
+	Until []string          `json:"until,omitempty"`
 	// Digest is the same for two reports of the same steps, settings and sources.
 	Digest string `json:"-"`
 }
@@ -102,7 +107,9 @@ type Step struct {
 	ID       string `json:"id"`
 	Operator string `json:"operator"`
 	// Owner is the SQL query or CTE that the operator is a part of, or else the operator.
-	Owner   string `json:"owner"`
+	Owner string `json:"owner"`
+	// Type is the operator's type, if it is a part of a query.
+	Type    string `json:"type,omitempty"`
 	Status  Status `json:"status"`
 	Reason  string `json:"reason"`
 	Workers int    `json:"workers"`
@@ -210,6 +217,9 @@ var (
 func newReport(m *pb.Report) *Report {
 	r := &Report{Workflow: m.Workflow, Links: []Link{}, TimeSaved: seconds(m.SavedNanos), Warnings: append([]string{}, m.Warnings...)}
 	r.Explanation = m.Explanation
+	r.Queries = m.Queries
+	r.Set = m.Set
+	r.Until = m.Until
 	r.Digest = string(m.Digest)
 	if m.Run != "" {
 		r.Progress = &Progress{
@@ -234,7 +244,7 @@ func newReport(m *pb.Report) *Report {
 		}
 		r.Steps = append(r.Steps, step)
 	}
-	r.CutOff = describeCutOff(r.Steps)
+	r.CutOff = DescribeCutOff(r.Steps)
 	for _, l := range m.WrittenLinks {
 		r.WrittenLinks = append(r.WrittenLinks, Link{l.From, l.To, l.Status})
 	}
@@ -259,6 +269,7 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 		MakesCalls: m.MakesCalls, Calls: m.Calls, CallsRemembered: m.CallsRemembered, RowsSetAside: m.RowsSetAside, Left: seconds(m.LeftNanos),
 		Slices: int(m.Slices), SlicesReused: int(m.SlicesReused),
 	}
+	s.Type = m.Type
 	s.MayBeSpared = m.MayBeSpared
 	s.Spared = m.Spared
 	if m.Skipped {

@@ -12,6 +12,8 @@ import (
 type SavedResult struct {
 	// Port is the name that its port had when it was last used.
 	Port string `json:"port"`
+	// Owner is the SQL query or CTE that the port's operator is a part of, or else the operator.
+	Owner string `json:"owner"`
 	// About is its operator's type, parameters and settings, in a line.
 	About string `json:"about"`
 	Key   string `json:"key"`
@@ -65,7 +67,7 @@ func newSavedResults(list *pb.SavedList, err error) ([]SavedResult, error) {
 	results := make([]SavedResult, len(list.Results))
 	for i, m := range list.Results {
 		results[i] = SavedResult{
-			Port: m.Port, Key: m.Key, Rows: m.Rows, Bytes: m.Bytes, Files: texts(m.Files), Run: m.Run, Compute: seconds(m.ComputeNanos),
+			Port: m.Port, Owner: m.Owner, Key: m.Key, Rows: m.Rows, Bytes: m.Bytes, Files: texts(m.Files), Run: m.Run, Compute: seconds(m.ComputeNanos),
 			Written: time.Unix(0, m.WrittenUnixNanos).UTC(), Used: time.Unix(0, m.UsedUnixNanos).UTC(),
 			About: m.About, Usable: m.Unusable == "", Reason: m.Unusable,
 		}

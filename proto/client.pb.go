@@ -1675,7 +1675,11 @@ type Report struct {
 	// The rewritten plan in lines of text, if that was asked for.
 	Explanation []string `protobuf:"bytes,23,rep,name=explanation,proto3" json:"explanation,omitempty"`
 	// The links between operators as the workflow states them, if rewrites have changed those between steps.
-	WrittenLinks  []*LinkReport `protobuf:"bytes,24,rep,name=written_links,json=writtenLinks,proto3" json:"written_links,omitempty"`
+	WrittenLinks []*LinkReport `protobuf:"bytes,24,rep,name=written_links,json=writtenLinks,proto3" json:"written_links,omitempty"`
+	// The names of the workflow's SQL views, CTEs and queries. If there are any, set and until are those of the request.
+	Queries       []string          `protobuf:"bytes,25,rep,name=queries,proto3" json:"queries,omitempty"`
+	Set           map[string]string `protobuf:"bytes,26,rep,name=set,proto3" json:"set,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Until         []string          `protobuf:"bytes,27,rep,name=until,proto3" json:"until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1878,6 +1882,27 @@ func (x *Report) GetWrittenLinks() []*LinkReport {
 	return nil
 }
 
+func (x *Report) GetQueries() []string {
+	if x != nil {
+		return x.Queries
+	}
+	return nil
+}
+
+func (x *Report) GetSet() map[string]string {
+	if x != nil {
+		return x.Set
+	}
+	return nil
+}
+
+func (x *Report) GetUntil() []string {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
 // LogLine is a line that an operator's code printed.
 type LogLine struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1988,7 +2013,9 @@ type StepReport struct {
 	// About how long its calls will yet take, or 0.
 	LeftNanos int64 `protobuf:"varint,25,opt,name=left_nanos,json=leftNanos,proto3" json:"left_nanos,omitempty"`
 	// The query or CTE that the operator is a part of, or else the operator. Older reports have none.
-	Owner         string `protobuf:"bytes,26,opt,name=owner,proto3" json:"owner,omitempty"`
+	Owner string `protobuf:"bytes,26,opt,name=owner,proto3" json:"owner,omitempty"`
+	// The operator's type, if it is a part of a query.
+	Type          string `protobuf:"bytes,27,opt,name=type,proto3" json:"type,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2208,6 +2235,13 @@ func (x *StepReport) GetLeftNanos() int64 {
 func (x *StepReport) GetOwner() string {
 	if x != nil {
 		return x.Owner
+	}
+	return ""
+}
+
+func (x *StepReport) GetType() string {
+	if x != nil {
+		return x.Type
 	}
 	return ""
 }
@@ -2994,7 +3028,9 @@ type SavedResult struct {
 	// The operator's type and settings, in a line.
 	About string `protobuf:"bytes,10,opt,name=about,proto3" json:"about,omitempty"`
 	// Why it cannot be used, or empty.
-	Unusable      string `protobuf:"bytes,11,opt,name=unusable,proto3" json:"unusable,omitempty"`
+	Unusable string `protobuf:"bytes,11,opt,name=unusable,proto3" json:"unusable,omitempty"`
+	// The query or CTE that its operator is a part of, or else the operator.
+	Owner         string `protobuf:"bytes,12,opt,name=owner,proto3" json:"owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3102,6 +3138,13 @@ func (x *SavedResult) GetAbout() string {
 func (x *SavedResult) GetUnusable() string {
 	if x != nil {
 		return x.Unusable
+	}
+	return ""
+}
+
+func (x *SavedResult) GetOwner() string {
+	if x != nil {
+		return x.Owner
 	}
 	return ""
 }
@@ -4398,7 +4441,7 @@ const file_client_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\f\n" +
 	"\n" +
-	"_max_calls\"\xf1\x06\n" +
+	"_max_calls\"\x88\b\n" +
 	"\x06Report\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12*\n" +
@@ -4427,12 +4470,18 @@ const file_client_proto_rawDesc = "" +
 	"\bobserved\x18\x15 \x03(\fR\bobserved\x12\x1c\n" +
 	"\tovertaken\x18\x16 \x01(\bR\tovertaken\x12 \n" +
 	"\vexplanation\x18\x17 \x03(\tR\vexplanation\x12;\n" +
-	"\rwritten_links\x18\x18 \x03(\v2\x16.reprise.v1.LinkReportR\fwrittenLinks\"]\n" +
+	"\rwritten_links\x18\x18 \x03(\v2\x16.reprise.v1.LinkReportR\fwrittenLinks\x12\x18\n" +
+	"\aqueries\x18\x19 \x03(\tR\aqueries\x12-\n" +
+	"\x03set\x18\x1a \x03(\v2\x1b.reprise.v1.Report.SetEntryR\x03set\x12\x14\n" +
+	"\x05until\x18\x1b \x03(\tR\x05until\x1a6\n" +
+	"\bSetEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"]\n" +
 	"\aLogLine\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\"\xbf\x06\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\xd3\x06\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -4466,7 +4515,8 @@ const file_client_proto_rawDesc = "" +
 	"\x0erows_set_aside\x18\x18 \x01(\x03R\frowsSetAside\x12\x1d\n" +
 	"\n" +
 	"left_nanos\x18\x19 \x01(\x03R\tleftNanos\x12\x14\n" +
-	"\x05owner\x18\x1a \x01(\tR\x05ownerB\b\n" +
+	"\x05owner\x18\x1a \x01(\tR\x05owner\x12\x12\n" +
+	"\x04type\x18\x1b \x01(\tR\x04typeB\b\n" +
 	"\x06_calls\"\xb9\x03\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +
@@ -4530,7 +4580,7 @@ const file_client_proto_rawDesc = "" +
 	"\fEvictRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x12\x1c\n" +
 	"\toperators\x18\x02 \x03(\tR\toperators\x12\x1a\n" +
-	"\bupstream\x18\x03 \x01(\bR\bupstream\"\xb2\x02\n" +
+	"\bupstream\x18\x03 \x01(\bR\bupstream\"\xc8\x02\n" +
 	"\vSavedResult\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\tR\x04port\x12\x10\n" +
 	"\x03key\x18\x02 \x01(\tR\x03key\x12\x12\n" +
@@ -4543,7 +4593,8 @@ const file_client_proto_rawDesc = "" +
 	"\x0fused_unix_nanos\x18\t \x01(\x03R\rusedUnixNanos\x12\x14\n" +
 	"\x05about\x18\n" +
 	" \x01(\tR\x05about\x12\x1a\n" +
-	"\bunusable\x18\v \x01(\tR\bunusable\"\"\n" +
+	"\bunusable\x18\v \x01(\tR\bunusable\x12\x14\n" +
+	"\x05owner\x18\f \x01(\tR\x05owner\"\"\n" +
 	"\x0eReleaseRequest\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\"V\n" +
 	"\vTrimRequest\x12 \n" +
@@ -4696,7 +4747,7 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 52)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 53)
 var file_client_proto_goTypes = []any{
 	(RunState)(0),          // 0: reprise.v1.RunState
 	(StepState)(0),         // 1: reprise.v1.StepState
@@ -4753,6 +4804,7 @@ var file_client_proto_goTypes = []any{
 	nil,                    // 52: reprise.v1.Welcome.OperatorsEntry
 	nil,                    // 53: reprise.v1.UpdateRequest.SetEntry
 	nil,                    // 54: reprise.v1.RunRequest.SetEntry
+	nil,                    // 55: reprise.v1.Report.SetEntry
 }
 var file_client_proto_depIdxs = []int32{
 	4,  // 0: reprise.v1.CheckRequest.observations:type_name -> reprise.v1.Observation
@@ -4781,69 +4833,70 @@ var file_client_proto_depIdxs = []int32{
 	25, // 23: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
 	16, // 24: reprise.v1.Report.updates:type_name -> reprise.v1.Update
 	29, // 25: reprise.v1.Report.written_links:type_name -> reprise.v1.LinkReport
-	27, // 26: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
-	1,  // 27: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
-	28, // 28: reprise.v1.PortReport.columns:type_name -> reprise.v1.Column
-	31, // 29: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
-	2,  // 30: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
-	33, // 31: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
-	21, // 32: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
-	21, // 33: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	41, // 34: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
-	7,  // 35: reprise.v1.CallsRequest.open:type_name -> reprise.v1.Nothing
-	43, // 36: reprise.v1.CallsRequest.claim:type_name -> reprise.v1.CallsClaim
-	44, // 37: reprise.v1.CallsRequest.share:type_name -> reprise.v1.CallsShare
-	45, // 38: reprise.v1.CallsRequest.record:type_name -> reprise.v1.CallsRecord
-	48, // 39: reprise.v1.CallsRecord.entry:type_name -> reprise.v1.CallsEntry
-	49, // 40: reprise.v1.CallsReply.inherited:type_name -> reprise.v1.Observed
-	48, // 41: reprise.v1.CallsFile.entries:type_name -> reprise.v1.CallsEntry
-	49, // 42: reprise.v1.CallsEntry.seen:type_name -> reprise.v1.Observed
-	49, // 43: reprise.v1.CallsEntry.withdrawn:type_name -> reprise.v1.Observed
-	4,  // 44: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
-	5,  // 45: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
-	50, // 46: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
-	51, // 47: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
-	23, // 48: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	23, // 49: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	12, // 50: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	13, // 51: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
-	13, // 52: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
-	13, // 53: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
-	14, // 54: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
-	17, // 55: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	7,  // 56: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	34, // 57: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	23, // 58: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
-	36, // 59: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	21, // 60: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
-	39, // 61: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
-	38, // 62: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
-	10, // 63: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	3,  // 64: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
-	42, // 65: reprise.v1.Reprise.Calls:input_type -> reprise.v1.CallsRequest
-	24, // 66: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	24, // 67: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	24, // 68: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	7,  // 69: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	24, // 70: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
-	24, // 71: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
-	15, // 72: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
-	18, // 73: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	9,  // 74: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	20, // 75: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	19, // 76: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	19, // 77: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	19, // 78: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
-	40, // 79: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
-	7,  // 80: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
-	11, // 81: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	6,  // 82: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
-	46, // 83: reprise.v1.Reprise.Calls:output_type -> reprise.v1.CallsReply
-	66, // [66:84] is the sub-list for method output_type
-	48, // [48:66] is the sub-list for method input_type
-	48, // [48:48] is the sub-list for extension type_name
-	48, // [48:48] is the sub-list for extension extendee
-	0,  // [0:48] is the sub-list for field type_name
+	55, // 26: reprise.v1.Report.set:type_name -> reprise.v1.Report.SetEntry
+	27, // 27: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
+	1,  // 28: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
+	28, // 29: reprise.v1.PortReport.columns:type_name -> reprise.v1.Column
+	31, // 30: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
+	2,  // 31: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
+	33, // 32: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
+	21, // 33: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
+	21, // 34: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
+	41, // 35: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
+	7,  // 36: reprise.v1.CallsRequest.open:type_name -> reprise.v1.Nothing
+	43, // 37: reprise.v1.CallsRequest.claim:type_name -> reprise.v1.CallsClaim
+	44, // 38: reprise.v1.CallsRequest.share:type_name -> reprise.v1.CallsShare
+	45, // 39: reprise.v1.CallsRequest.record:type_name -> reprise.v1.CallsRecord
+	48, // 40: reprise.v1.CallsRecord.entry:type_name -> reprise.v1.CallsEntry
+	49, // 41: reprise.v1.CallsReply.inherited:type_name -> reprise.v1.Observed
+	48, // 42: reprise.v1.CallsFile.entries:type_name -> reprise.v1.CallsEntry
+	49, // 43: reprise.v1.CallsEntry.seen:type_name -> reprise.v1.Observed
+	49, // 44: reprise.v1.CallsEntry.withdrawn:type_name -> reprise.v1.Observed
+	4,  // 45: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
+	5,  // 46: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
+	50, // 47: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
+	51, // 48: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	23, // 49: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	23, // 50: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	12, // 51: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	13, // 52: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
+	13, // 53: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
+	13, // 54: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
+	14, // 55: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
+	17, // 56: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	7,  // 57: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	34, // 58: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	23, // 59: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
+	36, // 60: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	21, // 61: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
+	39, // 62: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
+	38, // 63: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
+	10, // 64: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	3,  // 65: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
+	42, // 66: reprise.v1.Reprise.Calls:input_type -> reprise.v1.CallsRequest
+	24, // 67: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	24, // 68: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	24, // 69: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	7,  // 70: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	24, // 71: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
+	24, // 72: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
+	15, // 73: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
+	18, // 74: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	9,  // 75: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	20, // 76: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	19, // 77: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	19, // 78: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	19, // 79: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
+	40, // 80: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
+	7,  // 81: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
+	11, // 82: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	6,  // 83: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
+	46, // 84: reprise.v1.Reprise.Calls:output_type -> reprise.v1.CallsReply
+	67, // [67:85] is the sub-list for method output_type
+	49, // [49:67] is the sub-list for method input_type
+	49, // [49:49] is the sub-list for extension type_name
+	49, // [49:49] is the sub-list for extension extendee
+	0,  // [0:49] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }
@@ -4867,7 +4920,7 @@ func file_client_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   52,
+			NumMessages:   53,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

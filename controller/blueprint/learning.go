@@ -38,7 +38,7 @@ func (b *Blueprint) ReportLater(report *pb.Report) {
 		}
 	}
 	for _, later := range learning.Later {
-		r := &pb.StepReport{Id: later.Name, Operator: later.Name, Reason: pb.Clean(reason)}
+		r := &pb.StepReport{Id: later.Name, Operator: later.Name, Owner: OwnerOf(later.Name, b.Plan.Queries), Reason: pb.Clean(reason)}
 		inputs := later.Inputs
 		if slices.Contains(learning.Operators, later.Name) {
 			r.Reason = "its columns are known once its first steps have run"

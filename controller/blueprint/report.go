@@ -12,9 +12,21 @@ import (
 func (b *Blueprint) Report() *pb.Report {
 	s := b.Schedule
 	report := &pb.Report{Workflow: b.Plan.Name, Warnings: slices.Clone(b.Warnings), Digest: b.Plan.Digest()}
+	isQuery := map[string]bool{}
+	for _, name := range b.Plan.Queries {
+		isQuery[name] = true
+	}
+	if len(isQuery) > 0 {
+		report.Queries = b.Plan.Queries
+		report.Set = b.Plan.Job.GetSet()
+		report.Until = b.Plan.Job.GetUntil()
+	}
 	for i, step := range b.Plan.Steps {
 		r := &pb.StepReport{
 			Id: step.ID, Operator: step.Operator, Owner: step.Owner, Skipped: !s.Retained[i], Reason: pb.Clean(b.Reasons[i]), Workers: int32(s.Workers[i]),
+		}
+		if isQuery[step.Owner] {
+			r.Type = step.Type
 		}
 		r.MayBeSpared = s.Retained[i] && b.CutOff.Sparable[i]
 		r.Spared = b.CutOff.Spared[i]

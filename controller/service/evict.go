@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise-flow/reprise/controller/blueprint"
 	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
@@ -31,7 +32,7 @@ func (s *Service) Evict(ctx context.Context, request *pb.EvictRequest) (*pb.Save
 	if err != nil {
 		return nil, err
 	}
-	evicted := s.describe(entries)
+	evicted := s.describe(entries, request.Document)
 	changes := []catalog.Change{catalog.Evict(entries...)}
 	if len(request.Operators) == 0 {
 		changes = append(changes, catalog.ForgetOutputs())
@@ -43,21 +44,26 @@ func (s *Service) Evict(ctx context.Context, request *pb.EvictRequest) (*pb.Save
 	return evicted, errors.Join(err, s.keeper().Tidy(ctx))
 }
 
+// operatorOf returns the operator under whose name a result was last used.
+func operatorOf(e catalog.Entry) string { return e.Port[:max(strings.IndexAny(e.Port, "./"), 0)] }
+
+// ownerOf is operatorOf, but gives the query or CTE in place of a part of one. known is from workflow.Operators.
+func ownerOf(e catalog.Entry, known []string) string { return blueprint.OwnerOf(operatorOf(e), known) }
+
 // belonging keeps the results of the request's operators: those last used under their names and, since an operator
 // may have been renamed since, those that have or serve their present keys.
 func (s *Service) belonging(ctx context.Context, ledger catalog.Ledger, request *pb.EvictRequest, entries []catalog.Entry) ([]catalog.Entry, error) {
-	operatorOf := func(e catalog.Entry) string { return e.Port[:max(strings.IndexAny(e.Port, "./"), 0)] }
 	known := workflow.Operators(request.Document)
 	var keys []string
 	names := map[string]bool{}
 	for _, name := range request.Operators {
-		past := !request.Upstream && slices.ContainsFunc(entries, func(e catalog.Entry) bool { return operatorOf(e) == name })
+		past := !request.Upstream && slices.ContainsFunc(entries, func(e catalog.Entry) bool { return operatorOf(e) == name || ownerOf(e, known) == name })
 		names[name] = true
 		if !past && !slices.Contains(known, name) {
 			return nil, pb.Invalidf("%v", suggest.Unknown("operator", name, known))
 		}
 	}
-	until := slices.DeleteFunc(known, func(name string) bool { return !names[name] })
+	until := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !names[name] })
 	options := s.Lookup().CompileOptions()
 	options.Until = until
 	options.Now = time.Now()
@@ -66,7 +72,8 @@ func (s *Service) belonging(ctx context.Context, ledger catalog.Ledger, request 
 		return nil, err
 	}
 	for _, step := range cmp.Or(compiled, &plan.Plan{}).Steps {
-		names[step.Operator] = names[step.Operator] || request.Upstream
+		names[step.Owner] = names[step.Owner] || request.Upstream
+		names[step.Operator] = names[step.Operator] || names[step.Owner]
 		if step.Remembers() && names[step.Operator] {
 			keys = append(keys, compiled.CallsKey(step))
 		}
@@ -87,7 +94,7 @@ func (s *Service) belonging(ctx context.Context, ledger catalog.Ledger, request 
 		matching[e.Key] = true
 	}
 	isOthers := func(e catalog.Entry) bool {
-		return !matching[e.Key] && !slices.Contains(keys, e.Serves()) && !names[operatorOf(e)]
+		return !matching[e.Key] && !slices.Contains(keys, e.Serves()) && !names[operatorOf(e)] && !names[ownerOf(e, known)]
 	}
 	return slices.DeleteFunc(entries, isOthers), cmp.Or(err, ctx.Err())
 }

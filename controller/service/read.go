@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -49,11 +50,40 @@ func (s *Service) Read(ctx context.Context, request *pb.ReadRequest) (info *pb.R
 			return nil, nil, cmp.Or(unread, err)
 		}
 		info, r, err = s.read(ctx, ledger, run, request)
+		if request.Run == "" && isUnstored(err) && isPartial(run.Report) {
+			return s.readEarlier(ctx, ledger, run, request, err)
+		}
 		if !errors.Is(err, warehouse.ErrDamaged) {
 			return info, r, err
 		}
 		tried = run.Report.Run
 	}
+}
+
+// isPartial reports whether a run was only for the rows of some queries or CTEs, as are those that `show` starts.
+func isPartial(report *pb.Report) bool {
+	return len(report.Until) > 0 && !slices.ContainsFunc(report.Until, func(name string) bool { return !slices.Contains(report.Queries, name) })
+}
+
+// readEarlier opens a result that the latest run, a partial one, has not stored. Such runs do not hide the one before them, if
+// that had the same text and parameters. It returns the error missing if there is no such result.
+func (s *Service) readEarlier(ctx context.Context, ledger catalog.Ledger, latest *catalog.Run, request *pb.ReadRequest, missing error) (*pb.ResultInfo, *Reading, error) {
+	runs, err := ledger.Runs(ctx, catalog.KeptRuns)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, run := range runs {
+		if run.Digest != latest.Digest || !maps.Equal(run.Report.Set, latest.Report.Set) {
+			break
+		}
+		if info, r, err := s.read(ctx, ledger, &run, request); !isUnstored(err) {
+			return info, r, err
+		}
+		if !isPartial(run.Report) {
+			break
+		}
+	}
+	return nil, nil, missing
 }
 
 // readLingering opens an output that its run's lease still pins, and so needs no catalog. The caller holds that lease.
@@ -130,6 +160,9 @@ func (s *Service) read(ctx context.Context, ledger catalog.Ledger, run *catalog.
 
 // unopened words the error from opening the output's result.
 func (o output) unopened(err error) error {
+	if errors.Is(err, warehouse.ErrDamaged) && isOfQuery(o.step) {
+		return unstored(o.step.Operator, true, fmt.Sprintf("the result of %s was evicted or is %v", o.step.Operator, err))
+	}
 	if errors.Is(err, warehouse.ErrDamaged) {
 		return fmt.Errorf("the result of %s was evicted or is %w; run the workflow again", o.port.Alias, err)
 	}
@@ -140,7 +173,7 @@ func (o output) unopened(err error) error {
 func (o output) opened(result *Reading, run, digest string, request *pb.ReadRequest) (*pb.ResultInfo, *Reading, error) {
 	if result.Part != "" {
 		result.Close()
-		return nil, nil, unstored(o.step.Operator, fmt.Sprintf("%s was stored with only %s, which is all that was needed below it", o.port.Alias, result.Part))
+		return nil, nil, unstored(o.step.Operator, isOfQuery(o.step), fmt.Sprintf("%s was stored with only %s, which is all that was needed below it", o.port.Alias, result.Part))
 	}
 	info := &pb.ResultInfo{Run: run, Port: o.port.Alias, Rows: result.Rows}
 	if request.Document != nil && digest != workflow.Digest(request.Document) {
@@ -157,17 +190,22 @@ func findPort(report *pb.Report, request *pb.ReadRequest) (*pb.StepReport, *pb.P
 	var step *pb.StepReport
 	var operators []string
 	for _, s := range report.Steps {
-		operators = append(operators, s.Operator)
+		if !slices.Contains(report.Queries, s.Owner) {
+			operators = append(operators, s.Operator)
+		}
 		inner := len(s.Outputs) > 0 && s.Outputs[0].Alias == ""
 		if s.Operator == name && !inner {
 			step = s
 		}
 	}
 	switch {
-	case step == nil && slices.Contains(workflow.Operators(request.Document), name):
-		return nil, nil, unstored(name, fmt.Sprintf("%s was not part of run %s", name, report.Run))
+	case step == nil && (slices.Contains(report.Queries, name) || slices.Contains(workflow.Operators(request.Document), name)):
+		if slices.Contains(report.Queries, name) {
+			return nil, nil, unstored(name, true, fmt.Sprintf("%s was not stored in run %s", name, report.Run))
+		}
+		return nil, nil, unstored(name, workflow.IsScript(request.Document), fmt.Sprintf("%s was not part of run %s", name, report.Run))
 	case step == nil:
-		return nil, nil, pb.Invalidf("%v", suggest.Unknown("operator", name, slices.Compact(operators)))
+		return nil, nil, pb.Invalidf("%v", suggest.Unknown("operator", name, append(slices.Compact(operators), report.Queries...)))
 	case len(step.Outputs) == 0:
 		return nil, nil, pb.Invalidf("%s has no output port; it writes %s", name, strings.Join(step.Writes, ", "))
 	}
@@ -186,15 +224,25 @@ func findPort(report *pb.Report, request *pb.ReadRequest) (*pb.StepReport, *pb.P
 
 func notStored(report *pb.Report, step *pb.StepReport, port *pb.PortReport) error {
 	if !port.Required {
-		return unstored(step.Operator, fmt.Sprintf("%s was not stored in run %s", port.Alias, report.Run))
+		return unstored(step.Operator, isOfQuery(step), fmt.Sprintf("%s was not stored in run %s", port.Alias, report.Run))
 	}
 	outcome := map[pb.RunState]string{pb.RunState_RUN_STATE_FAILED: "failed", pb.RunState_RUN_STATE_CANCELLED: "was cancelled"}
 	return fmt.Errorf("%s has no result: run %s %s", port.Alias, report.Run, cmp.Or(outcome[report.State], "has not finished"))
 }
 
-func unstored(operator, what string) error {
-	return &pb.Failure{
-		Kind: pb.FailureKind_FAILURE_KIND_NOT_STORED, Step: operator,
-		Message: fmt.Sprintf("%s; set `view: true` on %s and run again, or run with --until %[2]s", what, operator),
+// isOfQuery reports whether a step is a part of a SQL query or CTE.
+func isOfQuery(step *pb.StepReport) bool { return step.Type != "" }
+
+// unstored returns the error for a result that a run does not have, with its cure. SQL has no place for `view: true`.
+func unstored(operator string, isSQL bool, what string) error {
+	cure := "run with --until " + operator
+	if !isSQL {
+		cure = fmt.Sprintf("set `view: true` on %s and run again, or %s", operator, cure)
 	}
+	return &pb.Failure{Kind: pb.FailureKind_FAILURE_KIND_NOT_STORED, Step: operator, Message: what + "; " + cure}
+}
+
+func isUnstored(err error) bool {
+	failure, ok := errors.AsType[*pb.Failure](err)
+	return ok && failure.Kind == pb.FailureKind_FAILURE_KIND_NOT_STORED
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/reprise-flow/reprise/storage"
 	"github.com/reprise-flow/reprise/storage/catalog"
 	"github.com/reprise-flow/reprise/storage/warehouse"
+	"github.com/reprise-flow/reprise/workflow"
 )
 
 // Saved lists a workflow's saved results, and tells of each whether the request could use it.
@@ -30,7 +31,7 @@ func (s *Service) Saved(ctx context.Context, request *pb.RunRequest) (*pb.SavedL
 		return nil, err
 	}
 	planner := lookup.NewPlanner(s.Lookup(), accepted)
-	list := s.describe(entries)
+	list := s.describe(entries, request.Document)
 	volatile := map[string]bool{}
 	usable := map[string]bool{}
 	otherwise := "it is of another version of the workflow or its sources, or of other parameters"
@@ -62,11 +63,12 @@ func (s *Service) Saved(ctx context.Context, request *pb.RunRequest) (*pb.SavedL
 	return list, ctx.Err()
 }
 
-func (s *Service) describe(entries []catalog.Entry) *pb.SavedList {
+func (s *Service) describe(entries []catalog.Entry, document *pb.Document) *pb.SavedList {
+	known := workflow.Operators(document)
 	results := make([]*pb.SavedResult, len(entries))
 	for i, e := range entries {
 		results[i] = &pb.SavedResult{
-			Port: e.Port, Key: e.Key, Rows: e.Rows, Bytes: e.Bytes, Run: e.Run, ComputeNanos: int64(e.Compute),
+			Port: e.Port, Owner: ownerOf(e, known), Key: e.Key, Rows: e.Rows, Bytes: e.Bytes, Run: e.Run, ComputeNanos: int64(e.Compute),
 			WrittenUnixNanos: e.Written.UnixNano(), UsedUnixNanos: e.Used.UnixNano(), About: pb.Clean(e.About),
 		}
 		if e.HoldsCalls() {
@@ -97,7 +99,7 @@ func (s *Service) Verify(ctx context.Context, document *pb.Document) (*pb.SavedL
 	if err != nil {
 		return nil, err
 	}
-	described := s.describe(entries)
+	described := s.describe(entries, document)
 	list := &pb.SavedList{}
 	for i, e := range entries {
 		r := described.Results[i]

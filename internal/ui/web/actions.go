@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/ui/queries"
 )
 
 // largestRequest limits a request's body. It is far more than any set of parameters needs.
@@ -123,6 +124,7 @@ func (s *Server) runs(r *http.Request) (any, error) {
 	reports, err := s.watch.Client.Runs(r.Context(), w, listed)
 	entries := make([]entry, len(reports))
 	for i, report := range reports {
+		report = queries.Fold(report)
 		entries[i] = entry{Progress: report.Progress, TimeSaved: report.TimeSaved, Steps: len(report.Steps)}
 		for _, step := range report.Steps {
 			if step.State == client.Completed {

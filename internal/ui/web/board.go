@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/reprise-flow/reprise/client"
+	"github.com/reprise-flow/reprise/internal/ui/queries"
 	"github.com/reprise-flow/reprise/internal/ui/watch"
 	"github.com/reprise-flow/reprise/workflow"
 )
@@ -43,6 +45,8 @@ type board struct {
 	mutex    sync.Mutex
 	options  client.Options
 	workflow *workflow.Workflow
+	// queries is the workflow's SQL. Reports reach the page with one step for each.
+	queries  []queries.Query
 	design   *design
 	activity activity
 	changed  chan struct{}
@@ -81,13 +85,18 @@ func (b *board) replan(ctx context.Context, w *workflow.Workflow, o client.Optio
 	if err != nil && o.Until != nil {
 		plan, _ = b.client.Plan(ctx, w, o)
 	}
-	outline := w.Outline()
+	written := queries.Outline(w, o.Set)
+	outline := withQueries(w.Outline(), written)
+	plan = queries.Graph(plan, written)
 	b.change(func() {
 		if w != b.workflow || ctx.Err() != nil {
 			return
 		}
 		if plan == nil && b.design.Plan != nil {
 			outline.Operators = b.design.Outline.Operators
+		}
+		if plan != nil {
+			b.queries = written
 		}
 		b.design = &design{b.design.File, outline, cmp.Or(plan, b.design.Plan), o.Set, b.options.Set}
 		b.activity.Problem = nil
@@ -97,6 +106,20 @@ func (b *board) replan(ctx context.Context, w *workflow.Workflow, o client.Optio
 		b.activity.Preview = preview && (b.activity.Run == nil || !b.activity.Run.State.Live())
 	})
 	return err
+}
+
+// withQueries adds the CTEs to an outline, and the text of each query that is in a file of its own.
+func withQueries(outline workflow.Outline, written []queries.Query) workflow.Outline {
+	for _, q := range written {
+		text := [2]string{"query", q.Text}
+		i := slices.IndexFunc(outline.Operators, func(o workflow.OutlinedOperator) bool { return o.Name == q.Name })
+		if i < 0 {
+			outline.Operators = append(outline.Operators, workflow.OutlinedOperator{Name: q.Name, Type: "cte", Settings: [][2]string{{"in", q.In}, text}})
+		} else if o := &outline.Operators[i]; !slices.Contains(o.Settings, text) {
+			o.Settings = append(o.Settings, text)
+		}
+	}
+	return outline
 }
 
 // Loaded implements watch.Observer.
@@ -114,7 +137,7 @@ func (b *board) Refused(err error) { b.change(func() { b.activity.Problem = asEr
 // Progress implements watch.Observer.
 func (b *board) Progress(report *client.Report) {
 	b.change(func() {
-		b.activity.Run = report
+		b.activity.Run = queries.Graph(report, b.queries)
 		b.activity.Preview = false
 	})
 }
@@ -122,7 +145,7 @@ func (b *board) Progress(report *client.Report) {
 // Ended implements watch.Observer.
 func (b *board) Ended(_ *workflow.Workflow, report *client.Report, err error, _ bool) {
 	b.change(func() {
-		b.activity.Run = report
+		b.activity.Run = queries.Graph(report, b.queries)
 		b.activity.Preview = false
 		if report == nil {
 			b.activity.Problem = asError(err)

@@ -36,7 +36,7 @@ func TestInABrowser(t *testing.T) {
 	b := newBrowser(t)
 	for name, test := range map[string]func(*browser){
 		"editing": editing, "steering": steering, "failing": failing, "markup": markup, "another origin": anotherOrigin, "large": large, "late rows": lateRows,
-		"rewritten": rewritten,
+		"rewritten": rewritten, "script": script, "sql operator": sqlOperator,
 	} {
 		t.Run(name, func(sub *testing.T) {
 			b.T = sub
@@ -114,6 +114,47 @@ func editing(b *browser) {
 	b.see("#content", "located/probe")
 	b.click("#tab-nodes")
 	b.see("#content", "in this process")
+}
+
+func script(b *browser) {
+	s := newSiteOf(b.T, "report.sql", `
+CREATE VIEW numbers AS SELECT range AS n FROM range(100);
+CREATE VIEW unused AS SELECT 1 AS one;
+WITH odd AS (SELECT n AS "odd one", ')' AS mark FROM numbers WHERE n % 2 = 1),
+  pairs AS (SELECT n % 3 AS rest, mark FROM odd JOIN numbers ON n = "odd one")
+SELECT rest, count(*) AS times FROM pairs GROUP BY rest HAVING count(*) > 1`)
+	b.visit(s)
+	b.shows("numbers", "done", "unused", "skipped", "odd", "done", "pairs", "done", "result", "done")
+	b.await("document.querySelectorAll('#graph .operator').length === 5 && document.querySelectorAll('#graph .link').length === 4", nil)
+	b.click(card("odd"))
+	b.see("#content", `odd AS (SELECT n AS "odd one", ')' AS mark FROM numbers WHERE n % 2 = 1)`)
+	b.picture("script")
+
+	s.change("> 1", "> 16")
+	b.shows("pairs", "skipped", "result", "done")
+	b.click(card("result"))
+	b.see("#reason", "reused its grouping, and ran the rest")
+
+	b.click(card("odd"))
+	b.click("#tab-rows")
+	b.see("#until", "Compute its rows")
+	b.click("#until")
+	b.see("#range", "1–50 of 50 rows")
+	b.see(".data thead", "odd one")
+	b.picture("script-rows")
+}
+
+func sqlOperator(b *browser) {
+	b.visit(newSite(b.T, `
+operators:
+  numbers: {type: range, count: 10}
+  counted: {type: aggregate, input: numbers, group_by: [i], columns: {n: count(*)}}
+  few: {type: sql, query: "WITH low AS (SELECT i FROM counted WHERE i < 4) SELECT sum(i) AS total FROM low"}
+  first: {type: limit, input: few, count: 1}`))
+	b.shows("counted", "done", "low", "done", "few", "done", "first", "done")
+	b.await("document.querySelectorAll('#graph .operator').length === 5 && document.querySelectorAll('#graph .link').length === 4", nil)
+	b.click(card("few"))
+	b.see("#content", "SELECT sum(i) AS total FROM low")
 }
 
 func steering(b *browser) {

@@ -37,8 +37,10 @@ type site struct {
 	unreadable atomic.Bool
 }
 
-func newSite(t *testing.T, workflow string) *site {
-	s := &site{T: t, file: filepath.Join(t.TempDir(), "flow.yaml")}
+func newSite(t *testing.T, workflow string) *site { return newSiteOf(t, "flow.yaml", workflow) }
+
+func newSiteOf(t *testing.T, name, workflow string) *site {
+	s := &site{T: t, file: filepath.Join(t.TempDir(), name)}
 	must(t, os.WriteFile(s.file, []byte(workflow), 0o600))
 	n, err := node.Start(t.Context(), node.Config{Dir: filepath.Dir(s.file), Gate: func(call string, do func() error) error {
 		if strings.HasPrefix(call, "fill ") {

@@ -34,7 +34,7 @@ function rows({ports, state}) {
 
 function places({steps}) {
   const span = (letter, key) => letter + [...new Set(steps.map(step => step[key]))].join(',');
-  return steps.length ? `${span('L', 'level')} ${span('R', 'region')}` : '';
+  return steps.some(step => step.level !== undefined) ? `${span('L', 'level')} ${span('R', 'region')}` : '';
 }
 
 export class Graph {

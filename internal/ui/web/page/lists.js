@@ -16,7 +16,7 @@ export async function saved({actions, signal}) {
     scrolled(table(['Port', '>Rows', '>Size', '>Saves', 'Last used', 'Usable now', 'What', ''], results.map(result => [
       result.port, number(result.rows), bytes(result.bytes), duration(result.compute_seconds), moment(result.used),
       html('span', {title: result.reason}, result.usable ? 'yes' : 'no'), html('span', {class: 'quiet', title: result.about}, result.about),
-      button('Evict', () => actions.evict([operatorOf(result.port)]), {'data-evict': result.port, title: `Evict every saved result of ${operatorOf(result.port)}`}),
+      button('Evict', () => actions.evict([result.owner]), {'data-evict': result.port, title: `Evict every saved result of ${result.owner}`}),
     ]))),
   ];
 }

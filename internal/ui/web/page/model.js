@@ -31,7 +31,7 @@ export function view({design, run, preview}) {
   const place = new Map(shape.written_links?.map((link, index) => [operatorOf(link.to), index]));
   const inOrder = shape.steps.filter(hasPorts).sort((a, b) => (place.get(a.operator) ?? -1) - (place.get(b.operator) ?? -1));
   for (const {operator: name, outputs} of inOrder) {
-    operators.set(name, {name, type: '', settings: [], ...written.get(name), ports: outputs, steps: [], state: 'absent'});
+    operators.set(name, {name, type: '', settings: [], ...written.get(name), isQuery: Boolean(shape.queries?.includes(name)), ports: outputs, steps: [], state: 'absent'});
   }
   report.levels.forEach((regions, level) => regions.forEach(region => region.steps.forEach(id => places.set(id, {level, region: region.id}))));
   for (const step of report.steps) operators.get(step.operator)?.steps.push({...step, ...places.get(step.id)});

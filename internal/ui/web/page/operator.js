@@ -8,8 +8,8 @@ const sum = (outputs, key) => outputs.reduce((total, out) => total + (out[key] ?
 function stepRow(step) {
   const ran = value => step.state ? value : '';
   return [
-    step.id, `${step.level} / ${step.region}`, step.workers ? `${step.workers}${step.nodes?.length > 1 ? ` on ${step.nodes.join(', ')}` : ''}` : '',
-    ran(number(step.rows_in)), step.state || step.outputs.some(out => out.saved) ? number(sum(step.outputs, 'rows')) : '',
+    step.id, step.level === undefined ? '' : `${step.level} / ${step.region}`, step.workers ? `${step.workers}${step.nodes?.length > 1 ? ` on ${step.nodes.join(', ')}` : ''}` : '',
+    ran(number(step.rows_in)), step.outputs.every(out => out.rows !== undefined) && (step.state || step.outputs.some(out => out.saved)) ? number(sum(step.outputs, 'rows')) : '',
     ran(duration(step.seconds)), ran(duration(step.held_seconds)),
   ];
 }

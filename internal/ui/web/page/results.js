@@ -24,8 +24,8 @@ async function withResult(context, name, query, show) {
     }
     return [
       html('div', {class: 'bar'}, portPicker(context)),
-      note(error.kind === 'not_stored' ? `The latest run did not store ${port}. ` : `${error.message} `,
-        button('Run up to here', () => actions.run({until: [operator.name]}), {id: 'until'})),
+      note(error.kind === 'not_stored' ? `The latest run did not store ${operator.isQuery ? operator.name : port}. ` : `${error.message} `,
+        button(operator.isQuery ? 'Compute its rows' : 'Run up to here', () => actions.run({until: [operator.name]}), {id: 'until'})),
     ];
   }
 }
