@@ -116,11 +116,14 @@ func (s *session) printSaved(results []client.SavedResult, totals, heading strin
 	return err
 }
 
-// savedName returns the name that evicts a result and, in brackets, which part or phase of that the result is.
+// savedName returns the name that evicts a result and, in brackets, which part of that the result is.
 func savedName(r client.SavedResult) string {
 	port := strings.TrimSuffix(r.Port, ".out")
-	if part := strings.TrimPrefix(port, r.Owner); r.Owner != "" && part != "" && part[0] != '.' {
-		return r.Owner + " (" + part[1:] + ")"
+	if r.Owner != "" {
+		return r.Owner + " (" + strings.TrimPrefix(port, r.Owner+":") + ")"
+	}
+	if operator, phase, ok := strings.Cut(port, "/"); ok {
+		return operator + " (" + phase + ")"
 	}
 	return port
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -10,7 +11,7 @@ import (
 func TestCompletion(t *testing.T) {
 	s := newShell(t, late+"  $(touch x): {type: range, count: 1}\n")
 	for line, want := range map[string]string{
-		"run f":                  "yaml yml json :8",
+		"run f":                  "yaml yml json sql :8",
 		"run f.yaml --until l":   "orders late :4",
 		"run f.yaml --set d":     "days= :6",
 		"show f.yaml l":          "orders late :4",
@@ -45,6 +46,7 @@ func TestEachCommandHasAnExampleThatParses(t *testing.T) {
 		}
 		for line := range strings.Lines(command.Example) {
 			_, line, _ = strings.Cut(line, "reprise ")
+			line = regexp.MustCompile(`"[^"]*"`).ReplaceAllString(line, "quoted") // a shell makes one word of it
 			found, words, err := new(app).root().Find(strings.Fields(line[:strings.IndexAny(line+"\n", ">|)\n")]))
 			if err == nil {
 				if err = found.ParseFlags(words); err == nil {

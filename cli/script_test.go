@@ -117,11 +117,16 @@ func TestShowComputesAViewOrCTE(t *testing.T) {
 	s.run("show r.sql joind", exitUsage, `"joined"`)
 	s.run("run r.sql", 0)
 	s.prints("show r.sql renamed --format csv", "who,Paid Up\n1,10\n1,30\n2,50\n")
+	s.write("orders2.csv", "id,cust,amount\n5,2,70\n")
+	s.run("show r.sql joined", 0, "70")
+	s.prints("show r.sql result --format csv", "region,total\nnorth,40\nsouth,120\n")
 
 	s.run("run f.yaml", 0)
 	s.prints("show f.yaml large --format csv", "paid\n30\n50\n")
 	s.prints("show f.yaml count --format csv", "n\n4\n")
-	s.prints("__complete show f.yaml l", "orders\ncount\ntotals\nlarge\n:4\n")
+	s.write("totals.sql", "WITH large AS (FROM orders), small AS (SELECT min(amount) AS least FROM large) FROM small")
+	s.prints("show f.yaml small --format csv", "least\n5\n")
+	s.prints("__complete show f.yaml l", "orders\ncount\ntotals\nlarge\nsmall\n:4\n")
 	s.prints("__complete run r.sql --until j", "big\nunused\nresult\nrenamed\njoined\n:4\n")
 }
 

@@ -85,7 +85,8 @@ func (s *session) runFor(ctx context.Context, name string, unread error) (option
 	}
 	options.Set = runs[0].Set
 	failure := client.AsError(unread)
-	isUnstored := failure != nil && failure.Kind == client.NotStored
+	// The name is unknown to the run, and so Invalid, if it is new in a sql operator's file.
+	isUnstored := failure != nil && (failure.Kind == client.NotStored || failure.Kind == client.Invalid)
 	return options, isUnstored && (slices.Contains(runs[0].Queries, name) || queries.Has(s.workflow, name))
 }
 

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"time"
 
 	pb "github.com/reprise-flow/reprise/proto"
@@ -106,9 +105,8 @@ func seconds(nanos int64) Seconds {
 type Step struct {
 	ID       string `json:"id"`
 	Operator string `json:"operator"`
-	// Owner is the SQL query or CTE that the operator is a part of, or else the operator.
-	Owner string `json:"owner"`
-	// Type is the operator's type, if it is a part of a query.
+	// Owner is the SQL query or CTE that the operator is a part of, and Type is the operator's type. Any other has neither.
+	Owner   string `json:"owner,omitempty"`
 	Type    string `json:"type,omitempty"`
 	Status  Status `json:"status"`
 	Reason  string `json:"reason"`
@@ -237,8 +235,15 @@ func newReport(m *pb.Report) *Report {
 			r.Log = append(r.Log, LogLine{l.Number, l.Step, l.Node, l.Text})
 		}
 	}
+	isQuery := map[string]bool{}
+	for _, name := range m.Queries {
+		isQuery[name] = true
+	}
 	for _, s := range m.Steps {
 		step := newStep(s, r.Progress != nil)
+		if isQuery[s.Owner] {
+			step.Owner = s.Owner
+		}
 		if step.State == Running && m.Paused {
 			step.State = Paused
 		}
@@ -263,7 +268,7 @@ func newReport(m *pb.Report) *Report {
 
 func newStep(m *pb.StepReport, inRun bool) Step {
 	s := Step{
-		ID: m.Id, Operator: m.Operator, Owner: cmp.Or(m.Owner, m.Operator), Status: Retained, Reason: m.Reason, Workers: int(m.Workers), Outputs: []Output{},
+		ID: m.Id, Operator: m.Operator, Status: Retained, Reason: m.Reason, Workers: int(m.Workers), Outputs: []Output{},
 		Writes: m.Writes, State: stepStates[m.State], Busy: seconds(m.BusyNanos), SpilledBytes: m.SpilledBytes, Untouched: m.Untouched,
 		Held: seconds(m.HeldNanos), RowsIn: m.RowsIn, BytesIn: m.BytesIn, Iteration: m.Iteration, Mixed: m.Mixed,
 		MakesCalls: m.MakesCalls, Calls: m.Calls, CallsRemembered: m.CallsRemembered, RowsSetAside: m.RowsSetAside, Left: seconds(m.LeftNanos),

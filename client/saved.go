@@ -12,8 +12,8 @@ import (
 type SavedResult struct {
 	// Port is the name that its port had when it was last used.
 	Port string `json:"port"`
-	// Owner is the SQL query or CTE that the port's operator is a part of, or else the operator.
-	Owner string `json:"owner"`
+	// Owner is the SQL query or CTE that the port's operator is a part of. It is empty if the operator's own name is the one to evict.
+	Owner string `json:"owner,omitempty"`
 	// About is its operator's type, parameters and settings, in a line.
 	About string `json:"about"`
 	Key   string `json:"key"`

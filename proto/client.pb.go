@@ -3029,7 +3029,7 @@ type SavedResult struct {
 	About string `protobuf:"bytes,10,opt,name=about,proto3" json:"about,omitempty"`
 	// Why it cannot be used, or empty.
 	Unusable string `protobuf:"bytes,11,opt,name=unusable,proto3" json:"unusable,omitempty"`
-	// The query or CTE that its operator is a part of, or else the operator.
+	// The query or CTE that its operator is a part of, unless the operator has that name itself.
 	Owner         string `protobuf:"bytes,12,opt,name=owner,proto3" json:"owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -65,15 +65,32 @@ func isPartial(report *pb.Report) bool {
 	return len(report.Until) > 0 && !slices.ContainsFunc(report.Until, func(name string) bool { return !slices.Contains(report.Queries, name) })
 }
 
+// agree reports whether the whole ports that two runs both have mean the same in each. They do not once a source has changed.
+func agree(a, b *pb.Report) bool {
+	keys := map[string]string{}
+	for _, step := range slices.Concat(a.Steps, b.Steps) {
+		for _, port := range step.Outputs {
+			if port.Alias == "" || port.Part != "" {
+				continue
+			}
+			if key, seen := keys[port.Alias]; seen && key != port.Key {
+				return false
+			}
+			keys[port.Alias] = port.Key
+		}
+	}
+	return true
+}
+
 // readEarlier opens a result that the latest run, a partial one, has not stored. Such runs do not hide the one before them, if
-// that had the same text and parameters. It returns the error missing if there is no such result.
+// that had the same text, parameters and sources. It returns the error missing if there is no such result.
 func (s *Service) readEarlier(ctx context.Context, ledger catalog.Ledger, latest *catalog.Run, request *pb.ReadRequest, missing error) (*pb.ResultInfo, *Reading, error) {
 	runs, err := ledger.Runs(ctx, catalog.KeptRuns)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, run := range runs {
-		if run.Digest != latest.Digest || !maps.Equal(run.Report.Set, latest.Report.Set) {
+		if run.Digest != latest.Digest || !maps.Equal(run.Report.Set, latest.Report.Set) || !agree(run.Report, latest.Report) {
 			break
 		}
 		if info, r, err := s.read(ctx, ledger, &run, request); !isUnstored(err) {

@@ -68,8 +68,11 @@ func (s *Service) describe(entries []catalog.Entry, document *pb.Document) *pb.S
 	results := make([]*pb.SavedResult, len(entries))
 	for i, e := range entries {
 		results[i] = &pb.SavedResult{
-			Port: e.Port, Owner: ownerOf(e, known), Key: e.Key, Rows: e.Rows, Bytes: e.Bytes, Run: e.Run, ComputeNanos: int64(e.Compute),
+			Port: e.Port, Key: e.Key, Rows: e.Rows, Bytes: e.Bytes, Run: e.Run, ComputeNanos: int64(e.Compute),
 			WrittenUnixNanos: e.Written.UnixNano(), UsedUnixNanos: e.Used.UnixNano(), About: pb.Clean(e.About),
+		}
+		if owner := ownerOf(e, known); owner != operatorOf(e) {
+			results[i].Owner = owner
 		}
 		if e.HoldsCalls() {
 			continue

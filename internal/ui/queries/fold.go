@@ -33,7 +33,7 @@ func newFolder(report *client.Report) *folder {
 		for _, out := range step.Outputs {
 			f.outputs[out.Port] = out
 		}
-		if f.owners[step.Owner] != step.Owner {
+		if step.Owner == "" {
 			continue
 		}
 		f.parts[step.Owner] = append(f.parts[step.Owner], step)
@@ -94,12 +94,15 @@ func Fold(report *client.Report) *client.Report {
 	return &folded
 }
 
+// noWork is the reason of a query that has no steps, since nothing reads it or it only passes on rows.
+const noWork = "it needs no work of its own"
+
 // steps puts each query where its last step is. Those without any come first, unless --until may have left them out.
 func (f *folder) steps() (steps []client.Step) {
 	for _, name := range f.Queries {
 		if f.parts[name] == nil && f.Until == nil {
 			steps = append(steps, client.Step{
-				ID: name, Operator: name, Owner: name, Status: client.Skipped, Reason: "it needs no work of its own", Outputs: []client.Output{portOf(name)},
+				ID: name, Operator: name, Owner: name, Status: client.Skipped, Reason: noWork, Outputs: []client.Output{portOf(name)},
 			})
 		}
 	}

@@ -32,9 +32,10 @@ func Graph(report *client.Report, written []Query) *client.Report {
 // statedLinks returns a link for each table that a query of a folded report names.
 func statedLinks(folded *client.Report, written []Query) (links []client.Link) {
 	ports := map[string]string{}
-	runs := map[string]bool{}
+	runs, isIdle := map[string]bool{}, map[string]bool{}
 	for _, step := range folded.Steps {
 		runs[step.ID] = step.Status == client.Retained
+		isIdle[step.ID] = step.Reason == noWork
 		for _, out := range step.Outputs {
 			if out.Name != "" {
 				ports[out.Name] = out.Port
@@ -60,6 +61,10 @@ func statedLinks(folded *client.Report, written []Query) (links []client.Link) {
 				otherwise = "pipelined"
 			} else if isReused[link.From] {
 				otherwise = "cache_read"
+			}
+			if isIdle[q.Name] {
+				runs[q.Name] = otherwise == "pipelined"
+				isReused[ports[q.Name]] = otherwise == "cache_read"
 			}
 			link.Status = cmp.Or(statuses[[2]string{link.From, link.To}], otherwise)
 			links = append(links, link)

@@ -7,6 +7,8 @@ import {runBadge} from './states.js';
 
 const scrolled = content => html('div', {class: 'scroll'}, content);
 
+const ownerOf = result => result.owner ?? operatorOf(result.port);
+
 export async function saved({actions, signal}) {
   const results = await get('saved', {}, signal);
   if (results.length === 0) return note('Nothing is saved.');
@@ -16,7 +18,7 @@ export async function saved({actions, signal}) {
     scrolled(table(['Port', '>Rows', '>Size', '>Saves', 'Last used', 'Usable now', 'What', ''], results.map(result => [
       result.port, number(result.rows), bytes(result.bytes), duration(result.compute_seconds), moment(result.used),
       html('span', {title: result.reason}, result.usable ? 'yes' : 'no'), html('span', {class: 'quiet', title: result.about}, result.about),
-      button('Evict', () => actions.evict([result.owner]), {'data-evict': result.port, title: `Evict every saved result of ${result.owner}`}),
+      button('Evict', () => actions.evict([ownerOf(result)]), {'data-evict': result.port, title: `Evict every saved result of ${ownerOf(result)}`}),
     ]))),
   ];
 }
