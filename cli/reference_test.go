@@ -74,7 +74,7 @@ func TestTheReferencePageIsTheRegistry(t *testing.T) {
 func TestOperatorsCommand(t *testing.T) {
 	s := newShell(t, "")
 	s.run("operators", 0, "explode ", "write_csv ")
-	s.run("operators join", 0, "Inputs: left, right", `one of inner, left, right, full, semi, anti, cross; default "inner"`)
+	s.run("operators join", 0, "Inputs: left, right", `one of inner, left, right, full, semi, anti, cross, asof, asof_left; default "inner"`)
 	s.run("operators limit --json", 0, `"name": "offset"`, `"default": 0`)
 	s.run("operators jion", 2, `did you mean "join"?`)
 }
