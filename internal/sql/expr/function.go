@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -68,12 +69,10 @@ func (b *binder) call(n *Node) *term {
 	}
 	f, ok := functions[n.text]
 	if !ok {
-		if err := unsupportedFunctions.Find("function", n.text); err != nil {
-			b.report(err) // its arguments may be names that are no columns
-			return nil
+		b.report(unknownFunction(n.text))
+		if unsupportedFunctions.Find("function", n.text) != nil {
+			return nil // its arguments may be names that are no columns
 		}
-		b.report(suggest.Unknown("function", n.text, slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates)),
-			slices.Sorted(maps.Keys(windowFunctions)), slices.Sorted(maps.Keys(lambdaFunctions)))))
 		// It may be a misspelt aggregate, so its columns need not be grouped.
 		b.overRows(n.args, b.inAggregate)
 		return nil
@@ -99,4 +98,21 @@ func (b *binder) call(n *Node) *term {
 		}
 		return f.bind(args)
 	})
+}
+
+func functionNames() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates)),
+		slices.Sorted(maps.Keys(windowFunctions)), slices.Sorted(maps.Keys(lambdaFunctions)))
+}
+
+func unknownFunction(name string) error {
+	return cmp.Or(unsupportedFunctions.Find("function", name), suggest.Unknown("function", name, functionNames()))
+}
+
+// CheckFunction returns an error if there is no function of some name.
+func CheckFunction(name string) error {
+	if slices.Contains(functionNames(), name) {
+		return nil
+	}
+	return unknownFunction(name)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/sql/algebra"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
+	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 type (
@@ -183,6 +184,13 @@ func (l *Lowerer) Operator(r algebra.Result, owner string) *algebra.Operator {
 	defer func(before string) { l.owner = before }(l.owner)
 	l.owner = owner
 	return l.arranged(l.lower(r.Relation, nil), r.Columns, r.Names).operator
+}
+
+// TypeOf returns the type of an expression over a relation that is not correlated. It is unknown if the expression has a problem.
+func (l *Lowerer) TypeOf(r *relation, n *expr.Node, owner string) vec.Type {
+	defer func(before string) { l.owner = before }(l.owner)
+	l.owner = owner
+	return l.typeOf(l.lower(r, nil), n)
 }
 
 // Add adds an operator to the workflow.

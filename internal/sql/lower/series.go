@@ -19,7 +19,7 @@ func (l *Lowerer) unnest(t table, u *algebra.Unnest) table {
 	var lengths []*expr.Node
 	for _, list := range u.Lists {
 		if kind := t.field(list.Column).Type; kind.Kind == vec.KindStruct {
-			algebra.Failf(list.Value.At(), "UNNEST of a struct is not supported; name each field, as in s.a")
+			algebra.Failf(list.Value.At(), "UNNEST of a struct is supported only for a column, as a whole item of SELECT")
 		} else if kind.Kind != vec.KindList {
 			algebra.Failf(list.Value.At(), "UNNEST takes a list, and this is %s", kind)
 		}

@@ -29,6 +29,8 @@ func (r *resolver) expression(n *expr.Node, s *scope) *expr.Node {
 		switch {
 		case n.Function() == "getvariable":
 			return variable(n)
+		case n.Function() == "columns":
+			algebra.Failf(n.At(), "COLUMNS is supported only among the items of SELECT and UNPIVOT, once in each")
 		case n.Function() == "row":
 			algebra.Failf(n.At(), "a row such as (a, b) is supported only in a comparison; write a struct as {'a': a, 'b': b}")
 		case n.Window() != nil:
@@ -158,8 +160,8 @@ func (r *resolver) expanding(alias field, at expr.Position, fromSubquery bool) *
 		refuse(alias.value, "an alias that a subquery reads", isAggregate, isWindow, isUnnest)
 	}
 	alias.value.Visit(func(n *expr.Node) bool {
-		r.expanded++
-		if r.expanded > maxExpanded {
+		r.copied++
+		if r.copied > maxExpanded {
 			algebra.Failf(at, "the query's aliases stand for more than %d values and operators; compute some in a CTE", maxExpanded)
 		}
 		if n.Function() == "random" {

@@ -93,9 +93,24 @@ func (s *selection) aggregate(groups *algebra.Aggregate) {
 func (s *selection) checkGrouped(groups *algebra.Aggregate, at expr.Position, columns ...*column) {
 	for _, c := range columns {
 		if s.rows.Defines(c) && !slices.ContainsFunc(groups.Keys, func(key assignment) bool { return key.Column == c }) {
+			s.checkFunctions()
 			f := s.scope.fields[slices.IndexFunc(s.scope.fields, func(f field) bool { return f.column == c })]
 			algebra.Failf(at, "column %q must be in GROUP BY, or inside an aggregate such as any_value(%[1]s)", f.name)
 		}
+	}
+}
+
+// checkFunctions fails at a function that does not exist, which may have been meant as an aggregate.
+func (s *selection) checkFunctions() {
+	for _, tree := range s.trees() {
+		(*tree).Visit(func(n *expr.Node) bool {
+			if name := n.Function(); name != "" && !isGrouping(n) && !isUnnest.is(n) {
+				if err := expr.CheckFunction(name); err != nil {
+					algebra.Failf(n.At(), "%w", err)
+				}
+			}
+			return true
+		})
 	}
 }
 

@@ -24,6 +24,12 @@ func (r *resolver) pivot(p *syntax.Pivot, outer *scope) (*relation, []field) {
 	}
 	totals := s.pivotTotals(p)
 	s.pivotGroups(p, on, totals)
+	if p.On == nil && p.GroupBy == nil {
+		s.items = nil
+	}
+	if len(s.items)+len(totals) == 0 {
+		algebra.Failf(p.At, "PIVOT needs ON, USING or GROUP BY")
+	}
 	if slices.ContainsFunc(p.On, func(key syntax.PivotKey) bool { return key.Values == nil }) {
 		return s.pivotByData(p, on, totals)
 	}
@@ -50,7 +56,7 @@ func (r *resolver) pivot(p *syntax.Pivot, outer *scope) (*relation, []field) {
 // pivotTotals resolves USING. A single aggregate without an alias has no name.
 func (s *selection) pivotTotals(p *syntax.Pivot) (totals []field) {
 	written := p.Using
-	if written == nil {
+	if written == nil && p.On != nil {
 		written = []syntax.Item{{Value: expr.Fill("count(*)")}}
 	}
 	for _, item := range written {
@@ -134,7 +140,8 @@ func (s *selection) pivotByData(p *syntax.Pivot, on []*expr.Node, totals []field
 		s.items = append(s.items, field{name: keys[i], value: key})
 	}
 	var columns algebra.Mapping
-	for i, total := range totals {
+	for i, name := range lower.Distinct(namesOf(totals)) {
+		total := field{name: name, value: totals[i].value}
 		if algebra.HasSubquery(total.value) {
 			algebra.Failf(total.value.At(), "a subquery is not supported here, unless the values are listed with IN")
 		}
@@ -179,11 +186,8 @@ func (r *resolver) unpivot(u *syntax.Unpivot, outer *scope) (*relation, []field)
 	s := &selection{resolver: r, at: u.At, rows: rows, scope: outer.inner(fields)}
 	var turned []field
 	for _, item := range u.Columns {
-		if args := item.Value.Args(); item.Value.Function() == "columns" && len(args) == 1 {
-			item.Value = args[0]
-		}
-		if star, ok := item.Value.Extension().(*syntax.Star); ok {
-			turned = append(turned, r.star(star, item.Value.At(), s.scope)...)
+		if several := s.expanded(item); several != nil {
+			turned = append(turned, several...)
 			continue
 		}
 		if word, ok := item.Value.Text(); ok {

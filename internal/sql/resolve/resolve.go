@@ -43,8 +43,8 @@ type resolver struct {
 	// owner names the query or CTE that is being resolved, and depth counts the CTEs that lead to it.
 	owner string
 	depth int
-	// subqueries and expanded count those, and the nodes that aliases have stood for.
-	subqueries, expanded int
+	// subqueries counts those, and copied the nodes that aliases have stood for.
+	subqueries, copied int
 }
 
 func (r *resolver) newColumns(count int) []*column {

@@ -65,8 +65,8 @@ func (s *selection) filter(condition *expr.Node) {
 
 func (s *selection) readItems(items []syntax.Item) {
 	for _, item := range items {
-		if star, ok := item.Value.Extension().(*syntax.Star); ok {
-			s.items = append(s.items, s.star(star, item.Value.At(), s.scope)...)
+		if several := s.expanded(item); several != nil {
+			s.items = append(s.items, several...)
 			continue
 		}
 		f := field{name: item.Alias, value: s.expression(item.Value, s.scope)}

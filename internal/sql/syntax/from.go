@@ -94,6 +94,9 @@ func (p *parser) bareTable() Table {
 	case p.Key(0) == "values" && p.Key(1) == "(":
 		return &Query{At: at, Body: p.primary()}
 	case p.Accept("("):
+		if p.Key(0) == "describe" || p.Key(0) == "summarize" {
+			p.refuseStatement()
+		}
 		inner := p.joined()
 		p.Expect(")")
 		return inner
@@ -119,7 +122,11 @@ func (p *parser) named() *Named {
 func (p *parser) function() *Function {
 	f := &Function{Name: p.name("a function")}
 	f.Name.Text = strings.ToLower(f.Name.Text)
-	for _, arg := range bracketedList(p, p.argument) {
+	var args []Item
+	if !p.Accept("(", ")") {
+		args = bracketedList(p, p.argument)
+	}
+	for _, arg := range args {
 		if arg.Alias == "" {
 			f.Args = append(f.Args, arg.Value)
 		} else {
