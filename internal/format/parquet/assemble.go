@@ -1,7 +1,10 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"slices"
+
+	"github.com/parquet-go/bitpack/unsafecast"
 
 	"github.com/reprise-flow/reprise/internal/format/columnar"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -54,10 +57,22 @@ func below(codes []int32, limit int) bool {
 // nullsOf marks the entries whose definition level is below that of a value.
 func nullsOf(definitions []byte, defined int) []bool {
 	nulls := make([]bool, len(definitions))
-	for i, level := range definitions {
-		nulls[i] = int(level) < defined
-	}
+	markNulls(nulls, definitions, byte(defined))
 	return nulls
+}
+
+// ones has a 1 in each of its bytes.
+const ones = 0x0101010101010101
+
+// markNulls is nullsOf into a slice of the caller's. No level may be above defined.
+func markNulls(nulls []bool, definitions []byte, defined byte) {
+	done := 0
+	for flags := unsafecast.Slice[byte](nulls); defined == 1 && done+8 <= len(definitions); done += 8 {
+		binary.LittleEndian.PutUint64(flags[done:], binary.LittleEndian.Uint64(definitions[done:])^ones)
+	}
+	for i := done; i < len(definitions); i++ {
+		nulls[i] = definitions[i] < defined
+	}
 }
 
 // spread turns values that were stored without their nulls into a row each, in place. The vector must be the caller's
@@ -92,7 +107,11 @@ func spread(v *vec.Vector, nulls []bool) *vec.Vector {
 // fanOut returns a value for each row, given one for each row that is not null. A null row gets the next value, or the
 // last if none follows. Applied to offsets, that makes the null row empty.
 func fanOut[T any](values []T, nulls []bool, capacity int) []T {
-	out := make([]T, len(nulls), capacity)
+	return fanOutInto(make([]T, len(nulls), capacity), values, nulls)
+}
+
+func fanOutInto[T any](out, values []T, nulls []bool) []T {
+	out = out[:len(nulls)]
 	next := 0
 	last := len(values) - 1
 	for i, null := range nulls {

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding"
 
@@ -45,32 +44,16 @@ type shreds struct {
 	definitions, repetitions []byte
 }
 
-// read returns the next n rows. Unless picked is nil, it decodes only those, and canPick must hold.
-func (c *chunk) read(n int, picked []int32) (s shreds, err error) {
+// read returns the next n rows.
+func (c *chunk) read(n int) (s shreds, err error) {
 	parts := make([]*vec.Vector, 0, 2)
 	for p, entries := range c.walk(n, &err) {
-		values := p.values
-		from := p.next
-		to := from + p.present(entries)
-		present := to - from
-		if picked != nil {
-			here, _ := slices.BinarySearch(picked, int32(s.entries+entries))
-			values = c.picker.pick(values, from-s.entries, picked[:here])
-			from = 0
-			to = here
-			picked = picked[here:]
-		}
-		var part *vec.Vector
-		switch {
-		case from == to:
-		case p.coded:
-			part, err = lookUp(c.dictionary, values.Int32()[from:to])
-		default:
-			part, err = c.decode(values, from, to)
-		}
-		if err != nil {
-			return s, err
-		} else if part != nil {
+		present := p.present(entries)
+		if present > 0 {
+			part, err := c.valuesOf(p, p.values, p.next, p.next+present)
+			if err != nil {
+				return s, err
+			}
 			parts = append(parts, part)
 		}
 		s.addLevels(p, entries)
@@ -82,6 +65,14 @@ func (c *chunk) read(n int, picked []int32) (s shreds, err error) {
 	}
 	s.values = concatenate(parts)
 	return s, err
+}
+
+// valuesOf decodes some of a page's values, or of a selection of them.
+func (c *chunk) valuesOf(p *page, values encoding.Values, from, to int) (*vec.Vector, error) {
+	if p.coded {
+		return lookUp(c.dictionary, values.Int32()[from:to])
+	}
+	return c.decode(values, from, to)
 }
 
 // skip passes over the next n rows. Outside of lists, it reads only the header of a page that holds none but those.
@@ -118,18 +109,6 @@ func (c *chunk) releasePassed() {
 		c.ahead[0] = nil
 		c.ahead = c.ahead[1:]
 	}
-}
-
-// canPick reports whether read can decode a selection of the next n rows. That takes a column without nulls or lists in
-// those rows, of a physical type that a picker copies.
-func (c *chunk) canPick(n int) bool {
-	var err error
-	for p := range c.walk(n, &err) {
-		if p.definitions != nil || p.repetitions != nil || !pickable(p.values.Kind()) {
-			return false
-		}
-	}
-	return err == nil && c.repeated == 0
 }
 
 // addLevels copies the levels of a page's next entries.

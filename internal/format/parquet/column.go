@@ -122,33 +122,45 @@ func (c *column) read(from int64, n int, rows []int32) (*vec.Vector, error) {
 // decode is read for the chunks' next rows. After the row group's last, it also checks that they hold no more.
 func (c *column) decode(n int, rows []int32) (_ *vec.Vector, err error) {
 	defer columnar.Catch(&err)
-	var picked []int32
-	count := n
-	if rows != nil && !c.readsAll && c.root.leaf != nil && c.chunks[0].canPick(n) {
-		picked = rows
-		count = len(rows)
+	flat := c.root.leaf != nil
+	if flat {
+		flat, err = c.chunks[0].canPick(n)
+	}
+	var v *vec.Vector
+	switch {
+	case err != nil:
+	case !flat:
+		v, err = c.assemble(n)
+	case c.readsAll:
+		v, err = c.chunks[0].pick(n, nil)
+	default:
+		v, err = c.chunks[0].pick(n, rows)
 		rows = nil
 	}
-	leaves := make([]shreds, len(c.chunks))
-	for i, chunk := range c.chunks {
-		if leaves[i], err = chunk.read(n, picked); err == nil && c.next == c.size {
-			err = chunk.finish()
-		}
-		if err != nil {
-			return nil, err
-		}
+	for i := 0; err == nil && c.next == c.size && i < len(c.chunks); i++ {
+		err = c.chunks[i].finish()
 	}
-	v, _, err := nest(c.root, levels{}, leaves)
 	if err != nil {
 		return nil, err
-	}
-	if v.Len != count {
-		return nil, columnar.Damaged("the levels of %d rows describe %d", count, v.Len)
 	}
 	if rows != nil {
 		v = v.Gather(rows)
 	}
 	return c.Convert(v, c.Goal.Type)
+}
+
+// assemble returns the next n rows from the levels and values of the leaves.
+func (c *column) assemble(n int) (v *vec.Vector, err error) {
+	leaves := make([]shreds, len(c.chunks))
+	for i, chunk := range c.chunks {
+		if leaves[i], err = chunk.read(n); err != nil {
+			return nil, err
+		}
+	}
+	if v, _, err = nest(c.root, levels{}, leaves); err == nil && v.Len != n {
+		return nil, columnar.Damaged("the levels of %d rows describe %d", n, v.Len)
+	}
+	return v, err
 }
 
 func (c *column) locate(err error) error { return c.Locate("row group", c.group, err) }

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -135,7 +136,7 @@ func (r *pageReader) decodeValues(p *page, body []byte, how format.Encoding) (er
 	present := p.present(p.left)
 	if present == p.left {
 		p.definitions = nil
-	} else if slices.Max(p.definitions) > p.defined {
+	} else if present+bytes.Count(p.definitions, []byte{0}) < p.left && slices.Max(p.definitions) > p.defined {
 		return columnar.Damaged("a definition level is above %d", p.defined)
 	}
 	if present == 0 {

@@ -34,9 +34,11 @@ func decodeRuns[T uint8 | int32](dst []T, src []byte, width int, unpack func(dst
 		if packed && width > 0 {
 			unpack(dst[:count], src[:cap(src)], uint(width))
 		} else {
-			var value [4]byte
-			copy(value[:], src[:size])
-			fill(dst[:count], T(binary.LittleEndian.Uint32(value[:])))
+			value := uint32(0)
+			for i, b := range src[:size] {
+				value |= uint32(b) << (8 * i & 31)
+			}
+			fill(dst, count, T(value))
 		}
 		dst = dst[count:]
 		src = src[size:]
@@ -44,13 +46,19 @@ func decodeRuns[T uint8 | int32](dst []T, src []byte, width int, unpack func(dst
 	return nil
 }
 
-func fill[T any](dst []T, value T) {
-	done := min(len(dst), 32)
-	for i := range done {
-		dst[i] = value
+// fill sets the first values of dst, and perhaps a few more. Most runs are short, and a fixed count of stores needs no branch.
+func fill[T any](dst []T, count int, value T) {
+	const step = 8
+	done := 0
+	for ; done+step <= len(dst) && (done < count && done < 8*step || done == step); done += step {
+		to := (*[step]T)(dst[done:])
+		to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = value, value, value, value, value, value, value, value
 	}
-	for done < len(dst) {
-		done += copy(dst[done:], dst[:done])
+	if done == 0 && count > 0 {
+		dst[0], done = value, 1
+	}
+	for done < count {
+		done += copy(dst[done:count], dst[:done])
 	}
 }
 
@@ -58,6 +66,10 @@ func fill[T any](dst []T, value T) {
 func decodeByteRuns(dst, src []byte, width int) error {
 	var wide [512]int32
 	return decodeRuns(dst, src, width, func(dst, src []byte, width uint) {
+		for ; width == 1 && len(dst) >= 8; dst, src = dst[8:], src[1:] {
+			// Each byte gets a copy of the bits, keeps the one in its own place, and moves that down.
+			binary.LittleEndian.PutUint64(dst, (uint64(src[0])*ones&0x8040201008040201+0x7f*ones)>>7&ones)
+		}
 		for len(dst) > 0 {
 			some := wide[:min(len(dst), len(wide))]
 			bitpack.Unpack(some, src, width)
