@@ -158,7 +158,8 @@ func (f *flow) aggregateCall(name string, in vec.Schema, ties func(argument stri
 		by := pick(f.Rand, only(in, func(c vec.Field) bool { return c.Type != vec.Interval })...)
 		inside += strings.NewReplacer("BY", by.Name, "DIGIT", pick(f.Rand, arguments...)).Replace(pick(f.Rand, function.more...))
 	}
-	if !function.plain && !slices.Contains(function.more, ", BY") && oneIn(f.Rand, 3) {
+	ofIntervals := slices.ContainsFunc(in, func(c vec.Field) bool { return c.Name == argument && c.Type == vec.Interval })
+	if !function.plain && (!ofIntervals || name == "count") && !slices.Contains(function.more, ", BY") && oneIn(f.Rand, 3) {
 		inside, keys, tie = "distinct "+inside, []string{argument + f.direction()}, argument
 	}
 	spell := func(keys []string) string {

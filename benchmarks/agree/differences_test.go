@@ -110,6 +110,7 @@ var differences = []difference{
 		return c.hasZone() && (fine && c.is(`^date_?sub`) || monthEnd && c.is(`^date_?sub\('(month|quarter|year|decade|century|millennium)`) ||
 			c.is(`epoch`) && near(c.got, c.want, 1e-12) || holds(c.args, func(p vec.Period) bool { return p.Months != 0 && p.Micros != 0 }))
 	}},
+	{"Intervals", func(c cell) bool { return c.is(`^(greatest|least)`) && c.reprise.typ == vec.Interval }},
 	{"Dates beyond the [limit](#limits)", func(c cell) bool {
 		return failed(c.got) && holds(c.want, func(t time.Time) bool { return t.Year() > 292_000 || t.Year() < -290_000 })
 	}},

@@ -10,17 +10,17 @@ import (
 var periodUnits = func() map[string]Period {
 	units := map[string]Period{}
 	for names, unit := range map[string]Period{
-		"millennium millenniums millennia millenium mil mils": {Months: 12_000},
-		"century centuries cent c":                            {Months: 1200},
-		"decade decades dec decs":                             {Months: 120},
-		"year years yr yrs y":                                 {Months: 12},
-		"quarter quarters":                                    {Months: 3},
-		"month months mon mons":                               {Months: 1},
-		"week weeks w":                                        {Days: 7},
-		"day days d":                                          {Days: 1},
-		"hour hours hr hrs h":                                 {Micros: 3600e6},
-		"minute minutes min mins m":                           {Micros: 60e6},
-		"second seconds sec secs s":                           {Micros: 1e6},
+		"millennium millenniums millennia mil mils": {Months: 12_000},
+		"century centuries cent c":                  {Months: 1200},
+		"decade decades dec decs":                   {Months: 120},
+		"year years yr yrs y":                       {Months: 12},
+		"quarter quarters":                          {Months: 3},
+		"month months mon mons":                     {Months: 1},
+		"week weeks w":                              {Days: 7},
+		"day days d":                                {Days: 1},
+		"hour hours hr hrs h":                       {Micros: 3600e6},
+		"minute minutes min mins m":                 {Micros: 60e6},
+		"second seconds sec secs s":                 {Micros: 1e6},
 		"millisecond milliseconds msecond mseconds msec msecs ms": {Micros: 1000},
 		"microsecond microseconds usecond useconds usec usecs us": {Micros: 1},
 	} {

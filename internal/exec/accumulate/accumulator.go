@@ -39,6 +39,9 @@ func (f Function) Accumulator() Accumulator {
 		if f.Takes == vec.Double {
 			return &floatSum{average: f.Func == expr.Avg}
 		}
+		if f.Takes == vec.Interval {
+			return &intervalSum{average: f.Func == expr.Avg}
+		}
 		return &integerSum{gives: f.Type, scale: int(f.Takes.Scale)}
 	default:
 		return &spread{function: f.Func}

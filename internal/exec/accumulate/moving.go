@@ -52,6 +52,8 @@ func (f Function) Moving() Moving {
 		return &movingQuantile{quantiles: newQuantiles(f), ranked: hasRanks(f.Takes)}
 	case f.Func != expr.Sum && f.Func != expr.Avg:
 		return &movingSpread{function: f.Func}
+	case f.Takes == vec.Interval:
+		return &movingIntervals{average: f.Func == expr.Avg, noted: vec.New(vec.Interval, 0)}
 	case f.Takes == vec.Double:
 		return &movingFloats{average: f.Func == expr.Avg}
 	}

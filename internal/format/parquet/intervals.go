@@ -27,10 +27,10 @@ func checkIntervals(v *vec.Vector) error {
 	for row := range v.Len {
 		switch p := v.Period(row); {
 		case min(p.Months, p.Days, p.Micros) < 0, p.Micros/1000 > math.MaxUint32:
-			return fmt.Errorf("Parquet's INTERVAL has no negative parts and at most 1193 hours, so it cannot hold %s; "+
+			return fmt.Errorf("an INTERVAL in Parquet has no negative parts and at most 1193 hours, so it cannot hold %s; "+
 				"write epoch(x), which gives seconds, or cast it to text", v.String(row))
 		case p.Micros%1000 != 0:
-			return fmt.Errorf("Parquet's INTERVAL ends at milliseconds, so it cannot hold %s; "+
+			return fmt.Errorf("an INTERVAL in Parquet ends at milliseconds, so it cannot hold %s; "+
 				"write date_trunc('millisecond', x), or cast it to text", v.String(row))
 		}
 	}

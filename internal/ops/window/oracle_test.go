@@ -170,7 +170,8 @@ func randomQuestion(random *rand.Rand, ordered bool) question {
 		return question{text + frameText, func(o *oracle, row int) string { return o.nth(column, frame(o, row), n, nulls != "", null) }}
 	}
 	text := strings.ReplaceAll(pick(random, aggregates...), "%s", name)
-	if random.IntN(15) == 0 {
+	// Few functions take DISTINCT of intervals.
+	if random.IntN(15) == 0 || strings.Contains(text, `distinct "interval"`) {
 		text, frameText = "count(distinct "+name+")", " rows between unbounded preceding and unbounded following"
 		frame = func(o *oracle, _ int) []int32 { return vec.Sequence(nil, o.rows.Rows) }
 	}

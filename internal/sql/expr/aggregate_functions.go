@@ -152,6 +152,10 @@ func (d *draftCall) complete(f aggregateFunction, terms []*term) error {
 		}
 	}
 	d.Distinct = d.Distinct && !slices.Contains([]Aggregate{Min, Max, First, Last}, d.Func)
+	if d.Distinct && d.Func != Count && d.args[0].typ.Holds(vec.KindInterval) {
+		// The result would depend on which of two equal intervals, such as 1 day and 24 hours, arrived first.
+		return fmt.Errorf("%s with DISTINCT is not supported for intervals; group by them first", d.name)
+	}
 	return nil
 }
 
@@ -205,10 +209,16 @@ func bindSum(d *draftCall) error {
 	if d.Type.Kind == vec.KindDecimal {
 		d.Type = vec.Decimal(vec.MaxDigits, int(d.Type.Scale))
 	}
+	if d.Type == vec.Interval {
+		return nil
+	}
 	return d.needNumber()
 }
 
 func bindAvg(d *draftCall) error {
+	if d.args[0].typ == vec.Interval {
+		return bindSame(d)
+	}
 	d.Type = vec.Double
 	return d.needNumber()
 }
@@ -225,7 +235,7 @@ func bindBits(d *draftCall) (err error) {
 }
 
 func bindMedian(d *draftCall) error {
-	if t := d.args[0].typ; !t.Numeric() && !temporal(t) {
+	if t := d.args[0].typ; !t.Numeric() && !temporal(t) && t != vec.Time {
 		d.Func = QuantileDisc
 	}
 	d.args = []*term{d.args[0], constant(&vec.Vector{Type: vec.Double, Len: 1, Floats: []float64{0.5}})}
@@ -241,13 +251,13 @@ func bindQuantile(d *draftCall) error {
 	switch t := d.args[0].typ; {
 	case !(0 <= d.Fraction && d.Fraction <= 1):
 		return errors.New("the fraction must be a constant from 0 to 1")
-	case d.Func == QuantileDisc:
+	case d.Func == QuantileDisc, t == vec.Time:
 	case t == vec.Int:
 		d.args[0] = convert(d.args[0], vec.Double)
 	case t == vec.Date:
 		d.args[0] = convert(d.args[0], vec.Timestamp)
 	case !t.Numeric() && !temporal(t):
-		return fmt.Errorf("%s takes a number, date or timestamp, not %s; quantile_disc takes any type", d.name, t)
+		return fmt.Errorf("%s takes a number, date, timestamp or time, not %s; quantile_disc takes any type", d.name, t)
 	}
 	return bindSame(d)
 }

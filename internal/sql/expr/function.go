@@ -24,7 +24,7 @@ type function struct {
 }
 
 var functions = merged(generalFunctions, textFunctions, regexpFunctions, encodingFunctions, mathFunctions,
-	datePartFunctions(), timeFunctions, listFunctions, jsonFunctions)
+	datePartFunctions(), timeFunctions, intervalFunctions(), listFunctions, jsonFunctions)
 
 func merged(families ...map[string]function) map[string]function {
 	all := map[string]function{}

@@ -51,6 +51,17 @@ func intervalOf(count *term, unit string) (*term, error) {
 	return apply(vec.Interval, rowwise(func(r *row) error { return r.setPeriod(vec.Period{}.Plus(r.int(0), size)) }), count), nil
 }
 
+// intervalFunctions returns to_days and its like, one for each unit, and normalized_interval.
+func intervalFunctions() map[string]function {
+	family := map[string]function{"normalized_interval": gives(vec.Interval, rowwise(func(r *row) error {
+		return r.setPeriod(r.period(0).Normalized(), true)
+	}), typedArg("interval", vec.Interval))}
+	for _, plural := range strings.Fields("millennia centuries decades years quarters months weeks days hours minutes seconds milliseconds microseconds") {
+		family["to_"+plural] = define(func(args []*term) (*term, error) { return intervalOf(args[0], unitName(plural)) }, anyArg("count"))
+	}
+	return family
+}
+
 // parsePeriod reads the constant text that follows INTERVAL.
 func parsePeriod(text *term) (vec.Period, error) {
 	p, ok := vec.ParsePeriod(text.value.At(0))

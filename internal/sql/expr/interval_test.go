@@ -38,6 +38,10 @@ func TestTimesAndIntervals(t *testing.T) {
 		epoch(interval 13 month) => 34149600.0
 		date_trunc('day', iv) => 1 month 1 day
 		time_bucket('1 day'::interval, ts) => 2024-03-31 00:00:00
+		age(ts, dt) => 2 months 10:00:00
+		age(date '2024-01-31', timestamp '2024-03-01 01:00') => -1 month -1 day -01:00:00
+		make_time(9, 5, 1.25) + to_minutes(i) => 09:12:01.25
+		normalized_interval(to_days(45) - back) => 1 month 16 days 12:00:00
 		ts + interval 3000000 hour => 2366-06-27 10:00:00
 		ts + interval '3000000 hours' => 2366-06-27 10:00:00
 		interval 3000000 hour => error: out of range for interval

@@ -45,6 +45,8 @@ func (c Call) CanFailWithin(known Known) bool {
 		return true
 	}
 	switch {
+	case c.Type == vec.Interval && (c.Func == Sum || c.Func == Avg):
+		return true
 	case c.Func != Sum:
 		return !slices.Contains(totalAggregates, c.Func)
 	case c.Type != vec.Int: // 38 digits hold the sum of any number of short decimals

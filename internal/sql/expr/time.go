@@ -21,6 +21,8 @@ var timeFunctions = withAliases(map[string]function{
 	"monthname":      naming(func(days int64) string { return time.Month(floorMod(monthOf(days), 12) + 1).String() }),
 	"make_date":      gives(vec.Date, rowwise(makeDate), intArg("year"), intArg("month"), intArg("day")),
 	"make_timestamp": gives(vec.Timestamp, rowwise(makeTimestamp), intArg("year"), intArg("month"), intArg("day"), intArg("hour"), intArg("minute"), doubleArg("second")),
+	"make_time":      gives(vec.Time, rowwise(makeTime), intArg("hour"), intArg("minute"), doubleArg("second")),
+	"age":            gives(vec.Interval, totalRowwise(age), momentArg("end").as(vec.Timestamp), momentArg("start").as(vec.Timestamp)),
 	"to_timestamp":   gives(vec.TimestampTZ, rowwise(fromSeconds), doubleArg("seconds")),
 	"epoch_ms":       define(epochMillis, anyArg("x")),
 	"epoch_us":       define(func(args []*term) (*term, error) { return countSince1970(args[0], 1), nil }, anyTimeArg("t")),
@@ -76,6 +78,14 @@ func (r *row) clock(first int) (micros int64, ok bool) {
 	hour, minute, second := r.int(first), r.int(first+1), r.float(first+2)
 	micros = hour*3600e6 + minute*60e6 + int64(math.Round(second*1e6))
 	return micros, bounds{0, 24}.holds(hour) && bounds{0, 59}.holds(minute) && 0 <= second && second < 61 && micros <= vec.MicrosPerDay
+}
+
+func makeTime(r *row) error {
+	micros, ok := r.clock(0)
+	if !ok {
+		return fmt.Errorf("make_time(%s) is no time", r.showAll())
+	}
+	return r.setInt(micros)
 }
 
 func makeTimestamp(r *row) error {

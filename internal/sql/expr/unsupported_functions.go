@@ -12,7 +12,7 @@ var unsupportedFunctions = suggest.Unsupported{
 	{Names: "to_char date_format format_date", Advice: "use strftime"},
 	{Names: "to_date str_to_date parse_date", Advice: "use strptime or cast"},
 	{Names: "dateadd timestampadd add_months", Advice: "add an interval, as in d + interval 3 month"},
-	{Names: "age timestampdiff months_between", Advice: "use date_diff or date_sub"},
+	{Names: "timestampdiff months_between", Advice: "use date_diff or date_sub"},
 	{Names: "from_unixtime", Advice: "use to_timestamp"},
 	{Names: "unix_timestamp epoch_ns", Advice: "use epoch or epoch_us"},
 	{Names: "getdate sysdate current_localtimestamp", Advice: "use now"},
@@ -56,10 +56,8 @@ var unsupportedFunctions = suggest.Unsupported{
 		mismatches nfc_normalize overlay parse_dirname parse_dirpath parse_filename parse_formatted_bytes parse_path
 		regexp_count regexp_escape right_grapheme sha512 soundex substring_grapheme url_decode url_encode
 
-		ago current_localtime days_in_month era get_current_time julian make_interval make_time make_timestamp_ms
-		make_timestamp_ns make_timestamptz nanosecond normalized_interval timezone_hour timezone_minute to_centuries to_days
-		to_decades to_hours to_microseconds to_millennia to_milliseconds to_minutes to_months to_quarters to_seconds
-		to_weeks to_years
+		ago current_localtime days_in_month era get_current_time julian make_interval make_timestamp_ms
+		make_timestamp_ns make_timestamptz nanosecond timezone_hour timezone_minute
 
 		grade_up
 		array_cosine_distance array_cosine_similarity array_cross_product

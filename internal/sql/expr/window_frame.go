@@ -117,7 +117,11 @@ func (b *binder) valueEdge(n *Node, end frameEnd) (e Edge, ok bool) {
 
 // isDistance checks that an offset suits the type of the sort key, is constant and is not negative.
 func (b *binder) isDistance(n, offset *Node, key vec.Type) bool {
-	isInterval := offset.form == formInterval
+	distance := b.overRows([]*Node{offset}, true)[0]
+	if distance == nil {
+		return false
+	}
+	isInterval := distance.typ == vec.Interval
 	if isInterval && !temporal(key) || !isInterval && !key.Numeric() && key != vec.Date {
 		b.reportIn(n, fmt.Errorf("RANGE takes a number if order_by is a number, and an interval if it is a date or timestamp; it is %s", key))
 		return false
