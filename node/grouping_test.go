@@ -70,7 +70,7 @@ func TestAggregateCallsAreChecked(t *testing.T) {
 
 func TestAColumnSettingTakesOnlyNames(t *testing.T) {
 	for name, want := range map[string]string{"abs(x)": "in a derive first", "t, x": "as in [a, b]"} {
-		p := newProject(t, readings+"\ng: {type: aggregate, input: in, group_by: '"+name+"'}")
+		p := newProject(t, readings+"\ng: {type: distinct, input: in, columns: '"+name+"'}")
 		_, err := p.try(client.Options{})
 		p.wantError(err, client.Invalid, "unknown column", want)
 	}

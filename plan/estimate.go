@@ -201,7 +201,7 @@ func (e *Estimates) joined(n Node, inputs []float64) float64 {
 	case "semi":
 		return min(left, pairs)
 	case "anti":
-		return max(left/2, left-pairs)
+		return max(left*unmatched, left-pairs)
 	}
 	for side, rows := range inputs {
 		if n.Pairing.KeepsUnmatched(side) {

@@ -14,6 +14,8 @@ import (
 const (
 	// usualEqual is the part of the rows that is taken to have any one value, if a column's values have not been counted.
 	usualEqual = 0.02
+	// unmatched is the least part of a join's left rows that is taken to have no match.
+	unmatched = 0.5
 	// buckets is how many equal stretches a column's range is cut into, to see in which of them a condition could hold.
 	buckets = 64
 	// samples is how many values of a column's range a condition is tried on, if the stretches tell nothing.
@@ -31,6 +33,9 @@ func (e *Estimates) Kept(at Edge, conjuncts []ops.Conjunct) float64 {
 			column := c.Columns[0]
 			d := e.Domain(at, column)
 			switch {
+			case e.asksForNoMatch(at, c):
+				kept *= unmatched
+				continue
 			case d.Bounds == nil || c.Bound == nil:
 			case inRange(d.Bounds, []ops.Conjunct{c}) < 1:
 				ranged[column] = append(ranged[column], c)
@@ -52,6 +57,16 @@ func (e *Estimates) Kept(at Edge, conjuncts []ops.Conjunct) float64 {
 		kept *= max(1.0/samples, inSample(e.Domain(at, column).Bounds, sampled[column]))
 	}
 	return kept
+}
+
+// asksForNoMatch reports whether a conjunct of one column keeps the rows of an outer join that lack the column's side.
+func (e *Estimates) asksForNoMatch(at Edge, c ops.Conjunct) bool {
+	p := e.nodes[at.Node].Pairing
+	if p == nil || !p.GivesPairs() || !c.Tree.AsksForNull() {
+		return false
+	}
+	origin := p.Origins[c.Columns[0]]
+	return origin[ops.Left] == ops.Made && p.KeepsUnmatched(ops.Left) || origin[ops.Right] == ops.Made && p.KeepsUnmatched(ops.Right)
 }
 
 // inRange returns the part of a column's range in which all of some conjuncts on that column alone could hold.

@@ -59,6 +59,9 @@ func (e *expansion) fail(problem *expr.Error) {
 		if e.script != nil {
 			operator = ""
 		}
+		if e.script != nil && strings.HasPrefix(problem.Error(), "unknown parameter") {
+			problem.Err = fmt.Errorf("%w (give it a value with SET VARIABLE, or with --set)", problem.Err)
+		}
 		e.problems.keep(e.of.query.source.problem(operator, problem))
 	}
 }

@@ -10,18 +10,19 @@ import (
 
 // The names of those rules in a plan.Move.
 const (
-	pinRule     = "pin"
-	shareRule   = "share"
-	rescanRule  = "rescan"
-	hazardsRule = "hazards"
-	filtersRule = "filters"
-	keysRule    = "keys"
-	orderRule   = "order"
+	pinRule           = "pin"
+	shareRule         = "share"
+	rescanRule        = "rescan"
+	hazardsRule       = "hazards"
+	sharedFiltersRule = "shared filters"
+	filtersRule       = "filters"
+	keysRule          = "keys"
+	orderRule         = "order"
 )
 
 var edits = map[string]func(e *plan.Editor, choices [][]int){
 	pinRule: pin, shareRule: share, rescanRule: rescan, hazardsRule: clearHazards,
-	filtersRule: pushFilters, keysRule: makeKeys, orderRule: orderJoins,
+	sharedFiltersRule: shareFilters, filtersRule: pushFilters, keysRule: makeKeys, orderRule: orderJoins,
 }
 
 // Repeat returns the rewrite that makes the moves of another plan of the same workflow.

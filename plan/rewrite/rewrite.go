@@ -14,7 +14,7 @@ const Large = 100_000
 // come before those that set hints.
 func All(large float64) []plan.Rewrite {
 	return []plan.Rewrite{
-		Share(large), Rescan(large), ClearHazards(large), PushFilters(large), JoinKeys(large), JoinOrder(large),
+		Share(large), Rescan(large), ClearHazards(large), SharedFilters(large), PushFilters(large), JoinKeys(large), JoinOrder(large),
 		TopK(large), TopKPerGroup(large), SkipOrder(large), BuildSide(large), RangeJoin(large), StoredTable(large), Projection(large),
 	}
 }

@@ -30,7 +30,7 @@ func (s *distinctSettings) Bind(b *ops.Binder) []ops.Step {
 	// The rest of the row is carried as one struct. So is a key in which equal values can differ, as -0 and 0 do.
 	var carried []int
 	for c, key := range in.Marked(keys) {
-		if !key || in[c].Type == vec.Double || in[c].Type.Nested() {
+		if !key || !in[c].Type.EqualMeansSame() {
 			carried = append(carried, c)
 		}
 	}

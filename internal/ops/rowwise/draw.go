@@ -97,7 +97,7 @@ func (s *section) add(b *vec.Batch) error {
 	s.keys = vec.Resize(s.keys, width)
 	for c, col := range b.Cols {
 		s.keys[c] = c
-		if col.Type == vec.Double || col.Type.Nested() {
+		if !col.Type.EqualMeansSame() {
 			s.keys[c] = len(keyed.Cols)
 			keyed.Cols = append(keyed.Cols, col.Ranks())
 		}

@@ -77,6 +77,9 @@ func (n *Node) EquatesColumns() bool {
 	return n.form == formCompare && n.text == "=" && n.args[0].form == formColumn && n.args[1].form == formColumn
 }
 
+// AsksForNull reports whether a condition is `x is null`.
+func (n *Node) AsksForNull() bool { return n.form == formIs && n.text == "null" && !n.negated }
+
 // Selectivity guesses from a condition's form which part of the rows it keeps. Equal is the part that has any one value.
 func (n *Node) Selectivity(equal float64) float64 {
 	const unequal, narrow, unknown = 1.0 / 3, 0.1, 0.25

@@ -113,14 +113,34 @@ var merges = map[string]string{"count": "coalesce(sum($a), 0)", "sum": "sum($a)"
 // the table and the calls to compute the sets from.
 func (l *Lowerer) condensed(t table, keys []*column, calls []assignment) (table, []assignment) {
 	var partial, merged []assignment
+	part := func(call *expr.Node) *expr.Node {
+		partial = append(partial, assignment{Column: l.columns.New(), Value: call})
+		return partial[len(partial)-1].Column.Read(call.At())
+	}
 	for _, c := range calls {
-		merge, ok := merges[c.Value.Function()]
-		if !ok || c.Value.IsDistinct() || c.Value.Function() == "sum" && len(c.Value.Args()) == 1 && l.typeOf(t, c.Value.Args()[0]) == vec.Double {
+		function, takes := c.Value.Function(), vec.Type{}
+		if args := c.Value.Args(); len(args) == 1 {
+			takes = l.typeOf(t, args[0])
+		}
+		switch merge, ok := merges[function]; {
+		case c.Value.IsDistinct(), function == "sum" && takes == vec.Double:
+			return t, calls
+		case ok:
+			c.Value = expr.Fill(merge, part(c.Value))
+		case function == "avg" && takes == vec.Int:
+			// In 38 digits a sum cannot overflow, as a mean does not.
+			arg := c.Value.Args()[0]
+			long := c.Value.Calling("sum").Map(func(n *expr.Node) *expr.Node {
+				if n == arg {
+					return expr.CastOf(n, vec.Decimal(vec.MaxDigits, 0))
+				}
+				return n
+			})
+			c.Value = expr.Fill("sum($a) / sum($b)", part(long), part(c.Value.Calling("count")))
+		default:
 			return t, calls
 		}
-		part := l.columns.New()
-		partial = append(partial, assignment{Column: part, Value: c.Value})
-		merged = append(merged, assignment{Column: c.Column, Value: expr.Fill(merge, part.Read(c.Value.At()))})
+		merged = append(merged, c)
 	}
 	return l.group(t, keys, partial), merged
 }

@@ -16,7 +16,7 @@ func (l *Lowerer) join(kind string, left, right table, conditions []*expr.Node, 
 	var keys [2][]*expr.Node
 	for _, c := range shared {
 		key := c.Read(l.at)
-		if !left.filled[c] && !right.filled[c] {
+		if !left.isFilled(c) && !right.isFilled(c) {
 			key = expr.Fill("{'key': $a}", key) // inside a struct, null equals null
 		}
 		keys[0], keys[1] = append(keys[0], key), append(keys[1], key)
@@ -58,11 +58,11 @@ func (l *Lowerer) join(kind string, left, right table, conditions []*expr.Node, 
 	case "semi", "anti":
 		return left.from(pair.operator)
 	case "full":
-		clear(pair.filled)
+		clear(pair.facts)
 		return l.fromEitherSide(pair, right, shared)
 	case "inner", "cross":
-		maps.Copy(pair.filled, right.filled)
-		pair.noteFilled(conditions)
+		maps.Copy(pair.facts, right.facts)
+		pair.note(conditions)
 	}
 	return pair
 }
@@ -150,6 +150,7 @@ func (l *Lowerer) fixedJoin(r *relation, j *algebra.Join, where []*expr.Node, d 
 	default:
 		early, on = divide(on, func(c *expr.Node) bool { return readsOnly(c, r.Inputs[1], r) })
 		right = l.where(r.Inputs[1], early, nil)
+		right = l.filter(right, l.carriedOver(left, right, on)...)
 	}
 	if j.Kind == "inner" {
 		early, on = divide(on, algebra.HasSubquery)
@@ -170,6 +171,21 @@ func (l *Lowerer) fixedJoin(r *relation, j *algebra.Join, where []*expr.Node, d 
 		})
 	}
 	return l.restrict(l.join(j.Kind, left, right, on, sharedBy(d, left, right)), where)
+}
+
+// carriedOver returns what the left's comparisons with constants imply for the right's keys. The right rows that fail those
+// could have no match.
+func (l *Lowerer) carriedOver(left, right table, on []*expr.Node) (implied []*expr.Node) {
+	for _, condition := range on {
+		a, b, ok := l.equated(condition, left, right)
+		if !ok || algebra.ColumnOf(a) == nil || algebra.ColumnOf(b) == nil || l.typeOf(left, a) != l.typeOf(right, b) || !l.typeOf(left, a).EqualMeansSame() {
+			continue
+		}
+		for _, known := range left.facts[algebra.ColumnOf(a)] {
+			implied = append(implied, substituted(known, []assignment{{Column: algebra.ColumnOf(a), Value: b}}))
+		}
+	}
+	return implied
 }
 
 // readsOnly reports whether a condition may be tested on one input of a relation.

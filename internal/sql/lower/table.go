@@ -19,12 +19,12 @@ import (
 type table struct {
 	operator *algebra.Operator
 	names    map[*column]string
-	// filled has the columns that are known to hold no null.
-	filled map[*column]bool
+	// facts has the columns that are known to hold no null, each with the comparisons with constants that its values pass.
+	facts map[*column][]*expr.Node
 }
 
 func tableOf(t algebra.Table, columns []*column) table {
-	out := table{operator: t.Operator, names: map[*column]string{}, filled: map[*column]bool{}}
+	out := table{operator: t.Operator, names: map[*column]string{}, facts: map[*column][]*expr.Node{}}
 	for i, c := range columns {
 		out.names[c] = t.Stored[i]
 	}
@@ -33,16 +33,23 @@ func tableOf(t algebra.Table, columns []*column) table {
 
 // from returns a copy of the table whose rows come from another operator.
 func (t table) from(o *algebra.Operator) table {
-	return table{o, maps.Clone(t.names), maps.Clone(t.filled)}
+	return table{o, maps.Clone(t.names), maps.Clone(t.facts)}
 }
 
 // only returns a copy of the table that knows of just some columns.
 func (t table) only(columns []*column) table {
 	out := tableOf(algebra.Table{Operator: t.operator, Stored: t.namesOf(columns)}, columns)
 	for _, c := range columns {
-		out.filled[c] = t.filled[c]
+		if t.isFilled(c) {
+			out.facts[c] = t.facts[c]
+		}
 	}
 	return out
+}
+
+func (t table) isFilled(c *column) bool {
+	_, ok := t.facts[c]
+	return ok
 }
 
 func (t table) has(c *column) bool {
@@ -182,7 +189,10 @@ func (l *Lowerer) derive(t table, all ...assignment) table {
 	all = slices.DeleteFunc(all, func(a assignment) bool {
 		c := algebra.ColumnOf(a.Value)
 		if t.has(c) {
-			out.names[a.Column], out.filled[a.Column] = t.names[c], t.filled[c]
+			out.names[a.Column] = t.names[c]
+		}
+		if c != a.Column {
+			delete(out.facts, a.Column)
 		}
 		return t.has(c)
 	})
@@ -215,16 +225,21 @@ func (l *Lowerer) filter(t table, conditions ...*expr.Node) table {
 		return t
 	}
 	out := t.from(l.add("filter", settings{{Name: "where", Value: t.spell(expr.And(conditions))}}, t.operator))
-	out.noteFilled(conditions)
+	out.note(conditions)
 	return out
 }
 
-// noteFilled marks the columns that some true conditions compare.
-func (t table) noteFilled(conditions []*expr.Node) {
+// note adds the facts that follow from some true conditions.
+func (t table) note(conditions []*expr.Node) {
 	for _, condition := range conditions {
 		for _, operand := range condition.Args() {
-			if c := algebra.ColumnOf(operand); c != nil && condition.Comparison() != "" {
-				t.filled[c] = true
+			c := algebra.ColumnOf(operand)
+			if c == nil || condition.Comparison() == "" {
+				continue
+			}
+			t.facts[c] = slices.Clip(t.facts[c])
+			if !slices.ContainsFunc(condition.Args(), func(n *expr.Node) bool { return n != operand && algebra.Reads(n) != nil }) && !isRandom(condition) {
+				t.facts[c] = append(t.facts[c], condition)
 			}
 		}
 	}

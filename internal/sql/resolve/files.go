@@ -3,6 +3,7 @@ package resolve
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -147,6 +148,9 @@ func (r *resolver) read(f *syntax.Function) algebra.Table {
 		headless = headless || name == "header" && (value == any("false") || value == any("0"))
 		return name == "compression" || name == "format" && format == "json"
 	})
+	if !slices.ContainsFunc(settings, func(e algebra.Entry) bool { return e.Name == "time_types" }) {
+		settings = append(settings, algebra.Entry{Name: "time_types", Value: true}) // as DuckDB reads them
+	}
 	t := algebra.Whole(r.lowerer.Add(&algebra.Operator{
 		Type: "read_" + format, Settings: append(settings, algebra.Entry{Name: "path", Value: settingOf(files, 0)}),
 		At: f.Name.At, Owner: r.owner, Label: labelOf(files),

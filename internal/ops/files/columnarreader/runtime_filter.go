@@ -48,22 +48,48 @@ func (p *partScan) findRuntimeFilters() {
 	}
 }
 
-// DropsAll implements columnar.Scan. A one-sided filter rejects every value if it rejects the least and the greatest.
+// DropsAll implements columnar.Scan.
 func (p *partScan) DropsAll(extent func(columnar.Use) vec.Extent) bool {
 	for _, s := range p.runtimeFilters {
 		test := s.Test()
-		if test == nil || !s.OneSided {
+		if test == nil || len(s.uses) > 1 {
 			continue
 		}
 		use := p.Uses[s.uses[0]]
 		known := extent(use)
+		values := known.Bounds // a one-sided filter rejects every value if it rejects the least and the greatest
+		if !s.OneSided {
+			values = allBetween(known.Bounds, p.Size/rowsPerTried)
+		}
 		rejects := func(v *vec.Vector) bool { return v != nil && len(test([]*vec.Vector{v}, v.Len, nil)) == 0 }
-		if (known.OnlyNulls || rejects(known.Bounds)) && (known.NoNulls || rejects(vec.AllNull(use.Goal.Type, 1))) {
+		if (known.OnlyNulls || rejects(values)) && (known.NoNulls || rejects(vec.AllNull(use.Goal.Type, 1))) {
 			p.env.Thinned()
 			return true
 		}
 	}
 	return false
+}
+
+const (
+	// A part is worth one try of a filter for so many of its rows, and mostTried in all.
+	rowsPerTried = 16
+	mostTried    = 4096
+)
+
+// allBetween returns every value within some bounds, or nil if there are more than a limit, or they cannot be counted.
+func allBetween(bounds *vec.Vector, most int64) *vec.Vector {
+	if bounds == nil || bounds.Type.Layout() != vec.LayoutInts {
+		return nil
+	}
+	span := uint64(bounds.Ints[1] - bounds.Ints[0])
+	if span >= uint64(min(most, mostTried)) {
+		return nil
+	}
+	values := vec.New(bounds.Type, int(span)+1)
+	for i := range values.Ints {
+		values.Ints[i] = bounds.Ints[0] + int64(i)
+	}
+	return values
 }
 
 // Tests implements columnar.Scan.
