@@ -2,6 +2,8 @@ package plan
 
 import (
 	"maps"
+	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -16,9 +18,7 @@ const (
 	usualEqual = 0.02
 	// unmatched is the least part of a join's left rows that is taken to have no match.
 	unmatched = 0.5
-	// buckets is how many equal stretches a column's range is cut into, to see in which of them a condition could hold.
-	buckets = 64
-	// samples is how many values of a column's range a condition is tried on, if the stretches tell nothing.
+	// samples is how many values of a column's range a condition is tried on, if its stretches tell nothing.
 	samples = 512
 )
 
@@ -71,19 +71,13 @@ func (e *Estimates) asksForNoMatch(at Edge, c ops.Conjunct) bool {
 
 // inRange returns the part of a column's range in which all of some conjuncts on that column alone could hold.
 func inRange(whole *vec.Vector, conjuncts []ops.Conjunct) float64 {
-	column := conjuncts[0].Columns[0]
-	low, span := whole.Ints[0], uint64(whole.Ints[1]-whole.Ints[0])
-	width := span/buckets + 1
-	extents := make([]vec.Extent, column+1)
-	bucket := &vec.Vector{Type: whole.Type, Len: 2, Ints: make([]int64, 2)}
-	extents[column].Bounds = bucket
-	count, passed := span/width+1, 0
-	for i := range count {
-		bucket.Ints[0] = low + int64(i*width)
-		bucket.Ints[1] = bucket.Ints[0] + int64(min(width-1, span-i*width))
-		passed += vec.Bit(!slices.ContainsFunc(conjuncts, func(c ops.Conjunct) bool { return !c.Bound.Could(extents) }))
+	all, count := uint64(math.MaxUint64), 0
+	for _, c := range conjuncts {
+		var could uint64
+		could, count = c.Stretches(whole)
+		all &= could
 	}
-	return float64(passed) / float64(count)
+	return float64(bits.OnesCount64(all)) / float64(count)
 }
 
 // inSample is like inRange, but computes the conjuncts for some values of the range. It returns 0 if one fails.
