@@ -76,6 +76,18 @@ func TestLoopsGive(t *testing.T) {
 			d: {type: derive, input: s, columns: {round: $iteration, x: x * 2}}
 			k: {type: select, input: d, columns: [round, x]}
 			e: {type: loop_end, input: k, start: s, until: max(x) > 20, max_iterations: 3}`, "round,x 3,24 3,8 3,16"},
+		{"all rounds, of which some are empty", `
+			d: {type: derive, input: v, columns: {x: x * 10}}
+			f: {type: filter, input: s, where: x > $iteration}
+			late: {type: join, left: d, right: f, kind: anti, where: "$iteration <> 4"}
+			o: {type: sort, input: late, by: x}
+			u: {type: union, inputs: [f, o]}
+			e: {type: loop_end, input: u, start: s, iterations: 3, keep: all}`, "x 3 2 3 10 20 30"},
+		{"all rounds of an inner loop", `
+			inner: {type: loop_start, input: s}
+			f: {type: filter, input: inner, where: x > $iteration}
+			out: {type: loop_end, input: f, start: inner, until: count(*) = 0, max_iterations: 9, keep: all}
+			e: {type: loop_end, input: out, start: s, iterations: 2, keep: all}`, "x 3 2 3 3 2 3 3 3"},
 		{"no rows", `
 			f: {type: filter, input: s, where: x > $iteration}
 			e: {type: loop_end, input: f, start: s, until: count(*) = 0 and $iteration > 4, max_iterations: 9}`, "x"},

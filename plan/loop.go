@@ -16,6 +16,8 @@ type Loop struct {
 	Start, Round, Until int
 	// Rounds is `iterations` or `max_iterations`.
 	Rounds int64
+	// KeepsAll says that the step after Round reads the rows of every round, and not just of the last.
+	KeepsAll bool
 	// Picks says where a round's rows have each of the loop_start's columns.
 	Picks []int32
 }

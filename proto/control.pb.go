@@ -1401,7 +1401,9 @@ type InputTask struct {
 	// Where the stored result lacks values or rows, since a step failed.
 	Faults []*StoredFault `protobuf:"bytes,5,rep,name=faults,proto3" json:"faults,omitempty"`
 	// The slices of the input that the step takes. Empty if it simply takes all rows.
-	Slices        []bool `protobuf:"varint,6,rep,packed,name=slices,proto3" json:"slices,omitempty"`
+	Slices []bool `protobuf:"varint,6,rep,packed,name=slices,proto3" json:"slices,omitempty"`
+	// For the end of a loop that keeps all rounds: the stored results to read before the last round's, which is at location.
+	EarlierRounds []string `protobuf:"bytes,7,rep,name=earlier_rounds,json=earlierRounds,proto3" json:"earlier_rounds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1474,6 +1476,13 @@ func (x *InputTask) GetFaults() []*StoredFault {
 func (x *InputTask) GetSlices() []bool {
 	if x != nil {
 		return x.Slices
+	}
+	return nil
+}
+
+func (x *InputTask) GetEarlierRounds() []string {
+	if x != nil {
+		return x.EarlierRounds
 	}
 	return nil
 }
@@ -3092,14 +3101,15 @@ const file_control_proto_rawDesc = "" +
 	"\x06inputs\x18\x03 \x03(\v2\x15.reprise.v1.InputTaskR\x06inputs\x120\n" +
 	"\aoutputs\x18\x04 \x03(\v2\x16.reprise.v1.OutputTaskR\aoutputs\x12\x16\n" +
 	"\x06slices\x18\x05 \x03(\bR\x06slices\x12\x16\n" +
-	"\x06waived\x18\x06 \x01(\bR\x06waived\"\xde\x01\n" +
+	"\x06waived\x18\x06 \x01(\bR\x06waived\"\x85\x02\n" +
 	"\tInputTask\x12<\n" +
 	"\fpartitioning\x18\x01 \x01(\x0e2\x18.reprise.v1.PartitioningR\fpartitioning\x12\x1a\n" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x18\n" +
 	"\acolumns\x18\x03 \x03(\bR\acolumns\x12\x14\n" +
 	"\x05picks\x18\x04 \x03(\x05R\x05picks\x12/\n" +
 	"\x06faults\x18\x05 \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\x12\x16\n" +
-	"\x06slices\x18\x06 \x03(\bR\x06slices\"N\n" +
+	"\x06slices\x18\x06 \x03(\bR\x06slices\x12%\n" +
+	"\x0eearlier_rounds\x18\a \x03(\tR\rearlierRounds\"N\n" +
 	"\x05Fault\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\x05R\x06column\x12-\n" +
 	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\"y\n" +

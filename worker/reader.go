@@ -39,13 +39,22 @@ type storedTable struct {
 
 // openStored opens a result for the time of the fragment. It is to give rows with a schema.
 func (f *fragment) openStored(location string, schema vec.Schema, in *pb.InputTask) (*storedTable, error) {
+	t, err := f.openTable(location, schema, in)
+	if err == nil {
+		f.opened = append(f.opened, t.result)
+	}
+	return t, err
+}
+
+// openTable is openStored for a result that the caller closes.
+func (f *fragment) openTable(location string, schema vec.Schema, in *pb.InputTask) (*storedTable, error) {
 	result, err := f.Warehouse.RetryUntil(f.context).Open(location)
 	if err != nil {
 		return nil, err
 	}
-	f.opened = append(f.opened, result)
 	picks, ok := storedColumns(in, schema, result.Schema)
 	if !ok {
+		result.Close()
 		return nil, fmt.Errorf("%w: it has other columns than the plan", warehouse.ErrDamaged)
 	}
 	t := &storedTable{result: result, picks: picks, columns: result.Schema.None()}

@@ -127,7 +127,9 @@ func (f *fragment) addReaders(readers, to *stage, input int) error {
 		readers.share = ops.Share{}
 	}
 	factory := readStored(table, readers.share, f.plan.Table(link).Ordered, in.Faults)
-	if len(in.Slices) > 0 {
+	if len(in.EarlierRounds) > 0 {
+		factory = f.readRounds(in, f.plan.Table(link), readers.share)
+	} else if len(in.Slices) > 0 {
 		factory = readSlices(table, readers.share, f.plan.SlicesOf(link), in.Slices)
 	}
 	readers.startWith(func() (ops.Factory, error) { return factory, nil })

@@ -35,7 +35,7 @@ var edits = map[string]struct{ base, changes string }{
 	"read_arrow":   {"path: a.arrow", "path: b.arrow | columns: [A] | types: {A: text} | partitions: false | time_types: true"},
 	"values": {"columns: {a: text}; rows: [[x], [y]]", `columns: {b: text} | columns: {a: bytes} | rows: [[y], [x]] | rows: ["x], [y"] |
 		rows: [[null]] | rows: [["null"]] | rows: [["(null)"]] | rows: [[""]]`},
-	"sql":      {"query: from \"in\" where a > 1", "query: from \"in\" where a > 2 | query: from other where a > 1 | file: a.sql; query: | file: b.sql; query:"},
+	"sql":      {`query: from "in" where a > 7`, `file: a.sql; query: | file: b.sql; query: | query: from "in" where a > 8 | query: from other where a > 7`},
 	"range":    {"count: 1", "count: 2"},
 	"filter":   {"input: in; where: a > 1", "where: a >= 1 | where: a > 1.0 | where: (a + 1) * 2 > 1 | where: a + 1 * 2 > 1 | input: other"},
 	"derive":   {"input: in; columns: {x: a, y: b}", `columns: {y: b, x: a} | columns: {x: b, y: a} | columns: {x: "'a'", y: b}`},

@@ -162,6 +162,7 @@ func (c *compiler) closeLoop(d *declared, settings *loop.EndSettings, in ops.Tab
 	l.Start = start
 	l.Round = c.last[d] - 1
 	l.Rounds = *cmp.Or(settings.Iterations, settings.MaxIterations, new(int64))
+	l.KeepsAll = settings.Keep == "all"
 	l.Until = l.Round
 	if settings.Until != nil {
 		l.Until--

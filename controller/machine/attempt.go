@@ -208,10 +208,11 @@ func (a *attempt) complete() bool {
 func (a *attempt) leftovers(planningAgain bool) []string {
 	var locations []string
 	for i, loop := range a.loops {
-		if loop.carried != "" {
+		locations = append(locations, loop.kept...)
+		if loop.carried != "" && loop.kept == nil { // else it is the last of those
 			locations = append(locations, loop.carried)
-			a.loops[i].carried = ""
 		}
+		a.loops[i].carried, a.loops[i].kept = "", nil
 	}
 	for step := range a.steps {
 		for _, port := range a.Schedule.Plan.Ports(step) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
 )
@@ -16,6 +17,8 @@ type loopRun struct {
 	passed  int64
 	carried string
 	ended   bool
+	// kept has where each round before the present one stored its rows, if the loop keeps all.
+	kept []string
 }
 
 // loopOf returns the number of a region's innermost loop, or 0.
@@ -38,8 +41,12 @@ func (a *attempt) inLastRound(loop int) bool {
 	return (a.loops[loop-1].ended || a.iteration(loop) == l.Rounds) && a.inLastRound(l.Outer)
 }
 
-// carry points a loop_start's input at the result of the round before, if there is one.
+// carry points a loop_start's input at the result of the round before, if there is one, and that of a loop's last step at the
+// rounds that were kept.
 func (a *attempt) carry(step int, task *pb.StepTask) {
+	if i := slices.IndexFunc(a.Plan.Loops, func(l *plan.Loop) bool { return l.Round+1 == step }); i >= 0 {
+		task.Inputs[0].EarlierRounds = a.loops[i].kept
+	}
 	if n := a.Plan.Steps[step].Loop; n != 0 && a.Plan.Loops[n-1].Start == step && a.loops[n-1].carried != "" {
 		task.Inputs[0].Location = a.loops[n-1].carried
 		task.Inputs[0].Picks = a.Plan.Loops[n-1].Picks
@@ -74,6 +81,12 @@ func (m *Machine) endRound(id int) {
 		state.passed++
 		state.carried = a.port(region.Port{Step: loop.Round}).location
 		old = append(old, a.repeat(number)...)
+		if loop.KeepsAll {
+			state.kept = append(state.kept, state.carried)
+		}
+	}
+	if loop.KeepsAll {
+		old = old[1:]
 	}
 	old = slices.DeleteFunc(old, func(location string) bool { return location == "" || location == state.carried })
 	if len(old) > 0 {
@@ -89,6 +102,7 @@ func (a *attempt) repeat(number int) (locations []string) {
 			continue
 		}
 		if inner != number {
+			locations = append(locations, a.loops[inner-1].kept...)
 			a.loops[inner-1] = loopRun{}
 		}
 		for _, step := range a.Schedule.Regions[id].Steps {

@@ -189,3 +189,12 @@ func TestAPivotFollowsItsData(t *testing.T) {
 	p.write("in.csv", "id,k,n\n1,a,1\n1,b,2\n")
 	p.want(script, client.Options{}, "a | b", "1 | 2")
 }
+
+func TestSamples(t *testing.T) {
+	p := newProject(t)
+	for _, sample := range []string{"using sample 30", "using sample reservoir(30 rows) repeatable (7)", "tablesample 30 rows (reservoir, 7)"} {
+		p.want("select count(distinct range) as n, max(range) > 30 as spread from range(1000) "+sample, client.Options{}, "n | spread", "30 | true")
+	}
+	p.want("select count(*) between 50 and 150 as tenth from range(1000) using sample 10%", client.Options{}, "tenth", "true")
+	p.want("select count(*) < 30 as first from range(1000) where range < 500 using sample 30", client.Options{}, "first", "true")
+}

@@ -16,7 +16,7 @@ var (
 	End = ops.Definition{
 		Type: "loop_end", Version: 1, Arity: ops.OneInput, Outputs: ops.Out,
 		Summary: "Repeats the operators between a loop_start and itself, and gives the last round's rows.",
-		New:     func() ops.Settings { return &EndSettings{} },
+		New:     func() ops.Settings { return &EndSettings{Keep: "last"} },
 	}
 )
 
@@ -39,6 +39,7 @@ type EndSettings struct {
 	Iterations    *int64    `setting:"iterations" doc:"How many rounds to run."`
 	Until         *ops.Expr `setting:"until" doc:"In place of a number, a condition over aggregates of a round's rows. The first round for which it is true is the last."`
 	MaxIterations *int64    `setting:"max_iterations" doc:"Goes with until. The run fails if so many rounds pass without it."`
+	Keep          string    `setting:"keep,added" oneof:"last,all" doc:"Whether it gives the rows of the last round, or of all rounds one after another."`
 }
 
 // Bind implements ops.Settings.

@@ -80,6 +80,9 @@ type Order struct {
 // Limits reports whether it may drop rows.
 func (o *Order) Limits() bool { return o.Limit >= 0 || o.Offset > 0 }
 
+// Sample keeps some rows at random. Its Settings are those of the operator.
+type Sample struct{ Settings Mapping }
+
 // SetOperation is a union, intersect or except. Operands has, for each input, the column that goes into each of its own.
 type SetOperation struct {
 	Operator string
@@ -111,6 +114,7 @@ func (s *Series) columns() (_, _ []*Column) {
 func (p *Project) columns() (_, _ []*Column)      { return values(p.Assignments) }
 func (f *Filter) columns() (_, _ []*Column)       { return Reads(f.Where), nil }
 func (w *Window) columns() (_, _ []*Column)       { return values(w.Calls) }
+func (*Sample) columns() (_, _ []*Column)         { return nil, nil }
 func (*Order) columns() (_, _ []*Column)          { return nil, nil }
 func (s *SetOperation) columns() (_, _ []*Column) { return nil, s.Columns }
 

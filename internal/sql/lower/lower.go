@@ -113,6 +113,12 @@ func (l *Lowerer) operate(r *relation, d *domain) table {
 		return l.unnest(l.lower(r.Inputs[0], d), o)
 	case *algebra.Order:
 		return l.order(l.lower(r.Inputs[0], d), o, d)
+	case *algebra.Sample:
+		if d != nil {
+			algebra.Failf(r.At, "a sample of a table that reads the query around it is not supported")
+		}
+		in := l.lower(r.Inputs[0], nil)
+		return in.from(l.add("sample", o.Settings, in.operator))
 	case *algebra.SetOperation:
 		return l.setOperation(o, r.Inputs, d)
 	case *algebra.Recursion:

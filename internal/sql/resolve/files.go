@@ -101,7 +101,7 @@ var respelled = map[string]string{
 // implied has the options that ask for what happens anyway, if they have one of some values. An empty list takes any.
 var implied = map[string][]string{
 	"auto_detect": {"true"}, "union_by_name": nil, "sample_size": nil, "parallel": nil, "max_line_size": nil,
-	"maximum_object_size": nil, "row_group_size": nil, "quote": {`"`}, "escape": {`"`}, "strict_mode": {"true"},
+	"maximum_object_size": nil, "row_group_size": nil, "quote": {`"`}, "escape": {`"`}, "strict_mode": {"true"}, "allow_quoted_nulls": {"false"},
 	"ignore_errors": {"false"}, "filename": {"false"}, "all_varchar": {"false"}, "overwrite": nil, "overwrite_or_ignore": nil,
 }
 
@@ -184,7 +184,7 @@ func Writer(c syntax.Command, constants expr.Scope) (kind string, settings algeb
 	})
 	for i, e := range settings {
 		if e.Name == "compression" {
-			settings[i].Value = strings.Replace(strings.ToLower(fmt.Sprint(e.Value)), "uncompressed", "none", 1)
+			settings[i].Value = strings.NewReplacer("uncompressed", "none", "lz4_raw", "lz4").Replace(strings.ToLower(fmt.Sprint(e.Value)))
 		}
 	}
 	if format == "json" && !isArray { // whatever the file's name

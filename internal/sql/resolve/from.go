@@ -23,6 +23,9 @@ func (r *resolver) table(t syntax.Table, outer *scope) (*relation, []field) {
 		return r.aliased(t, outer)
 	case *syntax.Join:
 		return r.join(t, outer)
+	case *syntax.Sample:
+		rows, fields := r.table(t.Input, outer)
+		return algebra.New(t.At, r.sample(t), rows), fields
 	case *syntax.Pivot:
 		return r.pivot(t, outer)
 	case *syntax.Unpivot:
@@ -83,6 +86,14 @@ func (r *resolver) scan(source algebra.Table, table string, at expr.Position) (*
 		}
 	}
 	return algebra.New(at, &algebra.Scan{Table: source, Columns: columns}), fields
+}
+
+func (r *resolver) sample(s *syntax.Sample) *algebra.Sample {
+	size := algebra.Entry{Name: "count", Value: r.count(s.Count, "a sample's size", 0)}
+	if s.Percent != nil {
+		size = algebra.Entry{Name: "fraction", Value: Constant(expr.Fill("$a / 100", s.Percent), "a sample's size", r.host.Scope()).String(0)}
+	}
+	return &algebra.Sample{Settings: algebra.Mapping{size, {Name: "seed", Value: r.count(s.Seed, "a seed", 0)}}}
 }
 
 func (r *resolver) aliased(t *syntax.Aliased, outer *scope) (*relation, []field) {

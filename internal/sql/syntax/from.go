@@ -2,8 +2,6 @@ package syntax
 
 import (
 	"strings"
-
-	"github.com/reprise-flow/reprise/internal/sql/expr"
 )
 
 func (p *parser) from() Table {
@@ -156,93 +154,34 @@ func (p *parser) aliased(t Table) Table {
 	return &Aliased{Table: t, Alias: alias, Columns: p.columnNames()}
 }
 
-// reshaped reads any PIVOT and UNPIVOT clauses after a table, in the form of the SQL standard.
-func (p *parser) reshaped(t Table) Table {
-	p.refuse(sampleAdvice, "tablesample")
-	at := p.At()
-	switch {
-	case p.Accept("pivot", "("):
-		t = p.pivotClause(t, at)
-	case p.Accept("unpivot"):
-		t = p.unpivotClause(t, at)
-	default:
-		return t
-	}
-	defer p.descend()()
-	return p.reshaped(p.aliased(t))
-}
+var sampleMethods = wordSet("reservoir bernoulli system")
 
-// pivot reads what follows the PIVOT that begins a query.
-func (p *parser) pivot(at expr.Position) *Pivot {
-	v := &Pivot{At: at, Input: p.joined()}
-	if p.Accept("on") {
-		v.On = listOf(p, p.pivotKey)
+// sample reads what follows USING SAMPLE or TABLESAMPLE. The method makes no difference.
+func (p *parser) sample(input Table) *Sample {
+	s := &Sample{At: p.At(), Input: input}
+	methodFirst := sampleMethods[p.Key(0)]
+	if methodFirst {
+		p.Skip()
 	}
-	if p.Accept("using") {
-		v.Using = listOf(p, p.item)
+	bracket := p.Accept("(")
+	if size := p.Factor(); p.Accept("%") || p.Accept("percent") {
+		s.Percent = size
+	} else {
+		s.Count = size
+		p.Accept("rows")
 	}
-	p.pivotGroups(v)
-	return v
-}
-
-func (p *parser) pivotClause(input Table, at expr.Position) *Pivot {
-	v := &Pivot{At: at, Input: input, Using: listOf(p, p.item)}
-	p.Expect("for")
-	for more := true; more; more = p.Key(0) != ")" && p.Key(0) != "group" && !p.AtEnd(0) {
-		v.On = append(v.On, p.pivotKey())
+	if bracket {
+		p.Expect(")")
 	}
-	p.pivotGroups(v)
-	p.Expect(")")
-	return v
-}
-
-func (p *parser) pivotGroups(v *Pivot) {
-	if p.Accept("group", "by") {
-		v.GroupBy = listOf(p, p.Expression)
-	}
-}
-
-func (p *parser) pivotKey() PivotKey {
-	key := PivotKey{Value: p.Term()}
-	if p.Accept("in") {
-		if p.Key(0) != "(" || p.atQuery(1) {
-			p.Failf("PIVOT with the values of a query or an enum is not supported; list them, or leave IN out")
+	if !methodFirst && sampleMethods[p.Key(1)] && p.Accept("(") {
+		p.Skip()
+		if p.Accept(",") {
+			s.Seed = p.Factor()
 		}
-		key.Values = bracketedList(p, p.item)
+		p.Expect(")")
 	}
-	return key
-}
-
-// unpivot reads what follows the UNPIVOT that begins a query.
-func (p *parser) unpivot(at expr.Position) *Unpivot {
-	u := &Unpivot{At: at, Input: p.joined(), Name: "name", Value: "value"}
-	p.Expect("on")
-	u.Columns = listOf(p, p.item)
-	if p.Accept("into", "name") {
-		u.Name = p.Name("a column's name")
-		if !p.Accept("values") {
-			p.Expect("value")
-		}
-		u.Value = p.valueColumn()
+	if p.Accept("repeatable") {
+		s.Seed = p.Factor()
 	}
-	return u
-}
-
-func (p *parser) unpivotClause(input Table, at expr.Position) *Unpivot {
-	u := &Unpivot{At: at, Input: input, KeepNulls: !p.Accept("exclude", "nulls") && p.Accept("include", "nulls")}
-	p.Expect("(")
-	u.Value = p.valueColumn()
-	p.Expect("for")
-	u.Name = p.Name("a column's name")
-	p.Expect("in")
-	u.Columns = bracketedList(p, p.item)
-	p.Expect(")")
-	return u
-}
-
-func (p *parser) valueColumn() string {
-	if p.Key(0) == "(" || p.Key(1) == "," {
-		p.Failf("UNPIVOT into several value columns is not supported; use UNION ALL")
-	}
-	return p.Name("a column's name")
+	return s
 }

@@ -152,11 +152,11 @@ func (p *parser) selection() *Select {
 		s.Qualify = p.Expression()
 	}
 	p.windows(s)
-	p.refuse(sampleAdvice, "using", "sample")
+	if s.From != nil && p.Accept("using", "sample") {
+		s.From = p.sample(s.From)
+	}
 	return s
 }
-
-const sampleAdvice = "use the sample operator, or ORDER BY random() with LIMIT"
 
 func (p *parser) windows(s *Select) {
 	if s.Windows == nil && p.Accept("window") {

@@ -71,7 +71,7 @@ func (*Select) isBody()       {}
 func (*SetOperation) isBody() {}
 func (*Values) isBody()       {}
 
-// Table is something in FROM: a *Named, *Function, *Query, *Join, *Pivot, *Unpivot or *Aliased.
+// Table is something in FROM: a *Named, *Function, *Query, *Join, *Pivot, *Unpivot, *Sample or *Aliased.
 type Table interface{ isTable() }
 
 // Named is a view, a CTE, an operator or a file.
@@ -131,6 +131,14 @@ type Unpivot struct {
 	KeepNulls   bool
 }
 
+// Sample keeps some of a table's rows at random: a Count of them or, if that is nil, a Percent.
+type Sample struct {
+	At                   expr.Position
+	Input                Table
+	Count, Percent, Seed *expr.Node
+}
+
+func (*Sample) isTable()   {}
 func (*Named) isTable()    {}
 func (*Function) isTable() {}
 func (*Query) isTable()    {}
