@@ -102,14 +102,14 @@ func TestShowComputesAViewOrCTE(t *testing.T) {
 	s.prints("show r.sql unused --format csv", "one\n1\n")
 	s.run("run r.sql --set least=20", 0)
 	first := strings.Fields(s.run("runs r.sql", 0))[5]
-	s.prints("show r.sql renamed --format csv", "who,Paid Up\n1,30\n2,50\n")
-	s.prints("show r.sql big --format csv", "id,cust,amount\n2,1,30\n3,2,50\n")
 	const result = "region,total\nnorth,30\nsouth,50\n"
 	s.prints("show r.sql result --format csv", result)
-	s.prints("show r.sql renamed --format csv", "who,Paid Up\n1,30\n2,50\n")
-	if runs := s.decode(s.run("runs r.sql --json", 0)).([]any); len(runs) != 4 {
-		t.Errorf("there were %d runs, although stored rows need none", len(runs))
+	if runs := s.decode(s.run("runs r.sql --json", 0)).([]any); len(runs) != 2 {
+		t.Errorf("there were %d runs, although the answer of a whole run needs none", len(runs))
 	}
+	s.prints("show r.sql RENAMED --format csv", "who,Paid Up\n1,30\n2,50\n")
+	s.prints("show r.sql big --format csv", "id,cust,amount\n2,1,30\n3,2,50\n")
+	s.prints("show r.sql result --format csv", result)
 	s.run("cache evict r.sql", 0)
 	s.prints("show r.sql result --format csv", result)
 
@@ -118,6 +118,7 @@ func TestShowComputesAViewOrCTE(t *testing.T) {
 	s.run("run r.sql", 0)
 	s.prints("show r.sql renamed --format csv", "who,Paid Up\n1,10\n1,30\n2,50\n")
 	s.write("orders2.csv", "id,cust,amount\n5,2,70\n")
+	s.run("show r.sql renamed", 0, "70") // which was stored for the old files
 	s.run("show r.sql joined", 0, "70")
 	s.prints("show r.sql result --format csv", "region,total\nnorth,40\nsouth,120\n")
 

@@ -15,6 +15,7 @@ import (
 	"github.com/reprise-flow/reprise/client"
 	"github.com/reprise-flow/reprise/internal/ui/display"
 	"github.com/reprise-flow/reprise/internal/ui/queries"
+	"github.com/reprise-flow/reprise/workflow"
 )
 
 // tableRows is how many rows the table format shows without --limit.
@@ -66,17 +67,34 @@ func (f *showFlags) check(a *app, command *cobra.Command) (err error) {
 }
 
 func (s *session) show(ctx context.Context, f showFlags) error {
+	s.rest[0] = s.spelled(s.rest[0])
 	result, err := s.client.Result(ctx, s.workflow, f.run, s.rest[0])
-	if err != nil && f.run == "" {
+	if f.run == "" {
 		if options, ok := s.runFor(ctx, strings.TrimSuffix(s.rest[0], ".out"), err); ok {
+			if err == nil {
+				result.Release()
+			} else {
+				s.complain("", "Computing "+options.Until[0]+", since its rows are not stored.")
+			}
 			return s.compute(ctx, options, f)
 		}
 	}
 	return s.printResult(result, err, f)
 }
 
-// runFor returns the run that gives rows which could not be read, if they are those of a query or CTE and no run has stored
-// them. It has the parameters of the latest run.
+// spelled returns the name of a script's view or CTE as the script spells it, since SQL ignores case.
+func (s *session) spelled(name string) string {
+	if document := s.workflow.Document(); workflow.IsScript(document) {
+		all := workflow.Operators(document)
+		if at := slices.IndexFunc(all, func(other string) bool { return strings.EqualFold(other, name) }); at >= 0 && !slices.Contains(all, name) {
+			return all[at]
+		}
+	}
+	return name
+}
+
+// runFor returns the run that gives the rows of a query or CTE, if no run has stored them. It does so too after a run of
+// just some queries, so that two names shown in turn come from the same data. It has the parameters of the latest run.
 func (s *session) runFor(ctx context.Context, name string, unread error) (options client.Options, ok bool) {
 	options.Until = []string{name}
 	runs, err := s.client.Runs(ctx, s.workflow, 1)
@@ -87,13 +105,12 @@ func (s *session) runFor(ctx context.Context, name string, unread error) (option
 	failure := client.AsError(unread)
 	// The name is unknown to the run, and so Invalid, if it is new in a sql operator's file.
 	isUnstored := failure != nil && (failure.Kind == client.NotStored || failure.Kind == client.Invalid)
-	return options, isUnstored && (slices.Contains(runs[0].Queries, name) || queries.Has(s.workflow, name))
+	return options, (isUnstored || unread == nil && len(runs[0].Until) > 0) && (slices.Contains(runs[0].Queries, name) || queries.Has(s.workflow, name))
 }
 
 // compute runs the workflow up to one query or CTE, and prints its rows.
 func (s *session) compute(ctx context.Context, options client.Options, f showFlags) error {
 	name := options.Until[0]
-	s.complain("", "Computing "+name+", since its rows are not stored.")
 	report, err := s.follow(ctx, options)
 	if report == nil {
 		return err

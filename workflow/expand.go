@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/reprise-flow/reprise/internal/sql/algebra"
 	"github.com/reprise-flow/reprise/internal/sql/syntax"
@@ -148,7 +149,22 @@ func (x *expander) flatten(all []*declared) (flat []*declared) {
 		flat = append(flat, partsOf[d]...)
 		if d.query == nil {
 			flat = append(flat, d)
+		} else if x.options.Until != nil && x.script == nil && !slices.ContainsFunc(partsOf[d], func(part *declared) bool { return part.name == d.name }) {
+			flat = append(flat, x.leftOut(d))
 		}
 	}
 	return flat
+}
+
+// leftOut returns an operator that keeps the links of a query which --until will drop.
+func (x *expander) leftOut(d *declared) *declared {
+	whole, e := *d, &expansion{expander: x, of: d}
+	for _, t := range d.query.Tables {
+		isCTE := slices.ContainsFunc(d.query.CTEs, func(cte *syntax.CTE) bool { return strings.EqualFold(cte.Name.Text, t.Text) })
+		if ref, _ := e.referenceTo(t); ref.from != nil && !isCTE {
+			_, port, _ := strings.Cut(ref.text, ".")
+			whole.inputs = append(whole.inputs, reference{text: strings.TrimSuffix(ref.from.name+"."+port, "."), line: d.line})
+		}
+	}
+	return &whole
 }

@@ -46,6 +46,11 @@ const mistakes = `
 	create view w as from t; create or replace view •t as select 1 => the view w reads it
 	copy t to 'x.csv' (•partition_by (a)) => partition_by is not supported
 	set variable x = •(select 1) => a subquery is not supported in the variable x
+	with a as (select 1) •b as (select 2) from b => a comma between two CTEs
+	with a as (select 1), •select * from a => no comma after it
+	from t where s = •"x" => text goes in single quotes
+	from t where s = •‘x’ => curly quote
+	copy t to 'x.csv' (•force_quote *) => force_quote is not supported
 	select •$nope => unknown parameter "nope"`
 
 func (p *project) problem(w *workflow.Workflow) (client.Problem, string) {

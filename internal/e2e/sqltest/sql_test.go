@@ -198,3 +198,38 @@ func TestSamples(t *testing.T) {
 	p.want("select count(*) between 50 and 150 as tenth from range(1000) using sample 10%", client.Options{}, "tenth", "true")
 	p.want("select count(*) < 30 as first from range(1000) where range < 500 using sample 30", client.Options{}, "first", "true")
 }
+
+func TestCSVIsReadAsInDuckDB(t *testing.T) {
+	p := newProject(t)
+	p.write("bare.csv", "1,2\n")
+	p.write("odd.csv", ",code,code,n\r\n1,A ,x, 7\r\n2, ,\" y\",8 \r\n")
+	p.write("slow.csv", "a,b\n A ,\"x\"\n\n B,  \n")
+	for query, want := range map[string][]string{
+		"describe from read_csv('bare.csv', header = false, types = {'column1': 'VARCHAR'})":                       {"column_name | column_type", "column0 | int", "column1 | text"},
+		"select column0, length(code) as a, length(code_1) as b, n from 'odd.csv'":                                 {"column0 | a | b | n", "1 | 2 | 1 | 7", "2 | 1 | 2 | 8"},
+		"select length(a) as a, length(b) as b from 'slow.csv'":                                                    {"a | b", "3 | 1", "2 | 2"},
+		"select x || 1 as x, column1 from read_csv('bare.csv', header = false, all_varchar = true, names = ['x'])": {"x | column1", "11 | 2"},
+		"describe read_csv('bare.csv', header = false, columns = {'a': 'DOUBLE', 'b': \"text\"})":                  {"column_name | column_type", "a | double", "b | text"},
+	} {
+		p.want("set timezone = 'UTC';"+query, client.Options{}, want...)
+	}
+}
+
+func TestASeriesOfDates(t *testing.T) {
+	p := newProject(t)
+	p.want("select unnest(generate_series(date '2024-01-15', date '2024-03-15', interval 1 month))::date as d", client.Options{}, "d", "2024-01-15", "2024-02-15", "2024-03-15")
+	p.want("select range::date as d from range(date '2024-03-01', date '2024-01-01', interval '-30' day)", client.Options{}, "d", "2024-03-01", "2024-01-31")
+}
+
+func TestUntilACTEOfAQueryThatOthersRead(t *testing.T) {
+	p := newProject(t)
+	w := p.load("flow.yaml", `
+operators:
+  total: {type: sql, query: with x as (select 1 as a) select a + 1 as b from x}
+  start: {type: loop_start, input: total}
+  next:  {type: sql, query: select b + 1 as b from start}
+  end:   {type: loop_end, input: next, start: start, iterations: 2}`)
+	if _, got := p.run(w, "x", client.Options{Until: []string{"x"}}); !slices.Equal(got, []string{"a", "1"}) {
+		t.Errorf("x gives %q", got)
+	}
+}

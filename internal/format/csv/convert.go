@@ -126,8 +126,10 @@ func (g *grid) appendValue(dst []byte, s span, nulls *nullSet) (_ []byte, null b
 		dst = append(dst, text...)
 	} else if inner, simple := g.simplyQuoted(text); simple {
 		dst = append(dst, inner...)
+	} else if c := g.cellIn(s); g.keepSpaces && !c.quoted {
+		dst = append(dst, text...)
+		null = len(text) == 0
 	} else {
-		c := g.cellIn(s)
 		dst = g.appendText(dst, g.Data, c)
 		null = c.absent()
 	}

@@ -25,7 +25,7 @@ type span struct{ from, to int32 }
 type grid struct {
 	splitter
 	Shape
-	keepEmpty bool
+	keepEmpty, keepSpaces bool
 	// nullRow is the text of a row of nulls that is marked by padding, and so is kept although empty rows are skipped. It
 	// is nil if a setting decides about empty rows.
 	nullRow []byte
@@ -44,7 +44,7 @@ type grid struct {
 var spareSpans = sync.Pool{New: func() any { return new([]span) }}
 
 func newGrid(shape Shape, o *Options) *grid {
-	g := &grid{splitter: splitter{dialect: newDialect(shape.Delimiter, o)}, Shape: shape, keepEmpty: shape.Width == 1}
+	g := &grid{splitter: splitter{dialect: newDialect(shape.Delimiter, o)}, Shape: shape, keepEmpty: shape.Width == 1, keepSpaces: o.KeepSpaces}
 	if o.KeepEmptyRows != nil {
 		g.keepEmpty = *o.KeepEmptyRows
 	} else if shape.Width > 1 {
@@ -156,6 +156,12 @@ func (g *grid) splitRow() (err error) {
 	for _, c := range g.cells {
 		if c.quoted {
 			c.from, c.to = c.from-1, c.to+1
+		}
+		for g.keepSpaces && int(c.from) > start && g.pads(g.Data[c.from-1]) {
+			c.from--
+		}
+		for g.keepSpaces && int(c.to) < g.at && g.pads(g.Data[c.to]) {
+			c.to++
 		}
 		g.spans = append(g.spans, span{c.from, c.to})
 	}

@@ -29,6 +29,8 @@ type Options struct {
 	NullPadding bool
 	// TimeTypes lets a column be inferred to be a time.
 	TimeTypes bool `json:",omitempty"`
+	// KeepSpaces leaves its padding on text that is not in quotes.
+	KeepSpaces bool `json:",omitempty"`
 	// PartSize is about how many bytes of text make a Part. It never changes the rows.
 	PartSize int
 }

@@ -67,6 +67,9 @@ func (b *binder) call(n *Node) *term {
 	if f, ok := lambdaFunctions[n.text]; ok {
 		return b.lambdaCall(n, f)
 	}
+	if series := b.asTimeSeries(n); series != nil {
+		return b.bind(series)
+	}
 	f, ok := functions[n.text]
 	if !ok {
 		b.report(unknownFunction(n.text))

@@ -50,6 +50,9 @@ var respelled = map[string]string{"!=": "<>", "==": "=", "**": "^"}
 var mistakes = []struct{ prefix, advice string }{
 	{"&&", "SQL writes && as AND"},
 	{"${", "in an expression, write a parameter as $name, not ${name}"},
+	{"‘", "this is a curly quote; type ' in its place"},
+	{"’", "this is a curly quote; type ' in its place"},
+	{"“", `this is a curly quote; type " for a name, or ' for text`},
 	{"`", `quote a name with double quotes, as in "Unit Price"`},
 }
 

@@ -93,6 +93,9 @@ func (n *Node) textIf(f form) string {
 // Keyword do the same for their forms.
 func (n *Node) Column() string { return n.textIf(formColumn) }
 
+// IsQuoted reports whether the node is a column in double quotes.
+func (n *Node) IsQuoted() bool { return n.quoted }
+
 // Field returns the name after a dot.
 func (n *Node) Field() string { return n.textIf(formField) }
 

@@ -50,33 +50,17 @@ func (l *Lowerer) exploded(t table, element *column, list *expr.Node) table {
 }
 
 func (l *Lowerer) series(s *algebra.Series, one *relation, d *domain) table {
-	place := l.columns.New()
 	if rows, ok := l.constantLength(s); ok && d == nil {
+		place := l.columns.New()
 		value := place.Read(0)
 		if s.Start.Number() != "0" || s.Step.Number() != "1" {
 			value = expr.Fill("$a + $b * $c", s.Start, s.Step, value)
 		}
 		return l.derive(l.count(place, rows), assignment{Column: s.Column, Value: value})
 	}
-	t, ends := l.stored(l.lower(one, d), s.Start, s.Stop, s.Step)
-	start, stop, step := ends[0].Read(s.Start.At()), ends[1].Read(s.Stop.At()), ends[2].Read(s.Step.At())
-	if t.field(ends[2]).Type == vec.Int {
-		list := map[bool]string{false: "range", true: "generate_series"}[s.Inclusive]
-		return l.exploded(t, s.Column, expr.CallOf(list, start, stop, step).Placed(l.at))
-	}
-	// Months differ in length, so the places run somewhat too far, and a filter drops the surplus.
-	const places = `case
-		when epoch($c) = 0 then error('the step of a series must not be zero')
-		when abs(epoch($c)) >= 28 * 86400 and day($a) > 28 and $a + $c * 12 <> $a + to_seconds(epoch($c) * 12)
-			then error('a series of months from a day after the 28th is not supported')
-		else range(cast((epoch($b) - epoch($a)) / epoch($c) * 1.1 as int) + 2) end`
-	t = l.exploded(t, place, expr.Fill(places, start, stop, step))
-	t = l.derive(t, assignment{Column: s.Column, Value: expr.Fill("$a + $b * $c", start, step, place.Read(0))})
-	within := "case when epoch($c) > 0 then $a < $b else $a > $b end"
-	if s.Inclusive {
-		within += " or $a = $b"
-	}
-	return l.filter(t, expr.Fill(within, s.Column.Read(0), stop, step))
+	list := map[bool]string{false: "range", true: "generate_series"}[s.Inclusive]
+	t, values := l.withSubquery(l.lower(one, d), expr.CallOf(list, s.Start, s.Stop, s.Step).Placed(l.at))
+	return l.exploded(t, s.Column, values)
 }
 
 // constantLength returns the rows of a series of ints, if they are known before the run.

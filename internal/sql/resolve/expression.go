@@ -13,8 +13,8 @@ import (
 // expression replaces the names in a tree by columns, and its subqueries by their relations.
 func (r *resolver) expression(n *expr.Node, s *scope) *expr.Node {
 	return n.Rewrite(func(n *expr.Node) *expr.Node {
-		if path := n.Path(); path != nil {
-			return r.name(path, n.At(), s)
+		if n.Path() != nil {
+			return r.name(n, s)
 		}
 		if params, body := n.Lambda(); body != nil {
 			return r.lambda(params, body, s)
@@ -101,7 +101,8 @@ func variable(call *expr.Node) *expr.Node {
 }
 
 // name resolves a, a.b and so on. The innermost scope that has the name decides.
-func (r *resolver) name(path []string, at expr.Position, innermost *scope) *expr.Node {
+func (r *resolver) name(n *expr.Node, innermost *scope) *expr.Node {
+	path, at := n.Path(), n.At()
 	for s := innermost; s != nil; s = s.outer {
 		value, used := r.lookUp(path, at, s, s != innermost)
 		if value == nil {
@@ -112,7 +113,11 @@ func (r *resolver) name(path []string, at expr.Position, innermost *scope) *expr
 		}
 		return value
 	}
-	innermost.unknown(path, at)
+	problem := innermost.unknown(path)
+	if n.IsQuoted() {
+		problem = fmt.Errorf("%w (double quotes name a column; text goes in single quotes)", problem)
+	}
+	algebra.Failf(at, "%w", problem)
 	return nil
 }
 

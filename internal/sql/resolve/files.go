@@ -3,8 +3,6 @@ package resolve
 import (
 	"fmt"
 	"path"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/reprise-flow/reprise/internal/sql/algebra"
@@ -95,28 +93,43 @@ func settingOf(v *vec.Vector, row int) any {
 // respelled has the setting for each of DuckDB's options that has another name.
 var respelled = map[string]string{
 	"delim": "delimiter", "sep": "delimiter", "nullstr": "nulls", "dtypes": "types", "column_types": "types",
-	"hive_partitioning": "partitions", "decimal_separator": "decimal", "codec": "compression",
+	"hive_partitioning": "partitions", "decimal_separator": "decimal", "codec": "compression", "all_varchar": "all_text", "column_names": "names",
 }
 
 // implied has the options that ask for what happens anyway, if they have one of some values. An empty list takes any.
 var implied = map[string][]string{
 	"auto_detect": {"true"}, "union_by_name": nil, "sample_size": nil, "parallel": nil, "max_line_size": nil,
 	"maximum_object_size": nil, "row_group_size": nil, "quote": {`"`}, "escape": {`"`}, "strict_mode": {"true"}, "allow_quoted_nulls": {"false"},
-	"ignore_errors": {"false"}, "filename": {"false"}, "all_varchar": {"false"}, "overwrite": nil, "overwrite_or_ignore": nil,
+	"ignore_errors": {"false"}, "filename": {"false"}, "overwrite": nil, "overwrite_or_ignore": nil,
 }
 
 // unsupportedOptions have advice that is better than a list of the operator's settings.
 var unsupportedOptions = map[string]string{
 	"ignore_errors": "no row is dropped in silence; read the column as text with types, and use try_cast",
-	"all_varchar":   "name the columns in types", "names": "give them after the table's alias, as in AS t(a, b)",
-	"dateformat": "use formats = {'column': '%d/%m/%Y'}", "timestampformat": "use formats = {'column': '%d/%m/%Y %H:%M'}",
+	"null":          "write coalesce(x::text, 'NA') for each column", "force_quote": "a cell is in quotes wherever a reader needs that",
+	"strict_mode": "a malformed row is an error; null_padding and escape accept some",
+	"dateformat":  "use formats = {'column': '%d/%m/%Y'} to read, and strftime to write", "timestampformat": "use formats = {'column': '%d/%m/%Y %H:%M'}",
 	"filename": "read each file on its own", "partition_by": "write each part with a COPY of its own",
 	"quote": "only double quotes enclose cells; quotes = false turns them off",
 }
 
+// optionValue evaluates an option, in which a name is text.
+func optionValue(option syntax.Item, constants expr.Scope) *vec.Vector {
+	return Constant(option.Value.Rewrite(func(n *expr.Node) *expr.Node {
+		if n.Column() == "" {
+			return nil
+		}
+		return expr.TextOf(n.Column()).Placed(n.At())
+	}), "the option "+option.Alias, constants)
+}
+
 func settingsOf(options []syntax.Item, constants expr.Scope, skip func(name string, value any) bool) (settings algebra.Mapping) {
 	for _, option := range options {
-		name, value := option.Alias, settingOf(Constant(option.Value, "the option "+option.Alias, constants), 0)
+		name := option.Alias
+		if _, isStar := option.Value.Extension().(*syntax.Star); isStar {
+			option.Value = expr.TextOf("*").Placed(option.Value.At())
+		}
+		value := settingOf(optionValue(option, constants), 0)
 		if values, ok := implied[name]; ok && (values == nil || value == any(values[0])) || skip(name, value) {
 			continue
 		}
@@ -134,42 +147,13 @@ func settingsOf(options []syntax.Item, constants expr.Scope, skip func(name stri
 	return settings
 }
 
-// read adds the reader that a call stands for.
-func (r *resolver) read(f *syntax.Function) algebra.Table {
-	if len(f.Args) != 1 {
-		algebra.Failf(f.Name.At, "%s takes a path or a list of paths, and then options such as header = true", f.Name.Text)
-	}
-	format, headless := readers[f.Name.Text], false
-	files := Constant(f.Args[0], "a path", r.host.Scope())
-	settings := settingsOf(f.Options, r.host.Scope(), func(name string, value any) bool {
-		if _, typed := value.(algebra.Mapping); typed && name == "columns" {
-			algebra.Failf(f.Name.At, "the option columns with types is not supported; give those in types")
-		}
-		headless = headless || name == "header" && (value == any("false") || value == any("0"))
-		return name == "compression" || name == "format" && format == "json"
-	})
-	if !slices.ContainsFunc(settings, func(e algebra.Entry) bool { return e.Name == "time_types" }) {
-		settings = append(settings, algebra.Entry{Name: "time_types", Value: true}) // as DuckDB reads them
-	}
-	t := algebra.Whole(r.lowerer.Add(&algebra.Operator{
-		Type: "read_" + format, Settings: append(settings, algebra.Entry{Name: "path", Value: settingOf(files, 0)}),
-		At: f.Name.At, Owner: r.owner, Label: labelOf(files),
-	}))
-	for i := range t.Names {
-		if headless && t.Names[i] == "column"+strconv.Itoa(i+1) { // DuckDB counts from 0, in digits of one width
-			t.Names[i] = fmt.Sprintf("column%0*d", len(strconv.Itoa(len(t.Names)-1)), i)
-		}
-	}
-	return t
-}
-
 // Writer returns the type and the settings of the operator that a COPY stands for, and the path that it writes.
 func Writer(c syntax.Command, constants expr.Scope) (kind string, settings algebra.Mapping, file string) {
 	file = Constant(c.Value, "the path", constants).String(0)
 	format := formatOf(file)
 	for _, option := range c.Options {
 		if option.Alias == "format" {
-			format = strings.ToLower(Constant(option.Value, "the format", constants).String(0))
+			format = strings.ToLower(optionValue(option, constants).String(0))
 		}
 	}
 	if format == "" {

@@ -23,6 +23,8 @@ func (r *resolver) table(t syntax.Table, outer *scope) (*relation, []field) {
 		return r.aliased(t, outer)
 	case *syntax.Join:
 		return r.join(t, outer)
+	case *syntax.Describe:
+		return r.describe(t, outer)
 	case *syntax.Sample:
 		rows, fields := r.table(t.Input, outer)
 		return algebra.New(t.At, r.sample(t), rows), fields
@@ -86,6 +88,20 @@ func (r *resolver) scan(source algebra.Table, table string, at expr.Position) (*
 		}
 	}
 	return algebra.New(at, &algebra.Scan{Table: source, Columns: columns}), fields
+}
+
+func (r *resolver) describe(d *syntax.Describe, outer *scope) (*relation, []field) {
+	rows, fields := r.table(d.Input, outer)
+	if len(rows.Free) > 0 {
+		algebra.Failf(d.At, "DESCRIBE of a query that reads the one around it is not supported")
+	}
+	described := &syntax.Values{At: d.At}
+	for _, f := range unqualified(fields) {
+		t := r.lowerer.TypeOf(rows, f.read(d.At), r.owner)
+		described.Rows = append(described.Rows, []*expr.Node{expr.TextOf(f.name), expr.TextOf(t.String())})
+	}
+	result := r.values(described, outer)
+	return result.Relation, fieldsOf("", []string{"column_name", "column_type"}, result.Columns)
 }
 
 func (r *resolver) sample(s *syntax.Sample) *algebra.Sample {

@@ -81,7 +81,11 @@ func (r *resolver) one(at expr.Position) *relation {
 // Constant returns the value of an expression that must not depend on any row. What names it. A problem ends the work through
 // algebra.Failf.
 func Constant(n *expr.Node, what string, constants expr.Scope) *vec.Vector {
-	if found := n.Find(func(n *expr.Node) bool { return n.Extension() != nil }); found != nil {
+	isSubquery := func(n *expr.Node) bool {
+		_, ok := n.Extension().(*syntax.Subquery)
+		return ok
+	}
+	if found := n.Find(isSubquery); found != nil {
 		algebra.Failf(found.At(), "a subquery is not supported in %s, which must be a constant", what)
 	}
 	value, err := expr.Evaluate((&resolver{}).plain(n, &scope{}, what), constants)

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -91,19 +92,19 @@ func namesOf(fields []field) (names []string) {
 	return names
 }
 
-// unknown fails for a name, or a table and a name, that no scope has.
-func (s *scope) unknown(path []string, at expr.Position) {
+// unknown returns the error for a name, or a table and a name, that no scope has.
+func (s *scope) unknown(path []string) error {
 	var all []field
 	for ; s != nil; s = s.outer {
 		all = slices.Concat(all, s.fields, s.aliases)
 	}
 	if len(path) == 1 {
-		algebra.Failf(at, "%w", suggest.Unknown("column", path[0], namesOf(all)))
+		return suggest.Unknown("column", path[0], namesOf(all))
 	}
 	if own := ofTable(all, path[0]); len(own) > 0 {
-		algebra.Failf(at, "in %s: %w", path[0], suggest.Unknown("column", path[1], namesOf(own)))
+		return fmt.Errorf("in %s: %w", path[0], suggest.Unknown("column", path[1], namesOf(own)))
 	}
-	algebra.Failf(at, "%w", suggest.Unknown("table", path[0], tablesOf(all)))
+	return suggest.Unknown("table", path[0], tablesOf(all))
 }
 
 func tablesOf(fields []field) (tables []string) {

@@ -150,7 +150,7 @@ func namedBy(n *expr.Node, fields []field) func(field) bool {
 		return sameName(f.name, path[len(path)-1]) && (len(path) == 1 || sameName(f.table, path[0]))
 	}
 	if !slices.ContainsFunc(fields, named) {
-		(&scope{fields: fields}).unknown(path, n.At())
+		algebra.Failf(n.At(), "%w", (&scope{fields: fields}).unknown(path))
 	}
 	return named
 }

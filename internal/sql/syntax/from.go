@@ -92,7 +92,7 @@ func (p *parser) bareTable() Table {
 	case p.Key(0) == "values" && p.Key(1) == "(":
 		return &Query{At: at, Body: p.primary()}
 	case p.Accept("("):
-		if p.Key(0) == "describe" || p.Key(0) == "summarize" {
+		if p.Key(0) == "summarize" {
 			p.refuseStatement()
 		}
 		inner := p.joined()
@@ -137,7 +137,7 @@ func (p *parser) function() *Function {
 }
 
 func (p *parser) argument() (arg Item) {
-	if p.Key(0) != "(" && (p.Key(1) == "=" || p.Key(1) == ":=") {
+	if p.Key(0) != "(" && (p.Key(1) == "=" || p.Key(1) == ":=" || p.Key(1) == ":") {
 		arg.Alias = strings.ToLower(p.Name("an option's name"))
 		p.Skip()
 		p.Accept(">")

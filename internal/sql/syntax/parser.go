@@ -86,7 +86,7 @@ func (p *parser) atQuery(ahead int) bool {
 	for p.Key(first) == "(" {
 		first++
 	}
-	if !queryOpeners[p.Key(first)] && (p.Key(first) != "values" || p.Key(first+1) != "(") {
+	if !queryOpeners[p.Key(first)] && (p.Key(first) != "values" || p.Key(first+1) != "(") && (p.Key(first) != "describe" || !queryOpeners[p.Key(first+1)] && !p.AtName(first+1)) {
 		return false
 	}
 	for at, open, least := first, first-ahead, first-ahead; least > 0 && !p.AtEnd(at); at++ {

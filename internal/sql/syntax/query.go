@@ -19,6 +19,9 @@ func (p *parser) query() *Query {
 	if p.Accept("with") {
 		recursive := p.Accept("recursive")
 		q.With = listOf(p, func() *CTE { return p.cte(recursive) })
+		if p.AtName(0) && (p.Key(1) == "as" || p.Key(1) == "(") && p.Key(0) != "values" {
+			p.Expected("a comma between two CTEs")
+		}
 	}
 	q.Body = p.setOperation(p.intersection, "union", "except")
 	if p.Accept("order", "by") {
@@ -33,6 +36,9 @@ func (p *parser) query() *Query {
 }
 
 func (p *parser) cte(recursive bool) *CTE {
+	if p.Key(0) == "select" {
+		p.Failf("the last CTE must have no comma after it")
+	}
 	cte := &CTE{Name: p.name("a CTE's name"), Recursive: recursive}
 	cte.Columns = p.columnNames()
 	p.refuse("", "using", "key")
@@ -110,6 +116,11 @@ func (p *parser) primary() Body {
 		return selectAll(p.pivot(at), at)
 	case p.Accept("unpivot"):
 		return selectAll(p.unpivot(at), at)
+	case p.Accept("describe"):
+		if p.atQuery(0) {
+			return selectAll(&Describe{At: at, Input: p.query()}, at)
+		}
+		return selectAll(&Describe{At: at, Input: p.bareTable()}, at)
 	case p.Key(0) == "select" || p.Key(0) == "from":
 		return p.selection()
 	}

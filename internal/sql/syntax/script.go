@@ -57,6 +57,13 @@ var (
 
 // skipHarmless passes over a statement that only tunes DuckDB, and reports whether one was next.
 func (p *parser) skipHarmless() bool {
+	if (p.Key(2) == "=" || p.Key(2) == "to") && p.Accept("set", "timezone") {
+		p.Skip()
+		if zone, _ := p.Factor().Text(); !strings.EqualFold(zone, "UTC") {
+			p.Failf("a time zone other than UTC is not supported; write AT TIME ZONE where one is needed")
+		}
+		return true
+	}
 	if !harmlessVerbs[p.Key(0)] && (p.Key(0) != "set" && p.Key(0) != "pragma" || !harmlessSettings[p.Key(1)]) {
 		return false
 	}
@@ -142,16 +149,13 @@ func (p *parser) copy(c *Command) {
 	}
 }
 
-// copyOption reads a name and its value, which is true if it is left out. A bare word is text.
+// copyOption reads a name and its value, which is true if it is left out.
 func (p *parser) copyOption() Item {
 	at := p.At()
 	option := Item{Alias: strings.ToLower(p.Name("an option's name")), Value: expr.Fill("true")}
 	p.Accept("=")
 	if p.Key(0) != "," && p.Key(0) != ")" {
 		option.Value = p.Expression()
-	}
-	if word := option.Value.Column(); word != "" {
-		option.Value = expr.TextOf(word)
 	}
 	option.Value = option.Value.Placed(at)
 	return option
@@ -161,7 +165,8 @@ var unsupportedStatements = suggest.Unsupported{
 	{Names: "insert update delete merge truncate alter", Advice: "tables do not change here; create a new one from the old, as with UNION ALL or WHERE"},
 	{Names: "explain", Advice: "use reprise plan --explain"},
 	{Names: "set reset pragma", Advice: "it could change an answer; SET VARIABLE gives a parameter its default"},
-	{Names: "attach detach use export import call prepare execute rollback vacuum describe show summarize comment drop"},
+	{Names: "attach detach use export import call prepare execute rollback vacuum show comment drop"},
+	{Names: "summarize", Advice: "use DESCRIBE for the types, and min(COLUMNS(*)) and its like, or see the columns' profiles in reprise ui"},
 }
 
 // refuseStatement fails if a statement is next that scripts cannot have.

@@ -71,7 +71,7 @@ func (*Select) isBody()       {}
 func (*SetOperation) isBody() {}
 func (*Values) isBody()       {}
 
-// Table is something in FROM: a *Named, *Function, *Query, *Join, *Pivot, *Unpivot, *Sample or *Aliased.
+// Table is something in FROM: a *Named, *Function, *Query, *Join, *Pivot, *Unpivot, *Sample, *Describe or *Aliased.
 type Table interface{ isTable() }
 
 // Named is a view, a CTE, an operator or a file.
@@ -131,6 +131,12 @@ type Unpivot struct {
 	KeepNulls   bool
 }
 
+// Describe gives the names and types of a table's columns.
+type Describe struct {
+	At    expr.Position
+	Input Table
+}
+
 // Sample keeps some of a table's rows at random: a Count of them or, if that is nil, a Percent.
 type Sample struct {
 	At                   expr.Position
@@ -138,6 +144,7 @@ type Sample struct {
 	Count, Percent, Seed *expr.Node
 }
 
+func (*Describe) isTable() {}
 func (*Sample) isTable()   {}
 func (*Named) isTable()    {}
 func (*Function) isTable() {}

@@ -42,6 +42,9 @@ type readSettings struct {
 	Escape        *string               `setting:"escape" doc:"The character before a quote inside quotes, such as a backslash. By default such a quote is written twice."`
 	RowNames      *bool                 `setting:"row_names" doc:"Whether a header with one cell too few lacks the name of the first column. By default only in a file quoted as R writes it."`
 	NullPadding   bool                  `setting:"null_padding" doc:"Accepts rows that end early, and makes the missing cells null."`
+	Trim          *bool                 `setting:"trim" doc:"Whether spaces and tabs around text that is not in quotes are dropped. By default they are."`
+	AllText       bool                  `setting:"all_text,added" doc:"Reads every column that is not in types or formats as text."`
+	DuckDBNames   bool                  `setting:"duckdb_names,added" doc:"Numbers the columns that have no name, and the repeats of a name, as DuckDB does: column0, and a_1."`
 	KeepEmptyRows *bool                 `setting:"keep_empty_rows" doc:"Reads a row of empty cells as a row of nulls. By default only in a file of one column."`
 }
 
@@ -64,7 +67,7 @@ func (s *readSettings) bindWith(b *ops.Binder, options *csv.Options) []ops.Step 
 		if i > 0 && slices.Equal(survey.Header, surveys[i-1].Header) && !slices.Contains(survey.Header, "") {
 			names[i] = names[i-1]
 		} else {
-			names[i] = columnNames(survey, s.Header)
+			names[i] = columnNames(survey, s.Header, s.DuckDBNames)
 		}
 	}
 	columns, ok := textreader.Match(b, s.Path, names)
@@ -115,7 +118,7 @@ func (s *readSettings) options(b *ops.Binder) (o *csv.Options, ok bool) {
 	o = &csv.Options{
 		Literal: !s.Quotes, NoHeader: !s.Header, Skip: s.Skip, Encoding: s.Encoding,
 		KeepEmptyRows: s.KeepEmptyRows, NullPadding: s.NullPadding, RowNames: s.RowNames,
-		TimeTypes: s.TimeTypes != nil && *s.TimeTypes,
+		TimeTypes: s.TimeTypes != nil && *s.TimeTypes, KeepSpaces: s.Trim != nil && !*s.Trim,
 	}
 	ok = true
 	for _, null := range s.Nulls {
@@ -183,6 +186,11 @@ func (s *readSettings) declare(b *ops.Binder, columns *textreader.Columns) []csv
 			b.Errorf(e.Line, "column %q is %s in types, but only dates and timestamps have a format", c.Name, c.Type)
 		}
 		c.Pattern = e.Value
+	}
+	for i := range readings {
+		if s.AllText && !readings[i].Type.Known() && len(columns.Places[i]) > 0 {
+			readings[i].Type = vec.Text
+		}
 	}
 	return readings
 }
