@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -85,7 +84,7 @@ func spellNode(n *yaml.Node) string {
 func (w *Workflow) Reads(registry *ops.Registry, set map[string]string) (patterns []string) {
 	document := w.WithCode(set)
 	p := newParser(document)
-	p.set, p.now = set, time.Now()
+	p.set = set
 	top := p.top()
 	p.readParams(top, set)
 	all := p.operators(top, registry)

@@ -227,7 +227,7 @@ func paramOf(v *vec.Vector) *param {
 		return &param{text: v.String(0), constant: expr.Constant{Value: v}}
 	}
 	list := &param{isList: true, itemType: v.Type.Element()}
-	for at := int(v.Offsets[0]); at < int(v.Offsets[1]); at++ {
+	for at := v.Offsets[0]; at < v.Offsets[1]; at++ {
 		if v.Children[0].IsNull(at) {
 			return &param{text: v.String(0), constant: expr.Constant{Value: v}}
 		}

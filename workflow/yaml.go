@@ -41,7 +41,7 @@ type parser struct {
 }
 
 func newParser(document *pb.Document) *parser {
-	p := &parser{document: document, problems: &problems{file: string(document.GetFile())}, params: map[string]*param{}}
+	p := &parser{document: document, problems: &problems{file: string(document.GetFile())}, params: map[string]*param{}, now: time.Now()}
 	if p.problems.file != "" {
 		p.file = filepath.Join(string(document.GetDir()), filepath.Base(p.problems.file))
 	}

@@ -233,3 +233,19 @@ operators:
 		t.Errorf("x gives %q", got)
 	}
 }
+
+func TestASubqueryIsAskedOnlyForJoinedRows(t *testing.T) {
+	newProject(t).want(views+"select count(*) as n from t join (select 3 as k) on a = k where (select a from u where u.a = t.a) = 3", client.Options{}, "n", "2")
+}
+
+func TestWhatSeveralFiltersShareMovesAboveTheirCTE(t *testing.T) {
+	p := newProject(t)
+	const script = `with sizes as (select i, count(*) as n from range(2000000) t(i) group by i)
+		select a.i, b.i as j from sizes a, sizes b where a.i between 7 and 8 and b.i = 1999990 and a.n = b.n order by all`
+	plan, err := p.client.Plan(t.Context(), p.load("report.sql", script), client.Options{Explain: true})
+	p.must(err)
+	if explained := strings.Join(plan.Explanation, "\n"); !strings.Contains(explained, "keeps few rows, so it passes") {
+		t.Errorf("the plan is\n%s", explained)
+	}
+	p.want(script, client.Options{}, "i | j", "7 | 1999990", "8 | 1999990")
+}

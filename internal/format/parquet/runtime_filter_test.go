@@ -209,3 +209,14 @@ func TestValueThatItsTypeCannotHoldFailsInADroppedRow(t *testing.T) {
 		expectError(t, err, c.want)
 	}
 }
+
+func TestAFilterIsTriedOnEachValueOfANarrowRange(t *testing.T) {
+	content := encode(t, []cells{filledWith("!", parquet.Int(64), func(row int) any { return int64(100 + row%50) })})
+	overwrite(t, content, 0)
+	step := mustBind(t, settingsFor(t, []string{save(t, "a.parquet", content)}))
+	for only, skipped := range map[int64]bool{99: true, 100: false, 125: false, 149: false, 150: true} {
+		if _, err := run(step, keeping(func(value int64) bool { return value == only })); (err == nil) != skipped {
+			t.Errorf("a filter for %d gives the error %v", only, err)
+		}
+	}
+}

@@ -1,10 +1,6 @@
 package algebra
 
-import (
-	"slices"
-
-	"github.com/reprise-flow/reprise/internal/sql/expr"
-)
+import "github.com/reprise-flow/reprise/internal/sql/expr"
 
 // Scan gives the rows of an operator.
 type Scan struct {
@@ -95,55 +91,4 @@ type SetOperation struct {
 type Recursion struct {
 	SetOperation
 	Previous *Shared
-}
-
-func values(assignments []Assignment) (reads, defines []*Column) {
-	var trees []*expr.Node
-	for _, a := range assignments {
-		trees = append(trees, a.Value)
-		defines = append(defines, a.Column)
-	}
-	return Reads(trees...), defines
-}
-
-func (s *Scan) columns() (_, _ []*Column)  { return nil, s.Columns }
-func (c *Count) columns() (_, _ []*Column) { return nil, []*Column{c.Column} }
-func (s *Series) columns() (_, _ []*Column) {
-	return Reads(s.Start, s.Stop, s.Step), []*Column{s.Column}
-}
-func (p *Project) columns() (_, _ []*Column)      { return values(p.Assignments) }
-func (f *Filter) columns() (_, _ []*Column)       { return Reads(f.Where), nil }
-func (w *Window) columns() (_, _ []*Column)       { return values(w.Calls) }
-func (*Sample) columns() (_, _ []*Column)         { return nil, nil }
-func (*Order) columns() (_, _ []*Column)          { return nil, nil }
-func (s *SetOperation) columns() (_, _ []*Column) { return nil, s.Columns }
-
-func (r *Reference) columns() (reads, _ []*Column) {
-	if r.Shared.Relation != nil { // else it is the Previous of a Recursion
-		reads = slices.Clone(r.Shared.Relation.Free)
-	}
-	return reads, r.Columns
-}
-
-func (j *Join) columns() (_, _ []*Column) {
-	if j.On == nil {
-		return nil, nil
-	}
-	return Reads(j.On), nil
-}
-
-func (a *Aggregate) columns() (reads, defines []*Column) {
-	reads, defines = values(slices.Concat(a.Keys, a.Calls))
-	for _, g := range a.Groupings {
-		defines = append(defines, g.Column)
-	}
-	return reads, defines
-}
-
-func (u *Unnest) columns() (reads, defines []*Column) {
-	reads, defines = values(u.Lists)
-	if u.Ordinal != nil {
-		defines = append(defines, u.Ordinal)
-	}
-	return reads, defines
 }

@@ -19,16 +19,14 @@ type Relation struct {
 }
 
 // Operation is one of the types in operation.go.
-type Operation interface {
-	// columns returns those that the operation itself reads, and those that it gives a value.
-	columns() (reads, defines []*Column)
-}
+type Operation interface{ usage() usage }
 
 // New returns a relation.
 func New(at expr.Position, operation Operation, inputs ...*Relation) *Relation {
 	r := &Relation{At: at, Operation: operation, Inputs: inputs}
-	reads, defines := operation.columns()
-	for _, c := range defines {
+	own := operation.usage()
+	reads := own.reads
+	for _, c := range own.defines {
 		r.defined.SetBit(&r.defined, c.ID, 1)
 	}
 	for _, in := range inputs {

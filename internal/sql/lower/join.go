@@ -191,8 +191,17 @@ func (l *Lowerer) carriedOver(left, right table, on []*expr.Node) (implied []*ex
 // readsOnly reports whether a condition may be tested on one input of a relation.
 func readsOnly(condition *expr.Node, input, of *relation) bool {
 	reads := algebra.Reads(condition)
-	return slices.ContainsFunc(reads, input.Defines) && !isRandom(condition) &&
+	return slices.ContainsFunc(reads, input.Defines) && !staysLate(condition) &&
 		!slices.ContainsFunc(reads, func(c *column) bool { return of.Defines(c) && !input.Defines(c) })
+}
+
+// staysLate reports whether an expression must see only the rows that all joins have left. A subquery that stands for one
+// value could have several for the others.
+func staysLate(n *expr.Node) bool {
+	return isRandom(n) || n.Find(func(n *expr.Node) bool {
+		s := algebra.SubqueryOf(n)
+		return s != nil && s.Use == expr.Scalar && len(s.Relation.Free) > 0 && !isOneTotal(s.Relation)
+	}) != nil
 }
 
 // isRandom reports whether an expression may give two rows with the same values different results.

@@ -47,13 +47,19 @@ func ungrouped(r *relation) *algebra.Aggregate {
 	return nil
 }
 
+// isOneTotal reports whether a relation is a SELECT of aggregates without GROUP BY or HAVING.
+func isOneTotal(r *relation) bool {
+	_, selects := r.Operation.(*algebra.Project)
+	return selects && ungrouped(r.Inputs[0]) != nil
+}
+
 func (l *Lowerer) scalar(t table, query algebra.Result, at expr.Position) (table, *expr.Node) {
 	r, value := query.Relation, query.Columns[0].Read(at)
-	if p, ok := r.Operation.(*algebra.Project); ok && ungrouped(r.Inputs[0]) != nil {
+	if isOneTotal(r) {
 		if len(r.Free) == 0 {
 			return l.join("inner", t, l.lower(r, nil), nil, nil), value
 		}
-		return l.withSubquery(l.withTotals(t, r.Inputs[0]), substituted(value, p.Assignments))
+		return l.withSubquery(l.withTotals(t, r.Inputs[0]), substituted(value, r.Operation.(*algebra.Project).Assignments))
 	}
 	const one = "case when count(*) > 1 then error('a subquery that stands for one value gave more than one row') else min($a) end"
 	return l.total(t, r, expr.Fill(one, value))

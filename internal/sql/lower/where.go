@@ -117,7 +117,7 @@ func (b *block) leaf(r *relation, d *domain) table {
 	b.at = r.At
 	return b.fixedJoin(r, j, b.take(func(c *expr.Node) bool {
 		reads := algebra.Reads(c)
-		return reads != nil && !isRandom(c) && !slices.ContainsFunc(reads, func(c *column) bool { return !r.Defines(c) })
+		return reads != nil && !staysLate(c) && !slices.ContainsFunc(reads, func(c *column) bool { return !r.Defines(c) })
 	}), d)
 }
 
@@ -126,13 +126,13 @@ func (b *block) prepare(i int) {
 	t := b.tables[i]
 	ownSubquery := func(n *expr.Node) bool {
 		s := algebra.SubqueryOf(n)
-		return s != nil && s.Use == expr.Scalar && t.covers(n)
+		return s != nil && s.Use == expr.Scalar && t.covers(n) && !staysLate(n)
 	}
 	// A semi join is left for planning to place, unless it narrows the domain of a subquery.
 	hasDomain := slices.ContainsFunc(b.conditions, func(c *expr.Node) bool { return c.Find(ownSubquery) != nil })
 	t = b.restrict(t, b.take(func(c *expr.Node) bool {
 		test, _ := membership(c)
-		return t.covers(c) && !isRandom(c) && (test == nil || hasDomain)
+		return t.covers(c) && !staysLate(c) && (test == nil || hasDomain)
 	}))
 	var keys []assignment
 	for k, c := range b.conditions {

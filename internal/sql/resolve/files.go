@@ -77,7 +77,7 @@ func settingOf(v *vec.Vector, row int) any {
 	case v.Type.Kind == vec.KindList:
 		items := []any{}
 		for at := v.Offsets[row]; at < v.Offsets[row+1]; at++ {
-			items = append(items, settingOf(v.Children[0], int(at)))
+			items = append(items, settingOf(v.Children[0], at))
 		}
 		return items
 	case v.Type.Kind == vec.KindStruct:
