@@ -40,6 +40,9 @@ func (r Recipe) Changes(earlier Recipe, operator string) []string {
 	}
 	changes = append(changes, fileChanges(earlier.only(KindFile), r.only(KindFile))...)
 	if len(changes) == 0 && !slices.Equal(earlier.only(KindFolders), r.only(KindFolders)) {
+		if _, named := r.find(Ingredient{Kind: KindSetting, Name: "filename"}); named {
+			return []string{"the files' paths, which give columns, have changed"}
+		}
 		return []string{"the columns that key=value folders give have changed"}
 	}
 	if len(changes) == 0 && !slices.Equal(earlier.only(KindRevision), r.only(KindRevision)) {

@@ -100,6 +100,9 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 			return nil, err
 		}
 	}
+	if o.files == nil {
+		p.checkFolderTargets(ordered)
+	}
 	if err := p.problems.err(); err != nil {
 		return nil, err
 	}

@@ -28,11 +28,11 @@ var edits = map[string]struct{ base, changes string }{
 	"read_csv": {"path: a.csv", `path: b.csv | path: [a.csv, b.csv] | path: [b.csv, a.csv] | columns: [a, b] | columns: [b, a] |
 		types: {a: text} | types: {a: double} | types: {b: text} | formats: {a: "%Y"} | delimiter: ";" | header: false | skip: 0 | skip: 1 |
 		nulls: [] | nulls: [x] | nulls: [null] | nulls: [NULL] | decimal: "." | encoding: latin1 | quotes: false | null_padding: true | keep_empty_rows: true |
-		escape: "!" | row_names: true | trim: false | all_text: true | duckdb_names: true | partitions: false | time_types: true`},
+		escape: "!" | row_names: true | trim: false | all_text: true | duckdb_names: true | partitions: false | filename: f | filename: g | time_types: true`},
 	"read_json": {"path: a.jsonl", `path: b.jsonl | columns: a | types: {a: text} | encoding: latin1 | rows: data | raw: true | duplicate_keys: last |
-		replace_surrogates: true | skip_cut_off: true | partitions: false | time_types: true`},
-	"read_parquet": {"path: a.parquet", "path: b.parquet | columns: [A] | types: {A: text} | partitions: false | time_types: true"},
-	"read_arrow":   {"path: a.arrow", "path: b.arrow | columns: [A] | types: {A: text} | partitions: false | time_types: true"},
+		replace_surrogates: true | skip_cut_off: true | partitions: false | filename: f | filename: g | time_types: true`},
+	"read_parquet": {"path: a.parquet", "path: b.parquet | columns: [A] | types: {A: text} | partitions: false | filename: f | filename: g | time_types: true"},
+	"read_arrow":   {"path: a.arrow", "path: b.arrow | columns: [A] | types: {A: text} | partitions: false | filename: f | filename: g | time_types: true"},
 	"values": {"columns: {a: text}; rows: [[x], [y]]", `columns: {b: text} | columns: {a: bytes} | rows: [[y], [x]] | rows: ["x], [y"] |
 		rows: [[null]] | rows: [["null"]] | rows: [["(null)"]] | rows: [[""]]`},
 	"sql":      {`query: from "in" where a > 7`, `file: a.sql; query: | file: b.sql; query: | query: from "in" where a > 8 | query: from other where a > 7`},

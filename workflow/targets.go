@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
@@ -36,6 +37,23 @@ func (p *parser) checkTargets(all []*declared) {
 		for _, in := range inputs {
 			if slices.ContainsFunc(in.patterns, func(covers func(source.Place) bool) bool { return covers(target.place) }) {
 				p.errorf(int(target.Line), "%s is an input of %s, so writing it would change the workflow's own source", target.Name, in.operator)
+			}
+		}
+	}
+	p.operator = ""
+}
+
+// checkFolderTargets refuses to write partitions into a folder whose partitions the workflow reads. Their names depend on the
+// rows, so it goes by the files that binding has found, and not by patterns.
+func (p *parser) checkFolderTargets(all []*declared) {
+	for _, target := range targetsOf(all) {
+		p.operator = target.operator
+		inPartition := func(file source.File) bool { return strings.Contains(target.place.FolderToward(file.Path), "=") }
+		for _, d := range all {
+			for _, files := range settingsOfType[ops.Files](d) {
+				if i := slices.IndexFunc(files.List, inPartition); i >= 0 {
+					p.errorf(int(target.Line), "%s holds %s, an input of %s, so writing it would change the workflow's own source", target.Name, files.List[i].Name, d.name)
+				}
 			}
 		}
 	}

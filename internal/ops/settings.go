@@ -119,7 +119,7 @@ type Files struct {
 	List []source.File
 }
 
-// Target is a file that the operator writes.
+// Target is a file, or a folder of partitions, that the operator writes.
 type Target struct {
 	// Name is the path as written, and Path is absolute.
 	Name, Path string

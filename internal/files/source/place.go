@@ -36,6 +36,19 @@ func (p Place) Is(other Place) bool {
 	return p.resolved == other.resolved
 }
 
+// FolderToward returns the name of the folder, right inside this place, that holds a file at any depth. It is "" if there is none.
+func (p Place) FolderToward(path string) string {
+	if p.info == nil || !p.info.IsDir() || s3.IsURL(path) {
+		return ""
+	}
+	rest, err := filepath.Rel(p.resolved, Resolve(path))
+	folder, _, nested := strings.Cut(filepath.ToSlash(rest), "/")
+	if err != nil || !nested || !filepath.IsLocal(rest) {
+		return ""
+	}
+	return folder
+}
+
 // Covering returns a test of whether a path, folder or glob in a workflow in dir names the file at a place, or would once that
 // file existed.
 func Covering(dir, pattern string) func(Place) bool {

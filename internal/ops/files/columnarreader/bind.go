@@ -15,6 +15,7 @@ type Settings struct {
 	Columns    []ops.Column          `setting:"columns" doc:"The columns to give, in this order. The default is all of them."`
 	Types      []ops.Entry[vec.Type] `setting:"types" doc:"A type for each of some columns, in place of the files' own. Naming a timestamp, time or interval drops digits below a microsecond."`
 	Partitions *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
+	Filename   *string               `setting:"filename" doc:"A name for a further column, which holds the path of each row's file."`
 	TimeTypes  *bool                 `setting:"time_types" doc:"Whether times of day, durations and intervals are time and interval, and not text or seconds. By default only in files that Reprise wrote."`
 }
 
@@ -34,6 +35,7 @@ func Bind(format columnar.Format, b *ops.Binder, s Settings) []ops.Step {
 		schema[i].Name = c.Name
 	}
 	folders := partition.Find(b, s.Path, s.Partitions)
+	folders.AddFilename(b, schema, s.Filename)
 	for _, name := range folders.Match(schema) {
 		all = append(all, newColumn(name, len(files)))
 		schema = append(schema, vec.Field{Name: name})

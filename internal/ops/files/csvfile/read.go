@@ -31,6 +31,7 @@ type readSettings struct {
 	Types         []ops.Entry[vec.Type] `setting:"types" doc:"The type of a column, in place of the inferred one. A cell that does not fit fails the run."`
 	Formats       []ops.Entry[string]   `setting:"formats" doc:"The strptime pattern of a column of dates or times, such as %d/%m/%Y."`
 	Partitions    *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
+	Filename      *string               `setting:"filename" doc:"A name for a further column, which holds the path of each row's file."`
 	TimeTypes     *bool                 `setting:"time_types" doc:"Whether a column of times of day, such as 10:30:00, is a time. By default it is text."`
 	Delimiter     *string               `setting:"delimiter" doc:"One character, or tab. By default whichever of comma, semicolon, tab and bar fits the rows."`
 	Header        bool                  `setting:"header" doc:"Whether the first row names the columns. If not, they are column1, column2 and so on."`
@@ -78,7 +79,7 @@ func (s *readSettings) bindWith(b *ops.Binder, options *csv.Options) []ops.Step 
 		return nil
 	}
 	s.disclose(b, surveys)
-	folders := columns.AddFolders(b, s.Path, s.Partitions)
+	folders := columns.AddPathColumns(b, s.Path, s.Partitions, s.Filename)
 	readings := s.declare(b, columns)
 	t := &table{files: s.Path.List, surveys: surveys, options: options}
 	picked, _ := b.ColumnsOrAll(columns.Schema, s.Columns, "columns")

@@ -19,10 +19,11 @@ var Write = ops.Definition{
 }
 
 type writeSettings struct {
-	Path        ops.Target `setting:"path,required" doc:"The file. A name that ends in .gz or .zst is compressed."`
-	Delimiter   *string    `setting:"delimiter" doc:"One character, or tab. By default a comma, but a tab if the name ends in .tsv or .tab, and a bar for .psv."`
-	Header      bool       `setting:"header" doc:"Whether the first line names the columns."`
-	Spreadsheet bool       `setting:"spreadsheet" doc:"Marks the file as meant for a spreadsheet: it gets a byte-order mark, and text that begins like a formula gets an apostrophe."`
+	Path        ops.Target   `setting:"path,required" doc:"The file. A name that ends in .gz or .zst is compressed."`
+	PartitionBy []ops.Column `setting:"partition_by" doc:"Columns whose values name folders, as in day=2026-03-08. The path is then a folder, with a file for each partition."`
+	Delimiter   *string      `setting:"delimiter" doc:"One character, or tab. By default a comma, but a tab if the name ends in .tsv or .tab, and a bar for .psv."`
+	Header      bool         `setting:"header" doc:"Whether the first line names the columns."`
+	Spreadsheet bool         `setting:"spreadsheet" doc:"Marks the file as meant for a spreadsheet: it gets a byte-order mark, and text that begins like a formula gets an apostrophe."`
 }
 
 // impliedDelimiters holds the extensions that stand for another delimiter than the comma.
@@ -33,9 +34,7 @@ func (s *writeSettings) Bind(b *ops.Binder) []ops.Step {
 	if s.Delimiter != nil {
 		delimiter, _ = bindDelimiter(b, *s.Delimiter)
 	}
-	schema := b.Inputs[0].Schema
 	style := csv.Style{Delimiter: delimiter, NoHeader: !s.Header, Spreadsheet: s.Spreadsheet, MarkNullRows: true}
-	return filewriter.Steps(b, s.Path, filetype.CSV, func(w io.Writer) (vec.Writer, error) {
-		return csv.NewWriter(w, schema, style)
-	})
+	format := func(w io.Writer, schema vec.Schema) (vec.Writer, error) { return csv.NewWriter(w, schema, style) }
+	return filewriter.Partitioning{By: s.PartitionBy, Extension: ".csv", Format: format}.Steps(b, s.Path, filetype.CSV)
 }

@@ -31,56 +31,58 @@ func Steps(b *ops.Binder, target ops.Target, written *filetype.Type, format Form
 	}
 	return []ops.Step{{
 		Inputs: ops.In(), MaxWorkers: 1,
-		Start: ops.Sequential(func(t *ops.Task) error { return cannotWrite(target, write(t, target.Path, format)) }),
+		Start: ops.Sequential(func(t *ops.Task) error {
+			unchanged, err := write(t, target.Path, format, func(take func(*vec.Batch) error) error { return readRepeatably(t, take) })
+			if unchanged {
+				t.Untouched()
+			}
+			return cannotWrite(target, err)
+		}),
 	}}
 }
 
-func write(t *ops.Task, path string, format Format) error {
+// write makes a file of the rows that feed passes to take, unless the path already holds the same bytes.
+func write(t *ops.Task, path string, format Format, feed func(take func(*vec.Batch) error) error) (unchanged bool, err error) {
 	out, err := atomicfile.New(t.Context, path, t.Space.Relief)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer out.Discard()
 	buffered := bufio.NewWriterSize(out, BufferSize)
 	packed, err := newPacker(buffered, path)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer packed.abandon()
 	w, err := format(packed)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if err := readRepeatably(t, w.Write); err != nil {
-		return err
+	if err := feed(w.Write); err != nil {
+		return false, err
 	}
 	if err := w.Close(); err != nil {
-		return err
+		return false, err
 	}
 	if err := packed.Close(); err != nil {
-		return err
+		return false, err
 	}
 	if err := buffered.Flush(); err != nil {
-		return err
+		return false, err
 	}
-	var unchanged bool
 	err = t.Beside(func(ctx context.Context) error {
 		unchanged = out.Unchanged(ctx)
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	if unchanged {
-		t.Untouched()
-		return nil
+	if err != nil || unchanged {
+		return err == nil, err
 	}
 	// Before each piece of work the runtime checks that the run has not been cancelled. Pausing here makes the commit a
 	// short piece of its own, right after such a check.
 	if err := t.Pause(); err != nil {
-		return err
+		return false, err
 	}
-	return out.Commit()
+	return false, out.Commit()
 }
 
 // cannotWrite names the target as the user did, in place of whichever path the system names. Nil stays nil.
@@ -88,8 +90,13 @@ func cannotWrite(target ops.Target, err error) error {
 	if err == nil {
 		return nil
 	}
+	return fmt.Errorf("cannot write %s: %w", target.Name, withoutPath(err))
+}
+
+// withoutPath returns the cause of an error of the file system, and any other error as it is.
+func withoutPath(err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
+		return cause.Err
 	}
-	return fmt.Errorf("cannot write %s: %w", target.Name, err)
+	return err
 }

@@ -34,6 +34,7 @@ type readSettings struct {
 	Columns           []ops.Column          `setting:"columns" doc:"The columns to give, in order. By default all."`
 	Types             []ops.Entry[vec.Type] `setting:"types" doc:"The type of a column, in place of the inferred one. A value that does not fit fails the run."`
 	Partitions        *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
+	Filename          *string               `setting:"filename" doc:"A name for a further column, which holds the path of each row's file."`
 	TimeTypes         *bool                 `setting:"time_types" doc:"Whether strings that are times of day, such as 10:30:00, give a time. By default they are text."`
 	Encoding          string                `setting:"encoding" doc:"The encoding of a file without a byte-order mark, such as windows-1252. By default UTF-8."`
 	Rows              []string              `setting:"rows" doc:"The key of the array of rows in an object that wraps it, or a list of the keys that lead there. An empty list says that nothing wraps the rows."`
@@ -73,7 +74,7 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 			columns.Append(e.Name)
 		}
 	}
-	folders := columns.AddFolders(b, s.Path, s.Partitions)
+	folders := columns.AddPathColumns(b, s.Path, s.Partitions, s.Filename)
 	columns.Declare(b, s.Types)
 	if len(columns.Schema) == 0 {
 		b.Errorf(s.Path.Line, "%s has no keys, so there are no columns; name them in `types`", s.Path.List[0].Name)

@@ -18,14 +18,16 @@ var Write = ops.Definition{
 }
 
 type writeSettings struct {
-	Path  ops.Target `setting:"path,required" doc:"The file. A name that ends in .gz or .zst is compressed."`
-	Array *bool      `setting:"array" doc:"Whether to write one array, in place of JSON Lines. By default only if the name ends in .json, before any .gz or .zst."`
+	Path        ops.Target   `setting:"path,required" doc:"The file. A name that ends in .gz or .zst is compressed."`
+	PartitionBy []ops.Column `setting:"partition_by" doc:"Columns whose values name folders, as in day=2026-03-08. The path is then a folder, with a file for each partition."`
+	Array       *bool        `setting:"array" doc:"Whether to write one array, in place of JSON Lines. By default only if the name ends in .json, before any .gz or .zst."`
 }
 
 func (s *writeSettings) Bind(b *ops.Binder) []ops.Step {
-	schema, begin := b.Inputs[0].Schema, json.NewLinesWriter
+	begin := json.NewLinesWriter
 	if s.Array != nil && *s.Array || s.Array == nil && filetype.Extension(s.Path.Path) == ".json" {
 		begin = json.NewArrayWriter
 	}
-	return filewriter.Steps(b, s.Path, filetype.JSON, func(w io.Writer) (vec.Writer, error) { return begin(w, schema) })
+	format := func(w io.Writer, schema vec.Schema) (vec.Writer, error) { return begin(w, schema) }
+	return filewriter.Partitioning{By: s.PartitionBy, Extension: ".json", Format: format}.Steps(b, s.Path, filetype.JSON)
 }

@@ -35,11 +35,14 @@ var Write = ops.Definition{
 }
 
 type writeSettings struct {
-	Path        ops.Target `setting:"path,required" doc:"The file to write. It appears whole or not at all."`
-	Compression string     `setting:"compression" oneof:"snappy,zstd,gzip,brotli,lz4,none" doc:"How the pages are compressed."`
+	Path        ops.Target   `setting:"path,required" doc:"The file to write. It appears whole or not at all."`
+	PartitionBy []ops.Column `setting:"partition_by" doc:"Columns whose values name folders, as in day=2026-03-08. The path is then a folder, with a file for each partition."`
+	Compression string       `setting:"compression" oneof:"snappy,zstd,gzip,brotli,lz4,none" doc:"How the pages are compressed."`
 }
 
 func (s *writeSettings) Bind(b *ops.Binder) []ops.Step {
-	schema := b.Inputs[0].Schema
-	return filewriter.Steps(b, s.Path, filetype.Parquet, func(w io.Writer) (vec.Writer, error) { return parquet.NewWriter(w, schema, s.Compression) })
+	format := func(w io.Writer, schema vec.Schema) (vec.Writer, error) {
+		return parquet.NewWriter(w, schema, s.Compression)
+	}
+	return filewriter.Partitioning{By: s.PartitionBy, Extension: ".parquet", Format: format}.Steps(b, s.Path, filetype.Parquet)
 }

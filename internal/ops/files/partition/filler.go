@@ -42,9 +42,9 @@ func (f *Folders) Bind(b *ops.Binder, t Table) Filler {
 				orphan = cmp.Or(orphan, from.Name)
 				continue
 			}
-			value, err := t.parse(column, text)
+			value, err := k.value(t, column, text)
 			if err != nil {
-				b.Errorf(f.path.Line, "%s, in its folder %s=…: %w; change `types`, or set `partitions: false`", from.Name, k.name, err)
+				b.Errorf(f.path.Line, "%s, %w", from.Name, err)
 				break
 			}
 			values[file] = value
@@ -57,6 +57,18 @@ func (f *Folders) Bind(b *ops.Binder, t Table) Filler {
 		}
 	}
 	return filler
+}
+
+// value returns what the key gives to a column in one file. An error goes after the file's name in a message.
+func (k *key) value(t Table, column int, text string) (value *vec.Vector, err error) {
+	if k.isPath {
+		if value, err = pathValue(text, t.Schema[column].Type); err != nil {
+			err = fmt.Errorf("for the column %q: %w", k.name, err)
+		}
+	} else if value, err = t.parse(column, text); err != nil {
+		err = fmt.Errorf("in its folder %s=…: %w; change `types`, or set `partitions: false`", k.name, err)
+	}
+	return value, err
 }
 
 func (t Table) parse(column int, text string) (*vec.Vector, error) {

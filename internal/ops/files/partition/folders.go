@@ -28,6 +28,8 @@ type key struct {
 	values map[int]string
 	// repeatedIn is "", or a file that lies in two such folders with different values.
 	repeatedIn string
+	// isPath marks the column of `filename`, which is no folder's key. Its values are the files' whole paths.
+	isPath bool
 }
 
 // Find reads the names of the folders above a reader's files, unless the setting `partitions` is false.
@@ -123,6 +125,8 @@ func (f *Folders) Type(column string, declared vec.Type) vec.Type {
 	k := f.key(column)
 	if k == nil || declared.Known() {
 		return declared
+	} else if k.isPath {
+		return vec.Text
 	}
 	return infer(k.values)
 }
