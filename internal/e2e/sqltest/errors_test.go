@@ -44,7 +44,7 @@ const mistakes = `
 	•set default_order = 'desc' => it could change an answer
 	create view •t as select 1 => t exists already
 	create view w as from t; create or replace view •t as select 1 => the view w reads it
-	copy t to 'x.csv' (•partition_by (a)) => partition_by is not supported
+	copy t to 'x.csv' (•force_quote a) => force_quote is not supported
 	set variable x = •(select 1) => a subquery is not supported in the variable x
 	with a as (select 1) •b as (select 2) from b => a comma between two CTEs
 	with a as (select 1), •select * from a => no comma after it

@@ -136,6 +136,21 @@ func TestAScriptReadsAndWritesFiles(t *testing.T) {
 	p.want("FROM read_csv('out.txt', header = false) LIMIT 1", client.Options{}, "column0 | column1", "1! | 2.5")
 }
 
+func TestPartitionsAndFileNames(t *testing.T) {
+	p := newProject(t)
+	p.want(`CREATE TABLE t AS FROM (VALUES (1, 'x', 5), (2, 'y', 6)) v(a, "b c", n);
+		COPY t TO 'two' (FORMAT parquet, PARTITION_BY (A, "b c"), OVERWRITE_OR_IGNORE);
+		COPY t TO 'one' (FORMAT json, PARTITION_BY a);
+		COPY t TO 'flat.csv';
+		SELECT 1 AS done`, client.Options{}, "done", "1")
+	p.want("FROM read_parquet('two/*/*/*.parquet', filename = true)", client.Options{},
+		"n | filename | a | b c", "5 | two/a=1/b c=x/data_0.parquet | 1 | x", "6 | two/a=2/b c=y/data_0.parquet | 2 | y")
+	p.want("FROM read_json('one/a=2/*.json', filename = 'f', columns = {'n': 'INT'})", client.Options{}, "n | f", "6 | one/a=2/data_0.json")
+	p.want("FROM read_csv('flat.csv', filename = true, columns = {'x': 'INT', 'y': 'TEXT', 'z': 'INT'}) LIMIT 1", client.Options{},
+		"x | y | z | filename", "1 | x | 5 | flat.csv")
+	p.want("FROM read_csv('flat.csv', filename = false) LIMIT 1", client.Options{}, "a | b c | n", "1 | x | 5")
+}
+
 func TestVariablesAreParameters(t *testing.T) {
 	p := newProject(t)
 	p.write("a.csv", "n\n1\n2\n3\n")

@@ -109,7 +109,6 @@ var unsupportedOptions = map[string]string{
 	"null":          "write coalesce(x::text, 'NA') for each column", "force_quote": "a cell is in quotes wherever a reader needs that",
 	"strict_mode": "a malformed row is an error; null_padding and escape accept some",
 	"dateformat":  "use formats = {'column': '%d/%m/%Y'} to read, and strftime to write", "timestampformat": "use formats = {'column': '%d/%m/%Y %H:%M'}",
-	"filename": "read each file on its own", "partition_by": "write each part with a COPY of its own",
 	"quote": "only double quotes enclose cells; quotes = false turns them off",
 }
 
@@ -138,6 +137,9 @@ func settingsOf(options []syntax.Item, constants expr.Scope, skip func(name stri
 		}
 		if other, ok := respelled[name]; ok {
 			name = other
+		}
+		if name == "filename" && value == any("true") {
+			value = name
 		}
 		if value == any(`\t`) {
 			value = "\t"

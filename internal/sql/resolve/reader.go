@@ -47,7 +47,7 @@ func (r *resolver) read(f *syntax.Function) algebra.Table {
 		}))
 	}
 	if typed != nil {
-		return withColumns(f, typed, add)
+		return withColumns(f, typed, filenameOf(settings), add)
 	}
 	if names != nil && slices.ContainsFunc(settings, func(e algebra.Entry) bool { return e.Name == "types" }) {
 		algebra.Failf(f.Name.At, "names beside types is not supported; write columns = {'id': 'INTEGER', …}")
@@ -60,18 +60,29 @@ func (r *resolver) read(f *syntax.Function) algebra.Table {
 	return t
 }
 
+// filenameOf returns the name of the column of paths, if the settings ask for one, as a list.
+func filenameOf(settings algebra.Mapping) []string {
+	if i := slices.IndexFunc(settings, func(e algebra.Entry) bool { return e.Name == "filename" }); i >= 0 {
+		return []string{fmt.Sprint(settings[i].Value)}
+	}
+	return nil
+}
+
 // withColumns adds a reader whose option `columns` gives names and types. Those of a CSV file go by their places.
-func withColumns(f *syntax.Function, columns algebra.Mapping, add func(...algebra.Entry) algebra.Table) algebra.Table {
+// Any column of paths follows them.
+func withColumns(f *syntax.Function, columns algebra.Mapping, filename []string, add func(...algebra.Entry) algebra.Table) algebra.Table {
 	var names []string
 	for _, c := range columns {
 		names = append(names, c.Name)
 	}
+	names = append(names, filename...)
 	if readers[f.Name.Text] != "csv" {
 		t := add(algebra.Entry{Name: "columns", Value: names}, algebra.Entry{Name: "types", Value: columns})
 		t.Names = names
 		return t
 	}
 	found := add(algebra.Entry{Name: "all_text", Value: true}).Names
+	found = slices.DeleteFunc(slices.Clone(found), func(name string) bool { return slices.Contains(filename, name) })
 	if len(found) != len(columns) {
 		algebra.Failf(f.Name.At, "columns names %d, and the file has %d", len(columns), len(found))
 	}

@@ -154,7 +154,9 @@ func (p *parser) copyOption() Item {
 	at := p.At()
 	option := Item{Alias: strings.ToLower(p.Name("an option's name")), Value: expr.Fill("true")}
 	p.Accept("=")
-	if p.Key(0) != "," && p.Key(0) != ")" {
+	if option.Alias == "partition_by" && p.Key(0) == "(" {
+		option.Value = expr.CallOf("list_value", bracketedList(p, p.Expression)...)
+	} else if p.Key(0) != "," && p.Key(0) != ")" {
 		option.Value = p.Expression()
 	}
 	option.Value = option.Value.Placed(at)
