@@ -81,11 +81,12 @@ func TestReadersSayWhatAFileIs(t *testing.T) {
 	p := newProject(t, twoRows+"a: {type: write_parquet, input: in, path: p}\nb: {type: write_arrow, input: in, path: a}")
 	p.run()
 	p.write("plain/in.csv", "n\n1\n")
+	p.write("plain/more.csv", "n\n2\n")
 	p.write("book/xl/workbook.xml", "<workbook/>")
 	zipped, tarred := p.archives(os.DirFS(p.path("plain")))
 	workbook, _ := p.archives(os.DirFS(p.path("book")))
 	for content, want := range map[string]string{
-		zipped: "a zip archive; unpack it", tarred: "a tar archive; unpack it", workbook: "a workbook",
+		zipped: "zip archive", tarred: "a tar archive; unpack it", workbook: "a workbook",
 		"\xfd7zXZ\x00\x00\x04": "xz", "BZh91AY&SY\x01": "bzip2", "7z\xbc\xaf\x27\x1c\x00\x04": "7z",
 		"SQLite format 3\x00\x10\x00": "a SQLite database", "checksumDUCK\x40\x00\x00\x00\x00": "a DuckDB database",
 		p.read("p"): "use read_parquet", p.read("a"): "use read_arrow",

@@ -49,6 +49,12 @@ var (
 	}
 )
 
+// The formats that text readers unpack, and that no operator writes.
+var (
+	Zip   = &Type{Name: "a zip archive", cure: unpack, extensions: []string{".zip"}, signatures: []string{"PK\x03\x04", "PK\x05\x06"}}
+	Bzip2 = &Type{Name: "compressed with bzip2", cure: unpack, extensions: []string{".bz2"}, signatures: []string{"BZh?1AY&SY", "BZh?\x17rE8P\x90"}}
+)
+
 // at returns the signature of some bytes at an offset.
 func at(offset int, magic string) string { return strings.Repeat("?", offset) + magic }
 
@@ -70,10 +76,7 @@ var all = []*Type{
 			zipOf("mimetypeapplication/vnd.oasis"), "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
 		},
 	},
-	{
-		Name: "a zip archive", cure: unpack,
-		extensions: []string{".zip"}, signatures: []string{"PK\x03\x04", "PK\x05\x06"},
-	},
+	Zip,
 	{
 		Name: "a tar archive", cure: unpack,
 		extensions: []string{".tar", ".tgz", ".tbz2", ".txz"},
@@ -82,7 +85,7 @@ var all = []*Type{
 	{Name: "a 7z archive", cure: unpack, extensions: []string{".7z"}, signatures: []string{"7z\xbc\xaf\x27\x1c"}},
 	{Name: "a RAR archive", cure: unpack, extensions: []string{".rar"}, signatures: []string{"Rar!\x1a\x07"}},
 	{Name: "compressed with xz", cure: unpack, extensions: []string{".xz", ".lzma"}, signatures: []string{"\xfd7zXZ\x00"}},
-	{Name: "compressed with bzip2", cure: unpack, extensions: []string{".bz2"}, signatures: []string{"BZh?1AY&SY"}},
+	Bzip2,
 	{Name: "compressed with LZ4", cure: unpack, extensions: []string{".lz4"}, signatures: []string{"\x04\x22\x4d\x18"}},
 	{Name: "compressed with Snappy", cure: unpack, extensions: []string{".snappy", ".sz"}, signatures: []string{"\xff\x06\x00\x00sNaPpY"}},
 	{Name: "compressed with Brotli", extensions: []string{".br"}},

@@ -25,7 +25,7 @@ func (b *Body) skipToRest(offset int64) (int64, error) {
 	rest, decoded := b.File.Rest, b.Stream.start < 0
 	b.Line = rest.Before.NextLine
 	switch {
-	case decoded != rest.Before.Decoded:
+	case decoded != rest.Before.Decoded, b.Stream.zipped:
 		return 0, ErrNotInStretches
 	case decoded:
 		_, err := io.CopyN(io.Discard, b.Text, rest.Before.End()-offset)

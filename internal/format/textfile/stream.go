@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/reprise-flow/reprise/internal/format/filetype"
 )
 
 // ByteOrderMark may begin a file, and is no part of its text.
@@ -24,21 +26,24 @@ type Stream struct {
 	// named is the encoding that the stream was opened with.
 	named string
 	// start is where the text begins in the file, or -1 if the file does not hold it byte for byte.
-	start    int64
+	start int64
+	// zipped says that the text is from a zip archive, in which bytes at the end can change what the earlier ones mean.
+	zipped   bool
 	controls atomic.Bool
 }
 
-// Open unpacks gzip and zstd, and decodes by the byte-order mark, else by the named encoding, else as UTF-8.
+// Open unpacks gzip, zstd, bzip2 and zip, and decodes by the byte-order mark, else by the named encoding, else as UTF-8.
+// For zip the file must be an io.SectionReader, or a Source of one.
 func Open(file io.Reader, encodingName string) (*Stream, error) {
 	named, err := findEncoding(encodingName)
 	if err != nil {
 		return nil, err
 	}
-	raw, packed, err := unpack(file)
+	raw, packing, err := unpack(file)
 	if err != nil {
 		return nil, err
 	}
-	t := &Stream{Reader: raw, encoding: named, named: encodingName}
+	t := &Stream{Reader: raw, encoding: named, named: encodingName, zipped: packing == filetype.Zip}
 	switch {
 	case startsWith(raw, ByteOrderMark):
 		t.encoding = encoding.Nop
@@ -47,7 +52,7 @@ func Open(file io.Reader, encodingName string) (*Stream, error) {
 	case startsWith(raw, "\xff\xfe") || startsWith(raw, "\xfe\xff"):
 		t.encoding = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
 	}
-	if packed || t.encoding != encoding.Nop {
+	if packing != nil || t.encoding != encoding.Nop {
 		t.start = -1
 	}
 	if t.encoding != encoding.Nop {

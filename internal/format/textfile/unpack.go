@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bufio"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -18,11 +19,13 @@ const (
 	maxZstdWindow = 128 << 20
 )
 
-// unpack returns a file's content, less any compression with gzip or zstd. It refuses what is known not to be text.
-func unpack(file io.Reader) (content *bufio.Reader, packed bool, err error) {
+// unpack returns a file's content, less any compression with gzip, zstd, bzip2 or zip. It returns the type of that, or
+// nil, and refuses what is known not to be text.
+func unpack(file io.Reader) (content *bufio.Reader, packing *filetype.Type, err error) {
 	content = bufio.NewReaderSize(file, readAhead)
 	var u unpacker
-	switch typeOf(content) {
+	packing = typeOf(content)
+	switch packing {
 	case filetype.Gzip:
 		u.format = "gzip"
 		u.Reader, err = gunzip.NewReader(content)
@@ -30,18 +33,25 @@ func unpack(file io.Reader) (content *bufio.Reader, packed bool, err error) {
 		// A decoder without concurrency starts no goroutine, and so needs no closing.
 		u.format = "zstd"
 		u.Reader, err = zstd.NewReader(content, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	case filetype.Bzip2:
+		u.format = "bzip2"
+		u.Reader = bzip2.NewReader(content)
+	case filetype.Zip:
+		u.format = "zip"
+		if u.Reader, err = openZip(file); err != nil {
+			return nil, nil, err
+		}
 	}
 	if err != nil {
-		return nil, false, u.explain(err)
+		return nil, nil, u.explain(err)
 	}
-	packed = u.Reader != nil
-	if packed {
+	if u.Reader != nil {
 		content = bufio.NewReaderSize(&u, readAhead)
 	}
 	if t := typeOf(content); t != nil {
-		return nil, false, fmt.Errorf("the file is not text, but %s; %s", t.Name, t.Cure())
+		return nil, nil, fmt.Errorf("the file is not text, but %s; %s", t.Name, t.Cure())
 	}
-	return content, packed, nil
+	return content, packing, nil
 }
 
 // typeOf recognizes a file by its first bytes, without consuming them. An I/O error is left for the next read to report.
@@ -73,5 +83,9 @@ func (u *unpacker) explain(err error) error {
 	case errors.Is(err, zstd.ErrWindowSizeExceeded):
 		return fmt.Errorf("the zstd data needs a window of more than the limit of %d MiB; unpack it first", maxZstdWindow>>20)
 	}
-	return fmt.Errorf("the %s data is damaged or cut short: %w", u.format, err)
+	return damaged(u.format, err)
+}
+
+func damaged(format string, cause error) error {
+	return fmt.Errorf("the %s data is damaged or cut short: %w", format, cause)
 }

@@ -26,7 +26,11 @@ var formats = map[string]string{
 
 // formatOf returns the format that a path's ending shows, or "".
 func formatOf(file string) string {
-	return formats[path.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(file), ".gz"), ".zst"))]
+	file = strings.ToLower(file)
+	for _, packed := range []string{".gz", ".zst", ".bz2", ".zip"} {
+		file = strings.TrimSuffix(file, packed)
+	}
+	return formats[path.Ext(file)]
 }
 
 // stem returns the name that a file has as a table.

@@ -103,7 +103,7 @@ func TestMalformedAndAmbiguousFiles(t *testing.T) {
 		"too few cells":       {long + "1", "line 402: the row has only 1 of 2", "`null_padding"},
 		"unclosed quote":      {long + "1,\"2\n3,4\n", "line 402: a quote is never closed", "`quotes"},
 		"text after a quote":  {"a,b\n\"x\"y,1\n", "line 2: text follows", "`quotes"},
-		"zip":                 {"PK\x03\x04\x14\x00\xe3\x91", "the file is not text, but a zip archive", "unpack it"},
+		"zip":                 {"PK\x03\x04\x14\x00\xe3\x91", "the zip data is damaged or cut short", "not a valid zip file"},
 		"Latin-1":             {long + "K\xf6ln,1\n", "line 402: some bytes are not UTF-8", "`encoding`"},
 		"lone surrogate":      {inUTF16(binary.LittleEndian, "\uFEFFa\nb\n") + "\x00\xd8x\x00", "line 3: some bytes", "`encoding`"},
 		"UTF-16 without mark": {inUTF16(binary.LittleEndian, "a,b\n1,2\n"), "line 1", "`encoding`"},

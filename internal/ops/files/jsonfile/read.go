@@ -30,7 +30,7 @@ var jsonFormat = textreader.Format[*json.Survey, *json.Options]{
 }
 
 type readSettings struct {
-	Path              ops.Files             `setting:"path,required" doc:"A file, a folder, a glob or a list of them. Columns are matched by name, and gzip and zstd are unpacked."`
+	Path              ops.Files             `setting:"path,required" doc:"A file, a folder, a glob or a list of them. Columns are matched by name, and gzip, zstd, bzip2 and a zip of one file are unpacked."`
 	Columns           []ops.Column          `setting:"columns" doc:"The columns to give, in order. By default all."`
 	Types             []ops.Entry[vec.Type] `setting:"types" doc:"The type of a column, in place of the inferred one. A value that does not fit fails the run."`
 	Partitions        *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
