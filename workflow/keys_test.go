@@ -16,6 +16,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/reprise-flow/reprise/internal/format/arrow"
+	"github.com/reprise-flow/reprise/internal/format/xlsx"
 	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/plan"
@@ -33,6 +34,8 @@ var edits = map[string]struct{ base, changes string }{
 		replace_surrogates: true | skip_cut_off: true | partitions: false | filename: f | filename: g | time_types: true`},
 	"read_parquet": {"path: a.parquet", "path: b.parquet | columns: [A] | types: {A: text} | partitions: false | filename: f | filename: g | time_types: true"},
 	"read_arrow":   {"path: a.arrow", "path: b.arrow | columns: [A] | types: {A: text} | partitions: false | filename: f | filename: g | time_types: true"},
+	"read_excel": {"path: a.xlsx", `path: b.xlsx | sheet: Data | range: A1:A9 | skip: 0 | header: false | columns: [A] | types: {A: text} |
+		all_text: true | partitions: false | filename: f | filename: g`},
 	"values": {"columns: {a: text}; rows: [[x], [y]]", `columns: {b: text} | columns: {a: bytes} | rows: [[y], [x]] | rows: ["x], [y"] |
 		rows: [[null]] | rows: [["null"]] | rows: [["(null)"]] | rows: [[""]]`},
 	"sql":      {`query: from "in" where a > 7`, `file: a.sql; query: | file: b.sql; query: | query: from "in" where a > 8 | query: from other where a > 7`},
@@ -82,6 +85,9 @@ func TestEverySettingIsInTheKey(t *testing.T) {
 		var file bytes.Buffer
 		w, err := arrow.NewWriter(&file, vec.Schema{{Name: "A", Type: vec.Int}, {Name: name, Type: vec.Int}})
 		must(t, errors.Join(err, w.Close(), os.WriteFile(filepath.Join(dir, name[:1]+".arrow"), file.Bytes(), 0o666)))
+		file.Reset()
+		w, err = xlsx.NewWriter(&file, vec.Schema{{Name: "A", Type: vec.Int}, {Name: name, Type: vec.Int}}, "Data")
+		must(t, errors.Join(err, w.Close(), os.WriteFile(filepath.Join(dir, name[:1]+".xlsx"), file.Bytes(), 0o666)))
 	}
 	for _, name := range []string{"a.py", "b.py"} {
 		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))

@@ -21,10 +21,11 @@ var unsupportedTypes = suggest.Unsupported{
 	{Names: "read_tsv read_text write_tsv", Advice: "use read_csv or write_csv, with a `delimiter`"},
 	{Names: "read_jsonl read_ndjson write_jsonl write_ndjson", Advice: "use read_json or write_json"},
 	{Names: "read_feather read_ipc write_feather write_ipc", Advice: "use read_arrow or write_arrow"},
+	{Names: "read_xlsx write_xlsx", Advice: "use read_excel or write_excel"},
 	{Advice: "do it in a python step", Names: `
-		read_excel read_xlsx read_xml read_html read_avro read_orc read_delta read_iceberg read_url read_http read_blob
+		read_xml read_html read_avro read_orc read_delta read_iceberg read_url read_http read_blob
 		read_database read_sql read_sqlite read_postgres read_mysql read_duckdb
-		write_excel write_xlsx write_xml write_html write_avro write_orc write_delta write_iceberg
+		write_xml write_html write_avro write_orc write_delta write_iceberg
 		write_database write_sql write_sqlite write_postgres write_mysql write_duckdb
 		chart plot transpose describe shell r`},
 }

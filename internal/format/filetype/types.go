@@ -17,7 +17,7 @@ type Type struct {
 
 const (
 	unpack     = "unpack it first"
-	saveSheet  = "save its sheet as CSV first"
+	saveSheet  = "use read_excel if it is .xlsx, or else save it as that first"
 	exportRows = "export its rows as CSV or Parquet first"
 )
 
@@ -39,7 +39,9 @@ var (
 		Name: "an Arrow file", Reader: "read_arrow", Writer: "write_arrow",
 		extensions: []string{".arrow", ".feather", ".ipc"}, signatures: []string{"ARROW1\x00\x00", "FEA1\x00"},
 	}
-	Gzip = &Type{
+	// Excel has no signature, since other office documents begin in the same way.
+	Excel = &Type{Name: "an Excel workbook", Reader: "read_excel", Writer: "write_excel", extensions: []string{".xlsx"}}
+	Gzip  = &Type{
 		Name: "compressed with gzip", cure: unpack,
 		extensions: []string{".gz", ".gzip"}, signatures: []string{"\x1f\x8b"},
 	}
@@ -63,14 +65,14 @@ func zipOf(member string) string { return "PK\x03\x04" + at(26, member) }
 
 // all has a format before any that it is a special case of.
 var all = []*Type{
-	CSV, JSON, Parquet, Arrow, Gzip, Zstd,
+	CSV, JSON, Parquet, Arrow, Excel, Gzip, Zstd,
 	{
 		Name: "an Arrow stream", Reader: "read_arrow",
 		extensions: []string{".arrows"}, signatures: []string{"\xff\xff\xff\xff"},
 	},
 	{
 		Name: "a workbook or another office document", cure: saveSheet,
-		extensions: []string{".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers", ".docx"},
+		extensions: []string{".xlsm", ".xlsb", ".xls", ".ods", ".numbers", ".docx"},
 		signatures: []string{
 			zipOf("[Content_Types].xml"), zipOf("_rels/"), zipOf("docProps/"), zipOf("xl/"),
 			zipOf("mimetypeapplication/vnd.oasis"), "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",

@@ -17,11 +17,13 @@ import (
 var readers = map[string]string{
 	"read_csv": "csv", "read_csv_auto": "csv", "read_parquet": "parquet", "parquet_scan": "parquet", "read_arrow": "arrow",
 	"read_json": "json", "read_json_auto": "json", "read_ndjson": "json", "read_ndjson_auto": "json",
+	"read_xlsx": "excel", "read_excel": "excel",
 }
 
 var formats = map[string]string{
 	".csv": "csv", ".tsv": "csv", ".psv": "csv", ".tab": "csv", ".txt": "csv", ".parquet": "parquet", ".pq": "parquet",
 	".json": "json", ".jsonl": "json", ".ndjson": "json", ".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow",
+	".xlsx": "excel",
 }
 
 // formatOf returns the format that a path's ending shows, or "".
@@ -162,15 +164,18 @@ func Writer(c syntax.Command, constants expr.Scope) (kind string, settings algeb
 			format = strings.ToLower(optionValue(option, constants).String(0))
 		}
 	}
-	if format == "" {
+	switch {
+	case format == "":
 		format = "csv"
-	} else if formats["."+format] != format {
-		algebra.Failf(c.At, "the format %s is not supported; COPY writes csv, json, parquet and arrow", format)
+	case format == "xlsx" || format == "excel":
+		format = "excel"
+	case formats["."+format] != format:
+		algebra.Failf(c.At, "the format %s is not supported; COPY writes csv, json, parquet, arrow and xlsx", format)
 	}
 	isArray := false
-	settings = settingsOf(c.Options, constants, func(name string, _ any) bool {
+	settings = settingsOf(c.Options, constants, func(name string, value any) bool {
 		isArray = isArray || name == "array"
-		return name == "format"
+		return name == "format" || format == "excel" && name == "header" && (value == any("true") || value == any("1"))
 	})
 	for i, e := range settings {
 		if e.Name == "compression" {

@@ -64,7 +64,7 @@ func (r *resolver) named(t *syntax.Named, outer *scope) (*relation, []field) {
 		}
 	}
 	if isUnknown && t.Quoted {
-		err = errors.New("the path's ending does not tell its format; call read_csv, read_parquet, read_json or read_arrow")
+		err = errors.New("the path's ending does not tell its format; call read_csv, read_parquet, read_json, read_arrow or read_xlsx")
 	} else if isUnknown {
 		err = suggest.Unknown("table", t.Text, append(ctes, unknown.Known...))
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 var unsupportedFunctions = suggest.Unsupported{
-	{Names: "read_xlsx read_text read_blob read_json_objects read_avro iceberg_scan delta_scan postgres_scan sqlite_scan mysql_scan", Advice: "read it in a python step"},
+	{Names: "read_text read_blob read_json_objects read_avro iceberg_scan delta_scan postgres_scan sqlite_scan mysql_scan", Advice: "read it in a python step"},
 	{Names: "glob repeat repeat_row query query_table json_each json_tree sniff_csv parquet_metadata parquet_schema summary"},
 }
 
