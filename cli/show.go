@@ -110,7 +110,14 @@ func (s *session) runFor(ctx context.Context, name string, unread error) (option
 
 // compute runs the workflow up to one query or CTE, and prints its rows.
 func (s *session) compute(ctx context.Context, options client.Options, f showFlags) error {
-	name := options.Until[0]
+	return s.afterRun(ctx, options, func(report *client.Report) error {
+		result, err := s.client.Result(ctx, s.workflow, report.Run, options.Until[0])
+		return s.printResult(result, err, f)
+	})
+}
+
+// afterRun runs the workflow without a summary. If that succeeds, it does something while the run's outputs are pinned.
+func (s *session) afterRun(ctx context.Context, options client.Options, do func(*client.Report) error) error {
 	report, err := s.follow(ctx, options)
 	if report == nil {
 		return err
@@ -120,8 +127,7 @@ func (s *session) compute(ctx context.Context, options client.Options, f showFla
 	if err != nil {
 		return err
 	}
-	result, err := s.client.Result(ctx, s.workflow, report.Run, name)
-	return s.printResult(result, err, f)
+	return do(report)
 }
 
 // printResult prints and releases a result, or else returns the error from opening it with its cure.

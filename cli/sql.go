@@ -81,15 +81,10 @@ func shieldComments(args []string) []string {
 
 // query runs a script, and prints nothing on standard output but the rows of its bare queries.
 func (s *session) query(ctx context.Context, options client.Options, f showFlags) error {
-	report, err := s.follow(ctx, options)
-	if report == nil {
-		return err
-	}
-	defer s.client.Release(ctx, report.Run) //nolint:errcheck // the pins lapse by themselves
-	s.warnOf(report)
-	if err != nil {
-		return err
-	}
+	return s.afterRun(ctx, options, func(report *client.Report) error { return s.printQueries(ctx, report, f) })
+}
+
+func (s *session) printQueries(ctx context.Context, report *client.Report, f showFlags) error {
 	var written []string
 	for _, step := range report.Steps {
 		written = append(written, step.Writes...)

@@ -64,7 +64,7 @@ type (
 	}
 	countedAggregate struct {
 		wrapper `setting:"-"`
-		GroupBy []ops.Column          `setting:"group_by"`
+		GroupBy []ops.GroupKey        `setting:"group_by"`
 		Columns []ops.Entry[ops.Expr] `setting:"columns"`
 	}
 	countedSort struct {
