@@ -35,7 +35,7 @@ const mistakes = `
 	select •'é => never closed
 	select (select •sum(t.a) from u) from t => an aggregate of the outer query's columns
 	select random() r, •r + 1 from t => r is random
-	from t •positional join u => POSITIONAL JOIN is not supported
+	from t asof semi join •u using (a) => ASOF is supported only as
 	from t using sample •200% => fraction
 	from t left join u on •exists (select 1 where b = c) => reads both sides of a left join
 	from read_csv('a.csv', ignore_errors = •true) => ignore_errors is not supported

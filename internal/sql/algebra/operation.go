@@ -33,7 +33,7 @@ type Project struct{ Assignments []Assignment }
 // Filter keeps the rows for which a condition is true.
 type Filter struct{ Where *expr.Node }
 
-// Join has the Kind of the join operator, but never right. On is nil for a cross join. The right input may read the
+// Join has the Kind of a syntax.Join, but never right or cross. On is nil for a cross join. The right input may read the
 // columns of the left.
 type Join struct {
 	Kind string

@@ -130,6 +130,9 @@ func isLateral(r *relation) bool { return slices.ContainsFunc(r.Inputs[1].Free, 
 
 // fixedJoin lowers a join whose sides cannot change places with other tables, and then applies some further conditions.
 func (l *Lowerer) fixedJoin(r *relation, j *algebra.Join, where []*expr.Node, d *domain) table {
+	if needsNumbers(j.Kind) {
+		return l.restrict(l.numberedJoin(r, j), where)
+	}
 	var early []*expr.Node
 	if j.Kind != "full" {
 		early, where = divide(where, func(c *expr.Node) bool { return readsOnly(c, r.Inputs[0], r) })

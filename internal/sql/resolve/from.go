@@ -135,7 +135,7 @@ func (r *resolver) join(j *syntax.Join, outer *scope) (*relation, []field) {
 	operation := &algebra.Join{Kind: j.Kind}
 	if j.On != nil {
 		operation.On = r.plain(j.On, outer.inner(fields), "ON")
-	} else if j.Kind != "cross" {
+	} else if j.Natural || j.Using != nil {
 		operation.On, fields = using(j, leftFields, rightFields)
 	}
 	switch j.Kind {
@@ -175,7 +175,7 @@ func using(j *syntax.Join, left, right []field) (on *expr.Node, fields []field) 
 		}
 		conditions = append(conditions, expr.Fill(comparison, a.read(name.At), b.read(name.At)))
 		merged := field{name: a.name, column: a.column, value: a.value}
-		switch j.Kind {
+		switch strings.TrimPrefix(j.Kind, "asof_") {
 		case "right":
 			merged.column, merged.value = b.column, b.value
 		case "full":

@@ -25,7 +25,7 @@ func (p *parser) joined() Table {
 			}
 			return left
 		}
-		if j.Natural || j.Kind == "cross" {
+		if j.Natural || j.Kind == "cross" || j.Kind == "positional" {
 			j.Right = p.table()
 		} else {
 			j.Right = p.joined()
@@ -36,15 +36,14 @@ func (p *parser) joined() Table {
 }
 
 func (p *parser) joinKind() (kind string) {
-	p.refuse("number each side's rows with row_number(), and join on that", "positional", "join")
 	if p.Accept("asof") {
-		switch p.joinKind() {
+		switch kind = p.joinKind(); kind {
 		case "inner":
 			return "asof"
-		case "left":
-			return "asof_left"
+		case "left", "right", "full":
+			return "asof_" + kind
 		}
-		p.Failf("ASOF is supported only as ASOF JOIN and ASOF LEFT JOIN")
+		p.Failf("ASOF is supported only as an inner, left, right or full join")
 	}
 	switch kind = p.Key(0); kind {
 	case "join":
@@ -52,7 +51,7 @@ func (p *parser) joinKind() (kind string) {
 	case "left", "right", "full":
 		p.Skip()
 		p.Accept("outer")
-	case "inner", "cross", "semi", "anti":
+	case "inner", "cross", "semi", "anti", "positional":
 		p.Skip()
 	default:
 		return ""

@@ -96,7 +96,7 @@ type Aliased struct {
 	Columns []Name
 }
 
-// Join has a Kind as the join operator does. A comma is a cross join.
+// Join has a Kind as the join operator does, or positional, asof_right or asof_full. A comma is a cross join.
 type Join struct {
 	At          expr.Position
 	Kind        string
