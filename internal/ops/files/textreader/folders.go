@@ -5,11 +5,6 @@ import (
 	"github.com/reprise-flow/reprise/internal/ops/files/partition"
 )
 
-// AddFolders is AddPathColumns for a reader that has no setting `filename`.
-func (c *Columns) AddFolders(b *ops.Binder, path ops.Files, partitions *bool) *partition.Folders {
-	return c.AddPathColumns(b, path, partitions, nil)
-}
-
 // AddPathColumns appends the columns that only paths give: the one that `filename` names, and those of key=value folders.
 func (c *Columns) AddPathColumns(b *ops.Binder, path ops.Files, partitions *bool, filename *string) *partition.Folders {
 	folders := partition.Find(b, path, partitions)
