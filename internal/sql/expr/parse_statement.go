@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/reprise-flow/reprise/internal/vec"
 )
 
 // This file lends the parser to the grammar of statements, and reads the operands that only statements have.
@@ -99,9 +97,6 @@ func (p Parser) Order() Order { return p.inner.order() }
 
 // Direction reads what may follow the expression of a sort's key.
 func (p Parser) Direction() Order { return p.inner.direction(nil) }
-
-// Type reads a type.
-func (p Parser) Type() vec.Type { return p.inner.typeName() }
 
 // Window reads the definition of a named window, as a call without a name that is made over it.
 func (p Parser) Window() *Node {

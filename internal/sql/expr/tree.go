@@ -89,21 +89,15 @@ func (n *Node) textIf(f form) string {
 	return n.text
 }
 
-// Column returns the name of a column, and "" for any other node. Field, Function, Parameter, Number, Comparison and
-// Keyword do the same for their forms.
+// Column returns the name of a column, and "" for any other node. Function, Number, Comparison and Keyword do the
+// same for their forms.
 func (n *Node) Column() string { return n.textIf(formColumn) }
 
 // IsQuoted reports whether the node is a column in double quotes.
 func (n *Node) IsQuoted() bool { return n.quoted }
 
-// Field returns the name after a dot.
-func (n *Node) Field() string { return n.textIf(formField) }
-
 // Function returns the name of a call, in lower case.
 func (n *Node) Function() string { return n.textIf(formCall) }
-
-// Parameter returns the name after $.
-func (n *Node) Parameter() string { return n.textIf(formParam) }
 
 // Number returns the digits of a literal.
 func (n *Node) Number() string { return n.textIf(formNumber) }
