@@ -16,6 +16,7 @@ import (
 // before that folder's, and from that folder.
 var rows = [][]string{
 	{"proto", "internal/suggest", "internal/graph", "internal/lazy", "internal/prefetch"},
+	{"internal/weburl"},
 	{"internal/vec", "internal/format/filetype", "internal/format/jsonscan", "internal/net"},
 	{"internal/files", "internal/sql"},
 	{"internal/exec", "internal/observe"},

@@ -33,7 +33,9 @@ type Plan struct {
 	Operators []string
 	// Queries names its sql operators and their CTEs. Each is the Owner of the steps that do its work.
 	Queries []string
-	// Types lists the types of those, each once.
+	// Set holds the values that were given to parameters, as a report may keep them: without the secrets of URLs.
+	Set map[string]string
+	// Types lists the types of its operators, each once.
 	Types []Use
 	// Warnings holds what operators said while they were bound, each after its operator's place.
 	Warnings []string

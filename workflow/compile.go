@@ -16,6 +16,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/ops/loop"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/internal/weburl"
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
 )
@@ -30,6 +31,9 @@ type Options struct {
 	Set map[string]string
 	// Until keeps only these operators and their ancestors.
 	Until []string
+	// Force names the operators whose URLs are downloaded again. With NoCache all are, and nothing is remembered of them.
+	Force   []string
+	NoCache bool
 	// Now is the value of now().
 	Now time.Time
 	// Rewrites are applied in order. Without any, the workflow runs as it is written.
@@ -65,6 +69,7 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 	}
 	c := &compiler{parser: p, options: o, plan: &plan.Plan{Name: p.name(top)}, last: map[*declared]int{}, nodes: map[*declared]int{}, found: map[string][]source.File{}, twins: map[string]int{}}
 	c.releasedTwins = map[string]int{}
+	c.unfetched = map[string]error{}
 	c.facts = &facts{behind: o.Memory, known: map[string][]byte{}}
 	maps.Copy(c.found, o.files)
 	c.attached = map[string][]byte{}
@@ -75,13 +80,18 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 	c.constants = p.constants()
 	c.plan.Warnings = slices.Clone(o.warnings)
 	written := p.operators(top, o.Registry)
-	all := c.expand(ctx, written)
+	taken := p.readQueries(written)
+	for _, d := range written {
+		c.noteForced(d)
+	}
+	all := c.expand(ctx, written, taken)
 	if err := cmp.Or(ctx.Err(), c.changed); err != nil {
 		return nil, err
 	}
 	inOrder(all, o.order)
 	c.plan.Operators = namesOf(all)
 	c.plan.Queries = queryNames(written)
+	c.plan.Set = c.concealedSet(written)
 	_, c.plan.Named = top.get("name")
 	if o.files == nil {
 		p.checkTargets(all)
@@ -142,6 +152,9 @@ type compiler struct {
 	found    map[string][]source.File
 	facts    *facts
 	attached map[string][]byte
+	// unfetched has the failures of URLs, by their keys in found. forced lists the paths that --force applies to.
+	unfetched map[string]error
+	forced    []string
 	// samples has, for each step, the ops.Binder.Draws that it passes down.
 	samples []int
 	// twins counts the observed steps that have each recipe, and releasedTwins each released one.
@@ -302,6 +315,7 @@ func (c *compiler) fingerprint(ctx context.Context, d *declared) (all []source.F
 	before := c.problems.count
 	for _, files := range settingsOfType[ops.Files](d) {
 		files.List = nil
+		c.fetchURLs(ctx, d, files.Patterns)
 		for _, pattern := range files.Patterns {
 			found, err := c.find(ctx, d, pattern)
 			if err != nil && c.options.Node != "" {
@@ -328,6 +342,9 @@ func (c *compiler) patterns(d *declared) (all []string) {
 }
 
 func (c *compiler) find(ctx context.Context, d *declared, pattern string) ([]source.File, error) {
+	if weburl.Is(pattern) {
+		return c.found[urlKey(d, pattern)], c.unfetched[urlKey(d, pattern)]
+	}
 	if found, known := c.found[pattern]; known {
 		return found, nil
 	}

@@ -140,10 +140,10 @@ func (p *parser) decode(n *yaml.Node, what string, into reflect.Value) {
 			p.errorf(n.Line, "%s is empty", what)
 		}
 	case *ops.Target:
-		name := p.path(n, what)
+		name := p.pathButNoURL(n, what, "cannot be written; a writer takes a local path or an s3:// URL")
 		*v = ops.Target{Name: name, Path: source.Absolute(string(p.document.GetDir()), name), Line: line}
 	case *ops.Path:
-		*v = ops.Path{Name: p.path(n, what), Line: line}
+		*v = ops.Path{Name: p.pathButNoURL(n, what, "is a URL, which only a reader's `path` may be"), Line: line}
 	case *ops.Code:
 		v.Text, _ = p.scalar(n, what)
 		if n.Style == yaml.LiteralStyle && p.file != "" {

@@ -39,8 +39,7 @@ type expander struct {
 }
 
 // expand returns a workflow's operators with the parts of its queries. It leaves out the queries that the run does not need.
-func (c *compiler) expand(ctx context.Context, all []*declared) []*declared {
-	taken := c.readQueries(all)
+func (c *compiler) expand(ctx context.Context, all []*declared, taken operatorNames) []*declared {
 	if !slices.ContainsFunc(all, func(d *declared) bool { return d.query != nil }) {
 		return all
 	}

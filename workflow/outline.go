@@ -1,12 +1,15 @@
 package workflow
 
 import (
+	"cmp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
+	"github.com/reprise-flow/reprise/internal/sql/resolve"
+	"github.com/reprise-flow/reprise/internal/weburl"
 )
 
 // Outline is what a workflow's text says, as far as that can be read. It needs no node, and does not check the workflow.
@@ -80,7 +83,21 @@ func spellNode(n *yaml.Node) string {
 	return strings.TrimSuffix(string(text), "\n")
 }
 
-// Reads returns the paths and globs of the workflow's sources and Python code, as far as its text can be read.
+// pathsOf returns the paths, globs and URLs of the tables that an operator reads.
+func (p *parser) pathsOf(d *declared) (all []resolve.Read) {
+	if d.query != nil {
+		return d.query.paths(expr.Scope{Params: p.constants(), Now: p.now})
+	}
+	for _, files := range settingsOfType[ops.Files](d) {
+		for _, pattern := range files.Patterns {
+			all = append(all, resolve.Read{Path: pattern, Refresh: refreshOf(d)})
+		}
+	}
+	return all
+}
+
+// Reads returns the paths, globs and URLs of the workflow's sources and code, as far as its text can be read. It leaves out the URLs
+// that `refresh` spares from being asked for.
 func (w *Workflow) Reads(registry *ops.Registry, set map[string]string) (patterns []string) {
 	document := w.WithCode(set)
 	p := newParser(document)
@@ -90,11 +107,10 @@ func (w *Workflow) Reads(registry *ops.Registry, set map[string]string) (pattern
 	all := p.operators(top, registry)
 	p.readQueries(all)
 	for _, d := range all {
-		if d.query != nil {
-			patterns = append(patterns, d.query.paths(expr.Scope{Params: p.constants(), Now: p.now})...)
-		}
-		for _, files := range settingsOfType[ops.Files](d) {
-			patterns = append(patterns, files.Patterns...)
+		for _, read := range p.pathsOf(d) {
+			if !weburl.Is(read.Path) || cmp.Or(read.Refresh, always) == always {
+				patterns = append(patterns, read.Path)
+			}
 		}
 		for _, path := range settingsOfType[*ops.Path](d) {
 			if *path != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/internal/weburl"
 )
 
 const namePattern = `[\pL_][\pL\pN_]*`
@@ -221,4 +222,14 @@ func (p *parser) path(n *yaml.Node, what string) string {
 		p.errorf(n.Line, "%s is empty", what)
 	}
 	return text
+}
+
+// pathButNoURL is path for a setting that takes no http(s):// URL. The refusal follows such a URL in the problem.
+func (p *parser) pathButNoURL(n *yaml.Node, what, refusal string) string {
+	path := p.path(n, what)
+	if weburl.Is(path) {
+		p.errorf(n.Line, "%s: %s %s", what, weburl.Name(path), refusal)
+		return ""
+	}
+	return path
 }

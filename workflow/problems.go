@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise-flow/reprise/internal/weburl"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
@@ -28,6 +29,7 @@ func (p *problems) add(line int, operator string, problem error) {
 }
 
 func (p *problems) keep(problem *pb.Problem) {
+	problem.Message = weburl.Mask(problem.Message)
 	if p.count++; p.count <= maxProblems {
 		p.list = append(p.list, problem)
 	}

@@ -98,8 +98,8 @@ func (p *parser) attachment(path string) (content []byte, ok bool) {
 	return nil, false
 }
 
-// paths returns the paths and globs that a query reads, as far as they can be told.
-func (q *query) paths(constants expr.Scope) (all []string) {
+// paths returns what a query reads, as far as that can be told.
+func (q *query) paths(constants expr.Scope) (all []resolve.Read) {
 	for _, t := range q.Tables {
 		if reader := resolve.ReaderOf(t); reader != nil {
 			all = append(all, resolve.Paths(reader, constants)...)

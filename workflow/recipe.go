@@ -36,7 +36,7 @@ func describeSettings(d *declared, identity string, params map[string]expr.Const
 // describeUnkeyed returns an operator's plan.Step.Stated and Released, given what it depends on beyond its settings. They
 // are nil if its key leaves nothing out.
 func describeUnkeyed(d *declared, identity string, params map[string]expr.Constant, depended plan.Recipe) (stated, released plan.Recipe) {
-	if !slices.ContainsFunc(fieldsOf(d.settings), func(f field) bool { return f.unkeyed }) {
+	if !slices.ContainsFunc(fieldsOf(d.settings), func(f field) bool { return f.unkeyed }) || hasNoRefresh(d) {
 		return nil, nil
 	}
 	stated = describeWanted(d, identity, params, func(field) bool { return true }).recipe

@@ -17,6 +17,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/sql/resolve"
 	"github.com/reprise-flow/reprise/internal/sql/syntax"
 	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/internal/weburl"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
@@ -186,7 +187,7 @@ func (s *script) name() {
 			wanted := cmp.Or(st.Name.Text, ResultName)
 			if st.Verb == syntax.Copy {
 				_, _, file := resolve.Writer(st.Command, s.scope())
-				wanted = filepath.Base(file)
+				wanted = filepath.Base(weburl.Name(file))
 			}
 			st.name = taken.take(wanted)
 		}

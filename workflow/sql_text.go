@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/reprise-flow/reprise/internal/sql/expr"
+	"github.com/reprise-flow/reprise/internal/weburl"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
@@ -66,7 +67,8 @@ func (s *sqlText) problem(operator string, err error) *pb.Problem {
 	}
 	text, line, offset := s.locate(placed.At)
 	text = strings.ReplaceAll(text, "\t", " ")
-	before, after := []rune(text[:offset]), []rune(text[offset:])
+	masked, column := []rune(weburl.Mask(text)), utf8.RuneCountInString(text[:offset])
+	before, after := masked[:column], masked[column:]
 	if s.file != "" {
 		problem.Line, problem.Column = int32(line), int32(len(before)+1)
 	}

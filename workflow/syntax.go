@@ -91,5 +91,5 @@ func (p *parser) syntax(err error) {
 		line = 1 // the library leaves out the first line's number
 	}
 	p.errorf(line, "not valid YAML: %s; check the indentation from here on, and put '…' around a value that begins with "+
-		`a quote, %%, @ or *, that holds ": ", or that holds ${…} inside {…} or […]`, message)
+		`a quote, %%, @ or *, that holds ": ", or that holds ${…} or ? inside {…} or […]`, message)
 }

@@ -18,7 +18,7 @@ func (b *Blueprint) Report() *pb.Report {
 	}
 	if len(isQuery) > 0 {
 		report.Queries = b.Plan.Queries
-		report.Set = b.Plan.Job.GetSet()
+		report.Set = b.Plan.Set
 		report.Until = b.Plan.Job.GetUntil()
 	}
 	for i, step := range b.Plan.Steps {

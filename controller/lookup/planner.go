@@ -204,6 +204,8 @@ func (p *Planner) prepare(ctx context.Context) error {
 	options := p.CompileOptions()
 	options.Set = p.request.Set
 	options.Until = p.request.Until
+	options.Force = p.request.Force
+	options.NoCache = p.request.NoCache
 	options.Now = p.request.Started
 	options.Stash = p.request.Stash
 	compiled, err := workflow.Compile(ctx, p.request.Document, options)

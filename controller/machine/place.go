@@ -3,6 +3,7 @@ package machine
 import (
 	"slices"
 
+	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/workflow"
@@ -55,6 +56,9 @@ func (p *placer) place(step *plan.Step, workers int) []int32 {
 		if len(step.Targets) > 0 {
 			// Writers of files stay on the controller's node. Another node that was given up may wake and finish its work,
 			// and must not then be able to replace a file.
+			member = p.slots[0]
+		} else if slices.ContainsFunc(step.Sources, source.File.IsDownload) {
+			// Only the controller's node has the bytes that the key stands for. The server might give another node others.
 			member = p.slots[0]
 		} else if step.Together {
 			member = p.largest

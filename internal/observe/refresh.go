@@ -56,6 +56,11 @@ func parseAge(text string) (age time.Duration, ok bool) {
 	return age + rest, err == nil && age+rest > 0
 }
 
+// Holds reports whether the setting lets a reader go by what a server answered at some time, and not ask again. By default it does not.
+func (r Refresh) Holds(asked, now time.Time) bool {
+	return r.setting == never || !now.Before(asked) && now.Sub(asked) < r.age
+}
+
 // liveUse is what an execution's observations say about the network and the clock.
 type liveUse struct {
 	// start is zero if the execution was not watched for them, and dateEnds if it did not ask for the date.

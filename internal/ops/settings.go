@@ -111,7 +111,7 @@ type Cell struct {
 	Line Line
 }
 
-// Files is a file, a folder, a glob or a list of them. The key holds the files' contents and order, and not their paths.
+// Files is a file, a folder, a glob, a URL or a list of them. The key holds the files' contents and order, and not their paths.
 type Files struct {
 	Patterns []string
 	Line     Line

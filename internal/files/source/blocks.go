@@ -92,6 +92,10 @@ type hashed struct {
 	read []atomic.Bool
 }
 
+func newHashed(sums blockSums) *hashed {
+	return &hashed{sums: sums, read: make([]atomic.Bool, sums.count())}
+}
+
 // notingReader marks the blocks that are read.
 type notingReader struct {
 	io.ReaderAt

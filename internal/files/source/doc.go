@@ -1,4 +1,4 @@
-// Package source finds the files and S3 objects that a reader names, fingerprints them and opens them, so that a key
+// Package source finds the files, S3 objects and URLs that a reader names, fingerprints them and opens them, so that a key
 // stands for their content and a change during a run is noticed. A Study remembers what readers learn of each content.
 //
 // Errors name the file, except those of a Handle.

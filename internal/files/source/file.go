@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/files/s3"
@@ -24,7 +23,7 @@ var ErrChanged = errors.New("changed while the run was reading it; run again")
 
 // File is one fingerprinted input file.
 type File struct {
-	// Path is absolute, or an s3:// URL. Name is the path as messages show it.
+	// Path is absolute, an s3:// URL, or an http(s):// URL without its password and query. Name is the path as messages show it.
 	Path, Name string
 	Size       int64
 	// Hash stands for the content. Two files with equal content may have different ones only if they are S3 objects.
@@ -35,7 +34,7 @@ type File struct {
 	settled bool
 	// version is zero unless the file is an object that is downloaded whole, and was fingerprinted here.
 	version string
-	// hashed is nil unless the file is local, and its hash was not recalled.
+	// hashed is nil unless the file is local or a download, and its hash was not recalled.
 	hashed *hashed
 }
 
@@ -99,7 +98,7 @@ func (l *look) hashContent(ctx context.Context) error {
 		return changed
 	}
 	l.Hash = sums.hash()
-	l.hashed = &hashed{sums: sums, read: make([]atomic.Bool, sums.count())}
+	l.hashed = newHashed(sums)
 	return err
 }
 
@@ -113,6 +112,9 @@ func (f File) VerifyRead(ctx context.Context) error { return f.verify(ctx, f.has
 func (f File) verify(ctx context.Context, onlyRead bool) error {
 	if s3.IsURL(f.Path) {
 		return f.verifyObject(ctx)
+	}
+	if f.IsDownload() {
+		return f.verifyDownload(ctx, onlyRead)
 	}
 	if err := f.checkStamp(); err != nil || f.settled {
 		return err

@@ -14,26 +14,34 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/files/s3"
 	"github.com/reprise-flow/reprise/internal/suggest"
+	"github.com/reprise-flow/reprise/internal/weburl"
 )
 
 // wildcards are the characters that make a path a glob.
 const wildcards = "*?[{"
 
-// CheckPath refuses a malformed s3:// URL, and a URL of any other scheme.
+// CheckPath refuses a malformed s3:// or http(s):// URL, and a URL of any other scheme.
 func CheckPath(path string) error {
+	if weburl.Is(path) {
+		_, err := weburl.Parse(path)
+		return err
+	}
 	if s3.IsURL(path) {
 		_, err := s3.Parse(path)
 		return err
 	}
 	if scheme, _, isURL := strings.Cut(path, "://"); isURL {
-		return fmt.Errorf("%s:// is not supported; a path is a local file or an s3:// URL", scheme)
+		return fmt.Errorf("%s:// is not supported; a path is a local file, or an s3://, http:// or https:// URL", scheme)
 	}
 	return nil
 }
 
-// Absolute resolves a path that a workflow in dir names. An s3:// URL stays as it is.
+// IsRemote reports whether a path is an s3:// or http(s):// URL.
+func IsRemote(path string) bool { return s3.IsURL(path) || weburl.Is(path) }
+
+// Absolute resolves a path that a workflow in dir names. A URL stays as it is.
 func Absolute(dir, path string) string {
-	if s3.IsURL(path) {
+	if IsRemote(path) {
 		return path
 	}
 	if filepath.IsAbs(path) {

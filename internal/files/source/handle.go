@@ -34,7 +34,7 @@ func (f File) Open(ctx context.Context) (Handle, error) {
 		}
 		return &objectHandle{ctx, f, object}, nil
 	}
-	file, err := openFile(f.Path)
+	file, err := openFile(f.localPath())
 	if err != nil {
 		return nil, withoutPath(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/reprise-flow/reprise/internal/files/s3"
+	"github.com/reprise-flow/reprise/internal/weburl"
 )
 
 // Place is where an absolute path leads, whether or not a file is there yet. Places compare without asking the system again.
@@ -52,6 +53,9 @@ func (p Place) FolderToward(path string) string {
 // Covering returns a test of whether a path, folder or glob in a workflow in dir names the file at a place, or would once that
 // file existed.
 func Covering(dir, pattern string) func(Place) bool {
+	if weburl.Is(pattern) {
+		return func(Place) bool { return false } // no writer takes one
+	}
 	named := Locate(Absolute(dir, pattern))
 	if s3.IsURL(pattern) {
 		return func(p Place) bool { return named.Is(p) || coversObject(pattern, p.resolved) }

@@ -7,6 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/reprise-flow/reprise/internal/files/s3"
+	"github.com/reprise-flow/reprise/internal/weburl"
 )
 
 // Sign returns a signature of a path, or of the files that it names as a glob: a number that changes when any of them is
@@ -16,8 +17,14 @@ func Sign(ctx context.Context, dir, pattern string) uint64 {
 	return signAll(ctx, dir, pattern, names)
 }
 
-// SignTable is Sign for the files that Find gives.
+// signedURLs has the validators of the URLs that have been signed.
+var signedURLs Recent
+
+// SignTable is Sign for the files that Find gives, or for a URL. That is downloaded unless its validators show that it is unchanged.
 func SignTable(ctx context.Context, dir, pattern string) uint64 {
+	if weburl.Is(pattern) {
+		return xxh3.HashString(FetchAll(ctx, &signedURLs, []Fetch{{URL: pattern}})[0].File.Hash) // what fails has no hash
+	}
 	found, _ := Find(ctx, dir, pattern)
 	return signAll(ctx, dir, pattern, found.Names)
 }

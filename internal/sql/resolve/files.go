@@ -9,6 +9,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/sql/syntax"
 	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/internal/weburl"
 )
 
 // This file holds how DuckDB's ways to read and write files become operators and their settings.
@@ -28,7 +29,7 @@ var formats = map[string]string{
 
 // formatOf returns the format that a path's ending shows, or "".
 func formatOf(file string) string {
-	file = strings.ToLower(file)
+	file = strings.ToLower(weburl.Name(file))
 	for _, packed := range []string{".gz", ".zst", ".bz2", ".zip"} {
 		file = strings.TrimSuffix(file, packed)
 	}
@@ -37,7 +38,7 @@ func formatOf(file string) string {
 
 // stem returns the name that a file has as a table.
 func stem(file string) string {
-	name, _, _ := strings.Cut(path.Base(file), ".")
+	name, _, _ := strings.Cut(path.Base(weburl.Name(file)), ".")
 	return name
 }
 
@@ -58,8 +59,11 @@ func ReaderOf(t *syntax.Named) *syntax.Function {
 	return &syntax.Function{Name: syntax.Name{Text: "read_" + format, At: t.At}, Args: []*expr.Node{expr.TextOf(t.Text)}}
 }
 
-// Paths returns the paths and globs that a call reads, as far as they can be told.
-func Paths(f *syntax.Function, constants expr.Scope) (paths []string) {
+// Read is a path, glob or URL that is read, and the reader's setting `refresh` or "".
+type Read struct{ Path, Refresh string }
+
+// Paths returns what a call reads, as far as that can be told.
+func Paths(f *syntax.Function, constants expr.Scope) (paths []Read) {
 	if _, reads := readers[f.Name.Text]; !reads || len(f.Args) == 0 {
 		return nil
 	}
@@ -69,8 +73,14 @@ func Paths(f *syntax.Function, constants expr.Scope) (paths []string) {
 		if !isList {
 			items = []any{value.String(0)}
 		}
+		refresh := ""
+		for _, option := range f.Options {
+			if option.Alias == "refresh" {
+				refresh = optionValue(option, constants).String(0)
+			}
+		}
 		for _, item := range items {
-			paths = append(paths, fmt.Sprint(item))
+			paths = append(paths, Read{fmt.Sprint(item), refresh})
 		}
 	})
 	return paths

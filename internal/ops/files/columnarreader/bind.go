@@ -11,11 +11,12 @@ import (
 
 // Settings are those of read_parquet and read_arrow.
 type Settings struct {
-	Path       ops.Files             `setting:"path,required" doc:"A file, a folder, a glob or a list of them, local or on S3. Their columns are matched by name."`
+	Path       ops.Files             `setting:"path,required" doc:"A file, a folder, a glob, a URL or a list of them. Their columns are matched by name."`
 	Columns    []ops.Column          `setting:"columns" doc:"The columns to give, in this order. The default is all of them."`
 	Types      []ops.Entry[vec.Type] `setting:"types" doc:"A type for each of some columns, in place of the files' own. Naming a timestamp, time or interval drops digits below a microsecond."`
 	Partitions *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
 	Filename   *string               `setting:"filename" doc:"A name for a further column, which holds the path of each row's file."`
+	Refresh    string                `setting:"refresh,unkeyed" doc:"How long the file from a URL is used without asking the server: always (ask on every run, the default), never, or an age such as 6h."`
 	TimeTypes  *bool                 `setting:"time_types" doc:"Whether times of day, durations and intervals are time and interval, and not text or seconds. By default only in files that Reprise wrote."`
 }
 

@@ -26,12 +26,13 @@ var csvFormat = textreader.Format[*csv.Survey, *csv.Options]{
 }
 
 type readSettings struct {
-	Path          ops.Files             `setting:"path,required" doc:"A file, a folder, a glob or a list of them. Columns are matched by name, and gzip, zstd, bzip2 and a zip of one file are unpacked."`
+	Path          ops.Files             `setting:"path,required" doc:"A file, a folder, a glob, a URL or a list of them. Columns are matched by name, and gzip, zstd, bzip2 and a zip of one file are unpacked."`
 	Columns       []ops.Column          `setting:"columns" doc:"The columns to give, in order. By default all."`
 	Types         []ops.Entry[vec.Type] `setting:"types" doc:"The type of a column, in place of the inferred one. A cell that does not fit fails the run."`
 	Formats       []ops.Entry[string]   `setting:"formats" doc:"The strptime pattern of a column of dates or times, such as %d/%m/%Y."`
 	Partitions    *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
 	Filename      *string               `setting:"filename" doc:"A name for a further column, which holds the path of each row's file."`
+	Refresh       string                `setting:"refresh,unkeyed" doc:"How long the file from a URL is used without asking the server: always (ask on every run, the default), never, or an age such as 6h."`
 	TimeTypes     *bool                 `setting:"time_types" doc:"Whether a column of times of day, such as 10:30:00, is a time. By default it is text."`
 	Delimiter     *string               `setting:"delimiter" doc:"One character, or tab. By default whichever of comma, semicolon, tab and bar fits the rows."`
 	Header        bool                  `setting:"header" doc:"Whether the first row names the columns. If not, they are column1, column2 and so on."`

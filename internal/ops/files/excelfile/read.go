@@ -22,7 +22,7 @@ var Read = ops.Definition{
 }
 
 type readSettings struct {
-	Path       ops.Files             `setting:"path,required" doc:"A file, a folder, a glob or a list of them. Columns are matched by name."`
+	Path       ops.Files             `setting:"path,required" doc:"A file, a folder, a glob, a URL or a list of them. Columns are matched by name."`
 	Sheet      string                `setting:"sheet" doc:"The name of the sheet. By default the first that is visible."`
 	Range      *string               `setting:"range" doc:"The cells of the table with its header, such as B3:F100, B3:F or B3. By default the whole sheet."`
 	Skip       *int64                `setting:"skip" doc:"The number of rows above the header. By default a title is looked for, unless range is set."`
@@ -31,6 +31,7 @@ type readSettings struct {
 	Types      []ops.Entry[vec.Type] `setting:"types" doc:"The type of a column, in place of the inferred one. A cell that does not fit fails the run."`
 	AllText    bool                  `setting:"all_text" doc:"Reads every column that is not in types as text."`
 	Filename   *string               `setting:"filename" doc:"A name for a further column, which holds the path of each row's file."`
+	Refresh    string                `setting:"refresh,unkeyed" doc:"How long the file from a URL is used without asking the server: always (ask on every run, the default), never, or an age such as 6h."`
 	Partitions *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
 }
 

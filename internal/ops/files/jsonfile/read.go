@@ -30,11 +30,12 @@ var jsonFormat = textreader.Format[*json.Survey, *json.Options]{
 }
 
 type readSettings struct {
-	Path              ops.Files             `setting:"path,required" doc:"A file, a folder, a glob or a list of them. Columns are matched by name, and gzip, zstd, bzip2 and a zip of one file are unpacked."`
+	Path              ops.Files             `setting:"path,required" doc:"A file, a folder, a glob, a URL or a list of them. Columns are matched by name, and gzip, zstd, bzip2 and a zip of one file are unpacked."`
 	Columns           []ops.Column          `setting:"columns" doc:"The columns to give, in order. By default all."`
 	Types             []ops.Entry[vec.Type] `setting:"types" doc:"The type of a column, in place of the inferred one. A value that does not fit fails the run."`
 	Partitions        *bool                 `setting:"partitions" doc:"Whether folders named key=value give columns. By default they do."`
 	Filename          *string               `setting:"filename" doc:"A name for a further column, which holds the path of each row's file."`
+	Refresh           string                `setting:"refresh,unkeyed" doc:"How long the file from a URL is used without asking the server: always (ask on every run, the default), never, or an age such as 6h."`
 	TimeTypes         *bool                 `setting:"time_types" doc:"Whether strings that are times of day, such as 10:30:00, give a time. By default they are text."`
 	Encoding          string                `setting:"encoding" doc:"The encoding of a file without a byte-order mark, such as windows-1252. By default UTF-8."`
 	Rows              []string              `setting:"rows" doc:"The key of the array of rows in an object that wraps it, or a list of the keys that lead there. An empty list says that nothing wraps the rows."`
