@@ -21,6 +21,7 @@ var rows = [][]string{
 	{"internal/files", "internal/sql"},
 	{"internal/exec", "internal/observe"},
 	{"internal/format", "internal/testkit"},
+	{"internal/database"},
 	{"actor", "storage", "internal/ops"},
 	{"operator", "plan"},
 	{"workflow", "region"},

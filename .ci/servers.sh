@@ -1,8 +1,9 @@
 # shellcheck shell=bash
-# PostgreSQL, PgBouncer and an S3 server for the tests, on Debian or Ubuntu. Source this file in bash, and then:
+# PostgreSQL, PgBouncer, MariaDB and an S3 server for the tests, on Debian or Ubuntu. Source this file in bash, and then:
 #
-#   install_servers   installs what is missing: PostgreSQL and PgBouncer with apt-get, SeaweedFS with micromamba
-#   start_servers     starts them on free loopback ports, and exports REPRISE_TEST_POSTGRES, REPRISE_TEST_PGBOUNCER and REPRISE_TEST_S3
+#   install_servers   installs what is missing: PostgreSQL, PgBouncer and MariaDB with apt-get, SeaweedFS with micromamba
+#   start_servers     starts them on free loopback ports, and exports REPRISE_TEST_POSTGRES, REPRISE_TEST_PGBOUNCER,
+#                     REPRISE_TEST_MYSQL and REPRISE_TEST_S3
 #   stop_servers      ends them and deletes their data
 
 seaweedfs_home=${REPRISE_SEAWEEDFS:-${XDG_CACHE_HOME:-$HOME/.cache}/reprise-ci/seaweedfs}
@@ -21,9 +22,9 @@ install_servers() {
     echo 'create_main_cluster = false' >/etc/postgresql-common/createcluster.d/reprise-ci.conf || return
     DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends postgresql || return
   fi
-  if [[ ! -x /usr/sbin/pgbouncer ]]; then
+  if [[ ! -x /usr/sbin/pgbouncer || ! -x /usr/sbin/mariadbd || ! -x /usr/bin/mariadb ]]; then
     apt-get update -q || return
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends pgbouncer || return
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends pgbouncer mariadb-server-core mariadb-client-core || return
   fi
   if [[ ! -x $seaweedfs_home/bin/weed ]]; then
     if ! command -v micromamba >/dev/null; then
@@ -86,6 +87,19 @@ start_postgres() {
   export REPRISE_TEST_PGBOUNCER=127.0.0.1:$2
 }
 
+start_mariadb() {
+  local port=$1 dir=$servers_dir/mariadb password options
+  password=$(random_word) && mkdir -m 700 "$dir" || return
+  options=(--no-defaults --datadir="$dir/data" --user="$(id -un)" --innodb-flush-log-at-trx-commit=0 --skip-name-resolve)
+  mariadb-install-db "${options[@]}" --force --skip-test-db >"$dir.log" 2>&1 || { cat "$dir.log" >&2 && return 1; }
+  printf '%s\n' "CREATE USER reprise@'127.0.0.1' IDENTIFIED BY '$password';" "GRANT ALL ON *.* TO reprise@'127.0.0.1';" >"$dir/users.sql"
+  /usr/sbin/mariadbd "${options[@]}" --bind-address=127.0.0.1 --port="$port" --socket="$dir/socket" --pid-file="$dir/pid" \
+    --init-file="$dir/users.sql" --character-set-server=utf8mb4 </dev/null >"$dir.log" 2>&1 &
+  mariadb_pid=$!
+  MYSQL_PWD=$password await "$mariadb_pid" "$dir.log" mariadb --no-defaults -h 127.0.0.1 -P "$port" -u reprise -e 'SELECT 1' || return
+  export REPRISE_TEST_MYSQL="mysql://reprise:$password@127.0.0.1:$port/"
+}
+
 # make_bucket succeeds once the bucket exists and the S3 port answers.
 make_bucket() {
   printf 's3.bucket.create -name reprise\ns3.bucket.list\n' |
@@ -113,8 +127,8 @@ start_servers() {
   local ports
   [[ -z ${servers_dir:-} ]] || return 0
   servers_dir=$(mktemp -d) && chmod 711 "$servers_dir" || return
-  mapfile -t ports < <(free_ports 10)
-  start_postgres "${ports[@]:0:2}" && start_s3 "${ports[@]:2}"
+  mapfile -t ports < <(free_ports 11)
+  start_postgres "${ports[@]:0:2}" && start_mariadb "${ports[2]}" && start_s3 "${ports[@]:3}"
 }
 
 stop_servers() {
@@ -122,7 +136,8 @@ stop_servers() {
   # The data is thrown away, so none needs to shut down in good order. SIGQUIT makes PostgreSQL end its children.
   if [[ -n ${postgres_pid:-} ]] && kill -QUIT "$postgres_pid"; then wait "$postgres_pid" || true; fi 2>/dev/null
   if [[ -n ${pgbouncer_pid:-} ]] && kill -KILL "$pgbouncer_pid"; then wait "$pgbouncer_pid" || true; fi 2>/dev/null
+  if [[ -n ${mariadb_pid:-} ]] && kill -KILL "$mariadb_pid"; then wait "$mariadb_pid" || true; fi 2>/dev/null
   if [[ -n ${s3_pid:-} ]] && kill -KILL "$s3_pid"; then wait "$s3_pid" || true; fi 2>/dev/null
   rm -rf "$servers_dir"
-  unset servers_dir postgres_pid pgbouncer_pid s3_pid REPRISE_TEST_POSTGRES REPRISE_TEST_PGBOUNCER REPRISE_TEST_S3
+  unset servers_dir postgres_pid pgbouncer_pid mariadb_pid s3_pid REPRISE_TEST_POSTGRES REPRISE_TEST_PGBOUNCER REPRISE_TEST_MYSQL REPRISE_TEST_S3
 }

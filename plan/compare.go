@@ -66,7 +66,7 @@ func (p *Plan) compareWritten(next *Plan) (d Difference, err error) {
 	moved := !bytes.Equal(p.Job.Document.Dir, next.Job.Document.Dir)
 	for i, old := range p.Steps {
 		now := next.Steps[i]
-		if moved && (old.Observed || len(old.Targets) > 0) {
+		if moved && (old.Observed || old.Writes()) {
 			return d, fmt.Errorf("the file is in another folder than the run's, so the paths of %s would mean other files", old.Operator)
 		}
 		if setting := changedCommon(old, now); setting != "" {

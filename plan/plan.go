@@ -137,6 +137,9 @@ func (p Port) Keys() []string {
 	return keys
 }
 
+// Writes reports whether the step writes a file or a database's table.
+func (s *Step) Writes() bool { return len(s.Targets) > 0 || s.Table != nil }
+
 // stated returns all that the step's settings say, whether it is in the key or not.
 func (s *Step) stated() Recipe {
 	if s.Stated != nil {

@@ -100,7 +100,7 @@ func (p *Plan) project(floor *Plan) {
 	needed := p.neededColumns(floor)
 	p.markReadWhole(needed)
 	// Below such a step, a port cannot count on having all of its columns either.
-	projected := p.atOrBelow(func(_ int, s *Step) bool { return s.Projected })
+	projected := p.atOrBelow(func(_ int, s *Step) bool { return s.Projected || s.Narrows })
 	avoidable := p.atOrBelow(func(_ int, s *Step) bool { return s.hasAvoidableFailure() })
 	for i, step := range p.Steps {
 		// A small file's copy stays whole, since it is only given up if a value does not fit.
@@ -217,10 +217,10 @@ func (p *Plan) passesAll(step *Step) bool {
 // staysWhole reports whether a port that is not required has all of its columns, however few are needed below.
 func (p *Plan) staysWhole(step *Step, output int, needed []vec.Columns) bool {
 	asked := step.Ports[output].Alias != "" && step.Save != nil && *step.Save
-	if asked || step.Observed {
+	if asked || step.Observed && !step.Narrows {
 		return true
 	}
-	if !step.Outputs[output].Blocking {
+	if !step.Outputs[output].Blocking || step.Narrows {
 		return false
 	}
 	// A step such as an aggregate takes no more input for all of its columns, and an edit below may want another.

@@ -229,7 +229,7 @@ func (w *worker) resume() error {
 // fence comes before each call in which a writer may put its file in place. It fails if the cluster has given up on the
 // run, so that a node that was frozen and then woke cannot replace a later run's file.
 func (w *worker) fence() error {
-	if w.fragment.Exchange == nil || w.stage.task == nil || len(w.stage.step.Targets) == 0 || !w.inputsEnded() {
+	if w.fragment.Exchange == nil || w.stage.task == nil || !w.stage.step.Writes() || !w.inputsEnded() {
 		return nil
 	}
 	return w.fragment.Standing(w.fragment.context, w.fragment.order.Ref.Run)

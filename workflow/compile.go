@@ -31,7 +31,8 @@ type Options struct {
 	Set map[string]string
 	// Until keeps only these operators and their ancestors.
 	Until []string
-	// Force names the operators whose URLs are downloaded again. With NoCache all are, and nothing is remembered of them.
+	// Force names the operators that ask their servers again, whatever `refresh` says. With NoCache all do, and nothing is
+	// remembered of URLs.
 	Force   []string
 	NoCache bool
 	// Now is the value of now().
@@ -56,6 +57,14 @@ type Options struct {
 	restriction *restriction
 	// warnings are those of an earlier compilation, which found the files.
 	warnings []string
+}
+
+// run returns the ops.Binder.Run. A run has one instant however often it is compiled.
+func (o Options) run() string {
+	if o.Now.IsZero() {
+		return ""
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, o.Now.UnixNano())))
 }
 
 // Compile checks a workflow, fingerprints its sources, and returns its steps and keys. If only a run can tell some
@@ -112,6 +121,7 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 	}
 	if o.files == nil {
 		p.checkFolderTargets(ordered)
+		c.checkTables(ordered)
 	}
 	if err := p.problems.err(); err != nil {
 		return nil, err
@@ -283,6 +293,7 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 func (c *compiler) newBinder(ctx context.Context, d *declared) *ops.Binder {
 	return &ops.Binder{
 		Dir: string(c.document.GetDir()), Attached: c.attached, Learned: c.options.learned[d.name],
+		Name: d.name, Run: c.options.run(), Afresh: c.options.NoCache || slices.Contains(c.options.Force, d.name),
 		Context: ctx, Remote: c.options.remote, Memory: c.facts, Stash: c.options.Stash, Lines: d.lines,
 		Warn:   func(message string) { c.plan.Warnings = append(c.plan.Warnings, c.where(d)+": "+message) },
 		Report: func(at ops.Line, problem error) { c.report(d, at, problem) },

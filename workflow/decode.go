@@ -107,7 +107,7 @@ func holdsExpressions(t reflect.Type) bool {
 	if isEntry(t) {
 		return holdsExpressions(t.Field(entryValue).Type)
 	}
-	return t == reflect.TypeFor[ops.Expr]() || t == reflect.TypeFor[ops.SortKey]()
+	return t == reflect.TypeFor[ops.Expr]() || t == reflect.TypeFor[ops.SortKey]() || t == reflect.TypeFor[ops.ForeignSQL]()
 }
 
 // The fields of an ops.Entry.
@@ -144,6 +144,10 @@ func (p *parser) decode(n *yaml.Node, what string, into reflect.Value) {
 		*v = ops.Target{Name: name, Path: source.Absolute(string(p.document.GetDir()), name), Line: line}
 	case *ops.Path:
 		*v = ops.Path{Name: p.pathButNoURL(n, what, "is a URL, which only a reader's `path` may be"), Line: line}
+	case *ops.ForeignSQL:
+		*v = p.foreignSQL(n, what)
+	case *ops.Secret:
+		v.Text, _ = p.filled(n, what)
 	case *ops.Code:
 		v.Text, _ = p.scalar(n, what)
 		if n.Style == yaml.LiteralStyle && p.file != "" {

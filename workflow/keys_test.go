@@ -36,6 +36,8 @@ var edits = map[string]struct{ base, changes string }{
 	"read_arrow":   {"path: a.arrow", "path: b.arrow | columns: [A] | types: {A: text} | partitions: false | filename: f | filename: g | time_types: true"},
 	"read_excel": {"path: a.xlsx", `path: b.xlsx | sheet: Data | range: A1:A9 | skip: 0 | header: false | columns: [A] | types: {A: text} |
 		all_text: true | partitions: false | filename: f | filename: g`},
+	"read_database": {"url: sqlite:a.db; query: select 1 as a, 2 as b", `url: sqlite:b.db | table: sqlite_schema; query: | query: select 2 as a, 2 as b |
+		columns: a | types: {a: text}`},
 	"values": {"columns: {a: text}; rows: [[x], [y]]", `columns: {b: text} | columns: {a: bytes} | rows: [[y], [x]] | rows: ["x], [y"] |
 		rows: [[null]] | rows: [["null"]] | rows: [["(null)"]] | rows: [[""]]`},
 	"sql":      {`query: from "in" where a > 7`, `file: a.sql; query: | file: b.sql; query: | query: from "in" where a > 8 | query: from other where a > 7`},
@@ -89,7 +91,7 @@ func TestEverySettingIsInTheKey(t *testing.T) {
 		w, err = xlsx.NewWriter(&file, vec.Schema{{Name: "A", Type: vec.Int}, {Name: name, Type: vec.Int}}, "Data")
 		must(t, errors.Join(err, w.Close(), os.WriteFile(filepath.Join(dir, name[:1]+".xlsx"), file.Bytes(), 0o666)))
 	}
-	for _, name := range []string{"a.py", "b.py"} {
+	for _, name := range []string{"a.py", "b.py", "a.db", "b.db"} {
 		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
 	}
 	for _, name := range []string{"a.sql", "b.sql"} {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/lazy"
+	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/suggest"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -23,6 +24,7 @@ const namePattern = `[\pL_][\pL\pN_]*`
 var (
 	paramName    = lazy.Regexp(`^` + namePattern + `$`)
 	wholeSetting = lazy.Regexp(`^\$(` + namePattern + `)$`)
+	anywhere     = lazy.Regexp(`\$(` + namePattern + `)`)
 	inPath       = lazy.Regexp(`\$\{([^}]*)\}`)
 	leadingZero  = lazy.Regexp(`^0\d+$`)
 )
@@ -198,9 +200,22 @@ func (p *parser) substitute(n *yaml.Node, whole bool) *yaml.Node {
 	return list
 }
 
-// path returns a path with each ${name} filled in.
-func (p *parser) path(n *yaml.Node, what string) string {
-	text, ok := p.scalar(n, what)
+// foreignSQL returns a statement with each parameter whose name follows a $ in it, be that in a comment.
+func (p *parser) foreignSQL(n *yaml.Node, what string) (sql ops.ForeignSQL) {
+	sql.Text, _ = p.scalar(n, what)
+	constants := p.constants()
+	for _, found := range anywhere().FindAllStringSubmatch(sql.Text, -1) {
+		if value, declared := constants[found[1]]; declared {
+			sql.Params = append(sql.Params, ops.Entry[expr.Constant]{Name: found[1], Value: value})
+			delete(constants, found[1])
+		}
+	}
+	return sql
+}
+
+// filled returns a text with each ${name} filled in.
+func (p *parser) filled(n *yaml.Node, what string) (text string, ok bool) {
+	text, ok = p.scalar(n, what)
 	if n.Tag != filledTag {
 		text = inPath().ReplaceAllStringFunc(text, func(found string) string {
 			name := found[2 : len(found)-1]
@@ -215,6 +230,12 @@ func (p *parser) path(n *yaml.Node, what string) string {
 			return found
 		})
 	}
+	return text, ok
+}
+
+// path is filled for a path.
+func (p *parser) path(n *yaml.Node, what string) string {
+	text, ok := p.filled(n, what)
 	if err := source.CheckPath(text); err != nil {
 		p.errorf(n.Line, "%s: %w", what, err)
 		return ""

@@ -112,6 +112,10 @@ func (s *settingsRecipe) spell(setting string, v reflect.Value) string {
 		return quoteOdd(value.Name)
 	case ops.Path:
 		return quoteOdd(value.Name)
+	case ops.ForeignSQL:
+		return value.String()
+	case ops.Secret:
+		return "hidden"
 	case ops.Code:
 		return quoteOdd(value.Text)
 	case ops.Value:

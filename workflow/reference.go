@@ -86,6 +86,8 @@ func shapeOf(t reflect.Type) (words string, schema object) {
 		return "cell", scalar
 	case ops.Target, ops.Path:
 		return "path", text
+	case ops.Secret, ops.ForeignSQL:
+		return "text", text
 	case ops.Code:
 		return "code", text
 	case ops.Value:

@@ -1,11 +1,13 @@
 package workflow
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/plan"
 )
 
 // written is a file that an operator writes.
@@ -58,6 +60,24 @@ func (p *parser) checkFolderTargets(all []*declared) {
 		}
 	}
 	p.operator = ""
+}
+
+// checkTables refuses to replace a database's table that the workflow also writes elsewhere.
+func (c *compiler) checkTables(all []*declared) {
+	var earlier []*plan.Step
+	for _, d := range all {
+		last, bound := c.last[d]
+		if !bound || c.plan.Steps[last].Table == nil {
+			continue
+		}
+		table := c.plan.Steps[last].Table
+		for _, other := range earlier {
+			if other.Table.Database == table.Database && other.Table.Name == table.Name && (other.Table.Replaced || table.Replaced) {
+				c.report(d, d.lines["table"], fmt.Errorf("table %s is also written by %s", table.Name, other.Operator))
+			}
+		}
+		earlier = append(earlier, c.plan.Steps[last])
+	}
 }
 
 func targetsOf(all []*declared) (targets []written) {

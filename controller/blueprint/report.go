@@ -46,6 +46,9 @@ func (b *Blueprint) Report() *pb.Report {
 		for _, target := range step.Targets {
 			r.Writes = append(r.Writes, target.Name)
 		}
+		if step.Table != nil {
+			r.Writes = append(r.Writes, step.Table.Name)
+		}
 		if r.Skipped {
 			report.SavedNanos += int64(b.TimeSaved(i))
 		}

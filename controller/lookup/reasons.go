@@ -87,6 +87,8 @@ func (e evidence) explain(plan *plan.Plan, skeleton *region.Skeleton) []string {
 			reasons[i] = blueprint.ReusedReason + restoration(e.restored[i])
 		case !skeleton.Retained[i]:
 			reasons[i] = blueprint.UnneededReason + restoration(e.restored[i])
+		case step.Table != nil:
+			reasons[i] = "it writes a table, so it always runs"
 		case len(ports) == 0:
 			reasons[i] = "it writes a file, so it always runs"
 		default:

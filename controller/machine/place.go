@@ -53,8 +53,8 @@ func (p *placer) place(step *plan.Step, workers int) []int32 {
 	places := make([]int32, workers)
 	for i := range places {
 		member := p.slots[i%len(p.slots)]
-		if len(step.Targets) > 0 {
-			// Writers of files stay on the controller's node. Another node that was given up may wake and finish its work,
+		if step.Writes() || step.OnController {
+			// Writers stay on the controller's node. Another node that was given up may wake and finish its work,
 			// and must not then be able to replace a file.
 			member = p.slots[0]
 		} else if slices.ContainsFunc(step.Sources, source.File.IsDownload) {

@@ -48,7 +48,7 @@ func (r *Recorder) Finish(keep Keep) *pb.Observed {
 // conclude works out what the code itself has read and written, given a view of the files as they are. The caller holds the lock.
 func (r *Recorder) conclude(now *View) *conclusion {
 	c := &conclusion{Recorder: r, now: now, observed: &pb.Observed{}, asked: map[string]purpose{}}
-	if len(r.noted) == 0 && len(r.trails) == 0 {
+	if _, database := r.live.values[Database]; !database && len(r.noted) == 0 && len(r.trails) == 0 {
 		return c
 	}
 	home := c.add(Subject{Home, r.view.real}, "")

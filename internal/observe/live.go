@@ -32,7 +32,9 @@ type live struct {
 }
 
 // isLive reports whether a kind is one that a Refresh judges, and a View does not.
-func (k Kind) isLive() bool { return k == Start || k == Network || k == Clock || k == Date }
+func (k Kind) isLive() bool {
+	return k == Start || k == Network || k == Database || k == Clock || k == Date
+}
 
 // spellInstant returns a text that sorts as the instants do.
 func spellInstant(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
@@ -48,6 +50,14 @@ func (r *Recorder) noteEarliest(kind Kind, t time.Time) {
 
 // NoteStart records that the code is about to start, and that its use of the network and the clock is watched.
 func (r *Recorder) NoteStart() { r.noteEarliest(Start, time.Now()) }
+
+// NoteDatabase records that the step is about to read a database.
+func (r *Recorder) NoteDatabase() {
+	r.NoteStart()
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.live.values[Database] = ""
+}
 
 // NoteClock records that the code asked for the time.
 func (r *Recorder) NoteClock() { r.noteEarliest(Clock, time.Now()) }

@@ -66,6 +66,7 @@ type liveUse struct {
 	// start is zero if the execution was not watched for them, and dateEnds if it did not ask for the date.
 	start, dateEnds time.Time
 	network, clock  bool
+	database        bool
 	peer            string
 	// webClient says that a web client looked for a proxy, which earlier versions recorded too.
 	webClient bool
@@ -80,6 +81,8 @@ func liveUseOf(observations []*pb.Observation) (use liveUse) {
 			use.dateEnds, _ = time.Parse(time.RFC3339, o.Value)
 		case Clock:
 			use.clock = true
+		case Database:
+			use.database = true
 		case Network:
 			use.network = true
 			use.peer = o.Value
@@ -108,6 +111,8 @@ func (r Refresh) Expired(observations []*pb.Observation, now time.Time) string {
 		return fmt.Sprintf("it ran %s, and has `refresh: %s`", ago(use.start, now), r.setting)
 	case r.age > 0:
 		return ""
+	case use.database:
+		return "it reads a database, so it runs every time"
 	case r.source && use.network:
 		return fmt.Sprintf("it uses the network (%s), so it runs every time", use.peer)
 	case r.source && use.clock:
@@ -122,6 +127,8 @@ func (r Refresh) Expired(observations []*pb.Observation, now time.Time) string {
 // there are none, or only a date that is still today's.
 func Age(observations []*pb.Observation, now time.Time) string {
 	switch use := liveUseOf(observations); {
+	case use.database:
+		return "it keeps what the database answered " + ago(use.start, now)
 	case use.network:
 		return "it keeps what the network answered " + ago(use.start, now)
 	case use.start.IsZero() && use.webClient:

@@ -72,6 +72,8 @@ const (
 	Start Kind = "start"
 	// Network says that the code used the network. Its value names one peer.
 	Network Kind = "network"
+	// Database says that a built-in step read one. It has no value.
+	Database Kind = "database"
 	// Clock has the instant at which the code first asked for the time.
 	Clock Kind = "clock"
 	// Date says that the code asked for the date. Its value is the instant at which that date ends.

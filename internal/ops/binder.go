@@ -34,6 +34,8 @@ type Form struct {
 type Binder struct {
 	// Context ends when compiling is cancelled.
 	Context context.Context
+	// Name is the operator's. Run is the same for all bindings of one run, and "" outside a run. Neither may affect the rows.
+	Name, Run string
 	// Inputs are in the order of the operator's Arity. Those of its Upstream settings follow.
 	Inputs []Table
 	// Learned holds the columns that the operator's Step.Learn has told. It is nil until then.
@@ -43,6 +45,8 @@ type Binder struct {
 	// Remote says that the workflow was checked on the controller's node, and is bound again here to run workers. This
 	// node may not see the same files, so Bind must look at none.
 	Remote bool
+	// Afresh says that the user has asked for work to be done again, so Bind should not rely on what `refresh` lets it keep.
+	Afresh bool
 	// Memory is for facts about files, such as an inferred schema. A key must hold all that its value depends on.
 	Memory source.Memory
 	// Stash is for what Bind has made and the step would make again. It is nil unless the plan is about to run on this node.

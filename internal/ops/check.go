@@ -63,7 +63,7 @@ var plainTypes = []reflect.Type{
 	reflect.TypeFor[string](), reflect.TypeFor[bool](), reflect.TypeFor[int64](), reflect.TypeFor[float64](),
 	reflect.TypeFor[vec.Type](), reflect.TypeFor[Column](), reflect.TypeFor[Expr](), reflect.TypeFor[SortKey](),
 	reflect.TypeFor[Cell](), reflect.TypeFor[Target](), reflect.TypeFor[Path](), reflect.TypeFor[Code](), reflect.TypeFor[Value](),
-	reflect.TypeFor[Upstream](), reflect.TypeFor[GroupKey](),
+	reflect.TypeFor[Upstream](), reflect.TypeFor[GroupKey](), reflect.TypeFor[Secret](), reflect.TypeFor[ForeignSQL](),
 }
 
 // checkType checks the type of a setting or of a part of one. outer lists the types that it lies in, the nearest last.

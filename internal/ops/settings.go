@@ -1,8 +1,10 @@
 package ops
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
@@ -130,6 +132,25 @@ type Target struct {
 type Path struct {
 	Name string
 	Line Line
+}
+
+// Secret is a text that may hold a password, with each ${name} filled in. No recipe or message holds any of it.
+type Secret struct{ Text string }
+
+// ForeignSQL is a statement that another program runs. Params has the values of the parameters that it mentions, which are
+// in the key with it.
+type ForeignSQL struct {
+	Text   string
+	Params []Entry[expr.Constant]
+}
+
+// String spells the statement and its values.
+func (f ForeignSQL) String() string {
+	spelled := strconv.Quote(f.Text)
+	for _, p := range f.Params {
+		spelled += fmt.Sprintf(", $%s = %s", p.Name, p.Value)
+	}
+	return spelled
 }
 
 // Code is a program's text inside the workflow.

@@ -22,6 +22,10 @@ type Step struct {
 	MaxWorkers int
 	// Together keeps the step's workers on one node, so that all of them share one closure of Start.
 	Together bool
+	// OnController keeps them on the controller's node.
+	OnController bool
+	// Table is set by a step that writes to a database.
+	Table *DatabaseTable
 	// Uses returns, per input, the columns needed to give the wanted columns of each output. Nil means all of them.
 	Uses func(wanted []vec.Columns) []vec.Columns
 	// Needs, unless it is nil, is the part of Uses that the step cannot do without. An update must make do with the
@@ -60,6 +64,9 @@ type Step struct {
 	// Observed says that the step runs code which may read more than its key holds, and may give other rows each time.
 	// It notes what it reads in Env.Recorder, and a run never combines results of two of its executions.
 	Observed bool
+	// Narrows says that such a step is a source whose work depends on the columns that are wanted. Its result then holds
+	// only those that are needed, however small it is.
+	Narrows bool
 	// CallsPerRow says that such code is called for each row, and so is slow beside storing its input.
 	CallsPerRow bool
 	// Refresh says how long what the network and the clock answered an observed step holds.
@@ -90,6 +97,14 @@ type Step struct {
 	Tuning float64
 	// Start is called once on each node that runs the step. What its closure holds is shared by the workers there.
 	Start func(env Env) Factory
+}
+
+// DatabaseTable is a table that a step writes.
+type DatabaseTable struct {
+	// Database is known only on the controller's node.
+	Database, Name string
+	// Replaced says that none of its rows stay.
+	Replaced bool
 }
 
 // NoColumns returns, for each output, a set without any of its columns.

@@ -22,16 +22,19 @@ var unsupportedTypes = suggest.Unsupported{
 	{Names: "read_jsonl read_ndjson write_jsonl write_ndjson", Advice: "use read_json or write_json"},
 	{Names: "read_feather read_ipc write_feather write_ipc", Advice: "use read_arrow or write_arrow"},
 	{Names: "read_xlsx write_xlsx", Advice: "use read_excel or write_excel"},
+	{Names: "read_sql read_sqlite read_postgres read_mysql write_sql write_sqlite write_postgres write_mysql", Advice: "use read_database or write_database"},
 	{Advice: "do it in a python step", Names: `
 		read_xml read_html read_avro read_orc read_delta read_iceberg read_url read_http read_blob
-		read_database read_sql read_sqlite read_postgres read_mysql read_duckdb
+		read_duckdb write_duckdb
 		write_xml write_html write_avro write_orc write_delta write_iceberg
-		write_database write_sql write_sqlite write_postgres write_mysql write_duckdb
 		chart plot transpose describe shell r`},
 }
 
 // unsupportedChoices are values of settings with the tag oneof, by operator type and setting.
 var unsupportedChoices = map[[2]string]suggest.Unsupported{
+	{"write_database", "mode"}: {
+		{Names: "append insert", Advice: "use upsert with `keys`, so that a second run does not add the rows twice"},
+	},
 	{"join", "kind"}: {
 		{Names: "natural", Advice: "name the shared columns in `keys`"},
 		{Names: "positional", Advice: "number each side's rows with row_number in a window, and join on that"},

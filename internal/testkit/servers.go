@@ -3,12 +3,15 @@ package testkit
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
+	"fmt"
 	"net/url"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	_ "github.com/go-sql-driver/mysql" // for sql.Open
 	"github.com/jackc/pgx/v5"
 )
 
@@ -59,6 +62,36 @@ func PgBouncer(t testing.TB) string {
 	}
 	address.Host = pooler
 	return address.String()
+}
+
+// MySQL returns the URL of a new, empty database and a connection to it. It is dropped when the test ends.
+func MySQL(t testing.TB) (string, *sql.DB) {
+	t.Helper()
+	address, err := url.Parse(server(t, "REPRISE_TEST_MYSQL", "a MariaDB or MySQL server"))
+	if err != nil {
+		t.Fatal("REPRISE_TEST_MYSQL is not a URL")
+	}
+	name := "test_" + strings.ToLower(rand.Text())
+	open := func(database string) *sql.DB {
+		db, err := sql.Open("mysql", fmt.Sprintf("%s@tcp(%s)/%s", address.User, address.Host, database))
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = db.Close() })
+		return db
+	}
+	admin := open("")
+	execute := func(statement string) {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+		defer cancel()
+		if _, err := admin.ExecContext(ctx, statement); err != nil {
+			t.Fatalf("%s: %v", statement, err)
+		}
+	}
+	execute("CREATE DATABASE " + name)
+	t.Cleanup(func() { execute("DROP DATABASE " + name) })
+	address.Path = "/" + name
+	return address.String(), open(name)
 }
 
 // S3 returns a new, empty s3://bucket/prefix. It sets the standard AWS variables for the rest of the test, which

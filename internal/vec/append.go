@@ -110,6 +110,16 @@ func (v *Vector) Expect(times int) {
 	}
 }
 
+// MakeRoomLike makes room for as many more rows as another vector of its type has, and for a little more text.
+func (v *Vector) MakeRoomLike(other *Vector) {
+	v.Bools = slices.Grow(v.Bools, len(other.Bools))
+	v.Ints = slices.Grow(v.Ints, len(other.Ints))
+	v.Floats = slices.Grow(v.Floats, len(other.Floats))
+	v.Wides = slices.Grow(v.Wides, len(other.Wides))
+	v.Offsets = slices.Grow(v.Offsets, len(other.Offsets))
+	v.Bytes = slices.Grow(v.Bytes, len(other.Bytes)*9/8)
+}
+
 func expect[T any](values []T, times int) []T { return slices.Grow(values, (times-1)*len(values)) }
 
 // extend is append that doubles: the built-in grows large slices by a quarter, which copies each value five times.
@@ -154,6 +164,18 @@ func (v *Vector) AppendBytes(value []byte) {
 	v.Offsets = append(v.Offsets, len(v.Bytes))
 	v.appended()
 }
+
+// AppendBool adds one row to a boolean vector.
+func (v *Vector) AppendBool(value bool) { push(v, &v.Bools, value) }
+
+// AppendInt adds one row to a vector whose layout is that of ints.
+func (v *Vector) AppendInt(value int64) { push(v, &v.Ints, value) }
+
+// AppendDouble adds one row to a vector of doubles.
+func (v *Vector) AppendDouble(value float64) { push(v, &v.Floats, value) }
+
+// AppendWide adds one row to a vector of long decimals or of intervals.
+func (v *Vector) AppendWide(value Wide) { push(v, &v.Wides, value) }
 
 // EndRow adds a row to a list or struct vector: the elements that were appended to its child since the last row, or
 // the value that was appended to each field.

@@ -14,13 +14,13 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/zeebo/xxh3"
 
+	"github.com/reprise-flow/reprise/internal/database/pgurl"
 	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
 const (
-	poolSize       = 4
-	poolIdleTime   = 30 * time.Second
-	connectTimeout = 10 * time.Second
+	poolSize     = 4
+	poolIdleTime = 30 * time.Second
 	// idleTransactionTimeout is how long the server lets a process that has frozen inside a transaction hold up the
 	// others.
 	idleTransactionTimeout = 10 * time.Second
@@ -33,7 +33,7 @@ func IsPostgres(catalog string) bool {
 
 // openPostgres returns a pool of connections, and a name for the database in messages, which has no password.
 func openPostgres(url string) (db *sql.DB, name string, err error) {
-	config, err := parsePostgres(url)
+	config, err := pgurl.Parse(url)
 	if err != nil {
 		return nil, "", err
 	}

@@ -166,3 +166,8 @@ func appendISOTime(dst []byte, v *vec.Vector, row int) []byte {
 	}
 	return dst
 }
+
+// ValueFormatter returns a function that appends one value of a type as JSON.
+func ValueFormatter(t vec.Type) func(dst []byte, v *vec.Vector, row int) []byte {
+	return newEncoder(t.Fields()).appendValue
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/aggregate"
+	"github.com/reprise-flow/reprise/internal/ops/databases"
 	"github.com/reprise-flow/reprise/internal/ops/files/arrowfile"
 	"github.com/reprise-flow/reprise/internal/ops/files/csvfile"
 	"github.com/reprise-flow/reprise/internal/ops/files/excelfile"
@@ -24,7 +25,7 @@ import (
 // Definitions returns the built-in types.
 func Definitions() []ops.Definition {
 	return slices.Concat(csvfile.Definitions, jsonfile.Definitions, parquetfile.Definitions, arrowfile.Definitions, window.Definitions, []ops.Definition{
-		excelfile.Read, excelfile.Write, generate.Values, generate.Range,
+		excelfile.Read, excelfile.Write, databases.Read, databases.Write, generate.Values, generate.Range,
 		rowwise.Filter, rowwise.Derive, rowwise.Select, rowwise.Split, rowwise.Sample, rowwise.Explode, rowwise.Throttle, rowwise.Assert, rowwise.Union, rowwise.Unpivot,
 		join.Join, aggregate.Aggregate, aggregate.Distinct, aggregate.Intersect, aggregate.Except, aggregate.Pivot, order.Sort, order.Limit,
 		sqlquery.SQL, python.Python, loop.Start, loop.End,

@@ -1,4 +1,5 @@
-package catalog
+// Package pgurl reads the URL of a PostgreSQL database as libpq does. Its errors never quote the URL.
+package pgurl
 
 import (
 	"cmp"
@@ -21,6 +22,8 @@ import (
 	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
+const connectTimeout = 10 * time.Second
+
 // strayAt finds an @ that does not end the user and password. Part of the password would then be taken for the host
 // or the database, which errors name.
 var strayAt = lazy.Regexp(`^[a-z]+://.*[/?#@].*@`)
@@ -29,9 +32,9 @@ var strayAt = lazy.Regexp(`^[a-z]+://.*[/?#@].*@`)
 var errMalformedURL = errors.New("its URL is malformed, has an invalid option or names a file that cannot be read; " +
 	"write postgres://USER:PASSWORD@HOST:PORT/DATABASE, with any of @ / ? # % in a part percent-encoded")
 
-// parsePostgres reads a URL as libpq does. The driver leaves the options that it does not know among the settings for
+// Parse reads a URL as libpq does. The driver leaves the options that it does not know among the settings for
 // the server, which would refuse them.
-func parsePostgres(address string) (*pgx.ConnConfig, error) {
+func Parse(address string) (*pgx.ConnConfig, error) {
 	config, err := pgx.ParseConfig(address)
 	if err != nil || strayAt().MatchString(address) {
 		return nil, errMalformedURL

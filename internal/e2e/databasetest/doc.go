@@ -1,0 +1,2 @@
+// Package databasetest runs workflows against real PostgreSQL, MariaDB and SQLite databases. It holds only tests.
+package databasetest
