@@ -78,6 +78,7 @@ func allMeasures() []measure {
 		{[]string{"observing"}, bench.measureObserving},
 		{[]string{"service", "calls"}, sized(fullCallsSize, bench.measureService)},
 		{[]string{"remembered", "calls"}, sized(fullCallsSize, bench.measureRemembered)},
+		{[]string{"database"}, sized(databaseSizes, bench.measureDatabase)},
 		{[]string{"catalog"}, bench.measureCatalog},
 		{[]string{"steering"}, bench.measureSteering},
 		{[]string{"loops"}, bench.measureLoops},

@@ -86,7 +86,9 @@ func (c *compiler) concealedSet(all []*declared) map[string]string {
 		}
 	}
 	for name, value := range set {
-		set[name] = weburl.Conceal(value, paths)
+		if set[name] = weburl.Conceal(value, paths); holdsPassword(set[name], all) {
+			set[name] = weburl.Hidden
+		}
 	}
 	return set
 }

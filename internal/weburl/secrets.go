@@ -9,8 +9,8 @@ import (
 	"github.com/reprise-flow/reprise/internal/lazy"
 )
 
-// hidden stands in a parameter's value for what is left out. Parse refuses it, so such a value is never requested.
-const hidden = "<hidden>"
+// Hidden stands in a parameter's value for what is left out. Parse refuses it, so such a value is never requested.
+const Hidden = "<hidden>"
 
 var (
 	// inText matches a URL in a message or a line of SQL, where one with a quote before it may hold spaces.
@@ -50,9 +50,9 @@ func Conceal(value string, paths []string) string {
 		return value
 	}
 	if Is(value) {
-		return Name(value) + "?" + hidden
+		return Name(value) + "?" + Hidden
 	}
-	return hidden
+	return Hidden
 }
 
 // secretsOf returns the password of a URL and the values in its query that grant access, as they are written.

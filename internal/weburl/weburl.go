@@ -19,7 +19,7 @@ func Is(path string) bool {
 
 // Parse checks a URL, and returns it as it is requested.
 func Parse(text string) (*url.URL, error) {
-	if strings.Contains(text, hidden) {
+	if strings.Contains(text, Hidden) {
 		return nil, errors.New("a run keeps no password or signature of a URL, so give the parameter again with `reprise run --set`")
 	}
 	u, err := url.Parse(strings.ReplaceAll(text, " ", "%20"))

@@ -133,17 +133,18 @@ func TestPasswordsAreKeptNowhere(t *testing.T) {
 		password, _ := p.address().User.Password()
 		var said bytes.Buffer
 		right := p.url
-		const flow = `params: {db: URL}
+		flow := `params: {db: "", word: ""}
 operators:
   a: {type: read_database, url: URL, table: orders}
   b: {type: read_database, url: $db, table: orders}
-  w: {type: write_database, input: a, url: URL, table: copy}`
+  q: {type: sql, query: from b}
+  w: {type: write_database, input: a, table: copy, url: ` + quoted(strings.Replace(right, password, "${word}", 1)) + "}"
 		for i, url := range []string{
 			right, strings.Replace(right, password, password+"x", 1), strings.Replace(right, password, "a/"+password, 1),
 			strings.Replace(right, password, "a@b#"+password, 1), strings.Replace(right, "127.0.0.1:", "127.0.0.1:x", 1), "oracle" + right,
 		} {
 			p.url = url
-			report, err := p.client.Run(p.Context(), p.load(flow), client.Options{Set: map[string]string{"db": url}})
+			report, err := p.client.Run(p.Context(), p.load(flow), client.Options{Set: map[string]string{"db": url, "word": password}})
 			if (err == nil) != (i == 0) {
 				p.Errorf("URL %d gives %v", i, err)
 			}

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/reprise-flow/reprise/internal/database"
 	"github.com/reprise-flow/reprise/internal/lazy"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/weburl"
 )
 
 var variableName = lazy.Regexp(`^\w+$`)
@@ -19,6 +21,8 @@ func open(b *ops.Binder, url ops.Secret, variable string) *database.Database {
 	switch {
 	case (text == "") == (variable == ""):
 		err = errors.New("give either `url` or `url_env`, the name of an environment variable that holds the URL")
+	case strings.Contains(text, weburl.Hidden):
+		err = errors.New("a run keeps no password, so give the parameter again with `reprise run --set`")
 	case variable != "" && !variableName().MatchString(variable):
 		// It may be a URL, so it is not quoted.
 		setting, err = "url_env", errors.New("url_env is the name of an environment variable, such as DATABASE_URL")
