@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -94,6 +95,39 @@ out: {type: write_csv, input: some, path: out, partition_by: [a, b]}`)
 	p.write("out/.reprise-partitions", "a=1/notes\n")
 	_, err = p.try(client.Options{})
 	texttest.WantError(t, err, `"a=1/notes", which is no partition's file`)
+}
+
+func TestPartitionsOnS3(t *testing.T) {
+	root := testkit.S3(t)
+	p := newProject(t, `in: {type: values, columns: {k: text, n: int}, rows: [[a/b é, 1], [A, 2], [a, 3], [theirs, 4]]}
+some: {type: filter, input: in, where: n < 4}
+out: {type: write_csv, input: some, path: `+root+`/out, partition_by: k}`)
+	testkit.PutS3(t, root+"/out/k=theirs/data_0.csv", []byte("n\n9\n"))
+	testkit.PutS3(t, root+"/out/k=a/more.csv", []byte("n\n8\n"))
+	wantFolder := func(want string) {
+		t.Helper()
+		back := newProject(t, "back: {type: read_csv, path: "+root+"/out}")
+		back.run()
+		back.wantLines("back", false, strings.Split(want, ";"))
+	}
+	p.run()
+	wantFolder("1,a/b é;2,A;3,a;8,a;9,theirs")
+
+	p.change("n < 4", "n < 5")
+	_, err := p.try(client.Options{})
+	texttest.WantError(t, err, "k=theirs/data_0.csv is there already")
+
+	puts := testkit.CountS3(t, http.MethodPut)
+	p.change("n < 5", "n = 1")
+	p.run()
+	if puts.Load() != 1 {
+		t.Errorf("%d objects were written, where only the manifest has changed", puts.Load())
+	}
+	wantFolder("1,a/b é;8,a;9,theirs")
+
+	p.edit("in: {type: read_csv, path: " + root + "/out/*/*.csv}\nout: {type: write_csv, input: in, path: " + root + "/out, partition_by: k}")
+	_, err = p.try(client.Options{})
+	texttest.WantError(t, err, "the workflow's own source")
 }
 
 func TestWhatCannotBePartitioned(t *testing.T) {

@@ -39,6 +39,12 @@ func (p Place) Is(other Place) bool {
 
 // FolderToward returns the name of the folder, right inside this place, that holds a file at any depth. It is "" if there is none.
 func (p Place) FolderToward(path string) string {
+	if s3.IsURL(p.resolved) {
+		rest, inside := strings.CutPrefix(path, strings.TrimSuffix(p.resolved, "/")+"/")
+		if folder, _, nested := strings.Cut(rest, "/"); inside && nested {
+			return folder
+		}
+	}
 	if p.info == nil || !p.info.IsDir() || s3.IsURL(path) {
 		return ""
 	}

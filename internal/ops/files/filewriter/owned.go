@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/files/atomicfile"
 	"github.com/reprise-flow/reprise/internal/files/disk"
-	"github.com/reprise-flow/reprise/internal/files/durable"
 )
 
 // manifestName is the hidden file that lists, one to a line, the files that a writer has made in a folder.
@@ -22,16 +20,14 @@ const manifestName = ".reprise-partitions"
 // ownedFolder keeps track of which files in a folder are the writer's, since it may replace or remove no others. A file is
 // listed before it is made and until it is gone, so the next run clears up after one that was killed.
 //
-// Files are named by their paths from the folder, with slashes, and every list of them is sorted.
+// Every list of files is sorted.
 type ownedFolder struct {
-	dir    string
+	folder
 	relief disk.Relief
 	// owned is what the manifest lists, and changed says that this run has written that.
 	owned   []string
 	changed bool
 }
-
-func (f *ownedFolder) path(file string) string { return filepath.Join(f.dir, filepath.FromSlash(file)) }
 
 func has(files []string, file string) bool {
 	_, found := slices.BinarySearch(files, file)
@@ -40,7 +36,7 @@ func has(files []string, file string) bool {
 
 // claim adds files that are about to be written to the manifest. It fails if something else is in the place of one.
 func (f *ownedFolder) claim(ctx context.Context, files []string) error {
-	if err := f.load(); err != nil {
+	if err := f.load(ctx); err != nil {
 		return inFile(manifestName, err)
 	}
 	for _, file := range files {
@@ -49,7 +45,7 @@ func (f *ownedFolder) claim(ctx context.Context, files []string) error {
 		} else if has(f.owned, file) {
 			continue
 		}
-		if _, err := os.Lstat(f.path(file)); err == nil {
+		if err := f.stat(ctx, file); err == nil {
 			return fmt.Errorf("%s is there already, and %s does not list it as written by Reprise; remove it, or write to another folder", file, manifestName)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return inFile(file, err)
@@ -82,8 +78,7 @@ func caseTwins(files []string) (one, other string) {
 // ignoresCase reports whether the file system finds the manifest under its name in capitals.
 func (f *ownedFolder) ignoresCase(ctx context.Context) bool {
 	_ = f.save(ctx, f.owned) // it may not exist yet; if it cannot be made, the next save says why
-	_, err := os.Lstat(f.path(strings.ToUpper(manifestName)))
-	return err == nil
+	return f.stat(ctx, strings.ToUpper(manifestName)) == nil
 }
 
 // keepOnly removes the writer's other files, and the folders that this leaves empty.
@@ -94,32 +89,15 @@ func (f *ownedFolder) keepOnly(ctx context.Context, files []string) error {
 		} else if has(files, file) {
 			continue
 		}
-		if err := f.remove(file); err != nil {
+		if err := f.remove(ctx, file); err != nil {
 			return inFile(file, err)
 		}
 	}
 	return f.save(ctx, files)
 }
 
-func (f *ownedFolder) remove(file string) error {
-	// The writer makes only regular files and folders. A link in the place of either is someone else's.
-	if info, err := os.Lstat(f.path(file)); err == nil && info.Mode().IsRegular() {
-		if err := os.Remove(f.path(file)); err != nil {
-			return err
-		}
-	}
-	folder := path.Dir(file)
-	for ; folder != "."; folder = path.Dir(folder) {
-		info, err := os.Lstat(f.path(folder))
-		if err == nil && (!info.IsDir() || os.Remove(f.path(folder)) != nil) {
-			break
-		}
-	}
-	return durable.SyncFolder(f.path(folder)) // before the manifest forgets the file
-}
-
-func (f *ownedFolder) load() error {
-	text, err := os.ReadFile(f.path(manifestName))
+func (f *ownedFolder) load(ctx context.Context) error {
+	text, err := f.read(ctx, manifestName)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -137,7 +115,7 @@ func (f *ownedFolder) load() error {
 
 // save makes the manifest list some files, and leaves it untouched if it does.
 func (f *ownedFolder) save(ctx context.Context, files []string) error {
-	draft, err := atomicfile.NewFile(f.path(manifestName), 0o666, f.relief)
+	draft, err := atomicfile.New(ctx, f.path(manifestName), f.relief)
 	if err != nil {
 		return err
 	}

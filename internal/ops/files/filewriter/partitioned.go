@@ -68,7 +68,8 @@ func (p Partitioning) Steps(b *ops.Binder, target ops.Target, written *filetype.
 // checkFolder reports why a path cannot be a folder of partitions. A remote node does not look at the disk.
 func checkFolder(path string, remote bool) error {
 	if s3.IsURL(path) {
-		return errors.New("partition_by writes only local folders")
+		_, err := s3.Parse(path)
+		return err
 	} else if remote {
 		return nil
 	}
@@ -100,7 +101,11 @@ func (w *partitioned) run(t *ops.Task) error {
 	if err != nil {
 		return err
 	}
-	folder := &ownedFolder{dir: w.dir, relief: t.Space.Relief}
+	place, err := folderAt(w.dir)
+	if err != nil {
+		return err
+	}
+	folder := &ownedFolder{folder: place, relief: t.Space.Relief}
 	if err := t.Beside(func(ctx context.Context) error { return folder.claim(ctx, files) }); err != nil {
 		return err
 	}
