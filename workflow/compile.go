@@ -55,6 +55,8 @@ type Options struct {
 	// learned holds the columns that runs have told, by operator. restriction is nil unless some are known to be missing.
 	learned     map[string]vec.Schema
 	restriction *restriction
+	// openAll says that no reader may skip the folders that a filter rules out.
+	openAll bool
 	// warnings are those of an earlier compilation, which found the files.
 	warnings []string
 }
@@ -79,6 +81,8 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 	c := &compiler{parser: p, options: o, plan: &plan.Plan{Name: p.name(top)}, last: map[*declared]int{}, nodes: map[*declared]int{}, found: map[string][]source.File{}, twins: map[string]int{}}
 	c.releasedTwins = map[string]int{}
 	c.unfetched = map[string]error{}
+	c.listings = map[string]source.Found{}
+	c.skipping = map[*declared]bool{}
 	c.facts = &facts{behind: o.Memory, known: map[string][]byte{}}
 	maps.Copy(c.found, o.files)
 	c.attached = map[string][]byte{}
@@ -89,6 +93,7 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 	c.constants = p.constants()
 	c.plan.Warnings = slices.Clone(o.warnings)
 	written := p.operators(top, o.Registry)
+	c.written = written
 	taken := p.readQueries(written)
 	for _, d := range written {
 		c.noteForced(d)
@@ -123,7 +128,11 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 		p.checkFolderTargets(ordered)
 		c.checkTables(ordered)
 	}
-	if err := p.problems.err(); err != nil {
+	if err := p.problems.err(); err != nil && len(c.skipping) > 0 {
+		// The skipped files may have a column that the others lack, or skipping may have assumed too much.
+		o.openAll = true
+		return Compile(ctx, document, o)
+	} else if err != nil {
 		return nil, err
 	}
 	if len(c.disordered) > 0 {
@@ -158,6 +167,11 @@ type compiler struct {
 	plan      *plan.Plan
 	// last gives the last step of each operator whose schema is known, and nodes its place in the logical plan.
 	last, nodes map[*declared]int
+	// written has the operators before any query is taken apart.
+	written []*declared
+	// listings has what this compilation saw of each pattern, and skipping marks the readers that leave files out.
+	listings map[string]source.Found
+	skipping map[*declared]bool
 	// found holds the files of each pattern, and facts what readers know of them.
 	found    map[string][]source.File
 	facts    *facts
@@ -321,18 +335,25 @@ func (c *compiler) boundSteps(d *declared, binder *ops.Binder) (steps []ops.Step
 	return steps
 }
 
-// fingerprint fills in the operator's Files settings, and returns all of their files.
+// fingerprint fills in the operator's Files settings, and returns all files that it reads.
 func (c *compiler) fingerprint(ctx context.Context, d *declared) (all []source.File, ok bool) {
 	before := c.problems.count
 	for _, files := range settingsOfType[ops.Files](d) {
 		files.List = nil
 		c.fetchURLs(ctx, d, files.Patterns)
+		var needed []bool
+		files.Skipped = nil
+		if needed, files.SkippedBy = c.choose(ctx, d); needed != nil {
+			c.skipping[d] = true
+		}
 		for _, pattern := range files.Patterns {
 			found, err := c.find(ctx, d, pattern)
+			if err == nil {
+				err = c.take(ctx, files, pattern, found, needed)
+			}
 			if err != nil && c.options.Node != "" {
 				err = fmt.Errorf("on node %s: %w", c.options.Node, err)
 			}
-			files.List = append(files.List, found...)
 			if err != nil {
 				c.report(d, files.Line, err)
 			}
@@ -367,10 +388,12 @@ func (c *compiler) find(ctx context.Context, d *declared, pattern string) ([]sou
 	if err != nil {
 		return nil, err
 	}
-	found, err := table.Fingerprint(ctx, c.options.Memory)
-	if err != nil {
-		return nil, err
+	// No file is opened yet, since a filter may rule it out.
+	found := make([]source.File, len(table.Names))
+	for i, name := range table.Names {
+		found[i] = source.File{Path: source.Absolute(dir, name), Name: name}
 	}
+	c.listings[pattern] = table
 	c.found[pattern] = found
 	return found, nil
 }
@@ -407,6 +430,11 @@ func (c *compiler) connect(d *declared, step *plan.Step, inner bool) {
 	recipe := c.plan.RecipeOf(step)
 	if step.Observed && len(step.Outputs) > 0 {
 		recipe = recipe.ApartFromTwins(c.twins)
+	}
+	if c.skipping[d] {
+		step.SetPorts(append(recipe, plan.Ingredient{Kind: plan.KindRewrite, Value: chosenFolders}), inner)
+		step.Ports[0].Part = chosenFolders
+		return
 	}
 	step.SetPorts(recipe, inner)
 	c.plan.NoteReleased(step, c.releasedTwins)

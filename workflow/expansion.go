@@ -194,12 +194,12 @@ func (e *expansion) Add(o *algebra.Operator) (*algebra.Operator, error) {
 	node := yamlOf(settings, line)
 	var spelled []byte
 	if strings.HasPrefix(o.Type, "read_") {
-		if spelled, _ = yaml.Marshal(node); e.readers[string(spelled)] != nil {
+		if spelled = e.spellReader(o, node); e.readers[string(spelled)] != nil {
 			return e.readers[string(spelled)], nil
 		}
 	}
 	o.Name = e.taken.take(o.Owner + ":" + cmp.Or(o.Label, o.Type))
-	part := &declared{name: o.Name, owner: o.Owner, line: line, lines: map[string]ops.Line{}}
+	part := &declared{name: o.Name, owner: o.Owner, line: line, lines: map[string]ops.Line{}, where: o.Where}
 	err = e.onTrial(func(c *compiler) { part.broken = !c.declare(part, entry{o.Name, line, node}, e.options.Registry) })
 	if err != nil {
 		return nil, err
@@ -214,4 +214,22 @@ func (e *expansion) Add(o *algebra.Operator) (*algebra.Operator, error) {
 		e.readers[string(spelled)] = o
 	}
 	return o, nil
+}
+
+// spellReader returns what is equal for readers that give the same rows: their settings, and which files they skip.
+func (e *expansion) spellReader(o *algebra.Operator, settings *yaml.Node) []byte {
+	spelled, _ := yaml.Marshal(settings)
+	if o.Where == nil {
+		return spelled
+	}
+	_ = e.onTrial(func(c *compiler) { // Add meets any problem again
+		reader := &declared{name: o.Owner, line: settings.Line, lines: map[string]ops.Line{}, where: o.Where}
+		if !c.declare(reader, entry{reader.name, reader.line, settings}, e.options.Registry) {
+			return
+		}
+		if needed, by := c.choose(e.ctx, reader); by != nil {
+			spelled = fmt.Append(spelled, needed, by.Names())
+		}
+	})
+	return spelled
 }

@@ -16,7 +16,7 @@ import (
 func (c *compiler) addNode(d *declared, binder ops.Binder, properties ops.Properties, steps int) {
 	n := plan.Node{
 		Name: d.name, Properties: properties, Written: slices.Clone(c.plan.Steps[len(c.plan.Steps)-steps:]),
-		Visible:  d.common.View || d.common.Save != nil && *d.common.Save,
+		Visible:  d.common.visible(),
 		Settings: d.settings, Binder: *quiet(binder), Outputs: c.plan.Steps[len(c.plan.Steps)-1].Outputs,
 	}
 	for _, ref := range d.inputs {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/loop"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/suggest"
 )
 
@@ -35,6 +36,8 @@ type declared struct {
 	// query is nil unless it is a sql operator. owner is "" unless it is a part of a query or CTE, which it names.
 	query *query
 	owner string
+	// where is nil unless it is a reader of a query, whose other rows that query's WHERE would drop.
+	where *expr.Node
 	// broken says that a problem keeps the operator from being bound.
 	broken bool
 }
@@ -47,6 +50,9 @@ type common struct {
 	Workers     *int64 `setting:"workers" doc:"Its number of workers, in place of the run's."`
 	Description string `setting:"description" doc:"A note for readers."`
 }
+
+// visible reports whether the user has asked for the operator's own rows.
+func (c common) visible() bool { return c.View || c.Save != nil && *c.Save }
 
 // reference is an input, written NAME or NAME.PORT. Resolving it fills in from and output.
 type reference struct {

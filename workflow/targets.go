@@ -53,8 +53,9 @@ func (p *parser) checkFolderTargets(all []*declared) {
 		inPartition := func(file source.File) bool { return strings.Contains(target.place.FolderToward(file.Path), "=") }
 		for _, d := range all {
 			for _, files := range settingsOfType[ops.Files](d) {
-				if i := slices.IndexFunc(files.List, inPartition); i >= 0 {
-					p.errorf(int(target.Line), "%s holds %s, an input of %s, so writing it would change the workflow's own source", target.Name, files.List[i].Name, d.name)
+				listed := slices.Concat(files.List, files.Skipped)
+				if i := slices.IndexFunc(listed, inPartition); i >= 0 {
+					p.errorf(int(target.Line), "%s holds %s, an input of %s, so writing it would change the workflow's own source", target.Name, listed[i].Name, d.name)
 				}
 			}
 		}

@@ -119,6 +119,9 @@ type Files struct {
 	Line     Line
 	// List is filled in before Bind, and is never empty there. The runtime verifies it after the step's last read.
 	List []source.File
+	// Skipped names the further files whose folders a filter rules out, by the columns SkippedBy. They have no hash, and are not read.
+	Skipped   []source.File
+	SkippedBy vec.Schema
 }
 
 // Target is a file, or a folder of partitions, that the operator writes.

@@ -13,6 +13,8 @@ type Operator struct {
 	At       expr.Position
 	// Owner names the query or CTE that it is a part of. Label, unless it is "", tells it from the other parts in place of its type.
 	Owner, Label string
+	// Where is nil, or a condition as it was written, such that a reader's rows which fail it do not matter.
+	Where *expr.Node
 
 	// These are set by the Host. The name may end in a port.
 	Name    string

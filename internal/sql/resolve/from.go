@@ -55,7 +55,7 @@ func (r *resolver) named(t *syntax.Named, outer *scope) (*relation, []field) {
 	}
 	unknown, isUnknown := errors.AsType[*UnknownTable](err)
 	if reader := ReaderOf(t); reader != nil && isUnknown {
-		return r.scan(r.read(reader), stem(t.Text), t.At)
+		return r.scan(r.read(reader, r.wheres[t]), stem(t.Text), t.At)
 	}
 	var ctes []string
 	for s := outer; s != nil; s = s.outer {

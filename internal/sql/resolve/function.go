@@ -20,7 +20,7 @@ var unsupportedFunctions = suggest.Unsupported{
 func (r *resolver) function(f *syntax.Function, outer *scope) (*relation, []field) {
 	name, at := f.Name.Text, f.Name.At
 	if _, reads := readers[name]; reads && !f.Ordinality {
-		return r.scan(r.read(f), name, at)
+		return r.scan(r.read(f, r.wheres[f]), name, at)
 	}
 	if name != "range" && name != "generate_series" && name != "unnest" {
 		known := append(slices.Sorted(maps.Keys(readers)), "range", "generate_series", "unnest")

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/sql/algebra"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/sql/syntax"
 )
 
@@ -14,8 +15,8 @@ var asInDuckDB = map[string]algebra.Mapping{
 	"json": {{Name: "time_types", Value: true}}, "parquet": {{Name: "time_types", Value: true}}, "arrow": {{Name: "time_types", Value: true}},
 }
 
-// read adds the reader that a call stands for.
-func (r *resolver) read(f *syntax.Function) algebra.Table {
+// read adds the reader that a call stands for, with its algebra.Operator.Where.
+func (r *resolver) read(f *syntax.Function, where *expr.Node) algebra.Table {
 	if len(f.Args) != 1 {
 		algebra.Failf(f.Name.At, "%s takes a path or a list of paths, and then options such as header = true", f.Name.Text)
 	}
@@ -40,10 +41,13 @@ func (r *resolver) read(f *syntax.Function) algebra.Table {
 			settings = append(settings, usual)
 		}
 	}
+	if names != nil || typed != nil {
+		where = nil // it speaks of other names than the reader's
+	}
 	add := func(more ...algebra.Entry) algebra.Table {
 		return algebra.Whole(r.lowerer.Add(&algebra.Operator{
 			Type: "read_" + format, Settings: slices.Concat(settings, more, algebra.Mapping{{Name: "path", Value: settingOf(files, 0)}}),
-			At: f.Name.At, Owner: r.owner, Label: labelOf(files),
+			At: f.Name.At, Owner: r.owner, Label: labelOf(files), Where: where,
 		}))
 	}
 	if typed != nil {

@@ -31,7 +31,7 @@ type Host interface {
 
 // Statement adds the operators of a query that has a name.
 func Statement(q *syntax.Query, name string, host Host) *expr.Error {
-	r := &resolver{host: host, owner: name}
+	r := &resolver{host: host, owner: name, wheres: map[syntax.Table]*expr.Node{}}
 	r.lowerer = lower.New(host, &r.columns)
 	return algebra.Catch(func() { r.lowerer.Named(&algebra.Shared{Result: r.query(q, &scope{}), Name: name}) })
 }
@@ -45,6 +45,8 @@ type resolver struct {
 	depth int
 	// subqueries counts those, and copied the nodes that aliases have stood for.
 	subqueries, copied int
+	// wheres has the algebra.Operator.Where for each table in FROM, in case it is a reader.
+	wheres map[syntax.Table]*expr.Node
 }
 
 func (r *resolver) newColumns(count int) []*column {

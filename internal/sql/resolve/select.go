@@ -24,6 +24,9 @@ type selection struct {
 
 func (r *resolver) selection(written *syntax.Select, q *syntax.Query, outer *scope) algebra.Result {
 	s := &selection{resolver: r, at: written.At, scope: outer.inner(nil)}
+	if written.Where != nil {
+		r.noteWhere(written.From, "", written.Where)
+	}
 	if written.From == nil {
 		s.rows = r.one(s.at)
 	} else {

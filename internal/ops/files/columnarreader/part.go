@@ -72,11 +72,9 @@ func (p *partScan) Matters(extent func(columnar.Use) vec.Extent) bool {
 	if p.env.StatsPredicates == nil || p.env.StatsPredicates[0] == nil {
 		return true
 	}
-	extents := make([]vec.Extent, len(p.table.columns))
+	extents := p.table.absentExtents(p.at.file)
 	for i, c := range p.table.columns {
-		if field := c.fields[p.at.file]; field == absent {
-			extents[i].OnlyNulls = !p.table.filler.Gives(i, p.at.file)
-		} else if p.env.Wanted[0][i] && !p.file.isIndex(field) {
+		if field := c.fields[p.at.file]; field != absent && p.env.Wanted[0][i] && !p.file.isIndex(field) {
 			extents[i] = extent(columnar.Use{Column: &c.Column, Field: field})
 		}
 	}

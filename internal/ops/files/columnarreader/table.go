@@ -46,6 +46,9 @@ func (t *table) start(env ops.Env) ops.Factory {
 	}
 	return ops.ScanSlices(env, t.schema, units, func(unit int) (ops.Unit, error) {
 		at := t.parts[unit]
+		if !t.foldersMatter(at.file, env) {
+			return ops.Stretch(0, 0, env.BatchRows, nil), nil
+		}
 		part, err := t.open(at, env, &footers[at.file])
 		if err != nil {
 			return nil, err

@@ -25,6 +25,11 @@ type Filler map[int]map[int]*vec.Vector
 // Bind parses the folders' values for the columns that a reader gives, and adds them to its key. If the reader gives no
 // such column, its key does not depend on the folders.
 func (f *Folders) Bind(b *ops.Binder, t Table) Filler {
+	for _, assumed := range f.path.SkippedBy {
+		if !f.confirms(assumed, t) {
+			b.Errorf(f.path.Line, "files were skipped by the column %q, which does not come from their folders' names alone", assumed.Name)
+		}
+	}
 	filler := Filler{}
 	for column, field := range t.Schema {
 		k := f.key(field.Name)
@@ -83,8 +88,14 @@ func (t Table) parse(column int, text string) (*vec.Vector, error) {
 	return value, value.AppendParsed([]byte(text))
 }
 
-// Gives reports whether a column of a file comes from its folders.
-func (f Filler) Gives(column, file int) bool { return f[column][file] != nil }
+// Extent returns the statistics of a column that a file lacks: all rows have its folder's value, or else null.
+func (f Filler) Extent(column, file int) vec.Extent {
+	value := f[column][file]
+	if value == nil || value.IsNull(0) {
+		return vec.Extent{OnlyNulls: true}
+	}
+	return vec.Extent{Bounds: value.Gather([]int32{0, 0}), NoNulls: true}
+}
 
 // Describe appends the values that a file's folders give. It names their columns, whose places depend on the other files.
 func (f Filler) Describe(description []byte, schema vec.Schema, file int) []byte {

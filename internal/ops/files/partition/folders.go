@@ -16,6 +16,8 @@ import (
 // Folders holds what the key=value folders above a reader's files say.
 type Folders struct {
 	path ops.Files
+	// files has those that are read, and then those that are skipped. All have a say in the types of the keys' columns.
+	files []source.File
 	// keys are in the order in which they first appear.
 	keys []*key
 }
@@ -34,12 +36,18 @@ type key struct {
 
 // Find reads the names of the folders above a reader's files, unless the setting `partitions` is false.
 func Find(b *ops.Binder, path ops.Files, partitions *bool) *Folders {
-	f := &Folders{path: path}
 	if partitions != nil && !*partitions {
-		return f
+		return &Folders{path: path}
 	}
-	shared := sharedFolder(b.Dir, path.List)
-	for i, file := range path.List {
+	f := find(b.Dir, slices.Concat(path.List, path.Skipped))
+	f.path = path
+	return f
+}
+
+func find(dir string, files []source.File) *Folders {
+	f := &Folders{files: files}
+	shared := sharedFolder(dir, files)
+	for i, file := range files {
 		name := file.Name
 		if !strings.Contains(name, "=") {
 			continue
@@ -79,7 +87,7 @@ func (f *Folders) add(file int, folder string) {
 		f.keys = append(f.keys, k)
 	}
 	if outer, repeated := k.values[file]; repeated && outer != value {
-		k.repeatedIn = f.path.List[file].Name
+		k.repeatedIn = f.files[file].Name
 	}
 	k.values[file] = value
 }

@@ -1,0 +1,126 @@
+package workflow
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/reprise-flow/reprise/internal/files/source"
+	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/ops/files/partition"
+	"github.com/reprise-flow/reprise/internal/ops/rowwise"
+	"github.com/reprise-flow/reprise/internal/sql/expr"
+	"github.com/reprise-flow/reprise/internal/sql/syntax"
+	"github.com/reprise-flow/reprise/internal/vec"
+	"github.com/reprise-flow/reprise/internal/weburl"
+)
+
+// This file decides which of a reader's files are read. One in a key=value folder that all filters on the reader rule out is
+// only listed: it is never opened, and has no hash.
+
+// chosenFolders is the plan.Port.Part of a reader that skips files.
+const chosenFolders = "the folders that its filters can use"
+
+// take adds a pattern's files to a setting, and fingerprints those that are to be read. Unless needed is nil, it has a mark
+// for each file of the setting.
+func (c *compiler) take(ctx context.Context, into *ops.Files, pattern string, found []source.File, needed []bool) (err error) {
+	first := len(into.List) + len(into.Skipped)
+	var lacking []int
+	for i, f := range found {
+		if f.Hash == "" && (needed == nil || needed[first+i]) {
+			lacking = append(lacking, i)
+		}
+	}
+	if lacking != nil {
+		if found, err = c.hash(ctx, pattern, lacking); err != nil {
+			return err
+		}
+	}
+	for i, f := range found {
+		if needed == nil || needed[first+i] {
+			into.List = append(into.List, f)
+		} else {
+			into.Skipped = append(into.Skipped, f)
+		}
+	}
+	return nil
+}
+
+// hash fingerprints some of a pattern's files, by their places in its list, and returns the new list.
+func (c *compiler) hash(ctx context.Context, pattern string, places []int) (_ []source.File, err error) {
+	table, listed := c.listings[pattern]
+	if !listed { // an earlier compilation found the files
+		if table, err = source.Find(ctx, string(c.document.GetDir()), pattern); err != nil {
+			return nil, err
+		}
+	}
+	found := slices.Clone(c.found[pattern])
+	table.Names = make([]string, len(places))
+	for n, i := range places {
+		table.Names[n] = found[i].Name
+	}
+	hashed, err := table.Fingerprint(ctx, c.options.Memory)
+	if err != nil {
+		return nil, err
+	}
+	for n, i := range places {
+		found[i] = hashed[n]
+	}
+	c.found[pattern] = found
+	return found, nil
+}
+
+// choose is partition.Choose for the files of a reader that has the setting `partitions`.
+func (c *compiler) choose(ctx context.Context, d *declared) (needed []bool, by vec.Schema) {
+	q := partition.Question{Dir: string(c.document.GetDir()), Scope: expr.Scope{Params: c.constants, Now: c.options.Now}}
+	var path ops.Files
+	partitioned := false
+	for _, f := range fieldsOf(d.settings) {
+		switch value := f.value.Interface().(type) {
+		case ops.Files:
+			path = value
+		case []ops.Entry[vec.Type]:
+			q.Types = value
+		case *bool:
+			partitioned = partitioned || f.name == "partitions" && (value == nil || *value)
+		}
+	}
+	if !partitioned || c.options.openAll || slices.ContainsFunc(path.Patterns, weburl.Is) {
+		return nil, nil
+	}
+	if q.Filters = c.filtersOn(d); q.Filters == nil {
+		return nil, nil
+	}
+	for _, pattern := range path.Patterns {
+		found, err := c.find(ctx, d, pattern)
+		if err != nil {
+			return nil, nil // fingerprint reports it
+		}
+		q.Files = append(q.Files, found...)
+	}
+	return partition.Choose(q)
+}
+
+// filtersOn returns the conditions of the filters that read an operator, or nil if its rows go anywhere else too.
+func (c *compiler) filtersOn(d *declared) (conditions []*expr.Node) {
+	if d.where != nil {
+		return []*expr.Node{d.where}
+	}
+	if d.common.visible() || slices.Contains(c.options.Until, d.name) {
+		return nil
+	}
+	isNamed := func(t *syntax.Named) bool { return strings.EqualFold(reference{text: t.Text}.operator(), d.name) }
+	for _, other := range c.written {
+		if other.query != nil && slices.ContainsFunc(other.query.Tables, isNamed) {
+			return nil
+		}
+		if !slices.ContainsFunc(other.inputs, func(in reference) bool { return in.operator() == d.name }) {
+			continue
+		}
+		if other.broken || other.definition.Type != rowwise.Filter.Type {
+			return nil
+		}
+		conditions = append(conditions, settingsOfType[ops.Expr](other)[0].Tree)
+	}
+	return conditions
+}
