@@ -30,7 +30,7 @@ func TestConceal(t *testing.T) {
 	paths := []string{"a.csv", "https://me:pw1@h/a.csv?year=2026&api_key=k123", "https://tok3n@h/b.csv"}
 	for value, want := range map[string]string{
 		"2026": "2026", "me": "me", "https://h/a.csv?year=1": "https://h/a.csv?year=1",
-		"pw1": Hidden, "k123": hidden, "tok3n": hidden, "year=2026&api_key=k123": hidden, "b.csv,https://h/c.csv?sig=s": hidden,
+		"pw1": Hidden, "k123": Hidden, "tok3n": Hidden, "year=2026&api_key=k123": Hidden, "b.csv,https://h/c.csv?sig=s": Hidden,
 		"https://h/c.csv?X-Amz-Signature=abc": "https://h/c.csv?" + Hidden,
 	} {
 		if got := Conceal(value, paths); got != want {

@@ -13,7 +13,8 @@ func TestThreeNodesUseADatabase(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
 	url := testkit.Postgres(t)
-	fill := c.file("project/fill.yaml", fmt.Sprintf(`operators:
+	fill := c.file("project/fill.yaml", fmt.Sprintf(`name: fill
+operators:
   numbers: {type: range, count: 1000}
   out: {type: write_database, input: numbers, url: %q, table: t}`, url))
 	sums := c.file("project/sums.yaml", fmt.Sprintf(`name: sums
