@@ -92,6 +92,7 @@ func Start(config Config, request lookup.Request, owner Owner) *Run {
 	r := &Run{id: request.Run, system: config.System, keeper: planning.Keeper(), changed: make(chan struct{}), done: make(chan struct{})}
 	planning.Catalog = config.Catalog.With(r.Relief(true))
 	request.Stash = spill.NewStash(config.Stashes, request.Memory)
+	request.Stash.Dir = planning.Warehouse.TempDir()
 	planner := lookup.NewPlanner(planning, request)
 	r.Desk = calldesk.New(calldesk.Config{Config: planning, Budget: config.Budget, Relief: r.Relief(true), Warn: r.warnings.Add}, planner, r.NewestPlan)
 	r.pid = config.System.Spawn(&controller{

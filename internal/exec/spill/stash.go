@@ -2,15 +2,23 @@ package spill
 
 import (
 	"bytes"
+	"cmp"
+	"os"
 	"sync"
 )
 
 // stashShare is the inverse of the part of a budget that stashes may take together.
 const stashShare = 4
 
+// looseScratch is the budget of planning that belongs to no run.
+const looseScratch = 32 << 20
+
 // Stash holds numbered pieces that planning has made, such as a file's unpacked text, for the step that would otherwise
 // make them again. It never spills: what does not fit is left out. It is safe for concurrent use, and a nil one holds nothing.
 type Stash struct {
+	// Dir is the folder for the files of Scratch. It may be set before the first use.
+	Dir string
+
 	mutex sync.Mutex
 	claim *Claim
 	held  int
@@ -28,6 +36,15 @@ func NewStash(budget *Budget, limit int64) *Stash {
 	}
 	space := NewSpace(budget, "", 1)
 	return &Stash{claim: space.Claim(), pieces: map[string]map[int][]byte{}}
+}
+
+// Scratch returns a space for what planning holds only for a while, within the stash's budget. It must be closed. Without a
+// stash it has a small budget of its own, and the system's temporary folder.
+func (s *Stash) Scratch(workers int) *Space {
+	if s == nil {
+		return NewSpace(NewBudget(looseScratch), os.TempDir(), workers)
+	}
+	return NewSpace(s.claim.space.budget, cmp.Or(s.Dir, os.TempDir()), workers)
 }
 
 // Put keeps a copy of a piece. If there is no room for it, the key is dropped.

@@ -12,15 +12,12 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
+	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/format/filetype"
 )
 
-const (
-	// maxSharedBytes bounds the memory of a workbook's shared texts.
-	maxSharedBytes = 1 << 30
-	// maxSmallPart bounds the parts that are decoded whole, such as the styles.
-	maxSmallPart = 64 << 20
-)
+// maxSmallPart bounds the parts that are decoded whole, such as the styles.
+const maxSmallPart = 64 << 20
 
 // book is an open workbook with one of its sheets chosen.
 type book struct {
@@ -29,15 +26,17 @@ type book struct {
 	// sheet is the chosen sheet's name, and sheetPart that of its member. Others names the other visible sheets.
 	sheet, sheetPart string
 	others           []string
-	// from1904 says that day 0 is 1 January 1904, and uncalculated that the workbook asks to be calculated when it is opened.
-	from1904, uncalculated bool
-	styles                 []numberFormat
-	// Shared text i is shared[offsets[i]:offsets[i+1]].
-	shared  []byte
-	offsets []uint32
+	dates            dateSystem
+	// uncalculated says that the workbook asks to be calculated when it is opened.
+	uncalculated bool
+	styles       []numberFormat
+	shared       *sharedTexts
 }
 
 type workbookPart struct {
+	Version struct {
+		Program string `xml:"appName,attr"`
+	} `xml:"fileVersion"`
 	Properties struct {
 		Date1904 bool `xml:"date1904,attr"`
 	} `xml:"workbookPr"`
@@ -64,13 +63,13 @@ func damaged(cause error) error {
 
 var errOtherFormat = errors.New("it is not an .xlsx workbook; save a workbook that is .xls, .xlsb or .ods, or has a password, as plain .xlsx first")
 
-// openBook chooses the named sheet, or the first visible one.
-func openBook(file io.ReaderAt, size int64, sheet string) (*book, error) {
+// openBook chooses the named sheet, or the first visible one. Unless it fails, the book's shared texts must be closed.
+func openBook(file io.ReaderAt, size int64, sheet string, space *spill.Space) (*book, error) {
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return nil, notAnArchive(file, err)
 	}
-	b := &book{parts: map[string]*zip.File{}, offsets: []uint32{0}}
+	b := &book{parts: map[string]*zip.File{}, shared: newSharedTexts(space)}
 	for _, member := range archive.File {
 		b.parts[strings.ToLower(strings.ReplaceAll(member.Name, `\`, "/"))] = member
 	}
@@ -89,7 +88,11 @@ func openBook(file io.ReaderAt, size int64, sheet string) (*book, error) {
 	if err := b.decode(main, &workbook); err != nil {
 		return nil, err
 	}
-	b.from1904 = workbook.Properties.Date1904
+	if workbook.Properties.Date1904 {
+		b.dates = from1904
+	} else if workbook.Version.Program == "Calc" {
+		b.dates = from1900WithoutLeapDay
+	}
 	b.uncalculated = workbook.Calculation.OnLoad
 	if links, err = b.linksOf(main); err != nil {
 		return nil, err
@@ -100,7 +103,11 @@ func openBook(file io.ReaderAt, size int64, sheet string) (*book, error) {
 	if err := b.readStyles(targetOf(links, "styles")); err != nil {
 		return nil, err
 	}
-	return b, b.readShared(targetOf(links, "sharedStrings"))
+	if err := b.readShared(targetOf(links, "sharedStrings")); err != nil {
+		b.shared.close()
+		return nil, err
+	}
+	return b, nil
 }
 
 func notAnArchive(file io.ReaderAt, cause error) error {
@@ -196,26 +203,4 @@ func targetOf(links []link, kind string) string {
 		}
 	}
 	return ""
-}
-
-func (b *book) readShared(part string) error {
-	if b.parts[strings.ToLower(part)] == nil {
-		return nil // A cell that refers to one is an error.
-	}
-	content, err := b.open(part)
-	if err != nil {
-		return err
-	}
-	s := scanner{in: content}
-	for s.next() {
-		if !s.opens("si") {
-			continue
-		}
-		b.shared = s.appendRuns(b.shared, "si")
-		if len(b.shared)+4*len(b.offsets) > maxSharedBytes {
-			return fmt.Errorf("its texts take more than the limit of %d MiB; save the sheet as CSV", maxSharedBytes>>20)
-		}
-		b.offsets = append(b.offsets, uint32(len(b.shared)))
-	}
-	return s.failure()
 }

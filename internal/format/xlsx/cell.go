@@ -47,6 +47,16 @@ const (
 	shownDigits = 15
 )
 
+// dateSystem says which day a number stands for.
+type dateSystem int
+
+const (
+	from1900 dateSystem = iota
+	// from1900WithoutLeapDay is LibreOffice's. It agrees with Excel's only from March 1900 on.
+	from1900WithoutLeapDay
+	from1904
+)
+
 type cell struct {
 	column int
 	kind   Kinds
@@ -58,7 +68,7 @@ type cell struct {
 }
 
 // setNumber takes a stored number for what its format says it is.
-func (c *cell) setNumber(stored []byte, format numberFormat, from1904 bool) (ok bool) {
+func (c *cell) setNumber(stored []byte, format numberFormat, dates dateSystem) (ok bool) {
 	if c.integer, ok = vec.ParseInt(stored); ok {
 		c.kind, c.float = wholeKind(c.integer), float64(c.integer)
 	} else if c.float, ok = vec.ParseDouble(stored); !ok {
@@ -70,11 +80,10 @@ func (c *cell) setNumber(stored []byte, format numberFormat, from1904 bool) (ok 
 	}
 	switch {
 	case format.kind&values != 0:
-		c.setTime(format.kind, from1904)
+		c.setTime(format.kind, dates)
 	case format.kind == code && c.kind != fraction && c.integer >= 0:
-		digits := strconv.FormatInt(c.integer, 10)
-		if c.text = appendMasked(nil, format.mask, digits); len(c.text) > len(digits) {
-			c.kind = code
+		if shown := format.code.show(c.integer); shown != strconv.FormatInt(c.integer, 10) {
+			c.kind, c.text = code, []byte(shown)
 		}
 	}
 	return true
@@ -88,11 +97,11 @@ func wholeKind(n int64) Kinds {
 }
 
 // setTime rounds to milliseconds, as Excel does. A number that is no date stays a number.
-func (c *cell) setTime(shown Kinds, from1904 bool) {
+func (c *cell) setTime(shown Kinds, dates dateSystem) {
 	epoch := float64(epoch1900)
-	if from1904 {
+	if dates == from1904 {
 		epoch = epoch1904
-	} else if c.float >= 1 && c.float < leapDay {
+	} else if dates == from1900 && c.float >= 1 && c.float < leapDay {
 		epoch--
 	}
 	if days := c.float - epoch; days < firstDay || days >= endDay || math.IsNaN(days) {
@@ -104,7 +113,7 @@ func (c *cell) setTime(shown Kinds, from1904 bool) {
 		c.kind = clock
 	case shown == duration, shown == clock && c.float <= leapDay:
 		c.kind = duration
-	case !from1904 && math.Floor(c.float) == leapDay:
+	case dates == from1900 && math.Floor(c.float) == leapDay:
 		c.kind, c.text = text, []byte("1900-02-29")
 	default:
 		c.integer -= int64(epoch) * dayMicros

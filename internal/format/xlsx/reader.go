@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -29,9 +30,9 @@ type Reader struct {
 	scratch  []byte
 }
 
-// NewReader reads a sheet that was examined. A nil output is left out of the batches.
-func NewReader(file io.ReaderAt, size int64, s *Survey, outputs []*Output, batchRows int) (*Reader, error) {
-	b, err := openBook(file, size, s.Sheet)
+// NewReader reads a sheet that was examined. A nil output is left out of the batches. The reader must be closed.
+func NewReader(file io.ReaderAt, size int64, s *Survey, outputs []*Output, batchRows int, space *spill.Space) (*Reader, error) {
+	b, err := openBook(file, size, s.Sheet, space)
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +41,9 @@ func NewReader(file io.ReaderAt, size int64, s *Survey, outputs []*Output, batch
 		most: max(1, min(batchRows, vec.BatchBytes/8/max(1, len(outputs)))),
 	}, nil
 }
+
+// Close gives up the reader's memory and temporary files.
+func (r *Reader) Close() { r.rows.shared.close() }
 
 // Next returns the next rows, or nil after the last. A cell that does not fit its declared type is a fault of the batch.
 func (r *Reader) Next() (*vec.Batch, error) {

@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"unicode/utf8"
@@ -18,8 +19,10 @@ type rows struct {
 	cells  []cell
 	// texts holds the texts of the present row.
 	texts []byte
-	// merged has the ranges that are merged, once the last row has been passed.
-	merged []string
+	// onMerged, unless it is nil, takes each range that is merged. Those follow the last row.
+	onMerged func(name string)
+	// sumsUp says that a formula in the present row sums up the cells above it. It is set only with watchFormulas.
+	sumsUp, watchFormulas bool
 	// zeroFormulas and otherFormulas say that there are formulas whose saved value is 0, or is not.
 	zeroFormulas, otherFormulas bool
 	complete                    bool
@@ -41,8 +44,8 @@ func (r *rows) next() bool {
 			}
 		case r.xml.closes("sheetData"):
 			r.complete = true
-		case r.xml.opens("mergeCell") && len(r.merged) < maxRows:
-			r.merged = append(r.merged, string(r.xml.find("ref")))
+		case r.xml.opens("mergeCell") && r.onMerged != nil:
+			r.onMerged(string(r.xml.find("ref")))
 		}
 	}
 	if r.err == nil {
@@ -64,6 +67,7 @@ func (r *rows) readRow() error {
 	}
 	r.number = number
 	r.cells, r.texts = r.cells[:0], r.texts[:0]
+	r.sumsUp = false
 	if number < r.area.Top || number > r.area.Bottom {
 		return nil
 	}
@@ -71,7 +75,7 @@ func (r *rows) readRow() error {
 		if r.xml.opens("c") {
 			var err error
 			if column, err = r.readCell(column); err != nil {
-				return damaged(fmt.Errorf("row %d: %w", number, err))
+				return cmp.Or(r.err, damaged(fmt.Errorf("row %d: %w", number, err)))
 			}
 		}
 	}
@@ -111,6 +115,10 @@ func (r *rows) readCell(before int) (column int, _ error) {
 			r.texts = r.xml.appendRuns(r.texts[:start], "is")
 		case r.xml.opens("f"):
 			formula = true
+			if r.watchFormulas && c.column >= r.area.Left && c.column <= r.area.Right {
+				spelled := r.xml.appendContent(r.texts)[len(r.texts):]
+				r.sumsUp = r.sumsUp || sumsUp(spelled, c.column, r.number)
+			}
 		}
 	}
 	c.text = r.texts[start:]
@@ -144,15 +152,17 @@ func (r *rows) readCell(before int) (column int, _ error) {
 func (r *rows) decodeValue(c *cell, storedAs string, format numberFormat) (ok bool) {
 	switch storedAs {
 	case "", "n":
-		return c.setNumber(c.text, format, r.from1904)
+		return c.setNumber(c.text, format, r.dates)
 	case "d":
 		return c.setISO(c.text, format)
 	case "s":
 		i, ok := vec.ParseInt(c.text)
-		if !ok || i < 0 || i >= int64(len(r.offsets)-1) {
+		if !ok || i < 0 || i >= int64(r.shared.count) {
 			return false
 		}
-		c.kind, c.text = text, r.shared[r.offsets[i]:r.offsets[i+1]]
+		c.kind = text
+		c.text, r.err = r.shared.at(int(i), &r.texts)
+		return r.err == nil
 	case "str", "inlineStr":
 		c.kind, c.text = text, decodeUnits(c.text, 0)
 	case "e":

@@ -2,6 +2,8 @@ package xlsx
 
 import (
 	"cmp"
+	"math"
+	"strconv"
 	"strings"
 )
 
@@ -9,8 +11,7 @@ import (
 type numberFormat struct {
 	// kind is date, timestamp, clock, duration or code, or else 0.
 	kind Kinds
-	// mask is that of a code, such as 00000 or 000-00-0000.
-	mask string
+	code codeFormat
 }
 
 func (b *book) readStyles(part string) error {
@@ -54,11 +55,12 @@ func builtinFormat(id int) string {
 }
 
 func parseFormat(format string) numberFormat {
-	symbols, shown, elapsed := splitFormat(strings.ToLower(format))
+	sections := splitFormat(format)
+	symbols := sections[0].symbols
 	hasClock := strings.ContainsAny(symbols, "hs")
 	hasDay := strings.ContainsAny(symbols, "dy")
 	switch {
-	case elapsed:
+	case sections[0].elapsed:
 		return numberFormat{kind: duration}
 	case hasDay && hasClock:
 		return numberFormat{kind: timestamp}
@@ -67,52 +69,74 @@ func parseFormat(format string) numberFormat {
 	case hasDay || strings.Contains(symbols, "m") && !strings.ContainsAny(symbols, "0#"):
 		return numberFormat{kind: date}
 	}
-	if mask := strings.TrimSpace(shown); strings.HasPrefix(mask, "00") && strings.Trim(mask, "0- ") == "" {
-		return numberFormat{kind: code, mask: mask}
+	if f := parseCode(sections); f != nil {
+		return numberFormat{kind: code, code: f}
 	}
 	return numberFormat{}
 }
 
-// splitFormat takes a format's first section, which is for positive numbers. It returns the characters that have a meaning,
-// those together with the literal ones, and whether it counts elapsed time, as [h] does.
-func splitFormat(format string) (symbols, shown string, elapsed bool) {
-	for format != "" && format[0] != ';' {
+// section is a part of a format between semicolons. Without conditions, the first is for positive numbers.
+type section struct {
+	// symbols has the characters that have a meaning, in lower case. Mask has the places of digits, and all literal characters.
+	symbols, mask string
+	// elapsed says that it counts elapsed time, as [h] does.
+	elapsed bool
+	// A conditional one, such as [<=99999], is for the whole numbers from least to most.
+	conditional bool
+	least, most float64
+}
+
+// splitFormat returns at least one section.
+func splitFormat(format string) []section {
+	unbounded := section{most: math.Inf(1)}
+	sections := []section{unbounded}
+	for format != "" {
+		s := &sections[len(sections)-1]
 		first, rest := format[:1], format[1:]
 		var inner string
 		switch first {
+		case ";":
+			sections = append(sections, unbounded)
 		case `"`:
 			inner, rest, _ = strings.Cut(rest, `"`)
-			shown += inner
+			s.mask += inner
 		case "[":
 			inner, rest, _ = strings.Cut(rest, "]")
-			elapsed = elapsed || inner != "" && strings.Trim(inner, "hms") == ""
+			s.elapsed = s.elapsed || inner != "" && strings.Trim(inner, "hmsHMS") == ""
+			s.restrict(inner)
 		case `\`, "_", "*":
 			size := min(1, len(rest))
 			if first == `\` {
-				shown += rest[:size]
+				s.mask += rest[:size]
 			}
 			rest = rest[size:]
 		default:
-			symbols += first
-			shown += first
+			s.symbols += strings.ToLower(first)
+			s.mask += cmp.Or(placeOf[first], first)
 		}
 		format = rest
 	}
-	return symbols, shown, elapsed
+	return sections
 }
 
-// appendMasked puts digits in the places of a mask's zeros, from the right.
-func appendMasked(dst []byte, mask, digits string) []byte {
-	places := strings.Count(mask, "0")
-	digits = strings.Repeat("0", max(0, places-len(digits))) + digits
-	at := len(digits) - places
-	dst = append(dst, digits[:at]...)
-	for _, c := range []byte(mask) {
-		if c == '0' {
-			c = digits[at]
-			at++
-		}
-		dst = append(dst, c)
+// restrict applies what stands in brackets, if that is a condition.
+func (s *section) restrict(condition string) {
+	number := strings.TrimLeft(condition, "<=>")
+	bound, err := strconv.ParseFloat(number, 64)
+	if err != nil {
+		return
 	}
-	return dst
+	s.conditional = true
+	switch strings.TrimSuffix(condition, number) {
+	case "<":
+		s.most = math.Ceil(bound) - 1
+	case "<=":
+		s.most = bound
+	case ">":
+		s.least = math.Floor(bound) + 1
+	case ">=":
+		s.least = bound
+	case "=":
+		s.least, s.most = bound, bound
+	}
 }

@@ -5,15 +5,14 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/format/textfile"
 )
 
 // SurveyVersion changes whenever the same file and options could give another Survey.
-const SurveyVersion = 1
+const SurveyVersion = 2
 
 // maxListed is how many rows or ranges a notice names.
 const maxListed = 5
@@ -44,17 +43,21 @@ type Survey struct {
 }
 
 // Examine reads a whole sheet, and returns the first thing that is wrong or its survey.
-func Examine(file io.ReaderAt, size int64, o Options) (*Survey, error) {
-	b, err := openBook(file, size, o.Sheet)
+func Examine(file io.ReaderAt, size int64, o Options, space *spill.Space) (*Survey, error) {
+	b, err := openBook(file, size, o.Sheet, space)
 	if err != nil {
 		return nil, err
 	}
+	defer b.shared.close()
 	s := &Survey{Sheet: b.sheet, Body: *cmp.Or(o.Range, &wholeSheet)}
 	if o.Sheet == "" && len(b.others) > 0 {
 		s.warn("read only the sheet %q, and not %s; set `sheet` to confirm that", b.sheet, list(b.others, len(b.others)))
 	}
 	if err := s.examine(b, o); err != nil {
 		return nil, fmt.Errorf("sheet %q: %w", b.sheet, err)
+	}
+	if o.Sheet == "" && len(b.others) > 0 && len(s.Columns) == 0 {
+		return nil, fmt.Errorf("nothing is to be read in the first sheet, %q; set `sheet` to one of %q", b.sheet, b.others)
 	}
 	return s, nil
 }
@@ -99,8 +102,21 @@ func (s *Survey) examine(b *book, o Options) error {
 	if hasHeader {
 		table.Top--
 	}
+	var merged []string
+	mergedCount := 0
+	r.onMerged = func(name string) {
+		if area, err := ParseArea(name); err == nil && area.overlaps(table) {
+			merged = append(merged[:min(mergedCount, maxListed)], name)
+			mergedCount++
+		}
+	}
 	s.examineBody(r, &columns, hasHeader)
-	s.noteMerged(r.merged, table)
+	if mergedCount > 0 {
+		s.warn("some cells are merged (%s); the first of each range has the value, and the others are empty", list(merged, mergedCount))
+	}
+	if o.Range == nil {
+		s.noteGap()
+	}
 	if b.uncalculated && r.zeroFormulas && !r.otherFormulas {
 		s.warn("every formula gives 0, and may never have been calculated; open and save the workbook in Excel or LibreOffice")
 	}
@@ -109,7 +125,8 @@ func (s *Survey) examine(b *book, o Options) error {
 
 func (s *Survey) examineBody(r *rows, columns *columnSet, hasHeader bool) {
 	var gaps []string
-	var isTotal bool
+	var around extras
+	r.watchFormulas = true
 	last := s.Body.Top - 1
 	for r.next() {
 		if s.Rows == 0 && !hasHeader {
@@ -123,7 +140,7 @@ func (s *Survey) examineBody(r *rows, columns *columnSet, hasHeader bool) {
 		for i := range r.cells {
 			columns.at(r.cells[i].column).observe(&r.cells[i], r.number)
 		}
-		isTotal = r.cells[0].kind == text && isTotalLabel(r.cells[0].text)
+		around.observe(r)
 	}
 	s.Columns = columns.named()
 	s.KeepBlank = len(s.Columns) == 1
@@ -132,24 +149,5 @@ func (s *Survey) examineBody(r *rows, columns *columnSet, hasHeader bool) {
 	} else if len(gaps) > 0 {
 		s.warn("skipped blank rows (%s); if what follows them is no part of the table, set `range`", list(gaps, int(all-s.Rows)))
 	}
-	if isTotal && !s.KeepBlank {
-		s.warn("row %d, the last, looks like a total, but is read as data; `range` or a `filter` can leave it out", last)
-	}
-}
-
-func isTotalLabel(label []byte) bool {
-	label = bytes.TrimRight(label, ": ")
-	return slices.ContainsFunc([]string{"total", "totals", "grand total"}, func(known string) bool {
-		return len(label) == len(known) && strings.EqualFold(string(label), known)
-	})
-}
-
-func (s *Survey) noteMerged(merged []string, table Area) {
-	merged = slices.DeleteFunc(merged, func(name string) bool {
-		area, err := ParseArea(name)
-		return err != nil || !area.overlaps(table)
-	})
-	if len(merged) > 0 {
-		s.warn("some cells are merged (%s); the first of each range has the value, and the others are empty", list(merged, len(merged)))
-	}
+	around.warn(s)
 }

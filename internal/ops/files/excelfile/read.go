@@ -16,7 +16,7 @@ import (
 
 // Read is the operator read_excel.
 var Read = ops.Definition{
-	Type: "read_excel", Version: 1, Arity: ops.NoInput, Outputs: ops.Out,
+	Type: "read_excel", Version: 2, Arity: ops.NoInput, Outputs: ops.Out,
 	Summary: "Reads a sheet of .xlsx workbooks. Each column gets a type that fits all of its cells, and formulas give their saved values.",
 	New:     func() ops.Settings { return &readSettings{} },
 }
@@ -101,6 +101,8 @@ func (s *readSettings) survey(b *ops.Binder, options xlsx.Options) ([]*xlsx.Surv
 	if err != nil {
 		return nil, err
 	}
+	space := b.Stash.Scratch(booksAtOnce)
+	defer space.Close()
 	turns := make(chan struct{}, booksAtOnce)
 	return source.Study[*xlsx.Survey]{
 		Kind: fmt.Sprintf("xlsx %d %d %s ", xlsx.SurveyVersion, csv.SurveyVersion, settings), Table: b.TableName(s.Path),
@@ -110,7 +112,7 @@ func (s *readSettings) survey(b *ops.Binder, options xlsx.Options) ([]*xlsx.Surv
 			defer func() { <-turns }()
 			file := s.Path.List[i]
 			return source.Inspect(b.Context, file, source.CannotRead, func(handle source.Handle) (*xlsx.Survey, error) {
-				return xlsx.Examine(handle.Stretch(0, file.Size), file.Size, options)
+				return xlsx.Examine(handle.Stretch(0, file.Size), file.Size, options, space)
 			})
 		},
 	}.Learn(b.Context, b.Memory, s.Path.List)

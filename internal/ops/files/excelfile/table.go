@@ -12,7 +12,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
-// booksAtOnce is how many workbooks are open together, each with its shared texts in memory.
+// booksAtOnce is how many workbooks are open together.
 const booksAtOnce = 4
 
 // table is a bound read_excel.
@@ -102,17 +102,17 @@ func (t *table) open(env ops.Env, file int) (*unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader, err := xlsx.NewReader(handle.Stretch(0, f.Size), f.Size, t.surveys[file], outputs, env.BatchRows)
+	reader, err := xlsx.NewReader(handle.Stretch(0, f.Size), f.Size, t.surveys[file], outputs, env.BatchRows, env.Space)
 	if err != nil {
 		handle.Close()
 		return nil, err
 	}
-	return &unit{ctx: env.Context, file: f, Handle: handle, reader: reader}, nil
+	return &unit{ctx: env.Context, file: f, handle: handle, reader: reader}, nil
 }
 
 // unit reads one workbook.
 type unit struct {
-	source.Handle
+	handle source.Handle
 	ctx    context.Context
 	file   source.File
 	reader *xlsx.Reader
@@ -127,4 +127,9 @@ func (u *unit) Next() (*vec.Batch, error) {
 		b.Faults[i].Err = u.file.Blame(u.ctx, source.CannotRead, b.Faults[i].Err)
 	}
 	return b, nil
+}
+
+func (u *unit) Close() {
+	u.reader.Close()
+	u.handle.Close()
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/reprise-flow/reprise/internal/format/xlsx"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/files/textreader/texttest"
-	"github.com/reprise-flow/reprise/internal/testkit"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -87,10 +86,7 @@ book.save(sys.argv[1])
 `
 
 func TestThroughOpenpyxl(t *testing.T) {
-	python := testkit.Python(t)
-	if exec.CommandContext(t.Context(), python, "-c", "import importlib.util as u; assert u.find_spec('openpyxl')").Run() != nil {
-		testkit.Lacks(t, "openpyxl")
-	}
+	python := withOpenpyxl(t)
 	table := tableOf(t, everyType, []string{"=1+1", "00501"}, []string{"1", "NULL"}, []string{"2.5", "3"}, []string{"true", "false"},
 		[]string{"2024-02-29", "1999-12-31"}, []string{"2024-01-01 08:00:01", "2024-01-02 00:00:00"}, []string{"10:30:00", "NULL"})
 	path := written(t, table)

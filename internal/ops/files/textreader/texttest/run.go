@@ -27,7 +27,8 @@ func (h *host) Emit(_ int, b *vec.Batch) { h.batches = append(h.batches, b) }
 // Run returns a step's batches in order, having checked that they tile it.
 func Run(t testing.TB, step ops.Step, workers, batchRows int, wanted vec.Columns) ([]*vec.Batch, error) {
 	t.Helper()
-	factory := step.Start(ops.Env{Context: context.Background(), Workers: workers, BatchRows: batchRows, Wanted: []vec.Columns{wanted}})
+	space := testkit.Space(t, 1<<30, workers)
+	factory := step.Start(ops.Env{Context: context.Background(), Workers: workers, BatchRows: batchRows, Wanted: []vec.Columns{wanted}, Space: space})
 	hosts, failures := make([]host, workers), make([]error, workers)
 	var group sync.WaitGroup
 	for i := range hosts {
