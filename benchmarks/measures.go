@@ -46,6 +46,7 @@ func allMeasures() []measure {
 		{[]string{"queries", "saving"}, onTPCH(bench.measureFirstRuns)},
 		{[]string{"large-queries"}, bench.measureLargeQueries},
 		{[]string{"csv"}, onTPCH(bench.measureCSV)},
+		{[]string{"excel"}, sized(workbookRows, bench.measureExcel)},
 		{[]string{"reading"}, bench.measureReading},
 		{[]string{"growth"}, bench.measureGrowth},
 		{[]string{"ranges"}, bench.measureRanges},
