@@ -101,6 +101,12 @@ func TestSchemaCommand(t *testing.T) {
 		}
 		return schema.Validate(asJSON(t, nodes.Content[0]))
 	}
+	valid = append(valid, "include: {a: a.yaml, b: {file: b.sql, params: {n: 1, l: [x]}, inputs: {rows: a_out}, only: total}}")
+	for _, text := range []string{"name: a", "include: {a: {params: {}}}", "include: {a: {file: a.yaml, input: b}}"} {
+		if check(text) == nil {
+			t.Errorf("%s passes", text)
+		}
+	}
 	for _, text := range append(valid, "x-a: 1\nparams: {n: 1, l: [a]}\noperators: {a: {type: limit, input: b, count: $n, x-b: 2, view: true}}") {
 		if err := check(text); err != nil {
 			t.Errorf("%v for\n%s", err, text)

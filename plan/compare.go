@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -63,10 +62,9 @@ func (p *Plan) compareWritten(next *Plan) (d Difference, err error) {
 	if err := p.sameGraph(next); err != nil {
 		return d, err
 	}
-	moved := !bytes.Equal(p.Job.Document.Dir, next.Job.Document.Dir)
 	for i, old := range p.Steps {
 		now := next.Steps[i]
-		if moved && (old.Observed || old.Writes()) {
+		if old.Dir != now.Dir && (old.Observed || old.Writes()) {
 			return d, fmt.Errorf("the file is in another folder than the run's, so the paths of %s would mean other files", old.Operator)
 		}
 		if setting := changedCommon(old, now); setting != "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
@@ -60,6 +61,8 @@ type Step struct {
 	Owner string
 	// Where names the operator's file and line, for errors.
 	Where string
+	// Dir is the folder of that file, from which the paths of its code start. It is the workflow's, unless the file is included.
+	Dir string
 	// Links holds the link of each of Inputs, and Ports the key of each of Outputs.
 	Links []int
 	Ports []Port
@@ -174,6 +177,16 @@ func (p *Plan) Origin(link int) Port {
 func (p *Plan) Table(link int) ops.Table {
 	l := p.Links[link]
 	return p.Steps[l.From].Outputs[l.Output].Table
+}
+
+// CodeFolders returns the Dir of each Observed step, each once.
+func (p *Plan) CodeFolders() (dirs []string) {
+	for _, s := range p.Steps {
+		if s.Observed && !slices.Contains(dirs, s.Dir) {
+			dirs = append(dirs, s.Dir)
+		}
+	}
+	return dirs
 }
 
 // Digest stands for all that the plan does, and so not for comments, descriptions or spacing.

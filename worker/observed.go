@@ -11,14 +11,13 @@ import (
 
 // This file holds how a node records what an observed step's code reads, and stores the files that it writes.
 
-// newRecorder returns a recorder that knows the workflow's own files: its text, its attachments and its writers'
+// newRecorder returns a recorder for code in a folder. It knows the workflow's own files: its text, its attachments and its writers'
 // targets.
-func (f *fragment) newRecorder() *observe.Recorder {
+func (f *fragment) newRecorder(dir string) *observe.Recorder {
 	document := f.plan.Job.Document
-	dir := string(document.GetDir())
 	var own observe.Workflow
 	if file := string(document.GetFile()); file != "" {
-		own.Sources = append(own.Sources, source.Absolute(dir, filepath.Base(file)))
+		own.Sources = append(own.Sources, source.Absolute(string(document.GetDir()), filepath.Base(file)))
 	}
 	for _, attachment := range document.GetAttachments() {
 		own.Sources = append(own.Sources, string(attachment.Path))

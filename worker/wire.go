@@ -62,9 +62,9 @@ func (f *fragment) stepStage(step *plan.Step, task *pb.StepTask, predicates []ve
 	env.Log = func(lines ...string) { f.print(s, lines) }
 	env.Untouched = func() { s.untouched.Store(true) }
 	if s.step.Observed {
-		s.recorder = f.newRecorder()
+		s.recorder = f.newRecorder(step.Dir)
 		env.Recorder = s.recorder
-		env.Spares = f.Shelf.of(string(f.plan.Job.Document.GetDir()), step.Operator)
+		env.Spares = f.Shelf.of(step.Dir, step.Operator)
 	}
 	for _, out := range task.Outputs {
 		env.Wanted = append(env.Wanted, out.Columns)

@@ -43,8 +43,8 @@ func (m Mapping) MarshalYAML() (any, error) {
 
 // Builder builds a workflow in Go. The result has the same keys as the same workflow in a file.
 type Builder struct {
-	name              string
-	params, operators Mapping
+	name                        string
+	params, includes, operators Mapping
 }
 
 // New starts a workflow. Its results are kept under the name.
@@ -71,17 +71,35 @@ func (b *Builder) Param(name string, value any) *Builder {
 
 // Add adds an operator of a type. Its inputs are among its settings, as in a file.
 func (b *Builder) Add(name, operatorType string, settings Settings) *Builder {
-	keys := Mapping{{"type", operatorType}}
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		keys = append(keys, Pair{key, settings[key]})
-	}
-	b.operators = append(b.operators, Pair{name, keys})
+	b.operators = append(b.operators, Pair{name, settings.after(Pair{"type", operatorType})})
 	return b
+}
+
+// Include adds the operators of a workflow file, as NAME_OPERATOR. The settings are `params`, `inputs` and `only`, as in a file.
+func (b *Builder) Include(name, file string, settings Settings) *Builder {
+	b.includes = append(b.includes, Pair{name, settings.after(Pair{"file", file})})
+	return b
+}
+
+// after returns a first key and then the settings, in name order.
+func (s Settings) after(first Pair) Mapping {
+	keys := Mapping{first}
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		keys = append(keys, Pair{key, s[key]})
+	}
+	return keys
 }
 
 // Build returns the workflow. Its relative paths start from the folder dir.
 func (b *Builder) Build(dir string) (*Workflow, error) {
-	text, err := yaml.Marshal(Mapping{{"name", b.name}, {"params", b.params}, {"operators", b.operators}})
+	top := Mapping{{"name", b.name}, {"params", b.params}}
+	if b.includes != nil {
+		top = append(top, Pair{"include", b.includes})
+	}
+	if b.operators != nil || b.includes == nil {
+		top = append(top, Pair{"operators", b.operators})
+	}
+	text, err := yaml.Marshal(top)
 	if err != nil {
 		return nil, pb.Invalidf("workflow %s: %v", b.name, err)
 	}

@@ -90,7 +90,7 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 		c.attached[string(a.Path)] = a.Content
 	}
 	p.readParams(top, o.Set)
-	c.constants = p.constants()
+	c.constants = map[*parser]map[string]expr.Constant{}
 	c.plan.Warnings = slices.Clone(o.warnings)
 	written := p.operators(top, o.Registry)
 	c.written = written
@@ -162,9 +162,10 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 
 type compiler struct {
 	*parser
-	options   Options
-	constants map[string]expr.Constant
-	plan      *plan.Plan
+	options Options
+	plan    *plan.Plan
+	// constants holds the answers of constantsOf, by file.
+	constants map[*parser]map[string]expr.Constant
 	// last gives the last step of each operator whose schema is known, and nodes its place in the logical plan.
 	last, nodes map[*declared]int
 	// written has the operators before any query is taken apart.
@@ -201,10 +202,19 @@ func (c *compiler) report(d *declared, at ops.Line, problem error) {
 }
 
 func (c *compiler) where(d *declared) string {
-	if c.problems.file == "" {
+	file, line := c.problems.locate(d.line)
+	if file == "" {
 		return "operator " + d.name
 	}
-	return fmt.Sprintf("%s:%d: operator %s", c.problems.file, d.line, d.name)
+	return fmt.Sprintf("%s:%d: operator %s", file, line, d.name)
+}
+
+// constantsOf returns the parameters that an operator's expressions can use: those of its file.
+func (c *compiler) constantsOf(d *declared) map[string]expr.Constant {
+	if c.constants[d.in] == nil {
+		c.constants[d.in] = d.in.constants()
+	}
+	return c.constants[d.in]
 }
 
 // bind adds an operator's steps to the plan. After a problem above it, an operator is passed over in silence.
@@ -246,7 +256,7 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 		binder.Inputs = append(binder.Inputs, c.plan.Steps[last].Outputs[ref.output].Table)
 		binder.Draws = max(binder.Draws, c.samples[last])
 	}
-	params := c.constants
+	params := c.constantsOf(d)
 	if d.loop != nil {
 		params = withIteration(params, 1)
 	}
@@ -306,7 +316,7 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 // newBinder returns an operator's binder, without its inputs and what adds to its key.
 func (c *compiler) newBinder(ctx context.Context, d *declared) *ops.Binder {
 	return &ops.Binder{
-		Dir: string(c.document.GetDir()), Attached: c.attached, Learned: c.options.learned[d.name],
+		Dir: d.in.dir(), Attached: c.attached, Learned: c.options.learned[d.name],
 		Name: d.name, Run: c.options.run(), Afresh: c.options.NoCache || slices.Contains(c.options.Force, d.name),
 		Context: ctx, Remote: c.options.remote, Memory: c.facts, Stash: c.options.Stash, Lines: d.lines,
 		Warn:   func(message string) { c.plan.Warnings = append(c.plan.Warnings, c.where(d)+": "+message) },
@@ -349,7 +359,7 @@ func (c *compiler) fingerprint(ctx context.Context, d *declared) (all []source.F
 		for _, pattern := range files.Patterns {
 			found, err := c.find(ctx, d, pattern)
 			if err == nil {
-				err = c.take(ctx, files, pattern, found, needed)
+				err = c.take(ctx, d, files, pattern, found, needed)
 			}
 			if err != nil && c.options.Node != "" {
 				err = fmt.Errorf("on node %s: %w", c.options.Node, err)
@@ -367,20 +377,28 @@ func (c *compiler) fingerprint(ctx context.Context, d *declared) (all []source.F
 func (c *compiler) patterns(d *declared) (all []string) {
 	for _, files := range settingsOfType[ops.Files](d) {
 		for _, pattern := range files.Patterns {
-			all = append(all, fmt.Sprintf("%q in %q", pattern, c.document.GetDir()))
+			all = append(all, fmt.Sprintf("%q in %q", pattern, d.in.dir()))
 		}
 	}
 	return all
+}
+
+// patternKey is that of an operator's pattern in found and listings. In an included file's folder it means other files.
+func (c *compiler) patternKey(d *declared, pattern string) string {
+	if d.in.dir() == c.dir() {
+		return pattern
+	}
+	return d.in.dir() + "\x00" + pattern
 }
 
 func (c *compiler) find(ctx context.Context, d *declared, pattern string) ([]source.File, error) {
 	if weburl.Is(pattern) {
 		return c.found[urlKey(d, pattern)], c.unfetched[urlKey(d, pattern)]
 	}
-	if found, known := c.found[pattern]; known {
+	key, dir := c.patternKey(d, pattern), d.in.dir()
+	if found, known := c.found[key]; known {
 		return found, nil
 	}
-	dir := string(c.document.GetDir())
 	table, err := source.Find(ctx, dir, pattern)
 	if table.Warning != "" {
 		c.plan.Warnings = append(c.plan.Warnings, c.where(d)+": "+table.Warning)
@@ -393,14 +411,15 @@ func (c *compiler) find(ctx context.Context, d *declared, pattern string) ([]sou
 	for i, name := range table.Names {
 		found[i] = source.File{Path: source.Absolute(dir, name), Name: name}
 	}
-	c.listings[pattern] = table
-	c.found[pattern] = found
+	c.listings[key] = table
+	c.found[key] = found
 	return found, nil
 }
 
 func (c *compiler) newStep(d *declared, bound ops.Step, volatileCall string) *plan.Step {
 	step := &plan.Step{Step: bound, ID: plan.StepID(d.name, bound.Phase), Operator: d.name, Where: c.where(d), View: d.common.View, Save: d.common.Save}
 	step.Type = d.definition.Type
+	step.Dir = d.in.dir()
 	step.Owner = cmp.Or(d.owner, d.name)
 	step.Node = len(c.plan.Logical.Nodes)
 	step.MarkedVolatile = d.common.Volatile

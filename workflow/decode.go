@@ -141,7 +141,7 @@ func (p *parser) decode(n *yaml.Node, what string, into reflect.Value) {
 		}
 	case *ops.Target:
 		name := p.pathButNoURL(n, what, "cannot be written; a writer takes a local path or an s3:// URL")
-		*v = ops.Target{Name: name, Path: source.Absolute(string(p.document.GetDir()), name), Line: line}
+		*v = ops.Target{Name: p.fromTop(name), Path: source.Absolute(p.dir(), name), Line: line}
 	case *ops.Path:
 		*v = ops.Path{Name: p.pathButNoURL(n, what, "is a URL, which only a reader's `path` may be"), Line: line}
 	case *ops.ForeignSQL:
@@ -152,7 +152,7 @@ func (p *parser) decode(n *yaml.Node, what string, into reflect.Value) {
 		v.Text, _ = p.scalar(n, what)
 		if n.Style == yaml.LiteralStyle && p.file != "" {
 			v.File = p.file
-			v.Line = line + 1
+			v.Line = line + 1 - ops.Line(p.firstLine)
 		}
 	case *ops.Cell:
 		*v = (ops.Cell{Text: n.Value, Null: isNull(n), Line: line})

@@ -148,7 +148,7 @@ func (x *expander) flatten(all []*declared) (flat []*declared) {
 		flat = append(flat, partsOf[d]...)
 		if d.query == nil {
 			flat = append(flat, d)
-		} else if x.options.Until != nil && x.script == nil && !slices.ContainsFunc(partsOf[d], func(part *declared) bool { return part.name == d.name }) {
+		} else if x.options.Until != nil && d.in.script == nil && !slices.ContainsFunc(partsOf[d], func(part *declared) bool { return part.name == d.name }) {
 			flat = append(flat, x.leftOut(d))
 		}
 	}

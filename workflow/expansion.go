@@ -56,10 +56,11 @@ func (e *expansion) fail(problem *expr.Error) {
 	e.err = errAbove
 	if !errors.Is(problem, errAbove) {
 		operator := e.of.name
-		if e.script != nil {
+		inScript := e.of.in.script != nil
+		if inScript && e.of.in.includer == nil {
 			operator = ""
 		}
-		if e.script != nil && strings.HasPrefix(problem.Error(), "unknown parameter") {
+		if inScript && strings.HasPrefix(problem.Error(), "unknown parameter") {
 			problem.Err = fmt.Errorf("%w (give it a value with SET VARIABLE, or with --set)", problem.Err)
 		}
 		e.problems.keep(e.of.query.source.problem(operator, problem))
@@ -119,6 +120,9 @@ func (e *expansion) standIn(name string) *algebra.Operator {
 // Table implements resolve.Host.
 func (e *expansion) Table(t *syntax.Named) (algebra.Table, error) {
 	ref, known := e.referenceTo(t)
+	if ref.from == nil && resolve.ReaderOf(t) == nil && e.isUnread(&reference{text: e.of.in.prefix + t.Text}) {
+		return algebra.Table{}, errAbove
+	}
 	if ref.from == nil {
 		return algebra.Table{}, &resolve.UnknownTable{Known: known}
 	}
@@ -138,6 +142,9 @@ func (e *expansion) Table(t *syntax.Named) (algebra.Table, error) {
 
 // referenceTo returns the operator that a table's name stands for or, if there is none, the names that it could have been.
 func (e *expansion) referenceTo(t *syntax.Named) (ref reference, known []string) {
+	if e.of.query.tables != nil {
+		return e.includedReferenceTo(t)
+	}
 	if st := e.of.query.inScript; st != nil {
 		if read := st.reads[t.Text]; read != nil {
 			return reference{text: read.name, from: e.byName[read.name]}, nil
@@ -155,11 +162,39 @@ func (e *expansion) referenceTo(t *syntax.Named) (ref reference, known []string)
 		return ref, nil
 	}
 	known = slices.Sorted(maps.Keys(e.byName))
-	alike := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !strings.EqualFold(name, ref.operator()) })
-	if ref.from = nil; len(alike) == 1 && !isPath {
-		ref.from = e.byName[alike[0]]
+	ref.from = nil
+	if name, ok := tableNamed(ref.operator(), known); ok && !isPath {
+		ref.from = e.byName[name]
 	}
 	return ref, slices.DeleteFunc(known, func(name string) bool { return name == e.of.name })
+}
+
+// tableNamed returns the one among some operators that a table's name stands for, in another case if need be.
+func tableNamed(table string, operators []string) (name string, ok bool) {
+	if slices.Contains(operators, table) {
+		return table, true
+	}
+	alike := slices.DeleteFunc(slices.Clone(operators), func(name string) bool { return !strings.EqualFold(name, table) })
+	if len(alike) != 1 {
+		return "", false
+	}
+	return alike[0], true
+}
+
+// includedReferenceTo is referenceTo for a query in an included file, whose tables were linked when the file was read.
+func (e *expansion) includedReferenceTo(t *syntax.Named) (ref reference, known []string) {
+	if linked := e.of.query.tables[t.Text]; linked != nil && linked.text != "" {
+		ref = *linked
+		if ref.from = e.byName[ref.operator()]; ref.from != nil {
+			return ref, nil
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.byName)) {
+		if e.byName[name].in != e.parser && strings.HasPrefix(name, e.of.in.prefix) && name != e.of.name {
+			known = append(known, e.of.in.local(name))
+		}
+	}
+	return ref, known
 }
 
 // NameOf implements resolve.Host.
@@ -172,7 +207,9 @@ func (e *expansion) IsWanted(name string) bool { return slices.Contains(e.option
 func (e *expansion) Gives(name string, t algebra.Table) { e.gives[name] = t }
 
 // Scope implements algebra.Host.
-func (e *expansion) Scope() expr.Scope { return expr.Scope{Params: e.constants, Now: e.options.Now} }
+func (e *expansion) Scope() expr.Scope {
+	return expr.Scope{Params: e.constantsOf(e.of), Now: e.options.Now}
+}
 
 // Add implements algebra.Host.
 func (e *expansion) Add(o *algebra.Operator) (*algebra.Operator, error) {
@@ -188,8 +225,9 @@ func (e *expansion) Add(o *algebra.Operator) (*algebra.Operator, error) {
 		settings = append(settings, algebra.Entry{Name: key, Value: "input"}) // flatten names them
 	}
 	line := e.of.line
-	if source := e.of.query.source; source.file == e.problems.file && o.At != 0 {
+	if source := e.of.query.source; source.file == e.of.in.shown() && o.At != 0 {
 		_, line, _ = source.locate(o.At)
+		line += e.of.in.firstLine
 	}
 	node := yamlOf(settings, line)
 	var spelled []byte
@@ -199,7 +237,7 @@ func (e *expansion) Add(o *algebra.Operator) (*algebra.Operator, error) {
 		}
 	}
 	o.Name = e.taken.take(o.Owner + ":" + cmp.Or(o.Label, o.Type))
-	part := &declared{name: o.Name, owner: o.Owner, line: line, lines: map[string]ops.Line{}, where: o.Where}
+	part := &declared{name: o.Name, owner: o.Owner, line: line, in: e.of.in, lines: map[string]ops.Line{}, where: o.Where}
 	err = e.onTrial(func(c *compiler) { part.broken = !c.declare(part, entry{o.Name, line, node}, e.options.Registry) })
 	if err != nil {
 		return nil, err
@@ -216,14 +254,15 @@ func (e *expansion) Add(o *algebra.Operator) (*algebra.Operator, error) {
 	return o, nil
 }
 
-// spellReader returns what is equal for readers that give the same rows: their settings, and which files they skip.
+// spellReader returns what is equal for readers that give the same rows: their settings and folder, and which files they skip.
 func (e *expansion) spellReader(o *algebra.Operator, settings *yaml.Node) []byte {
 	spelled, _ := yaml.Marshal(settings)
+	spelled = append(spelled, e.of.in.dir()...)
 	if o.Where == nil {
 		return spelled
 	}
 	_ = e.onTrial(func(c *compiler) { // Add meets any problem again
-		reader := &declared{name: o.Owner, line: settings.Line, lines: map[string]ops.Line{}, where: o.Where}
+		reader := &declared{name: o.Owner, line: settings.Line, in: e.of.in, lines: map[string]ops.Line{}, where: o.Where}
 		if !c.declare(reader, entry{reader.name, reader.line, settings}, e.options.Registry) {
 			return
 		}

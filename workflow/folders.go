@@ -3,14 +3,12 @@ package workflow
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/files/partition"
 	"github.com/reprise-flow/reprise/internal/ops/rowwise"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
-	"github.com/reprise-flow/reprise/internal/sql/syntax"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/internal/weburl"
 )
@@ -23,7 +21,7 @@ const chosenFolders = "the folders that its filters can use"
 
 // take adds a pattern's files to a setting, and fingerprints those that are to be read. Unless needed is nil, it has a mark
 // for each file of the setting.
-func (c *compiler) take(ctx context.Context, into *ops.Files, pattern string, found []source.File, needed []bool) (err error) {
+func (c *compiler) take(ctx context.Context, d *declared, into *ops.Files, pattern string, found []source.File, needed []bool) (err error) {
 	first := len(into.List) + len(into.Skipped)
 	var lacking []int
 	for i, f := range found {
@@ -32,7 +30,7 @@ func (c *compiler) take(ctx context.Context, into *ops.Files, pattern string, fo
 		}
 	}
 	if lacking != nil {
-		if found, err = c.hash(ctx, pattern, lacking); err != nil {
+		if found, err = c.hash(ctx, d, pattern, lacking); err != nil {
 			return err
 		}
 	}
@@ -47,14 +45,15 @@ func (c *compiler) take(ctx context.Context, into *ops.Files, pattern string, fo
 }
 
 // hash fingerprints some of a pattern's files, by their places in its list, and returns the new list.
-func (c *compiler) hash(ctx context.Context, pattern string, places []int) (_ []source.File, err error) {
-	table, listed := c.listings[pattern]
+func (c *compiler) hash(ctx context.Context, d *declared, pattern string, places []int) (_ []source.File, err error) {
+	key := c.patternKey(d, pattern)
+	table, listed := c.listings[key]
 	if !listed { // an earlier compilation found the files
-		if table, err = source.Find(ctx, string(c.document.GetDir()), pattern); err != nil {
+		if table, err = source.Find(ctx, d.in.dir(), pattern); err != nil {
 			return nil, err
 		}
 	}
-	found := slices.Clone(c.found[pattern])
+	found := slices.Clone(c.found[key])
 	table.Names = make([]string, len(places))
 	for n, i := range places {
 		table.Names[n] = found[i].Name
@@ -66,13 +65,13 @@ func (c *compiler) hash(ctx context.Context, pattern string, places []int) (_ []
 	for n, i := range places {
 		found[i] = hashed[n]
 	}
-	c.found[pattern] = found
+	c.found[key] = found
 	return found, nil
 }
 
 // choose is partition.Choose for the files of a reader that has the setting `partitions`.
 func (c *compiler) choose(ctx context.Context, d *declared) (needed []bool, by vec.Schema) {
-	q := partition.Question{Dir: string(c.document.GetDir()), Scope: expr.Scope{Params: c.constants, Now: c.options.Now}}
+	q := partition.Question{Dir: d.in.dir()}
 	var path ops.Files
 	partitioned := false
 	for _, f := range fieldsOf(d.settings) {
@@ -102,16 +101,18 @@ func (c *compiler) choose(ctx context.Context, d *declared) (needed []bool, by v
 }
 
 // filtersOn returns the conditions of the filters that read an operator, or nil if its rows go anywhere else too.
-func (c *compiler) filtersOn(d *declared) (conditions []*expr.Node) {
+func (c *compiler) filtersOn(d *declared) (conditions []partition.Filter) {
+	filterOf := func(owner *declared, where *expr.Node) partition.Filter {
+		return partition.Filter{Where: where, Scope: expr.Scope{Params: c.constantsOf(owner), Now: c.options.Now}}
+	}
 	if d.where != nil {
-		return []*expr.Node{d.where}
+		return []partition.Filter{filterOf(d, d.where)}
 	}
 	if d.common.visible() || slices.Contains(c.options.Until, d.name) {
 		return nil
 	}
-	isNamed := func(t *syntax.Named) bool { return strings.EqualFold(reference{text: t.Text}.operator(), d.name) }
 	for _, other := range c.written {
-		if other.query != nil && slices.ContainsFunc(other.query.Tables, isNamed) {
+		if other.query != nil && other.query.mayRead(d.name) {
 			return nil
 		}
 		if !slices.ContainsFunc(other.inputs, func(in reference) bool { return in.operator() == d.name }) {
@@ -120,7 +121,7 @@ func (c *compiler) filtersOn(d *declared) (conditions []*expr.Node) {
 		if other.broken || other.definition.Type != rowwise.Filter.Type {
 			return nil
 		}
-		conditions = append(conditions, settingsOfType[ops.Expr](other)[0].Tree)
+		conditions = append(conditions, filterOf(other, settingsOfType[ops.Expr](other)[0].Tree))
 	}
 	return conditions
 }

@@ -28,10 +28,9 @@ func withIteration(constants map[string]expr.Constant, round int64) map[string]e
 
 // decodeIn reads an operator's settings again, with another value of $iteration. The parser holds any problems.
 func (c *compiler) decodeIn(d *declared, round int64) (*parser, *declared) {
-	p, again := newParser(c.document), *d
-	p.params = c.params
+	p, again := new(*d.in), *d
+	p.problems, p.expanded, p.operator = &problems{}, new(int), ""
 	p.iteration = iterationParam(round)
-	p.problems.file = ""
 	again.settings = d.definition.New()
 	p.decodeFields(fieldsOf(again.settings), d.keys, &again)
 	for i, files := range settingsOfType[ops.Files](&again) {
@@ -58,10 +57,11 @@ func (c *compiler) markIterating(d *declared, identity string, first *settingsRe
 
 // rebinder returns what reads and binds an operator's settings again, with another value of $iteration.
 func (c *compiler) rebinder(d *declared, first ops.Binder) func(round int64) ([]ops.Step, error) {
+	constants := c.constantsOf(d)
 	return func(round int64) ([]ops.Step, error) {
 		p, again := c.decodeIn(d, round)
 		binder := quiet(first)
-		binder.SetScope(withIteration(c.constants, round), c.options.Now)
+		binder.SetScope(withIteration(constants, round), c.options.Now)
 		binder.Context = context.Background()
 		binder.Report = func(_ ops.Line, problem error) { p.problems.add(0, "", problem) }
 		var steps []ops.Step

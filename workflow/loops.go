@@ -53,7 +53,7 @@ func (p *parser) findLoops(ordered []*declared) {
 			p.errorf(d.line, "no loop_end has `start: %s`", d.name)
 		case d.iterates && d.loop == nil:
 			p.errorf(d.line, "$%s has a value only between a loop_start and its loop_end", iterationName)
-		case d.loop != nil && p.params[iterationName] != nil:
+		case d.loop != nil && d.in.params[iterationName] != nil:
 			p.errorf(d.line, "a loop sets $%s itself, so give the parameter of that name another", iterationName)
 		}
 	}

@@ -29,13 +29,18 @@ type OutlinedOperator struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
 	Line int    `json:"line"`
+	// File is "" unless the operator is in an included file. Dir is the folder that its paths start from.
+	File string `json:"file,omitempty"`
+	Dir  string `json:"-"`
+	// Tables is nil unless it is a query in an included file. It then gives the NAME or NAME.PORT that each table stands for.
+	Tables map[string]string `json:"-"`
 	// Settings holds all but the type, each with its value as YAML.
 	Settings [][2]string `json:"settings"`
 }
 
-// Outline reads the workflow's text.
+// Outline reads the workflow's text, and that of the files which it includes by default.
 func (w *Workflow) Outline() Outline {
-	p := newParser(w.document)
+	p := newParser(w.WithCode(nil))
 	o := Outline{Params: []OutlinedParam{}, Operators: []OutlinedOperator{}}
 	top := p.top()
 	if params, ok := top.get("params"); ok {
@@ -49,25 +54,39 @@ func (w *Workflow) Outline() Outline {
 			o.Params = append(o.Params, OutlinedParam{name, p.params[name].text + strings.Join(p.params[name].list, ",")})
 		}
 	}
-	for _, e := range p.listed(top) {
-		outlined := OutlinedOperator{Name: e.name, Line: e.line, Settings: [][2]string{}}
-		for _, key := range p.mapping(e.value, "an operator") {
-			if key.name == "type" {
-				outlined.Type = key.value.Value
-			} else {
-				outlined.Settings = append(outlined.Settings, [2]string{key.name, spellNode(key.value)})
-			}
-		}
-		o.Operators = append(o.Operators, outlined)
+	for _, d := range p.outlined(top) {
+		o.Operators = append(o.Operators, d.outline())
 	}
 	return o
 }
 
-func (p *parser) listed(top entries) entries {
-	if listed, ok := top.get("operators"); ok {
-		return p.mapping(listed.value, "operators")
+// outlined returns the operators with their queries, and with no other's settings.
+func (p *parser) outlined(top entries) []*declared {
+	p.readParams(top, nil)
+	all := p.operators(top, onlyQueries())
+	p.readQueries(all)
+	return all
+}
+
+func (d *declared) outline() OutlinedOperator {
+	o := OutlinedOperator{Name: d.name, Line: d.line - d.in.firstLine, Dir: d.in.dir(), Settings: [][2]string{}}
+	if d.in.includer != nil {
+		o.File = d.in.shown()
 	}
-	return nil
+	if d.query != nil && d.query.tables != nil {
+		o.Tables = map[string]string{}
+		for table, ref := range d.query.tables {
+			o.Tables[table] = ref.text
+		}
+	}
+	for _, key := range d.keys {
+		if key.name == "type" {
+			o.Type = key.value.Value
+		} else {
+			o.Settings = append(o.Settings, [2]string{key.name, spellNode(key.value)})
+		}
+	}
+	return o
 }
 
 func spellNode(n *yaml.Node) string {
@@ -83,10 +102,10 @@ func spellNode(n *yaml.Node) string {
 	return strings.TrimSuffix(string(text), "\n")
 }
 
-// pathsOf returns the paths, globs and URLs of the tables that an operator reads.
-func (p *parser) pathsOf(d *declared) (all []resolve.Read) {
+// paths returns the paths, globs and URLs of the tables that an operator reads.
+func (d *declared) paths() (all []resolve.Read) {
 	if d.query != nil {
-		return d.query.paths(expr.Scope{Params: p.constants(), Now: p.now})
+		return d.query.paths(expr.Scope{Params: d.in.constants(), Now: d.in.now})
 	}
 	for _, files := range settingsOfType[ops.Files](d) {
 		for _, pattern := range files.Patterns {
@@ -99,7 +118,7 @@ func (p *parser) pathsOf(d *declared) (all []resolve.Read) {
 // Reads returns the paths, globs and URLs of the workflow's sources and code, as far as its text can be read. It leaves out the URLs
 // that `refresh` spares from being asked for.
 func (w *Workflow) Reads(registry *ops.Registry, set map[string]string) (patterns []string) {
-	document := w.WithCode(set)
+	document, patterns := w.withCode(set)
 	p := newParser(document)
 	p.set = set
 	top := p.top()
@@ -107,14 +126,14 @@ func (w *Workflow) Reads(registry *ops.Registry, set map[string]string) (pattern
 	all := p.operators(top, registry)
 	p.readQueries(all)
 	for _, d := range all {
-		for _, read := range p.pathsOf(d) {
+		for _, read := range d.paths() {
 			if !weburl.Is(read.Path) || cmp.Or(read.Refresh, always) == always {
-				patterns = append(patterns, read.Path)
+				patterns = append(patterns, d.in.fromTop(read.Path))
 			}
 		}
 		for _, path := range settingsOfType[*ops.Path](d) {
 			if *path != nil {
-				patterns = append(patterns, (*path).Name)
+				patterns = append(patterns, d.in.fromTop((*path).Name))
 			}
 		}
 	}

@@ -22,8 +22,10 @@ const (
 
 // declared is an operator as the file states it.
 type declared struct {
-	name       string
-	line       int
+	name string
+	line int
+	// in is the parser of the file that states it, which has its folder and parameters.
+	in         *parser
 	definition ops.Definition
 	inputs     []reference
 	common     common
@@ -60,6 +62,10 @@ type reference struct {
 	line   int
 	from   *declared
 	output int
+	// fedBy is nil unless an include's `inputs` put it here, and then the parser of the file with that include.
+	fedBy *parser
+	// isTable says that an included query names it as a table, which may also be a CTE.
+	isTable bool
 }
 
 // operator returns the name without the port.
@@ -86,9 +92,11 @@ func (p *parser) top() entries {
 	if root == nil {
 		return nil
 	}
+	before := p.problems.count
 	top := p.mapping(root, "a workflow")
-	p.checkKeys(top, []string{"name", "description", "params", "operators"})
-	if _, ok := top.get("operators"); !ok && (top != nil || p.problems.count == 0) {
+	p.checkKeys(top, []string{"name", "description", "params", "include", "operators"})
+	_, includes := top.get("include")
+	if _, ok := top.get("operators"); !ok && !includes && (top != nil || p.problems.count == before) {
 		p.errorf(root.Line, "the workflow has no `operators`")
 	}
 	return top
@@ -133,7 +141,20 @@ func (p *parser) name(top entries) string {
 	return name
 }
 
+// operators returns those of the file and of all that it includes.
 func (p *parser) operators(top entries, registry *ops.Registry) []*declared {
+	own := p.ownOperators(top, registry)
+	if _, includes := top.get("include"); !includes && p.includer == nil {
+		return own
+	}
+	all := p.withIncluded(own, top, registry)
+	if len(all) == 0 && p.problems.count == 0 {
+		p.errorInText(0, "the workflow has no operators, and includes none")
+	}
+	return all
+}
+
+func (p *parser) ownOperators(top entries, registry *ops.Registry) []*declared {
 	listed, ok := top.get("operators")
 	if !ok {
 		return nil
@@ -149,8 +170,8 @@ func (p *parser) operators(top entries, registry *ops.Registry) []*declared {
 	}
 	var all []*declared
 	for _, e := range named {
-		p.operator = e.name
-		d := &declared{name: e.name, line: e.line, lines: map[string]ops.Line{}}
+		p.operator = p.prefix + e.name
+		d := &declared{name: p.operator, line: e.line, in: p, lines: map[string]ops.Line{}}
 		if e.name == "" || strings.ContainsFunc(e.name, isBarredInName) {
 			p.errorf(e.line, "an operator's name must not be empty, or hold a dot, a slash or a control character")
 		}
@@ -164,6 +185,7 @@ func (p *parser) operators(top entries, registry *ops.Registry) []*declared {
 // declare reads one operator, and reports whether it is whole enough to be bound.
 func (p *parser) declare(d *declared, e entry, registry *ops.Registry) bool {
 	keys := p.mapping(e.value, "an operator")
+	d.keys = keys
 	kind, ok := keys.get("type")
 	if !ok {
 		if e.value.Kind == yaml.MappingNode {
@@ -207,7 +229,6 @@ func (p *parser) declare(d *declared, e entry, registry *ops.Registry) bool {
 			d.inputs = append(d.inputs, reference{text: in.Name, line: int(in.Line)})
 		}
 	}
-	d.keys = keys
 	d.iterates = p.iterated
 	p.iteration = nil
 	p.iterated = false

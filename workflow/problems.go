@@ -18,14 +18,44 @@ type problems struct {
 	file  string
 	list  []*pb.Problem
 	count int
+	// included has the files that the workflow includes, in order. Their lines are numbered on from one another's, above those of the
+	// workflow itself, so one number tells both a file and a line.
+	included []includedFile
+}
+
+// includedFile is a file whose line n has the number first+n, which is at most last.
+type includedFile struct {
+	name        string
+	first, last int
+}
+
+// addIncluded sets numbers aside for the lines of a file of some size, and returns the one before them.
+func (p *problems) addIncluded(name string, size int) (first int) {
+	first = MaxSize + 2
+	if len(p.included) > 0 {
+		first = p.included[len(p.included)-1].last + 1
+	}
+	p.included = append(p.included, includedFile{name, first, first + size + 1})
+	return first
+}
+
+// locate returns the file and the line that a number stands for.
+func (p *problems) locate(number int) (file string, line int) {
+	for _, f := range p.included {
+		if f.first <= number && number <= f.last {
+			return f.name, number - f.first
+		}
+	}
+	if p.file == "" {
+		return "", 0 // the text of a workflow built in Go is not the user's
+	}
+	return p.file, number
 }
 
 // add records a problem. The line is 0 and the operator "" where there is none.
 func (p *problems) add(line int, operator string, problem error) {
-	if p.file == "" {
-		line = 0 // the text of a workflow built in Go is not the user's
-	}
-	p.keep(&pb.Problem{File: pb.Clean(p.file), Line: int32(line), Operator: pb.Clean(operator), Message: pb.Clean(problem.Error())})
+	file, line := p.locate(line)
+	p.keep(&pb.Problem{File: pb.Clean(file), Line: int32(line), Operator: pb.Clean(operator), Message: pb.Clean(problem.Error())})
 }
 
 func (p *problems) keep(problem *pb.Problem) {
@@ -43,7 +73,10 @@ func (p *problems) err() error {
 	if p.count == 0 {
 		return nil
 	}
-	slices.SortStableFunc(p.list, func(a, b *pb.Problem) int { return cmp.Compare(a.Line, b.Line) })
+	rank := func(problem *pb.Problem) int {
+		return slices.IndexFunc(p.included, func(f includedFile) bool { return f.name == problem.File })
+	}
+	slices.SortStableFunc(p.list, func(a, b *pb.Problem) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Line, b.Line)) })
 	var lines []string
 	for _, problem := range p.list {
 		text := problem.Message

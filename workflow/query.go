@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -23,42 +24,56 @@ type query struct {
 	source *sqlText
 	// inScript is nil for an operator of a workflow file.
 	inScript *statement
+	// tables is nil unless the query is in an included file. It then gives the operator that each table's name stands for, by its
+	// full name, which is "" if there is none.
+	tables map[string]*reference
 	// ctes has the name that each CTE has among the operators.
 	ctes map[*syntax.CTE]string
 }
 
 // readQueries parses the queries of some operators, and names their CTEs. It returns all names that are then taken.
 func (p *parser) readQueries(all []*declared) operatorNames {
-	taken, inScript := operatorNames{}, map[string]*statement{}
+	p.parseQueries(all)
+	taken := operatorNames{}
 	for _, d := range all {
 		taken[d.name] = 1
 	}
-	if p.script != nil {
-		for _, st := range p.script.statements {
-			inScript[st.name] = st
-		}
-	}
 	for _, d := range all {
-		settings, ok := d.settings.(*sqlquery.Settings)
-		if !ok || d.broken {
-			continue
-		}
-		if st := inScript[d.name]; st != nil {
-			d.query = &query{Statement: st.Statement, source: p.script.source, inScript: st}
-		} else if d.query = p.parseQuery(d, settings); d.query == nil {
-			d.broken = true
+		if d.query == nil {
 			continue
 		}
 		d.query.ctes = map[*syntax.CTE]string{}
 		for _, cte := range d.query.CTEs {
-			if name := cte.Name.Text; taken[name] == 0 {
+			if name := d.in.prefix + cte.Name.Text; taken[name] == 0 {
 				d.query.ctes[cte] = taken.take(name)
 			} else {
-				d.query.ctes[cte] = taken.take(d.name + ":" + name)
+				d.query.ctes[cte] = taken.take(d.name + ":" + cte.Name.Text)
 			}
 		}
 	}
 	return taken
+}
+
+// parseQueries parses the queries of those among some operators that this file states.
+func (p *parser) parseQueries(all []*declared) {
+	inScript := map[string]*statement{}
+	if p.script != nil {
+		for _, st := range p.script.statements {
+			inScript[p.prefix+st.name] = st
+		}
+	}
+	for _, d := range all {
+		settings, ok := d.settings.(*sqlquery.Settings)
+		if !ok || d.broken || d.in != p {
+			continue
+		}
+		if st := inScript[d.name]; st != nil {
+			d.query = &query{Statement: st.Statement, source: p.script.source, inScript: st}
+		} else {
+			d.query = p.parseQuery(d, settings)
+			d.broken = d.query == nil
+		}
+	}
 }
 
 // parseQuery returns nil after a problem.
@@ -69,16 +84,16 @@ func (p *parser) parseQuery(d *declared, settings *sqlquery.Settings) *query {
 		p.problems.addf(d.line, d.name, "sql needs either `query` or `file`")
 		return nil
 	case settings.File != nil:
-		content, ok := p.attachment(source.Absolute(string(p.document.GetDir()), settings.File.Name))
+		content, ok := p.read(source.Absolute(p.dir(), settings.File.Name))
 		if !ok {
 			p.problems.addf(int(settings.File.Line), d.name, "cannot read the file %s", settings.File.Name)
 			return nil
 		}
-		q.source = newSQLText(settings.File.Name, content)
+		q.source = newSQLText(p.fromTop(settings.File.Name), content)
 	default:
-		line := cmp.Or(int(settings.Query.Line), int(d.lines["query"]))
+		line := cmp.Or(int(settings.Query.Line), int(d.lines["query"])-p.firstLine)
 		lines := strings.Split(string(p.document.GetText()), "\n")
-		q.source = &sqlText{text: settings.Query.Text, file: p.problems.file, lines: lines[min(line-1, len(lines)):], line: line}
+		q.source = &sqlText{text: settings.Query.Text, file: p.shown(), lines: lines[min(line-1, len(lines)):], line: line}
 	}
 	var err error
 	q.Statement, err = syntax.Parse(q.source.text)
@@ -96,6 +111,14 @@ func (p *parser) attachment(path string) (content []byte, ok bool) {
 		}
 	}
 	return nil, false
+}
+
+// mayRead reports whether one of a query's tables may be some operator.
+func (q *query) mayRead(operator string) bool {
+	return slices.ContainsFunc(q.Tables, func(t *syntax.Named) bool {
+		ref := cmp.Or(q.tables[t.Text], &reference{text: t.Text})
+		return strings.EqualFold(ref.operator(), operator)
+	})
 }
 
 // paths returns what a query reads, as far as that can be told.

@@ -33,8 +33,7 @@ func (p *parser) resolve(all []*declared) []*declared {
 				ref.from = all[from]
 				reads[i] = append(reads[i], from)
 			} else if p.problems.count <= maxProblems {
-				others := slices.Delete(namesOf(all), i, i+1)
-				p.errorf(ref.line, "%w", suggest.Unknown("input", name, others))
+				p.errorf(ref.line, "%w", p.unknownInput(*ref, slices.Delete(slices.Clone(all), i, i+1)))
 			}
 			d.broken = !known || !p.resolvePort(ref, port) || d.broken
 		}

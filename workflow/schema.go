@@ -40,11 +40,13 @@ func Schema(registry *ops.Registry) map[string]any {
 	}
 	return object{
 		"$schema": "http://json-schema.org/draft-07/schema#", "title": "Reprise workflow",
-		"type": "object", "required": []string{"operators"}, "additionalProperties": false, "patternProperties": ownKeys,
+		"type": "object", "additionalProperties": false, "patternProperties": ownKeys,
+		"anyOf": []object{{"required": []string{"operators"}}, {"required": []string{"include"}}},
 		"properties": object{
 			"name":        documented(scalar, "Results are kept per name. The default is the file's stem."),
 			"description": documented(scalar, "A note for readers."),
 			"params":      documented(mappingOf(oneOrList(scalar)), "Parameters and their defaults, which give their types."),
+			"include":     documented(mappingOf(anyOf(text, includeSchema())), "Other files by name. Their operators are called NAME_OPERATOR here."),
 			"operators": object{
 				"description": "The operators by name, in any order.", "type": "object", "minProperties": 1,
 				"additionalProperties": object{
@@ -57,6 +59,12 @@ func Schema(registry *ops.Registry) map[string]any {
 
 func documented(schema object, doc string) object {
 	return object{"description": doc, "allOf": []object{schema}}
+}
+
+func includeSchema() object {
+	schema := settingsSchema(describeFields(&includeSettings{}), object{}, nil)
+	schema["type"] = "object"
+	return schema
 }
 
 func operatorSchema(d ops.Definition) object {
@@ -72,7 +80,12 @@ func operatorSchema(d ops.Definition) object {
 	for _, key := range r.Inputs {
 		properties[key] = documented(input, "An operator's NAME, or NAME.PORT.")
 	}
-	for _, s := range slices.Concat(r.Settings, CommonSettings()) {
+	return settingsSchema(slices.Concat(r.Settings, CommonSettings()), properties, required)
+}
+
+// settingsSchema returns the schema of a mapping that has some settings besides the given properties.
+func settingsSchema(settings []Setting, properties object, required []string) object {
+	for _, s := range settings {
 		if len(s.OneOf) > 0 {
 			s.schema = orParam(object{"enum": s.OneOf})
 		}

@@ -78,7 +78,7 @@ type statement struct {
 
 // readScript returns a script's top-level entries, or nil after a problem.
 func (p *parser) readScript() entries {
-	s := &script{parser: p, source: newSQLText(p.problems.file, p.document.GetText()), tables: map[string]*statement{}}
+	s := &script{parser: p, source: newSQLText(p.shown(), p.document.GetText()), tables: map[string]*statement{}}
 	commands, err := syntax.ParseScript(s.source.text)
 	var operators algebra.Mapping
 	if err = cmp.Or(s.source.checkEncoding(), err); err == nil {
@@ -96,6 +96,7 @@ func (p *parser) readScript() entries {
 		settings := o.Value.(*yaml.Node)
 		listed.Content = append(listed.Content, yamlOf(o.Name, settings.Line), settings)
 	}
+	p.shiftLines(listed)
 	return append(scriptHead(s.source), entry{"operators", 1, listed})
 }
 

@@ -26,7 +26,7 @@ func (p *parser) root() *yaml.Node {
 		switch err := decoder.Decode(&next); {
 		case errors.Is(err, io.EOF):
 			if root == nil {
-				p.errorf(1, "the workflow is empty; it needs `operators`")
+				p.errorInText(1, "the workflow is empty; it needs `operators`")
 			}
 			return root
 		case err != nil:
@@ -34,10 +34,11 @@ func (p *parser) root() *yaml.Node {
 			return nil
 		case len(next.Content) == 0 || isNull(next.Content[0]):
 		case root != nil:
-			p.errorf(next.Line, "a second YAML document begins here; a file holds one workflow")
+			p.errorInText(next.Line, "a second YAML document begins here; a file holds one workflow")
 			return nil
 		default:
 			root = next.Content[0]
+			p.shiftLines(root)
 		}
 	}
 }
@@ -73,12 +74,12 @@ func (p *parser) syntax(err error) {
 	text := p.document.GetText()
 	lineAt := func(offset int) int { return 1 + bytes.Count(text[:offset], []byte{'\n'}) }
 	if strings.Contains(err.Error(), "UTF-8") {
-		p.errorf(lineAt(max(bytes.IndexRune(text, utf8.RuneError), 0)), "not valid UTF-8; save the file in that encoding")
+		p.errorInText(lineAt(max(bytes.IndexRune(text, utf8.RuneError), 0)), "not valid UTF-8; save the file in that encoding")
 		return
 	}
 	for _, stray := range strays {
 		if at := stray.pattern().FindIndex(text); at != nil {
-			p.errorf(lineAt(at[1]), "not valid YAML: %s", stray.advice)
+			p.errorInText(lineAt(at[1]), "not valid YAML: %s", stray.advice)
 			return
 		}
 	}
@@ -90,6 +91,11 @@ func (p *parser) syntax(err error) {
 	if line == 0 && !strings.Contains(message, "anchor") && !strings.Contains(message, "control characters") {
 		line = 1 // the library leaves out the first line's number
 	}
-	p.errorf(line, "not valid YAML: %s; check the indentation from here on, and put '…' around a value that begins with "+
+	p.errorInText(line, "not valid YAML: %s; check the indentation from here on, and put '…' around a value that begins with "+
 		`a quote, %%, @ or *, that holds ": ", or that holds ${…} or ? inside {…} or […]`, message)
+}
+
+// errorInText is errorf for a line of this file's own text, or 0 for the whole file.
+func (p *parser) errorInText(line int, format string, args ...any) {
+	p.errorf(p.firstLine+line, format, args...)
 }

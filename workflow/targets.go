@@ -24,8 +24,9 @@ func (p *parser) checkTargets(all []*declared) {
 	if targets == nil {
 		return
 	}
-	inputs := inputsOf(all, string(p.document.GetDir()))
+	inputs := inputsOf(all)
 	itself := source.Locate(p.file)
+	included := includedPlaces(all)
 	for i, target := range targets {
 		p.operator = target.operator
 		for _, other := range targets[:i] {
@@ -35,6 +36,9 @@ func (p *parser) checkTargets(all []*declared) {
 		}
 		if p.file != "" && itself.Is(target.place) {
 			p.errorf(int(target.Line), "%s is the workflow file itself", target.Name)
+		}
+		if slices.ContainsFunc(included, target.place.Is) {
+			p.errorf(int(target.Line), "%s is a file that the workflow includes", target.Name)
 		}
 		for _, in := range inputs {
 			if slices.ContainsFunc(in.patterns, func(covers func(source.Place) bool) bool { return covers(target.place) }) {
@@ -81,6 +85,18 @@ func (c *compiler) checkTables(all []*declared) {
 	}
 }
 
+// includedPlaces returns those of the included files that state some operators.
+func includedPlaces(all []*declared) (places []source.Place) {
+	seen := map[string]bool{}
+	for _, d := range all {
+		if d.in.includer != nil && !seen[d.in.file] {
+			seen[d.in.file] = true
+			places = append(places, source.Locate(d.in.file))
+		}
+	}
+	return places
+}
+
 func targetsOf(all []*declared) (targets []written) {
 	for _, d := range all {
 		for _, target := range settingsOfType[ops.Target](d) {
@@ -98,12 +114,12 @@ type readFiles struct {
 	patterns []func(source.Place) bool
 }
 
-func inputsOf(all []*declared, dir string) (inputs []readFiles) {
+func inputsOf(all []*declared) (inputs []readFiles) {
 	for _, d := range all {
 		for _, files := range settingsOfType[ops.Files](d) {
 			in := readFiles{operator: d.name}
 			for _, pattern := range files.Patterns {
-				in.patterns = append(in.patterns, source.Covering(dir, pattern))
+				in.patterns = append(in.patterns, source.Covering(d.in.dir(), pattern))
 			}
 			inputs = append(inputs, in)
 		}

@@ -20,7 +20,7 @@ type trial struct {
 // onTrial does some work with a compiler whose problems are not the workflow's, and returns the first of them.
 func (x *expander) onTrial(work func(c *compiler)) error {
 	p, c := *x.parser, *x.compiler
-	p.problems = &problems{file: x.problems.file}
+	p.problems = &problems{file: x.problems.file, included: x.problems.included}
 	c.parser = &p
 	work(&c)
 	x.changed = c.changed
@@ -37,8 +37,8 @@ func (x *expander) bindOnTrial(d *declared, inputs []*algebra.Operator) (last op
 		for _, in := range inputs {
 			binder.Inputs = append(binder.Inputs, ops.Table{Schema: in.Schema, Ordered: in.Ordered})
 		}
-		params := c.constants
-		if _, taken := params[iterationName]; !taken && c.script == nil {
+		params := c.constantsOf(d)
+		if _, taken := params[iterationName]; !taken && d.in.script == nil {
 			params = withIteration(params, 1)
 		}
 		binder.SetScope(params, c.options.Now)

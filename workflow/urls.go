@@ -67,7 +67,7 @@ func (c *compiler) fetchURLs(ctx context.Context, d *declared, patterns []string
 func (c *compiler) noteForced(d *declared) {
 	isNamed := func(name string) bool { return name == d.name || slices.Contains(d.cteNames(), name) }
 	if slices.ContainsFunc(c.options.Force, isNamed) {
-		for _, read := range c.pathsOf(d) {
+		for _, read := range d.paths() {
 			c.forced = append(c.forced, read.Path)
 		}
 	}
@@ -81,7 +81,7 @@ func (c *compiler) concealedSet(all []*declared) map[string]string {
 	}
 	var paths []string
 	for _, d := range all {
-		for _, read := range c.pathsOf(d) {
+		for _, read := range d.paths() {
 			paths = append(paths, read.Path)
 		}
 	}

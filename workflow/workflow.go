@@ -79,8 +79,7 @@ func stem(file string) string {
 // Operators returns the names of a workflow's operators and then of its CTEs, as far as they can be read.
 func Operators(document *pb.Document) []string {
 	p := newParser(document)
-	all := p.operators(p.top(), onlyQueries())
-	p.readQueries(all)
+	all := p.outlined(p.top())
 	names := namesOf(all)
 	for _, d := range all {
 		names = append(names, d.cteNames()...)

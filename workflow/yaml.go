@@ -21,12 +21,21 @@ const (
 	maxMerges = 32
 )
 
-// parser walks a workflow's YAML and collects its problems.
+// parser walks the YAML of a workflow, or of a file that it includes, and collects its problems.
 type parser struct {
 	document *pb.Document
 	problems *problems
 	params   map[string]*param
-	expanded int
+	// expanded counts against maxExpanded, for the workflow and its includes together.
+	expanded *int
+	// read returns the content of a file that came with the workflow, by its absolute path.
+	read func(path string) ([]byte, bool)
+	// includer is nil unless the file is included. Its operators' names then begin with prefix, and its lines count on from firstLine.
+	includer  *parser
+	prefix    string
+	firstLine int
+	// unread has the prefixes of the includes that could not be read.
+	unread []string
 	// file is the absolute path of the workflow file, or "".
 	file string
 	// operator is the one being read, or "".
@@ -42,11 +51,19 @@ type parser struct {
 
 func newParser(document *pb.Document) *parser {
 	p := &parser{document: document, problems: &problems{file: string(document.GetFile())}, params: map[string]*param{}, now: time.Now()}
+	p.expanded = new(int)
+	p.read = p.attachment
 	if p.problems.file != "" {
 		p.file = filepath.Join(string(document.GetDir()), filepath.Base(p.problems.file))
 	}
 	return p
 }
+
+// dir returns the folder that the file's relative paths start from.
+func (p *parser) dir() string { return string(p.document.GetDir()) }
+
+// shown returns the file's name as messages have it, or "".
+func (p *parser) shown() string { return string(p.document.GetFile()) }
 
 func (p *parser) errorf(line int, format string, args ...any) {
 	p.problems.addf(line, p.operator, format, args...)
@@ -57,9 +74,9 @@ func (p *parser) follow(n *yaml.Node) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	within := p.expanded <= maxExpanded
-	p.expanded += 1 + len(n.Value) + len(n.Content) + mappingSize*vec.Bit(n.Kind == yaml.MappingNode)
-	if p.expanded > maxExpanded {
+	within := *p.expanded <= maxExpanded
+	*p.expanded += 1 + len(n.Value) + len(n.Content) + mappingSize*vec.Bit(n.Kind == yaml.MappingNode)
+	if *p.expanded > maxExpanded {
 		if within {
 			p.errorf(n.Line, "aliases expand the workflow past %d MiB", maxExpanded>>20)
 		}
@@ -94,7 +111,7 @@ func (p *parser) mapping(n *yaml.Node, what string) entries { return p.merged(n,
 
 func (p *parser) merged(n *yaml.Node, what string, depth int) entries {
 	switch {
-	case p.expanded > maxExpanded:
+	case *p.expanded > maxExpanded:
 		return nil
 	case n.Kind != yaml.MappingNode:
 		p.errorf(n.Line, "%s must be a mapping of `name: value`", what)
@@ -115,7 +132,7 @@ func (p *parser) merged(n *yaml.Node, what string, depth int) entries {
 		case key.Kind != yaml.ScalarNode:
 			p.errorf(key.Line, "a name in %s must be plain text", what)
 		case twice:
-			p.errorf(key.Line, "%q appears twice in %s, first in line %d", key.Value, what, first)
+			p.errorf(key.Line, "%q appears twice in %s, first in line %d", key.Value, what, first-p.firstLine)
 		default:
 			lines[key.Value] = key.Line
 			all = append(all, entry{key.Value, key.Line, value})

@@ -115,7 +115,7 @@ func (j *journal) add(entries []*pb.CallsEntry, size int64, into *table) error {
 
 // recall fills a book's table with the outcomes that still hold, and finds what they depend on.
 func (b *book) recall(ctx context.Context) error {
-	view := observe.NewView(ctx, string(b.request.Document.Dir), b.Catalog).For(b.step.Code)
+	view := observe.NewView(ctx, b.step.Dir, b.Catalog).For(b.step.Code)
 	var held []*pb.Observed
 	var changed []*journal
 	err := readJournals(ctx, b.Warehouse, b.location, b.claims.table, func(j *journal) error {

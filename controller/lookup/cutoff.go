@@ -191,7 +191,7 @@ func (a *adopter) adoptExecution(port region.Port, entry catalog.Entry) (stands 
 		delete(a.Executions, port.Step)
 		return false, nil
 	}
-	due := checker.view.Differing(finalFiles(a.Executions, []int{port.Step}))
+	due := checker.view.Differing(checker.finalFiles(a.Executions, []int{port.Step}))
 	err := checker.restoreFiles(a.ctx, entry.Location, due)
 	if err != nil {
 		delete(a.Executions, port.Step)

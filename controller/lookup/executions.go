@@ -21,8 +21,12 @@ import (
 // they read is unchanged, and the files that they wrote can be restored.
 type executionChecker struct {
 	*Planner
-	ctx  context.Context
-	view *observe.View
+	ctx context.Context
+	// view is from the workflow's folder, and views from those of the files that it includes.
+	view  *observe.View
+	views map[string]*observe.View
+	// placed holds the answers of filesOf, by the files as their executions have them.
+	placed map[*pb.WrittenFile]*pb.WrittenFile
 	// changed remembers the answers of change, by the execution's id.
 	changed map[string]string
 	// saved holds the workflow's results for the plan's keys.
@@ -39,7 +43,10 @@ func (p *Planner) newExecutionChecker(ctx context.Context, saved candidates) *ex
 		entries, _ := p.ledger.Entries(ctx)
 		return entries
 	})
-	return &executionChecker{Planner: p, ctx: ctx, view: view, changed: map[string]string{}, saved: saved, all: all}
+	return &executionChecker{
+		Planner: p, ctx: ctx, view: view, changed: map[string]string{}, saved: saved, all: all,
+		views: p.includedViews(ctx), placed: map[*pb.WrittenFile]*pb.WrittenFile{},
+	}
 }
 
 // change says what has changed of all that a step's execution read, on this node or on another that it ran on, or returns
@@ -47,12 +54,12 @@ func (p *Planner) newExecutionChecker(ctx context.Context, saved candidates) *ex
 func (c *executionChecker) change(step int, found blueprint.Executions) string {
 	x := found[step]
 	observed := c.plan.Steps[step].ObservedSteps
-	restored := c.view.Differing(finalFiles(found, observed[:len(observed)-1]))
-	view := c.view.For(c.plan.Steps[step].Code).Restored(restored)
+	restored := c.view.Differing(c.finalFiles(found, observed[:len(observed)-1]))
+	view := c.viewOf(step).For(c.plan.Steps[step].Code).Restored(restored)
 	if change := cmp.Or(view.Changed(x.Observations), c.doubt(step, x), c.expired(step, x)); change != "" {
 		return change
 	}
-	if change := c.unrestorable(x, view, finalFiles(found, observed)); change != "" {
+	if change := c.unrestorable(step, x, view, c.finalFiles(found, observed)); change != "" {
 		return change
 	}
 	request := view.CheckRequest(x.Observations, restored)
@@ -133,9 +140,9 @@ func prefer(x, rival, own *pb.Execution) bool {
 	return x.Id == own.GetId() || rival.Id != own.GetId() && x.Id > rival.Id
 }
 
-// ReadsHaveChanged reports whether a file that some executions read on this node has changed since. Files that the
+// ReadsHaveChanged reports whether a file that some executions of code in a folder read on this node has changed since. Files that the
 // executions wrote themselves do not count.
-func (p *Planner) ReadsHaveChanged(ctx context.Context, executions []*pb.Execution) bool {
+func (p *Planner) ReadsHaveChanged(ctx context.Context, dir string, executions []*pb.Execution) bool {
 	var read []*pb.Observation
 	written := map[string]bool{}
 	for _, x := range executions {
@@ -149,5 +156,5 @@ func (p *Planner) ReadsHaveChanged(ctx context.Context, executions []*pb.Executi
 	read = slices.DeleteFunc(read, func(o *pb.Observation) bool {
 		return o.Unsettled || o.Written || written[string(o.Name)] || !observe.Kind(o.Kind).IsData()
 	})
-	return len(read) > 0 && p.newExecutionChecker(ctx, nil).view.Changed(read) != ""
+	return len(read) > 0 && observe.NewView(ctx, dir, p.Catalog).Changed(read) != ""
 }

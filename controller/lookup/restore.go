@@ -25,10 +25,10 @@ import (
 const restoresAtOnce = 16
 
 // finalFiles returns the files as the executions of some steps, in ascending order, leave them.
-func finalFiles(all blueprint.Executions, steps []int) []*pb.WrittenFile {
+func (c *executionChecker) finalFiles(all blueprint.Executions, steps []int) []*pb.WrittenFile {
 	var lists [][]*pb.WrittenFile
 	for _, step := range steps {
-		lists = append(lists, all[step].GetFiles())
+		lists = append(lists, c.filesOf(step, all[step]))
 	}
 	return observe.Final(lists...)
 }
@@ -45,9 +45,9 @@ func (c *executionChecker) ownResult(x *pb.Execution) (_ catalog.Entry, ok bool)
 
 // unrestorable says which of an execution's files is neither as the code left it nor can be made so, or returns "". The view is
 // the one that the code would have, and final is what the execution and those above it leave.
-func (c *executionChecker) unrestorable(x *pb.Execution, view *observe.View, final []*pb.WrittenFile) string {
+func (c *executionChecker) unrestorable(step int, x *pb.Execution, view *observe.View, final []*pb.WrittenFile) string {
 	own := map[*pb.WrittenFile]bool{}
-	for _, f := range x.Files {
+	for _, f := range c.filesOf(step, x) {
 		own[f] = true
 	}
 	_, saved := c.ownResult(x)
@@ -71,7 +71,7 @@ func (c *executionChecker) wasReplacement(f *pb.WrittenFile, hash string) bool {
 			for _, x := range e.Executions {
 				for _, other := range x.Files {
 					if !other.Guarded {
-						c.replacements[[2]string{c.view.Place(other), other.Hash}] = true
+						c.replacements[[2]string{c.viewOfExecution(x).Place(other), other.Hash}] = true
 					}
 				}
 			}
@@ -89,7 +89,7 @@ func (m *matcher) restore(ctx context.Context, b *blueprint.Blueprint) error {
 	}
 	steps := slices.Sorted(maps.Keys(b.Reused))
 	due := map[*pb.WrittenFile]bool{}
-	for _, f := range m.checker.view.Differing(finalFiles(b.Reused, steps)) {
+	for _, f := range m.checker.view.Differing(m.checker.finalFiles(b.Reused, steps)) {
 		due[f] = f.Hash == "" || f.Pack != "" // else a step that is not below the file's maker appended to it
 	}
 	for _, step := range steps {
@@ -98,7 +98,7 @@ func (m *matcher) restore(ctx context.Context, b *blueprint.Blueprint) error {
 		if !saved && m.isOwn(x) {
 			continue // it was handed over, and its files are as it left them
 		}
-		files := slices.DeleteFunc(slices.Clone(x.Files), func(f *pb.WrittenFile) bool { return !due[f] })
+		files := slices.DeleteFunc(slices.Clone(m.checker.filesOf(step, x)), func(f *pb.WrittenFile) bool { return !due[f] })
 		for _, f := range files {
 			m.evidence.restored[step] = append(m.evidence.restored[step], string(f.Path))
 		}

@@ -129,19 +129,28 @@ func (a *attempt) reportThinning(reports []*pb.StepReport) {
 // `reprise watch` runs the workflow again when one of them changes.
 func (a *attempt) reportReads(r *pb.Report) {
 	const most = 1000
-	all, _ := observe.Merge(a.beforeFailing)
+	var modules [][]byte
+	add := func(dir string, observations []*pb.Observation) {
+		for _, o := range observations {
+			path := string(o.Name)
+			if dir != "" && dir != string(a.Plan.Job.GetDocument().GetDir()) && !filepath.IsAbs(path) {
+				path = filepath.Join(dir, path)
+			}
+			if kind := observe.Kind(o.Kind); kind.IsData() {
+				r.Observed = append(r.Observed, []byte(path))
+			} else if kind == observe.Module && filepath.IsLocal(string(o.Name)) {
+				modules = append(modules, []byte(path+".py"), []byte(filepath.Join(path, "__init__.py")))
+			}
+		}
+	}
+	failed, _ := observe.Merge(a.beforeFailing)
+	for _, dir := range a.Plan.CodeFolders() { // It is not recorded whose those are.
+		add(dir, failed)
+	}
 	r.Overtaken = observe.Overtaken(a.beforeFailing) != nil
 	for step := range a.steps {
-		all = append(all, cmp.Or(a.steps[step].execution, a.Reused[step]).GetObservations()...)
+		add(a.Plan.Steps[step].Dir, cmp.Or(a.steps[step].execution, a.Reused[step]).GetObservations())
 		r.Overtaken = r.Overtaken || observe.Overtaken(a.steps[step].observed) != nil
-	}
-	var modules [][]byte
-	for _, o := range all {
-		if kind := observe.Kind(o.Kind); kind.IsData() {
-			r.Observed = append(r.Observed, o.Name)
-		} else if name := string(o.Name); kind == observe.Module && filepath.IsLocal(name) {
-			modules = append(modules, []byte(name+".py"), []byte(filepath.Join(name, "__init__.py")))
-		}
 	}
 	r.Observed = append(r.Observed, modules...)
 	r.Observed = r.Observed[:min(len(r.Observed), most)]

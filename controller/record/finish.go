@@ -20,11 +20,16 @@ const pruneOneIn = 64
 // was cancelled, which cuts short only the work that can be left to a later run.
 func (r *Recorder) Finish(ctx context.Context, e machine.Finish, last *pb.Report) (whole bool) {
 	if !last.Overtaken && ctx.Err() == nil {
-		var executions []*pb.Execution
-		for _, step := range e.Steps {
-			executions = append(executions, step.Execution)
+		byFolder := map[string][]*pb.Execution{}
+		for i, step := range e.Steps {
+			if step.Execution != nil {
+				dir := e.Blueprint.Plan.Steps[i].Dir
+				byFolder[dir] = append(byFolder[dir], step.Execution)
+			}
 		}
-		last.Overtaken = r.planner.ReadsHaveChanged(ctx, executions)
+		for dir, executions := range byFolder {
+			last.Overtaken = last.Overtaken || r.planner.ReadsHaveChanged(ctx, dir, executions)
+		}
 	}
 	changes := slices.Concat(measurements(e), r.bases.changes, r.supersedeRest(e, last), r.retention(e, last))
 	err := r.Note(last, append(changes, r.warnings.evictions())...)

@@ -73,7 +73,7 @@ func (s *Service) try(ctx context.Context, old, next *plan.Plan) error {
 		if step.Try == nil {
 			continue
 		}
-		recorder := observe.NewRecorder(observe.NewView(ctx, string(next.Job.Document.Dir), s.Catalog), observe.Workflow{})
+		recorder := observe.NewRecorder(observe.NewView(ctx, step.Dir, s.Catalog), observe.Workflow{})
 		if err := step.Try(ops.Env{Context: ctx, BatchRows: controller.DefaultBatchRows, Recorder: recorder, Log: func(...string) {}}); err != nil {
 			return cmp.Or(ctx.Err(), machine.Refused(fmt.Errorf("%s: %w", step.Where, err)))
 		}

@@ -37,7 +37,7 @@ func StructOf(settings any) any {
 	return settings
 }
 
-// Line is a line of the workflow file, or 0 for the operator's own. It is never part of a key.
+// Line stands for a line of the workflow or of a file that it includes, or is 0 for the operator's own. It is never part of a key.
 type Line int
 
 // Column is the name of an input column.
@@ -126,7 +126,7 @@ type Files struct {
 
 // Target is a file, or a folder of partitions, that the operator writes.
 type Target struct {
-	// Name is the path as written, and Path is absolute.
+	// Name is the path as written, with the folder of an included file before it. Path is absolute.
 	Name, Path string
 	Line       Line
 }

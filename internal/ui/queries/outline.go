@@ -46,10 +46,10 @@ func Outline(w *workflow.Workflow, set map[string]string) (all []Query) {
 			case "query":
 				text = setting[1]
 			case "file":
-				text = files[source.Absolute(string(document.Dir), setting[1])]
+				text = files[source.Absolute(o.Dir, setting[1])]
 			}
 		}
-		all = append(all, r.read(o.Name, text)...)
+		all = append(all, r.read(o, text)...)
 	}
 	return all
 }
@@ -69,7 +69,8 @@ func Has(w *workflow.Workflow, name string) bool {
 type reader struct{ operators, ctes []string }
 
 // read returns a query's CTEs, and then the query.
-func (r *reader) read(name, text string) []Query {
+func (r *reader) read(o workflow.OutlinedOperator, text string) []Query {
+	name := o.Name
 	statement, err := syntax.Parse(text)
 	if err != nil || len(statement.CTEs) > len(r.ctes) {
 		return []Query{{Name: name, Text: text}}
@@ -90,7 +91,10 @@ func (r *reader) read(name, text string) []Query {
 		if reader < 0 {
 			reader = len(spans)
 		}
-		read := r.operatorNamed(table.Text)
+		read := o.Tables[table.Text]
+		if o.Tables == nil {
+			read = r.operatorNamed(table.Text)
+		}
 		for i, cte := range statement.CTEs {
 			isVisible := spans[i][1] <= table.At || cte.Recursive && i == reader
 			if isVisible && strings.EqualFold(cte.Name.Text, table.Text) {

@@ -16,8 +16,12 @@ type Question struct {
 	Files []source.File
 	// Types is the reader's setting of that name.
 	Types   []ops.Entry[vec.Type]
-	Filters []*expr.Node
-	// Scope has the parameters and the time that the filters see.
+	Filters []Filter
+}
+
+// Filter is a condition, with the parameters and the time that it sees.
+type Filter struct {
+	Where *expr.Node
 	Scope expr.Scope
 }
 
@@ -27,11 +31,11 @@ type Question struct {
 // It has to assume that these columns come from the folders, with these types. Folders.Bind checks that against the files.
 func Choose(q Question) (needed []bool, by vec.Schema) {
 	values, schema := find(q.Dir, q.Files).table(q.Types)
-	q.Scope.Schema = schema
 	needed = make([]bool, len(q.Files))
 	used := schema.None()
 	for _, filter := range q.Filters {
-		condition := onFolders(filter, q.Scope)
+		filter.Scope.Schema = schema
+		condition := onFolders(filter.Where, filter.Scope)
 		if condition == nil {
 			return nil, nil
 		}

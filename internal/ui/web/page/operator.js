@@ -50,7 +50,7 @@ export function overview({operator, error, actions}) {
         button('Run up to here', () => actions.run({until: [name]}), {id: 'until'}),
         button('Force', () => actions.run({force: [name]}), {id: 'force', title: 'Run it, and all below it, again'}))),
     html('div', {},
-      html('h2', {}, operator.type, html('span', {class: 'quiet'}, operator.line ? ` in line ${operator.line}` : '')),
+      html('h2', {}, operator.type, html('span', {class: 'quiet'}, operator.line ? ` in line ${operator.line}${operator.file ? ` of ${operator.file}` : ''}` : '')),
       html('dl', {}, settings.map(([key, value]) => [html('dt', {}, key), html('dd', {}, html('pre', {}, value))]))),
     ports[0]?.columns && html('div', {},
       html('h2', {}, count(ports[0].columns.length, 'column')),
