@@ -101,6 +101,8 @@ type app struct {
 	began, printed bool
 	// watches says that the command runs a workflow again after each change.
 	watches bool
+	// onReport, if it is set, is given each report of a run that the command follows.
+	onReport func(*client.Report)
 }
 
 func (a *app) root() *cobra.Command {
@@ -122,15 +124,20 @@ func (a *app) root() *cobra.Command {
 		a.runCommand(), a.sqlCommand(), a.uiCommand(), a.planCommand(), a.showCommand(), a.cacheCommand(), a.runsCommand(), a.statusCommand(), a.waitCommand(),
 		a.pauseCommand(), a.resumeCommand(), a.updateCommand(), a.cancelCommand(),
 		a.nodeCommand(), a.nodesCommand(), a.certificateCommand(), a.operatorsCommand(), a.schemaCommand(),
-		a.versionCommand(),
+		a.driveCommand(), a.versionCommand(),
 	)
 	a.complete(root)
 	addStockCommands(root)
 	return root
 }
 
+// asFailure gives any error a kind.
+func asFailure(err error) *client.Error {
+	return cmp.Or(client.AsError(err), &client.Error{Kind: client.RunFailed, Message: err.Error()})
+}
+
 func (a *app) fail(err error) int {
-	failure := cmp.Or(client.AsError(err), &client.Error{Kind: client.RunFailed, Message: err.Error()})
+	failure := asFailure(err)
 	if a.json && !a.printed {
 		_ = a.printJSON(map[string]*client.Error{"error": failure})
 	}

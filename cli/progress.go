@@ -14,6 +14,9 @@ import (
 	"github.com/reprise-flow/reprise/internal/ui/queries"
 )
 
+// checkingSources stands for the progress until a run has been planned.
+const checkingSources = "Checking the workflow and its sources…"
+
 // progress redraws a few lines at the foot of a terminal. On anything else it writes only what operators print.
 type progress struct {
 	out      io.Writer
@@ -21,6 +24,8 @@ type progress struct {
 	drawn    int
 	// logged is the number of the last line of the log that was shown.
 	logged int64
+	// onReport, if it is set, is given each report.
+	onReport func(*client.Report)
 }
 
 func newProgress(w io.Writer) *progress {
@@ -40,6 +45,9 @@ func (p *progress) follow(ctx context.Context, run *client.Run) (last *client.Re
 			continue
 		}
 		p.log(report.Log)
+		if p.onReport != nil {
+			p.onReport(report)
+		}
 		if report.State.Live() {
 			p.show(report)
 		}
@@ -67,9 +75,13 @@ func (p *progress) log(lines []client.LogLine) {
 }
 
 func (p *progress) show(report *client.Report) {
-	if p.terminal == nil {
-		return
+	if p.terminal != nil {
+		p.draw(progressLines(report))
 	}
+}
+
+// progressLines gives a run's totals so far, and then a line for each step that is under way.
+func progressLines(report *client.Report) []string {
 	report = queries.Fold(report)
 	grid := display.Grid{Right: []bool{2: true}}
 	var retained, finished int64
@@ -91,7 +103,7 @@ func (p *progress) show(report *client.Report) {
 	} else if report.Queued {
 		head = display.Safe(report.Workflow) + ": waiting for other runs to end"
 	}
-	p.draw(append([]string{head}, grid.Lines()...))
+	return append([]string{head}, grid.Lines()...)
 }
 
 // draw replaces what was drawn last. Lines are cut to the window, since one that wraps or scrolls cannot be erased.

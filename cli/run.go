@@ -211,8 +211,9 @@ const longPlanning = 20 * time.Millisecond
 // follow runs the workflow to its end, with live progress on a terminal.
 func (s *session) follow(ctx context.Context, options client.Options) (*client.Report, error) {
 	live := newProgress(s.stderr)
+	live.onReport = s.onReport
 	defer live.draw(nil)
-	live.draw([]string{"Checking the workflow and its sources…"})
+	live.draw([]string{checkingSources})
 	defer time.AfterFunc(longPlanning, s.expectWork).Stop()
 	run, err := s.client.Submit(ctx, s.workflow, options)
 	if err != nil {

@@ -83,6 +83,9 @@ type Options struct {
 
 func (o Options) request(w *workflow.Workflow) *pb.RunRequest {
 	clamp := func(n int) int32 { return int32(max(-1, min(n, math.MaxInt32))) }
+	if len(o.Until) == 0 {
+		o.Until = nil // as over the network, where an empty list is no list
+	}
 	return &pb.RunRequest{
 		Document: w.WithCode(o.Set), Set: maps.Clone(o.Set), Until: o.Until, Force: o.Force, NoCache: o.NoCache,
 		Workers: clamp(o.Workers), BatchRows: clamp(o.BatchRows), Memory: o.Memory,

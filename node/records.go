@@ -1,15 +1,20 @@
 package node
 
 import (
+	"context"
+
 	"github.com/apache/arrow/go/v17/arrow"
 
+	"github.com/reprise-flow/reprise/client"
 	control "github.com/reprise-flow/reprise/controller/service"
+	"github.com/reprise-flow/reprise/storage/warehouse"
 )
 
 // records reads a range of a stored result's rows, as Arrow records.
 type records struct {
-	result *control.Reading
-	schema *arrow.Schema
+	result    *control.Reading
+	warehouse *warehouse.Warehouse
+	schema    *arrow.Schema
 	// next is the index of the next batch.
 	next int
 	// skip is the number of rows still to pass over, and left the number still to return.
@@ -37,6 +42,18 @@ func (r *records) Next() (arrow.Record, error) {
 	r.skip = 0
 	r.left -= rows
 	return record, nil
+}
+
+// Files serves client.Result.Files.
+func (r *records) Files(ctx context.Context) (client.Files, error) {
+	paths := r.warehouse.LocalPaths(r.result.Manifest)
+	if paths == nil || r.result.Rows == 0 {
+		return client.Files{}, nil
+	}
+	if err := r.result.VerifyOnAllCores(ctx); err != nil {
+		return client.Files{}, err
+	}
+	return client.Files{Paths: paths, Order: r.result.Order()}, nil
 }
 
 func (r *records) Close() { r.result.Close() }

@@ -126,5 +126,8 @@ func (l local) Read(ctx context.Context, request *pb.ReadRequest) (*pb.ResultInf
 	if err != nil {
 		return nil, nil, err
 	}
-	return info, &records{result: result, schema: result.Schema.Arrow(), skip: max(request.Offset, 0), left: cmp.Or(max(request.Limit, 0), result.Rows)}, nil
+	return info, &records{
+		result: result, warehouse: l.Warehouse, schema: result.Schema.Arrow(),
+		skip: max(request.Offset, 0), left: cmp.Or(max(request.Limit, 0), result.Rows),
+	}, nil
 }

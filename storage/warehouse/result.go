@@ -100,8 +100,10 @@ func (r *Result) fill(b Block, into []byte, offset int64, checksum uint64) error
 }
 
 // Verify checks every batch against its checksum.
-func (r *Result) Verify(ctx context.Context) error {
-	for i := range r.Batches {
+func (r *Result) Verify(ctx context.Context) error { return r.verify(ctx, 0, len(r.Batches)) }
+
+func (r *Result) verify(ctx context.Context, from, to int) error {
+	for i := from; i < to; i++ {
 		if err := r.withBlock(i, func([]byte) error { return ctx.Err() }); err != nil {
 			return err
 		}
