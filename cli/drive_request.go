@@ -41,6 +41,8 @@ type request struct {
 	Workers     *int                `json:"workers"`
 	Memory      string              `json:"memory"`
 
+	// Texts names the parameters whose values or items are text, whatever they look like.
+	Texts []string `json:"texts"`
 	// NoResults leaves the required outputs of a run unread.
 	NoResults bool `json:"no_results"`
 
@@ -51,11 +53,14 @@ type request struct {
 }
 
 // setValue is a parameter's value as --set takes it. In JSON it is a text, or a list of texts.
-type setValue string
+type setValue struct {
+	text   string
+	isList bool
+}
 
 func (v *setValue) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
-		return json.Unmarshal(data, (*string)(v))
+		return json.Unmarshal(data, &v.text)
 	}
 	var items []string
 	if err := json.Unmarshal(data, &items); err != nil {
@@ -65,7 +70,7 @@ func (v *setValue) UnmarshalJSON(data []byte) error {
 	for i, item := range items {
 		items[i] = strconv.Quote(item)
 	}
-	*v = setValue("[" + strings.Join(items, ", ") + "]")
+	*v = setValue{text: "[" + strings.Join(items, ", ") + "]", isList: true}
 	return nil
 }
 
@@ -92,11 +97,22 @@ func (r *request) read(input *bufio.Reader) error {
 	return nil
 }
 
-func (r *request) workflow() (*workflow.Workflow, error) {
+func (r *request) workflow() (w *workflow.Workflow, err error) {
 	if r.File == "" {
-		return workflow.FromSQL(r.SQL, ".")
+		w, err = workflow.FromSQL(r.SQL, ".")
+	} else {
+		w, err = workflow.Load(r.File)
 	}
-	return workflow.Load(r.File)
+	if err != nil {
+		return nil, err
+	}
+	var lists []string
+	for name, value := range r.Set {
+		if value.isList {
+			lists = append(lists, name)
+		}
+	}
+	return w.WithParamKinds(r.Texts, lists), nil
 }
 
 func (r *request) options(memory size) client.Options {
@@ -105,7 +121,7 @@ func (r *request) options(memory size) client.Options {
 		Verify: r.Verify, VerifyCalls: r.VerifyCalls, Explain: r.Explain, MaxCalls: r.MaxCalls, Memory: int64(memory),
 	}
 	for name, value := range r.Set {
-		options.Set[name] = string(value)
+		options.Set[name] = value.text
 	}
 	if r.Workers != nil {
 		options.Workers = *r.Workers

@@ -1363,7 +1363,11 @@ type Document struct {
 	// The absolute folder that relative paths start from.
 	Dir []byte `protobuf:"bytes,3,opt,name=dir,proto3" json:"dir,omitempty"`
 	// The code that its operators name, as it was when the run was asked for.
-	Attachments   []*Attachment `protobuf:"bytes,4,rep,name=attachments,proto3" json:"attachments,omitempty"`
+	Attachments []*Attachment `protobuf:"bytes,4,rep,name=attachments,proto3" json:"attachments,omitempty"`
+	// For a script: which of the parameters that it uses without a default are text, whatever their values show, and which
+	// are lists. A list of texts is in both.
+	TextParams    []string `protobuf:"bytes,5,rep,name=text_params,json=textParams,proto3" json:"text_params,omitempty"`
+	ListParams    []string `protobuf:"bytes,6,rep,name=list_params,json=listParams,proto3" json:"list_params,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1422,6 +1426,20 @@ func (x *Document) GetDir() []byte {
 func (x *Document) GetAttachments() []*Attachment {
 	if x != nil {
 		return x.Attachments
+	}
+	return nil
+}
+
+func (x *Document) GetTextParams() []string {
+	if x != nil {
+		return x.TextParams
+	}
+	return nil
+}
+
+func (x *Document) GetListParams() []string {
+	if x != nil {
+		return x.ListParams
 	}
 	return nil
 }
@@ -4409,12 +4427,16 @@ const file_client_proto_rawDesc = "" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"O\n" +
 	"\vResultChunk\x12*\n" +
 	"\x04info\x18\x01 \x01(\v2\x16.reprise.v1.ResultInfoR\x04info\x12\x14\n" +
-	"\x05arrow\x18\x02 \x01(\fR\x05arrow\"~\n" +
+	"\x05arrow\x18\x02 \x01(\fR\x05arrow\"\xc0\x01\n" +
 	"\bDocument\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\fR\x04text\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\fR\x04file\x12\x10\n" +
 	"\x03dir\x18\x03 \x01(\fR\x03dir\x128\n" +
-	"\vattachments\x18\x04 \x03(\v2\x16.reprise.v1.AttachmentR\vattachments\":\n" +
+	"\vattachments\x18\x04 \x03(\v2\x16.reprise.v1.AttachmentR\vattachments\x12\x1f\n" +
+	"\vtext_params\x18\x05 \x03(\tR\n" +
+	"textParams\x12\x1f\n" +
+	"\vlist_params\x18\x06 \x03(\tR\n" +
+	"listParams\":\n" +
 	"\n" +
 	"Attachment\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x18\n" +

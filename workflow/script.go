@@ -203,12 +203,12 @@ func (s *script) readVariable(c syntax.Command) {
 	s.declareParam(name, paramOf(resolve.Constant(c.Value, "the variable "+name, s.scope())), c.At)
 }
 
-// readUndeclared takes the parameters that a script uses without a default. Each has the type that its value shows.
+// readUndeclared takes the parameters that a script uses without a default.
 func (s *script) readUndeclared(commands []syntax.Command) {
 	for _, name := range slices.Sorted(maps.Keys(s.set)) {
 		declared := slices.ContainsFunc(commands, func(c syntax.Command) bool { return c.Verb == syntax.SetVariable && c.Name.Text == name })
 		if !declared && (strings.Contains(s.source.text, "$"+name) || strings.Contains(s.source.text, "('"+name+"')")) {
-			s.declareParam(name, scalarParam(defaultType(&yaml.Node{Kind: yaml.ScalarNode, Value: s.set[name]})), 0)
+			s.declareParam(name, s.impliedParam(name), 0)
 		}
 	}
 }

@@ -9,7 +9,7 @@ from typing import Union
 from ._display import Display, choose_display
 from ._driver import Driver
 from ._outcome import Plan, Run
-from ._params import Param, spell_params
+from ._params import Param, spell_params, text_params
 
 Path = Union[str, os.PathLike[str]]
 Names = Union[str, Iterable[str]]
@@ -105,6 +105,7 @@ def _request(
     return {
         "action": action,
         "set": spell_params(params or {}),
+        "texts": text_params(params or {}),
         "until": _names(until),
         "force": _names(force),
         "no_cache": no_cache,
