@@ -3,11 +3,13 @@ package main
 import (
 	"debug/buildinfo"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -29,41 +31,87 @@ func output(env []string, program string, args ...string) (string, error) {
 	return string(out), nil
 }
 
-// buildArchive builds the program for OS/ARCH, and packs it with the manual, the examples and the licences.
-func buildArchive(target string) (name string, content []byte, err error) {
+// product is a file of a release.
+type product struct {
+	name    string
+	content []byte
+}
+
+// build is the program for one target.
+type build struct {
+	system, arch, version string
+	program               member
+	// licences are those of the modules that it was linked from.
+	licences []member
+}
+
+// buildTarget builds the program for OS/ARCH. It packs that in an archive and, if Python has a tag for the target, in a wheel.
+func buildTarget(target string) ([]product, error) {
 	scratch, err := os.MkdirTemp("", "reprise-release-")
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	system, arch, _ := strings.Cut(target, "/")
-	program, pack, suffix := member{"reprise", filepath.Join(scratch, "reprise"), 0o755}, packTar, ".tar.gz"
-	if system == "windows" {
-		program.name, pack, suffix = "reprise.exe", packZip, ".zip"
-	}
-	env := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + arch}
-	if _, err := output(env, "go", "build", "-trimpath", "-buildvcs=true", "-ldflags=-s -w", "-o", program.from, "./cmd/reprise"); err != nil {
-		return "", nil, err
-	}
-	info, err := buildinfo.ReadFile(program.from)
+	b, err := compile(target, scratch)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	members, err := licences(info)
+	archive, err := b.archive()
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	// Only what git tracks, since the examples' folders may hold warehouses.
-	tracked, err := output(nil, "git", "ls-files", "-z", "README.md", "CHANGELOG.md", "LICENSE", "docs", "examples", ":!*_test.go")
+	if platformTags[target] == nil {
+		log.Printf("release: %s gets no wheel, since no platform tag is listed for it", target)
+		return []product{archive}, nil
+	}
+	wheel, err := b.wheel(platformTags[target])
+	return []product{archive, wheel}, err
+}
+
+func compile(target, scratch string) (b build, err error) {
+	b.system, b.arch, _ = strings.Cut(target, "/")
+	b.program = member{"reprise", filepath.Join(scratch, "reprise"), 0o755}
+	if b.system == "windows" {
+		b.program.name = "reprise.exe"
+	}
+	env := []string{"CGO_ENABLED=0", "GOOS=" + b.system, "GOARCH=" + b.arch}
+	if _, err := output(env, "go", "build", "-trimpath", "-buildvcs=true", "-ldflags=-s -w", "-o", b.program.from, "./cmd/reprise"); err != nil {
+		return b, err
+	}
+	info, err := buildinfo.ReadFile(b.program.from)
 	if err != nil {
-		return "", nil, err
+		return b, err
 	}
-	for file := range strings.SplitSeq(strings.TrimSuffix(tracked, "\x00"), "\x00") {
+	b.version = info.Main.Version
+	b.licences, err = licences(info)
+	return b, err
+}
+
+// archive packs the program with the manual, the examples and the licences.
+func (b build) archive() (product, error) {
+	members, err := tracked("README.md", "CHANGELOG.md", "LICENSE", "docs", "examples", ":!*_test.go")
+	if err != nil {
+		return product{}, err
+	}
+	pack, suffix := packTar, ".tar.gz"
+	if b.system == "windows" {
+		pack, suffix = packZip, ".zip"
+	}
+	folder := fmt.Sprintf("reprise_%s_%s_%s", b.version, b.system, b.arch)
+	content, err := pack(folder, slices.Concat(b.licences, members, []member{b.program}))
+	return product{folder + suffix, content}, err
+}
+
+// tracked returns the files that git tracks among some paths. The others include warehouses and Python's caches.
+func tracked(paths ...string) (members []member, err error) {
+	listed, err := output(nil, "git", append([]string{"ls-files", "-z"}, paths...)...)
+	if err != nil {
+		return nil, err
+	}
+	for file := range strings.SplitSeq(strings.TrimSuffix(listed, "\x00"), "\x00") {
 		members = append(members, member{file, file, 0o644})
 	}
-	folder := fmt.Sprintf("reprise_%s_%s_%s", info.Main.Version, system, arch)
-	content, err = pack(folder, append(members, program))
-	return folder + suffix, content, err
+	return members, nil
 }
 
 // licences finds those of the modules that a program was linked from.

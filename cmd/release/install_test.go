@@ -30,7 +30,7 @@ bin/reprise plan clone/examples/sales.yaml >/dev/null
 
 (cd clone && "$RELEASE" -targets "linux/$ARCH" && cd dist && sha256sum -c SHA256SUMS)
 tar -xzf clone/dist/*.tar.gz && mv "reprise_v0.9.9_linux_$ARCH" unpacked
-rm -rf origin clone
+mv clone/dist/*.whl . && rm -rf origin clone
 
 (cd elsewhere && ../bin/reprise version && ../bin/reprise run sales.yaml)
 (cd unpacked && find . -name .reprise -o -path "./licenses/*/memberlist/*" -o -name tutorial.md && ./reprise version && ./reprise run examples/sales.yaml)
@@ -49,12 +49,13 @@ func TestInstalledProgramRunsTheExample(t *testing.T) {
 		"REPRISE_WAREHOUSE=", "REPRISE_CATALOG=", "REPRISE_CLUSTER=", "GIT_CONFIG_GLOBAL=/dev/null")
 	out, err := script.CombinedOutput()
 	for part, times := range map[string]int{
-		"reprise v0.9.9 (": 2, "Ran 12 of 12 steps": 2, "Lisbon": 2, ".tar.gz: OK": 1, "./docs/tutorial.md": 1, "memberlist/LICENSE": 1, "/.reprise": 0,
+		"reprise v0.9.9 (": 2, "Ran 12 of 12 steps": 2, "Lisbon": 2, ".tar.gz: OK": 1, ".whl: OK": 1, "./docs/tutorial.md": 1, "memberlist/LICENSE": 1, "/.reprise": 0,
 	} {
 		if got := strings.Count(string(out), part); err != nil || got != times {
 			t.Fatalf("%v, with %q %d times in\n%s", err, part, got, out)
 		}
 	}
+	t.Run("wheel", func(t *testing.T) { checkWheel(t, dir) })
 }
 
 func TestZipHoldsItsMembersInOneFolder(t *testing.T) {

@@ -1,4 +1,4 @@
-// Release builds an archive of the program for each platform, and a file of their checksums.
+// Release builds an archive of the program and a Python wheel for each platform, and a file of their checksums.
 //
 //	go run ./cmd/release [-targets linux/amd64,…] [-out FOLDER]
 //
@@ -17,7 +17,7 @@ import (
 
 func main() {
 	targets := flag.String("targets", "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64", "the platforms, with commas between")
-	out := flag.String("out", "dist", "the folder for the archives")
+	out := flag.String("out", "dist", "the folder for the archives and wheels")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := release(strings.Split(*targets, ","), *out); err != nil {
@@ -31,15 +31,17 @@ func release(targets []string, out string) error {
 	}
 	var sums []byte
 	for _, target := range targets {
-		name, content, err := buildArchive(target)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(out, name), content, 0o644)
-		}
+		products, err := buildTarget(target)
 		if err != nil {
 			return fmt.Errorf("%s: %w", target, err)
 		}
-		fmt.Println(filepath.Join(out, name))
-		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(content), name)
+		for _, p := range products {
+			if err := os.WriteFile(filepath.Join(out, p.name), p.content, 0o644); err != nil {
+				return err
+			}
+			fmt.Println(filepath.Join(out, p.name))
+			sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(p.content), p.name)
+		}
 	}
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums, 0o644)
 }
