@@ -76,6 +76,7 @@ func allMeasures() []measure {
 		{[]string{"spill-growth"}, bench.measureSpillGrowth},
 		{[]string{"spilling"}, bench.measureSpilling},
 		{[]string{"python"}, bench.measurePython},
+		{[]string{"package"}, sized(packageSizes, bench.measurePackage)},
 		{[]string{"observing"}, bench.measureObserving},
 		{[]string{"service", "calls"}, sized(fullCallsSize, bench.measureService)},
 		{[]string{"remembered", "calls"}, sized(fullCallsSize, bench.measureRemembered)},
