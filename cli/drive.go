@@ -48,7 +48,7 @@ func (a *app) drive(ctx context.Context, input *bufio.Reader) error {
 	driven.stderr = d.events
 	driven.onReport = d.events.noteProgress
 
-	err := d.request.read(input)
+	err := d.readFrom(input)
 	if err == nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithCancel(ctx)

@@ -74,8 +74,8 @@ func (v *setValue) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// read takes the request from the first line of the input, and checks it.
-func (r *request) read(input *bufio.Reader) error {
+// readFrom takes the request from the first line of the input, and checks it.
+func (r *request) readFrom(input *bufio.Reader) error {
 	line, err := input.ReadBytes('\n')
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err

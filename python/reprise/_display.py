@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import html
-import shutil
+import os
 import sys
 from typing import Any
+
+STDERR = 2
 
 
 def preformatted(text: str) -> str:
@@ -60,7 +62,8 @@ class Terminal(Display):
         super().log(text)
 
     def progress(self, text: str) -> None:
-        line = text.partition("\n")[0][: shutil.get_terminal_size().columns - 1]
+        columns = os.get_terminal_size(STDERR).columns or 80  # a terminal may not know its size
+        line = text.partition("\n")[0][: columns - 1]
         sys.stderr.write(line.ljust(self._width) + "\r")
         sys.stderr.flush()
         self._width = len(line)
@@ -78,4 +81,4 @@ def choose_display(wanted: bool) -> Display:
     ipython = sys.modules.get("IPython")
     if ipython is not None and hasattr(ipython.get_ipython(), "kernel"):
         return Notebook(ipython)
-    return Terminal() if sys.stderr.isatty() else Display()
+    return Terminal() if os.isatty(STDERR) and sys.stderr is sys.__stderr__ else Display()
