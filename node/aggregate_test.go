@@ -54,6 +54,7 @@ func newGapProject(t *testing.T, operators string) *project {
 }
 
 func TestAnOutsideAggregateAgreesWithAWindow(t *testing.T) {
+	t.Parallel()
 	p := newGapProject(t, `
 		numbers: {type: range, count: 30000}
 		rows: {type: derive, input: numbers, columns: {i: i * i * 7919 % 1000003, k: "nullif(i % 701, 5)", t: "case when i % 3 = 0 then 'a' else 'b' end"}}

@@ -49,6 +49,7 @@ func nearest(l stamped, rights []stamped, relation string, keyed bool) (best sta
 }
 
 func TestAsOfJoinsAgreeWithNestedLoops(t *testing.T) {
+	t.Parallel()
 	for seed, o := range []client.Options{{Workers: 3, BatchRows: 64}, {Workers: 3, BatchRows: 33, Memory: 20_000}, {Workers: 1, BatchRows: 50, Memory: 1}} {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		operators := "l: {type: read_csv, path: l.csv}\nr: {type: read_csv, path: r.csv}"

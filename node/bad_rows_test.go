@@ -70,6 +70,7 @@ func TestABadRowFailsTheRunThoughItIsDroppedLater(t *testing.T) {
 }
 
 func TestALimitFailsOnlyIfItReachesTheBadRow(t *testing.T) {
+	t.Parallel()
 	p := newProjectWith(t, ops.OneInput, func() ops.Settings { return &refusing{} }, fmt.Sprintf(`
 		ids: {type: range, count: 2000}
 		text: {type: derive, input: ids, columns: {s: %s}}
@@ -134,6 +135,7 @@ func TestALimitExcusesASourceThatFailsLater(t *testing.T) {
 }
 
 func TestEachBranchFailsForItsOwnRowsAndColumns(t *testing.T) {
+	t.Parallel()
 	const bad = "\nids: {type: range, count: 2000}\nbad: {type: derive, input: ids, columns: {s: " + badText + ", n: s::int}}"
 	const count = "\nresult: {type: aggregate, input: last, columns: {rows: count(*)}}"
 	const head = "\nhead: {type: limit, input: bad, count: 500}"

@@ -81,6 +81,7 @@ func (p *project) writeParcels() {
 }
 
 func TestSinglesCompareAsInSQLBelowEveryOperator(t *testing.T) {
+	t.Parallel()
 	// As 32-bit floats, 0.1 to 0.4 are all a little more than those decimals.
 	cases := map[string]struct {
 		operator, where string

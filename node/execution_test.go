@@ -141,6 +141,7 @@ func TestTwinsAreExecutionsOfTheirOwn(t *testing.T) {
 
 // Whatever is edited, evicted or left out, all that one run shows has one number for each operator.
 func TestRandomHistoriesNeverMixExecutions(t *testing.T) {
+	t.Parallel()
 	const operators = `
 		x: {type: serial}
 		y: {type: serial, notes: y.txt}

@@ -209,6 +209,7 @@ func TestUnwritableResult(t *testing.T) {
 }
 
 func TestRunsWaitInABoundedQueue(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, "a: {type: range, count: 1}\nh: {type: hook, input: a}")
 	p.hooks.gate = make(chan struct{})
 	var runs []*client.Run

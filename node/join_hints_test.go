@@ -27,6 +27,7 @@ func newHintedProject(t *testing.T, mirror, ranges bool) *project {
 }
 
 func TestMirroredJoinsAgreeWithNestedLoops(t *testing.T) {
+	t.Parallel()
 	for seed, o := range []client.Options{{Workers: 3, BatchRows: 64}, {Workers: 3, BatchRows: 33, Memory: 20_000}, {Workers: 2, Memory: 1}} {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		p := newHintedProject(t, true, false)
@@ -72,6 +73,7 @@ func TestMirroredSemiAndAntiJoinsWithOneHeavyKey(t *testing.T) {
 }
 
 func TestWhetherAJoinFailsDependsOnItsPairsAlone(t *testing.T) {
+	t.Parallel()
 	// Each side has rows that pair up harmlessly, and a last row that is the largest int, or has a null.
 	const sides = `
 		l_ids: {type: range, count: 60}
@@ -124,6 +126,7 @@ func TestWhetherAJoinFailsDependsOnItsPairsAlone(t *testing.T) {
 
 // Trying every pair would take minutes.
 func TestJoinsWhoseConditionCouldFailLeavePairsOut(t *testing.T) {
+	t.Parallel()
 	for _, mirror := range []bool{false, true} {
 		p := newHintedProject(t, mirror, true)
 		p.edit(`

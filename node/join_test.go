@@ -130,6 +130,7 @@ func nestedLoops(left, right side) map[string][]string {
 }
 
 func TestJoinsAgreeWithNestedLoopsUnderAnyBudget(t *testing.T) {
+	t.Parallel()
 	for seed, o := range []client.Options{
 		{Workers: 3, BatchRows: 64}, {Workers: 1, BatchRows: 100, Memory: 20_000}, {Workers: 3, BatchRows: 33, Memory: 20_000}, {Workers: 2, Memory: 1},
 	} {

@@ -1,6 +1,7 @@
 package node_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/reprise-flow/reprise/client"
@@ -9,6 +10,7 @@ import (
 
 // All but the last would make a value of a terabyte or more, so they end only if they are refused early.
 func TestAValueBeyondTheBudgetIsRefusedEarly(t *testing.T) {
+	t.Parallel()
 	for operator, want := range map[string]string{
 		`aggregate, input: endless, columns: {v: "string_agg(repeat('x', 1000) || i)"}`:            "the string_agg of one group would take more than 64 MiB",
 		`aggregate, input: endless, columns: {v: "string_agg(i::text, repeat(' ', 1000000))"}`:     "raise --memory",
@@ -27,7 +29,12 @@ func TestAValueBeyondTheBudgetIsRefusedEarly(t *testing.T) {
 
 // Rows 9,000 to 9,099 each make 500 kB, after many that make nothing.
 func TestValuesThatSuddenlyGrowAreComputedInPieces(t *testing.T) {
-	const grown = `repeat((i % 10)::text, if(i between 9000 and 9099, 500000, 0))`
+	t.Parallel()
+	width := 500_000
+	if testing.Short() {
+		width = 150_000 // The values still take more than an expression may make at once.
+	}
+	grown := fmt.Sprintf(`repeat((i %% 10)::text, if(i between 9000 and 9099, %d, 0))`, width)
 	p := newProject(t, `
 		a: {type: range, count: 12000}
 		derived: {type: derive, input: a, columns: {t: "`+grown+`"}}
@@ -44,10 +51,10 @@ func TestValuesThatSuddenlyGrowAreComputedInPieces(t *testing.T) {
 		}
 	}
 	p.runWith(client.Options{Workers: 1})
-	p.wantRows("total", "n,rows 50000000,12000")
+	p.wantRows("total", fmt.Sprintf("n,rows %d,12000", 100*width))
 	p.wantRows("ends", "most,last 99,77")
 	p.wantRows("top", "i 9009 9019 9029")
-	p.wantRows("group_total", "n,rows 50000000,12000")
+	p.wantRows("group_total", fmt.Sprintf("n,rows %d,12000", 100*width))
 }
 
 // One group in a thousand has a result of 500 kB, and those groups come first.

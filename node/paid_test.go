@@ -150,6 +150,7 @@ func TestCompletedForceOfABuiltInStepReplacesAllBelowIt(t *testing.T) {
 
 // A crash is a node none of whose calls to storage take effect from some point on.
 func TestForcedRunMayCrashAtAnyCall(t *testing.T) {
+	t.Parallel()
 	const operators = `
 		in: {type: range, count: 1}
 		ask: {type: paid, input: in, service: first}

@@ -68,6 +68,7 @@ func TestVerifyComparesTheNeededColumns(t *testing.T) {
 }
 
 func TestUpdateIsRefusedIfItNeedsWhatARewriteLeftOut(t *testing.T) {
+	t.Parallel()
 	const flow = `
 		ids: {type: range, count: 200000}
 		wide: {type: derive, input: ids, columns: {a: i % 10, c: i * 2}}

@@ -45,6 +45,7 @@ func (p *project) saveAll() {
 
 // The cases of package region, with rows flowing through them.
 func TestPlanningCasesWithRows(t *testing.T) {
+	t.Parallel()
 	const (
 		chain = `
 			a: {type: range, count: 6}
@@ -209,6 +210,7 @@ func TestMisplacedResultsAreUnusable(t *testing.T) {
 
 // The joins get 2.4 MB or more on each link, where a worker has 1 MB of credit.
 func TestCyclesEndWithEverySubsetSaved(t *testing.T) {
+	t.Parallel()
 	const wide = "columns: {a: i + 1, b: i + 2, c: i + 3, d: i + 4, e: i + 5}"
 	for name, c := range map[string]struct{ operators, ports, want string }{
 		"both sides of a join": {`

@@ -25,6 +25,7 @@ func filteredFile(t *testing.T) string {
 }
 
 func TestRuntimeFiltersChangeNoAnswer(t *testing.T) {
+	t.Parallel()
 	const few = "\nfew: {type: values, columns: {k: int, code: text, far: int}, rows: [[3, '3', 3], [null, '1', null], [999, '5', 9000000000]]}"
 	file := filteredFile(t)
 	for _, c := range testkit.Some([]struct {
@@ -103,6 +104,7 @@ func TestNoCopyCastsAColumnThatNothingUses(t *testing.T) {
 }
 
 func TestNoCopyComputesAColumnThatNothingUses(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, strings.Replace(measured, "md5(i::text)", "md5(i::text), unused: i * 9223372036854775807", 1))
 	p.run()
 	p.change("count(*)", "count(h)")

@@ -170,6 +170,7 @@ func TestForceAndEvictionReachSavedSlices(t *testing.T) {
 
 // Each file has every group, so the states of files that are kept apart soon outweigh those of a first run.
 func TestStatesOfFilesThatCameSinglyAreMerged(t *testing.T) {
+	t.Parallel()
 	const groups, first, last = 1500, 48, 80
 	p := newProject(t, `
 		days: {type: read_csv, path: days/*.csv}

@@ -12,8 +12,12 @@ import (
 
 // Each operator reads rows with many keys, of which one has half of the rows: ordered, unordered, and in sections of both.
 func TestRowsDoNotDependOnTheBudget(t *testing.T) {
-	const sources = `
-		a: {type: range, count: 6000}
+	t.Parallel()
+	rows := 6000
+	if testing.Short() {
+		rows = 3000 // Every step still spills, which is checked.
+	}
+	sources := fmt.Sprintf("a: {type: range, count: %d}", rows) + `
 		ordered: {type: derive, input: a, save: true, columns: {k: case when i % 2 = 0 then i % 2998 end, x: i * 7919 % 1500 / 8, t: "'t' || i % 1700", i: i // 3}}
 		unordered: {type: join, kind: semi, left: ordered, right: a, keys: i, save: true}
 		mixed: {type: union, inputs: [unordered, ordered, unordered], save: true}

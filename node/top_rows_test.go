@@ -11,6 +11,7 @@ import (
 const topRows = 400_000
 
 func TestSortUnderALimitTellsItsReaderItsBound(t *testing.T) {
+	t.Parallel()
 	maker := newProject(t, fmt.Sprintf(`
 		n: {type: range, count: %d}
 		d: {type: derive, input: n, columns: {x: i * 7919 %% 100003 / 4, few: i %% 50, gaps: "nullif(i * 31 %% 997, 0)", t: "(i * 7919 %% 5003)::text"}}

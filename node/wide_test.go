@@ -9,6 +9,7 @@ import (
 
 // Each case makes 20 MB of 400 wide rows, mostly from an input whose average row is narrow.
 func TestWideRowsComeInSmallBatches(t *testing.T) {
+	t.Parallel()
 	const sources = `
 		few: {type: range, count: 400}
 		many: {type: range, count: 40000}
