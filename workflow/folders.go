@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
@@ -87,15 +88,18 @@ func (c *compiler) choose(ctx context.Context, d *declared) (needed []bool, by v
 	if !partitioned || c.options.openAll || slices.ContainsFunc(path.Patterns, weburl.Is) {
 		return nil, nil
 	}
-	if q.Filters = c.filtersOn(d); q.Filters == nil {
-		return nil, nil
-	}
 	for _, pattern := range path.Patterns {
 		found, err := c.find(ctx, d, pattern)
 		if err != nil {
 			return nil, nil // fingerprint reports it
 		}
 		q.Files = append(q.Files, found...)
+	}
+	if !slices.ContainsFunc(q.Files, func(f source.File) bool { return strings.Contains(f.Name, "=") }) {
+		return nil, nil // which spares most readers the search through all operators
+	}
+	if q.Filters = c.filtersOn(d); q.Filters == nil {
+		return nil, nil
 	}
 	return partition.Choose(q)
 }
