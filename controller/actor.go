@@ -117,7 +117,7 @@ func (c *controller) start(ctx actor.Context) {
 	})
 	asked := c.planner.Request()
 	c.machine, c.effects = machine.New(machine.Config{
-		Run: asked.Run, Self: c.Cluster.Self(), Workers: int(asked.Workers), Memory: asked.Memory,
+		Run: asked.Run, Self: c.Cluster.Self(), Workers: int(asked.Workers), Memory: asked.Memory, Joins: asked.Joins,
 		BatchRows: cmp.Or(asked.BatchRows, DefaultBatchRows), CallsMark: c.run.Desk.Mark,
 	})
 }

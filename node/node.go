@@ -154,7 +154,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 	memory := spill.Limit(max(c.Memory, 0))
 	n.self = &pb.Member{
 		Id: rand.Text(), Name: "local", Cores: int32(spill.Workers(runtime.GOMAXPROCS(0), memory)),
-		WarehouseId: n.warehouse.ID(), StartedUnixNanos: time.Now().UnixNano(), Operators: xxh3.HashString(fmt.Sprint(n.identities)),
+		Memory: memory, WarehouseId: n.warehouse.ID(), StartedUnixNanos: time.Now().UnixNano(), Operators: xxh3.HashString(fmt.Sprint(n.identities)),
 	}
 	n.system = actor.NewSystem(c.Log)
 	n.onClose(n.system.Close)

@@ -23,6 +23,57 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Joins says how a join's rows are divided among the nodes of a cluster.
+type Joins int32
+
+const (
+	// Each join by its sizes.
+	Joins_JOINS_UNSPECIFIED Joins = 0
+	Joins_JOINS_BROADCAST   Joins = 1
+	Joins_JOINS_SHUFFLE     Joins = 2
+)
+
+// Enum value maps for Joins.
+var (
+	Joins_name = map[int32]string{
+		0: "JOINS_UNSPECIFIED",
+		1: "JOINS_BROADCAST",
+		2: "JOINS_SHUFFLE",
+	}
+	Joins_value = map[string]int32{
+		"JOINS_UNSPECIFIED": 0,
+		"JOINS_BROADCAST":   1,
+		"JOINS_SHUFFLE":     2,
+	}
+)
+
+func (x Joins) Enum() *Joins {
+	p := new(Joins)
+	*p = x
+	return p
+}
+
+func (x Joins) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Joins) Descriptor() protoreflect.EnumDescriptor {
+	return file_client_proto_enumTypes[0].Descriptor()
+}
+
+func (Joins) Type() protoreflect.EnumType {
+	return &file_client_proto_enumTypes[0]
+}
+
+func (x Joins) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Joins.Descriptor instead.
+func (Joins) EnumDescriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{0}
+}
+
 type RunState int32
 
 const (
@@ -63,11 +114,11 @@ func (x RunState) String() string {
 }
 
 func (RunState) Descriptor() protoreflect.EnumDescriptor {
-	return file_client_proto_enumTypes[0].Descriptor()
+	return file_client_proto_enumTypes[1].Descriptor()
 }
 
 func (RunState) Type() protoreflect.EnumType {
-	return &file_client_proto_enumTypes[0]
+	return &file_client_proto_enumTypes[1]
 }
 
 func (x RunState) Number() protoreflect.EnumNumber {
@@ -76,7 +127,7 @@ func (x RunState) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use RunState.Descriptor instead.
 func (RunState) EnumDescriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{0}
+	return file_client_proto_rawDescGZIP(), []int{1}
 }
 
 type StepState int32
@@ -119,11 +170,11 @@ func (x StepState) String() string {
 }
 
 func (StepState) Descriptor() protoreflect.EnumDescriptor {
-	return file_client_proto_enumTypes[1].Descriptor()
+	return file_client_proto_enumTypes[2].Descriptor()
 }
 
 func (StepState) Type() protoreflect.EnumType {
-	return &file_client_proto_enumTypes[1]
+	return &file_client_proto_enumTypes[2]
 }
 
 func (x StepState) Number() protoreflect.EnumNumber {
@@ -132,7 +183,7 @@ func (x StepState) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use StepState.Descriptor instead.
 func (StepState) EnumDescriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{1}
+	return file_client_proto_rawDescGZIP(), []int{2}
 }
 
 type FailureKind int32
@@ -177,11 +228,11 @@ func (x FailureKind) String() string {
 }
 
 func (FailureKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_client_proto_enumTypes[2].Descriptor()
+	return file_client_proto_enumTypes[3].Descriptor()
 }
 
 func (FailureKind) Type() protoreflect.EnumType {
-	return &file_client_proto_enumTypes[2]
+	return &file_client_proto_enumTypes[3]
 }
 
 func (x FailureKind) Number() protoreflect.EnumNumber {
@@ -190,7 +241,7 @@ func (x FailureKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use FailureKind.Descriptor instead.
 func (FailureKind) EnumDescriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{2}
+	return file_client_proto_rawDescGZIP(), []int{3}
 }
 
 type CheckRequest struct {
@@ -578,7 +629,9 @@ type Member struct {
 	// Identifies the catalog, if the node has one. For SQLite it also identifies the machine.
 	CatalogId string `protobuf:"bytes,8,opt,name=catalog_id,json=catalogId,proto3" json:"catalog_id,omitempty"`
 	// A digest of the identities of all of its operator types.
-	Operators     uint64 `protobuf:"fixed64,9,opt,name=operators,proto3" json:"operators,omitempty"`
+	Operators uint64 `protobuf:"fixed64,9,opt,name=operators,proto3" json:"operators,omitempty"`
+	// Its budget, in bytes.
+	Memory        int64 `protobuf:"varint,10,opt,name=memory,proto3" json:"memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -672,6 +725,13 @@ func (x *Member) GetCatalogId() string {
 func (x *Member) GetOperators() uint64 {
 	if x != nil {
 		return x.Operators
+	}
+	return 0
+}
+
+func (x *Member) GetMemory() int64 {
+	if x != nil {
+		return x.Memory
 	}
 	return 0
 }
@@ -1523,7 +1583,8 @@ type RunRequest struct {
 	// The run fails before it makes more new calls than this.
 	MaxCalls *int64 `protobuf:"varint,13,opt,name=max_calls,json=maxCalls,proto3,oneof" json:"max_calls,omitempty"`
 	// With verify, calls that are remembered are made again.
-	VerifyCalls   bool `protobuf:"varint,14,opt,name=verify_calls,json=verifyCalls,proto3" json:"verify_calls,omitempty"`
+	VerifyCalls   bool  `protobuf:"varint,14,opt,name=verify_calls,json=verifyCalls,proto3" json:"verify_calls,omitempty"`
+	Joins         Joins `protobuf:"varint,15,opt,name=joins,proto3,enum=reprise.v1.Joins" json:"joins,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1654,6 +1715,13 @@ func (x *RunRequest) GetVerifyCalls() bool {
 		return x.VerifyCalls
 	}
 	return false
+}
+
+func (x *RunRequest) GetJoins() Joins {
+	if x != nil {
+		return x.Joins
+	}
+	return Joins_JOINS_UNSPECIFIED
 }
 
 // Report is a plan, and how far its run has come.
@@ -4367,7 +4435,7 @@ const file_client_proto_rawDesc = "" +
 	"\bchecksum\x18\t \x01(\x06R\bchecksum\"!\n" +
 	"\aChecked\x12\x16\n" +
 	"\x06change\x18\x01 \x01(\tR\x06change\"\t\n" +
-	"\aNothing\"\x86\x02\n" +
+	"\aNothing\"\x9e\x02\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -4378,7 +4446,9 @@ const file_client_proto_rawDesc = "" +
 	"\x12started_unix_nanos\x18\a \x01(\x03R\x10startedUnixNanos\x12\x1d\n" +
 	"\n" +
 	"catalog_id\x18\b \x01(\tR\tcatalogId\x12\x1c\n" +
-	"\toperators\x18\t \x01(\x06R\toperators\"4\n" +
+	"\toperators\x18\t \x01(\x06R\toperators\x12\x16\n" +
+	"\x06memory\x18\n" +
+	" \x01(\x03R\x06memory\"4\n" +
 	"\bNodeList\x12(\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x12.reprise.v1.MemberR\x05nodes\"\x1e\n" +
 	"\bGreeting\x12\x12\n" +
@@ -4440,7 +4510,7 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"Attachment\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\fR\acontent\"\xf6\x03\n" +
+	"\acontent\x18\x02 \x01(\fR\acontent\"\x9f\x04\n" +
 	"\n" +
 	"RunRequest\x120\n" +
 	"\bdocument\x18\x01 \x01(\v2\x14.reprise.v1.DocumentR\bdocument\x121\n" +
@@ -4458,7 +4528,8 @@ const file_client_proto_rawDesc = "" +
 	"\aexplain\x18\v \x01(\bR\aexplain\x12\x14\n" +
 	"\x05retry\x18\f \x03(\tR\x05retry\x12 \n" +
 	"\tmax_calls\x18\r \x01(\x03H\x00R\bmaxCalls\x88\x01\x01\x12!\n" +
-	"\fverify_calls\x18\x0e \x01(\bR\vverifyCalls\x1a6\n" +
+	"\fverify_calls\x18\x0e \x01(\bR\vverifyCalls\x12'\n" +
+	"\x05joins\x18\x0f \x01(\x0e2\x11.reprise.v1.JoinsR\x05joins\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\f\n" +
@@ -4717,7 +4788,11 @@ const file_client_proto_rawDesc = "" +
 	"firstSlice\x12\x1d\n" +
 	"\n" +
 	"last_slice\x18\n" +
-	" \x01(\x05R\tlastSlice*\x84\x01\n" +
+	" \x01(\x05R\tlastSlice*F\n" +
+	"\x05Joins\x12\x15\n" +
+	"\x11JOINS_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fJOINS_BROADCAST\x10\x01\x12\x11\n" +
+	"\rJOINS_SHUFFLE\x10\x02*\x84\x01\n" +
 	"\bRunState\x12\x19\n" +
 	"\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RUN_STATE_RUNNING\x10\x01\x12\x17\n" +
@@ -4768,157 +4843,159 @@ func file_client_proto_rawDescGZIP() []byte {
 	return file_client_proto_rawDescData
 }
 
-var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 53)
 var file_client_proto_goTypes = []any{
-	(RunState)(0),          // 0: reprise.v1.RunState
-	(StepState)(0),         // 1: reprise.v1.StepState
-	(FailureKind)(0),       // 2: reprise.v1.FailureKind
-	(*CheckRequest)(nil),   // 3: reprise.v1.CheckRequest
-	(*Observation)(nil),    // 4: reprise.v1.Observation
-	(*WrittenFile)(nil),    // 5: reprise.v1.WrittenFile
-	(*Checked)(nil),        // 6: reprise.v1.Checked
-	(*Nothing)(nil),        // 7: reprise.v1.Nothing
-	(*Member)(nil),         // 8: reprise.v1.Member
-	(*NodeList)(nil),       // 9: reprise.v1.NodeList
-	(*Greeting)(nil),       // 10: reprise.v1.Greeting
-	(*Welcome)(nil),        // 11: reprise.v1.Welcome
-	(*FollowRequest)(nil),  // 12: reprise.v1.FollowRequest
-	(*RunName)(nil),        // 13: reprise.v1.RunName
-	(*UpdateRequest)(nil),  // 14: reprise.v1.UpdateRequest
-	(*Updated)(nil),        // 15: reprise.v1.Updated
-	(*Update)(nil),         // 16: reprise.v1.Update
-	(*RunsRequest)(nil),    // 17: reprise.v1.RunsRequest
-	(*RunList)(nil),        // 18: reprise.v1.RunList
-	(*SavedList)(nil),      // 19: reprise.v1.SavedList
-	(*ResultChunk)(nil),    // 20: reprise.v1.ResultChunk
-	(*Document)(nil),       // 21: reprise.v1.Document
-	(*Attachment)(nil),     // 22: reprise.v1.Attachment
-	(*RunRequest)(nil),     // 23: reprise.v1.RunRequest
-	(*Report)(nil),         // 24: reprise.v1.Report
-	(*LogLine)(nil),        // 25: reprise.v1.LogLine
-	(*StepReport)(nil),     // 26: reprise.v1.StepReport
-	(*PortReport)(nil),     // 27: reprise.v1.PortReport
-	(*Column)(nil),         // 28: reprise.v1.Column
-	(*LinkReport)(nil),     // 29: reprise.v1.LinkReport
-	(*Level)(nil),          // 30: reprise.v1.Level
-	(*RegionReport)(nil),   // 31: reprise.v1.RegionReport
-	(*Failure)(nil),        // 32: reprise.v1.Failure
-	(*Problem)(nil),        // 33: reprise.v1.Problem
-	(*ReadRequest)(nil),    // 34: reprise.v1.ReadRequest
-	(*ResultInfo)(nil),     // 35: reprise.v1.ResultInfo
-	(*EvictRequest)(nil),   // 36: reprise.v1.EvictRequest
-	(*SavedResult)(nil),    // 37: reprise.v1.SavedResult
-	(*ReleaseRequest)(nil), // 38: reprise.v1.ReleaseRequest
-	(*TrimRequest)(nil),    // 39: reprise.v1.TrimRequest
-	(*Trimmed)(nil),        // 40: reprise.v1.Trimmed
-	(*Evicted)(nil),        // 41: reprise.v1.Evicted
-	(*CallsRequest)(nil),   // 42: reprise.v1.CallsRequest
-	(*CallsClaim)(nil),     // 43: reprise.v1.CallsClaim
-	(*CallsShare)(nil),     // 44: reprise.v1.CallsShare
-	(*CallsRecord)(nil),    // 45: reprise.v1.CallsRecord
-	(*CallsReply)(nil),     // 46: reprise.v1.CallsReply
-	(*CallsFile)(nil),      // 47: reprise.v1.CallsFile
-	(*CallsEntry)(nil),     // 48: reprise.v1.CallsEntry
-	(*Observed)(nil),       // 49: reprise.v1.Observed
-	(*Part)(nil),           // 50: reprise.v1.Part
-	(*Block)(nil),          // 51: reprise.v1.Block
-	nil,                    // 52: reprise.v1.Welcome.OperatorsEntry
-	nil,                    // 53: reprise.v1.UpdateRequest.SetEntry
-	nil,                    // 54: reprise.v1.RunRequest.SetEntry
-	nil,                    // 55: reprise.v1.Report.SetEntry
+	(Joins)(0),             // 0: reprise.v1.Joins
+	(RunState)(0),          // 1: reprise.v1.RunState
+	(StepState)(0),         // 2: reprise.v1.StepState
+	(FailureKind)(0),       // 3: reprise.v1.FailureKind
+	(*CheckRequest)(nil),   // 4: reprise.v1.CheckRequest
+	(*Observation)(nil),    // 5: reprise.v1.Observation
+	(*WrittenFile)(nil),    // 6: reprise.v1.WrittenFile
+	(*Checked)(nil),        // 7: reprise.v1.Checked
+	(*Nothing)(nil),        // 8: reprise.v1.Nothing
+	(*Member)(nil),         // 9: reprise.v1.Member
+	(*NodeList)(nil),       // 10: reprise.v1.NodeList
+	(*Greeting)(nil),       // 11: reprise.v1.Greeting
+	(*Welcome)(nil),        // 12: reprise.v1.Welcome
+	(*FollowRequest)(nil),  // 13: reprise.v1.FollowRequest
+	(*RunName)(nil),        // 14: reprise.v1.RunName
+	(*UpdateRequest)(nil),  // 15: reprise.v1.UpdateRequest
+	(*Updated)(nil),        // 16: reprise.v1.Updated
+	(*Update)(nil),         // 17: reprise.v1.Update
+	(*RunsRequest)(nil),    // 18: reprise.v1.RunsRequest
+	(*RunList)(nil),        // 19: reprise.v1.RunList
+	(*SavedList)(nil),      // 20: reprise.v1.SavedList
+	(*ResultChunk)(nil),    // 21: reprise.v1.ResultChunk
+	(*Document)(nil),       // 22: reprise.v1.Document
+	(*Attachment)(nil),     // 23: reprise.v1.Attachment
+	(*RunRequest)(nil),     // 24: reprise.v1.RunRequest
+	(*Report)(nil),         // 25: reprise.v1.Report
+	(*LogLine)(nil),        // 26: reprise.v1.LogLine
+	(*StepReport)(nil),     // 27: reprise.v1.StepReport
+	(*PortReport)(nil),     // 28: reprise.v1.PortReport
+	(*Column)(nil),         // 29: reprise.v1.Column
+	(*LinkReport)(nil),     // 30: reprise.v1.LinkReport
+	(*Level)(nil),          // 31: reprise.v1.Level
+	(*RegionReport)(nil),   // 32: reprise.v1.RegionReport
+	(*Failure)(nil),        // 33: reprise.v1.Failure
+	(*Problem)(nil),        // 34: reprise.v1.Problem
+	(*ReadRequest)(nil),    // 35: reprise.v1.ReadRequest
+	(*ResultInfo)(nil),     // 36: reprise.v1.ResultInfo
+	(*EvictRequest)(nil),   // 37: reprise.v1.EvictRequest
+	(*SavedResult)(nil),    // 38: reprise.v1.SavedResult
+	(*ReleaseRequest)(nil), // 39: reprise.v1.ReleaseRequest
+	(*TrimRequest)(nil),    // 40: reprise.v1.TrimRequest
+	(*Trimmed)(nil),        // 41: reprise.v1.Trimmed
+	(*Evicted)(nil),        // 42: reprise.v1.Evicted
+	(*CallsRequest)(nil),   // 43: reprise.v1.CallsRequest
+	(*CallsClaim)(nil),     // 44: reprise.v1.CallsClaim
+	(*CallsShare)(nil),     // 45: reprise.v1.CallsShare
+	(*CallsRecord)(nil),    // 46: reprise.v1.CallsRecord
+	(*CallsReply)(nil),     // 47: reprise.v1.CallsReply
+	(*CallsFile)(nil),      // 48: reprise.v1.CallsFile
+	(*CallsEntry)(nil),     // 49: reprise.v1.CallsEntry
+	(*Observed)(nil),       // 50: reprise.v1.Observed
+	(*Part)(nil),           // 51: reprise.v1.Part
+	(*Block)(nil),          // 52: reprise.v1.Block
+	nil,                    // 53: reprise.v1.Welcome.OperatorsEntry
+	nil,                    // 54: reprise.v1.UpdateRequest.SetEntry
+	nil,                    // 55: reprise.v1.RunRequest.SetEntry
+	nil,                    // 56: reprise.v1.Report.SetEntry
 }
 var file_client_proto_depIdxs = []int32{
-	4,  // 0: reprise.v1.CheckRequest.observations:type_name -> reprise.v1.Observation
-	5,  // 1: reprise.v1.CheckRequest.restored:type_name -> reprise.v1.WrittenFile
-	8,  // 2: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
-	8,  // 3: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
-	8,  // 4: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
-	52, // 5: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
-	21, // 6: reprise.v1.UpdateRequest.document:type_name -> reprise.v1.Document
-	53, // 7: reprise.v1.UpdateRequest.set:type_name -> reprise.v1.UpdateRequest.SetEntry
-	24, // 8: reprise.v1.Updated.report:type_name -> reprise.v1.Report
-	16, // 9: reprise.v1.Updated.update:type_name -> reprise.v1.Update
-	21, // 10: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
-	24, // 11: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
-	37, // 12: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
-	35, // 13: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
-	22, // 14: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
-	21, // 15: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
-	54, // 16: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
-	0,  // 17: reprise.v1.Report.state:type_name -> reprise.v1.RunState
-	26, // 18: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
-	29, // 19: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
-	30, // 20: reprise.v1.Report.levels:type_name -> reprise.v1.Level
-	32, // 21: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
-	8,  // 22: reprise.v1.Report.controller:type_name -> reprise.v1.Member
-	25, // 23: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
-	16, // 24: reprise.v1.Report.updates:type_name -> reprise.v1.Update
-	29, // 25: reprise.v1.Report.written_links:type_name -> reprise.v1.LinkReport
-	55, // 26: reprise.v1.Report.set:type_name -> reprise.v1.Report.SetEntry
-	27, // 27: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
-	1,  // 28: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
-	28, // 29: reprise.v1.PortReport.columns:type_name -> reprise.v1.Column
-	31, // 30: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
-	2,  // 31: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
-	33, // 32: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
-	21, // 33: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
-	21, // 34: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	41, // 35: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
-	7,  // 36: reprise.v1.CallsRequest.open:type_name -> reprise.v1.Nothing
-	43, // 37: reprise.v1.CallsRequest.claim:type_name -> reprise.v1.CallsClaim
-	44, // 38: reprise.v1.CallsRequest.share:type_name -> reprise.v1.CallsShare
-	45, // 39: reprise.v1.CallsRequest.record:type_name -> reprise.v1.CallsRecord
-	48, // 40: reprise.v1.CallsRecord.entry:type_name -> reprise.v1.CallsEntry
-	49, // 41: reprise.v1.CallsReply.inherited:type_name -> reprise.v1.Observed
-	48, // 42: reprise.v1.CallsFile.entries:type_name -> reprise.v1.CallsEntry
-	49, // 43: reprise.v1.CallsEntry.seen:type_name -> reprise.v1.Observed
-	49, // 44: reprise.v1.CallsEntry.withdrawn:type_name -> reprise.v1.Observed
-	4,  // 45: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
-	5,  // 46: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
-	50, // 47: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
-	51, // 48: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
-	23, // 49: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	23, // 50: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	12, // 51: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	13, // 52: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
-	13, // 53: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
-	13, // 54: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
-	14, // 55: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
-	17, // 56: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	7,  // 57: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	34, // 58: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	23, // 59: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
-	36, // 60: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	21, // 61: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
-	39, // 62: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
-	38, // 63: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
-	10, // 64: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	3,  // 65: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
-	42, // 66: reprise.v1.Reprise.Calls:input_type -> reprise.v1.CallsRequest
-	24, // 67: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	24, // 68: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	24, // 69: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	7,  // 70: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	24, // 71: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
-	24, // 72: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
-	15, // 73: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
-	18, // 74: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	9,  // 75: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	20, // 76: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	19, // 77: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	19, // 78: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	19, // 79: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
-	40, // 80: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
-	7,  // 81: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
-	11, // 82: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	6,  // 83: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
-	46, // 84: reprise.v1.Reprise.Calls:output_type -> reprise.v1.CallsReply
-	67, // [67:85] is the sub-list for method output_type
-	49, // [49:67] is the sub-list for method input_type
-	49, // [49:49] is the sub-list for extension type_name
-	49, // [49:49] is the sub-list for extension extendee
-	0,  // [0:49] is the sub-list for field type_name
+	5,  // 0: reprise.v1.CheckRequest.observations:type_name -> reprise.v1.Observation
+	6,  // 1: reprise.v1.CheckRequest.restored:type_name -> reprise.v1.WrittenFile
+	9,  // 2: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
+	9,  // 3: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
+	9,  // 4: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
+	53, // 5: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
+	22, // 6: reprise.v1.UpdateRequest.document:type_name -> reprise.v1.Document
+	54, // 7: reprise.v1.UpdateRequest.set:type_name -> reprise.v1.UpdateRequest.SetEntry
+	25, // 8: reprise.v1.Updated.report:type_name -> reprise.v1.Report
+	17, // 9: reprise.v1.Updated.update:type_name -> reprise.v1.Update
+	22, // 10: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
+	25, // 11: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
+	38, // 12: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
+	36, // 13: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
+	23, // 14: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
+	22, // 15: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
+	55, // 16: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
+	0,  // 17: reprise.v1.RunRequest.joins:type_name -> reprise.v1.Joins
+	1,  // 18: reprise.v1.Report.state:type_name -> reprise.v1.RunState
+	27, // 19: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
+	30, // 20: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
+	31, // 21: reprise.v1.Report.levels:type_name -> reprise.v1.Level
+	33, // 22: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
+	9,  // 23: reprise.v1.Report.controller:type_name -> reprise.v1.Member
+	26, // 24: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
+	17, // 25: reprise.v1.Report.updates:type_name -> reprise.v1.Update
+	30, // 26: reprise.v1.Report.written_links:type_name -> reprise.v1.LinkReport
+	56, // 27: reprise.v1.Report.set:type_name -> reprise.v1.Report.SetEntry
+	28, // 28: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
+	2,  // 29: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
+	29, // 30: reprise.v1.PortReport.columns:type_name -> reprise.v1.Column
+	32, // 31: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
+	3,  // 32: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
+	34, // 33: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
+	22, // 34: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
+	22, // 35: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
+	42, // 36: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
+	8,  // 37: reprise.v1.CallsRequest.open:type_name -> reprise.v1.Nothing
+	44, // 38: reprise.v1.CallsRequest.claim:type_name -> reprise.v1.CallsClaim
+	45, // 39: reprise.v1.CallsRequest.share:type_name -> reprise.v1.CallsShare
+	46, // 40: reprise.v1.CallsRequest.record:type_name -> reprise.v1.CallsRecord
+	49, // 41: reprise.v1.CallsRecord.entry:type_name -> reprise.v1.CallsEntry
+	50, // 42: reprise.v1.CallsReply.inherited:type_name -> reprise.v1.Observed
+	49, // 43: reprise.v1.CallsFile.entries:type_name -> reprise.v1.CallsEntry
+	50, // 44: reprise.v1.CallsEntry.seen:type_name -> reprise.v1.Observed
+	50, // 45: reprise.v1.CallsEntry.withdrawn:type_name -> reprise.v1.Observed
+	5,  // 46: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
+	6,  // 47: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
+	51, // 48: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
+	52, // 49: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	24, // 50: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	24, // 51: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	13, // 52: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	14, // 53: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
+	14, // 54: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
+	14, // 55: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
+	15, // 56: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
+	18, // 57: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	8,  // 58: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	35, // 59: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	24, // 60: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
+	37, // 61: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	22, // 62: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
+	40, // 63: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
+	39, // 64: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
+	11, // 65: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	4,  // 66: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
+	43, // 67: reprise.v1.Reprise.Calls:input_type -> reprise.v1.CallsRequest
+	25, // 68: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	25, // 69: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	25, // 70: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	8,  // 71: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	25, // 72: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
+	25, // 73: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
+	16, // 74: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
+	19, // 75: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	10, // 76: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	21, // 77: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	20, // 78: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	20, // 79: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	20, // 80: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
+	41, // 81: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
+	8,  // 82: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
+	12, // 83: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	7,  // 84: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
+	47, // 85: reprise.v1.Reprise.Calls:output_type -> reprise.v1.CallsReply
+	68, // [68:86] is the sub-list for method output_type
+	50, // [50:68] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }
@@ -4941,7 +5018,7 @@ func file_client_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      4,
 			NumMessages:   53,
 			NumExtensions: 0,
 			NumServices:   1,

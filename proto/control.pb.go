@@ -34,6 +34,8 @@ const (
 	Partitioning_PARTITIONING_SINGLE      Partitioning = 5
 	// Round robin, except that each batch is first cut into a part for each node.
 	Partitioning_PARTITIONING_SPREAD Partitioning = 6
+	// The receiving step picks each row's node. There, a table's rows go to the first worker, and others to any.
+	Partitioning_PARTITIONING_SHUFFLE Partitioning = 7
 )
 
 // Enum value maps for Partitioning.
@@ -46,6 +48,7 @@ var (
 		4: "PARTITIONING_BROADCAST",
 		5: "PARTITIONING_SINGLE",
 		6: "PARTITIONING_SPREAD",
+		7: "PARTITIONING_SHUFFLE",
 	}
 	Partitioning_value = map[string]int32{
 		"PARTITIONING_UNSPECIFIED": 0,
@@ -55,6 +58,7 @@ var (
 		"PARTITIONING_BROADCAST":   4,
 		"PARTITIONING_SINGLE":      5,
 		"PARTITIONING_SPREAD":      6,
+		"PARTITIONING_SHUFFLE":     7,
 	}
 )
 
@@ -2678,6 +2682,7 @@ type Frame struct {
 	//	*Frame_End
 	//	*Frame_Bye
 	//	*Frame_Marker
+	//	*Frame_Note
 	Content       isFrame_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2790,6 +2795,15 @@ func (x *Frame) GetMarker() *Marker {
 	return nil
 }
 
+func (x *Frame) GetNote() *Note {
+	if x != nil {
+		if x, ok := x.Content.(*Frame_Note); ok {
+			return x.Note
+		}
+	}
+	return nil
+}
+
 type isFrame_Content interface {
 	isFrame_Content()
 }
@@ -2824,6 +2838,10 @@ type Frame_Marker struct {
 	Marker *Marker `protobuf:"bytes,8,opt,name=marker,proto3,oneof"`
 }
 
+type Frame_Note struct {
+	Note *Note `protobuf:"bytes,9,opt,name=note,proto3,oneof"`
+}
+
 func (*Frame_Ref) isFrame_Content() {}
 
 func (*Frame_Batch) isFrame_Content() {}
@@ -2838,17 +2856,83 @@ func (*Frame_Bye) isFrame_Content() {}
 
 func (*Frame_Marker) isFrame_Content() {}
 
-// BatchHeader describes the batch whose columns are the message's body, as an Arrow IPC stream.
+func (*Frame_Note) isFrame_Content() {}
+
+// Note is a message among the workers of a step. The message's body has its batches.
+type Note struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Step          int32                  `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
+	From          int32                  `protobuf:"varint,2,opt,name=from,proto3" json:"from,omitempty"`
+	Kind          int32                  `protobuf:"zigzag32,3,opt,name=kind,proto3" json:"kind,omitempty"`
+	Numbers       []uint64               `protobuf:"fixed64,4,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Note) Reset() {
+	*x = Note{}
+	mi := &file_control_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Note) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Note) ProtoMessage() {}
+
+func (x *Note) ProtoReflect() protoreflect.Message {
+	mi := &file_control_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Note.ProtoReflect.Descriptor instead.
+func (*Note) Descriptor() ([]byte, []int) {
+	return file_control_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *Note) GetStep() int32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Note) GetFrom() int32 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *Note) GetKind() int32 {
+	if x != nil {
+		return x.Kind
+	}
+	return 0
+}
+
+func (x *Note) GetNumbers() []uint64 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
+// BatchHeader describes the batch that is the message's body.
 type BatchHeader struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Channel int32                  `protobuf:"varint,1,opt,name=channel,proto3" json:"channel,omitempty"`
 	Cost    int64                  `protobuf:"varint,2,opt,name=cost,proto3" json:"cost,omitempty"`
-	// Which of the port's columns the body has.
-	Columns []bool   `protobuf:"varint,3,rep,packed,name=columns,proto3" json:"columns,omitempty"`
-	From    []uint64 `protobuf:"varint,4,rep,packed,name=from,proto3" json:"from,omitempty"`
-	// Empty for unordered rows.
-	To     []uint64 `protobuf:"varint,5,rep,packed,name=to,proto3" json:"to,omitempty"`
-	Faults []*Fault `protobuf:"bytes,6,rep,name=faults,proto3" json:"faults,omitempty"`
+	Faults  []*Fault               `protobuf:"bytes,6,rep,name=faults,proto3" json:"faults,omitempty"`
 	// The slices that its rows are made from.
 	FirstSlice    int32 `protobuf:"varint,7,opt,name=first_slice,json=firstSlice,proto3" json:"first_slice,omitempty"`
 	LastSlice     int32 `protobuf:"varint,8,opt,name=last_slice,json=lastSlice,proto3" json:"last_slice,omitempty"`
@@ -2858,7 +2942,7 @@ type BatchHeader struct {
 
 func (x *BatchHeader) Reset() {
 	*x = BatchHeader{}
-	mi := &file_control_proto_msgTypes[34]
+	mi := &file_control_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2870,7 +2954,7 @@ func (x *BatchHeader) String() string {
 func (*BatchHeader) ProtoMessage() {}
 
 func (x *BatchHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[34]
+	mi := &file_control_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2883,7 +2967,7 @@ func (x *BatchHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchHeader.ProtoReflect.Descriptor instead.
 func (*BatchHeader) Descriptor() ([]byte, []int) {
-	return file_control_proto_rawDescGZIP(), []int{34}
+	return file_control_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *BatchHeader) GetChannel() int32 {
@@ -2898,27 +2982,6 @@ func (x *BatchHeader) GetCost() int64 {
 		return x.Cost
 	}
 	return 0
-}
-
-func (x *BatchHeader) GetColumns() []bool {
-	if x != nil {
-		return x.Columns
-	}
-	return nil
-}
-
-func (x *BatchHeader) GetFrom() []uint64 {
-	if x != nil {
-		return x.From
-	}
-	return nil
-}
-
-func (x *BatchHeader) GetTo() []uint64 {
-	if x != nil {
-		return x.To
-	}
-	return nil
 }
 
 func (x *BatchHeader) GetFaults() []*Fault {
@@ -2951,7 +3014,7 @@ type Move_Choice struct {
 
 func (x *Move_Choice) Reset() {
 	*x = Move_Choice{}
-	mi := &file_control_proto_msgTypes[36]
+	mi := &file_control_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2963,7 +3026,7 @@ func (x *Move_Choice) String() string {
 func (*Move_Choice) ProtoMessage() {}
 
 func (x *Move_Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_control_proto_msgTypes[36]
+	mi := &file_control_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3201,7 +3264,7 @@ const file_control_proto_rawDesc = "" +
 	"\x06Marker\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\x05R\achannel\":\n" +
 	"\tCancelRun\x12-\n" +
-	"\afailure\x18\x01 \x01(\v2\x13.reprise.v1.FailureR\afailure\"\xea\x02\n" +
+	"\afailure\x18\x01 \x01(\v2\x13.reprise.v1.FailureR\afailure\"\x92\x03\n" +
 	"\x05Frame\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12)\n" +
 	"\x03ref\x18\x02 \x01(\v2\x15.reprise.v1.RegionRefH\x00R\x03ref\x12/\n" +
@@ -3210,19 +3273,22 @@ const file_control_proto_rawDesc = "" +
 	"\x06enough\x18\x05 \x01(\v2\x12.reprise.v1.EnoughH\x00R\x06enough\x12+\n" +
 	"\x03end\x18\x06 \x01(\v2\x17.reprise.v1.EndOfStreamH\x00R\x03end\x12'\n" +
 	"\x03bye\x18\a \x01(\v2\x13.reprise.v1.NothingH\x00R\x03bye\x12,\n" +
-	"\x06marker\x18\b \x01(\v2\x12.reprise.v1.MarkerH\x00R\x06markerB\t\n" +
-	"\acontent\"\xe4\x01\n" +
+	"\x06marker\x18\b \x01(\v2\x12.reprise.v1.MarkerH\x00R\x06marker\x12&\n" +
+	"\x04note\x18\t \x01(\v2\x10.reprise.v1.NoteH\x00R\x04noteB\t\n" +
+	"\acontent\"\\\n" +
+	"\x04Note\x12\x12\n" +
+	"\x04step\x18\x01 \x01(\x05R\x04step\x12\x12\n" +
+	"\x04from\x18\x02 \x01(\x05R\x04from\x12\x12\n" +
+	"\x04kind\x18\x03 \x01(\x11R\x04kind\x12\x18\n" +
+	"\anumbers\x18\x04 \x03(\x06R\anumbers\"\xa6\x01\n" +
 	"\vBatchHeader\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\x05R\achannel\x12\x12\n" +
-	"\x04cost\x18\x02 \x01(\x03R\x04cost\x12\x18\n" +
-	"\acolumns\x18\x03 \x03(\bR\acolumns\x12\x12\n" +
-	"\x04from\x18\x04 \x03(\x04R\x04from\x12\x0e\n" +
-	"\x02to\x18\x05 \x03(\x04R\x02to\x12)\n" +
+	"\x04cost\x18\x02 \x01(\x03R\x04cost\x12)\n" +
 	"\x06faults\x18\x06 \x03(\v2\x11.reprise.v1.FaultR\x06faults\x12\x1f\n" +
 	"\vfirst_slice\x18\a \x01(\x05R\n" +
 	"firstSlice\x12\x1d\n" +
 	"\n" +
-	"last_slice\x18\b \x01(\x05R\tlastSlice*\xcc\x01\n" +
+	"last_slice\x18\b \x01(\x05R\tlastSlice*\xe6\x01\n" +
 	"\fPartitioning\x12\x1c\n" +
 	"\x18PARTITIONING_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17PARTITIONING_ONE_TO_ONE\x10\x01\x12\x1c\n" +
@@ -3230,7 +3296,8 @@ const file_control_proto_rawDesc = "" +
 	"\x11PARTITIONING_HASH\x10\x03\x12\x1a\n" +
 	"\x16PARTITIONING_BROADCAST\x10\x04\x12\x17\n" +
 	"\x13PARTITIONING_SINGLE\x10\x05\x12\x17\n" +
-	"\x13PARTITIONING_SPREAD\x10\x06B'Z%github.com/reprise-flow/reprise/protob\x06proto3"
+	"\x13PARTITIONING_SPREAD\x10\x06\x12\x18\n" +
+	"\x14PARTITIONING_SHUFFLE\x10\aB'Z%github.com/reprise-flow/reprise/protob\x06proto3"
 
 var (
 	file_control_proto_rawDescOnce sync.Once
@@ -3245,7 +3312,7 @@ func file_control_proto_rawDescGZIP() []byte {
 }
 
 var file_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
+var file_control_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_control_proto_goTypes = []any{
 	(Partitioning)(0),     // 0: reprise.v1.Partitioning
 	(*RegionRef)(nil),     // 1: reprise.v1.RegionRef
@@ -3282,36 +3349,37 @@ var file_control_proto_goTypes = []any{
 	(*Marker)(nil),        // 32: reprise.v1.Marker
 	(*CancelRun)(nil),     // 33: reprise.v1.CancelRun
 	(*Frame)(nil),         // 34: reprise.v1.Frame
-	(*BatchHeader)(nil),   // 35: reprise.v1.BatchHeader
-	nil,                   // 36: reprise.v1.Job.SetEntry
-	(*Move_Choice)(nil),   // 37: reprise.v1.Move.Choice
-	(*Member)(nil),        // 38: reprise.v1.Member
-	(*Document)(nil),      // 39: reprise.v1.Document
-	(*Failure)(nil),       // 40: reprise.v1.Failure
-	(*Observed)(nil),      // 41: reprise.v1.Observed
-	(*Observation)(nil),   // 42: reprise.v1.Observation
-	(*WrittenFile)(nil),   // 43: reprise.v1.WrittenFile
-	(*Part)(nil),          // 44: reprise.v1.Part
-	(*Nothing)(nil),       // 45: reprise.v1.Nothing
+	(*Note)(nil),          // 35: reprise.v1.Note
+	(*BatchHeader)(nil),   // 36: reprise.v1.BatchHeader
+	nil,                   // 37: reprise.v1.Job.SetEntry
+	(*Move_Choice)(nil),   // 38: reprise.v1.Move.Choice
+	(*Member)(nil),        // 39: reprise.v1.Member
+	(*Document)(nil),      // 40: reprise.v1.Document
+	(*Failure)(nil),       // 41: reprise.v1.Failure
+	(*Observed)(nil),      // 42: reprise.v1.Observed
+	(*Observation)(nil),   // 43: reprise.v1.Observation
+	(*WrittenFile)(nil),   // 44: reprise.v1.WrittenFile
+	(*Part)(nil),          // 45: reprise.v1.Part
+	(*Nothing)(nil),       // 46: reprise.v1.Nothing
 }
 var file_control_proto_depIdxs = []int32{
 	1,  // 0: reprise.v1.StartRegion.ref:type_name -> reprise.v1.RegionRef
 	16, // 1: reprise.v1.StartRegion.steps:type_name -> reprise.v1.StepTask
-	38, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
+	39, // 2: reprise.v1.StartRegion.members:type_name -> reprise.v1.Member
 	7,  // 3: reprise.v1.StartRegion.job:type_name -> reprise.v1.Job
-	38, // 4: reprise.v1.StartRegion.controller:type_name -> reprise.v1.Member
+	39, // 4: reprise.v1.StartRegion.controller:type_name -> reprise.v1.Member
 	1,  // 5: reprise.v1.Steer.ref:type_name -> reprise.v1.RegionRef
 	7,  // 6: reprise.v1.Steer.job:type_name -> reprise.v1.Job
 	4,  // 7: reprise.v1.Steer.change:type_name -> reprise.v1.Change
 	1,  // 8: reprise.v1.Steered.ref:type_name -> reprise.v1.RegionRef
 	1,  // 9: reprise.v1.Changed.ref:type_name -> reprise.v1.RegionRef
-	39, // 10: reprise.v1.Job.document:type_name -> reprise.v1.Document
-	36, // 11: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
+	40, // 10: reprise.v1.Job.document:type_name -> reprise.v1.Document
+	37, // 11: reprise.v1.Job.set:type_name -> reprise.v1.Job.SetEntry
 	10, // 12: reprise.v1.Job.files:type_name -> reprise.v1.SourceFile
 	11, // 13: reprise.v1.Job.facts:type_name -> reprise.v1.Fact
 	9,  // 14: reprise.v1.Job.hints:type_name -> reprise.v1.Hints
 	8,  // 15: reprise.v1.Job.moves:type_name -> reprise.v1.Move
-	37, // 16: reprise.v1.Move.choices:type_name -> reprise.v1.Move.Choice
+	38, // 16: reprise.v1.Move.choices:type_name -> reprise.v1.Move.Choice
 	1,  // 17: reprise.v1.StopRegion.ref:type_name -> reprise.v1.RegionRef
 	1,  // 18: reprise.v1.Lease.ref:type_name -> reprise.v1.RegionRef
 	1,  // 19: reprise.v1.RegionNews.ref:type_name -> reprise.v1.RegionRef
@@ -3327,36 +3395,37 @@ var file_control_proto_depIdxs = []int32{
 	20, // 29: reprise.v1.StepTask.outputs:type_name -> reprise.v1.OutputTask
 	0,  // 30: reprise.v1.InputTask.partitioning:type_name -> reprise.v1.Partitioning
 	19, // 31: reprise.v1.InputTask.faults:type_name -> reprise.v1.StoredFault
-	40, // 32: reprise.v1.Fault.failure:type_name -> reprise.v1.Failure
+	41, // 32: reprise.v1.Fault.failure:type_name -> reprise.v1.Failure
 	18, // 33: reprise.v1.StoredFault.fault:type_name -> reprise.v1.Fault
 	21, // 34: reprise.v1.OutputTask.replay:type_name -> reprise.v1.Replay
 	1,  // 35: reprise.v1.StepProgress.ref:type_name -> reprise.v1.RegionRef
-	41, // 36: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
+	42, // 36: reprise.v1.StepProgress.observed:type_name -> reprise.v1.Observed
 	1,  // 37: reprise.v1.Printed.ref:type_name -> reprise.v1.RegionRef
-	42, // 38: reprise.v1.Execution.observations:type_name -> reprise.v1.Observation
-	43, // 39: reprise.v1.Execution.files:type_name -> reprise.v1.WrittenFile
+	43, // 38: reprise.v1.Execution.observations:type_name -> reprise.v1.Observation
+	44, // 39: reprise.v1.Execution.files:type_name -> reprise.v1.WrittenFile
 	24, // 40: reprise.v1.ExecutionList.executions:type_name -> reprise.v1.Execution
 	1,  // 41: reprise.v1.PortWritten.ref:type_name -> reprise.v1.RegionRef
-	44, // 42: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
+	45, // 42: reprise.v1.PortWritten.part:type_name -> reprise.v1.Part
 	19, // 43: reprise.v1.PortWritten.faults:type_name -> reprise.v1.StoredFault
 	1,  // 44: reprise.v1.RegionFailed.ref:type_name -> reprise.v1.RegionRef
-	40, // 45: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
-	41, // 46: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
+	41, // 45: reprise.v1.RegionFailed.failure:type_name -> reprise.v1.Failure
+	42, // 46: reprise.v1.RegionFailed.observed:type_name -> reprise.v1.Observed
 	1,  // 47: reprise.v1.RegionEnded.ref:type_name -> reprise.v1.RegionRef
-	40, // 48: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
+	41, // 48: reprise.v1.CancelRun.failure:type_name -> reprise.v1.Failure
 	1,  // 49: reprise.v1.Frame.ref:type_name -> reprise.v1.RegionRef
-	35, // 50: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
+	36, // 50: reprise.v1.Frame.batch:type_name -> reprise.v1.BatchHeader
 	29, // 51: reprise.v1.Frame.credit:type_name -> reprise.v1.Credit
 	30, // 52: reprise.v1.Frame.enough:type_name -> reprise.v1.Enough
 	31, // 53: reprise.v1.Frame.end:type_name -> reprise.v1.EndOfStream
-	45, // 54: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
+	46, // 54: reprise.v1.Frame.bye:type_name -> reprise.v1.Nothing
 	32, // 55: reprise.v1.Frame.marker:type_name -> reprise.v1.Marker
-	18, // 56: reprise.v1.BatchHeader.faults:type_name -> reprise.v1.Fault
-	57, // [57:57] is the sub-list for method output_type
-	57, // [57:57] is the sub-list for method input_type
-	57, // [57:57] is the sub-list for extension type_name
-	57, // [57:57] is the sub-list for extension extendee
-	0,  // [0:57] is the sub-list for field type_name
+	35, // 56: reprise.v1.Frame.note:type_name -> reprise.v1.Note
+	18, // 57: reprise.v1.BatchHeader.faults:type_name -> reprise.v1.Fault
+	58, // [58:58] is the sub-list for method output_type
+	58, // [58:58] is the sub-list for method input_type
+	58, // [58:58] is the sub-list for extension type_name
+	58, // [58:58] is the sub-list for extension extendee
+	0,  // [0:58] is the sub-list for field type_name
 }
 
 func init() { file_control_proto_init() }
@@ -3382,6 +3451,7 @@ func file_control_proto_init() {
 		(*Frame_End)(nil),
 		(*Frame_Bye)(nil),
 		(*Frame_Marker)(nil),
+		(*Frame_Note)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -3389,7 +3459,7 @@ func file_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_control_proto_rawDesc), len(file_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   37,
+			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

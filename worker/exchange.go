@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/flight"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/reprise-flow/reprise/internal/exec/wire"
 	"github.com/reprise-flow/reprise/internal/net/transport"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -122,14 +122,15 @@ func (f *fragment) receive(stream flight.FlightService_DoPutServer) error {
 		if err != nil {
 			return err
 		}
+		batches, err := wire.Decode(body)
+		if err != nil {
+			return err
+		}
 		switch m := frame.Content.(type) {
+		case *pb.Frame_Note:
+			f.peersOfStep[m.Note.Step].Deliver(ops.Note{From: int(m.Note.From), Kind: int(m.Note.Kind), Numbers: m.Note.Numbers, Batches: batches})
 		case *pb.Frame_Batch:
-			span := vec.Span{From: m.Batch.From, To: m.Batch.To}
-			ch := f.channels[m.Batch.Channel]
-			batch, err := vec.Decode(bytes.NewReader(body), m.Batch.Columns, span)
-			if err != nil {
-				return err
-			}
+			ch, batch := f.channels[m.Batch.Channel], batches[0]
 			batch.Slices = vec.SliceRange{First: m.Batch.FirstSlice, Last: m.Batch.LastSlice}
 			for _, fault := range m.Batch.Faults {
 				batch.Faults = append(batch.Faults, decodeFault(fault))

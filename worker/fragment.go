@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/internal/exec/spill"
+	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage/warehouse"
@@ -30,6 +31,8 @@ type fragment struct {
 	// peers has an element for each of the order's members, and nil for this one.
 	peers   []*peer
 	context context.Context
+	// peersOfStep has each step's ops.Env.Peers.
+	peersOfStep map[int32]*ops.Peers
 
 	// paused is true while the latest order is to pause.
 	paused atomic.Bool

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,9 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/flight"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/reprise-flow/reprise/internal/exec/wire"
 	"github.com/reprise-flow/reprise/internal/net/transport"
+	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
@@ -69,7 +70,7 @@ func (p *peer) run(ctx context.Context, e *Exchange) error {
 	}()
 
 	var sequence int64
-	var body bytes.Buffer
+	body := frameBody{encoders: map[int32]*wire.Encoder{}}
 	for {
 		select {
 		case err := <-ended:
@@ -80,7 +81,7 @@ func (p *peer) run(ctx context.Context, e *Exchange) error {
 		case <-p.ready:
 		}
 		for _, message := range p.take() {
-			body.Reset() // Send has copied the last by the time that it returns
+			body.bytes = body.bytes[:0] // Send has copied the last by the time that it returns
 			frame, err := frameOf(message, &body)
 			if err != nil {
 				return err
@@ -92,26 +93,42 @@ func (p *peer) run(ctx context.Context, e *Exchange) error {
 				return err
 			}
 			// EOF means that the stream has ended, and Recv then tells how.
-			if err := stream.Send(&flight.FlightData{AppMetadata: metadata, DataBody: body.Bytes()}); err != nil && !errors.Is(err, io.EOF) {
+			if err := stream.Send(&flight.FlightData{AppMetadata: metadata, DataBody: body.bytes}); err != nil && !errors.Is(err, io.EOF) {
 				return err
 			}
-			e.Sent.Add(int64(body.Len()))
+			e.Sent.Add(int64(len(body.bytes)))
 		}
 	}
 }
 
-func frameOf(message any, body io.Writer) (*pb.Frame, error) {
+// frameBody is the batches of one frame after another.
+type frameBody struct {
+	bytes []byte
+	// encoders has one for each link, and for each step's notes. Each learns which of its columns compress.
+	encoders map[int32]*wire.Encoder
+}
+
+func (b *frameBody) add(stream int32, batch *vec.Batch) {
+	if b.encoders[stream] == nil {
+		b.encoders[stream] = &wire.Encoder{}
+	}
+	b.bytes = b.encoders[stream].Append(b.bytes, batch)
+}
+
+func frameOf(message any, body *frameBody) (*pb.Frame, error) {
 	switch m := message.(type) {
 	case *data:
-		columns, err := m.batch.Encode(body)
-		header := &pb.BatchHeader{
-			Channel: m.id, Cost: int64(m.cost), Columns: columns, From: m.batch.Span.From, To: m.batch.Span.To,
-			FirstSlice: m.batch.Slices.First, LastSlice: m.batch.Slices.Last,
-		}
+		body.add(m.link, m.batch)
+		header := &pb.BatchHeader{Channel: m.id, Cost: int64(m.cost), FirstSlice: m.batch.Slices.First, LastSlice: m.batch.Slices.Last}
 		for _, fault := range m.batch.Faults {
 			header.Faults = append(header.Faults, encodeFault(fault))
 		}
-		return &pb.Frame{Content: &pb.Frame_Batch{Batch: header}}, err
+		return &pb.Frame{Content: &pb.Frame_Batch{Batch: header}}, nil
+	case note:
+		for _, batch := range m.Batches {
+			body.add(-1-m.step, batch)
+		}
+		return &pb.Frame{Content: &pb.Frame_Note{Note: &pb.Note{Step: m.step, From: int32(m.From), Kind: int32(m.Kind), Numbers: m.Numbers}}}, nil
 	case *pb.RegionRef:
 		return &pb.Frame{Content: &pb.Frame_Ref{Ref: m}}, nil
 	case *pb.EndOfStream:

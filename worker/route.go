@@ -26,7 +26,7 @@ type data struct {
 
 // channel carries one link's batches from one worker to another, in order.
 type channel struct {
-	id               int32
+	id, link         int32
 	sender, receiver *worker
 }
 
@@ -48,6 +48,9 @@ type route struct {
 	// enough marks the channels whose receivers want no more rows. The lanes hold the others.
 	enough []bool
 	lanes  []*lane
+	// laneAt finds them by their nodes' places, if each node has one. shuffler is nil but for shuffle partitioning.
+	laneAt   map[int32]*lane
+	shuffler *shuffler
 	// hasher and shares are scratch space for hash partitioning.
 	hasher vec.Hasher
 	shares [][]int32
@@ -61,11 +64,12 @@ type lane struct {
 }
 
 // makeLanes groups the channels that still want rows. Under hash and broadcast partitioning each channel is a lane,
-// since a batch may need all of them. Under spread partitioning each node is one. Otherwise there is a single lane.
+// since a batch may need all of them. Under spread and shuffle partitioning each node is one. Otherwise there is a single lane.
 // Senders pass different turns, so that they do not all begin with the same receiver.
 func (r *route) makeLanes(turn int) {
 	r.lanes = nil
 	byKey := map[int32]*lane{}
+	r.laneAt = byKey
 	for i, ch := range r.channels {
 		if r.enough[i] {
 			continue
@@ -74,7 +78,7 @@ func (r *route) makeLanes(turn int) {
 		switch r.partitioning {
 		case pb.Partitioning_PARTITIONING_HASH, pb.Partitioning_PARTITIONING_BROADCAST:
 			key = ch.id
-		case pb.Partitioning_PARTITIONING_SPREAD:
+		case pb.Partitioning_PARTITIONING_SPREAD, pb.Partitioning_PARTITIONING_SHUFFLE:
 			key = ch.receiver.place
 		}
 		if byKey[key] == nil {
@@ -109,6 +113,8 @@ func (r *route) send(batch *vec.Batch) {
 	batch = inSlices(batch.Keep(r.columns), batch.Slices)
 	batch.Faults = batch.FaultsIn(r.columns)
 	switch {
+	case r.shuffler != nil:
+		r.shuffle(batch)
 	case r.partitioning == pb.Partitioning_PARTITIONING_HASH:
 		r.scatter(batch)
 	case r.partitioning == pb.Partitioning_PARTITIONING_SPREAD && len(r.lanes) > 1:
@@ -173,6 +179,7 @@ func (r *route) post(receiver int, batch *vec.Batch) {
 }
 
 func (r *route) end() {
+	r.flush()
 	for _, ch := range r.channels {
 		r.fragment.send(ch.receiver, &pb.EndOfStream{Channel: ch.id})
 	}
@@ -180,6 +187,7 @@ func (r *route) end() {
 
 // mark sends an update's marker down every channel.
 func (r *route) mark() {
+	r.flush()
 	for _, ch := range r.channels {
 		r.fragment.send(ch.receiver, &pb.Marker{Channel: ch.id})
 	}

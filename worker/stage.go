@@ -27,6 +27,8 @@ type stage struct {
 	share ops.Share
 	// env is what the step's processors are started with. Only the fragment's actor touches it.
 	env ops.Env
+	// dealerFor is set if the step is shuffled. Any worker that sends to it may call it.
+	dealerFor func(input int) ops.Dealer
 	// tuning holds the step's newest Tuning, as the bits of a float64.
 	tuning atomic.Uint64
 	// sources holds the step's files as this node found them, once it has begun to read.
@@ -67,6 +69,17 @@ func (f *fragment) starter(s *stage, step *plan.Step) starter {
 		env.Tally = s.calls.add
 	}
 	s.running.Store(step)
+	if s.isShuffled() {
+		started := sync.OnceValues(func() (ops.Factory, func(int) ops.Dealer) { return step.Shuffle.Start(env) })
+		s.dealerFor = func(input int) ops.Dealer {
+			_, dealerFor := started()
+			return dealerFor(input)
+		}
+		return func() (ops.Factory, error) {
+			factory, _ := started()
+			return factory, nil
+		}
+	}
 	return sync.OnceValues(func() (ops.Factory, error) {
 		if err := f.adoptSources(s); err != nil {
 			return nil, err

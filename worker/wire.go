@@ -14,6 +14,7 @@ import (
 // wire makes the region's workers and the channels among them.
 func (f *fragment) wire() *failed {
 	byStep := map[int]*stage{}
+	f.peersOfStep = map[int32]*ops.Peers{}
 	predicates := f.predicates()
 	for _, task := range f.order.Steps {
 		step, err := f.plan.StepIn(int(task.Step), f.order.Iteration)
@@ -58,6 +59,8 @@ func (f *fragment) stepStage(step *plan.Step, task *pb.StepTask, predicates []ve
 		env.Slices = task.Slices
 	}
 	env.Waived = task.Waived
+	env.Peers = f.peersOf(s)
+	f.peersOfStep[task.Step] = env.Peers
 	env.Deferred = func(column int) bool { return step.Defers(0, column) }
 	env.Log = func(lines ...string) { f.print(s, lines) }
 	env.Untouched = func() { s.untouched.Store(true) }
@@ -77,7 +80,7 @@ func (f *fragment) stepStage(step *plan.Step, task *pb.StepTask, predicates []ve
 	for number, w := range s.workers {
 		for i, in := range step.Inputs {
 			w.inlets = append(w.inlets, &inlet{
-				link: int32(step.Links[i]), first: in.First, counted: number == 0 || in.Need != ops.NeedAll, marked: map[int32]bool{},
+				link: int32(step.Links[i]), first: in.First, counted: number == 0 || in.Need != ops.NeedAll || s.isShuffled(), marked: map[int32]bool{},
 			})
 			if env.Slices != nil && i < step.SlicedInputs() {
 				first, _ := step.Sliced.InputSlices(i)
@@ -123,6 +126,9 @@ func (f *fragment) addReaders(readers, to *stage, input int) error {
 		return err
 	}
 	to.env.StoredRows[input] = table.result.Rows
+	if to.isShuffled() { // with a little to spare, since shares differ
+		to.env.StoredRows[input] = table.result.Rows * int64(len(to.local)) / int64(len(to.workers)) * 33 / 32
+	}
 	if in.Partitioning == pb.Partitioning_PARTITIONING_BROADCAST {
 		readers.share = ops.Share{}
 	}
@@ -166,6 +172,8 @@ func (f *fragment) connect(from *stage, output int, to *stage, input int) {
 		receivers := to.workers
 		if in.Partitioning == pb.Partitioning_PARTITIONING_ONE_TO_ONE {
 			receivers = receivers[number : number+1]
+		} else if to.isShuffled() {
+			receivers = to.shuffleReceivers(input)
 		} else if from.task == nil && in.Partitioning != pb.Partitioning_PARTITIONING_HASH && in.Partitioning != pb.Partitioning_PARTITIONING_SPREAD {
 			// Every node has readers of its own, so what they read need not travel.
 			receivers = slices.DeleteFunc(slices.Clone(receivers), func(w *worker) bool { return w.place != sender.place })
@@ -178,9 +186,12 @@ func (f *fragment) connect(from *stage, output int, to *stage, input int) {
 		if to.step.Inputs[input].Pooled && !slices.ContainsFunc(receivers, func(w *worker) bool { return w.place != receivers[0].place }) {
 			r.partitioning = pb.Partitioning_PARTITIONING_ROUND_ROBIN
 		}
+		if to.isShuffled() {
+			r.shuffler = newShuffler(to, input)
+		}
 		sender.outlets[output].routes = append(sender.outlets[output].routes, r)
 		for _, receiver := range receivers {
-			ch := channel{int32(len(f.channels)), sender, receiver}
+			ch := channel{int32(len(f.channels)), r.link, sender, receiver}
 			inlet := receiver.inlets[input]
 			f.channels = append(f.channels, ch)
 			r.channels = append(r.channels, ch)

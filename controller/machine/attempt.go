@@ -64,6 +64,8 @@ type regionRun struct {
 type stepRun struct {
 	workers int
 	nodes   []string
+	// shuffled says that its table was divided among those.
+	shuffled bool
 	// These are summed over the workers.
 	busy, held, saving       time.Duration
 	rowsIn, bytesIn, spilled int64

@@ -35,8 +35,5 @@ func (a *attempt) rowsToCome(index int) int64 {
 	case a.finished(link.From):
 		return from.rows
 	}
-	if a.estimates == nil {
-		a.estimates = a.Plan.Logical.Estimate()
-	}
-	return max(from.rows, int64(a.estimates.Rows[a.Plan.Steps[link.From].Node]))
+	return max(from.rows, int64(a.estimated(link.From)))
 }

@@ -32,6 +32,7 @@ type Config struct {
 	BatchRows int32
 	// Memory is the run's budget on each node, or 0 for the node's own.
 	Memory int64
+	Joins  pb.Joins
 	// CallsMark returns a finished step's pb.Execution.CallsMark. It is not ok if the step has had no row in that attempt.
 	CallsMark func(step int, attempt int32) (mark uint64, ok bool)
 }
@@ -242,7 +243,7 @@ func (m *Machine) startRegion(r region.Region) {
 	}
 	ref := &pb.RegionRef{Run: m.config.Run, Attempt: m.starts, Region: int32(r.ID)}
 	m.starts++
-	order, unclaimed := a.start(r, ref, newPlacer(m.config.Self, others), m.config.Workers)
+	order, unclaimed := a.start(r, ref, newPlacer(m.config.Self, others), m.config)
 	order.BatchRows = m.config.BatchRows
 	order.Controller = m.config.Self
 	order.Memory = m.config.Memory

@@ -16,13 +16,14 @@ import (
 type placer struct {
 	// slots has an element for each core, taken from the members in turn.
 	slots   []*pb.Member
+	members int
 	largest *pb.Member
 	// used holds the members that have been given a worker.
 	used []*pb.Member
 }
 
 func newPlacer(self *pb.Member, others []*pb.Member) *placer {
-	p := &placer{largest: self}
+	p := &placer{largest: self, members: 1 + len(others)}
 	members := append([]*pb.Member{self}, others...)
 	for _, m := range members {
 		if m.Cores > p.largest.Cores {
@@ -48,8 +49,11 @@ func Cores(self *pb.Member, members []*pb.Member) int {
 // defaultWorkers is one for each core.
 func (p *placer) defaultWorkers() int { return min(len(p.slots), workflow.MaxWorkers) }
 
+// nodesFor returns the members that so many workers of an ordinary step go to.
+func (p *placer) nodesFor(workers int) []*pb.Member { return p.slots[:min(workers, p.members)] }
+
 // place returns, for each worker of a step, its index in used.
-func (p *placer) place(step *plan.Step, workers int) []int32 {
+func (p *placer) place(step *plan.Step, workers int, shuffled bool) []int32 {
 	places := make([]int32, workers)
 	for i := range places {
 		member := p.slots[i%len(p.slots)]
@@ -60,7 +64,7 @@ func (p *placer) place(step *plan.Step, workers int) []int32 {
 		} else if slices.ContainsFunc(step.Sources, source.File.IsDownload) {
 			// Only the controller's node has the bytes that the key stands for. The server might give another node others.
 			member = p.slots[0]
-		} else if step.Together {
+		} else if step.Together && !shuffled {
 			member = p.largest
 		}
 		if !slices.Contains(p.used, member) {

@@ -13,10 +13,10 @@ import (
 // start marks a region as running, and returns its order. Workers are allocated now, so that a node that has joined
 // since the run was planned is used. Columns are pruned from the last step to the first, between stored ports. It also
 // returns the locations that planning has not claimed, since the schedule does not have them.
-func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, workers int) (_ *pb.StartRegion, unclaimed []string) {
+func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, config Config) (_ *pb.StartRegion, unclaimed []string) {
 	s := a.Schedule
 	state := &a.regions[r.ID]
-	allocation := s.Allocate(cmp.Or(workers, placer.defaultWorkers()))
+	allocation := s.Allocate(cmp.Or(config.Workers, placer.defaultWorkers()))
 	order := &pb.StartRegion{Ref: ref, Steps: make([]*pb.StepTask, len(r.Steps))}
 	wanted := map[region.Port]vec.Columns{}
 	want := func(port region.Port) vec.Columns {
@@ -27,12 +27,10 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, work
 	}
 	for i, index := range slices.Backward(r.Steps) {
 		step := a.Plan.Steps[index]
-		task := &pb.StepTask{Step: int32(index), Places: placer.place(step, allocation.Workers[index]), Waived: a.waived[index]}
+		task := &pb.StepTask{Step: int32(index), Waived: a.waived[index]}
 		if sliced := a.Slices[index]; sliced != nil {
 			task.Slices = sliced.Computed
 		}
-		a.steps[index].workers = len(task.Places)
-		a.steps[index].nodes = namesAt(placer.used, task.Places)
 		var outputs []vec.Columns
 		for _, port := range s.Plan.Ports(index) {
 			out := a.output(port, want(port), state.starts)
@@ -45,8 +43,17 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, work
 			task.Outputs = append(task.Outputs, out)
 			outputs = append(outputs, out.Columns)
 		}
-		for input, used := range a.Plan.UsedColumns(step, outputs) {
+		inputs := a.Plan.UsedColumns(step, outputs)
+		shuffled := a.shuffles(index, allocation.Workers[index], inputs, placer, config)
+		task.Places = placer.place(step, allocation.Workers[index], shuffled)
+		a.steps[index].workers = len(task.Places)
+		a.steps[index].nodes = namesAt(placer.used, task.Places)
+		a.steps[index].shuffled = shuffled
+		for input, used := range inputs {
 			link := step.Links[input]
+			if shuffled {
+				allocation.Partitioning[link] = pb.Partitioning_PARTITIONING_SHUFFLE
+			}
 			if s.Status[link] == region.Pipelined {
 				want(s.Plan.Links[link].From).Add(used)
 			}

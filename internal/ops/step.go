@@ -22,6 +22,8 @@ type Step struct {
 	MaxWorkers int
 	// Together keeps the step's workers on one node, so that all of them share one closure of Start.
 	Together bool
+	// Shuffle is nil unless the step can also run with its table divided among nodes. Together then does not hold.
+	Shuffle *Shuffle
 	// OnController keeps them on the controller's node.
 	OnController bool
 	// Table is set by a step that writes to a database.
@@ -171,6 +173,8 @@ type Env struct {
 	// Workers counts those on this node that get a processor.
 	Workers int
 	Share   Share
+	// Peers is nil unless the step has workers on several nodes.
+	Peers *Peers
 	// BatchRows is the most rows that a batch should have.
 	BatchRows int
 	// Wanted marks, per output, the columns that batches must have. Others may be nil.

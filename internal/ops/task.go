@@ -39,7 +39,9 @@ type Task struct {
 	meetings *meetings
 	met      int
 	meeting  bool
-	yield    func(State) bool
+	// exchanges counts the calls of Exchange.
+	exchanges uint64
+	yield     func(State) bool
 	// arrived says that batch, or with nil the end of an input, has come from input and has not been read.
 	arrived bool
 	input   int
@@ -173,11 +175,11 @@ func (t *Task) SendInOrder(schema vec.Schema, span vec.Span, next func() (*vec.B
 	return err
 }
 
-// SendParts has the step's workers emit its only output, which is so many parts one after another. They must share turn,
-// which comes from Share.Turns.
+// SendParts has a node's workers emit its part of the step's only output (see Peers.Span), which is so many parts one after
+// another. They must share turn, which comes from Share.Turns.
 func (t *Task) SendParts(schema vec.Schema, parts int, turn func() int, open func(part int) func() (*vec.Batch, error)) (err error) {
 	for part := turn(); part < parts && err == nil; part = turn() {
-		err = t.SendInOrder(schema, vec.Whole().Part(part, part == parts-1), open(part))
+		err = t.SendInOrder(schema, t.Peers.Span().Part(part, part == parts-1), open(part))
 	}
 	return err
 }

@@ -19,12 +19,20 @@ type Key struct {
 
 // Keys computes sort keys for a batch.
 func Keys(by []expr.SortKey, b *vec.Batch) (keys []Key, err error) {
-	keys = make([]Key, len(by))
+	keys = Directions(by)
 	for i := 0; i < len(by) && err == nil; i++ {
-		keys[i] = Key{Descending: by[i].Descending, NullsFirst: by[i].NullsFirst}
 		keys[i].Values, err = by[i].Value.Eval(b)
 	}
 	return keys, err
+}
+
+// Directions returns sort keys without values.
+func Directions(by []expr.SortKey) []Key {
+	keys := make([]Key, len(by))
+	for i, key := range by {
+		keys[i] = Key{Descending: key.Descending, NullsFirst: key.NullsFirst}
+	}
+	return keys
 }
 
 // Gather returns some rows of a batch and of its keys. A key that is one of the batch's columns stays so.

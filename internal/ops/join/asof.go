@@ -84,6 +84,7 @@ func (j *join) asOfSteps(b *ops.Binder, kind string) []ops.Step {
 	steps[1].RuntimeFilters = nil
 	steps[1].Uses = j.asOfUses
 	steps[1].Start = j.startAsOf
+	steps[1].Shuffle = j.shuffled(func(env ops.Env, _ *shuffle) ops.Factory { return j.startAsOf(env) })
 	return steps
 }
 

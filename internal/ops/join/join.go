@@ -170,14 +170,15 @@ func (j *join) buildAndProbe(out vec.Schema, streamed, built int) []ops.Step {
 			tableInput: {Port: "table", From: ops.PreviousStep, Need: ops.NeedAll, First: true},
 		},
 		Outputs: ops.Gives(ops.Table{Schema: out}),
-		// Only workers that share a table know between them which of its rows had a match.
+		// Only workers that share a table know between them which of its rows had a match. A shuffle gives each node a table.
 		Together:       j.sweeps(),
 		Uses:           j.uses,
 		Origins:        j.leftOrigins(len(out)),
 		RuntimeFilters: j.runtimeFilters(),
 		FallibleRows:   j.canFail(),
 		Flow:           ops.OneToMany,
-		Start:          j.startProbe,
+		Start:          func(env ops.Env) ops.Factory { return j.startProbe(env, nil) },
+		Shuffle:        j.shuffled(j.startProbe),
 	}}
 	if !j.sweeps() {
 		steps[1].Slicing = ops.Unordering

@@ -23,6 +23,8 @@ type shared struct {
 	// dealt holds, for each worker, a right batch that the first has left for it to divide.
 	dealt []chan *vec.Batch
 	turns *turns
+	// shuffle is nil unless the node has only a share of the rows.
+	shuffle *shuffle
 }
 
 // probe is one worker.
@@ -42,8 +44,8 @@ type probe struct {
 	nullKeys uint64
 }
 
-func (j *join) startProbe(env ops.Env) ops.Factory {
-	s := &shared{join: j, testedColumns: j.tested(), turns: newTurns(env.Workers)}
+func (j *join) startProbe(env ops.Env, among *shuffle) ops.Factory {
+	s := &shared{join: j, shuffle: among, testedColumns: j.tested(), turns: newTurns(env.Workers)}
 	s.rights = make([]*spill.Partitions, env.Workers)
 	s.lefts = make([]*spill.Partitions, env.Workers)
 	for range env.Workers {
@@ -58,6 +60,11 @@ func (j *join) startProbe(env ops.Env) ops.Factory {
 		if err := p.collect(); err != nil {
 			return err
 		}
+		if among != nil && p.Index() == 0 {
+			if err := p.sendFilter(s.whole); err != nil {
+				return err
+			}
+		}
 		if err := p.Meet(nil); err != nil {
 			return err
 		}
@@ -68,7 +75,7 @@ func (j *join) startProbe(env ops.Env) ops.Factory {
 	})(env)
 }
 
-// collect reads the right input. Every worker is sent all of it, and the first keeps it.
+// collect reads the right input. The first worker gets all of the node's, and keeps it.
 func (p *probe) collect() error {
 	if p.Index() != 0 {
 		return p.Read(func(*vec.Batch) error { return p.divideDealt() })
@@ -133,13 +140,18 @@ func (p *probe) joinInMemory() error {
 	if err := p.Meet(nil); err != nil {
 		return err
 	}
-	if p.Publish != nil && p.Index() == 0 {
+	if p.shuffle != nil {
+		p.shuffle.heavy.inMemory.Store(true)
+	} else if p.Publish != nil && p.Index() == 0 {
 		p.Publish(0, p.runtimeFilter(p.whole))
 	}
 	var matched []bool
 	err := p.readSide(p.leftColumns, p.leftKeys, func(batch *vec.Batch) error {
 		matched = vec.Resize(matched, batch.Rows)
 		clear(matched)
+		if p.shuffle != nil {
+			return p.matchShuffled(batch, matched)
+		}
 		return p.match(p.whole, batch, matched, true)
 	})
 	if err != nil || !p.sweeps() {

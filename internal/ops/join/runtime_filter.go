@@ -35,15 +35,24 @@ var hashers = sync.Pool{New: func() any { return new(vec.Hasher) }}
 // runtimeFilter returns the test that turns away most left rows which an indexed table has no match for.
 func (p *probe) runtimeFilter(t *table) ops.Test {
 	return func(cols []*vec.Vector, n int, scratch []int32) []int32 {
-		keys := make([]*vec.Vector, len(cols))
-		for k, col := range cols {
-			var err error
-			if keys[k], err = p.leftKeys[k].conversion.Apply(col); err != nil {
-				return vec.Sequence(scratch, n)
-			}
+		keys, ok := converted(cols, p.leftKeys)
+		if !ok {
+			return vec.Sequence(scratch, n)
 		}
 		hasher := hashers.Get().(*vec.Hasher)
 		defer hashers.Put(hasher)
 		return t.index.Likely(keys, t.hashes(hasher, keys, n), scratch)
 	}
+}
+
+// converted returns one side's keys in their common types. It is not ok if one does not fit.
+func converted(cols []*vec.Vector, keys []key) (_ []*vec.Vector, ok bool) {
+	values := make([]*vec.Vector, len(cols))
+	for k, col := range cols {
+		var err error
+		if values[k], err = keys[k].conversion.Apply(col); err != nil {
+			return nil, false
+		}
+	}
+	return values, true
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/exec/rowsort"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/ops/redistribute"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -29,7 +30,7 @@ func (s *sortSettings) Bind(b *ops.Binder) []ops.Step {
 	b.Properties = ops.Properties{Sorts: true, Copies: [][]int{ops.Unmoved(in.Schema)}, CanKeepFirst: true}
 	b.Properties.MayFailToSort(s.By, by)
 	step := ops.Step{
-		Inputs: ops.In(), Outputs: ops.Blocks(ops.Table{Schema: in.Schema, Ordered: true}), Together: true,
+		Inputs: ops.In(), Outputs: ops.Blocks(ops.Table{Schema: in.Schema, Ordered: true}),
 		Start: start(in, by, keysBy(by), b.Hints.KeepFirst),
 	}
 	if b.Hints.KeepFirst > 0 {
@@ -62,42 +63,81 @@ func keysBy(by []expr.SortKey) keyer {
 	}
 }
 
-// start is the Start of a sort. Its workers share the rows, and each sorts whole ranges of keys. If first is positive, it
-// gives just so many rows, and its workers drop others as they come.
+// sorting is what a sort's workers on one node share. They pool their rows, and each sorts whole ranges of keys.
+type sorting struct {
+	in     ops.Table
+	by     []expr.SortKey
+	keysOf keyer
+	// first, if it is positive, is how many rows it gives. Its workers then drop others as they come.
+	first int64
+	best  *top
+	team  *rowsort.Team
+	turn  func() int
+	// On several nodes, ranges gives each its rows. With first, ofNode finds this node's candidates instead.
+	ranges redistribute.Ranges
+	ofNode *rowsort.Team
+}
+
+// start is the Start of a sort.
 func start(in ops.Table, by []expr.SortKey, keysOf keyer, first int64) func(ops.Env) ops.Factory {
 	return func(env ops.Env) ops.Factory {
-		team := rowsort.NewTeam(env.Workers, rowsort.Output{BatchRows: env.BatchRows, Columns: env.Wanted[0]})
-		best := newTop(by, first, env)
-		turn := ops.Share{}.Turns()
-		return ops.Sequential(func(t *ops.Task) error {
-			sorter := rowsort.New(t.Space, t.Pause)
-			if first > 0 {
-				sorter.Keep = first
-				sorter.Threshold = best.threshold
-			}
-			if err := t.ReadInPieces(func(batch *vec.Batch) error {
-				batch, keys, err := keysOf(batch)
-				if err != nil {
-					return err
-				}
-				if in.Ordered {
-					batch = batch.Keep(t.Wanted[0])
-				}
-				defer best.publishOnceSet()
-				return sorter.Add(batch, keys)
-			}); err != nil {
-				return err
-			}
-			if err := team.Finish(t.Index(), sorter, t.Meet); err != nil {
-				return err
-			}
-			if first == 0 {
-				return t.SendParts(in.Schema, team.Ranges(), turn, team.Range)
-			}
-			if t.Index() == 0 {
-				return t.SendInOrder(in.Schema, vec.Whole(), team.First(first))
-			}
-			return nil
-		})(env)
+		s := &sorting{in: in, by: by, keysOf: keysOf, first: first, best: newTop(by, first, env), turn: ops.Share{}.Turns()}
+		s.team = rowsort.NewTeam(env.Workers, rowsort.Output{BatchRows: env.BatchRows, Columns: env.Wanted[0]})
+		if env.Peers != nil && first > 0 {
+			s.ofNode = rowsort.NewTeam(env.Workers, rowsort.Output{BatchRows: env.BatchRows})
+			return ops.Sequential(s.firstOnNodes)(env)
+		}
+		return ops.Sequential(s.run)(env)
 	}
+}
+
+func (s *sorting) run(t *ops.Task) (err error) {
+	sorter := s.newSorter(t)
+	if t.Peers == nil {
+		err = s.read(t, sorter.Add)
+	} else {
+		err = s.ranges.Deal(t, rowsort.Directions(s.by), func(add redistribute.Take) error { return s.read(t, add) }, sorter.Add)
+	}
+	if err != nil {
+		return err
+	}
+	return s.finish(t, sorter)
+}
+
+func (s *sorting) newSorter(t *ops.Task) *rowsort.Sorter {
+	sorter := rowsort.New(t.Space, t.Pause)
+	if s.first > 0 {
+		sorter.Keep = s.first
+		sorter.Threshold = s.best.threshold
+	}
+	return sorter
+}
+
+// read passes the worker's input to add, with its keys.
+func (s *sorting) read(t *ops.Task, add redistribute.Take) error {
+	return t.ReadInPieces(func(batch *vec.Batch) error {
+		batch, keys, err := s.keysOf(batch)
+		if err != nil {
+			return err
+		}
+		if s.in.Ordered {
+			batch = batch.Keep(t.Wanted[0])
+		}
+		defer s.best.publishOnceSet()
+		return add(batch, keys)
+	})
+}
+
+// finish sorts the rows of the node's workers, and gives them.
+func (s *sorting) finish(t *ops.Task, sorter *rowsort.Sorter) error {
+	if err := s.team.Finish(t.Index(), sorter, t.Meet); err != nil {
+		return err
+	}
+	if s.first == 0 {
+		return t.SendParts(s.in.Schema, s.team.Ranges(), s.turn, s.team.Range)
+	}
+	if t.Index() == 0 {
+		return t.SendInOrder(s.in.Schema, vec.Whole(), s.team.First(s.first))
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise-flow/reprise/internal/exec/rowsort"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/ops/redistribute"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -28,6 +29,8 @@ type job struct {
 	results  *results
 	restorer *rowsort.Team
 	nextPart func() int
+	// ranges is nil unless they are put back across several nodes.
+	ranges *redistribute.Ranges
 }
 
 func (p *plan) start(env ops.Env) ops.Factory {
@@ -40,6 +43,13 @@ func (p *plan) start(env ops.Env) ops.Factory {
 	j.held = read
 	if !p.in.Ordered {
 		j.held = p.in.Schema.All()
+	}
+	if p.restores && env.Peers != nil {
+		j.restorer, j.ranges = rowsort.NewTeam(env.Workers, rowsort.Output{BatchRows: env.BatchRows}), &redistribute.Ranges{}
+		output := p.sortOutput(nil, env.BatchRows)
+		output.Places = false // the rows bring their own
+		j.team = rowsort.NewTeam(env.Workers, output)
+		return ops.Sequential(j.restoreOnNodes)(env)
 	}
 	if p.restores {
 		_, read = p.live(j.computed) // the other columns can stay where they are
@@ -106,6 +116,9 @@ func (j *job) compute(t *ops.Task, take func(*vec.Batch) error) error {
 
 // computeRows computes some rows of a stream of whole partitions.
 func (j *job) computeRows(t *ops.Task, source rowsort.Stream, rows span, take func(*vec.Batch) error) error {
+	if j.ranges != nil {
+		source = j.placesLast(source)
+	}
 	next := j.widen(source)
 	for _, assignments := range j.passes {
 		s := newStage(t, j.plan, assignments, next, rows)

@@ -8,6 +8,7 @@ import (
 	"github.com/reprise-flow/reprise/internal/exec/rowsort"
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/ops"
+	"github.com/reprise-flow/reprise/internal/ops/redistribute"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
 
@@ -111,16 +112,31 @@ func (j *job) restoreBySorting(t *ops.Task, first *rowsort.Sorter) error {
 	sorter := rowsort.New(t.Space, t.Pause)
 	kept := slices.Clone(j.wanted)
 	kept.Add(j.computed)
-	if err := j.compute(t, func(b *vec.Batch) error {
-		rows := &vec.Batch{Cols: b.Cols[:len(j.out)], Rows: b.Rows}
-		return sorter.Add(rows.Keep(kept), []rowsort.Key{{Values: b.Cols[len(j.out)+placeColumn]}})
-	}); err != nil {
+	fill := func(add redistribute.Take) error {
+		err := j.compute(t, func(b *vec.Batch) error {
+			rows := &vec.Batch{Cols: b.Cols[:len(j.out)], Rows: b.Rows}
+			return add(rows.Keep(kept), []rowsort.Key{{Values: b.Cols[len(j.out)+placeColumn]}})
+		})
+		if err == nil {
+			err = t.Meet(func() {
+				j.division.claim.Release()
+				j.team, j.division = nil, nil
+			})
+		}
+		if err == nil {
+			first.Close()
+		}
 		return err
 	}
-	if err := t.Meet(nil); err != nil {
+	var err error
+	if j.ranges == nil {
+		err = fill(sorter.Add)
+	} else {
+		err = j.ranges.Deal(t, make([]rowsort.Key, 1), fill, sorter.Add)
+	}
+	if err != nil {
 		return err
 	}
-	first.Close()
 	if err := j.restorer.Finish(t.Index(), sorter, t.Meet); err != nil {
 		return err
 	}

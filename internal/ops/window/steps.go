@@ -17,9 +17,9 @@ func (p *plan) steps() []ops.Step {
 	if p.restores {
 		step.KeyPhases = append(step.KeyPhases, "restore")
 	}
-	if p.restores || len(p.partitionBy) == 0 {
+	if len(p.partitionBy) == 0 {
 		step.Together = true
-	} else {
+	} else if !p.restores {
 		step.Inputs[0] = ops.Input{Port: "in", Need: ops.NeedKeys, Keys: p.partitionBy, Pooled: true}
 	}
 	if p.keepRanks == 0 {
