@@ -34,6 +34,8 @@ func (s *settings) addTo(command *cobra.Command) {
 	})
 }
 
+var joinWays = map[string]client.Joins{"auto": client.JoinsBySize, "broadcast": client.JoinsBroadcast, "shuffle": client.JoinsShuffle}
+
 // runFlags are the flags that run and plan share.
 type runFlags struct {
 	options client.Options
@@ -49,6 +51,13 @@ func (f *runFlags) addTo(a *app, command *cobra.Command) *cobra.Command {
 	flags.BoolVar(&f.options.NoCache, "no-cache", false, "reuse nothing, and save nothing for later runs")
 	flags.IntVar(&f.options.Workers, "workers", 0, "`N` workers for each step (default one per core in the cluster)")
 	flags.Var(&a.memory, "memory", "the `SIZE` of rows to hold on each node before spilling to disk (default two fifths of its memory)")
+	flags.Func("joins", "on a cluster, `HOW` to divide the rows of joins: auto (the default), broadcast or shuffle", func(how string) error {
+		var known bool
+		if f.options.Joins, known = joinWays[how]; !known {
+			return errors.New("write auto, broadcast or shuffle")
+		}
+		return nil
+	})
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if flags.Changed("workers") && f.options.Workers < 1 {
 			return fmt.Errorf("--workers must be at least 1")

@@ -107,6 +107,9 @@ func remarks(step client.Step) (all []string) {
 	if slices.ContainsFunc(step.Outputs, func(out client.Output) bool { return out.SameRows }) {
 		all = append(all, "same rows as before")
 	}
+	if step.Shuffled {
+		all = append(all, "shuffled")
+	}
 	if step.SpilledBytes > 0 {
 		all = append(all, "spilled "+spellBytes(step.SpilledBytes))
 	}

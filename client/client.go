@@ -75,11 +75,26 @@ type Options struct {
 	// Memory is the bytes of rows that the run may hold on each node before it spills, within the node's own budget.
 	// Zero means all of that budget. It affects speed, but never the result.
 	Memory int64
+	// Joins says how a cluster divides the rows of joins. It affects speed, but never the result.
+	Joins Joins
 	// Columns makes a plan's report list the columns of each output.
 	Columns bool
 	// Explain makes a plan's report hold the rewritten plan as text.
 	Explain bool
 }
+
+// Joins is a way to divide the rows of joins among a cluster's nodes.
+type Joins int32
+
+// The ways. A join without keys is always broadcast.
+const (
+	// JoinsBySize chooses one of the others for each join, when it starts.
+	JoinsBySize = Joins(pb.Joins_JOINS_UNSPECIFIED)
+	// JoinsBroadcast gives each node the join's whole table.
+	JoinsBroadcast = Joins(pb.Joins_JOINS_BROADCAST)
+	// JoinsShuffle divides both sides among the nodes, by their keys.
+	JoinsShuffle = Joins(pb.Joins_JOINS_SHUFFLE)
+)
 
 func (o Options) request(w *workflow.Workflow) *pb.RunRequest {
 	clamp := func(n int) int32 { return int32(max(-1, min(n, math.MaxInt32))) }
@@ -88,7 +103,7 @@ func (o Options) request(w *workflow.Workflow) *pb.RunRequest {
 	}
 	return &pb.RunRequest{
 		Document: w.WithCode(o.Set), Set: maps.Clone(o.Set), Until: o.Until, Force: o.Force, NoCache: o.NoCache,
-		Workers: clamp(o.Workers), BatchRows: clamp(o.BatchRows), Memory: o.Memory,
+		Workers: clamp(o.Workers), BatchRows: clamp(o.BatchRows), Memory: o.Memory, Joins: pb.Joins(o.Joins),
 		Retry: o.Retry, MaxCalls: o.MaxCalls, VerifyCalls: o.VerifyCalls,
 		Verify: o.Verify || o.VerifyCalls, Columns: o.Columns, Explain: o.Explain,
 	}

@@ -111,6 +111,8 @@ type Step struct {
 	Status  Status `json:"status"`
 	Reason  string `json:"reason"`
 	Workers int    `json:"workers"`
+	// Shuffled says that the step is a join whose two sides were divided among its nodes.
+	Shuffled bool `json:"shuffled,omitempty"`
 	// Nodes is nil in a plan.
 	Nodes   []string `json:"nodes,omitzero"`
 	Outputs []Output `json:"outputs"`
@@ -282,6 +284,7 @@ func newStep(m *pb.StepReport, inRun bool) Step {
 	}
 	if inRun {
 		s.Nodes = append([]string{}, m.Nodes...)
+		s.Shuffled = m.Shuffled
 	}
 	for _, out := range m.Outputs {
 		o := Output{Port: out.Port, Name: out.Alias, Required: out.Required, Saved: out.Saved, Verified: out.Verified, Bytes: out.Bytes}

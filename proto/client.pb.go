@@ -2101,7 +2101,9 @@ type StepReport struct {
 	// The query or CTE that the operator is a part of, or else the operator. Older reports have none.
 	Owner string `protobuf:"bytes,26,opt,name=owner,proto3" json:"owner,omitempty"`
 	// The operator's type, if it is a part of a query.
-	Type          string `protobuf:"bytes,27,opt,name=type,proto3" json:"type,omitempty"`
+	Type string `protobuf:"bytes,27,opt,name=type,proto3" json:"type,omitempty"`
+	// It is a join whose two sides were divided among its nodes.
+	Shuffled      bool `protobuf:"varint,28,opt,name=shuffled,proto3" json:"shuffled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2330,6 +2332,13 @@ func (x *StepReport) GetType() string {
 		return x.Type
 	}
 	return ""
+}
+
+func (x *StepReport) GetShuffled() bool {
+	if x != nil {
+		return x.Shuffled
+	}
+	return false
 }
 
 type PortReport struct {
@@ -4574,7 +4583,7 @@ const file_client_proto_rawDesc = "" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\"\xd3\x06\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\xef\x06\n" +
 	"\n" +
 	"StepReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -4609,7 +4618,8 @@ const file_client_proto_rawDesc = "" +
 	"\n" +
 	"left_nanos\x18\x19 \x01(\x03R\tleftNanos\x12\x14\n" +
 	"\x05owner\x18\x1a \x01(\tR\x05owner\x12\x12\n" +
-	"\x04type\x18\x1b \x01(\tR\x04typeB\b\n" +
+	"\x04type\x18\x1b \x01(\tR\x04type\x12\x1a\n" +
+	"\bshuffled\x18\x1c \x01(\bR\bshuffledB\b\n" +
 	"\x06_calls\"\xb9\x03\n" +
 	"\n" +
 	"PortReport\x12\x12\n" +

@@ -11,7 +11,7 @@ func TestWorkersSpreadByCores(t *testing.T) {
 	p := newPlacer(there, []*pb.Member{here, {Name: "big", Cores: 3}})
 	step := &plan.Step{}
 	names := func(workers int) (all string) {
-		for _, place := range p.place(step, workers) {
+		for _, place := range p.place(step, workers, false) {
 			all += p.used[place].Name + " "
 		}
 		return all

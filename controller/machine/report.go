@@ -89,6 +89,7 @@ func (m *Machine) reportStep(index int, r *pb.StepReport) {
 	}
 	r.Workers = int32(s.workers)
 	r.Nodes = s.nodes
+	r.Shuffled = s.shuffled
 	r.RowsIn, r.BytesIn = s.rowsIn, s.bytesIn
 	r.SpilledBytes = s.spilled
 	r.Untouched = s.untouched

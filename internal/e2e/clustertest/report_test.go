@@ -23,10 +23,11 @@ type report struct {
 }
 
 type step struct {
-	ID, Status, State string
-	Workers           int
-	Nodes             []string
-	Spilled           int64 `json:"spilled_bytes"`
+	ID, Status, State, Reason string
+	Shuffled                  bool
+	Workers                   int
+	Nodes                     []string
+	Spilled                   int64 `json:"spilled_bytes"`
 }
 
 // savedResult is an item of cache ls.

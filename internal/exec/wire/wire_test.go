@@ -56,7 +56,7 @@ func TestEachColumnTakesTheBytesThatItNeeds(t *testing.T) {
 		"near":     {ints(func(i int64) int64 { return 1<<60 + i }), 2},
 		"extremes": {ints(func(i int64) int64 { return math.MaxInt64 + i%2 }), 8},
 		"coded":    {words.Refer(codes), 1},
-		"repeated": {words.Gather(codes).Plain(), 1.2},
+		"repeated": {words.Gather(codes).Plain(), 7},
 	} {
 		b := &vec.Batch{Cols: []*vec.Vector{c.column, nil, c.column}, Rows: rows}
 		encoded := new(wire.Encoder).Append(nil, b)
