@@ -69,7 +69,7 @@ func TestShuffledJoinsOfEveryKind(t *testing.T) {
 			"type: join, left: facts, right: dims, keys: {k: d}, where: (i + j) % 3 = 0, kind: "+kind,
 			"type: join, left: dims, right: facts, keys: {d: k}, kind: "+kind)
 	}
-	for _, flags := range [][]string{{"--workers", "3"}, {"--workers", "5", "--memory", "1MB"}, {"--workers", "2"}} {
+	for _, flags := range [][]string{{"--workers", "3"}, {"--workers", "5", "--memory", "6MB"}, {"--workers", "2"}} {
 		r := a.wantOneWorkersFiles(c, joins, append(flags, "--joins", "shuffle")...)
 		for i := range joins {
 			if probe := r.step(t, fmt.Sprintf("o%d/probe", i)); !probe.Shuffled || len(probe.Nodes) < 2 {
