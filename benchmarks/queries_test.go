@@ -72,7 +72,7 @@ func TestWorkflowsAgreeWithDuckDB(t *testing.T) {
 		t.Fatalf("found %d queries: %v", len(queries), err)
 	}
 	shared := t.TempDir()
-	cluster, err := engines.StartCluster(t.Context(), shared, 1, 1, 1)
+	cluster, err := engines.StartCluster(t.Context(), shared, 1, 1, 1, 1)
 	must(t, err)
 	defer func() {
 		_, err := cluster.Stop()
@@ -88,6 +88,8 @@ func TestWorkflowsAgreeWithDuckDB(t *testing.T) {
 			_, err = alone.Rerun(t.Context(), want)
 			must(t, err)
 			_, err = workflow(shared).RunOn(t.Context(), cluster, want)
+			must(t, err)
+			_, err = workflow(shared).Flags("--joins", "shuffle", "--no-cache").RunOn(t.Context(), cluster, want)
 			must(t, err)
 		})
 	}

@@ -57,6 +57,8 @@ type Options struct {
 	restriction *restriction
 	// openAll says that no reader may skip the folders that a filter rules out.
 	openAll bool
+	// afresh is the ops.Binder.Afresh of every operator.
+	afresh bool
 	// warnings are those of an earlier compilation, which found the files.
 	warnings []string
 }
@@ -132,6 +134,13 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 		// The skipped files may have a column that the others lack, or skipping may have assumed too much.
 		o.openAll = true
 		return Compile(ctx, document, o)
+	} else if err != nil && c.recalled {
+		// A table may have gained the column that is missed. If not, its server may be out of reach, which is not the problem.
+		o.afresh = true
+		if again, failure := Compile(ctx, document, o); failure == nil {
+			return again, nil
+		}
+		return nil, err
 	} else if err != nil {
 		return nil, err
 	}
@@ -190,6 +199,8 @@ type compiler struct {
 	unlearned []string
 	// alsoKept names operators that --until must not leave out, since a query has stopped at their problems.
 	alsoKept []string
+	// recalled says that some operator has gone by what a server answered in an earlier run.
+	recalled bool
 	// changed is set when a source changes while it is looked at, which is no fault of the workflow.
 	changed error
 }
@@ -317,7 +328,8 @@ func (c *compiler) bind(ctx context.Context, d *declared) {
 func (c *compiler) newBinder(ctx context.Context, d *declared) *ops.Binder {
 	return &ops.Binder{
 		Dir: d.in.dir(), Attached: c.attached, Learned: c.options.learned[d.name],
-		Name: d.name, Run: c.options.run(), Afresh: c.options.NoCache || slices.Contains(c.options.Force, d.name),
+		Name: d.name, Run: c.options.run(), Recalled: func() { c.recalled = true },
+		Afresh:  c.options.afresh || c.options.NoCache || slices.Contains(c.options.Force, d.name),
 		Context: ctx, Remote: c.options.remote, Memory: c.facts, Stash: c.options.Stash, Lines: d.lines,
 		Warn:   func(message string) { c.plan.Warnings = append(c.plan.Warnings, c.where(d)+": "+message) },
 		Report: func(at ops.Line, problem error) { c.report(d, at, problem) },

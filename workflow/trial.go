@@ -24,6 +24,7 @@ func (x *expander) onTrial(work func(c *compiler)) error {
 	c.parser = &p
 	work(&c)
 	x.changed = c.changed
+	x.recalled = c.recalled
 	if p.problems.count > 0 {
 		return errors.New(p.problems.list[0].Message)
 	}

@@ -72,12 +72,16 @@ type engine interface {
 	declare(t vec.Type, isKey bool) string
 	// inspect tells whether a table exists and, if so, gives a text that holds its comment.
 	inspect(ctx context.Context, s session, table name) (comment string, exists bool, err error)
-	// create prepares a new table, in place of any that exists.
-	create(ctx context.Context, s session, table name, definition, comment string, exists bool) (staging, error)
+	// create makes a table.
+	create(ctx context.Context, s session, table name, d design) (staging, error)
+	// alter empties a table and gives it other columns. It keeps all that it can of what others have added.
+	alter(ctx context.Context, s session, table name, old *existing, d design) (staging, error)
 	// empty removes a table's rows. It refuses a table that others refer to.
 	empty(ctx context.Context, s session, table name) error
 	// merge updates the rows of a table that have the keys of rows in stage, and inserts the other rows.
 	merge(ctx context.Context, s session, table name, stage string, columns, keys []string) error
+	// loaded does what is left to do once a table's rows have been written.
+	loaded(ctx context.Context, s session, table name) error
 }
 
 // staging says where a new table's rows go, and how it comes to be in its place.

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql/driver"
@@ -46,7 +47,7 @@ func (mysqlEngine) syntax() *syntax { return &mysqlSyntax }
 func (m mysqlEngine) connect(ctx context.Context, p purpose) (session, error) {
 	config := m.config.Clone()
 	// Only with this option does the driver tell a BOOLEAN from a TINYINT. It would also read a 2 there as true.
-	if err := config.Apply(mysql.TinyInt1IsBool(p == describing)); err != nil {
+	if err := config.Apply(mysql.TinyInt1IsBool(p != reading)); err != nil {
 		return nil, err
 	}
 	connector, err := mysql.NewConnector(config)
@@ -62,9 +63,18 @@ func (m mysqlEngine) connect(ctx context.Context, p purpose) (session, error) {
 		// Outside strict mode, a value that does not fit is cut short. Without autocommit, a transaction also follows CREATE.
 		begin = []string{"SET time_zone = '+00:00', sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES'), autocommit = 0"}
 	}
-	if err := s.exec(ctx, begin...); err != nil {
+	who, err := firstRow(ctx, s, 2, statement{text: whoAmI})
+	if err == nil {
+		err = s.exec(ctx, begin...)
+	}
+	if err != nil {
 		s.close()
 		return nil, err
+	}
+	s.closed = func() {
+		if ctx.Err() != nil {
+			m.kill(connector, who)
+		}
 	}
 	return s, nil
 }
@@ -120,14 +130,14 @@ func (mysqlEngine) declare(t vec.Type, isKey bool) string {
 	}[t]
 }
 
-// about returns a query of information_schema, in which the condition %s picks a table by two columns with a prefix.
-func about(table name, prefix, query string, args ...string) statement {
-	condition := prefix + "table_schema = COALESCE(NULLIF(?, ''), DATABASE()) AND " + prefix + "table_name = ?"
+// about returns a query of information_schema, in which the condition %s picks a table by two columns.
+func about(table name, schemaColumn, tableColumn, query string, args ...string) statement {
+	condition := schemaColumn + " = COALESCE(NULLIF(?, ''), DATABASE()) AND " + tableColumn + " = ?"
 	return withTexts(fmt.Sprintf(query, condition), append([]string{table.schema, table.table}, args...)...)
 }
 
 func (mysqlEngine) inspect(ctx context.Context, s session, table name) (string, bool, error) {
-	row, err := firstRow(ctx, s, 3, about(table, "", `SELECT table_comment, engine,
+	row, err := firstRow(ctx, s, 3, about(table, "table_schema", "table_name", `SELECT table_comment, engine,
 		(SELECT transactions FROM information_schema.engines AS e WHERE e.engine = t.engine) FROM information_schema.tables AS t WHERE %s`))
 	if row == nil {
 		return "", false, err
@@ -139,22 +149,44 @@ func (mysqlEngine) inspect(ctx context.Context, s session, table name) (string, 
 	return row[0], true, nil
 }
 
-// create makes the table under another name, since MySQL cannot roll a CREATE or a DROP back. RENAME then swaps it in.
-func (m mysqlEngine) create(ctx context.Context, s session, table name, definition, comment string, exists bool) (staging, error) {
+// aside returns a table to fill in place of another, since MySQL cannot roll a CREATE or an ALTER back. RENAME then swaps it in.
+func aside(table name, exists bool) staging {
 	id := strings.ToLower(rand.Text())
 	made, old := mysqlSyntax.name(table.schema, "reprise_new_"+id).quoted, mysqlSyntax.name(table.schema, "reprise_old_"+id).quoted
 	st := staging{table: made, publish: []string{"RENAME TABLE " + made + " TO " + table.quoted}, discard: []string{"DROP TABLE IF EXISTS " + made + ", " + old}}
 	if exists {
 		st.publish = []string{fmt.Sprintf("RENAME TABLE %s TO %s, %s TO %[1]s", table.quoted, old, made), "DROP TABLE " + old}
-		if err := m.checkUnreferred(ctx, s, table); err != nil {
-			return staging{}, err
-		}
 	}
-	return st, s.exec(ctx, fmt.Sprintf("CREATE TABLE %s (%s) ENGINE = InnoDB COMMENT = '%s'", made, definition, comment))
+	return st
 }
 
+func (mysqlEngine) create(ctx context.Context, s session, table name, d design) (staging, error) {
+	st := aside(table, false)
+	return st, s.exec(ctx, fmt.Sprintf("CREATE TABLE %s (%s) ENGINE = InnoDB COMMENT = '%s'", st.table, d.definition(), d.comment))
+}
+
+func (m mysqlEngine) alter(ctx context.Context, s session, table name, old *existing, d design) (staging, error) {
+	if err := m.checkUnreferred(ctx, s, table); err != nil {
+		return staging{}, err
+	}
+	// A table that is made LIKE another has its indexes, but not these.
+	for _, query := range []statement{
+		about(table, "event_object_schema", "event_object_table", "SELECT trigger_name FROM information_schema.triggers WHERE %s"),
+		about(table, "table_schema", "table_name", "SELECT constraint_name FROM information_schema.table_constraints WHERE %s AND constraint_type = 'FOREIGN KEY'"),
+	} {
+		if lost, err := firstRow(ctx, s, 1, query); lost != nil || err != nil {
+			return staging{}, cmp.Or(err, fmt.Errorf("the rows have other columns or types than last time, and the table cannot follow while it has %s", lost))
+		}
+	}
+	st := aside(table, true)
+	clauses := append(old.alterations(d, m, "MODIFY COLUMN %s %s"), "COMMENT = '"+d.comment+"'")
+	return st, s.exec(ctx, "CREATE TABLE "+st.table+" LIKE "+table.quoted, "ALTER TABLE "+st.table+" "+strings.Join(clauses, ", "))
+}
+
+func (mysqlEngine) loaded(context.Context, session, name) error { return nil }
+
 func (mysqlEngine) checkUnreferred(ctx context.Context, s session, table name) error {
-	by, err := firstRow(ctx, s, 1, about(table, "referenced_", `SELECT table_name FROM information_schema.key_column_usage
+	by, err := firstRow(ctx, s, 1, about(table, "referenced_table_schema", "referenced_table_name", `SELECT table_name FROM information_schema.key_column_usage
 		WHERE %s AND NOT (table_name = referenced_table_name AND table_schema = referenced_table_schema)`))
 	if by != nil {
 		return errReferred(by[0])
@@ -172,7 +204,7 @@ func (m mysqlEngine) empty(ctx context.Context, s session, table name) error {
 // merge does without ON DUPLICATE KEY, which goes by any unique index of the table.
 func (mysqlEngine) merge(ctx context.Context, s session, table name, stage string, columns, keys []string) error {
 	count := strconv.Itoa(len(keys))
-	index, err := firstRow(ctx, s, 1, about(table, "", `SELECT index_name FROM information_schema.statistics WHERE %s AND non_unique = 0
+	index, err := firstRow(ctx, s, 1, about(table, "table_schema", "table_name", `SELECT index_name FROM information_schema.statistics WHERE %s AND non_unique = 0
 		GROUP BY index_name HAVING count(*) = `+count+" AND sum(CONCAT('`', REPLACE(column_name, '`', '``'), '`') IN (?"+
 		strings.Repeat(", ?", len(keys)-1)+")) = "+count, keys...))
 	if err != nil {
@@ -180,11 +212,34 @@ func (mysqlEngine) merge(ctx context.Context, s session, table name, stage strin
 	} else if index == nil {
 		return errNoUniqueIndex
 	}
-	equal := list(keys, "t.%[1]s = s.%[1]s", " AND ")
-	var statements []string
+	// The statistics of a table that has just been filled may say that it is empty, and it would then be scanned for each row.
+	joined := fmt.Sprintf("%s AS t FORCE INDEX (%s) ON %s", table.quoted, mysqlSyntax.quote(index[0]), list(keys, "t.%[1]s = s.%[1]s", " AND "))
 	if others := without(columns, keys); len(others) > 0 {
-		statements = append(statements, fmt.Sprintf("UPDATE %s AS s STRAIGHT_JOIN %s AS t ON %s SET %s", stage, table.quoted, equal, list(others, "t.%[1]s = s.%[1]s", ", ")))
+		if err := s.exec(ctx, fmt.Sprintf("UPDATE %s AS s STRAIGHT_JOIN %s SET %s", stage, joined, list(others, "t.%[1]s = s.%[1]s", ", "))); err != nil {
+			return err
+		}
 	}
-	return s.exec(ctx, append(statements, fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM %s AS s LEFT JOIN %[1]s AS t ON %[5]s WHERE t.%s IS NULL",
-		table.quoted, strings.Join(columns, ", "), list(columns, "s.%s", ", "), stage, equal, keys[0]))...)
+	// Even an INSERT of no rows fails if the table demands a column that they lack.
+	added := fmt.Sprintf("FROM %s AS s LEFT JOIN %s WHERE t.%s IS NULL", stage, joined, keys[0])
+	if first, err := firstRow(ctx, s, 1, statement{text: "SELECT 1 " + added + " LIMIT 1"}); first == nil {
+		return err
+	}
+	return s.exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %s %s", table.quoted, strings.Join(columns, ", "), list(columns, "s.%s", ", "), added))
+}
+
+// whoAmI tells a connection from all others, also where one address leads to several servers.
+const whoAmI = "SELECT CONNECTION_ID(), CONCAT(@@hostname, ':', @@port)"
+
+// kill ends a connection on the server, which would otherwise finish the statement of a client that has gone.
+func (m mysqlEngine) kill(connector driver.Connector, who []string) {
+	ctx, cancel := context.WithTimeout(context.Background(), cleanUpTime)
+	defer cancel()
+	s, err := newDriverSession(ctx, connector, m)
+	if err != nil {
+		return
+	}
+	defer s.close()
+	if killer, _ := firstRow(ctx, s, 2, statement{text: whoAmI}); killer != nil && killer[1] == who[1] {
+		_ = s.exec(ctx, "KILL "+who[0]) // it may have ended by itself
+	}
 }

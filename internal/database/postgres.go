@@ -79,13 +79,37 @@ func (postgres) inspect(ctx context.Context, s session, table name) (string, boo
 	return strings.Join(row, ""), row != nil, err
 }
 
-func (postgres) create(ctx context.Context, s session, table name, definition, comment string, exists bool) (staging, error) {
-	var statements []string
-	if exists {
-		statements = append(statements, "DROP TABLE "+table.quoted)
+func (postgres) create(ctx context.Context, s session, table name, d design) (staging, error) {
+	return staging{table: table.quoted}, s.exec(ctx, "CREATE TABLE "+table.quoted+" ("+d.definition()+")", commentOn(table, d))
+}
+
+func commentOn(table name, d design) string {
+	return "COMMENT ON TABLE " + table.quoted + " IS '" + d.comment + "'"
+}
+
+func (p postgres) alter(ctx context.Context, s session, table name, old *existing, d design) (staging, error) {
+	if err := p.empty(ctx, s, table); err != nil {
+		return staging{}, err
 	}
-	statements = append(statements, "CREATE TABLE "+table.quoted+" ("+definition+")", "COMMENT ON TABLE "+table.quoted+" IS '"+comment+"'")
-	return staging{table: table.quoted}, s.exec(ctx, statements...)
+	statements := mapped(old.alterations(d, p, "ALTER COLUMN %s TYPE %s USING NULL"), func(clause string) string { return "ALTER TABLE " + table.quoted + " " + clause })
+	err := s.exec(ctx, append(statements, commentOn(table, d))...)
+	if refusal, ok := errors.AsType[postgresRefusal](err); ok {
+		refusal.Hint = "" // it advises SQL that the user has not written
+		err = fmt.Errorf("the rows have other columns or types than last time, and the table cannot follow: %w", refusal)
+	}
+	return staging{table: table.quoted}, err
+}
+
+// loaded moves the sequences of serial and identity columns past the values that were written, which they would give again.
+func (postgres) loaded(ctx context.Context, s session, table name) error {
+	const sequences = `SELECT string_agg(format('SELECT setval(%1$L, m) FROM (SELECT max(%2$I) AS m FROM %3$s) AS t, %1$s AS s WHERE m >= s.last_value',
+		q, attname, attrelid::regclass), '; ') FROM pg_attribute, pg_get_serial_sequence(attrelid::regclass::text, attname) AS q
+		WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped AND has_sequence_privilege(q, 'UPDATE') AND has_sequence_privilege(q, 'SELECT')`
+	found, err := firstRow(ctx, s, 1, withTexts(sequences, table.quoted))
+	if err != nil || found[0] == "" {
+		return err
+	}
+	return s.exec(ctx, found[0])
 }
 
 func (postgres) empty(ctx context.Context, s session, table name) error {
@@ -100,7 +124,7 @@ func (postgres) empty(ctx context.Context, s session, table name) error {
 
 func (postgres) merge(ctx context.Context, s session, table name, stage string, columns, keys []string) error {
 	const invalidColumnReference = "42P10"
-	err := s.exec(ctx, upsertOnConflict(table, stage, columns, keys))
+	err := s.exec(ctx, upsert(table, stage, columns, keys, "OVERRIDING SYSTEM VALUE")...)
 	if refusal, ok := errors.AsType[postgresRefusal](err); ok && refusal.Code == invalidColumnReference {
 		return errNoUniqueIndex
 	}

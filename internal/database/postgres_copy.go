@@ -96,6 +96,11 @@ func copyFormatter(t vec.Type, column Column) formatter {
 	switch {
 	case t == vec.Text:
 		return func(dst []byte, v *vec.Vector, row int) []byte { return appendCopyEscaped(dst, v.At(row)) }
+	case t.Numeric() && t != vec.Int && column.Type == vec.Int: // which takes no 2.0. The writer has checked that they are whole.
+		return func(dst []byte, v *vec.Vector, row int) []byte {
+			whole, _, _ := vec.ParseDecimal(v.Format(nil, row), vec.Decimal(vec.MaxDigits, 0))
+			return whole.BigInt().Append(dst, 10)
+		}
 	case t == vec.Bytes:
 		spell = appendPostgresScalar
 	case t.Kind == vec.KindList && t.Depth() == 1 && !isPostgresJSON(column):

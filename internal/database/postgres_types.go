@@ -34,7 +34,7 @@ var postgresTypes = []postgresType{
 	{pgtype.Float4OID, pgtype.Float4ArrayOID, vec.Double, "", decodeDouble},
 	{pgtype.TextOID, pgtype.TextArrayOID, vec.Text, "text", decodeBytes},
 	{pgtype.VarcharOID, pgtype.VarcharArrayOID, vec.Text, "", decodeBytes},
-	{pgtype.BPCharOID, pgtype.BPCharArrayOID, vec.Text, "", decodeBytes},
+	{pgtype.BPCharOID, pgtype.BPCharArrayOID, vec.Text, "", nil},
 	{pgtype.NameOID, pgtype.NameArrayOID, vec.Text, "", decodeBytes},
 	{pgtype.UUIDOID, pgtype.UUIDArrayOID, vec.Text, "", nil},
 	{pgtype.JSONOID, pgtype.JSONArrayOID, vec.Text, "", nil},
@@ -93,6 +93,8 @@ func (postgres) selected(name string, c Column, as vec.Type) string {
 		return name + "::numeric"
 	case as.Kind == vec.KindList && t.decode == nil:
 		return name + "::text[]"
+	case t.oid == pgtype.BPCharOID && c.Type == vec.Text:
+		return name + "::text" // without the padding, which the database ignores too
 	case t.oid == pgtype.BoolOID && as.Numeric():
 		return name + "::int"
 	case t.oid == pgtype.BoolOID && as == vec.Text:

@@ -32,6 +32,8 @@ var sqliteSyntax = syntax{
 // sqliteLockWait is how long another program may keep a file locked.
 const sqliteLockWait = 30 * time.Second
 
+var errNoFile = errors.New("there is no such file")
+
 func newSQLite(path, dir string) (*Database, error) {
 	if path == "" || strings.HasPrefix(path, "//") { // tools disagree on how many slashes make such a path absolute
 		return nil, errors.New("write sqlite:PATH, as in sqlite:shop.db or sqlite:/data/shop.db")
@@ -51,7 +53,7 @@ func (e sqliteEngine) connect(ctx context.Context, p purpose) (session, error) {
 			return nil, err
 		}
 	} else if _, err := os.Stat(e.path); errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New("there is no such file")
+		return nil, errNoFile
 	}
 	options := url.Values{"mode": {mode}, "_pragma": {"busy_timeout(100)", "foreign_keys(1)"}}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(e.path), "/"), RawQuery: options.Encode()}
@@ -116,17 +118,30 @@ func (sqliteEngine) inspect(ctx context.Context, s session, table name) (string,
 	return strings.Join(row, ""), row != nil, err
 }
 
-func (e sqliteEngine) create(ctx context.Context, s session, table name, definition, comment string, exists bool) (staging, error) {
-	var statements []string
-	if exists {
-		if err := e.checkUnreferred(ctx, s, table); err != nil {
-			return staging{}, err
-		}
-		statements = append(statements, "DROP TABLE "+table.quoted)
-	}
-	statements = append(statements, fmt.Sprintf("CREATE TABLE %s (/* %s */ %s)", table.quoted, comment, definition))
-	return staging{table: table.quoted}, s.exec(ctx, statements...)
+func (sqliteEngine) create(ctx context.Context, s session, table name, d design) (staging, error) {
+	return staging{table: table.quoted}, s.exec(ctx, fmt.Sprintf("CREATE TABLE %s (/* %s */ %s)", table.quoted, d.comment, d.definition()))
 }
+
+// alter makes the table again with its indexes and triggers, since SQLite cannot change a column's type.
+func (e sqliteEngine) alter(ctx context.Context, s session, table name, _ *existing, d design) (st staging, err error) {
+	if err := e.checkUnreferred(ctx, s, table); err != nil {
+		return st, err
+	}
+	attached, err := firstRow(ctx, s, 1, withTexts("SELECT group_concat(sql, char(10) || ';') FROM "+schemaOf(table)+
+		" WHERE type IN ('index', 'trigger') AND tbl_name = ? COLLATE NOCASE", table.table))
+	if err == nil {
+		err = s.exec(ctx, "DROP TABLE "+table.quoted)
+	}
+	if err == nil {
+		st, err = e.create(ctx, s, table, d)
+	}
+	if err == nil && attached[0] != "" {
+		err = s.exec(ctx, attached[0])
+	}
+	return st, err
+}
+
+func (sqliteEngine) loaded(context.Context, session, name) error { return nil }
 
 func (sqliteEngine) checkUnreferred(ctx context.Context, s session, table name) error {
 	by, err := firstRow(ctx, s, 1, withTexts("SELECT t.name FROM "+schemaOf(table)+` AS t, pragma_foreign_key_list(t.name) AS k
@@ -145,7 +160,7 @@ func (e sqliteEngine) empty(ctx context.Context, s session, table name) error {
 }
 
 func (sqliteEngine) merge(ctx context.Context, s session, table name, stage string, columns, keys []string) error {
-	err := s.exec(ctx, upsertOnConflict(table, stage, columns, keys))
+	err := s.exec(ctx, upsert(table, stage, columns, keys, "")...)
 	if err != nil && strings.Contains(err.Error(), "ON CONFLICT clause does not match") { // it has no code of its own
 		return errNoUniqueIndex
 	}

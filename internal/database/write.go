@@ -8,13 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/reprise-flow/reprise/internal/vec"
 )
-
-// madeHere begins the comment of a table that a writer made. A hash of the table's definition follows.
-const madeHere = "Made by Reprise, definition "
 
 // stage is the temporary table that the rows of an upsert go to first.
 const stage = "reprise_upsert"
@@ -41,6 +36,42 @@ func (d *Database) Target(table string, schema vec.Schema, keys []int) (*Target,
 	return &Target{db: d, table: n, schema: schema, keys: keys}, err
 }
 
+// Check returns an error if the database cannot be reached, or its table cannot take the rows' columns. It changes nothing.
+func (t *Target) Check(ctx context.Context) error {
+	session, err := t.db.connect(ctx, describing)
+	if errors.Is(err, errNoFile) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer session.close()
+	old, err := t.find(ctx, session)
+	if old != nil && !t.alters(old) {
+		_, err = t.matchColumns(old.columns)
+	}
+	return t.failure(err)
+}
+
+// find returns nil if the table does not exist.
+func (t *Target) find(ctx context.Context, s session) (*existing, error) {
+	comment, exists, err := t.db.engine.inspect(ctx, s, t.table)
+	if err != nil || !exists {
+		return nil, err
+	}
+	columns, err := columnsOf(ctx, s, t.table.quoted)
+	if err != nil {
+		return nil, err
+	}
+	return &existing{comment, columns}, nil
+}
+
+func columnsOf(ctx context.Context, s session, table string) ([]Column, error) {
+	return s.columns(ctx, statement{text: "SELECT * FROM " + table + " LIMIT 0"})
+}
+
+// alters reports whether a table gets other columns. Only one that a writer made does, when its rows are replaced.
+func (t *Target) alters(old *existing) bool { return t.keys == nil && old.isOutdated(t.design()) }
+
 // Writer is one transaction. Nobody sees its rows before Commit.
 type Writer struct {
 	*Target
@@ -66,20 +97,18 @@ func (t *Target) Begin(ctx context.Context) (*Writer, error) {
 	return w, nil
 }
 
-func (w *Writer) begin() (err error) {
-	made, err := w.ensureTable()
-	if err != nil {
+func (w *Writer) begin() error {
+	if err := w.prepareTable(); err != nil {
 		return err
 	}
 	into := w.staging.table
-	if w.columns, err = w.matchColumns(into); err != nil {
-		return err
+	all, err := columnsOf(w.ctx, w.session, into)
+	if err == nil {
+		w.columns, err = w.matchColumns(all)
 	}
-	if w.keys != nil {
+	if err == nil && w.keys != nil {
 		into = stage
 		err = w.session.exec(w.ctx, w.db.engine.syntax().temporaryTable(stage, w.quoted(w.columns), w.staging.table))
-	} else if !made {
-		err = w.db.engine.empty(w.ctx, w.session, w.table)
 	}
 	if err == nil {
 		w.rows, err = w.session.load(w.ctx, into, w.columns, w.schema)
@@ -87,47 +116,35 @@ func (w *Writer) begin() (err error) {
 	return err
 }
 
-// ensureTable makes the table if it is missing, or if it is to be replaced and a writer made it for other columns. Any
-// other table keeps its definition, with its indexes and grants.
-func (w *Writer) ensureTable() (made bool, err error) {
+// prepareTable makes sure that there is a table, and that it is empty if its rows are replaced.
+func (w *Writer) prepareTable() error {
 	engine := w.db.engine
-	var parts []string
-	for i, f := range w.schema {
-		parts = append(parts, engine.syntax().quote(f.Name)+" "+engine.declare(f.Type, slices.Contains(w.keys, i)))
+	old, err := w.find(w.ctx, w.session)
+	w.staging = staging{table: w.table.quoted}
+	switch {
+	case err != nil:
+	case old == nil:
+		w.staging, err = engine.create(w.ctx, w.session, w.table, w.design())
+	case w.alters(old):
+		w.staging, err = engine.alter(w.ctx, w.session, w.table, old, w.design())
+	case w.keys == nil:
+		err = engine.empty(w.ctx, w.session, w.table)
 	}
-	if w.keys != nil {
-		parts = append(parts, "PRIMARY KEY ("+strings.Join(engine.syntax().quoteAll(w.schema.Pick(w.keys).Names()), ", ")+")")
-	}
-	definition := strings.Join(parts, ", ")
-	comment := fmt.Sprintf("%s%016x", madeHere, xxh3.HashString(definition))
-	found, exists, err := engine.inspect(w.ctx, w.session, w.table)
-	if err != nil {
-		return false, err
-	}
-	if exists && (w.keys != nil || !strings.Contains(found, madeHere) || strings.Contains(found, comment)) {
-		w.staging = staging{table: w.table.quoted}
-		return false, nil
-	}
-	w.staging, err = engine.create(w.ctx, w.session, w.table, definition, comment, exists)
-	return true, err
+	return err
 }
 
 // matchColumns returns the table's column for each of the schema's. Case counts only where it must.
-func (w *Writer) matchColumns(table string) ([]Column, error) {
-	all, err := w.session.columns(w.ctx, statement{text: "SELECT * FROM " + table + " LIMIT 0"})
-	if err != nil {
-		return nil, err
-	}
+func (t *Target) matchColumns(all []Column) ([]Column, error) {
 	var fields vec.Schema
 	for _, c := range all {
 		fields = append(fields, vec.Field{Name: c.Name})
 	}
 	var matched []Column
 	finder := fields.Finder()
-	for _, f := range w.schema {
+	for _, f := range t.schema {
 		i, err := finder.Find(f.Name)
 		if err != nil {
-			return nil, fmt.Errorf("the table lacks a column of the rows: %w; add it there, or leave it out with a select", err)
+			return nil, fmt.Errorf("it lacks a column of the rows, so add that there or leave it out with a select: %w", err)
 		} else if slices.Contains(matched, all[i]) {
 			return nil, fmt.Errorf("two columns of the rows would go to its column %s", all[i].Name)
 		}
@@ -141,13 +158,23 @@ func (w *Writer) quoted(columns []Column) []string {
 }
 
 // Add sends some rows.
-func (w *Writer) Add(b *vec.Batch) error { return w.failure(w.rows.add(b)) }
+func (w *Writer) Add(b *vec.Batch) error {
+	for i, column := range w.columns {
+		if err := checkExact(b.Cols[i], column); err != nil {
+			return w.failure(err)
+		}
+	}
+	return w.failure(w.rows.add(b))
+}
 
 // Finish does all that is left but the commit.
 func (w *Writer) Finish() error {
 	err := w.rows.finish()
 	if err == nil && w.keys != nil {
 		err = w.merge()
+	}
+	if err == nil {
+		err = w.db.engine.loaded(w.ctx, w.session, w.table)
 	}
 	return w.failure(err)
 }
@@ -196,22 +223,26 @@ func (w *Writer) Close() {
 	}
 }
 
-func (w *Writer) failure(err error) error {
+func (t *Target) failure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write table %s of %s: %w", w.table.table, w.db.Name, err)
+	return fmt.Errorf("cannot write table %s of %s: %w", t.table.table, t.db.Name, err)
 }
 
-// upsertOnConflict is the statement of merge for PostgreSQL and SQLite.
-func upsertOnConflict(table name, stage string, columns, keys []string) string {
-	action := "NOTHING"
+// upsert returns the statements of merge for PostgreSQL and SQLite. option stands before the SELECT of the new rows.
+//
+// Rows that exist are not inserted at all, since the table may demand columns that they lack. ON CONFLICT is for those that another
+// transaction adds meanwhile, and has the database check for a unique index.
+func upsert(table name, stage string, columns, keys []string, option string) (statements []string) {
+	equal, action := list(keys, "t.%[1]s = s.%[1]s", " AND "), "NOTHING"
 	if others := without(columns, keys); len(others) > 0 {
+		statements = append(statements, fmt.Sprintf("UPDATE %s AS t SET %s FROM %s AS s WHERE %s", table.quoted, list(others, "%[1]s = s.%[1]s", ", "), stage, equal))
 		action = "UPDATE SET " + list(others, "%[1]s = excluded.%[1]s", ", ")
 	}
-	// Without a WHERE, SQLite would take the ON for that of a join.
-	return fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s WHERE true ON CONFLICT (%s) DO %s",
-		table.quoted, strings.Join(columns, ", "), stage, strings.Join(keys, ", "), action)
+	return append(statements, fmt.Sprintf(
+		"INSERT INTO %s (%s) %s SELECT %[2]s FROM %[4]s AS s WHERE NOT EXISTS (SELECT 1 FROM %[1]s AS t WHERE %[5]s) ON CONFLICT (%s) DO %s",
+		table.quoted, strings.Join(columns, ", "), option, stage, equal, strings.Join(keys, ", "), action))
 }
 
 func without(all, some []string) []string {

@@ -47,6 +47,8 @@ type Binder struct {
 	Remote bool
 	// Afresh says that the user has asked for work to be done again, so Bind should not rely on what `refresh` lets it keep.
 	Afresh bool
+	// Recalled is called by a Bind that does rely on that. After any problem, the workflow is then compiled again with Afresh.
+	Recalled func()
 	// Memory is for facts about files, such as an inferred schema. A key must hold all that its value depends on.
 	Memory source.Memory
 	// Stash is for what Bind has made and the step would make again. It is nil unless the plan is about to run on this node.

@@ -37,11 +37,20 @@ func (e *Engines) StartCluster(ctx context.Context, warehouse string, cores ...i
 
 // Stop ends the nodes, and returns the CPU time of their whole lives and the highest peak of any.
 func (c *Cluster) Stop() (cost Cost, err error) {
-	for _, n := range slices.Backward(c.nodes) {
-		life, stopErr := n.stop()
-		cost.CPU, cost.PeakBytes, err = cost.CPU+life.CPU, max(cost.PeakBytes, life.PeakBytes), errors.Join(err, stopErr)
+	lives, err := c.StopEach()
+	for _, life := range lives {
+		cost.CPU, cost.PeakBytes = cost.CPU+life.CPU, max(cost.PeakBytes, life.PeakBytes)
 	}
 	return cost, err
+}
+
+// StopEach ends the nodes, and returns what each took in its life, less the wall time.
+func (c *Cluster) StopEach() (lives []Cost, err error) {
+	for _, n := range slices.Backward(c.nodes) {
+		life, stopErr := n.stop()
+		lives, err = append(lives, life), errors.Join(err, stopErr)
+	}
+	return lives, err
 }
 
 // RunOn is Run on a cluster that has the workflow's warehouse, and gives the client's cost. It is an error if a node

@@ -143,3 +143,13 @@ operators:
 		wantText(t, large.step, a.result(file), "n\n"+large.rows+"\n")
 	}
 }
+
+func TestANodeIsKilledInAShuffledJoin(t *testing.T) {
+	t.Parallel()
+	a, b, _ := newCluster(t).startThree()
+	s := startShuffle(a, "--joins", "shuffle")
+	s.suffer(b.kill)
+	if r := s.wantRecovered(); !r.step(t, "joined/probe").Shuffled {
+		t.Error("the join was not shuffled")
+	}
+}

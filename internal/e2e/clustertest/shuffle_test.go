@@ -54,10 +54,10 @@ type shuffle struct {
 }
 
 // startShuffle returns once the first region has finished and the second is shuffling rows between the nodes.
-func startShuffle(controller *node) *shuffle {
+func startShuffle(controller *node, flags ...string) *shuffle {
 	controller.t.Helper()
 	s := &shuffle{controller: controller, file: controller.user.file("shuffle.yaml", shuffleWorkflow)}
-	s.client = controller.command("run", s.file, "--json")
+	s.client = controller.command(append([]string{"run", s.file, "--json"}, flags...)...)
 	s.run = controller.awaitRun("shuffle")
 	controller.awaitRows(s.run, "grouped/partial", 0)
 	s.built = s.savedBuild()

@@ -7,6 +7,7 @@ import (
 	"net"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/reprise-flow/reprise/client"
 )
@@ -107,5 +108,29 @@ func TestAWriteThatIsCutOrCancelledLeavesNoTrace(t *testing.T) {
 			p.holds("SELECT * FROM t", "1|old")
 		}
 		p.holds(p.tables(), "t")
+	}, postgres, mysql)
+}
+
+func TestCancellingStopsTheStatementOnTheServer(t *testing.T) {
+	on(t, func(p *project) {
+		slow, running := "select count(*) as n from pg_sleep(600)", "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
+		if p.engine == mysql {
+			slow, running = "select sum(seq % 7) as n from seq_1_to_99999999999", "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'SELECT q.%'"
+		}
+		await := func(want int) {
+			ticker, deadline := time.NewTicker(10*time.Millisecond), time.Now().Add(30*time.Second)
+			defer ticker.Stop()
+			for count := -1; count != want; <-ticker.C {
+				if p.must(p.db.QueryRowContext(p.Context(), running).Scan(&count)); time.Now().After(deadline) {
+					p.Fatalf("%d statements run, want %d", count, want)
+				}
+			}
+		}
+		run, err := p.client.Submit(p.Context(), p.load("out: {type: read_database, url: URL, query: "+quoted(slow)+"}"), client.Options{})
+		p.must(err)
+		await(1)
+		err = run.Cancel(p.Context())
+		p.must(err)
+		await(0)
 	}, postgres, mysql)
 }

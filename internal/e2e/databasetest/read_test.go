@@ -65,6 +65,8 @@ func TestRememberedColumnsAreCheckedBeforeRowsAreRead(t *testing.T) {
 		flow = strings.Replace(flow, "sum(amount)", "sum(id)", 1)
 		p.fails(flow, "its columns have changed")
 		p.gives(flow, `{"total":1.5}`)
+		p.exec("ALTER TABLE orders ADD COLUMN more integer DEFAULT 4")
+		p.gives(strings.Replace(flow, "sum(id)", "sum(more)", 1), `{"total":4}`)
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/reprise-flow/reprise/client"
 )
 
 // writing returns a workflow that writes rows with some columns to the table t.
@@ -20,9 +22,12 @@ func TestATableThatWasMadeHereFollowsItsRows(t *testing.T) {
 		p.fails(writing("a: int", "[4], [4]", ""), "cannot write table t") // the index is still there
 		p.holds("SELECT * FROM t", "3")
 		p.run(writing("b: text, a: double", "[x, 1.5]", ""))
-		p.holds("SELECT * FROM t", "x|1.5")
+		p.holds("SELECT b, a FROM t", "x|1.5")
+		p.fails(writing("b: text, a: double", "[x, 1.5], [y, 1.5]", ""), "cannot write table t") // and still
+		p.exec("DROP INDEX mine" + map[string]string{mysql: " ON t"}[p.engine])
 		p.run(writing("b: text", "", ""))
-		p.holds("SELECT b FROM t")
+		p.run(writing("b: text", "[z]", ""))
+		p.holds("SELECT * FROM t", "z")
 		p.holds(p.tables(), "t")
 	})
 }
@@ -105,5 +110,54 @@ half: {type: filter, input: t, where: i % 2 = 0}
 again: {type: write_database, input: half, url: URL, table: t}
 copy: {type: write_database, input: t, url: URL, table: u}`)
 		p.holds("SELECT (SELECT count(*) FROM t), (SELECT count(*) FROM u)", "20000|40000")
+	})
+}
+
+func TestOtherDataKeepsWhatWasAddedToTheTable(t *testing.T) {
+	on(t, func(p *project) {
+		p.run(writing(`a: "decimal(38,0)"`, "[10]", ""))
+		p.exec("ALTER TABLE t ADD COLUMN mine integer DEFAULT 7")
+		if p.engine == postgres {
+			p.exec("ALTER TABLE t ENABLE ROW LEVEL SECURITY")
+		}
+		p.run(writing(`a: "decimal(38,2)"`, "[19.99]", ""))
+		p.holds("SELECT * FROM t", "19.99|7")
+		if p.engine == postgres {
+			p.holds("SELECT relrowsecurity FROM pg_class WHERE relname = 't'", "true")
+		}
+	}, postgres, mysql)
+}
+
+func TestNoNumberIsRounded(t *testing.T) {
+	on(t, func(p *project) {
+		const upsert = ", mode: upsert, keys: id"
+		p.run(writing(`id: int, a: "decimal(4,1)", n: int`, "[1, 1.5, 1]", upsert))
+		p.run(writing("id: int, a: double, n: double", "[2, 2.5, 2]", upsert))
+		for _, row := range []string{"[3, 19.99, 1]", "[3, 1000, 1]", "[3, 1, 0.49]"} {
+			p.fails(writing(`id: int, a: "decimal(38,2)", n: double`, row, upsert), "which cannot hold")
+		}
+		p.holds("SELECT * FROM t ORDER BY id", "1|1.5|1", "2|2.5|2")
+	})
+}
+
+func TestAnUpsertOfSomeColumns(t *testing.T) {
+	on(t, func(p *project) {
+		id := map[string]string{postgres: "integer GENERATED ALWAYS AS IDENTITY", mysql: "integer AUTO_INCREMENT", sqlite: "integer"}[p.engine]
+		p.exec("CREATE TABLE t (id "+id+" PRIMARY KEY, name text NOT NULL, score integer)", "INSERT INTO t (name) VALUES ('a')")
+		p.run(writing("id: int, score: int", "[1, 5]", ", mode: upsert, keys: id"))
+		p.run(writing("id: int, name: text", "[2, b]", ", mode: upsert, keys: id"))
+		p.exec("INSERT INTO t (name) VALUES ('c')")
+		p.holds("SELECT id > 2, name, score FROM t WHERE score = 5 OR id > 2 ORDER BY id", map[bool][]string{
+			true: {"false|a|5", "true|c|NULL"}, false: {"0|a|5", "1|c|NULL"},
+		}[p.engine == postgres]...)
+	})
+}
+
+func TestAPlanChecksTheTable(t *testing.T) {
+	on(t, func(p *project) {
+		p.exec("CREATE TABLE t (a integer)")
+		if _, err := p.client.Plan(p.Context(), p.load(writing("b: int", "[1]", "")), client.Options{}); err == nil || !strings.Contains(err.Error(), "lacks a column") {
+			p.Errorf("got %v", err)
+		}
 	})
 }

@@ -47,8 +47,11 @@ func (r *reader) lookUp(refresh observe.Refresh) bool {
 		return false
 	}
 	known, ok := source.RecallJSON[outline](b.Context, b.Memory, r.outlineKey())
-	holds := known.Run == b.Run && b.Run != "" || !b.Afresh && refresh.Holds(known.Asked, time.Now())
-	if ok && holds && known.Database == r.outline.Database {
+	ofThisRun := known.Run == b.Run && b.Run != ""
+	if ok && known.Database == r.outline.Database && (ofThisRun || !b.Afresh && refresh.Holds(known.Asked, time.Now())) {
+		if !ofThisRun {
+			b.Recalled()
+		}
 		r.outline = known
 		return true
 	}

@@ -42,7 +42,9 @@ func (s *readSettings) Bind(b *ops.Binder) []ops.Step {
 		return nil
 	}
 	// A table's columns may change while its name stays.
-	b.DependOnForm(ops.Form{Setting: "its columns", Text: fmt.Sprint(r.schema.Names(), r.schema.Types())})
+	for _, f := range r.schema {
+		b.DependOnForm(ops.Form{Setting: "column " + f.Name, Text: f.Type.String()})
+	}
 	step := ops.Step{
 		// The port is stored before anything below starts, so that no slow step keeps the database's snapshot and locks.
 		Outputs:    ops.Blocks(ops.Table{Schema: r.schema, Ordered: r.outline.Ordered}),

@@ -39,6 +39,9 @@ func (s *writeSettings) Bind(b *ops.Binder) []ops.Step {
 	}
 	if db := open(b, s.URL, s.URLEnv); db != nil {
 		target, err := db.Target(s.Table, schema, keys)
+		if err == nil && b.Run != "" {
+			err = target.Check(b.Context)
+		}
 		b.Check(b.Lines["table"], err)
 		step.Table.Database = db.Name
 		step.Start = ops.Sequential(func(t *ops.Task) error { return write(t, target) })
