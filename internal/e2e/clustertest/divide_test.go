@@ -69,12 +69,50 @@ func TestShuffledJoinsOfEveryKind(t *testing.T) {
 			"type: join, left: facts, right: dims, keys: {k: d}, where: (i + j) % 3 = 0, kind: "+kind,
 			"type: join, left: dims, right: facts, keys: {d: k}, kind: "+kind)
 	}
-	for _, flags := range [][]string{{"--workers", "3"}, {"--workers", "5", "--memory", "6MB"}, {"--workers", "2"}} {
-		r := a.wantOneWorkersFiles(c, joins, append(flags, "--joins", "shuffle")...)
+	for _, workers := range []string{"2", "5"} { // fewer than the nodes, and more
+		r := a.wantOneWorkersFiles(c, joins, "--workers", workers, "--joins", "shuffle")
 		for i := range joins {
 			if probe := r.step(t, fmt.Sprintf("o%d/probe", i)); !probe.Shuffled || len(probe.Nodes) < 2 {
-				t.Errorf("with %s, %s ran on %v", flags, joins[i], probe.Nodes)
+				t.Errorf("with %s workers, %s ran on %v", workers, joins[i], probe.Nodes)
 			}
+		}
+	}
+	r := a.wantOneWorkersFiles(c, []string{"type: join, left: facts, right: facts, keys: i, suffix: _r, kind: full"}, "--memory", "2MB")
+	if probe := r.step(t, "o0/probe"); !probe.Shuffled || probe.Spilled == 0 {
+		t.Errorf("the join that does not fit ran as %+v", probe)
+	}
+}
+
+func TestAShuffleSendsNeitherHeavyKeysNorRowsWithoutAMatch(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	a, b, third := c.startThree()
+	const rows, rowBytes = 4_000_000, 8
+	before := 0.0
+	// Sent by their hashes, two thirds of the rows would leave their node.
+	for _, join := range []struct{ kind, key, want string }{
+		{"inner", "case when i % 20 = 0 then i % 1000 else 7 end", "4000000"},
+		{"right", "case when i % 20 = 0 then i % 1000 else 7 end", "4000949"},
+		{"left", "case when i % 20 = 0 then i % 1000 else -1 end", "4000000"},
+		{"inner", "i", "1000"},
+	} {
+		file := c.file("heavy.yaml", fmt.Sprintf(`name: heavy
+operators:
+  n: {type: range, count: %d}
+  facts: {type: derive, input: n, columns: {k: "%s", load: sin(i)}}
+  dims: {type: range, count: 1000}
+  joined: {type: join, kind: %s, left: facts, right: dims, keys: {k: i}, suffix: _r}
+  sums: {type: aggregate, input: joined, columns: {n: count(*), load: sum(load)}}
+  result: {type: select, input: sums, columns: n}
+  whole: {type: limit, input: sums, count: 1}`, rows, join.key, join.kind))
+		a.run(file, "--joins", "shuffle")
+		wantText(t, join.kind+" join", a.result(file), "n\n"+join.want+"\n")
+		sent := -before
+		for _, n := range []*node{a, b, third} {
+			sent += n.metric("reprise_data_sent_bytes_total")
+		}
+		if before += sent; sent > rows*rowBytes/3 {
+			t.Errorf("the %s join on %s sent %.0f bytes", join.kind, join.key, sent)
 		}
 	}
 }
