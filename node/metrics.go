@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	control "github.com/reprise-flow/reprise/controller/service"
+	"github.com/reprise-flow/reprise/internal/files/source"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
@@ -33,6 +34,7 @@ func (n *Node) metrics() http.Handler {
 	gauge("reprise_runs_queued", "Runs that wait for others to end.", func() int { return counts().Queued })
 	counter("reprise_region_restarts_total", "Regions started again after a loss.", nil, func() int { return counts().Restarts })
 	counter("reprise_data_sent_bytes_total", "Bytes of batches sent to other nodes.", nil, func() int { return int(n.member.exchange.Sent.Load()) })
+	counter("reprise_source_hashed_bytes_total", "Bytes of source files hashed.", nil, func() int { return int(source.HashedBytes.Load()) })
 	for name, state := range map[string]pb.RunState{
 		"completed": pb.RunState_RUN_STATE_COMPLETED, "failed": pb.RunState_RUN_STATE_FAILED, "cancelled": pb.RunState_RUN_STATE_CANCELLED,
 	} {

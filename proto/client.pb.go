@@ -244,6 +244,103 @@ func (FailureKind) EnumDescriptor() ([]byte, []int) {
 	return file_client_proto_rawDescGZIP(), []int{3}
 }
 
+// Errand is a task whose encoding, like that of its result, is up to its kind.
+type Errand struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Kind          string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Task          []byte                 `protobuf:"bytes,2,opt,name=task,proto3" json:"task,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Errand) Reset() {
+	*x = Errand{}
+	mi := &file_client_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Errand) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Errand) ProtoMessage() {}
+
+func (x *Errand) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Errand.ProtoReflect.Descriptor instead.
+func (*Errand) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *Errand) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Errand) GetTask() []byte {
+	if x != nil {
+		return x.Task
+	}
+	return nil
+}
+
+type ErrandResult struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Result        []byte                 `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ErrandResult) Reset() {
+	*x = ErrandResult{}
+	mi := &file_client_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ErrandResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ErrandResult) ProtoMessage() {}
+
+func (x *ErrandResult) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ErrandResult.ProtoReflect.Descriptor instead.
+func (*ErrandResult) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ErrandResult) GetResult() []byte {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
 type CheckRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The workflow's folder.
@@ -261,7 +358,7 @@ type CheckRequest struct {
 
 func (x *CheckRequest) Reset() {
 	*x = CheckRequest{}
-	mi := &file_client_proto_msgTypes[0]
+	mi := &file_client_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -273,7 +370,7 @@ func (x *CheckRequest) String() string {
 func (*CheckRequest) ProtoMessage() {}
 
 func (x *CheckRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[0]
+	mi := &file_client_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -286,7 +383,7 @@ func (x *CheckRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRequest.ProtoReflect.Descriptor instead.
 func (*CheckRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{0}
+	return file_client_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *CheckRequest) GetDir() []byte {
@@ -349,7 +446,7 @@ type Observation struct {
 
 func (x *Observation) Reset() {
 	*x = Observation{}
-	mi := &file_client_proto_msgTypes[1]
+	mi := &file_client_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -361,7 +458,7 @@ func (x *Observation) String() string {
 func (*Observation) ProtoMessage() {}
 
 func (x *Observation) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[1]
+	mi := &file_client_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -374,7 +471,7 @@ func (x *Observation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observation.ProtoReflect.Descriptor instead.
 func (*Observation) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{1}
+	return file_client_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Observation) GetKind() string {
@@ -442,7 +539,7 @@ type WrittenFile struct {
 
 func (x *WrittenFile) Reset() {
 	*x = WrittenFile{}
-	mi := &file_client_proto_msgTypes[2]
+	mi := &file_client_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -454,7 +551,7 @@ func (x *WrittenFile) String() string {
 func (*WrittenFile) ProtoMessage() {}
 
 func (x *WrittenFile) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[2]
+	mi := &file_client_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -467,7 +564,7 @@ func (x *WrittenFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WrittenFile.ProtoReflect.Descriptor instead.
 func (*WrittenFile) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{2}
+	return file_client_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *WrittenFile) GetPath() []byte {
@@ -543,7 +640,7 @@ type Checked struct {
 
 func (x *Checked) Reset() {
 	*x = Checked{}
-	mi := &file_client_proto_msgTypes[3]
+	mi := &file_client_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -555,7 +652,7 @@ func (x *Checked) String() string {
 func (*Checked) ProtoMessage() {}
 
 func (x *Checked) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[3]
+	mi := &file_client_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -568,7 +665,7 @@ func (x *Checked) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checked.ProtoReflect.Descriptor instead.
 func (*Checked) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{3}
+	return file_client_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Checked) GetChange() string {
@@ -586,7 +683,7 @@ type Nothing struct {
 
 func (x *Nothing) Reset() {
 	*x = Nothing{}
-	mi := &file_client_proto_msgTypes[4]
+	mi := &file_client_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -598,7 +695,7 @@ func (x *Nothing) String() string {
 func (*Nothing) ProtoMessage() {}
 
 func (x *Nothing) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[4]
+	mi := &file_client_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -611,7 +708,7 @@ func (x *Nothing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nothing.ProtoReflect.Descriptor instead.
 func (*Nothing) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{4}
+	return file_client_proto_rawDescGZIP(), []int{6}
 }
 
 // Member is one start of a node.
@@ -638,7 +735,7 @@ type Member struct {
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_client_proto_msgTypes[5]
+	mi := &file_client_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -650,7 +747,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[5]
+	mi := &file_client_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -663,7 +760,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{5}
+	return file_client_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Member) GetId() string {
@@ -745,7 +842,7 @@ type NodeList struct {
 
 func (x *NodeList) Reset() {
 	*x = NodeList{}
-	mi := &file_client_proto_msgTypes[6]
+	mi := &file_client_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -757,7 +854,7 @@ func (x *NodeList) String() string {
 func (*NodeList) ProtoMessage() {}
 
 func (x *NodeList) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[6]
+	mi := &file_client_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -770,7 +867,7 @@ func (x *NodeList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeList.ProtoReflect.Descriptor instead.
 func (*NodeList) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{6}
+	return file_client_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *NodeList) GetNodes() []*Member {
@@ -790,7 +887,7 @@ type Greeting struct {
 
 func (x *Greeting) Reset() {
 	*x = Greeting{}
-	mi := &file_client_proto_msgTypes[7]
+	mi := &file_client_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -802,7 +899,7 @@ func (x *Greeting) String() string {
 func (*Greeting) ProtoMessage() {}
 
 func (x *Greeting) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[7]
+	mi := &file_client_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -815,7 +912,7 @@ func (x *Greeting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Greeting.ProtoReflect.Descriptor instead.
 func (*Greeting) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{7}
+	return file_client_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Greeting) GetMark() string {
@@ -843,7 +940,7 @@ type Welcome struct {
 
 func (x *Welcome) Reset() {
 	*x = Welcome{}
-	mi := &file_client_proto_msgTypes[8]
+	mi := &file_client_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -855,7 +952,7 @@ func (x *Welcome) String() string {
 func (*Welcome) ProtoMessage() {}
 
 func (x *Welcome) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[8]
+	mi := &file_client_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -868,7 +965,7 @@ func (x *Welcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
 func (*Welcome) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{8}
+	return file_client_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Welcome) GetMember() *Member {
@@ -935,7 +1032,7 @@ type FollowRequest struct {
 
 func (x *FollowRequest) Reset() {
 	*x = FollowRequest{}
-	mi := &file_client_proto_msgTypes[9]
+	mi := &file_client_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -947,7 +1044,7 @@ func (x *FollowRequest) String() string {
 func (*FollowRequest) ProtoMessage() {}
 
 func (x *FollowRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[9]
+	mi := &file_client_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -960,7 +1057,7 @@ func (x *FollowRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowRequest.ProtoReflect.Descriptor instead.
 func (*FollowRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{9}
+	return file_client_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FollowRequest) GetRun() string {
@@ -1000,7 +1097,7 @@ type RunName struct {
 
 func (x *RunName) Reset() {
 	*x = RunName{}
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_client_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1012,7 +1109,7 @@ func (x *RunName) String() string {
 func (*RunName) ProtoMessage() {}
 
 func (x *RunName) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_client_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1025,7 +1122,7 @@ func (x *RunName) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunName.ProtoReflect.Descriptor instead.
 func (*RunName) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{10}
+	return file_client_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RunName) GetRun() string {
@@ -1048,7 +1145,7 @@ type UpdateRequest struct {
 
 func (x *UpdateRequest) Reset() {
 	*x = UpdateRequest{}
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1060,7 +1157,7 @@ func (x *UpdateRequest) String() string {
 func (*UpdateRequest) ProtoMessage() {}
 
 func (x *UpdateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1073,7 +1170,7 @@ func (x *UpdateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateRequest.ProtoReflect.Descriptor instead.
 func (*UpdateRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{11}
+	return file_client_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *UpdateRequest) GetRun() string {
@@ -1108,7 +1205,7 @@ type Updated struct {
 
 func (x *Updated) Reset() {
 	*x = Updated{}
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1120,7 +1217,7 @@ func (x *Updated) String() string {
 func (*Updated) ProtoMessage() {}
 
 func (x *Updated) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1133,7 +1230,7 @@ func (x *Updated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Updated.ProtoReflect.Descriptor instead.
 func (*Updated) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{12}
+	return file_client_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Updated) GetReport() *Report {
@@ -1163,7 +1260,7 @@ type Update struct {
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1175,7 +1272,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1188,7 +1285,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{13}
+	return file_client_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Update) GetUnixNanos() int64 {
@@ -1222,7 +1319,7 @@ type RunsRequest struct {
 
 func (x *RunsRequest) Reset() {
 	*x = RunsRequest{}
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_client_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1234,7 +1331,7 @@ func (x *RunsRequest) String() string {
 func (*RunsRequest) ProtoMessage() {}
 
 func (x *RunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_client_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1247,7 +1344,7 @@ func (x *RunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunsRequest.ProtoReflect.Descriptor instead.
 func (*RunsRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{14}
+	return file_client_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *RunsRequest) GetDocument() *Document {
@@ -1274,7 +1371,7 @@ type RunList struct {
 
 func (x *RunList) Reset() {
 	*x = RunList{}
-	mi := &file_client_proto_msgTypes[15]
+	mi := &file_client_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1286,7 +1383,7 @@ func (x *RunList) String() string {
 func (*RunList) ProtoMessage() {}
 
 func (x *RunList) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[15]
+	mi := &file_client_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1299,7 +1396,7 @@ func (x *RunList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunList.ProtoReflect.Descriptor instead.
 func (*RunList) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{15}
+	return file_client_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *RunList) GetRuns() []*Report {
@@ -1319,7 +1416,7 @@ type SavedList struct {
 
 func (x *SavedList) Reset() {
 	*x = SavedList{}
-	mi := &file_client_proto_msgTypes[16]
+	mi := &file_client_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1331,7 +1428,7 @@ func (x *SavedList) String() string {
 func (*SavedList) ProtoMessage() {}
 
 func (x *SavedList) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[16]
+	mi := &file_client_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1344,7 +1441,7 @@ func (x *SavedList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedList.ProtoReflect.Descriptor instead.
 func (*SavedList) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{16}
+	return file_client_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SavedList) GetResults() []*SavedResult {
@@ -1372,7 +1469,7 @@ type ResultChunk struct {
 
 func (x *ResultChunk) Reset() {
 	*x = ResultChunk{}
-	mi := &file_client_proto_msgTypes[17]
+	mi := &file_client_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1384,7 +1481,7 @@ func (x *ResultChunk) String() string {
 func (*ResultChunk) ProtoMessage() {}
 
 func (x *ResultChunk) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[17]
+	mi := &file_client_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1397,7 +1494,7 @@ func (x *ResultChunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultChunk.ProtoReflect.Descriptor instead.
 func (*ResultChunk) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{17}
+	return file_client_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ResultChunk) GetInfo() *ResultInfo {
@@ -1434,7 +1531,7 @@ type Document struct {
 
 func (x *Document) Reset() {
 	*x = Document{}
-	mi := &file_client_proto_msgTypes[18]
+	mi := &file_client_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1446,7 +1543,7 @@ func (x *Document) String() string {
 func (*Document) ProtoMessage() {}
 
 func (x *Document) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[18]
+	mi := &file_client_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1459,7 +1556,7 @@ func (x *Document) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Document.ProtoReflect.Descriptor instead.
 func (*Document) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{18}
+	return file_client_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Document) GetText() []byte {
@@ -1516,7 +1613,7 @@ type Attachment struct {
 
 func (x *Attachment) Reset() {
 	*x = Attachment{}
-	mi := &file_client_proto_msgTypes[19]
+	mi := &file_client_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1528,7 +1625,7 @@ func (x *Attachment) String() string {
 func (*Attachment) ProtoMessage() {}
 
 func (x *Attachment) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[19]
+	mi := &file_client_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1541,7 +1638,7 @@ func (x *Attachment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attachment.ProtoReflect.Descriptor instead.
 func (*Attachment) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{19}
+	return file_client_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Attachment) GetPath() []byte {
@@ -1591,7 +1688,7 @@ type RunRequest struct {
 
 func (x *RunRequest) Reset() {
 	*x = RunRequest{}
-	mi := &file_client_proto_msgTypes[20]
+	mi := &file_client_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1603,7 +1700,7 @@ func (x *RunRequest) String() string {
 func (*RunRequest) ProtoMessage() {}
 
 func (x *RunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[20]
+	mi := &file_client_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1616,7 +1713,7 @@ func (x *RunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunRequest.ProtoReflect.Descriptor instead.
 func (*RunRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{20}
+	return file_client_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *RunRequest) GetDocument() *Document {
@@ -1772,7 +1869,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_client_proto_msgTypes[21]
+	mi := &file_client_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1784,7 +1881,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[21]
+	mi := &file_client_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1797,7 +1894,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{21}
+	return file_client_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Report) GetWorkflow() string {
@@ -2004,7 +2101,7 @@ type LogLine struct {
 
 func (x *LogLine) Reset() {
 	*x = LogLine{}
-	mi := &file_client_proto_msgTypes[22]
+	mi := &file_client_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2016,7 +2113,7 @@ func (x *LogLine) String() string {
 func (*LogLine) ProtoMessage() {}
 
 func (x *LogLine) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[22]
+	mi := &file_client_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2029,7 +2126,7 @@ func (x *LogLine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogLine.ProtoReflect.Descriptor instead.
 func (*LogLine) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{22}
+	return file_client_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *LogLine) GetNumber() int64 {
@@ -2110,7 +2207,7 @@ type StepReport struct {
 
 func (x *StepReport) Reset() {
 	*x = StepReport{}
-	mi := &file_client_proto_msgTypes[23]
+	mi := &file_client_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2122,7 +2219,7 @@ func (x *StepReport) String() string {
 func (*StepReport) ProtoMessage() {}
 
 func (x *StepReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[23]
+	mi := &file_client_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2135,7 +2232,7 @@ func (x *StepReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepReport.ProtoReflect.Descriptor instead.
 func (*StepReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{23}
+	return file_client_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *StepReport) GetId() string {
@@ -2376,7 +2473,7 @@ type PortReport struct {
 
 func (x *PortReport) Reset() {
 	*x = PortReport{}
-	mi := &file_client_proto_msgTypes[24]
+	mi := &file_client_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2388,7 +2485,7 @@ func (x *PortReport) String() string {
 func (*PortReport) ProtoMessage() {}
 
 func (x *PortReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[24]
+	mi := &file_client_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2401,7 +2498,7 @@ func (x *PortReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PortReport.ProtoReflect.Descriptor instead.
 func (*PortReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{24}
+	return file_client_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *PortReport) GetPort() string {
@@ -2526,7 +2623,7 @@ type Column struct {
 
 func (x *Column) Reset() {
 	*x = Column{}
-	mi := &file_client_proto_msgTypes[25]
+	mi := &file_client_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2538,7 +2635,7 @@ func (x *Column) String() string {
 func (*Column) ProtoMessage() {}
 
 func (x *Column) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[25]
+	mi := &file_client_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2551,7 +2648,7 @@ func (x *Column) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Column.ProtoReflect.Descriptor instead.
 func (*Column) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{25}
+	return file_client_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Column) GetName() string {
@@ -2579,7 +2676,7 @@ type LinkReport struct {
 
 func (x *LinkReport) Reset() {
 	*x = LinkReport{}
-	mi := &file_client_proto_msgTypes[26]
+	mi := &file_client_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2591,7 +2688,7 @@ func (x *LinkReport) String() string {
 func (*LinkReport) ProtoMessage() {}
 
 func (x *LinkReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[26]
+	mi := &file_client_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2604,7 +2701,7 @@ func (x *LinkReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkReport.ProtoReflect.Descriptor instead.
 func (*LinkReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{26}
+	return file_client_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *LinkReport) GetFrom() string {
@@ -2637,7 +2734,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_client_proto_msgTypes[27]
+	mi := &file_client_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2649,7 +2746,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[27]
+	mi := &file_client_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2662,7 +2759,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{27}
+	return file_client_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Level) GetRegions() []*RegionReport {
@@ -2683,7 +2780,7 @@ type RegionReport struct {
 
 func (x *RegionReport) Reset() {
 	*x = RegionReport{}
-	mi := &file_client_proto_msgTypes[28]
+	mi := &file_client_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2695,7 +2792,7 @@ func (x *RegionReport) String() string {
 func (*RegionReport) ProtoMessage() {}
 
 func (x *RegionReport) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[28]
+	mi := &file_client_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2708,7 +2805,7 @@ func (x *RegionReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegionReport.ProtoReflect.Descriptor instead.
 func (*RegionReport) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{28}
+	return file_client_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *RegionReport) GetId() int32 {
@@ -2747,7 +2844,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_client_proto_msgTypes[29]
+	mi := &file_client_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2759,7 +2856,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[29]
+	mi := &file_client_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2772,7 +2869,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{29}
+	return file_client_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Failure) GetKind() FailureKind {
@@ -2818,7 +2915,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_client_proto_msgTypes[30]
+	mi := &file_client_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2830,7 +2927,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[30]
+	mi := &file_client_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2843,7 +2940,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{30}
+	return file_client_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Problem) GetFile() string {
@@ -2908,7 +3005,7 @@ type ReadRequest struct {
 
 func (x *ReadRequest) Reset() {
 	*x = ReadRequest{}
-	mi := &file_client_proto_msgTypes[31]
+	mi := &file_client_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2920,7 +3017,7 @@ func (x *ReadRequest) String() string {
 func (*ReadRequest) ProtoMessage() {}
 
 func (x *ReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[31]
+	mi := &file_client_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2933,7 +3030,7 @@ func (x *ReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
 func (*ReadRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{31}
+	return file_client_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ReadRequest) GetDocument() *Document {
@@ -2991,7 +3088,7 @@ type ResultInfo struct {
 
 func (x *ResultInfo) Reset() {
 	*x = ResultInfo{}
-	mi := &file_client_proto_msgTypes[32]
+	mi := &file_client_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3003,7 +3100,7 @@ func (x *ResultInfo) String() string {
 func (*ResultInfo) ProtoMessage() {}
 
 func (x *ResultInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[32]
+	mi := &file_client_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3016,7 +3113,7 @@ func (x *ResultInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultInfo.ProtoReflect.Descriptor instead.
 func (*ResultInfo) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{32}
+	return file_client_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ResultInfo) GetRun() string {
@@ -3060,7 +3157,7 @@ type EvictRequest struct {
 
 func (x *EvictRequest) Reset() {
 	*x = EvictRequest{}
-	mi := &file_client_proto_msgTypes[33]
+	mi := &file_client_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3072,7 +3169,7 @@ func (x *EvictRequest) String() string {
 func (*EvictRequest) ProtoMessage() {}
 
 func (x *EvictRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[33]
+	mi := &file_client_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3085,7 +3182,7 @@ func (x *EvictRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvictRequest.ProtoReflect.Descriptor instead.
 func (*EvictRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{33}
+	return file_client_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *EvictRequest) GetDocument() *Document {
@@ -3132,7 +3229,7 @@ type SavedResult struct {
 
 func (x *SavedResult) Reset() {
 	*x = SavedResult{}
-	mi := &file_client_proto_msgTypes[34]
+	mi := &file_client_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3144,7 +3241,7 @@ func (x *SavedResult) String() string {
 func (*SavedResult) ProtoMessage() {}
 
 func (x *SavedResult) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[34]
+	mi := &file_client_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3157,7 +3254,7 @@ func (x *SavedResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedResult.ProtoReflect.Descriptor instead.
 func (*SavedResult) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{34}
+	return file_client_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *SavedResult) GetPort() string {
@@ -3253,7 +3350,7 @@ type ReleaseRequest struct {
 
 func (x *ReleaseRequest) Reset() {
 	*x = ReleaseRequest{}
-	mi := &file_client_proto_msgTypes[35]
+	mi := &file_client_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3265,7 +3362,7 @@ func (x *ReleaseRequest) String() string {
 func (*ReleaseRequest) ProtoMessage() {}
 
 func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[35]
+	mi := &file_client_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3278,7 +3375,7 @@ func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{35}
+	return file_client_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ReleaseRequest) GetRun() string {
@@ -3299,7 +3396,7 @@ type TrimRequest struct {
 
 func (x *TrimRequest) Reset() {
 	*x = TrimRequest{}
-	mi := &file_client_proto_msgTypes[36]
+	mi := &file_client_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3311,7 +3408,7 @@ func (x *TrimRequest) String() string {
 func (*TrimRequest) ProtoMessage() {}
 
 func (x *TrimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[36]
+	mi := &file_client_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3324,7 +3421,7 @@ func (x *TrimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrimRequest.ProtoReflect.Descriptor instead.
 func (*TrimRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{36}
+	return file_client_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *TrimRequest) GetMaxBytes() int64 {
@@ -3357,7 +3454,7 @@ type Trimmed struct {
 
 func (x *Trimmed) Reset() {
 	*x = Trimmed{}
-	mi := &file_client_proto_msgTypes[37]
+	mi := &file_client_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3369,7 +3466,7 @@ func (x *Trimmed) String() string {
 func (*Trimmed) ProtoMessage() {}
 
 func (x *Trimmed) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[37]
+	mi := &file_client_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3382,7 +3479,7 @@ func (x *Trimmed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trimmed.ProtoReflect.Descriptor instead.
 func (*Trimmed) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{37}
+	return file_client_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Trimmed) GetEvicted() []*Evicted {
@@ -3441,7 +3538,7 @@ type Evicted struct {
 
 func (x *Evicted) Reset() {
 	*x = Evicted{}
-	mi := &file_client_proto_msgTypes[38]
+	mi := &file_client_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3453,7 +3550,7 @@ func (x *Evicted) String() string {
 func (*Evicted) ProtoMessage() {}
 
 func (x *Evicted) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[38]
+	mi := &file_client_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3466,7 +3563,7 @@ func (x *Evicted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evicted.ProtoReflect.Descriptor instead.
 func (*Evicted) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{38}
+	return file_client_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Evicted) GetWorkflow() string {
@@ -3530,7 +3627,7 @@ type CallsRequest struct {
 
 func (x *CallsRequest) Reset() {
 	*x = CallsRequest{}
-	mi := &file_client_proto_msgTypes[39]
+	mi := &file_client_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3542,7 +3639,7 @@ func (x *CallsRequest) String() string {
 func (*CallsRequest) ProtoMessage() {}
 
 func (x *CallsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[39]
+	mi := &file_client_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3555,7 +3652,7 @@ func (x *CallsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallsRequest.ProtoReflect.Descriptor instead.
 func (*CallsRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{39}
+	return file_client_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *CallsRequest) GetRun() string {
@@ -3699,7 +3796,7 @@ type CallsClaim struct {
 
 func (x *CallsClaim) Reset() {
 	*x = CallsClaim{}
-	mi := &file_client_proto_msgTypes[40]
+	mi := &file_client_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3711,7 +3808,7 @@ func (x *CallsClaim) String() string {
 func (*CallsClaim) ProtoMessage() {}
 
 func (x *CallsClaim) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[40]
+	mi := &file_client_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3724,7 +3821,7 @@ func (x *CallsClaim) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallsClaim.ProtoReflect.Descriptor instead.
 func (*CallsClaim) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{40}
+	return file_client_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *CallsClaim) GetKeys() []byte {
@@ -3752,7 +3849,7 @@ type CallsShare struct {
 
 func (x *CallsShare) Reset() {
 	*x = CallsShare{}
-	mi := &file_client_proto_msgTypes[41]
+	mi := &file_client_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3764,7 +3861,7 @@ func (x *CallsShare) String() string {
 func (*CallsShare) ProtoMessage() {}
 
 func (x *CallsShare) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[41]
+	mi := &file_client_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3777,7 +3874,7 @@ func (x *CallsShare) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallsShare.ProtoReflect.Descriptor instead.
 func (*CallsShare) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{41}
+	return file_client_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *CallsShare) GetOutcomes() []byte {
@@ -3809,7 +3906,7 @@ type CallsRecord struct {
 
 func (x *CallsRecord) Reset() {
 	*x = CallsRecord{}
-	mi := &file_client_proto_msgTypes[42]
+	mi := &file_client_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3821,7 +3918,7 @@ func (x *CallsRecord) String() string {
 func (*CallsRecord) ProtoMessage() {}
 
 func (x *CallsRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[42]
+	mi := &file_client_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3834,7 +3931,7 @@ func (x *CallsRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallsRecord.ProtoReflect.Descriptor instead.
 func (*CallsRecord) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{42}
+	return file_client_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *CallsRecord) GetWriter() string {
@@ -3887,7 +3984,7 @@ type CallsReply struct {
 
 func (x *CallsReply) Reset() {
 	*x = CallsReply{}
-	mi := &file_client_proto_msgTypes[43]
+	mi := &file_client_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3899,7 +3996,7 @@ func (x *CallsReply) String() string {
 func (*CallsReply) ProtoMessage() {}
 
 func (x *CallsReply) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[43]
+	mi := &file_client_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3912,7 +4009,7 @@ func (x *CallsReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallsReply.ProtoReflect.Descriptor instead.
 func (*CallsReply) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{43}
+	return file_client_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *CallsReply) GetLimited() bool {
@@ -3988,7 +4085,7 @@ type CallsFile struct {
 
 func (x *CallsFile) Reset() {
 	*x = CallsFile{}
-	mi := &file_client_proto_msgTypes[44]
+	mi := &file_client_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4000,7 +4097,7 @@ func (x *CallsFile) String() string {
 func (*CallsFile) ProtoMessage() {}
 
 func (x *CallsFile) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[44]
+	mi := &file_client_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4013,7 +4110,7 @@ func (x *CallsFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallsFile.ProtoReflect.Descriptor instead.
 func (*CallsFile) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{44}
+	return file_client_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *CallsFile) GetEntries() []*CallsEntry {
@@ -4043,7 +4140,7 @@ type CallsEntry struct {
 
 func (x *CallsEntry) Reset() {
 	*x = CallsEntry{}
-	mi := &file_client_proto_msgTypes[45]
+	mi := &file_client_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4055,7 +4152,7 @@ func (x *CallsEntry) String() string {
 func (*CallsEntry) ProtoMessage() {}
 
 func (x *CallsEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[45]
+	mi := &file_client_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4068,7 +4165,7 @@ func (x *CallsEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallsEntry.ProtoReflect.Descriptor instead.
 func (*CallsEntry) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{45}
+	return file_client_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *CallsEntry) GetRun() string {
@@ -4143,7 +4240,7 @@ type Observed struct {
 
 func (x *Observed) Reset() {
 	*x = Observed{}
-	mi := &file_client_proto_msgTypes[46]
+	mi := &file_client_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4155,7 +4252,7 @@ func (x *Observed) String() string {
 func (*Observed) ProtoMessage() {}
 
 func (x *Observed) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[46]
+	mi := &file_client_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4168,7 +4265,7 @@ func (x *Observed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observed.ProtoReflect.Descriptor instead.
 func (*Observed) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{46}
+	return file_client_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *Observed) GetNode() string {
@@ -4222,7 +4319,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_client_proto_msgTypes[47]
+	mi := &file_client_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4234,7 +4331,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[47]
+	mi := &file_client_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4247,7 +4344,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{47}
+	return file_client_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *Part) GetName() string {
@@ -4314,7 +4411,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_client_proto_msgTypes[48]
+	mi := &file_client_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4326,7 +4423,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[48]
+	mi := &file_client_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4339,7 +4436,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{48}
+	return file_client_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *Block) GetOffset() int64 {
@@ -4417,7 +4514,12 @@ var File_client_proto protoreflect.FileDescriptor
 const file_client_proto_rawDesc = "" +
 	"\n" +
 	"\fclient.proto\x12\n" +
-	"reprise.v1\"\xe1\x01\n" +
+	"reprise.v1\"0\n" +
+	"\x06Errand\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
+	"\x04task\x18\x02 \x01(\fR\x04task\"&\n" +
+	"\fErrandResult\x12\x16\n" +
+	"\x06result\x18\x01 \x01(\fR\x06result\"\xe1\x01\n" +
 	"\fCheckRequest\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\fR\x03dir\x12;\n" +
 	"\fobservations\x18\x02 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\x123\n" +
@@ -4820,7 +4922,7 @@ const file_client_proto_rawDesc = "" +
 	"\x14FAILURE_KIND_INVALID\x10\x01\x12\x17\n" +
 	"\x13FAILURE_KIND_FAILED\x10\x02\x12\x1b\n" +
 	"\x17FAILURE_KIND_NOT_STORED\x10\x03\x12\x1c\n" +
-	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\xe7\a\n" +
+	"\x18FAILURE_KIND_UNAVAILABLE\x10\x042\xa2\b\n" +
 	"\aReprise\x122\n" +
 	"\x04Plan\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x124\n" +
 	"\x06Submit\x12\x16.reprise.v1.RunRequest\x1a\x12.reprise.v1.Report\x127\n" +
@@ -4839,6 +4941,7 @@ const file_client_proto_rawDesc = "" +
 	"\aRelease\x12\x1a.reprise.v1.ReleaseRequest\x1a\x13.reprise.v1.Nothing\x122\n" +
 	"\x05Greet\x12\x14.reprise.v1.Greeting\x1a\x13.reprise.v1.Welcome\x126\n" +
 	"\x05Check\x12\x18.reprise.v1.CheckRequest\x1a\x13.reprise.v1.Checked\x129\n" +
+	"\tRunErrand\x12\x12.reprise.v1.Errand\x1a\x18.reprise.v1.ErrandResult\x129\n" +
 	"\x05Calls\x12\x18.reprise.v1.CallsRequest\x1a\x16.reprise.v1.CallsReplyB'Z%github.com/reprise-flow/reprise/protob\x06proto3"
 
 var (
@@ -4854,155 +4957,159 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 53)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 55)
 var file_client_proto_goTypes = []any{
 	(Joins)(0),             // 0: reprise.v1.Joins
 	(RunState)(0),          // 1: reprise.v1.RunState
 	(StepState)(0),         // 2: reprise.v1.StepState
 	(FailureKind)(0),       // 3: reprise.v1.FailureKind
-	(*CheckRequest)(nil),   // 4: reprise.v1.CheckRequest
-	(*Observation)(nil),    // 5: reprise.v1.Observation
-	(*WrittenFile)(nil),    // 6: reprise.v1.WrittenFile
-	(*Checked)(nil),        // 7: reprise.v1.Checked
-	(*Nothing)(nil),        // 8: reprise.v1.Nothing
-	(*Member)(nil),         // 9: reprise.v1.Member
-	(*NodeList)(nil),       // 10: reprise.v1.NodeList
-	(*Greeting)(nil),       // 11: reprise.v1.Greeting
-	(*Welcome)(nil),        // 12: reprise.v1.Welcome
-	(*FollowRequest)(nil),  // 13: reprise.v1.FollowRequest
-	(*RunName)(nil),        // 14: reprise.v1.RunName
-	(*UpdateRequest)(nil),  // 15: reprise.v1.UpdateRequest
-	(*Updated)(nil),        // 16: reprise.v1.Updated
-	(*Update)(nil),         // 17: reprise.v1.Update
-	(*RunsRequest)(nil),    // 18: reprise.v1.RunsRequest
-	(*RunList)(nil),        // 19: reprise.v1.RunList
-	(*SavedList)(nil),      // 20: reprise.v1.SavedList
-	(*ResultChunk)(nil),    // 21: reprise.v1.ResultChunk
-	(*Document)(nil),       // 22: reprise.v1.Document
-	(*Attachment)(nil),     // 23: reprise.v1.Attachment
-	(*RunRequest)(nil),     // 24: reprise.v1.RunRequest
-	(*Report)(nil),         // 25: reprise.v1.Report
-	(*LogLine)(nil),        // 26: reprise.v1.LogLine
-	(*StepReport)(nil),     // 27: reprise.v1.StepReport
-	(*PortReport)(nil),     // 28: reprise.v1.PortReport
-	(*Column)(nil),         // 29: reprise.v1.Column
-	(*LinkReport)(nil),     // 30: reprise.v1.LinkReport
-	(*Level)(nil),          // 31: reprise.v1.Level
-	(*RegionReport)(nil),   // 32: reprise.v1.RegionReport
-	(*Failure)(nil),        // 33: reprise.v1.Failure
-	(*Problem)(nil),        // 34: reprise.v1.Problem
-	(*ReadRequest)(nil),    // 35: reprise.v1.ReadRequest
-	(*ResultInfo)(nil),     // 36: reprise.v1.ResultInfo
-	(*EvictRequest)(nil),   // 37: reprise.v1.EvictRequest
-	(*SavedResult)(nil),    // 38: reprise.v1.SavedResult
-	(*ReleaseRequest)(nil), // 39: reprise.v1.ReleaseRequest
-	(*TrimRequest)(nil),    // 40: reprise.v1.TrimRequest
-	(*Trimmed)(nil),        // 41: reprise.v1.Trimmed
-	(*Evicted)(nil),        // 42: reprise.v1.Evicted
-	(*CallsRequest)(nil),   // 43: reprise.v1.CallsRequest
-	(*CallsClaim)(nil),     // 44: reprise.v1.CallsClaim
-	(*CallsShare)(nil),     // 45: reprise.v1.CallsShare
-	(*CallsRecord)(nil),    // 46: reprise.v1.CallsRecord
-	(*CallsReply)(nil),     // 47: reprise.v1.CallsReply
-	(*CallsFile)(nil),      // 48: reprise.v1.CallsFile
-	(*CallsEntry)(nil),     // 49: reprise.v1.CallsEntry
-	(*Observed)(nil),       // 50: reprise.v1.Observed
-	(*Part)(nil),           // 51: reprise.v1.Part
-	(*Block)(nil),          // 52: reprise.v1.Block
-	nil,                    // 53: reprise.v1.Welcome.OperatorsEntry
-	nil,                    // 54: reprise.v1.UpdateRequest.SetEntry
-	nil,                    // 55: reprise.v1.RunRequest.SetEntry
-	nil,                    // 56: reprise.v1.Report.SetEntry
+	(*Errand)(nil),         // 4: reprise.v1.Errand
+	(*ErrandResult)(nil),   // 5: reprise.v1.ErrandResult
+	(*CheckRequest)(nil),   // 6: reprise.v1.CheckRequest
+	(*Observation)(nil),    // 7: reprise.v1.Observation
+	(*WrittenFile)(nil),    // 8: reprise.v1.WrittenFile
+	(*Checked)(nil),        // 9: reprise.v1.Checked
+	(*Nothing)(nil),        // 10: reprise.v1.Nothing
+	(*Member)(nil),         // 11: reprise.v1.Member
+	(*NodeList)(nil),       // 12: reprise.v1.NodeList
+	(*Greeting)(nil),       // 13: reprise.v1.Greeting
+	(*Welcome)(nil),        // 14: reprise.v1.Welcome
+	(*FollowRequest)(nil),  // 15: reprise.v1.FollowRequest
+	(*RunName)(nil),        // 16: reprise.v1.RunName
+	(*UpdateRequest)(nil),  // 17: reprise.v1.UpdateRequest
+	(*Updated)(nil),        // 18: reprise.v1.Updated
+	(*Update)(nil),         // 19: reprise.v1.Update
+	(*RunsRequest)(nil),    // 20: reprise.v1.RunsRequest
+	(*RunList)(nil),        // 21: reprise.v1.RunList
+	(*SavedList)(nil),      // 22: reprise.v1.SavedList
+	(*ResultChunk)(nil),    // 23: reprise.v1.ResultChunk
+	(*Document)(nil),       // 24: reprise.v1.Document
+	(*Attachment)(nil),     // 25: reprise.v1.Attachment
+	(*RunRequest)(nil),     // 26: reprise.v1.RunRequest
+	(*Report)(nil),         // 27: reprise.v1.Report
+	(*LogLine)(nil),        // 28: reprise.v1.LogLine
+	(*StepReport)(nil),     // 29: reprise.v1.StepReport
+	(*PortReport)(nil),     // 30: reprise.v1.PortReport
+	(*Column)(nil),         // 31: reprise.v1.Column
+	(*LinkReport)(nil),     // 32: reprise.v1.LinkReport
+	(*Level)(nil),          // 33: reprise.v1.Level
+	(*RegionReport)(nil),   // 34: reprise.v1.RegionReport
+	(*Failure)(nil),        // 35: reprise.v1.Failure
+	(*Problem)(nil),        // 36: reprise.v1.Problem
+	(*ReadRequest)(nil),    // 37: reprise.v1.ReadRequest
+	(*ResultInfo)(nil),     // 38: reprise.v1.ResultInfo
+	(*EvictRequest)(nil),   // 39: reprise.v1.EvictRequest
+	(*SavedResult)(nil),    // 40: reprise.v1.SavedResult
+	(*ReleaseRequest)(nil), // 41: reprise.v1.ReleaseRequest
+	(*TrimRequest)(nil),    // 42: reprise.v1.TrimRequest
+	(*Trimmed)(nil),        // 43: reprise.v1.Trimmed
+	(*Evicted)(nil),        // 44: reprise.v1.Evicted
+	(*CallsRequest)(nil),   // 45: reprise.v1.CallsRequest
+	(*CallsClaim)(nil),     // 46: reprise.v1.CallsClaim
+	(*CallsShare)(nil),     // 47: reprise.v1.CallsShare
+	(*CallsRecord)(nil),    // 48: reprise.v1.CallsRecord
+	(*CallsReply)(nil),     // 49: reprise.v1.CallsReply
+	(*CallsFile)(nil),      // 50: reprise.v1.CallsFile
+	(*CallsEntry)(nil),     // 51: reprise.v1.CallsEntry
+	(*Observed)(nil),       // 52: reprise.v1.Observed
+	(*Part)(nil),           // 53: reprise.v1.Part
+	(*Block)(nil),          // 54: reprise.v1.Block
+	nil,                    // 55: reprise.v1.Welcome.OperatorsEntry
+	nil,                    // 56: reprise.v1.UpdateRequest.SetEntry
+	nil,                    // 57: reprise.v1.RunRequest.SetEntry
+	nil,                    // 58: reprise.v1.Report.SetEntry
 }
 var file_client_proto_depIdxs = []int32{
-	5,  // 0: reprise.v1.CheckRequest.observations:type_name -> reprise.v1.Observation
-	6,  // 1: reprise.v1.CheckRequest.restored:type_name -> reprise.v1.WrittenFile
-	9,  // 2: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
-	9,  // 3: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
-	9,  // 4: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
-	53, // 5: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
-	22, // 6: reprise.v1.UpdateRequest.document:type_name -> reprise.v1.Document
-	54, // 7: reprise.v1.UpdateRequest.set:type_name -> reprise.v1.UpdateRequest.SetEntry
-	25, // 8: reprise.v1.Updated.report:type_name -> reprise.v1.Report
-	17, // 9: reprise.v1.Updated.update:type_name -> reprise.v1.Update
-	22, // 10: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
-	25, // 11: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
-	38, // 12: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
-	36, // 13: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
-	23, // 14: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
-	22, // 15: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
-	55, // 16: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
+	7,  // 0: reprise.v1.CheckRequest.observations:type_name -> reprise.v1.Observation
+	8,  // 1: reprise.v1.CheckRequest.restored:type_name -> reprise.v1.WrittenFile
+	11, // 2: reprise.v1.NodeList.nodes:type_name -> reprise.v1.Member
+	11, // 3: reprise.v1.Welcome.member:type_name -> reprise.v1.Member
+	11, // 4: reprise.v1.Welcome.members:type_name -> reprise.v1.Member
+	55, // 5: reprise.v1.Welcome.operators:type_name -> reprise.v1.Welcome.OperatorsEntry
+	24, // 6: reprise.v1.UpdateRequest.document:type_name -> reprise.v1.Document
+	56, // 7: reprise.v1.UpdateRequest.set:type_name -> reprise.v1.UpdateRequest.SetEntry
+	27, // 8: reprise.v1.Updated.report:type_name -> reprise.v1.Report
+	19, // 9: reprise.v1.Updated.update:type_name -> reprise.v1.Update
+	24, // 10: reprise.v1.RunsRequest.document:type_name -> reprise.v1.Document
+	27, // 11: reprise.v1.RunList.runs:type_name -> reprise.v1.Report
+	40, // 12: reprise.v1.SavedList.results:type_name -> reprise.v1.SavedResult
+	38, // 13: reprise.v1.ResultChunk.info:type_name -> reprise.v1.ResultInfo
+	25, // 14: reprise.v1.Document.attachments:type_name -> reprise.v1.Attachment
+	24, // 15: reprise.v1.RunRequest.document:type_name -> reprise.v1.Document
+	57, // 16: reprise.v1.RunRequest.set:type_name -> reprise.v1.RunRequest.SetEntry
 	0,  // 17: reprise.v1.RunRequest.joins:type_name -> reprise.v1.Joins
 	1,  // 18: reprise.v1.Report.state:type_name -> reprise.v1.RunState
-	27, // 19: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
-	30, // 20: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
-	31, // 21: reprise.v1.Report.levels:type_name -> reprise.v1.Level
-	33, // 22: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
-	9,  // 23: reprise.v1.Report.controller:type_name -> reprise.v1.Member
-	26, // 24: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
-	17, // 25: reprise.v1.Report.updates:type_name -> reprise.v1.Update
-	30, // 26: reprise.v1.Report.written_links:type_name -> reprise.v1.LinkReport
-	56, // 27: reprise.v1.Report.set:type_name -> reprise.v1.Report.SetEntry
-	28, // 28: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
+	29, // 19: reprise.v1.Report.steps:type_name -> reprise.v1.StepReport
+	32, // 20: reprise.v1.Report.links:type_name -> reprise.v1.LinkReport
+	33, // 21: reprise.v1.Report.levels:type_name -> reprise.v1.Level
+	35, // 22: reprise.v1.Report.failure:type_name -> reprise.v1.Failure
+	11, // 23: reprise.v1.Report.controller:type_name -> reprise.v1.Member
+	28, // 24: reprise.v1.Report.log:type_name -> reprise.v1.LogLine
+	19, // 25: reprise.v1.Report.updates:type_name -> reprise.v1.Update
+	32, // 26: reprise.v1.Report.written_links:type_name -> reprise.v1.LinkReport
+	58, // 27: reprise.v1.Report.set:type_name -> reprise.v1.Report.SetEntry
+	30, // 28: reprise.v1.StepReport.outputs:type_name -> reprise.v1.PortReport
 	2,  // 29: reprise.v1.StepReport.state:type_name -> reprise.v1.StepState
-	29, // 30: reprise.v1.PortReport.columns:type_name -> reprise.v1.Column
-	32, // 31: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
+	31, // 30: reprise.v1.PortReport.columns:type_name -> reprise.v1.Column
+	34, // 31: reprise.v1.Level.regions:type_name -> reprise.v1.RegionReport
 	3,  // 32: reprise.v1.Failure.kind:type_name -> reprise.v1.FailureKind
-	34, // 33: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
-	22, // 34: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
-	22, // 35: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
-	42, // 36: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
-	8,  // 37: reprise.v1.CallsRequest.open:type_name -> reprise.v1.Nothing
-	44, // 38: reprise.v1.CallsRequest.claim:type_name -> reprise.v1.CallsClaim
-	45, // 39: reprise.v1.CallsRequest.share:type_name -> reprise.v1.CallsShare
-	46, // 40: reprise.v1.CallsRequest.record:type_name -> reprise.v1.CallsRecord
-	49, // 41: reprise.v1.CallsRecord.entry:type_name -> reprise.v1.CallsEntry
-	50, // 42: reprise.v1.CallsReply.inherited:type_name -> reprise.v1.Observed
-	49, // 43: reprise.v1.CallsFile.entries:type_name -> reprise.v1.CallsEntry
-	50, // 44: reprise.v1.CallsEntry.seen:type_name -> reprise.v1.Observed
-	50, // 45: reprise.v1.CallsEntry.withdrawn:type_name -> reprise.v1.Observed
-	5,  // 46: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
-	6,  // 47: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
-	51, // 48: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
-	52, // 49: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
-	24, // 50: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
-	24, // 51: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
-	13, // 52: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
-	14, // 53: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
-	14, // 54: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
-	14, // 55: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
-	15, // 56: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
-	18, // 57: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
-	8,  // 58: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
-	35, // 59: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
-	24, // 60: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
-	37, // 61: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
-	22, // 62: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
-	40, // 63: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
-	39, // 64: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
-	11, // 65: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
-	4,  // 66: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
-	43, // 67: reprise.v1.Reprise.Calls:input_type -> reprise.v1.CallsRequest
-	25, // 68: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
-	25, // 69: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
-	25, // 70: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
-	8,  // 71: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
-	25, // 72: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
-	25, // 73: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
-	16, // 74: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
-	19, // 75: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
-	10, // 76: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
-	21, // 77: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
-	20, // 78: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
-	20, // 79: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
-	20, // 80: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
-	41, // 81: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
-	8,  // 82: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
-	12, // 83: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
-	7,  // 84: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
-	47, // 85: reprise.v1.Reprise.Calls:output_type -> reprise.v1.CallsReply
-	68, // [68:86] is the sub-list for method output_type
-	50, // [50:68] is the sub-list for method input_type
+	36, // 33: reprise.v1.Failure.problems:type_name -> reprise.v1.Problem
+	24, // 34: reprise.v1.ReadRequest.document:type_name -> reprise.v1.Document
+	24, // 35: reprise.v1.EvictRequest.document:type_name -> reprise.v1.Document
+	44, // 36: reprise.v1.Trimmed.evicted:type_name -> reprise.v1.Evicted
+	10, // 37: reprise.v1.CallsRequest.open:type_name -> reprise.v1.Nothing
+	46, // 38: reprise.v1.CallsRequest.claim:type_name -> reprise.v1.CallsClaim
+	47, // 39: reprise.v1.CallsRequest.share:type_name -> reprise.v1.CallsShare
+	48, // 40: reprise.v1.CallsRequest.record:type_name -> reprise.v1.CallsRecord
+	51, // 41: reprise.v1.CallsRecord.entry:type_name -> reprise.v1.CallsEntry
+	52, // 42: reprise.v1.CallsReply.inherited:type_name -> reprise.v1.Observed
+	51, // 43: reprise.v1.CallsFile.entries:type_name -> reprise.v1.CallsEntry
+	52, // 44: reprise.v1.CallsEntry.seen:type_name -> reprise.v1.Observed
+	52, // 45: reprise.v1.CallsEntry.withdrawn:type_name -> reprise.v1.Observed
+	7,  // 46: reprise.v1.Observed.observations:type_name -> reprise.v1.Observation
+	8,  // 47: reprise.v1.Observed.files:type_name -> reprise.v1.WrittenFile
+	53, // 48: reprise.v1.Observed.pack:type_name -> reprise.v1.Part
+	54, // 49: reprise.v1.Part.blocks:type_name -> reprise.v1.Block
+	26, // 50: reprise.v1.Reprise.Plan:input_type -> reprise.v1.RunRequest
+	26, // 51: reprise.v1.Reprise.Submit:input_type -> reprise.v1.RunRequest
+	15, // 52: reprise.v1.Reprise.Follow:input_type -> reprise.v1.FollowRequest
+	16, // 53: reprise.v1.Reprise.Cancel:input_type -> reprise.v1.RunName
+	16, // 54: reprise.v1.Reprise.Pause:input_type -> reprise.v1.RunName
+	16, // 55: reprise.v1.Reprise.Resume:input_type -> reprise.v1.RunName
+	17, // 56: reprise.v1.Reprise.Update:input_type -> reprise.v1.UpdateRequest
+	20, // 57: reprise.v1.Reprise.Runs:input_type -> reprise.v1.RunsRequest
+	10, // 58: reprise.v1.Reprise.Nodes:input_type -> reprise.v1.Nothing
+	37, // 59: reprise.v1.Reprise.Read:input_type -> reprise.v1.ReadRequest
+	26, // 60: reprise.v1.Reprise.Saved:input_type -> reprise.v1.RunRequest
+	39, // 61: reprise.v1.Reprise.Evict:input_type -> reprise.v1.EvictRequest
+	24, // 62: reprise.v1.Reprise.Verify:input_type -> reprise.v1.Document
+	42, // 63: reprise.v1.Reprise.Trim:input_type -> reprise.v1.TrimRequest
+	41, // 64: reprise.v1.Reprise.Release:input_type -> reprise.v1.ReleaseRequest
+	13, // 65: reprise.v1.Reprise.Greet:input_type -> reprise.v1.Greeting
+	6,  // 66: reprise.v1.Reprise.Check:input_type -> reprise.v1.CheckRequest
+	4,  // 67: reprise.v1.Reprise.RunErrand:input_type -> reprise.v1.Errand
+	45, // 68: reprise.v1.Reprise.Calls:input_type -> reprise.v1.CallsRequest
+	27, // 69: reprise.v1.Reprise.Plan:output_type -> reprise.v1.Report
+	27, // 70: reprise.v1.Reprise.Submit:output_type -> reprise.v1.Report
+	27, // 71: reprise.v1.Reprise.Follow:output_type -> reprise.v1.Report
+	10, // 72: reprise.v1.Reprise.Cancel:output_type -> reprise.v1.Nothing
+	27, // 73: reprise.v1.Reprise.Pause:output_type -> reprise.v1.Report
+	27, // 74: reprise.v1.Reprise.Resume:output_type -> reprise.v1.Report
+	18, // 75: reprise.v1.Reprise.Update:output_type -> reprise.v1.Updated
+	21, // 76: reprise.v1.Reprise.Runs:output_type -> reprise.v1.RunList
+	12, // 77: reprise.v1.Reprise.Nodes:output_type -> reprise.v1.NodeList
+	23, // 78: reprise.v1.Reprise.Read:output_type -> reprise.v1.ResultChunk
+	22, // 79: reprise.v1.Reprise.Saved:output_type -> reprise.v1.SavedList
+	22, // 80: reprise.v1.Reprise.Evict:output_type -> reprise.v1.SavedList
+	22, // 81: reprise.v1.Reprise.Verify:output_type -> reprise.v1.SavedList
+	43, // 82: reprise.v1.Reprise.Trim:output_type -> reprise.v1.Trimmed
+	10, // 83: reprise.v1.Reprise.Release:output_type -> reprise.v1.Nothing
+	14, // 84: reprise.v1.Reprise.Greet:output_type -> reprise.v1.Welcome
+	9,  // 85: reprise.v1.Reprise.Check:output_type -> reprise.v1.Checked
+	5,  // 86: reprise.v1.Reprise.RunErrand:output_type -> reprise.v1.ErrandResult
+	49, // 87: reprise.v1.Reprise.Calls:output_type -> reprise.v1.CallsReply
+	69, // [69:88] is the sub-list for method output_type
+	50, // [50:69] is the sub-list for method input_type
 	50, // [50:50] is the sub-list for extension type_name
 	50, // [50:50] is the sub-list for extension extendee
 	0,  // [0:50] is the sub-list for field type_name
@@ -5013,10 +5120,10 @@ func file_client_proto_init() {
 	if File_client_proto != nil {
 		return
 	}
-	file_client_proto_msgTypes[20].OneofWrappers = []any{}
-	file_client_proto_msgTypes[23].OneofWrappers = []any{}
-	file_client_proto_msgTypes[36].OneofWrappers = []any{}
-	file_client_proto_msgTypes[39].OneofWrappers = []any{
+	file_client_proto_msgTypes[22].OneofWrappers = []any{}
+	file_client_proto_msgTypes[25].OneofWrappers = []any{}
+	file_client_proto_msgTypes[38].OneofWrappers = []any{}
+	file_client_proto_msgTypes[41].OneofWrappers = []any{
 		(*CallsRequest_Open)(nil),
 		(*CallsRequest_Claim)(nil),
 		(*CallsRequest_Share)(nil),
@@ -5029,7 +5136,7 @@ func file_client_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   53,
+			NumMessages:   55,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -21,24 +21,25 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Reprise_Plan_FullMethodName    = "/reprise.v1.Reprise/Plan"
-	Reprise_Submit_FullMethodName  = "/reprise.v1.Reprise/Submit"
-	Reprise_Follow_FullMethodName  = "/reprise.v1.Reprise/Follow"
-	Reprise_Cancel_FullMethodName  = "/reprise.v1.Reprise/Cancel"
-	Reprise_Pause_FullMethodName   = "/reprise.v1.Reprise/Pause"
-	Reprise_Resume_FullMethodName  = "/reprise.v1.Reprise/Resume"
-	Reprise_Update_FullMethodName  = "/reprise.v1.Reprise/Update"
-	Reprise_Runs_FullMethodName    = "/reprise.v1.Reprise/Runs"
-	Reprise_Nodes_FullMethodName   = "/reprise.v1.Reprise/Nodes"
-	Reprise_Read_FullMethodName    = "/reprise.v1.Reprise/Read"
-	Reprise_Saved_FullMethodName   = "/reprise.v1.Reprise/Saved"
-	Reprise_Evict_FullMethodName   = "/reprise.v1.Reprise/Evict"
-	Reprise_Verify_FullMethodName  = "/reprise.v1.Reprise/Verify"
-	Reprise_Trim_FullMethodName    = "/reprise.v1.Reprise/Trim"
-	Reprise_Release_FullMethodName = "/reprise.v1.Reprise/Release"
-	Reprise_Greet_FullMethodName   = "/reprise.v1.Reprise/Greet"
-	Reprise_Check_FullMethodName   = "/reprise.v1.Reprise/Check"
-	Reprise_Calls_FullMethodName   = "/reprise.v1.Reprise/Calls"
+	Reprise_Plan_FullMethodName      = "/reprise.v1.Reprise/Plan"
+	Reprise_Submit_FullMethodName    = "/reprise.v1.Reprise/Submit"
+	Reprise_Follow_FullMethodName    = "/reprise.v1.Reprise/Follow"
+	Reprise_Cancel_FullMethodName    = "/reprise.v1.Reprise/Cancel"
+	Reprise_Pause_FullMethodName     = "/reprise.v1.Reprise/Pause"
+	Reprise_Resume_FullMethodName    = "/reprise.v1.Reprise/Resume"
+	Reprise_Update_FullMethodName    = "/reprise.v1.Reprise/Update"
+	Reprise_Runs_FullMethodName      = "/reprise.v1.Reprise/Runs"
+	Reprise_Nodes_FullMethodName     = "/reprise.v1.Reprise/Nodes"
+	Reprise_Read_FullMethodName      = "/reprise.v1.Reprise/Read"
+	Reprise_Saved_FullMethodName     = "/reprise.v1.Reprise/Saved"
+	Reprise_Evict_FullMethodName     = "/reprise.v1.Reprise/Evict"
+	Reprise_Verify_FullMethodName    = "/reprise.v1.Reprise/Verify"
+	Reprise_Trim_FullMethodName      = "/reprise.v1.Reprise/Trim"
+	Reprise_Release_FullMethodName   = "/reprise.v1.Reprise/Release"
+	Reprise_Greet_FullMethodName     = "/reprise.v1.Reprise/Greet"
+	Reprise_Check_FullMethodName     = "/reprise.v1.Reprise/Check"
+	Reprise_RunErrand_FullMethodName = "/reprise.v1.Reprise/RunErrand"
+	Reprise_Calls_FullMethodName     = "/reprise.v1.Reprise/Calls"
 )
 
 // RepriseClient is the client API for Reprise service.
@@ -73,6 +74,8 @@ type RepriseClient interface {
 	Greet(ctx context.Context, in *Greeting, opts ...grpc.CallOption) (*Welcome, error)
 	// Check tells another node whether what some code was seen to read is still the same on this one.
 	Check(ctx context.Context, in *CheckRequest, opts ...grpc.CallOption) (*Checked, error)
+	// RunErrand does a share of the reading that another node needs to plan a run.
+	RunErrand(ctx context.Context, in *Errand, opts ...grpc.CallOption) (*ErrandResult, error)
 	// Calls serves a step of one of this node's runs that calls users' code on another.
 	Calls(ctx context.Context, in *CallsRequest, opts ...grpc.CallOption) (*CallsReply, error)
 }
@@ -264,6 +267,16 @@ func (c *repriseClient) Check(ctx context.Context, in *CheckRequest, opts ...grp
 	return out, nil
 }
 
+func (c *repriseClient) RunErrand(ctx context.Context, in *Errand, opts ...grpc.CallOption) (*ErrandResult, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ErrandResult)
+	err := c.cc.Invoke(ctx, Reprise_RunErrand_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *repriseClient) Calls(ctx context.Context, in *CallsRequest, opts ...grpc.CallOption) (*CallsReply, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CallsReply)
@@ -306,6 +319,8 @@ type RepriseServer interface {
 	Greet(context.Context, *Greeting) (*Welcome, error)
 	// Check tells another node whether what some code was seen to read is still the same on this one.
 	Check(context.Context, *CheckRequest) (*Checked, error)
+	// RunErrand does a share of the reading that another node needs to plan a run.
+	RunErrand(context.Context, *Errand) (*ErrandResult, error)
 	// Calls serves a step of one of this node's runs that calls users' code on another.
 	Calls(context.Context, *CallsRequest) (*CallsReply, error)
 	mustEmbedUnimplementedRepriseServer()
@@ -368,6 +383,9 @@ func (UnimplementedRepriseServer) Greet(context.Context, *Greeting) (*Welcome, e
 }
 func (UnimplementedRepriseServer) Check(context.Context, *CheckRequest) (*Checked, error) {
 	return nil, status.Error(codes.Unimplemented, "method Check not implemented")
+}
+func (UnimplementedRepriseServer) RunErrand(context.Context, *Errand) (*ErrandResult, error) {
+	return nil, status.Error(codes.Unimplemented, "method RunErrand not implemented")
 }
 func (UnimplementedRepriseServer) Calls(context.Context, *CallsRequest) (*CallsReply, error) {
 	return nil, status.Error(codes.Unimplemented, "method Calls not implemented")
@@ -692,6 +710,24 @@ func _Reprise_Check_Handler(srv interface{}, ctx context.Context, dec func(inter
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Reprise_RunErrand_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Errand)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RepriseServer).RunErrand(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Reprise_RunErrand_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RepriseServer).RunErrand(ctx, req.(*Errand))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Reprise_Calls_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CallsRequest)
 	if err := dec(in); err != nil {
@@ -780,6 +816,10 @@ var Reprise_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Check",
 			Handler:    _Reprise_Check_Handler,
+		},
+		{
+			MethodName: "RunErrand",
+			Handler:    _Reprise_RunErrand_Handler,
 		},
 		{
 			MethodName: "Calls",

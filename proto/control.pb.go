@@ -826,12 +826,17 @@ func (x *Hints) GetTableByInput() bool {
 
 // SourceFile is one of the files that a pattern names.
 type SourceFile struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Pattern       []byte                 `protobuf:"bytes,1,opt,name=pattern,proto3" json:"pattern,omitempty"`
-	Path          []byte                 `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
-	Name          []byte                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	Size          int64                  `protobuf:"varint,4,opt,name=size,proto3" json:"size,omitempty"`
-	Hash          string                 `protobuf:"bytes,5,opt,name=hash,proto3" json:"hash,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Pattern []byte                 `protobuf:"bytes,1,opt,name=pattern,proto3" json:"pattern,omitempty"`
+	Path    []byte                 `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
+	Name    []byte                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Size    int64                  `protobuf:"varint,4,opt,name=size,proto3" json:"size,omitempty"`
+	Hash    string                 `protobuf:"bytes,5,opt,name=hash,proto3" json:"hash,omitempty"`
+	// The same number on another node shows that it sees the very same file. Zero if that cannot be told.
+	Identity uint64 `protobuf:"fixed64,6,opt,name=identity,proto3" json:"identity,omitempty"`
+	// The file cannot change and keep its identity. If it can, the sums of its blocks check what was read.
+	Settled       bool   `protobuf:"varint,7,opt,name=settled,proto3" json:"settled,omitempty"`
+	Sums          []byte `protobuf:"bytes,8,opt,name=sums,proto3" json:"sums,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -899,6 +904,27 @@ func (x *SourceFile) GetHash() string {
 		return x.Hash
 	}
 	return ""
+}
+
+func (x *SourceFile) GetIdentity() uint64 {
+	if x != nil {
+		return x.Identity
+	}
+	return 0
+}
+
+func (x *SourceFile) GetSettled() bool {
+	if x != nil {
+		return x.Settled
+	}
+	return false
+}
+
+func (x *SourceFile) GetSums() []byte {
+	if x != nil {
+		return x.Sums
+	}
+	return nil
 }
 
 // Fact is something that a reader worked out from a file's content.
@@ -3124,14 +3150,17 @@ const file_control_proto_rawDesc = "" +
 	"\n" +
 	"use_ranges\x18\x06 \x01(\bR\tuseRanges\x12&\n" +
 	"\x0ftable_is_stored\x18\a \x01(\bR\rtableIsStored\x12$\n" +
-	"\x0etable_by_input\x18\b \x01(\bR\ftableByInput\"v\n" +
+	"\x0etable_by_input\x18\b \x01(\bR\ftableByInput\"\xc0\x01\n" +
 	"\n" +
 	"SourceFile\x12\x18\n" +
 	"\apattern\x18\x01 \x01(\fR\apattern\x12\x12\n" +
 	"\x04path\x18\x02 \x01(\fR\x04path\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\fR\x04name\x12\x12\n" +
 	"\x04size\x18\x04 \x01(\x03R\x04size\x12\x12\n" +
-	"\x04hash\x18\x05 \x01(\tR\x04hash\".\n" +
+	"\x04hash\x18\x05 \x01(\tR\x04hash\x12\x1a\n" +
+	"\bidentity\x18\x06 \x01(\x06R\bidentity\x12\x18\n" +
+	"\asettled\x18\a \x01(\bR\asettled\x12\x12\n" +
+	"\x04sums\x18\b \x01(\fR\x04sums\".\n" +
 	"\x04Fact\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value\"5\n" +

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 )
@@ -32,18 +31,12 @@ type adopted struct {
 func (f *fragment) adoptSources(s *stage) error {
 	files := s.filesRead()
 	if f.order.Job != nil {
-		for i, file := range files {
-			var err error
-			if files[i], err = source.Fingerprint(f.context, file.Path, file.Path, f.Hashes); err != nil {
-				return err
-			}
-			if files[i].Hash != file.Hash {
-				return fmt.Errorf("source %s is another file here than on the controller's node, or it %w", file.Path, source.ErrChanged)
-			}
+		if err := source.Adopt(f.context, files, f.Hashes); err != nil {
+			return err
 		}
 	}
 	verify := source.File.Verify
-	if f.order.Job == nil && len(s.step.Slices) > 0 { // Such a reader opens these very Files.
+	if len(s.step.Slices) > 0 { // Such a reader opens these very Files.
 		verify = source.File.VerifyRead
 	}
 	s.sources.Store(&adopted{list: files, verify: verify})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/reprise-flow/reprise/internal/exec/spill"
+	"github.com/reprise-flow/reprise/internal/files/errand"
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/loop"
@@ -41,6 +42,8 @@ type Options struct {
 	Rewrites []plan.Rewrite
 	// Node names the node that looks for the sources, if that is not the user's own process.
 	Node string
+	// Others are the cluster's other nodes, which share the work of hashing and surveying the sources.
+	Others []errand.Node
 
 	// remote says that another node has compiled the workflow, and this one only runs workers.
 	remote bool

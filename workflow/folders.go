@@ -59,6 +59,7 @@ func (c *compiler) hash(ctx context.Context, d *declared, pattern string, places
 	for n, i := range places {
 		table.Names[n] = found[i].Name
 	}
+	table.Others = c.options.Others
 	hashed, err := table.Fingerprint(ctx, c.options.Memory)
 	if err != nil {
 		return nil, err

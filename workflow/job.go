@@ -17,7 +17,7 @@ import (
 )
 
 // CompileJob compiles the plan that another node made. It looks at no source, so the plan's files have yet to be
-// fingerprinted on this node before they are read.
+// adopted on this node before they are read.
 func CompileJob(ctx context.Context, job *pb.Job, registry *ops.Registry) (*plan.Plan, error) {
 	shipped := &facts{known: map[string][]byte{}}
 	for _, fact := range job.Facts {
@@ -45,7 +45,8 @@ func (o Options) repeating(job *pb.Job) Options {
 	o.learned = learnedIn(job)
 	o.files = map[string][]source.File{}
 	for _, f := range job.Files {
-		o.files[string(f.Pattern)] = append(o.files[string(f.Pattern)], source.File{Path: string(f.Path), Name: string(f.Name), Size: f.Size, Hash: f.Hash})
+		shipped := source.Shipped{Path: string(f.Path), Name: string(f.Name), Size: f.Size, Hash: f.Hash, Identity: f.Identity, Settled: f.Settled, Sums: f.Sums}
+		o.files[string(f.Pattern)] = append(o.files[string(f.Pattern)], shipped.File())
 	}
 	return o
 }
@@ -55,8 +56,11 @@ func (c *compiler) job() *pb.Job {
 	job.Order = c.options.order
 	addLearned(job, c.options.learned)
 	for pattern, files := range c.found {
-		for _, f := range files {
-			job.Files = append(job.Files, &pb.SourceFile{Pattern: []byte(pattern), Path: []byte(f.Path), Name: []byte(f.Name), Size: f.Size, Hash: f.Hash})
+		for f := range source.Ship(files) {
+			job.Files = append(job.Files, &pb.SourceFile{
+				Pattern: []byte(pattern), Path: []byte(f.Path), Name: []byte(f.Name), Size: f.Size, Hash: f.Hash,
+				Identity: f.Identity, Settled: f.Settled, Sums: f.Sums,
+			})
 		}
 	}
 	for key, value := range c.facts.known {

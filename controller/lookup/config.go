@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
+	"github.com/reprise-flow/reprise/internal/files/errand"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
@@ -20,6 +21,8 @@ type Cluster interface {
 	Members() []*pb.Member
 	// Check asks another member whether some observations hold there.
 	Check(ctx context.Context, m *pb.Member, request *pb.CheckRequest) (*pb.Checked, error)
+	// Others returns a way to give errands to each member but Self.
+	Others() []errand.Node
 	// Operators asks another member for the identity of each of its operator types.
 	Operators(ctx context.Context, m *pb.Member) (map[string]string, error)
 }
@@ -43,6 +46,7 @@ func (c Config) CompileOptions() workflow.Options {
 	options := workflow.Options{Registry: c.Registry, Memory: c.Catalog, Rewrites: c.Rewrites}
 	if self := c.Cluster.Self(); self.Address != "" {
 		options.Node = self.Name
+		options.Others = c.Cluster.Others()
 	}
 	return options
 }

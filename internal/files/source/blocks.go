@@ -25,6 +25,9 @@ const (
 	sumSize   = 16
 )
 
+// HashedBytes counts the bytes of files that this process has hashed.
+var HashedBytes atomic.Int64
+
 var spareBlocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
 
 // blockSums holds the sums of a file's first blocks, one after another.
@@ -54,7 +57,12 @@ func (f File) readBlock(file io.ReaderAt, block int64, into *[blockSize]byte) ([
 
 // sumBlocks returns the sums of the file's blocks, on all cores. Unless wanted is nil, those that it does not want are zero.
 func (f File) sumBlocks(ctx context.Context, file io.ReaderAt, wanted func(block int64) bool) (blockSums, error) {
-	blocks := blocksIn(f.Size)
+	return f.sumRange(ctx, file, 0, blocksIn(f.Size), wanted)
+}
+
+// sumRange is sumBlocks for the blocks from first up to end.
+func (f File) sumRange(ctx context.Context, file io.ReaderAt, first, end int64, wanted func(block int64) bool) (blockSums, error) {
+	blocks := end - first
 	sums := make(blockSums, sumSize*blocks)
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
@@ -62,14 +70,15 @@ func (f File) sumBlocks(ctx context.Context, file io.ReaderAt, wanted func(block
 		buffer := spareBlocks.Get().(*[blockSize]byte)
 		defer spareBlocks.Put(buffer)
 		for i := next.Add(1) - 1; i < blocks && ctx.Err() == nil; i = next.Add(1) - 1 {
-			if wanted != nil && !wanted(i) {
+			if wanted != nil && !wanted(first+i) {
 				continue
 			}
-			data, err := f.readBlock(file, i, buffer)
+			data, err := f.readBlock(file, first+i, buffer)
 			if err != nil {
 				return err
 			}
 			copy(sums.of(i), sumOf(data))
+			HashedBytes.Add(int64(len(data)))
 		}
 		return ctx.Err()
 	}
@@ -85,7 +94,7 @@ func (f File) hash(ctx context.Context, file io.ReaderAt) (string, error) {
 	return sums.hash(), err
 }
 
-// hashed is what is kept of a local file that this process has hashed.
+// hashed is what is kept of a local file that has been hashed for this run.
 type hashed struct {
 	sums blockSums
 	// read marks the blocks that a Handle has been asked for since.

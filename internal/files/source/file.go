@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"time"
 
@@ -36,15 +37,27 @@ type File struct {
 	version string
 	// hashed is nil unless the file is local or a download, and its hash was not recalled.
 	hashed *hashed
+	// origin is nil unless the file was shipped.
+	origin *Shipped
 }
 
 // JustHashed reports whether the file was read for its fingerprint, as one is that has been written, touched or renamed.
-func (f File) JustHashed() bool { return f.hashed != nil }
+func (f File) JustHashed() bool { return f.hashed != nil && f.origin == nil }
 
 // stamp is what the file system says of a file without reading it.
 type stamp struct {
 	size, modified, changed int64
 	inode                   uint64
+	// device is no part of a mark, since it may differ between machines and between their starts.
+	device uint64
+}
+
+// appendMark spells the stamp.
+func (s stamp) appendMark(mark []byte) []byte {
+	for _, n := range [...]int64{s.size, s.modified, s.changed} {
+		mark = append(strconv.AppendInt(mark, n, 10), ' ')
+	}
+	return append(strconv.AppendUint(mark, s.inode, 10), ' ')
 }
 
 // stampOf returns the stamp of a single file.
@@ -77,23 +90,22 @@ func lookAtFile(path, name string, began time.Time, known *devices) look {
 	f := File{Path: path, Name: name, Size: s.size, stamp: s}
 	f.settled = s.changed != 0 && began.Sub(time.Unix(0, s.changed)) > settleTime &&
 		began.Sub(time.Unix(0, s.modified)).Abs() > settleTime
-	mark := make([]byte, 0, 96)
-	for _, n := range [...]int64{s.size, s.modified, s.changed} {
-		mark = append(strconv.AppendInt(mark, n, 10), ' ')
-	}
-	return look{File: f, mark: string(append(strconv.AppendUint(mark, s.inode, 10), ' '))}
+	return look{File: f, mark: string(s.appendMark(make([]byte, 0, 96)))}
 }
 
-// hashContent reads a local file for its hash.
-func (l *look) hashContent(ctx context.Context) error {
-	file, err := openFile(l.Path)
-	if err != nil {
-		return cannotRead(l.Name, err)
+// hashContent reads a local file for its hash, unless the cluster has done so.
+func (l *look) hashContent(ctx context.Context) (err error) {
+	sums := l.shared
+	if sums == nil {
+		var file *os.File
+		if file, err = openFile(l.Path); err != nil {
+			return cannotRead(l.Name, err)
+		}
+		defer file.Close()
+		l.settled = l.settled && flush(file)
+		sums, err = l.sumBlocks(ctx, file, nil)
 	}
-	defer file.Close()
-	l.settled = l.settled && flush(file)
 	l.lasts = l.settled
-	sums, err := l.sumBlocks(ctx, file, nil)
 	if changed := l.checkStamp(); changed != nil {
 		return changed
 	}
@@ -140,7 +152,9 @@ func (f File) verify(ctx context.Context, onlyRead bool) error {
 
 // checkStamp compares only the size if the file has no stamp.
 func (f File) checkStamp() error {
-	if s, err := stampOf(f.Path); err != nil || s.size != f.Size || f.stamp != (stamp{}) && s != f.stamp {
+	s, err := stampOf(f.Path)
+	s.device = f.stamp.device // A network file system that is mounted again gets another.
+	if err != nil || s.size != f.Size || f.stamp != (stamp{}) && s != f.stamp {
 		return f.changed()
 	}
 	return nil

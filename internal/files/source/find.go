@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/reprise-flow/reprise/internal/files/errand"
 	"github.com/reprise-flow/reprise/internal/files/s3"
 	"github.com/reprise-flow/reprise/internal/format/filetype"
 	"github.com/reprise-flow/reprise/internal/lazy"
@@ -38,6 +39,8 @@ type Found struct {
 	Names []string
 	// Warning is "", or says which files were passed over although they may hold rows.
 	Warning string
+	// Others, which the caller may set, are the nodes that share the work of Fingerprint.
+	Others []errand.Node
 
 	dir, pattern string
 	listed       listing

@@ -42,7 +42,7 @@ func (d *devices) stampOf(path string) (stamp, error) {
 			return stamp{}, err
 		}
 	}
-	return stamp{size: s.Size, modified: s.Mtim.Nano(), changed: s.Ctim.Nano(), inode: s.Ino}, nil
+	return stamp{size: s.Size, modified: s.Mtim.Nano(), changed: s.Ctim.Nano(), inode: s.Ino, device: uint64(s.Dev)}, nil //nolint:unconvert // its type differs between systems
 }
 
 // openFile is os.Open without the five system calls by which that finds out that a regular file cannot be polled.

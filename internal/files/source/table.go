@@ -26,33 +26,36 @@ func (t Found) fingerprint(ctx context.Context, memory Memory, began time.Time) 
 	bundled := <-recalled
 
 	files := make([]File, len(looks))
-	var lacking []int
+	var lacking []*look
+	var places []int
 	var keys []string
 	for i, l := range looks {
 		if known := bundled[l.Name]; known != nil && l.take(*known) {
 			files[i] = l.File
 		} else {
-			lacking = append(lacking, i)
+			lacking = append(lacking, l)
+			places = append(places, i)
 			keys = append(keys, fingerprintKey+l.Path)
 		}
 	}
+	shareHashing(ctx, t.Others, memory, lacking, keys)
 	atOnce := filesAtOnce
 	if s3.IsURL(t.pattern) {
 		atOnce = objectsAtOnce
 	}
 	failures := make([]error, len(lacking))
 	each(ctx, memory, keys, len(lacking), atOnce, func(n int, memory Memory) bool {
-		l := looks[lacking[n]]
+		l := lacking[n]
 		failures[n] = l.complete(ctx, memory)
-		files[lacking[n]] = l.File
+		files[places[n]] = l.File
 		return failures[n] == nil
 	})
 	if err := cmp.Or(ctx.Err(), cmp.Or(failures...)); err != nil {
 		return nil, err
 	}
 	lacked := 0
-	for _, i := range lacking {
-		if looks[i].lasts {
+	for _, l := range lacking {
+		if l.lasts {
 			lacked++
 		}
 	}
@@ -97,6 +100,8 @@ type look struct {
 	lasts bool
 	// listed is what a listing said of an object.
 	listed s3.Entry
+	// shared has the sums of the file's blocks, if several nodes have made them.
+	shared blockSums
 	err    error
 }
 

@@ -51,6 +51,11 @@ func (r *Remote) Check(ctx context.Context, in *pb.CheckRequest) (*pb.Checked, e
 	return call(ctx, r, r.stub.Check, in)
 }
 
+// RunErrand has the node do a share of the reading for a plan.
+func (r *Remote) RunErrand(ctx context.Context, in *pb.Errand) (*pb.ErrandResult, error) {
+	return call(ctx, r, r.stub.RunErrand, in)
+}
+
 // Calls asks the desk of one of the node's runs.
 func (r *Remote) Calls(ctx context.Context, in *pb.CallsRequest) (*pb.CallsReply, error) {
 	return call(ctx, r, r.stub.Calls, in)
