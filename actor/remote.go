@@ -55,6 +55,8 @@ func (s *System) Connect(self *pb.Member, keys *transport.Keys, control net.List
 		config := remote.Configure(inner.IP.String(), inner.Port,
 			remote.WithAdvertisedHost(addressOf(self)), remote.WithEndpointWriterBatchSize(controlBatch),
 			remote.WithServerOptions(server...), remote.WithDialOptions(dial...))
+		// The queue grows as it must. By default it takes 16 MB for each peer, which every collection would scan.
+		config.EndpointWriterQueueSize = 64
 		config.MaxRetryCount = 1 // senders repeat what matters
 		if err = s.startRemote(config); err == nil {
 			go relay(control, inner.String())

@@ -48,6 +48,7 @@ func (n *Node) listen() (err error) {
 	m.exchange = worker.NewExchange(m.keys)
 	n.onClose(m.port.Close)
 	n.onClose(m.closeRemotes)
+	n.onClose(m.exchange.Close)
 
 	n.self.Address = cmp.Or(c.Advertise, m.port.Addr().String())
 	host, port, err := net.SplitHostPort(n.self.Address)

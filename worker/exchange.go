@@ -18,11 +18,11 @@ import (
 )
 
 // Exchange is a node's Arrow Flight service. In each attempt at a region, every fragment has one DoPut stream to each
-// of the others, on a connection of its own. The stream carries the fragment's batches and their ends, and its credit
+// of the others, on a connection that carries no other meanwhile. The stream carries the fragment's batches and their ends, and its credit
 // for the batches that it receives. Credit bounds what can arrive, so the receiving side never has to block.
 type Exchange struct {
 	flight.BaseFlightServer
-	keys *transport.Keys
+	connections connections
 	// Sent counts the bytes of batches that this node has sent to others.
 	Sent atomic.Int64
 
@@ -34,8 +34,13 @@ type Exchange struct {
 
 // NewExchange returns an exchange with no streams.
 func NewExchange(keys *transport.Keys) *Exchange {
-	return &Exchange{keys: keys, fragments: map[attemptID]*fragment{}, changed: make(chan struct{})}
+	return &Exchange{
+		connections: connections{keys: keys, spare: map[string][]spareConnection{}}, fragments: map[attemptID]*fragment{}, changed: make(chan struct{}),
+	}
 }
+
+// Close closes the connections that are kept for later streams.
+func (e *Exchange) Close() { e.connections.close() }
 
 // open lets streams reach a fragment, until its context ends.
 func (e *Exchange) open(f *fragment) {

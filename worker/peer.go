@@ -8,10 +8,10 @@ import (
 	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow/flight"
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/reprise-flow/reprise/internal/exec/wire"
-	"github.com/reprise-flow/reprise/internal/net/transport"
 	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 )
@@ -53,11 +53,19 @@ func (p *peer) take() []any {
 
 // run sends what is posted, and returns nil once the other side has taken all of it.
 func (p *peer) run(ctx context.Context, e *Exchange) error {
-	conn, err := e.keys.Connect(p.member.Address, transport.Data)
+	conn, err := e.connections.take(p.member)
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
+	if err := p.send(ctx, conn, e); err != nil {
+		_ = conn.Close()
+		return err
+	}
+	e.connections.giveBack(p.member, conn)
+	return nil
+}
+
+func (p *peer) send(ctx context.Context, conn *grpc.ClientConn, e *Exchange) error {
 	stream, err := flight.NewClientFromConn(conn, nil).DoPut(ctx)
 	if err != nil {
 		return err

@@ -1,9 +1,15 @@
 package hashtable
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
-// Bloom is a Bloom filter of hashes, which sets three bits of one word for each. An empty one has every hash.
+// Bloom is a Bloom filter of hashes, which sets three bits of one word for each.
 type Bloom []uint64
+
+// FullBloom returns a filter that has every hash.
+func FullBloom() Bloom { return Bloom{math.MaxUint64} }
 
 // bloomBits is the bits for each hash, at which about one other hash in fifty passes.
 const bloomBits = 12
@@ -26,9 +32,6 @@ func (b Bloom) Add(hashes []uint64) {
 
 // Has reports whether a hash may have been added.
 func (b Bloom) Has(hash uint64) bool {
-	if len(b) == 0 {
-		return true
-	}
 	word, mask := b.place(hash)
 	return b[word]&mask == mask
 }

@@ -77,7 +77,7 @@ func (p *probe) sendFilter(t *table) error {
 	if p.unmatchedLeft {
 		return nil
 	}
-	var filter hashtable.Bloom
+	filter := hashtable.FullBloom()
 	if t != nil {
 		filter = hashtable.NewBloom(t.rows.Rows)
 		if err := p.eachHashed(t, func(_ int, hashes []uint64) { filter.Add(hashes) }); err != nil {
@@ -106,12 +106,30 @@ func (s *shuffle) runtimeFilter(cols []*vec.Vector, n int, scratch []int32) []in
 	}
 	hasher := hashers.Get().(*vec.Hasher)
 	defer hashers.Put(hasher)
-	filters, rows, kept := *s.filters.Load(), vec.Resize(scratch, n), 0
-	for row, hash := range hasher.Hash(keys, n) {
+	rows, kept := s.nodesOf(hasher.Hash(keys, n), *s.filters.Load(), scratch), 0
+	for row, node := range rows {
 		rows[kept] = int32(row)
-		kept += vec.Bit(filters[s.peers.NodeOf(hash)].Has(hash))
+		kept += vec.Bit(node != nowhere)
 	}
 	return rows[:kept]
+}
+
+// nowhere is the node of a row that has no match.
+const nowhere = -1
+
+// nodesOf returns the node of each hash, or nowhere if there are filters and that node's turns it away. It reuses scratch.
+// The loops have no branch and no store that depends on a filter, so that their cache misses overlap.
+func (s *shuffle) nodesOf(hashes []uint64, filters []hashtable.Bloom, scratch []int32) []int32 {
+	nodes := vec.Resize(scratch, len(hashes))
+	for row, hash := range hashes {
+		nodes[row] = int32(s.peers.NodeOf(hash))
+	}
+	if filters != nil {
+		for row, hash := range hashes {
+			nodes[row] |= int32(vec.Bit(filters[nodes[row]].Has(hash))) - 1
+		}
+	}
+	return nodes
 }
 
 // A dealer tests one batch in so many against the filters, once most rows of one have passed them.
@@ -123,6 +141,7 @@ type dealer struct {
 	isLeft bool
 	keys   []key
 	hasher vec.Hasher
+	nodes  []int32
 	// anywhere is the node for rows that may go to any.
 	anywhere int
 	counts   keyCounts
@@ -159,22 +178,21 @@ func (d *dealer) deal(b *vec.Batch, byNode [][]int32) {
 		filters, copied = d.dueFilters(), d.heavy.copiedHashes()
 		d.noteHeavy(hashes)
 	}
-	nullable := slices.DeleteFunc(keys, func(v *vec.Vector) bool { return v.Nulls == nil })
-	dropped := 0
-	for row, hash := range hashes {
-		node := d.peers.NodeOf(hash)
-		if filters != nil && !filters[node].Has(hash) {
-			dropped++
-			continue
-		}
-		// A row with a null key matches nothing, wherever it is.
-		for _, key := range nullable {
-			if key.Nulls[row] {
-				node = d.anywhere
+	d.nodes = d.nodesOf(hashes, filters, d.nodes)
+	for _, key := range keys {
+		for row, null := range key.Nulls { // such a row matches nothing, wherever it is
+			if null && d.nodes[row] != nowhere {
+				d.nodes[row] = int32(d.anywhere)
 			}
 		}
-		if copied != nil && slices.Contains(copied, hash) {
-			node = d.anywhere
+	}
+	dropped := 0
+	for row, node := range d.nodes {
+		if node == nowhere {
+			dropped++
+			continue
+		} else if copied != nil && slices.Contains(copied, hashes[row]) {
+			node = int32(d.anywhere)
 		}
 		byNode[node] = append(byNode[node], int32(row))
 	}
