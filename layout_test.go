@@ -39,6 +39,7 @@ var barred = map[string][]string{
 	"controller/blueprint": {"actor", "storage", "os", "context", "sync"},
 	"controller/machine":   {"actor", "storage", "os", "context", "sync", "math/rand/v2"},
 	"controller/delivery":  {"actor", "storage", "os", "context", "sync", "math/rand/v2"},
+	"worker/outbox":        {"actor", "storage", "os", "context", "sync", "math/rand/v2"},
 	"internal/ui":          {"actor", "storage", "controller", "worker", "region"},
 	"cli":                  {"actor", "storage", "controller", "worker", "region"},
 }

@@ -39,6 +39,8 @@ type Membership struct {
 
 	mutex sync.Mutex
 	byID  map[string]*pb.Member
+	// sorted is what Members returns, or nil if byID has changed since its last call.
+	sorted []*pb.Member
 	// anchors are the addresses that the node keeps trying to join while no member has them: the seed, and those of
 	// nodes that have hosted controllers. That mends a cluster after a partition, or after its first node was started
 	// again. Each maps to the time when it last had a member.
@@ -152,10 +154,13 @@ func (m *Membership) Catalog() string {
 func (m *Membership) Self() *pb.Member { return m.self }
 
 // Members returns the live members, oldest first. If a node was restarted at the same address, only its last start
-// counts.
+// counts. Callers share the list, since a controller asks for it at each event, and must not change it.
 func (m *Membership) Members() []*pb.Member {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
+	if m.sorted != nil {
+		return m.sorted
+	}
 	latest := map[string]*pb.Member{}
 	for _, member := range m.byID {
 		if member.StartedUnixNanos >= latest[member.Address].GetStartedUnixNanos() {
@@ -163,9 +168,10 @@ func (m *Membership) Members() []*pb.Member {
 		}
 	}
 	latest[m.self.Address] = m.self
-	return slices.SortedFunc(maps.Values(latest), func(a, b *pb.Member) int {
+	m.sorted = slices.Clip(slices.SortedFunc(maps.Values(latest), func(a, b *pb.Member) int {
 		return cmp.Or(cmp.Compare(a.StartedUnixNanos, b.StartedUnixNanos), cmp.Compare(a.Id, b.Id))
-	})
+	}))
+	return m.sorted
 }
 
 // Leave tells the others, if they can be reached in time, and stops.
@@ -203,6 +209,7 @@ func (d delegate) NotifyJoin(n *memberlist.Node) {
 	member := memberOf(n)
 	d.mutex.Lock()
 	d.byID[n.Name] = member
+	d.sorted = nil
 	if member.Controls {
 		d.anchors[member.Address] = time.Now()
 		d.catalog = member.CatalogId
@@ -214,6 +221,7 @@ func (d delegate) NotifyJoin(n *memberlist.Node) {
 func (d delegate) NotifyLeave(n *memberlist.Node) {
 	d.mutex.Lock()
 	delete(d.byID, n.Name)
+	d.sorted = nil
 	d.mutex.Unlock()
 	d.onChange(memberOf(n), false)
 }

@@ -182,7 +182,7 @@ func TestExitCodes(t *testing.T) {
 		"run bad.yaml": `bad.yaml:2: operator a: unknown operator type "rnage"`, "plan bad.yaml --json": `"line": 2`,
 		"run none.yaml": "cannot read the workflow none.yaml", "run": "FILE is missing", "run f.yaml more": `unexpected argument "more"`,
 		"rnu": "Did you mean", "cache lst": "unknown command", "run f.yaml --wrokers 2": "unknown flag",
-		"run f.yaml --workers 0": "at least 1", "run f.yaml --workers 9999": "from 1 to 256", "run f.yaml --set a": "NAME=VALUE",
+		"run f.yaml --workers 0": "at least 1", "run f.yaml --workers 9999": "from 1 to 1024", "run f.yaml --set a": "NAME=VALUE",
 		"run f.yaml --set a=1": `unknown parameter "a"`, "run f.yaml --until n": `did you mean`, "run f.yaml --force n": "--force",
 		"run f.yaml --force m --until a": "leaves that operator out",
 		"run f.yaml --detach":            "\n  reprise node\n", "cancel 1": "needs a node", "nodes": "needs a node", "status 1": "no run",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/internal/exec/spill"
@@ -24,10 +25,14 @@ type fragment struct {
 	order   *pb.StartRegion
 
 	// These are set before any worker starts, and only read afterwards.
-	self     *actor.PID
-	plan     *plan.Plan
-	stages   []*stage
-	channels []channel
+	self   *actor.PID
+	plan   *plan.Plan
+	stages []*stage
+	// channels holds those with an end on this node, by id. ids counts the ids that have been set aside for links.
+	channels map[int32]channel
+	ids      int32
+	// slowdown multiplies the time between a worker's reports of progress.
+	slowdown time.Duration
 	// peers has an element for each of the order's members, and nil for this one.
 	peers   []*peer
 	context context.Context

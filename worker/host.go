@@ -16,14 +16,8 @@ import (
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/storage/warehouse"
+	"github.com/reprise-flow/reprise/worker/outbox"
 	"github.com/reprise-flow/reprise/workflow"
-)
-
-const (
-	// heartbeatEvery is how often a host shows a remote controller that it is alive, and repeats unacknowledged news.
-	heartbeatEvery = 500 * time.Millisecond
-	// leaseTime is how long a fragment runs without hearing from a remote controller whose node is still a member.
-	leaseTime = 15 * time.Second
 )
 
 // Config is what a node gives its workers.
@@ -82,16 +76,8 @@ type hosted struct {
 	revision int32
 	// digest is that of its job. A run that learns columns has several plans under one number.
 	digest []byte
-	// steered counts the Steer orders that have been passed on to the fragment.
-	steered int64
-	budget  *spill.Budget
-	// renewed is when the controller's last Lease came, and lease is the highest number that one has had.
-	renewed time.Time
-	lease   int64
-	// acknowledged counts the items of news that the controller has received. The rest are in unacknowledged, and are
-	// repeated.
-	acknowledged   int64
-	unacknowledged []*pb.NewsItem
+	budget *spill.Budget
+	outbox *outbox.Outbox
 }
 
 // compiler returns a plan. The first call may compile it and take long, so the fragment calls it and not the host.
@@ -122,27 +108,21 @@ func (h *Host) Receive(ctx actor.Context) {
 	case *pb.StopRegion:
 		h.stop(ctx, m)
 	case *pb.Steer:
-		// The controller repeats what comes too early, and learns from RegionEnded of what comes too late.
-		if r := h.hosted[idOf(m.Ref)]; r != nil && r.fragment != nil && m.Number == r.steered+1 {
+		if r := h.hosted[idOf(m.Ref)]; r != nil && r.outbox.Takes(m) {
 			r.plan = h.planOf(r, m.Revision, m.Job)
 			r.revision = m.Revision
 			if m.Job != nil {
 				r.digest = m.Job.Digest
 			}
-			r.steered = m.Number
 			ctx.Send(r.fragment, steerOrder{m, r.plan})
 		}
 	case *pb.Lease:
 		if r := h.hosted[idOf(m.Ref)]; r != nil {
-			done := min(max(m.Received-r.acknowledged, 0), int64(len(r.unacknowledged)))
-			r.lease = max(r.lease, m.Number)
-			r.renewed = time.Now()
-			r.acknowledged += done
-			r.unacknowledged = r.unacknowledged[done:]
+			r.outbox.Renew(m, time.Now())
 		}
 	case news:
 		if r := h.hosted[idOf(m.ref)]; r != nil {
-			h.tell(ctx, r, m.item)
+			ctx.Send(r.controller, r.outbox.Tell(m.item))
 		}
 	case *actor.Terminated:
 		if r := h.byFragment[m.Who.Id]; r != nil {
@@ -173,7 +153,8 @@ func (h *Host) admit(ctx actor.Context, ref *pb.RegionRef) (r *hosted, fresh boo
 	if r != nil || ref == nil || ctx.Sender() == nil {
 		return r, false
 	}
-	r = &hosted{ref: ref, controller: ctx.Sender(), remote: ctx.Sender().Address != ctx.Self().Address, renewed: time.Now()}
+	r = &hosted{ref: ref, controller: ctx.Sender(), remote: ctx.Sender().Address != ctx.Self().Address}
+	r.outbox = outbox.New(ref, h.Self.Id, r.remote, time.Now())
 	h.hosted[idOf(ref)] = r
 	if r.remote {
 		h.scheduleHeartbeat(ctx.Self())
@@ -194,7 +175,7 @@ func (h *Host) start(ctx actor.Context, order *pb.StartRegion) {
 	h.byFragment[r.fragment.Id] = r
 	h.Shelf.occupy(1)
 	if r.remote {
-		h.repeat(ctx, r)
+		ctx.Send(r.controller, r.outbox.Alive())
 	}
 }
 
@@ -243,7 +224,7 @@ func (h *Host) stop(ctx actor.Context, m *pb.StopRegion) {
 }
 
 func (h *Host) ended(ctx actor.Context, r *hosted) {
-	h.tell(ctx, r, &pb.NewsItem{Event: &pb.NewsItem_Ended{Ended: &pb.RegionEnded{Ref: r.ref, Member: h.Self.Id}}})
+	ctx.Send(r.controller, r.outbox.End())
 	r.fragment = nil
 	if !r.remote {
 		delete(h.hosted, idOf(r.ref))
@@ -258,27 +239,9 @@ func (h *Host) abandon(ctx actor.Context, r *hosted) {
 	}
 }
 
-// tell sends the controller one item of news. A message to another node may be lost, so the item is then kept until it
-// is acknowledged.
-func (h *Host) tell(ctx actor.Context, r *hosted, item *pb.NewsItem) {
-	ctx.Send(r.controller, &pb.RegionNews{
-		Ref: r.ref, Member: h.Self.Id, Lease: r.lease, First: r.acknowledged + int64(len(r.unacknowledged)), Items: []*pb.NewsItem{item},
-	})
-	if r.remote {
-		r.unacknowledged = append(r.unacknowledged, item)
-	} else {
-		r.acknowledged++
-	}
-}
-
-// repeat sends all unacknowledged news again. Without any, the message only shows that the host is alive.
-func (h *Host) repeat(ctx actor.Context, r *hosted) {
-	ctx.Send(r.controller, &pb.RegionNews{Ref: r.ref, Member: h.Self.Id, Lease: r.lease, First: r.acknowledged, Items: r.unacknowledged})
-}
-
 func (h *Host) scheduleHeartbeat(self *actor.PID) {
 	if h.heartbeatTimer == nil {
-		h.heartbeatTimer = time.AfterFunc(heartbeatEvery, func() { h.System.Send(self, heartbeat{}) })
+		h.heartbeatTimer = time.AfterFunc(outbox.BeatEvery, func() { h.System.Send(self, heartbeat{}) })
 	}
 }
 
@@ -287,17 +250,17 @@ func (h *Host) scheduleHeartbeat(self *actor.PID) {
 func (h *Host) heartbeat(ctx actor.Context) {
 	h.heartbeatTimer = nil
 	for id, r := range h.hosted {
-		expired := time.Since(r.renewed) > leaseTime
-		switch {
-		case !r.remote:
+		if !r.remote {
 			continue
-		case expired && r.fragment == nil:
+		}
+		switch duty := r.outbox.Beat(time.Now()); {
+		case duty.Forget:
 			delete(h.hosted, id)
 			continue
-		case expired:
+		case duty.Abandon:
 			h.abandon(ctx, r)
-		case r.fragment != nil || len(r.unacknowledged) > 0:
-			h.repeat(ctx, r)
+		case duty.Send != nil:
+			ctx.Send(r.controller, duty.Send)
 		}
 		h.scheduleHeartbeat(ctx.Self())
 	}

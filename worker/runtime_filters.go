@@ -41,7 +41,7 @@ func pathToSource(s *stage, columns []int) (path []*stage, _ []int) {
 	columns = slices.Clone(columns)
 	for {
 		s = s.upstream[0]
-		if s.task == nil || len(s.task.Outputs) != 1 || len(s.workers[0].outlets[0].routes) != 1 || s.task.Outputs[0].Location != "" && s.copyBudget == nil {
+		if s.task == nil || len(s.task.Outputs) != 1 || s.links != 1 || s.task.Outputs[0].Location != "" && s.copyBudget == nil {
 			return nil, nil
 		}
 		if s.step.CanFail(s.task.Outputs[0].Columns) {

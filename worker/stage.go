@@ -42,6 +42,8 @@ type stage struct {
 	satisfied atomic.Int32
 	// upstream holds the stage that sends to each of the step's inputs.
 	upstream []*stage
+	// links counts the links from its outputs within the region.
+	links int
 	// worked is the nanoseconds that the local workers have spent in pieces of work.
 	worked atomic.Int64
 	// copyBudget is nil unless one of the step's ports is a copy that must pay for its bytes.

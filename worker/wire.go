@@ -3,18 +3,22 @@ package worker
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/vec"
 	"github.com/reprise-flow/reprise/plan"
 	pb "github.com/reprise-flow/reprise/proto"
+	"github.com/reprise-flow/reprise/worker/outbox"
 )
 
 // wire makes the region's workers and the channels among them.
 func (f *fragment) wire() *failed {
 	byStep := map[int]*stage{}
 	f.peersOfStep = map[int32]*ops.Peers{}
+	f.channels = map[int32]channel{}
+	f.slowdown = time.Duration(outbox.Slowdown(f.order))
 	predicates := f.predicates()
 	for _, task := range f.order.Steps {
 		step, err := f.plan.StepIn(int(task.Step), f.order.Iteration)
@@ -164,42 +168,86 @@ func (f *fragment) addWorkers(s *stage, places []int32, outputs int) {
 	f.stages = append(f.stages, s)
 }
 
-// connect makes the routes and channels of one link. Every fragment makes them in the same order, so a channel has the
-// same id on all nodes.
+// connect makes the routes and channels of one link, as far as they have an end on this node. A channel's id follows from the
+// numbers of its link, sender and receiver, so it is the same on all nodes.
 func (f *fragment) connect(from *stage, output int, to *stage, input int) {
 	in := to.task.Inputs[input]
-	for number, sender := range from.workers {
-		receivers := to.workers
-		if in.Partitioning == pb.Partitioning_PARTITIONING_ONE_TO_ONE {
-			receivers = receivers[number : number+1]
-		} else if to.isShuffled() {
-			receivers = to.shuffleReceivers(input)
-		} else if from.task == nil && in.Partitioning != pb.Partitioning_PARTITIONING_HASH && in.Partitioning != pb.Partitioning_PARTITIONING_SPREAD {
-			// Every node has readers of its own, so what they read need not travel.
-			receivers = slices.DeleteFunc(slices.Clone(receivers), func(w *worker) bool { return w.place != sender.place })
-		}
-		r := &route{
-			fragment: f, link: int32(to.step.Links[input]), partitioning: in.Partitioning, columns: in.Columns, slices: in.Slices, keys: to.step.Inputs[input].Keys,
-			credit: slices.Repeat([]int{max(routeCredit/len(receivers), leastCredit)}, len(receivers)),
-			enough: make([]bool, len(receivers)),
-		}
-		if to.step.Inputs[input].Pooled && !slices.ContainsFunc(receivers, func(w *worker) bool { return w.place != receivers[0].place }) {
-			r.partitioning = pb.Partitioning_PARTITIONING_ROUND_ROBIN
-		}
-		if to.isShuffled() {
-			r.shuffler = newShuffler(to, input)
-		}
-		sender.outlets[output].routes = append(sender.outlets[output].routes, r)
-		for _, receiver := range receivers {
-			ch := channel{int32(len(f.channels)), r.link, sender, receiver}
-			inlet := receiver.inlets[input]
-			f.channels = append(f.channels, ch)
-			r.channels = append(r.channels, ch)
-			sender.routeOf[ch.id] = r
-			receiver.inletOf[ch.id] = inlet
-			inlet.channels = append(inlet.channels, ch)
-			inlet.open++
-		}
-		r.makeLanes(number)
+	all := to.workers
+	if to.isShuffled() {
+		all = to.shuffleReceivers(input)
 	}
+	var here []int // the numbers of this node's workers among those
+	for i, w := range all {
+		if f.peers[w.place] == nil {
+			here = append(here, i)
+		}
+	}
+	oneToOne := in.Partitioning == pb.Partitioning_PARTITIONING_ONE_TO_ONE
+	// Every node has readers of its own, so what they read need not travel.
+	stays := from.task == nil && !to.isShuffled() &&
+		in.Partitioning != pb.Partitioning_PARTITIONING_HASH && in.Partitioning != pb.Partitioning_PARTITIONING_SPREAD
+	link := int32(to.step.Links[input])
+	for number, sender := range from.workers {
+		first := f.ids
+		if oneToOne {
+			f.ids++
+		} else {
+			f.ids += int32(len(all))
+		}
+		var r *route
+		switch local := f.peers[sender.place] == nil; {
+		case local && oneToOne:
+			r = f.newRoute(sender, all[number:number+1], first, to, input)
+		case local && stays:
+			r = f.newRoute(sender, to.local, first, to, input)
+		case local:
+			r = f.newRoute(sender, all, first, to, input)
+		case oneToOne && f.peers[all[number].place] == nil:
+			f.addChannel(channel{first, link, sender, all[number]}, input)
+		case !oneToOne && !stays:
+			for _, i := range here {
+				f.addChannel(channel{first + int32(i), link, sender, all[i]}, input)
+			}
+		}
+		if r != nil {
+			r.makeLanes(number)
+			sender.outlets[output].routes = append(sender.outlets[output].routes, r)
+		}
+	}
+	from.links++
+}
+
+// newRoute makes the route of one of this node's workers, with channels whose ids begin at first.
+func (f *fragment) newRoute(sender *worker, receivers []*worker, first int32, to *stage, input int) *route {
+	in := to.task.Inputs[input]
+	r := &route{
+		fragment: f, link: int32(to.step.Links[input]), partitioning: in.Partitioning, columns: in.Columns, slices: in.Slices, keys: to.step.Inputs[input].Keys,
+		credit: slices.Repeat([]int{max(routeCredit/len(receivers), leastCredit)}, len(receivers)),
+		enough: make([]bool, len(receivers)),
+	}
+	if to.step.Inputs[input].Pooled && !slices.ContainsFunc(receivers, func(w *worker) bool { return w.place != receivers[0].place }) {
+		r.partitioning = pb.Partitioning_PARTITIONING_ROUND_ROBIN
+	}
+	if to.isShuffled() {
+		r.shuffler = newShuffler(to, input)
+	}
+	for i, receiver := range receivers {
+		ch := channel{first + int32(i), r.link, sender, receiver}
+		r.channels = append(r.channels, ch)
+		sender.routeOf[ch.id] = r
+		f.addChannel(ch, input)
+	}
+	return r
+}
+
+// addChannel notes a channel, and joins it to its receiver if that is on this node.
+func (f *fragment) addChannel(ch channel, input int) {
+	f.channels[ch.id] = ch
+	if f.peers[ch.receiver.place] != nil {
+		return
+	}
+	inlet := ch.receiver.inlets[input]
+	ch.receiver.inletOf[ch.id] = inlet
+	inlet.channels = append(inlet.channels, ch)
+	inlet.open++
 }

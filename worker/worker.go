@@ -145,10 +145,10 @@ func (w *worker) activity() activity {
 // reportWithin schedules a progress report, unless one with no longer a delay is scheduled already.
 func (w *worker) reportWithin(wait time.Duration) {
 	if w.reportTimer == nil {
-		w.reportTimer = time.AfterFunc(wait, func() { w.fragment.System.Send(w.self, reportDue{}) })
+		w.reportTimer = time.AfterFunc(wait*w.fragment.slowdown, func() { w.fragment.System.Send(w.self, reportDue{}) })
 		w.reportDelay = wait
 	} else if wait < w.reportDelay && w.reportTimer.Stop() {
-		w.reportTimer.Reset(wait)
+		w.reportTimer.Reset(wait * w.fragment.slowdown)
 		w.reportDelay = wait
 	}
 }

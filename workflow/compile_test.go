@@ -111,7 +111,7 @@ func TestProblems(t *testing.T) {
 		"x: {type: range, count: 1.5}":                                  `"1.5" is not a whole number`,
 		"x: {type: range, count: -1}":                                   "must not be negative",
 		"x: {type: range, count: $q}":                                   `unknown parameter "q"`,
-		"x: {type: range, count: 1, workers: 0}":                        "workers must be from 1 to 256",
+		"x: {type: range, count: 1, workers: 0}":                        "workers must be from 1 to 1024",
 		"x: {type: range, count: 1, view: maybe}":                       "not true or false",
 		"x: {type: values, columns: {a: int}, rows: [[1, 2]]}":          "row 1 has 2 values for 1 columns",
 		"x: {type: values, columns: {a: date}, rows: [x]}":              `"x" is not a valid date`,

@@ -16,7 +16,7 @@ import (
 
 const (
 	// MaxWorkers is the most workers that a step may have.
-	MaxWorkers   = 256
+	MaxWorkers   = 1024
 	maxOperators = 10_000
 )
 

@@ -17,18 +17,31 @@ const (
 	// silentTicks is how many ticks a remote host may let pass. Counting ticks, and not time, keeps a controller that
 	// was itself held up from blaming others.
 	silentTicks = 12
+	// An order lists all of its members, so the time to send it to each of them grows with their square. For each
+	// membersPerTick of them a host has one more tick to answer before the order is repeated, up to mostTicksToAnswer.
+	membersPerTick, mostTicksToAnswer = 200, 3
 )
 
 // Tracker follows the exchanges with the fragments of one run. It is not safe for concurrent use.
 type Tracker struct {
-	self      string
-	send      func(to *pb.Member, message proto.Message)
+	self string
+	send func(to *pb.Member, message proto.Message)
+	// exchanges holds those that are open, in the order in which they began, among closed ones that have yet to be dropped.
 	exchanges []*exchange
+	open      map[fragmentID]*exchange
+	// remote counts the open ones with other nodes.
+	remote int
+}
+
+// fragmentID names one member's share of one start of a region.
+type fragmentID struct {
+	member  string
+	attempt int32
 }
 
 // NewTracker returns a tracker for a controller on the member with the id self. Messages to that member are never lost.
 func NewTracker(self string, send func(to *pb.Member, message proto.Message)) *Tracker {
-	return &Tracker{self: self, send: send}
+	return &Tracker{self: self, send: send, open: map[fragmentID]*exchange{}}
 }
 
 // exchange is what has been sent to and heard from one fragment.
@@ -43,29 +56,61 @@ type exchange struct {
 	silence int
 	// heard says that the host has answered the order to start, and stopping that it has been told to stop.
 	heard, stopping bool
+	// closed says that the fragment has ended or been given up.
+	closed bool
 	// steering holds the orders that have not been obeyed.
 	steering []*pb.Steer
 }
 
+// all yields the open exchanges. One may be closed meanwhile.
+func (t *Tracker) all(yield func(*exchange) bool) {
+	for _, x := range t.exchanges {
+		if !x.closed && !yield(x) {
+			return
+		}
+	}
+}
+
+func (t *Tracker) close(x *exchange) {
+	x.closed = true
+	delete(t.open, fragmentID{x.member.Id, x.order.Ref.Attempt})
+	if x.member.Id != t.self {
+		t.remote--
+	}
+}
+
 // Start sends an order to each of its members. Those on other nodes also get the job, since they lack the plan.
 func (t *Tracker) Start(order *pb.StartRegion, job *pb.Job) {
+	t.exchanges = slices.Collect(t.all)
 	shipped := &pb.StartRegion{
-		Ref: order.Ref, Steps: order.Steps, BatchRows: order.BatchRows, Memory: order.Memory, Members: order.Members,
+		Ref: order.Ref, Steps: order.Steps, BatchRows: order.BatchRows, Memory: order.Memory, Members: addressesOf(order.Members),
 		Revision: order.Revision, Iteration: order.Iteration, Controller: order.Controller, Job: job,
 	}
 	for _, member := range order.Members {
 		x := &exchange{member: member, order: shipped}
 		if member.Id == t.self {
 			x.order = order
+		} else {
+			t.remote++
 		}
+		t.open[fragmentID{member.Id, order.Ref.Attempt}] = x
 		t.exchanges = append(t.exchanges, x)
 		t.send(member, x.order)
 	}
 }
 
+// addressesOf returns members with only what a fragment needs in order to reach them.
+func addressesOf(members []*pb.Member) []*pb.Member {
+	short := make([]*pb.Member, len(members))
+	for i, m := range members {
+		short[i] = &pb.Member{Id: m.Id, Name: m.Name, Address: m.Address}
+	}
+	return short
+}
+
 // Stop tells the fragments of one start of a region to stop.
 func (t *Tracker) Stop(ref *pb.RegionRef) {
-	for _, x := range t.exchanges {
+	for x := range t.all {
 		if x.order.Ref.Attempt == ref.Attempt {
 			t.stop(x)
 		}
@@ -74,7 +119,7 @@ func (t *Tracker) Stop(ref *pb.RegionRef) {
 
 // StopAll tells all fragments to stop.
 func (t *Tracker) StopAll() {
-	for _, x := range t.exchanges {
+	for x := range t.all {
 		t.stop(x)
 	}
 }
@@ -86,7 +131,7 @@ func (t *Tracker) stop(x *exchange) {
 
 // Steer sends an order to the fragments of the region that it names.
 func (t *Tracker) Steer(order *pb.Steer) {
-	for _, x := range t.exchanges {
+	for x := range t.all {
 		if x.order.Ref.Attempt == order.Ref.Attempt {
 			x.steering = append(x.steering, order)
 			t.send(x.member, order)
@@ -95,19 +140,14 @@ func (t *Tracker) Steer(order *pb.Steer) {
 }
 
 // Remote reports whether any fragment is on another node, so that ticks are needed.
-func (t *Tracker) Remote() bool {
-	return slices.ContainsFunc(t.exchanges, func(x *exchange) bool { return x.member.Id != t.self })
-}
+func (t *Tracker) Remote() bool { return t.remote > 0 }
 
 // Receive returns the events in some news that are next in order. What follows a gap is dropped, and will come again.
 func (t *Tracker) Receive(news *pb.RegionNews) (events []machine.Event) {
-	i := slices.IndexFunc(t.exchanges, func(x *exchange) bool {
-		return x.member.Id == news.Member && x.order.Ref.Attempt == news.Ref.GetAttempt()
-	})
-	if i < 0 {
+	x := t.open[fragmentID{news.Member, news.Ref.GetAttempt()}]
+	if x == nil {
 		return nil
 	}
-	x := t.exchanges[i]
 	if !x.heard || news.Lease > x.echoed {
 		x.heard = true
 		x.echoed = news.Lease
@@ -133,7 +173,7 @@ func (t *Tracker) Receive(news *pb.RegionNews) (events []machine.Event) {
 		case *pb.NewsItem_Changed:
 			events = append(events, machine.Changed{Changed: e.Changed})
 		case *pb.NewsItem_Ended:
-			t.exchanges = slices.Delete(t.exchanges, i, i+1)
+			t.close(x)
 			t.renew(x)
 			return append(events, machine.FragmentEnded{RegionEnded: e.Ended})
 		}
@@ -151,47 +191,53 @@ func (t *Tracker) renew(x *exchange) {
 
 // Left gives up on a member at once. It may be back before the next tick, and be no more reachable for that.
 func (t *Tracker) Left(id string) (lost []machine.FragmentLost) {
-	t.exchanges = slices.DeleteFunc(t.exchanges, func(x *exchange) bool {
+	for x := range t.all {
 		if x.member.Id == id {
 			lost = append(lost, t.giveUp(x, "left the cluster"))
 		}
-		return x.member.Id == id
-	})
+	}
 	return lost
 }
 
 func (t *Tracker) giveUp(x *exchange, cause string) machine.FragmentLost {
+	t.close(x)
 	t.send(x.member, &pb.StopRegion{Ref: x.order.Ref}) // in case it can hear; else its lease runs out
 	return machine.FragmentLost{Ref: x.order.Ref, Member: x.member, Cause: fmt.Sprintf("node %s %s", x.member.Name, cause)}
 }
 
 // Tick repeats what remote hosts may have missed, and gives up on those that are silent or no longer members.
 func (t *Tracker) Tick(members []*pb.Member) (lost []machine.FragmentLost) {
-	t.exchanges = slices.DeleteFunc(t.exchanges, func(x *exchange) bool {
+	live := make(map[string]bool, len(members))
+	for _, m := range members {
+		live[m.Id] = true
+	}
+	for x := range t.all {
 		if x.member.Id == t.self {
-			return false
+			continue
 		}
-		cause := ""
 		x.silence++
-		if !slices.ContainsFunc(members, func(m *pb.Member) bool { return m.Id == x.member.Id }) {
-			cause = "left the cluster"
-		} else if x.silence > silentTicks {
-			cause = "stopped answering"
-		}
 		switch {
-		case cause != "":
-			lost = append(lost, t.giveUp(x, cause))
-			return true
-		case x.stopping:
-			t.stop(x)
-		case !x.heard:
-			t.send(x.member, x.order)
+		case !live[x.member.Id]:
+			lost = append(lost, t.giveUp(x, "left the cluster"))
+		case x.silence > silentTicks:
+			lost = append(lost, t.giveUp(x, "stopped answering"))
+		default:
+			t.repeat(x)
 		}
-		for _, order := range x.steering {
-			t.send(x.member, order)
-		}
-		t.renew(x)
-		return false
-	})
+	}
 	return lost
+}
+
+// repeat sends a remote host the orders that it has not answered, and a new lease.
+func (t *Tracker) repeat(x *exchange) {
+	ticksToAnswer := min(1+len(x.order.Members)/membersPerTick, mostTicksToAnswer)
+	if x.stopping {
+		t.stop(x)
+	} else if !x.heard && x.silence%ticksToAnswer == 0 {
+		t.send(x.member, x.order)
+	}
+	for _, order := range x.steering {
+		t.send(x.member, order)
+	}
+	t.renew(x)
 }

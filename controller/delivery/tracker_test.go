@@ -79,7 +79,7 @@ func TestOrdersAreRepeatedAndSilenceIsLoss(t *testing.T) {
 			t.Fatal("the order to stop was not repeated")
 		}
 	}
-	if lost, _ := tick().(machine.FragmentLost); lost.Cause != "node there stopped answering" || len(c.exchanges) != 1 {
+	if lost, _ := tick().(machine.FragmentLost); lost.Cause != "node there stopped answering" || len(c.open) != 1 {
 		t.Errorf("got %+v", lost)
 	}
 

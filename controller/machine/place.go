@@ -18,12 +18,13 @@ type placer struct {
 	slots   []*pb.Member
 	members int
 	largest *pb.Member
-	// used holds the members that have been given a worker.
-	used []*pb.Member
+	// used holds the members that have been given a worker, and index has the place of each in it.
+	used  []*pb.Member
+	index map[*pb.Member]int32
 }
 
 func newPlacer(self *pb.Member, others []*pb.Member) *placer {
-	p := &placer{largest: self, members: 1 + len(others)}
+	p := &placer{largest: self, members: 1 + len(others), index: map[*pb.Member]int32{}}
 	members := append([]*pb.Member{self}, others...)
 	for _, m := range members {
 		if m.Cores > p.largest.Cores {
@@ -55,22 +56,24 @@ func (p *placer) nodesFor(workers int) []*pb.Member { return p.slots[:min(worker
 // place returns, for each worker of a step, its index in used.
 func (p *placer) place(step *plan.Step, workers int, shuffled bool) []int32 {
 	places := make([]int32, workers)
+	downloads := slices.ContainsFunc(step.Sources, source.File.IsDownload)
 	for i := range places {
 		member := p.slots[i%len(p.slots)]
 		if step.Writes() || step.OnController {
 			// Writers stay on the controller's node. Another node that was given up may wake and finish its work,
 			// and must not then be able to replace a file.
 			member = p.slots[0]
-		} else if slices.ContainsFunc(step.Sources, source.File.IsDownload) {
+		} else if downloads {
 			// Only the controller's node has the bytes that the key stands for. The server might give another node others.
 			member = p.slots[0]
 		} else if step.Together && !shuffled {
 			member = p.largest
 		}
-		if !slices.Contains(p.used, member) {
+		if _, known := p.index[member]; !known {
+			p.index[member] = int32(len(p.used))
 			p.used = append(p.used, member)
 		}
-		places[i] = int32(slices.Index(p.used, member))
+		places[i] = p.index[member]
 	}
 	return places
 }

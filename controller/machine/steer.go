@@ -79,9 +79,9 @@ func (m *Machine) steer() {
 		if r.state == running && r.lost == "" && !m.stopping() {
 			m.steerRegion(id)
 		}
-		for member := range r.fragments {
-			obeyed = obeyed && r.obeyed[member] == r.orders && r.paused == m.paused
-			changed = changed && !r.due && len(r.pending) == 0 && !r.changing[member]
+		if len(m.requests) > 0 && len(r.fragments) > 0 {
+			obeyed = obeyed && r.paused == m.paused && r.allObeyed()
+			changed = changed && !r.due && len(r.pending)+len(r.changing) == 0
 		}
 	}
 	m.requests = slices.DeleteFunc(m.requests, func(r request) bool {
@@ -95,6 +95,16 @@ func (m *Machine) steer() {
 		}
 		return done
 	})
+}
+
+// allObeyed reports whether each of a region's fragments has obeyed its last order.
+func (r *regionRun) allObeyed() bool {
+	for member := range r.fragments {
+		if r.obeyed[member] != r.orders {
+			return false
+		}
+	}
+	return true
 }
 
 // steerRegion sends a running region one order with all that it has not been told. A paused region hears of no update.
