@@ -54,7 +54,14 @@ type Host struct {
 	Config
 	hosted         map[attemptID]*hosted
 	byFragment     map[string]*hosted
+	past           outbox.Past[pastID]
 	heartbeatTimer *time.Timer
+}
+
+// pastID identifies an attempt for longer than its controller may live.
+type pastID struct {
+	attemptID
+	controller string
 }
 
 // attemptID identifies one attempt at one region. A run numbers the attempts of all of its regions together.
@@ -66,7 +73,7 @@ type attemptID struct {
 func idOf(ref *pb.RegionRef) attemptID { return attemptID{ref.GetRun(), ref.GetAttempt()} }
 
 // hosted is this node's share of one attempt at a region. For a remote controller it is kept until its lease runs out,
-// also after the fragment has ended, so that a late copy of the order starts nothing.
+// also after the fragment has ended, since its last news may have to be repeated.
 type hosted struct {
 	ref                  *pb.RegionRef
 	fragment, controller *actor.PID
@@ -163,6 +170,9 @@ func (h *Host) admit(ctx actor.Context, ref *pb.RegionRef) (r *hosted, fresh boo
 }
 
 func (h *Host) start(ctx actor.Context, order *pb.StartRegion) {
+	if h.past.Has(pastID{idOf(order.Ref), ctx.Sender().GetAddress()}) {
+		return
+	}
 	r, fresh := h.admit(ctx, order.Ref)
 	if !fresh {
 		return
@@ -256,6 +266,7 @@ func (h *Host) heartbeat(ctx actor.Context) {
 		switch duty := r.outbox.Beat(time.Now()); {
 		case duty.Forget:
 			delete(h.hosted, id)
+			h.past.Add(pastID{id, r.controller.Address}, time.Now())
 			continue
 		case duty.Abandon:
 			h.abandon(ctx, r)

@@ -93,7 +93,7 @@ type Duty struct {
 	Send *pb.RegionNews
 	// Abandon says that the lease has run out, so the fragment must stop.
 	Abandon bool
-	// Forget says that the fragment has also ended. Until then the outbox is kept, so that a late copy of the order starts nothing.
+	// Forget says that the fragment has also ended. All that is left of it then belongs in the host's Past.
 	Forget bool
 }
 
