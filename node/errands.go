@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/reprise-flow/reprise/internal/files/errand"
-	"github.com/reprise-flow/reprise/internal/files/source"
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
@@ -28,7 +27,7 @@ func (c cluster) Others() (others []errand.Node) {
 }
 
 func (s server) RunErrand(ctx context.Context, request *pb.Errand) (*pb.ErrandResult, error) {
-	for _, kind := range []errand.Server{source.Hashing} {
+	for _, kind := range s.errands {
 		if result, ok, err := kind.Serve(ctx, request.Kind, request.Task); ok {
 			return &pb.ErrandResult{Result: result}, err
 		}

@@ -35,6 +35,7 @@ func (n *Node) metrics() http.Handler {
 	counter("reprise_region_restarts_total", "Regions started again after a loss.", nil, func() int { return counts().Restarts })
 	counter("reprise_data_sent_bytes_total", "Bytes of batches sent to other nodes.", nil, func() int { return int(n.member.exchange.Sent.Load()) })
 	counter("reprise_source_hashed_bytes_total", "Bytes of source files hashed.", nil, func() int { return int(source.HashedBytes.Load()) })
+	counter("reprise_source_surveys_total", "Files and ranges of files inspected as a share of planning.", nil, func() int { return int(source.Answered.Load()) })
 	for name, state := range map[string]pb.RunState{
 		"completed": pb.RunState_RUN_STATE_COMPLETED, "failed": pb.RunState_RUN_STATE_FAILED, "cancelled": pb.RunState_RUN_STATE_CANCELLED,
 	} {

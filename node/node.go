@@ -23,6 +23,7 @@ import (
 	control "github.com/reprise-flow/reprise/controller/service"
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/files/disk"
+	"github.com/reprise-flow/reprise/internal/files/errand"
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/operator"
 	"github.com/reprise-flow/reprise/plan"
@@ -100,6 +101,8 @@ type Node struct {
 	system    *actor.System
 	host      *actor.PID
 	hashes    source.Recent
+	// errands are the kinds that the node runs for others.
+	errands []errand.Server
 	// identities holds the identity of each operator type, by which nodes tell whether they have the same operators.
 	identities map[string]string
 	// controllers is nil on a node without a catalog.
@@ -148,6 +151,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 	if n.identities, err = registry.Identities(); err != nil {
 		return err
 	}
+	n.errands = append(registry.Errands(), source.Hashing)
 	if n.warehouse, err = warehouse.Open(ctx, c.warehouseAddress(), c.Gate); err != nil {
 		return err
 	}

@@ -333,7 +333,7 @@ func (c *compiler) newBinder(ctx context.Context, d *declared) *ops.Binder {
 		Dir: d.in.dir(), Attached: c.attached, Learned: c.options.learned[d.name],
 		Name: d.name, Run: c.options.run(), Recalled: func() { c.recalled = true },
 		Afresh:  c.options.afresh || c.options.NoCache || slices.Contains(c.options.Force, d.name),
-		Context: ctx, Remote: c.options.remote, Memory: c.facts, Stash: c.options.Stash, Lines: d.lines,
+		Context: ctx, Remote: c.options.remote, Memory: c.facts, Others: c.options.Others, Stash: c.options.Stash, Lines: d.lines,
 		Warn:   func(message string) { c.plan.Warnings = append(c.plan.Warnings, c.where(d)+": "+message) },
 		Report: func(at ops.Line, problem error) { c.report(d, at, problem) },
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/reprise-flow/reprise/internal/exec/spill"
+	"github.com/reprise-flow/reprise/internal/files/errand"
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/sql/expr"
 	"github.com/reprise-flow/reprise/internal/vec"
@@ -51,6 +52,8 @@ type Binder struct {
 	Recalled func()
 	// Memory is for facts about files, such as an inferred schema. A key must hold all that its value depends on.
 	Memory source.Memory
+	// Others are the cluster's other nodes, which may do a share of the reading that Bind needs.
+	Others []errand.Node
 	// Stash is for what Bind has made and the step would make again. It is nil unless the plan is about to run on this node.
 	Stash *spill.Stash
 	// Dir is the folder that the workflow's relative paths start from.

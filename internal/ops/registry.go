@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/reprise-flow/reprise/internal/files/errand"
 	"github.com/reprise-flow/reprise/internal/suggest"
 )
 
@@ -33,6 +34,8 @@ type Definition struct {
 	Outputs []string
 	// New returns a pointer to the settings struct, holding its defaults.
 	New func() Settings
+	// Errands are the kinds that its Bind may give to Binder.Others.
+	Errands []errand.Server
 }
 
 // Out is the Outputs of an operator with a single output port.
@@ -59,6 +62,14 @@ func (r *Registry) Types() []string { return slices.Sorted(maps.Keys(r.byType)) 
 // Definitions returns the types, sorted by name.
 func (r *Registry) Definitions() []Definition {
 	return slices.SortedFunc(maps.Values(r.byType), func(a, b Definition) int { return cmp.Compare(a.Type, b.Type) })
+}
+
+// Errands returns those of all types.
+func (r *Registry) Errands() (all []errand.Server) {
+	for _, d := range r.byType {
+		all = append(all, d.Errands...)
+	}
+	return all
 }
 
 // Lookup returns a type's definition.

@@ -5,6 +5,7 @@ package clustertest
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -81,4 +82,35 @@ func TestANodeWithItsOwnCopyOfASource(t *testing.T) {
 	c.file("rows.csv", content)
 	a.run(file).wantNodes(t, "rows", "a", "elsewhere")
 	wantText(t, "the total", a.result(file), totalAnswer(rows))
+}
+
+func TestNodesShareTheSurveys(t *testing.T) {
+	t.Parallel()
+	const rows, files = 100_000, 80
+	c := newCluster(t)
+	c.file("rows.csv", numbersCSV(0, rows))
+	for i := range files {
+		c.file(fmt.Sprintf("many/%d.csv", i), numbersCSV(i*rows/files, (i+1)*rows/files))
+	}
+	c.spawn("run", c.file("make.sql", fmt.Sprintf(`
+		copy (select i, i %% %d as k from range(%d) t(i)) to 'footers' (format parquet, partition_by (k));
+		copy (from 'rows.csv') to 'rows.jsonl'`, files, rows))).wantExit(0)
+	a, b, third := c.startThree()
+	surveys := func() [2]float64 {
+		return [2]float64{b.metric("reprise_source_surveys_total"), third.metric("reprise_source_surveys_total")}
+	}
+	for path, reader := range map[string]string{"rows.csv": "csv", "many": "csv", "rows.jsonl": "json", "footers": "parquet"} {
+		file := c.file("total.yaml", strings.NewReplacer("read_csv", "read_"+reader, "rows.csv", path).Replace(totalWorkflow))
+		before := surveys()
+		a.run(file).wantNodes(t, "rows", "a", "b", "c")
+		if after := surveys(); after[0]+after[1] == before[0]+before[1] {
+			t.Errorf("no other node surveyed %s", path)
+		}
+		wantText(t, path, a.result(file), totalAnswer(rows))
+	}
+
+	// A frozen node only costs time, and an error is worded as on one node.
+	b.signal(syscall.SIGSTOP)
+	c.file("rows.csv", strings.Replace(numbersCSV(1, rows), "\n90000,", "\n90000,,", 1))
+	a.command("plan", c.file("total.yaml", totalWorkflow)).wantComplaint("rows.csv, line 90001")
 }

@@ -59,20 +59,24 @@ func sideBySide(ctx context.Context, count, atOnce int, work func(int) (goOn boo
 	workers.Wait()
 }
 
-// each is sideBySide for files, given the keys that they will ask for. The memory that learn gets has recalled all of those at
-// once, and remembers all at the end.
-func each(ctx context.Context, memory Memory, keys []string, files, atOnce int, learn func(file int, memory Memory) (goOn bool)) {
-	m := &gathering{behind: memory, recalled: RecallAll(ctx, memory, keys), asked: map[string]bool{}, learned: map[string][]byte{}}
+// gather returns a memory that has recalled some keys at once.
+func gather(ctx context.Context, memory Memory, keys []string) *gathering {
+	g := &gathering{behind: memory, recalled: RecallAll(ctx, memory, keys), asked: map[string]bool{}, learned: map[string][]byte{}}
 	for _, key := range keys {
-		m.asked[key] = true
+		g.asked[key] = true
 	}
-	sideBySide(ctx, files, atOnce, func(file int) bool { return learn(file, m) })
+	return g
+}
+
+// each is sideBySide for files. What they learn is remembered all at once, at the end.
+func (g *gathering) each(ctx context.Context, files, atOnce int, learn func(file int, memory Memory) (goOn bool)) {
+	sideBySide(ctx, files, atOnce, func(file int) bool { return learn(file, g) })
 	if ctx.Err() == nil {
-		RememberAll(ctx, memory, m.learned)
+		RememberAll(ctx, g.behind, g.learned)
 	}
 }
 
-// gathering is the Memory of each.
+// gathering is the Memory of a pass over many files.
 type gathering struct {
 	mutex  sync.Mutex
 	behind Memory

@@ -13,7 +13,7 @@ func TestEachRecallsAndRemembers(t *testing.T) {
 	behind.Remember(ctx, "3", []byte("old"))
 	behind.Remember(ctx, "other", []byte("unlisted"))
 	keys := strings.Split("0123456789", "")
-	each(ctx, behind, keys, len(keys), filesAtOnce, func(file int, memory Memory) bool {
+	gather(ctx, behind, keys).each(ctx, len(keys), filesAtOnce, func(file int, memory Memory) bool {
 		if _, ok := memory.Recall(ctx, keys[file]); !ok {
 			other, _ := memory.Recall(ctx, "other")
 			memory.Remember(ctx, keys[file], other)

@@ -55,17 +55,16 @@ func (r blockRange) sum(ctx context.Context, seen *sighting) ([]byte, error) {
 
 // shareHashing gives sums to those looks whose hashes memory lacks, if they are enough to be worth sharing out. After any
 // failure it gives none, and hashContent finds the cause.
-func shareHashing(ctx context.Context, others []errand.Node, memory Memory, looks []*look, keys []string) {
+func shareHashing(ctx context.Context, others []errand.Node, memory Memory, looks []*look) {
 	if len(others) == 0 {
 		return
 	}
-	remembered := RecallAll(ctx, memory, keys)
 	var known volumes
 	var unknown []*look
 	var whole []blockRange
 	var blocks int64
-	for i, l := range looks {
-		if l.err != nil || s3.IsURL(l.Path) || l.take(string(remembered[keys[i]])) {
+	for _, l := range looks {
+		if l.err != nil || s3.IsURL(l.Path) || l.recall(ctx, memory) {
 			continue
 		}
 		if identity := known.identity(l.Path, l.stamp); identity != 0 {

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"slices"
 )
 
 // Study is one kind of fact about the content of files, such as their columns.
@@ -17,6 +18,9 @@ type Study[T any] struct {
 	Find func(file int, memory Memory) (T, error)
 	// Needs, unless it is nil, returns a key that Find would recall for a file. Those of all files are recalled at once.
 	Needs func(file int) string
+	// Share, unless it is nil, is first shown all files that Find is to be called for. It returns the facts that it has had a
+	// cluster find, which may be none or nil.
+	Share func(files []int, memory Memory) map[int]*T
 }
 
 // Recall returns the remembered fact about the content with a hash.
@@ -52,8 +56,11 @@ func (s Study[T]) Learn(ctx context.Context, memory Memory, files []File) ([]T, 
 		}
 	}
 	failures := make([]error, len(files))
-	each(ctx, memory, keys, len(lacking), filesAtOnce, func(n int, memory Memory) bool {
-		facts[lacking[n]], failures[lacking[n]] = s.learnOne(ctx, memory, lacking[n], files[lacking[n]])
+	gathered := gather(ctx, memory, keys)
+	shared := s.share(ctx, gathered, files, lacking)
+	gathered.each(ctx, len(lacking), filesAtOnce, func(n int, memory Memory) bool {
+		i := lacking[n]
+		facts[i], failures[i] = s.learnOne(ctx, memory, i, files[i], shared[i])
 		return true
 	})
 	for _, i := range twins {
@@ -79,11 +86,27 @@ func (s Study[T]) Learn(ctx context.Context, memory Memory, files []File) ([]T, 
 	return facts, nil
 }
 
-func (s Study[T]) learnOne(ctx context.Context, memory Memory, index int, f File) (T, error) {
+// share calls Share with those of some files of which nothing is remembered.
+func (s Study[T]) share(ctx context.Context, memory Memory, files []File, lacking []int) map[int]*T {
+	if s.Share == nil {
+		return nil
+	}
+	return s.Share(slices.DeleteFunc(slices.Clone(lacking), func(i int) bool {
+		_, known := memory.Recall(ctx, s.Kind+files[i].Hash)
+		return known
+	}), memory)
+}
+
+// learnOne recalls a fact, or else takes the one that was shared out or finds it, and remembers it.
+func (s Study[T]) learnOne(ctx context.Context, memory Memory, index int, f File, shared *T) (fact T, err error) {
 	if fact, ok := s.Recall(ctx, memory, f.Hash); ok {
 		return fact, nil
 	}
-	fact, err := s.Find(index, memory)
+	if shared != nil && s.sound(*shared) {
+		fact = *shared
+	} else {
+		fact, err = s.Find(index, memory)
+	}
 	if err == nil {
 		RememberJSON(ctx, memory, s.Kind+f.Hash, fact)
 	}

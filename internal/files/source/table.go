@@ -38,13 +38,14 @@ func (t Found) fingerprint(ctx context.Context, memory Memory, began time.Time) 
 			keys = append(keys, fingerprintKey+l.Path)
 		}
 	}
-	shareHashing(ctx, t.Others, memory, lacking, keys)
+	gathered := gather(ctx, memory, keys)
+	shareHashing(ctx, t.Others, gathered, lacking)
 	atOnce := filesAtOnce
 	if s3.IsURL(t.pattern) {
 		atOnce = objectsAtOnce
 	}
 	failures := make([]error, len(lacking))
-	each(ctx, memory, keys, len(lacking), atOnce, func(n int, memory Memory) bool {
+	gathered.each(ctx, len(lacking), atOnce, func(n int, memory Memory) bool {
 		l := lacking[n]
 		failures[n] = l.complete(ctx, memory)
 		files[places[n]] = l.File
@@ -116,16 +117,22 @@ func (l *look) take(remembered string) bool {
 	return true
 }
 
+// recall sets the hash, if memory has it.
+func (l *look) recall(ctx context.Context, memory Memory) bool {
+	if l.mark == "" {
+		return false
+	}
+	known, ok := memory.Recall(ctx, fingerprintKey+l.Path)
+	return ok && l.take(string(known))
+}
+
 // complete recalls the hash, or else works it out.
 func (l *look) complete(ctx context.Context, memory Memory) error {
 	if l.err != nil {
 		return l.err
 	}
-	key := fingerprintKey + l.Path
-	if l.mark != "" {
-		if known, ok := memory.Recall(ctx, key); ok && l.take(string(known)) {
-			return nil
-		}
+	if l.recall(ctx, memory) {
+		return nil
 	}
 	var err error
 	if s3.IsURL(l.Path) {
@@ -134,7 +141,7 @@ func (l *look) complete(ctx context.Context, memory Memory) error {
 		err = l.hashContent(ctx)
 	}
 	if err == nil && l.lasts {
-		memory.Remember(ctx, key, []byte(l.mark+l.Hash))
+		memory.Remember(ctx, fingerprintKey+l.Path, []byte(l.mark+l.Hash))
 	}
 	return err
 }

@@ -51,7 +51,7 @@ func FetchAll(ctx context.Context, memory Memory, fetches []Fetch) []Fetched {
 		keys[i] = fmt.Sprintf("url %x", sha256.Sum256([]byte(fetch.URL)))
 		outcomes[i].Err = context.Canceled // unless its turn comes
 	}
-	each(ctx, memory, keys, len(fetches), urlsAtOnce, func(i int, memory Memory) bool {
+	gather(ctx, memory, keys).each(ctx, len(fetches), urlsAtOnce, func(i int, memory Memory) bool {
 		outcomes[i] = fetches[i].fingerprint(ctx, memory, keys[i])
 		return true
 	})

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"io"
 	"reflect"
 
 	"github.com/reprise-flow/reprise/internal/format/textfile"
@@ -29,4 +30,10 @@ func Join(stretches []*Survey) (_ *Survey, ok bool) {
 	}
 	s.noteDecimals()
 	return s, true
+}
+
+// HasRanges reports whether a file may be examined in ranges of its bytes.
+func HasRanges(file io.Reader, o *Options) bool {
+	text, err := textfile.Open(file, o.Encoding)
+	return err == nil && !text.Decoded()
 }

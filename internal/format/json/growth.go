@@ -1,6 +1,10 @@
 package json
 
-import "github.com/reprise-flow/reprise/internal/format/textfile"
+import (
+	"io"
+
+	"github.com/reprise-flow/reprise/internal/format/textfile"
+)
 
 // Continue examines the Rest of a file. A stretch ends only between values at the top level, so it needs nothing of the one before.
 func Continue(_ *Survey, file textfile.Source, o *Options) (*Survey, error) { return Examine(file, o) }
@@ -21,6 +25,12 @@ func Join(stretches []*Survey) (_ *Survey, ok bool) {
 		s.CutOff = next.CutOff
 	}
 	return s, true
+}
+
+// HasRanges reports whether a file may be examined in ranges of its bytes, as JSON Lines can.
+func HasRanges(file io.Reader, o *Options) bool {
+	text, err := textfile.Open(file, o.Encoding)
+	return err == nil && !text.Decoded() && len(o.Rows) == 0 && startsWithObject(text)
 }
 
 // startsWithObject reports whether a file may be JSON Lines.

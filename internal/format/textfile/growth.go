@@ -22,7 +22,7 @@ type Rest struct {
 // skipToRest makes a body start at the Rest of its file, and returns that offset. Decoding can begin only at the start of a
 // file, but gives the same text for the same bytes.
 func (b *Body) skipToRest(offset int64) (int64, error) {
-	rest, decoded := b.File.Rest, b.Stream.start < 0
+	rest, decoded := b.File.Rest, b.Stream.Decoded()
 	b.Line = rest.Before.NextLine
 	switch {
 	case decoded != rest.Before.Decoded, b.Stream.zipped:

@@ -61,6 +61,8 @@ type Source struct {
 	Rest *Rest
 	// HoldBack allows leaving out a last line that has no end.
 	HoldBack bool
+	// end, unless it is 0, is the offset at which the rows are taken to end.
+	end int64
 }
 
 // Body is the rows of a Stream.
@@ -77,7 +79,7 @@ type Body struct {
 // order, so its error is the first in the file. Merge returns how many rows a finding has. If notes could be kept, a
 // chunk has empty ones for examine to append to.
 func Examine[Finding any](body Body, examine func(*Chunk) (Finding, error), merge func(Finding) (rows int64, _ error)) (Division, error) {
-	d := Division{Decoded: body.Stream.start < 0}
+	d := Division{Decoded: body.Stream.Decoded()}
 	if d.Decoded {
 		d.Encoding = body.Stream.named
 	}
@@ -88,10 +90,14 @@ func Examine[Finding any](body Body, examine func(*Chunk) (Finding, error), merg
 			return d, err
 		}
 	}
+	if body.File.end > 0 {
+		body.Text = io.LimitReader(body.Text, body.File.end-offset)
+	}
 	chunks := chunker{Framing: body.Framing, text: body.Text, size: cmp.Or(body.PartSize, d.partSize()), line: body.Line}
 	var ahead inorder.Queue
 	var failure, cutErr error
-	for afterLine := false; failure == nil && !chunks.ended; {
+	afterLine := body.File.end > 0 && body.File.Rest != nil // A later range is like a later chunk.
+	for failure == nil && !chunks.ended {
 		var c Chunk
 		c, cutErr = chunks.next()
 		if chunks.ended {
@@ -133,7 +139,7 @@ func examineAndKeep[Finding any](c *Chunk, part int, body *Body, examine func(*C
 		*notes = c.Notes
 	}
 	var text []byte
-	if body.Stream.start < 0 {
+	if body.Stream.Decoded() {
 		text = c.Data
 	}
 	if err == nil {

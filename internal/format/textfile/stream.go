@@ -61,6 +61,9 @@ func Open(file io.Reader, encodingName string) (*Stream, error) {
 	return t, nil
 }
 
+// Decoded reports whether the file is compressed or not UTF-8, so that its text can be read only from its start.
+func (t *Stream) Decoded() bool { return t.start < 0 }
+
 // startsWith reports whether the next bytes are a prefix, without consuming them. An I/O error is left for the next read
 // to report.
 func startsWith(r *bufio.Reader, prefix string) bool {

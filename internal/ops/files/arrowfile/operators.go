@@ -18,6 +18,7 @@ var Definitions = []ops.Definition{Read, Write}
 var Read = ops.Definition{
 	Type: "read_arrow", Version: 1, Arity: ops.NoInput, Outputs: ops.Out,
 	Summary: "Reads Arrow IPC files and streams, and Feather files.",
+	Errands: columnarreader.Errands(arrow.Format),
 	New:     func() ops.Settings { return &readSettings{} },
 }
 

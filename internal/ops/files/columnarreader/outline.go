@@ -45,6 +45,11 @@ func outlineFiles(format columnar.Format, b *ops.Binder, path ops.Files) (files 
 		}
 		return outline, nil
 	}
+	if len(b.Others) > 0 {
+		study.Share = func(files []int, _ source.Memory) map[int]*columnar.Outline {
+			return shareOutlines(format, b, path, files)
+		}
+	}
 	outlines, err := study.Learn(b.Context, b.Memory, path.List)
 	b.Check(path.Line, err)
 	files = make([]*file, len(outlines))

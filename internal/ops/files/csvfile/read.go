@@ -18,11 +18,12 @@ var Definitions = []ops.Definition{Read, Write}
 var Read = ops.Definition{
 	Type: "read_csv", Version: 2, Arity: ops.NoInput, Outputs: ops.Out,
 	Summary: "Reads CSV files. Each column gets a type that fits all of its cells, and what is malformed or ambiguous is an error.",
+	Errands: csvFormat.Errands(),
 	New:     func() ops.Settings { return &readSettings{Header: true, Quotes: true} },
 }
 
 var csvFormat = textreader.Format[*csv.Survey, *csv.Options]{
-	Name: "csv", Version: csv.SurveyVersion, Examine: csv.Examine, Continue: csv.Continue, Join: csv.Join,
+	Name: "csv", Version: csv.SurveyVersion, Examine: csv.Examine, Continue: csv.Continue, Join: csv.Join, HasRanges: csv.HasRanges,
 }
 
 type readSettings struct {

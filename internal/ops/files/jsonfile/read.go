@@ -22,11 +22,12 @@ var Definitions = []ops.Definition{Read, Write}
 var Read = ops.Definition{
 	Type: "read_json", Version: 1, Arity: ops.NoInput, Outputs: ops.Out,
 	Summary: "Reads JSON Lines, or an array of objects. Each column gets a type that holds all of its values, or else keeps their JSON text.",
+	Errands: jsonFormat.Errands(),
 	New:     func() ops.Settings { return &readSettings{DuplicateKeys: "error"} },
 }
 
 var jsonFormat = textreader.Format[*json.Survey, *json.Options]{
-	Name: "json", Version: json.SurveyVersion, Examine: json.Examine, Continue: json.Continue, Join: json.Join,
+	Name: "json", Version: json.SurveyVersion, Examine: json.Examine, Continue: json.Continue, Join: json.Join, HasRanges: json.HasRanges,
 }
 
 type readSettings struct {

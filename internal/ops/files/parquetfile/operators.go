@@ -18,6 +18,7 @@ var Definitions = []ops.Definition{Read, Write}
 var Read = ops.Definition{
 	Type: "read_parquet", Version: 2, Arity: ops.NoInput, Outputs: ops.Out,
 	Summary: "Reads Parquet files.",
+	Errands: columnarreader.Errands(parquet.Format),
 	New:     func() ops.Settings { return &readSettings{} },
 }
 

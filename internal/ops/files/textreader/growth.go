@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/reprise-flow/reprise/internal/files/errand"
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/format/textfile"
 )
@@ -30,8 +31,10 @@ type surveyor[S Survey, O any] struct {
 	Format[S, O]
 	ctx     context.Context
 	options O
-	study   source.Study[[]stretch[S]]
-	texts   []Text
+	// others are the nodes that share the work.
+	others []errand.Node
+	study  source.Study[[]stretch[S]]
+	texts  []Text
 }
 
 // pathKey is that of the hash which a file had when it was last surveyed.
@@ -61,25 +64,37 @@ func (s *surveyor[S, O]) notePaths(memory source.Memory) {
 func (s *surveyor[S, O]) find(file int, memory source.Memory) ([]stretch[S], error) {
 	t := &s.texts[file]
 	t.examined = true
-	var earlier []stretch[S]
-	if hash, ok := memory.Recall(s.ctx, s.pathKey(file)); ok {
-		earlier, _ = s.study.Recall(s.ctx, memory, string(hash))
-	}
+	earlier := s.earlier(file, memory)
 	return source.Inspect(s.ctx, *t.File, source.AtLine, func(handle source.Handle) ([]stretch[S], error) {
-		p := &pass[S, O]{surveyor: s, text: t, file: t.Prefixes(s.ctx, handle)}
-		defer p.file.Close()
-		err := p.keepUnchanged(earlier)
-		if err == nil {
-			grown := len(earlier) > 0 && earlier[len(earlier)-1].End < t.Size
-			err = p.examineRest(grown || t.Size >= holdBackFrom)
-		}
-		if errors.Is(err, textfile.ErrNotInStretches) {
-			t.dropStash()
-			p.stretches = nil
-			err = p.examineRest(false)
-		}
-		return p.stretches, err
+		return s.stretchesOf(t, handle, earlier)
 	})
+}
+
+// earlier returns the stretches of the content that was last seen at a file's path, if any.
+func (s *surveyor[S, O]) earlier(file int, memory source.Memory) []stretch[S] {
+	if hash, ok := memory.Recall(s.ctx, s.pathKey(file)); ok {
+		if stretches, sound := s.study.Recall(s.ctx, memory, string(hash)); sound {
+			return stretches
+		}
+	}
+	return nil
+}
+
+// stretchesOf keeps those earlier stretches that an open file still has, and examines the rest.
+func (s *surveyor[S, O]) stretchesOf(t *Text, handle source.Handle, earlier []stretch[S]) ([]stretch[S], error) {
+	p := &pass[S, O]{surveyor: s, text: t, file: t.Prefixes(s.ctx, handle)}
+	defer p.file.Close()
+	err := p.keepUnchanged(earlier)
+	if err == nil {
+		grown := len(earlier) > 0 && earlier[len(earlier)-1].End < t.Size
+		err = p.examineRest(grown || t.Size >= holdBackFrom)
+	}
+	if errors.Is(err, textfile.ErrNotInStretches) {
+		t.dropStash()
+		p.stretches = nil
+		err = p.examineRest(false)
+	}
+	return p.stretches, err
 }
 
 // pass finds the stretches of one file, from its first to its last.
@@ -138,6 +153,11 @@ func (p *pass[S, O]) examineRest(holdBack bool) error {
 // examine surveys what follows the stretches. What the format offers to keep goes to the stash.
 func (p *pass[S, O]) examine(holdBack bool) (S, error) {
 	size := p.text.Size
+	if len(p.stretches) == 0 && p.worthRanges(p.text) && p.HasRanges(io.NewSectionReader(p.file, 0, size), p.options) {
+		if survey, ok := p.examineInRanges(*p.text.File, p.rangeSize(p.text), holdBack); ok {
+			return survey, nil
+		}
+	}
 	file := textfile.Source{Reader: io.NewSectionReader(p.file, 0, size), HoldBack: holdBack}
 	if p.text.stash != nil {
 		before := 0

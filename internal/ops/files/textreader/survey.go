@@ -3,6 +3,7 @@ package textreader
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
@@ -27,6 +28,8 @@ type Format[S Survey, O any] struct {
 	Continue func(earlier S, file textfile.Source, options O) (S, error)
 	// Join returns a new survey of consecutive stretches together. It is not ok if they must be examined at once.
 	Join func([]S) (_ S, ok bool)
+	// HasRanges reports whether a file's start allows examining its lines in ranges, and joining those like stretches.
+	HasRanges func(io.Reader, O) bool
 }
 
 // Surveyed is a reader's files with their surveys.
@@ -45,10 +48,13 @@ func (f Format[S, O]) Survey(b *ops.Binder, path ops.Files, options O) (_ *Surve
 		b.Report(path.Line, err)
 		return nil, false
 	}
-	s := &surveyor[S, O]{Format: f, ctx: b.Context, options: options, texts: make([]Text, len(path.List))}
+	s := &surveyor[S, O]{Format: f, ctx: b.Context, options: options, others: b.Others, texts: make([]Text, len(path.List))}
 	s.study = source.Study[[]stretch[S]]{
 		Kind: fmt.Sprintf("%s stretches %d %s ", f.Name, f.Version, settings), Table: b.TableName(path),
 		Sound: f.sound, Find: s.find, Needs: s.pathKey,
+	}
+	if len(b.Others) > 0 {
+		s.study.Share = s.share
 	}
 	reader := s.study.Kind + s.study.Table
 	for i := range path.List {
