@@ -203,8 +203,11 @@ func (c *checker) committed(location string, outcome machine.Committed) {
 }
 
 func (c *checker) discard(location string) {
-	if r := c.results[location]; r != nil {
-		c.require(r.state != listed && r.state != committing, "%s is discarded, and is %s", location, r.state)
+	switch r := c.results[location]; {
+	case r == nil:
+	case r.state == listed, r.state == committing:
+		c.require(false, "%s is discarded, and is %s", location, r.state)
+	default:
 		r.state = discarded
 	}
 }
