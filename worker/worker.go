@@ -232,6 +232,9 @@ func (w *worker) fence() error {
 	if w.fragment.Exchange == nil || w.stage.task == nil || !w.stage.step.Writes() || !w.inputsEnded() {
 		return nil
 	}
+	if w.fragment.order.Controller.GetId() != w.fragment.Self.Id {
+		return nil // It only encodes.
+	}
 	return w.fragment.Standing(w.fragment.context, w.fragment.order.Ref.Run)
 }
 

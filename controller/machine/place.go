@@ -59,7 +59,7 @@ func (p *placer) place(step *plan.Step, workers int, shuffled bool) []int32 {
 	downloads := slices.ContainsFunc(step.Sources, source.File.IsDownload)
 	for i := range places {
 		member := p.slots[i%len(p.slots)]
-		if step.Writes() || step.OnController {
+		if step.Writes() && !step.OnEachNode || step.OnController {
 			// Writers stay on the controller's node. Another node that was given up may wake and finish its work,
 			// and must not then be able to replace a file.
 			member = p.slots[0]

@@ -16,7 +16,8 @@ import (
 func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, config Config) (_ *pb.StartRegion, unclaimed []string) {
 	s := a.Schedule
 	state := &a.regions[r.ID]
-	allocation := s.Allocate(cmp.Or(config.Workers, placer.defaultWorkers()))
+	workers := cmp.Or(config.Workers, placer.defaultWorkers())
+	allocation := s.Allocate(workers)
 	order := &pb.StartRegion{Ref: ref, Steps: make([]*pb.StepTask, len(r.Steps))}
 	wanted := map[region.Port]vec.Columns{}
 	want := func(port region.Port) vec.Columns {
@@ -44,6 +45,10 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, conf
 			outputs = append(outputs, out.Columns)
 		}
 		inputs := a.Plan.UsedColumns(step, outputs)
+		if nodes := len(placer.nodesFor(cmp.Or(step.Workers, workers))); step.OnEachNode && nodes > 1 {
+			allocation.Workers[index] = nodes
+			allocation.Partitioning[step.Links[0]] = pb.Partitioning_PARTITIONING_HASH
+		}
 		shuffled := a.shuffles(index, allocation.Workers[index], inputs, placer, config)
 		task.Places = placer.place(step, allocation.Workers[index], shuffled)
 		a.steps[index].workers = len(task.Places)

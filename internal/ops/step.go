@@ -26,6 +26,9 @@ type Step struct {
 	Shuffle *Shuffle
 	// OnController keeps them on the controller's node.
 	OnController bool
+	// OnEachNode gives a writer with one worker another on each further node, and divides its input among them by that input's Keys.
+	// The first is on the controller's node, and it alone may change any file.
+	OnEachNode bool
 	// Table is set by a step that writes to a database.
 	Table *DatabaseTable
 	// Uses returns, per input, the columns needed to give the wanted columns of each output. Nil means all of them.
@@ -128,7 +131,7 @@ type Input struct {
 	// From is an index into Binder.Inputs, or PreviousStep. Output is the port of such a step.
 	From, Output int
 	Need         Need
-	// Keys are the columns of NeedKeys.
+	// Keys are the columns of NeedKeys, or of Step.OnEachNode.
 	Keys []int
 	// Pooled says that the step's workers on a node share their rows, so NeedKeys need only bring equal keys to one node.
 	Pooled bool

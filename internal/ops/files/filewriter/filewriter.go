@@ -41,35 +41,48 @@ func Steps(b *ops.Binder, target ops.Target, written *filetype.Type, format Form
 	}}
 }
 
-// write makes a file of the rows that feed passes to take, unless the path already holds the same bytes.
-func write(t *ops.Task, path string, format Format, feed func(take func(*vec.Batch) error) error) (unchanged bool, err error) {
+// feed passes the rows of a file to take.
+type feed func(take func(*vec.Batch) error) error
+
+// write makes a file of some rows, unless the path already holds the same bytes.
+func write(t *ops.Task, path string, format Format, rows feed) (unchanged bool, err error) {
 	out, err := atomicfile.New(t.Context, path, t.Space.Relief)
 	if err != nil {
 		return false, err
 	}
 	defer out.Discard()
-	buffered := bufio.NewWriterSize(out, BufferSize)
-	packed, err := newPacker(buffered, path)
-	if err != nil {
+	if err := encode(out, path, format, rows); err != nil {
 		return false, err
+	}
+	return commit(t, out)
+}
+
+// encode gives the bytes of a file, compressed if its name says so.
+func encode(out io.Writer, name string, format Format, rows feed) error {
+	buffered := bufio.NewWriterSize(out, BufferSize)
+	packed, err := newPacker(buffered, name)
+	if err != nil {
+		return err
 	}
 	defer packed.abandon()
 	w, err := format(packed)
 	if err != nil {
-		return false, err
+		return err
 	}
-	if err := feed(w.Write); err != nil {
-		return false, err
+	if err := rows(w.Write); err != nil {
+		return err
 	}
 	if err := w.Close(); err != nil {
-		return false, err
+		return err
 	}
 	if err := packed.Close(); err != nil {
-		return false, err
+		return err
 	}
-	if err := buffered.Flush(); err != nil {
-		return false, err
-	}
+	return buffered.Flush()
+}
+
+// commit puts a whole draft in place, unless the same bytes are there.
+func commit(t *ops.Task, out atomicfile.Draft) (unchanged bool, err error) {
 	err = t.Beside(func(ctx context.Context) error {
 		unchanged = out.Unchanged(ctx)
 		return nil

@@ -131,5 +131,20 @@ func (f *ownedFolder) save(ctx context.Context, files []string) error {
 	return draft.Commit()
 }
 
-// inFile says which of a folder's files an error is about.
-func inFile(file string, err error) error { return fmt.Errorf("%s: %w", file, withoutPath(err)) }
+// fileError is an error about one of a folder's files.
+type fileError struct {
+	file string
+	err  error
+}
+
+func (e fileError) Error() string { return e.file + ": " + e.err.Error() }
+
+func (e fileError) Unwrap() error { return e.err }
+
+// inFile says which file an error is about, unless it does. While a worker encodes one file, it may write those of other nodes.
+func inFile(file string, err error) error {
+	if _, named := errors.AsType[fileError](err); named {
+		return err
+	}
+	return fileError{file, withoutPath(err)}
+}

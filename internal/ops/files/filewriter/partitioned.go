@@ -2,7 +2,6 @@ package filewriter
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -60,7 +59,7 @@ func (p Partitioning) Steps(b *ops.Binder, target ops.Target, written *filetype.
 	}
 	w.format = func(out io.Writer) (vec.Writer, error) { return p.Format(out, schema.Pick(w.stored)) }
 	return []ops.Step{{
-		Inputs: ops.In(), MaxWorkers: 1,
+		Inputs: []ops.Input{{Port: "in", Keys: by}}, MaxWorkers: 1, OnEachNode: true,
 		Start: ops.Sequential(func(t *ops.Task) error { return cannotWrite(target, w.run(t)) }),
 	}}
 }
@@ -101,30 +100,31 @@ func (w *partitioned) run(t *ops.Task) error {
 	if err != nil {
 		return err
 	}
-	place, err := folderAt(w.dir)
-	if err != nil {
-		return err
+	folder := &publisher{task: t, dir: w.dir}
+	var to destination = folder
+	if t.Peers != nil {
+		relay := newRelay(t, folder)
+		defer relay.close()
+		to = relay
 	}
-	folder := &ownedFolder{folder: place, relief: t.Space.Relief}
-	if err := t.Beside(func(ctx context.Context) error { return folder.claim(ctx, files) }); err != nil {
+	if err := to.begin(files); err != nil {
 		return err
 	}
 	rows := &sortedRows{next: next}
-	untouched := true
 	for _, file := range files {
-		unchanged, err := write(t, folder.path(file), w.format, func(take func(*vec.Batch) error) error {
+		err := to.put(file, w.format, func(take func(*vec.Batch) error) error {
 			return t.Drain(func() (*vec.Batch, error) { return rows.of([]byte(file)) }, take)
 		})
 		if err != nil {
 			return inFile(file, err)
 		}
-		untouched = untouched && unchanged
 	}
-	if err := t.Beside(func(ctx context.Context) error { return folder.keepOnly(ctx, files) }); err != nil {
-		return err
-	}
-	if untouched && !folder.changed {
-		t.Untouched()
+	return to.end()
+}
+
+func checkCount(partitions int) error {
+	if partitions > maxPartitions {
+		return fmt.Errorf("the rows have more than the limit of %d partitions; partition by fewer or coarser columns", maxPartitions)
 	}
 	return nil
 }
@@ -146,8 +146,8 @@ func (w *partitioned) gather(t *ops.Task, sorter *rowsort.Sorter) ([]string, err
 				seen[string(file)] = true
 			}
 		}
-		if len(seen) > maxPartitions {
-			return fmt.Errorf("the rows have more than the limit of %d partitions; partition by fewer or coarser columns", maxPartitions)
+		if err := checkCount(len(seen)); err != nil {
+			return err
 		}
 		return sorter.Add(&vec.Batch{Cols: append(b.Pick(w.stored), files), Rows: b.Rows, Span: b.Span}, []rowsort.Key{{Values: files}})
 	})
