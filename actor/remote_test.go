@@ -16,14 +16,14 @@ import (
 	pb "github.com/reprise-flow/reprise/proto"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func listen(t *testing.T, name string) (*transport.Keys, *transport.Port, *pb.Member) {
+func listen(t testing.TB, name string) (*transport.Keys, *transport.Port, *pb.Member) {
 	t.Helper()
 	keys, err := transport.LoadKeys("a secret for this test", "", false)
 	must(t, err)
