@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strconv"
@@ -43,6 +44,14 @@ func (a *app) nodeCommand() *cobra.Command {
 	flags.StringVar(&c.Advertise, "advertise", "", "the `HOST:PORT` at which others reach this node (default --listen)")
 	flags.StringVar(&c.Name, "name", "", "the node's `NAME` in reports (default its address)")
 	flags.Var(&a.memory, "memory", "the `SIZE` of rows that all runs may hold before they spill to disk (default two fifths of the memory)")
+	flags.Func("local-copy", "the `SIZE` on disk of the node's copy of what it reads from and writes to a warehouse on S3, or 0 for none (default 2GB)", func(text string) error {
+		bytes, ok := parseSize(text)
+		if !ok || 0 < bytes && bytes < leastMemory {
+			return errors.New("write 0, or a size of at least 1MB, such as 20GB")
+		}
+		c.LocalCopy = cmp.Or(bytes, -1)
+		return nil
+	})
 	return command
 }
 

@@ -38,6 +38,8 @@ import (
 const (
 	// DefaultWarehouse is the warehouse's folder when none is named.
 	DefaultWarehouse = ".reprise"
+	// DefaultLocalCopy is the default of Config.LocalCopy.
+	DefaultLocalCopy = 2_000_000_000
 	hostName         = "host"
 )
 
@@ -57,6 +59,9 @@ type Config struct {
 	// Memory is the bytes of rows that all runs together may hold before they spill to disk. The default is two fifths
 	// of the machine's or container's memory.
 	Memory int64
+	// LocalCopy is the bytes that the node may keep in the system's temporary folder of what its workers read from a warehouse
+	// on S3 and write to it. The default is DefaultLocalCopy, and a negative number keeps nothing.
+	LocalCopy int64
 	// KeepWarm has the node start Python ahead for each operator that has just run, so that the run after an edit does not wait for
 	// its imports. That takes the memory of those processes for as long as the node lives.
 	KeepWarm bool
@@ -155,6 +160,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 	if n.warehouse, err = warehouse.Open(ctx, c.warehouseAddress(), c.Gate); err != nil {
 		return err
 	}
+	n.onClose(n.warehouse.KeepLocalCopy(cmp.Or(c.LocalCopy, DefaultLocalCopy)))
 	memory := spill.Limit(max(c.Memory, 0))
 	n.self = &pb.Member{
 		Id: rand.Text(), Name: "local", Cores: int32(spill.Workers(runtime.GOMAXPROCS(0), memory)),

@@ -19,6 +19,8 @@ type records struct {
 	next int
 	// skip is the number of rows still to pass over, and left the number still to return.
 	skip, left int64
+	// begun says that a batch has been read.
+	begun bool
 }
 
 func (r *records) Schema() *arrow.Schema { return r.schema }
@@ -29,6 +31,10 @@ func (r *records) Next() (arrow.Record, error) {
 	}
 	if r.next == len(r.result.Batches) || r.left == 0 {
 		return nil, nil
+	}
+	if !r.begun {
+		r.begun = true
+		r.result.ReadRangeAhead(r.next, r.end(), nil)
 	}
 	record, err := r.result.Record(r.next)
 	if err != nil {
@@ -42,6 +48,15 @@ func (r *records) Next() (arrow.Record, error) {
 	r.skip = 0
 	r.left -= rows
 	return record, nil
+}
+
+// end returns the index after that of the last batch with wanted rows.
+func (r *records) end() int {
+	end := r.next
+	for rows := -r.skip; end < len(r.result.Batches) && rows < r.left; end++ {
+		rows += r.result.Batches[end].Rows
+	}
+	return end
 }
 
 // Files serves client.Result.Files.

@@ -4309,10 +4309,12 @@ type Part struct {
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Size  int64                  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
 	// The lengths of what comes before the first batch and after the last, and the checksum of both together.
-	Head          int64    `protobuf:"varint,3,opt,name=head,proto3" json:"head,omitempty"`
-	Tail          int64    `protobuf:"varint,4,opt,name=tail,proto3" json:"tail,omitempty"`
-	Checksum      uint64   `protobuf:"fixed64,5,opt,name=checksum,proto3" json:"checksum,omitempty"`
-	Blocks        []*Block `protobuf:"bytes,6,rep,name=blocks,proto3" json:"blocks,omitempty"`
+	Head     int64    `protobuf:"varint,3,opt,name=head,proto3" json:"head,omitempty"`
+	Tail     int64    `protobuf:"varint,4,opt,name=tail,proto3" json:"tail,omitempty"`
+	Checksum uint64   `protobuf:"fixed64,5,opt,name=checksum,proto3" json:"checksum,omitempty"`
+	Blocks   []*Block `protobuf:"bytes,6,rep,name=blocks,proto3" json:"blocks,omitempty"`
+	// The name of the node that wrote it, if that may have a local copy.
+	Node          string `protobuf:"bytes,7,opt,name=node,proto3" json:"node,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -4387,6 +4389,13 @@ func (x *Part) GetBlocks() []*Block {
 		return x.Blocks
 	}
 	return nil
+}
+
+func (x *Part) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
 }
 
 // Block is one batch in a file.
@@ -4879,14 +4888,15 @@ const file_client_proto_rawDesc = "" +
 	"\fobservations\x18\x02 \x03(\v2\x17.reprise.v1.ObservationR\fobservations\x12-\n" +
 	"\x05files\x18\x03 \x03(\v2\x17.reprise.v1.WrittenFileR\x05files\x12\x18\n" +
 	"\awarning\x18\x04 \x01(\tR\awarning\x12$\n" +
-	"\x04pack\x18\x05 \x01(\v2\x10.reprise.v1.PartR\x04pack\"\x9d\x01\n" +
+	"\x04pack\x18\x05 \x01(\v2\x10.reprise.v1.PartR\x04pack\"\xb1\x01\n" +
 	"\x04Part\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x12\n" +
 	"\x04head\x18\x03 \x01(\x03R\x04head\x12\x12\n" +
 	"\x04tail\x18\x04 \x01(\x03R\x04tail\x12\x1a\n" +
 	"\bchecksum\x18\x05 \x01(\x06R\bchecksum\x12)\n" +
-	"\x06blocks\x18\x06 \x03(\v2\x11.reprise.v1.BlockR\x06blocks\"\x8b\x02\n" +
+	"\x06blocks\x18\x06 \x03(\v2\x11.reprise.v1.BlockR\x06blocks\x12\x12\n" +
+	"\x04node\x18\a \x01(\tR\x04node\"\x8b\x02\n" +
 	"\x05Block\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x16\n" +
 	"\x06length\x18\x02 \x01(\x03R\x06length\x12\x12\n" +

@@ -48,7 +48,7 @@ func (f *fragment) openStored(location string, schema vec.Schema, in *pb.InputTa
 
 // openTable is openStored for a result that the caller closes.
 func (f *fragment) openTable(location string, schema vec.Schema, in *pb.InputTask) (*storedTable, error) {
-	result, err := f.Warehouse.RetryUntil(f.context).Open(location)
+	result, err := f.Warehouse.RetryUntil(f.context).OpenPinned(location)
 	if err != nil {
 		return nil, err
 	}
@@ -83,33 +83,35 @@ func (t *storedTable) batch(index int) (stored *vec.Batch, err error) {
 }
 
 // readStored streams a stored result. Its readers take the batches in turn, so each is read once.
-func readStored(table *storedTable, share ops.Share, ordered bool, faults []*pb.StoredFault) ops.Factory {
-	take := share.Turns()
+func (f *fragment) readStored(readers *stage, table *storedTable, ordered bool, faults []*pb.StoredFault) ops.Factory {
+	indexes := upTo(len(table.result.Batches))
+	// An ordered result without batches still has to cover all positions, or its consumer would wait for them.
+	if len(indexes) == 0 && (ordered || len(faults) > 0) {
+		indexes = []int{absent}
+	}
+	take := f.turnsAt(readers, table, indexes, ordered)
 	return func(host ops.Host) ops.Processor {
-		return &storedReader{host: host, storedTable: table, ordered: ordered, faults: faults, take: take}
+		return &storedReader{host: host, storedTable: table, ordered: ordered, faults: faults, indexes: indexes, take: take}
 	}
 }
 
-// storedReader is the processor of a worker that reads a stored input. take returns the index of its next batch.
+// storedReader is the processor of a worker that reads a stored input. take returns the position in indexes of its next batch.
 type storedReader struct {
 	ops.Base
 	*storedTable
 	host    ops.Host
 	ordered bool
 	faults  []*pb.StoredFault
+	indexes []int
 	take    func() int
 }
 
 func (r *storedReader) Resume() (ops.State, error) {
 	turn := r.take()
-	index := turn
-	if turn >= len(r.result.Batches) {
-		// An ordered result without batches still has to cover all positions, or its consumer would wait for them.
-		if turn > 0 || !r.ordered && len(r.faults) == 0 {
-			return ops.Ready, nil
-		}
-		index = absent
+	if turn >= len(r.indexes) {
+		return ops.Ready, nil
 	}
+	index := r.indexes[turn]
 	batch, err := r.batch(index)
 	if err != nil {
 		return ops.Ready, err

@@ -3,6 +3,7 @@ package worker
 import (
 	"slices"
 
+	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
@@ -10,17 +11,18 @@ import (
 
 // readRounds streams the stored results of all of a loop's rounds, one after another. Its readers take the rounds in turn, and
 // each has one open at a time, since there may be thousands.
-func (f *fragment) readRounds(in *pb.InputTask, table ops.Table, share ops.Share) ops.Factory {
-	take := share.Turns()
+func (f *fragment) readRounds(readers *stage, in *pb.InputTask, table ops.Table) ops.Factory {
+	take := readers.share.Turns()
 	locations := append(slices.Clip(in.EarlierRounds), in.Location)
 	return func(host ops.Host) ops.Processor {
-		return &roundsReader{fragment: f, host: host, in: in, table: table, locations: locations, take: take}
+		return &roundsReader{fragment: f, space: readers.space, host: host, in: in, table: table, locations: locations, take: take}
 	}
 }
 
 type roundsReader struct {
 	ops.Base
 	fragment  *fragment
+	space     *spill.Space
 	host      ops.Host
 	in        *pb.InputTask
 	table     ops.Table
@@ -39,6 +41,7 @@ func (r *roundsReader) Resume() (_ ops.State, err error) {
 		if r.open, err = r.fragment.openTable(r.locations[r.round], r.table.Schema, r.in); err != nil {
 			return ops.Ready, warehouseError{"an earlier round", err}
 		}
+		r.open.result.ReadRangeAhead(0, len(r.open.result.Batches), r.space)
 	}
 	index := r.next
 	if len(r.open.result.Batches) == 0 {

@@ -19,6 +19,8 @@ type saver struct {
 	task      *pb.OutputTask
 	// index is the worker's number in the step, and so the number of its file.
 	index int
+	// node is the name that the file bears as its writer's, or "" if no deal would use it.
+	node string
 	// columns are those of the port that the result holds, and schema describes them.
 	columns   []int
 	schema    vec.Schema
@@ -150,6 +152,7 @@ func (s *saver) finish() (*pb.Part, error) {
 	if err == nil && s.part != nil {
 		if part, err = s.part.Close(s.task.Sync); err == nil {
 			s.part = nil
+			part.Node = s.node
 			return part, nil
 		}
 	}

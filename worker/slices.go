@@ -61,8 +61,8 @@ type placedBatch struct {
 }
 
 // newSliceReader takes the new number of each of the result's slices, which is negative for one that is left out.
-func newSliceReader(table *storedTable, share ops.Share, sliced *plan.Slices, numbers []int32) *sliceReader {
-	r := &sliceReader{storedTable: table, take: share.Turns()}
+func (f *fragment) newSliceReader(s *stage, table *storedTable, sliced *plan.Slices, numbers []int32) *sliceReader {
+	r := &sliceReader{storedTable: table}
 	bySlice := make([][]int, len(numbers))
 	for i, b := range table.result.Batches {
 		bySlice[b.FirstSlice] = append(bySlice[b.FirstSlice], i)
@@ -80,6 +80,11 @@ func newSliceReader(table *storedTable, share ops.Share, sliced *plan.Slices, nu
 			r.batches = append(r.batches, placedBatch{i, made, span.Part(part, part == len(bySlice[saved])-1)})
 		}
 	}
+	indexes := make([]int, len(r.batches))
+	for i, b := range r.batches {
+		indexes[i] = b.index
+	}
+	r.take = f.turnsAt(s, table, indexes, len(r.batches) > 0 && r.batches[0].span.Ordered())
 	return r
 }
 
@@ -103,8 +108,8 @@ func (r *sliceReader) next() (*vec.Batch, error) {
 }
 
 // readSlices is readStored for a step that takes only the marked slices.
-func readSlices(table *storedTable, share ops.Share, sliced *plan.Slices, marked []bool) ops.Factory {
-	r := &sliceReader{take: share.Turns()}
+func (f *fragment) readSlices(readers *stage, table *storedTable, sliced *plan.Slices, marked []bool) ops.Factory {
+	r := &sliceReader{take: readers.share.Turns()}
 	if slices.Contains(marked, true) {
 		numbers := make([]int32, len(marked))
 		for slice, wanted := range marked {
@@ -113,7 +118,7 @@ func readSlices(table *storedTable, share ops.Share, sliced *plan.Slices, marked
 				numbers[slice] = int32(slice)
 			}
 		}
-		r = newSliceReader(table, share, sliced, numbers)
+		r = f.newSliceReader(readers, table, sliced, numbers)
 	}
 	return func(host ops.Host) ops.Processor { return &sliceProcessor{host: host, reader: r} }
 }
@@ -143,7 +148,7 @@ func (f *fragment) addReplays(s *stage) *failed {
 		if err != nil {
 			return &failed{s, replayError(out.Replay, warehouseError{"opening them", err})}
 		}
-		r := newSliceReader(table, s.share, s.step.Sliced, out.Replay.Numbers)
+		r := f.newSliceReader(s, table, s.step.Sliced, out.Replay.Numbers)
 		if renumber := s.step.Renumber; renumber != nil && f.plan.Table(s.step.Links[0]).Ordered {
 			r.renumber = func(b *vec.Batch) { renumber(b, out.Replay.Numbers) }
 		}

@@ -107,11 +107,15 @@ func (f *fragment) addSavers(s *stage) {
 		if out.Price == 0 { // nothing is evicted to make room for a copy that may be given up
 			store = store.With(f.Relief(f.order.Ref.Run, !out.Optional || s.step.Observed))
 		}
+		node := ""
+		if f.Exchange != nil && f.Warehouse.IsRemote() {
+			node = f.Self.Name
+		}
 		columns := vec.Columns(out.Columns).Indexes()
 		for number := 0; number < len(s.workers) && out.Location != ""; number++ {
 			s.workers[number].outlets[i].saver = &saver{
 				warehouse: store, task: out, index: number, columns: columns, schema: s.step.Outputs[i].Schema.Pick(columns),
-				batchRows: s.env.BatchRows, budget: budget,
+				batchRows: s.env.BatchRows, budget: budget, node: node,
 			}
 		}
 	}
@@ -136,11 +140,14 @@ func (f *fragment) addReaders(readers, to *stage, input int) error {
 	if in.Partitioning == pb.Partitioning_PARTITIONING_BROADCAST {
 		readers.share = ops.Share{}
 	}
-	factory := readStored(table, readers.share, f.plan.Table(link).Ordered, in.Faults)
-	if len(in.EarlierRounds) > 0 {
-		factory = f.readRounds(in, f.plan.Table(link), readers.share)
-	} else if len(in.Slices) > 0 {
-		factory = readSlices(table, readers.share, f.plan.SlicesOf(link), in.Slices)
+	var factory ops.Factory
+	switch {
+	case len(in.EarlierRounds) > 0:
+		factory = f.readRounds(readers, in, f.plan.Table(link))
+	case len(in.Slices) > 0:
+		factory = f.readSlices(readers, table, f.plan.SlicesOf(link), in.Slices)
+	default:
+		factory = f.readStored(readers, table, f.plan.Table(link).Ordered, in.Faults)
 	}
 	readers.startWith(func() (ops.Factory, error) { return factory, nil })
 	return nil

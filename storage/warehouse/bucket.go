@@ -16,6 +16,9 @@ import (
 // IsS3 reports whether a warehouse is named by an s3:// URL.
 func IsS3(warehouse string) bool { return s3.IsURL(warehouse) }
 
+// IsRemote reports whether the warehouse is on S3.
+func (w *Warehouse) IsRemote() bool { return IsS3(w.String()) }
+
 // bucket is the store under an S3 prefix. What the server has accepted is durable, so sync means nothing here.
 // Package s3 puts a time limit on each request.
 type bucket struct{ root s3.Object }

@@ -67,6 +67,8 @@ func (c *cursor) take(rows int) []*vec.Vector {
 }
 
 func sameRows(ctx context.Context, a, b *cursor) (bool, error) {
+	a.ReadRangeAhead(a.next, a.end, nil)
+	b.ReadRangeAhead(b.next, b.end, nil)
 	for {
 		for _, err := range []error{ctx.Err(), a.fill(), b.fill()} {
 			if err != nil {

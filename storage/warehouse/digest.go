@@ -16,6 +16,7 @@ type Digest struct {
 // Digest reads some of the result's columns, one batch at a time.
 func (r *Result) Digest(ctx context.Context, columns []int) (d Digest, err error) {
 	var hasher vec.Hasher
+	r.ReadRangeAhead(0, len(r.Batches), nil)
 	for i := 0; i < len(r.Batches) && ctx.Err() == nil; i++ {
 		batch, err := r.Batch(i, r.Schema.Marked(columns))
 		if err != nil {

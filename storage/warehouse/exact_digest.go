@@ -34,6 +34,7 @@ func (r *Result) ExactDigest(ctx context.Context, of vec.Schema) (string, error)
 		return "", err
 	}
 	d := digester{stream: xxh3.New()}
+	r.ReadRangeAhead(0, len(r.Batches), nil)
 	for i, block := range r.Batches {
 		batch, err := r.Batch(i, r.Schema.Marked(columns))
 		if err = cmp.Or(err, ctx.Err()); err != nil {

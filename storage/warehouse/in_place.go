@@ -11,7 +11,7 @@ import (
 
 // LocalPaths returns the paths of a result's Arrow files, or none if the warehouse is no folder.
 func (w *Warehouse) LocalPaths(m *Manifest) (paths []string) {
-	if IsS3(w.String()) {
+	if w.IsRemote() {
 		return nil
 	}
 	for _, f := range m.Files {

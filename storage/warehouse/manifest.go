@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -48,6 +49,8 @@ type File struct {
 	Head     int64  `json:"head"`
 	Tail     int64  `json:"tail"`
 	Checksum uint64 `json:"checksum,string"`
+	// Node is the name of the cluster's node that wrote the file to S3, and so may have a local copy of its batches.
+	Node string `json:"node,omitempty"`
 }
 
 // Block is one batch of a result.
@@ -111,8 +114,11 @@ func (w *Warehouse) Commit(location string, schema vec.Schema, part string, part
 	if err := w.store.write(path.Join(location, manifestName), text, sync); err != nil {
 		return nil, err
 	}
+	w.localCopy.put(manifestKey(location), text)
 	return m, nil
 }
+
+func manifestKey(location string) pieceKey { return keyOf(path.Join(location, manifestName), 0) }
 
 // newManifest puts the batches of all parts into the port's order, and numbers their positions.
 func newManifest(location string, schema vec.Schema, parts []*pb.Part) *Manifest {
@@ -127,7 +133,7 @@ func newManifest(location string, schema vec.Schema, parts []*pb.Part) *Manifest
 			m.Packs = append(m.Packs, Pack{Name: p.Name, Size: p.Size, Checksum: p.Checksum})
 			continue
 		}
-		m.Files = append(m.Files, File{Name: p.Name, Size: p.Size, Head: p.Head, Tail: p.Tail, Checksum: p.Checksum})
+		m.Files = append(m.Files, File{Name: p.Name, Size: p.Size, Head: p.Head, Tail: p.Tail, Checksum: p.Checksum, Node: p.Node})
 		for _, b := range p.Blocks {
 			blocks = append(blocks, placed{b, len(m.Files) - 1})
 		}
@@ -148,7 +154,7 @@ func newManifest(location string, schema vec.Schema, parts []*pb.Part) *Manifest
 	return m
 }
 
-// Manifest reads and checks the manifest of a result.
+// Manifest reads and checks the manifest of a result. It never uses the local copy, so it notices a result that is gone.
 func (w *Warehouse) Manifest(location string) (*Manifest, error) {
 	if !IsLocation(location) {
 		return nil, damaged("%q is not a result's location", location)
@@ -159,8 +165,16 @@ func (w *Warehouse) Manifest(location string) (*Manifest, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if key := manifestKey(location); !bytes.Equal(w.localCopy.read(key), text) {
+		w.localCopy.put(key, text)
+	}
+	return parseManifest(location, text)
+}
+
+// parseManifest checks and decodes the manifest file of the result at a location.
+func parseManifest(location string, text []byte) (*Manifest, error) {
 	var e envelope
-	err = json.Unmarshal(text, &e)
+	err := json.Unmarshal(text, &e)
 	// A newer format may not decode, so its number is looked at before the error.
 	if e.Format > manifestFormat {
 		return nil, storage.Newer(e.Format)

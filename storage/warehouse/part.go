@@ -25,6 +25,9 @@ type PartWriter struct {
 	// frame is the checksum of the file's head and tail, that is, of all but its batches.
 	frame *xxh3.Hasher
 	part  *pb.Part
+	// localCopy gets each batch, under the file's name in the warehouse.
+	localCopy *localCopy
+	name      string
 }
 
 // CreatePart starts file number index of the result at a location.
@@ -37,8 +40,10 @@ func (w *Warehouse) CreatePart(location string, index int, schema vec.Schema) (*
 	}
 	p.part.Head = int64(magicSize + stream.Len() - endSize)
 
+	p.localCopy = w.localCopy
+	p.name = path.Join(location, p.part.Name)
 	var err error
-	if p.file, err = w.store.create(path.Join(location, p.part.Name)); err != nil {
+	if p.file, err = w.store.create(p.name); err != nil {
 		return nil, err
 	}
 	if p.ipc, err = ipc.NewFileWriter(&p.out, ipc.WithSchema(p.schema)); err != nil {
@@ -61,6 +66,7 @@ func (p *PartWriter) Write(b *vec.Batch) error {
 		}
 		block.Head, block.Columns = sumColumns(p.schema, message)
 		p.part.Blocks = append(p.part.Blocks, block)
+		p.localCopy.put(keyOf(p.name, block.Offset), message)
 	})
 }
 

@@ -7,7 +7,9 @@ import (
 // With returns the same warehouse, except that a write which finds the disk full has the relief make room, and is
 // repeated.
 func (w *Warehouse) With(relief disk.Relief) *Warehouse {
-	return &Warehouse{store: relieved{w.store, relief}, id: w.id}
+	with := *w
+	with.store = relieved{w.store, relief}
+	return &with
 }
 
 // relieved is a store whose writes turn to a relief when the disk is full.

@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -26,19 +27,51 @@ type Result struct {
 	arrowSchema func() *arrow.Schema
 	// local says that many small reads cost no more than a large one.
 	local bool
+	// localCopy is nil unless the result is pinned, and ahead is nil unless ReadAhead has set it.
+	localCopy *localCopy
+	ahead     *readAhead
 }
 
-// Open opens a result, and checks all of it but the batches themselves.
+// Open opens a result, and checks all of it but the batches themselves. It reads only the warehouse itself.
 func (w *Warehouse) Open(location string) (*Result, error) {
 	m, err := w.Manifest(location)
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Manifest: m, files: make([]blob, len(m.Files)), arrowSchema: sync.OnceValue(m.Schema.Arrow), local: !IsS3(w.String())}
+	return w.openFiles(m, true)
+}
+
+// OpenPinned opens a result that the caller's run has pinned, and has either written or checked with Open. So on S3 it
+// checks nothing again but what is read, and takes that from the local copy where it can.
+func (w *Warehouse) OpenPinned(location string) (*Result, error) {
+	if !w.IsRemote() {
+		return w.Open(location)
+	}
+	m, err := parseManifest(location, w.localCopy.read(manifestKey(location)))
+	if err != nil {
+		if m, err = w.Manifest(location); err != nil {
+			return nil, err
+		}
+	}
+	r, err := w.openFiles(m, false)
+	if err == nil {
+		r.localCopy = w.localCopy
+	}
+	return r, err
+}
+
+func (w *Warehouse) openFiles(m *Manifest, checkFrames bool) (*Result, error) {
+	r := &Result{Manifest: m, files: make([]blob, len(m.Files)), arrowSchema: sync.OnceValue(m.Schema.Arrow), local: !w.IsRemote()}
 	var group errgroup.Group
 	group.SetLimit(filesAtOnce)
-	for i := range m.Files {
-		group.Go(func() error { return r.open(w.store, i) })
+	for i, f := range m.Files {
+		group.Go(func() (err error) {
+			r.files[i], err = w.store.open(path.Join(m.Location, f.Name), f.Size)
+			if err == nil && checkFrames {
+				err = r.checkFrame(i)
+			}
+			return f.damagedIfGone(err)
+		})
 	}
 	if err := group.Wait(); err != nil {
 		r.Close()
@@ -47,17 +80,20 @@ func (w *Warehouse) Open(location string) (*Result, error) {
 	return r, nil
 }
 
-func (r *Result) open(s store, i int) (err error) {
+// checkFrame verifies the head and the tail of file i. From a server it asks for both at once.
+func (r *Result) checkFrame(i int) error {
 	f := r.Files[i]
-	if r.files[i], err = s.open(path.Join(r.Location, f.Name), f.Size); err != nil {
-		return f.damagedIfGone(err)
-	}
 	frame := make([]byte, f.Head+f.Tail)
-	if err = r.files[i].fill(frame[:f.Head], 0); err == nil {
-		err = r.files[i].fill(frame[f.Head:], f.Size-f.Tail)
+	readHead := func() error { return r.files[i].fill(frame[:f.Head], 0) }
+	var head errgroup.Group
+	if !r.local {
+		head.Go(readHead)
+	} else if err := readHead(); err != nil {
+		return err
 	}
-	if err != nil {
-		return f.damagedIfGone(err)
+	err := r.files[i].fill(frame[f.Head:], f.Size-f.Tail)
+	if err = cmp.Or(head.Wait(), err); err != nil {
+		return err
 	}
 	if xxh3.Hash(frame) != f.Checksum {
 		return damaged("%s fails its checksum", f.Name)
@@ -78,14 +114,45 @@ var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 // withBlock calls use with the verified bytes of batch i.
 func (r *Result) withBlock(i int, use func([]byte) error) error {
+	f := r.ahead.take(i)
+	if f == nil {
+		f = &fetch{}
+		f.buffer, f.err = r.readBlock(i)
+	} else {
+		<-f.done
+	}
+	defer scratch.Put(f.buffer)
+	if f.err != nil {
+		return f.err
+	}
+	return use(*f.buffer)
+}
+
+// readBlock reads and verifies batch i, from the local copy if that has it undamaged. Even with an error it returns a
+// buffer from scratch.
+func (r *Result) readBlock(i int) (*[]byte, error) {
 	b := r.Batches[i]
 	buffer := scratch.Get().(*[]byte)
-	defer scratch.Put(buffer)
 	*buffer = slices.Grow((*buffer)[:0], int(b.Length))[:b.Length]
-	if err := r.fill(b, *buffer, 0, b.Checksum); err != nil {
-		return err
+	key := r.keyOf(i)
+	if r.localCopy.fill(key, *buffer) && xxh3.Hash(*buffer) == b.Checksum {
+		return buffer, nil
 	}
-	return use(*buffer)
+	err := r.fill(b, *buffer, 0, b.Checksum)
+	if err == nil {
+		r.localCopy.put(key, *buffer)
+	}
+	return buffer, err
+}
+
+func (r *Result) keyOf(i int) pieceKey {
+	b := r.Batches[i]
+	return keyOf(path.Join(r.Location, r.Files[b.File].Name), b.Offset)
+}
+
+func (r *Result) hasCopyOf(i int) bool {
+	_, found := r.localCopy.find(r.keyOf(i))
+	return found
 }
 
 // fill reads and verifies some of a batch's bytes.
@@ -100,7 +167,10 @@ func (r *Result) fill(b Block, into []byte, offset int64, checksum uint64) error
 }
 
 // Verify checks every batch against its checksum.
-func (r *Result) Verify(ctx context.Context) error { return r.verify(ctx, 0, len(r.Batches)) }
+func (r *Result) Verify(ctx context.Context) error {
+	r.ReadRangeAhead(0, len(r.Batches), nil)
+	return r.verify(ctx, 0, len(r.Batches))
+}
 
 func (r *Result) verify(ctx context.Context, from, to int) error {
 	for i := from; i < to; i++ {

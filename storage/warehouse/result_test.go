@@ -35,6 +35,11 @@ var (
 func stored(t *testing.T, root string, count int) (*Warehouse, []*vec.Batch) {
 	t.Helper()
 	w := openWarehouse(t, root)
+	return w, storeIn(t, w, count)
+}
+
+func storeIn(t *testing.T, w *Warehouse, count int) []*vec.Batch {
+	t.Helper()
 	random, schema := rand.New(rand.NewPCG(1, 2)), testkit.AwkwardSchema()
 	batches := make([]*vec.Batch, count)
 	var parts []*pb.Part
@@ -52,7 +57,7 @@ func stored(t *testing.T, root string, count int) (*Warehouse, []*vec.Batch) {
 	}
 	_, err := w.Commit(someLocation, schema, "", parts, true)
 	must(t, err)
-	return w, batches
+	return batches
 }
 
 func readAll(w *Warehouse) ([]*vec.Batch, error) {

@@ -28,6 +28,8 @@ const CatalogName = "catalog.db"
 type Warehouse struct {
 	store store
 	id    string
+	// localCopy is nil unless KeepLocalCopy has made one.
+	localCopy *localCopy
 }
 
 // marker is the content of the file markerName, which makes a folder or prefix a warehouse.

@@ -58,6 +58,11 @@ func (c *cluster) usePostgres() {
 func (c *cluster) useS3() {
 	c.t.Helper()
 	c.warehouse = testkit.S3(c.t)
+	c.passS3Variables()
+}
+
+// passS3Variables has the cluster's processes use the server that the test does.
+func (c *cluster) passS3Variables() {
 	for _, name := range []string{"AWS_ENDPOINT_URL", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"} {
 		c.user = c.with(name + "=" + os.Getenv(name))
 	}

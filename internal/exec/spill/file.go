@@ -61,7 +61,7 @@ func (f *File) ReadAt(into []byte, offset int64) error {
 func (f *File) Append(data []byte) (err error) {
 	if f.file == nil {
 		err = f.space.Relief.Retry(f.space.dir, func() (err error) {
-			f.file, err = createNameless(f.space.dir)
+			f.file, err = CreateNameless(f.space.dir)
 			return err
 		})
 		if err != nil {

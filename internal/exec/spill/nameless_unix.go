@@ -4,8 +4,8 @@ package spill
 
 import "os"
 
-// createNameless returns a file that is gone once it is closed, or its process has died.
-func createNameless(dir string) (*os.File, error) {
+// CreateNameless returns a file that is gone once it is closed, or its process has died.
+func CreateNameless(dir string) (*os.File, error) {
 	if file, err := os.OpenFile(dir, os.O_RDWR|namelessFlag, 0o600); err == nil {
 		return file, nil
 	}
