@@ -75,6 +75,7 @@ func allMeasures() []measure {
 		{[]string{"nodes"}, bench.measureNodes},
 		{[]string{"heavy-key"}, sized(heavyKeyRows, bench.measureHeavyKey)},
 		{[]string{"kills"}, onTPCH(bench.measureKills)},
+		{[]string{"s3-latency"}, onTPCH(bench.measureLatency)},
 		{[]string{"streaming"}, bench.measureMemory},
 		{[]string{"spill-growth"}, bench.measureSpillGrowth},
 		{[]string{"spilling"}, bench.measureSpilling},

@@ -109,7 +109,7 @@ func (w Workflow) check(ctx context.Context, want answer.Table) error {
 
 // Check returns an error unless the last run stored the wanted rows for an operator.
 func (w Workflow) Check(ctx context.Context, operator string, want answer.Table) error {
-	csv, _, err := w.engines.run(ctx, w.engines.reprise, "show", w.path, operator, "--warehouse", w.warehouse, "--format", "csv")
+	csv, _, err := Execute(ctx, "", append(w.engines.env(), w.env...), w.engines.reprise, "show", w.path, operator, "--warehouse", w.warehouse, "--format", "csv")
 	if err != nil {
 		return err
 	}
