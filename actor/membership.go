@@ -41,12 +41,10 @@ type Membership struct {
 	byID  map[string]*pb.Member
 	// sorted is what Members returns, or nil if byID has changed since its last call.
 	sorted []*pb.Member
-	// anchors are the addresses that the node keeps trying to join while no member has them: the seed, and those of
-	// nodes that have hosted controllers. That mends a cluster after a partition, or after its first node was started
+	// anchors are the addresses that the node keeps trying to join while no member has them: that of the member that it
+	// joined, and those of nodes that have hosted controllers. That mends a cluster after a partition, or after its first node was started
 	// again. Each maps to the time when it last had a member.
 	anchors map[string]time.Time
-	// seed is the address that Join was given.
-	seed string
 	// catalog is the catalog id of the last member seen to host controllers.
 	catalog string
 }
@@ -94,7 +92,6 @@ func (m *Membership) Join(peer string) error {
 	}
 	m.mutex.Lock()
 	m.anchors[peer] = time.Now()
-	m.seed = peer
 	m.mutex.Unlock()
 	var group sync.WaitGroup
 	for _, other := range m.Members() {
@@ -120,6 +117,30 @@ func (m *Membership) rejoin() {
 	}
 }
 
+// KeepTrying joins, at intervals until Leave, those of some addresses that no member has. That merges parts of a cluster which
+// began apart. The interval grows with the cluster, so that all members together call seeds about once in rejoinEvery.
+func (m *Membership) KeepTrying(seeds func() []string) {
+	go func() {
+		for {
+			select {
+			case <-m.left:
+				return
+			case <-time.After(rejoinEvery * time.Duration(len(m.Members()))):
+			}
+			_, _ = m.list.Join(m.withoutMembers(seeds()))
+		}
+	}()
+}
+
+// withoutMembers drops from some addresses those that a member advertises.
+func (m *Membership) withoutMembers(addresses []string) []string {
+	present := map[string]bool{}
+	for _, member := range m.Members() {
+		present[member.Address] = true
+	}
+	return slices.DeleteFunc(addresses, func(address string) bool { return present[address] })
+}
+
 // missing returns the anchors that have no member. While some member hosts controllers, it forgets those long gone.
 func (m *Membership) missing() (addresses []string) {
 	m.mutex.Lock()
@@ -134,7 +155,7 @@ func (m *Membership) missing() (addresses []string) {
 		switch {
 		case present[address]:
 			m.anchors[address] = time.Now()
-		case controlled && address != m.seed && time.Since(last) > forgetAfter:
+		case controlled && time.Since(last) > forgetAfter:
 			delete(m.anchors, address)
 		default:
 			addresses = append(addresses, address)

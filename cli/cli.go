@@ -123,7 +123,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.runCommand(), a.sqlCommand(), a.uiCommand(), a.planCommand(), a.showCommand(), a.cacheCommand(), a.runsCommand(), a.statusCommand(), a.waitCommand(),
 		a.pauseCommand(), a.resumeCommand(), a.updateCommand(), a.cancelCommand(),
-		a.nodeCommand(), a.nodesCommand(), a.certificateCommand(), a.operatorsCommand(), a.schemaCommand(),
+		a.nodeCommand(), a.nodesCommand(), a.readyCommand(), a.certificateCommand(), a.operatorsCommand(), a.schemaCommand(),
 		a.driveCommand(), a.versionCommand(),
 	)
 	a.complete(root)

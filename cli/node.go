@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -20,12 +21,14 @@ const defaultListen = "127.0.0.1:7450"
 
 func (a *app) nodeCommand() *cobra.Command {
 	var c node.Config
+	var join []string
 	command := &cobra.Command{
 		Use: "node", Short: "Serve as a node of a cluster", Args: takes,
 		Example: "  reprise node\n  reprise node --listen 127.0.0.1:7451 --join " + defaultListen,
 		RunE: func(command *cobra.Command, _ []string) error {
 			a.began = true
 			c.Listen = cmp.Or(c.Listen, defaultListen)
+			c.Join = strings.Join(join, ",")
 			c.SecretFile = a.secretFile
 			c.Log = slog.New(slog.NewJSONHandler(a.stderr, nil))
 			n, err := a.startNode(command.Context(), c)
@@ -40,7 +43,8 @@ func (a *app) nodeCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&c.Listen, "listen", defaultListen, "the `HOST:PORT` to serve at; port 0 picks one")
-	flags.StringVar(&c.Join, "join", "", "the `HOST:PORT` of any member; without it, begin a cluster")
+	flags.StringSliceVar(&join, "join", nil, "the `HOST:PORT` of members, with commas between, or a name of several; this node may be one. Without it, begin a cluster")
+	flags.DurationVar(&c.JoinWait, "join-wait", node.DefaultJoinWait, "the `DURATION` for which a node that is not in --join tries to reach one that is")
 	flags.StringVar(&c.Advertise, "advertise", "", "the `HOST:PORT` at which others reach this node (default --listen)")
 	flags.StringVar(&c.Name, "name", "", "the node's `NAME` in reports (default its address)")
 	flags.Var(&a.memory, "memory", "the `SIZE` of rows that all runs may hold before they spill to disk (default two fifths of the memory)")

@@ -23,6 +23,9 @@ type member struct {
 	port       *transport.Port
 	exchange   *worker.Exchange
 	membership *actor.Membership
+	// seeds is set if the node has Config.Join, and welcomer is the address of the member that it joins, if any.
+	seeds    seeds
+	welcomer string
 	// departures is signalled when a member has left.
 	departures chan struct{}
 

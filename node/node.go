@@ -77,8 +77,13 @@ type Config struct {
 	Listen string
 	// Advertise is the address at which others reach the node, if that is not Listen.
 	Advertise string
-	// Join is the address of any member. Without it the node begins a cluster.
+	// Join holds the addresses of members, with commas between. A name stands for all that it resolves to. Without Join the
+	// node begins a cluster. It may also do so if it is itself among them, and no other answers.
 	Join string
+	// JoinWait is how long a node that is not among those tries to reach one. The default is DefaultJoinWait.
+	JoinWait time.Duration
+	// LookupHost, unless it is nil, resolves the names in Join in place of the system.
+	LookupHost func(ctx context.Context, host string) ([]string, error)
 	// Name is for people. The default is the advertised address.
 	Name string
 	// Secret and SecretFile are as in client.DialOptions. A node without Join makes the file if it is missing.

@@ -41,10 +41,13 @@ func (n *Node) serve() (err error) {
 		return err
 	}
 	n.onClose(m.membership.Leave)
-	if n.config.Join != "" {
-		if err := m.membership.Join(n.config.Join); err != nil {
+	if m.welcomer != "" {
+		if err := m.membership.Join(m.welcomer); err != nil {
 			return err
 		}
+	}
+	if n.config.Join != "" {
+		m.membership.KeepTrying(m.seeds.others)
 	}
 
 	clients := grpc.NewServer(append(transport.ServerOptions(maxRequest, log), grpc.ChainUnaryInterceptor(interceptClient))...)

@@ -65,8 +65,10 @@ func (b bucket) path(name string) string { return strings.TrimSuffix(b.object(na
 
 func (bucket) tempDir() string { return os.TempDir() }
 
-func (b bucket) establish(marker []byte) error {
-	return b.object(markerName).PutIfAbsent(context.Background(), marker)
+func (b bucket) establish(marker []byte) error { return b.writeIfAbsent(markerName, marker) }
+
+func (b bucket) writeIfAbsent(name string, content []byte) error {
+	return b.object(name).PutIfAbsent(context.Background(), content)
 }
 
 func (b bucket) read(name string) ([]byte, error) {

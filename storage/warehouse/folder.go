@@ -22,7 +22,7 @@ const (
 	// ignoreAll is the .gitignore of a folder that holds only the warehouse's files. ignoreOwn is that of a root which
 	// also holds the user's.
 	ignoreAll = "*\n"
-	ignoreOwn = "/" + ignoreName + "\n/" + markerName + "\n/" + CatalogName + "*\n/" + markPrefix + "*\n/" + otherCatalogMark + "\n"
+	ignoreOwn = "/" + ignoreName + "\n/" + markerName + "\n/" + CatalogName + "*\n/" + markPrefix + "*\n/" + otherCatalogMark + "\n/" + FounderName + "\n"
 )
 
 // folder is the store at an absolute path.
@@ -50,7 +50,11 @@ func (f folder) establish(marker []byte) error {
 	if err := f.createIfAbsent(ignoreName, []byte(ignore), false); err != nil {
 		return err
 	}
-	return f.createIfAbsent(markerName, marker, true)
+	return f.writeIfAbsent(markerName, marker)
+}
+
+func (f folder) writeIfAbsent(name string, content []byte) error {
+	return f.createIfAbsent(name, content, true)
 }
 
 // createIfAbsent makes a file appear whole, unless it exists. It uses a hard link, so of several processes the first

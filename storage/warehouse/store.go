@@ -19,6 +19,8 @@ type store interface {
 	read(name string) ([]byte, error)
 	// write makes a small file appear whole. With sync, it and its folders are durable on return.
 	write(name string, content []byte, sync bool) error
+	// writeIfAbsent makes a small file in the root appear whole and durable, unless another process does so first.
+	writeIfAbsent(name string, content []byte) error
 	// makeFolder lets write use a location in which nothing has been created.
 	makeFolder(dir string) error
 	create(name string) (sink, error)

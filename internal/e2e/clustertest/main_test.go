@@ -19,6 +19,9 @@ const (
 	patience = 90 * time.Second
 )
 
+// program is what the test binary does with asProgram.
+var program = func() int { return cli.Main(customOperators()...) }
+
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		go func() {
@@ -26,7 +29,7 @@ func TestMain(m *testing.M) {
 			_, _ = io.Copy(io.Discard, os.Stdin)
 			os.Exit(3)
 		}()
-		os.Exit(cli.Main(customOperators()...))
+		os.Exit(program())
 	}
 	// The tests mostly wait, so the number of cores is a poor default. The command line can still set another.
 	_ = flag.Set("test.parallel", "4")

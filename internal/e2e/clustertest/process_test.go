@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -37,6 +38,8 @@ type user struct {
 	// dir is the current folder, and temporary is TMPDIR.
 	dir, temporary string
 	env            []string
+	// wrapper, if there is one, is a command that replaces itself with the program.
+	wrapper []string
 	// hidden holds what no process may print.
 	hidden []string
 }
@@ -67,9 +70,10 @@ type process struct {
 // spawn starts the program. When the test ends it is killed, and what it printed is checked.
 func (u user) spawn(args ...string) *process {
 	u.t.Helper()
-	program, err := os.Executable()
+	binary, err := os.Executable()
 	must(u.t, err)
-	p := &process{t: u.t, cmd: exec.Command(program, args...), ended: make(chan struct{})}
+	words := slices.Concat(u.wrapper, []string{binary}, args)
+	p := &process{t: u.t, cmd: exec.Command(words[0], words[1:]...), ended: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = u.dir, u.env, &p.stdout, &p.stderr
 	_, err = p.cmd.StdinPipe()
 	must(u.t, err)

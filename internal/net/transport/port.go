@@ -29,12 +29,15 @@ const (
 	maxHandshakes = 1024
 )
 
+// OtherSecret is the text of the error for a node that has another secret. Only the text of an error passes through gRPC.
+const OtherSecret = "its secret is not this one"
+
 // Dial connects to one of a node's services.
 func (k *Keys) Dial(ctx context.Context, address, protocol string) (net.Conn, error) {
 	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: ConnectTimeout}, Config: k.TLS(protocol)}
 	conn, err := dialer.DialContext(ctx, "tcp", address)
 	if _, wrong := errors.AsType[*tls.CertificateVerificationError](err); wrong {
-		return nil, errors.New("its secret is not this one")
+		return nil, errors.New(OtherSecret)
 	}
 	return conn, err
 }
