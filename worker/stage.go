@@ -20,8 +20,8 @@ type stage struct {
 	task  *pb.StepTask
 	reads string
 
-	// workers holds those of all nodes, since every fragment lays out the whole region in the same way. Only the local
-	// ones are spawned.
+	// workers holds those of all nodes, so that every fragment numbers them in the same way. Only the local
+	// ones are spawned, and have routes and channels.
 	workers, local []*worker
 	// share says which part of a source or stored input this node reads.
 	share ops.Share

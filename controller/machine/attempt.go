@@ -58,6 +58,8 @@ type regionRun struct {
 	starts int
 	// restarts counts the starts in this round that were lost, but for those that an update may have ended.
 	restarts int
+	// lastTry says that the latest start has the controller's node alone, since too many were lost.
+	lastTry bool
 }
 
 // stepRun is the state of one step in an attempt.

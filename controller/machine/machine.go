@@ -19,6 +19,9 @@ const (
 	// maxRestarts is how often a region starts again after a loss. The last time it runs on the controller's node alone,
 	// where there is nothing left to lose.
 	maxRestarts = 4
+	// membersPerRestart is how many members earn a region one more restart. A large cluster loses nodes more often, and
+	// would be far slower on one.
+	membersPerRestart = 50
 )
 
 // Config is what is fixed for the whole of a run.
@@ -237,8 +240,9 @@ func (m *Machine) discard(locations []string) {
 
 func (m *Machine) startRegion(r region.Region) {
 	a := m.current
+	a.regions[r.ID].lastTry = a.regions[r.ID].restarts >= maxRestarts+len(m.members)/membersPerRestart
 	var others []*pb.Member
-	if a.regions[r.ID].restarts != maxRestarts {
+	if !a.regions[r.ID].lastTry {
 		others = without(m.members, func(id string) bool { return id == m.config.Self.Id || m.excluded[id] })
 	}
 	ref := &pb.RegionRef{Run: m.config.Run, Attempt: m.starts, Region: int32(r.ID)}

@@ -189,7 +189,7 @@ func (m *Machine) settle(id int) {
 	case a.regionComplete(id):
 		m.noteBases(id)
 		m.endRound(id)
-	case r.lost == "" || r.restarts == maxRestarts && !r.watched:
+	case r.lost == "" || r.lastTry && !r.watched:
 		m.fail(pb.FailureOf(errors.New("a worker stopped before it had finished")))
 	default:
 		m.warnf("region %d started again: %s", id, r.lost)

@@ -3,6 +3,7 @@ package simtest
 import (
 	"io"
 	"testing"
+	"time"
 
 	pb "github.com/reprise-flow/reprise/proto"
 )
@@ -44,5 +45,18 @@ func TestControlTrafficGrowsWithNodes(t *testing.T) {
 		if orders.messages > len(w.starts)*others || orders.bytes/orders.messages > 1500+mostBytesPerMember*nodes {
 			t.Errorf("%d nodes got orders of %+v", nodes, orders)
 		}
+	}
+}
+
+// A large cluster loses nodes more often, and would be far slower on one. So it must try more often before it falls back on that.
+func TestALargeClusterOutlastsManyLosses(t *testing.T) {
+	s := calm(compile(t, "\n  rows: {type: range, count: 9000000}"), 300)
+	s.work = time.Minute
+	for i := range 8 {
+		s.faults = append(s.faults, fault{s.work + time.Duration(i)*20*time.Second, "death"})
+	}
+	w := simulate(s, io.Discard)
+	if last := w.controller.last; len(w.check.broken) > 0 || last.Restarts < 5 || len(last.Steps[0].Nodes) < 290 {
+		t.Errorf("after %d restarts the run ended on %d nodes: %q", last.Restarts, len(last.Steps[0].Nodes), w.check.broken)
 	}
 }
