@@ -29,10 +29,12 @@ const (
 	forgetAfter = 10 * time.Minute
 )
 
+// drainingBytes is what AnnounceDraining adds to a node's metadata.
+const drainingBytes = 3
+
 // Membership knows which nodes are alive.
 type Membership struct {
 	self     *pb.Member
-	meta     []byte
 	onChange func(m *pb.Member, alive bool)
 	list     *memberlist.Memberlist
 	left     chan struct{}
@@ -41,6 +43,8 @@ type Membership struct {
 	byID  map[string]*pb.Member
 	// sorted is what Members returns, or nil if byID has changed since its last call.
 	sorted []*pb.Member
+	// meta is what the node tells others of itself.
+	meta []byte
 	// anchors are the addresses that the node keeps trying to join while no member has them: that of the member that it
 	// joined, and those of nodes that have hosted controllers. That mends a cluster after a partition, or after its first node was started
 	// again. Each maps to the time when it last had a member.
@@ -55,7 +59,7 @@ func StartMembership(self *pb.Member, keys *transport.Keys, port *transport.Port
 	m := &Membership{self: self, onChange: onChange, left: make(chan struct{}), byID: map[string]*pb.Member{}, anchors: map[string]time.Time{}}
 	var err error
 	m.meta, err = proto.Marshal(self)
-	if err != nil || len(m.meta) > memberlist.MetaMaxSize { // memberlist panics on longer metadata
+	if err != nil || len(m.meta)+drainingBytes > memberlist.MetaMaxSize { // memberlist panics on longer metadata
 		return nil, pb.Invalidf("the node's name and address must be text of at most 300 bytes")
 	}
 	advertised, err := net.ResolveUDPAddr("udp", self.Address)
@@ -195,6 +199,24 @@ func (m *Membership) Members() []*pb.Member {
 	return m.sorted
 }
 
+// AnnounceDraining tells the others that this node takes no new work. Those that host controllers are told directly, so that they
+// know when it returns.
+func (m *Membership) AnnounceDraining() {
+	draining := proto.CloneOf(m.self)
+	draining.Draining = true
+	m.mutex.Lock()
+	m.meta, _ = proto.Marshal(draining) // all else in it was marshalled at the start
+	m.mutex.Unlock()
+	_ = m.list.UpdateNode(leaveWait) // gossip goes on after that time
+	var group sync.WaitGroup
+	for _, other := range m.Members() {
+		if other.Controls && other.Id != m.self.Id {
+			group.Go(func() { _, _ = m.list.Join([]string{other.Address}) })
+		}
+	}
+	group.Wait()
+}
+
 // Leave tells the others, if they can be reached in time, and stops.
 func (m *Membership) Leave() {
 	close(m.left)
@@ -205,12 +227,25 @@ func (m *Membership) Leave() {
 // delegate is a Membership as memberlist sees it.
 type delegate struct{ *Membership }
 
-func (d delegate) NodeMeta(int) []byte           { return d.meta }
 func (delegate) NotifyMsg([]byte)                {}
 func (delegate) GetBroadcasts(int, int) [][]byte { return nil }
 func (delegate) LocalState(bool) []byte          { return nil }
 func (delegate) MergeRemoteState([]byte, bool)   {}
-func (delegate) NotifyUpdate(*memberlist.Node)   {}
+
+func (d delegate) NodeMeta(int) []byte {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return d.meta
+}
+
+func (d delegate) NotifyUpdate(n *memberlist.Node) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.byID[n.Name] != nil {
+		d.byID[n.Name] = memberOf(n)
+		d.sorted = nil
+	}
+}
 
 func memberOf(n *memberlist.Node) *pb.Member {
 	var member pb.Member

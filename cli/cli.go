@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -36,9 +37,8 @@ func Main(operators ...operator.Definition) int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	code := make(chan int, 1)
-	go func() {
-		code <- (&app{stdout: os.Stdout, stderr: os.Stderr, ownsProcess: true}).execute(ctx, os.Args[1:], operators)
-	}()
+	a := &app{stdout: os.Stdout, stderr: os.Stderr, ownsProcess: true}
+	go func() { code <- a.execute(ctx, os.Args[1:], operators) }()
 	select {
 	case c := <-code:
 		return c
@@ -47,7 +47,7 @@ func Main(operators ...operator.Definition) int {
 	select {
 	case c := <-code:
 		return c
-	case <-time.After(stopWait):
+	case <-time.After(stopWait + time.Duration(a.extraStopWait.Load())):
 		// A call to storage that hangs cannot be interrupted. Exiting is safe, since a result is always either complete
 		// or absent.
 		fmt.Fprintln(os.Stderr, "Interrupted, without waiting any longer for storage or the cluster to answer.")
@@ -96,6 +96,8 @@ type app struct {
 	asked time.Time
 	// ownsProcess says that the command is the whole process, and so may tune Go's garbage collector.
 	ownsProcess bool
+	// extraStopWait is how much longer than stopWait the command may take to stop, in nanoseconds.
+	extraStopWait atomic.Int64
 	// began says that the arguments were accepted, so a later error is no usage error. printed says that a JSON
 	// document has been written, so an error must not add a second.
 	began, printed bool

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -19,9 +20,13 @@ import (
 
 const defaultListen = "127.0.0.1:7450"
 
+// defaultGrace leaves a node time to close within the 30 s that Kubernetes gives a pod.
+const defaultGrace = 25 * time.Second
+
 func (a *app) nodeCommand() *cobra.Command {
 	var c node.Config
 	var join []string
+	var grace time.Duration
 	command := &cobra.Command{
 		Use: "node", Short: "Serve as a node of a cluster", Args: takes,
 		Example: "  reprise node\n  reprise node --listen 127.0.0.1:7451 --join " + defaultListen,
@@ -36,8 +41,12 @@ func (a *app) nodeCommand() *cobra.Command {
 				return err
 			}
 			a.expectWork()
+			a.extraStopWait.Store(int64(max(grace, 0) + stopWait))
 			fmt.Fprintln(a.stdout, "listening on", n.Address())
 			<-command.Context().Done()
+			draining, cancel := context.WithTimeout(context.Background(), grace)
+			defer cancel()
+			n.Drain(draining)
 			return n.Close()
 		},
 	}
@@ -47,6 +56,7 @@ func (a *app) nodeCommand() *cobra.Command {
 	flags.DurationVar(&c.JoinWait, "join-wait", node.DefaultJoinWait, "the `DURATION` for which a node that is not in --join tries to reach one that is")
 	flags.StringVar(&c.Advertise, "advertise", "", "the `HOST:PORT` at which others reach this node (default --listen)")
 	flags.StringVar(&c.Name, "name", "", "the node's `NAME` in reports (default its address)")
+	flags.DurationVar(&grace, "grace", defaultGrace, "the `DURATION` that running work gets to finish after SIGTERM or Ctrl-C")
 	flags.Var(&a.memory, "memory", "the `SIZE` of rows that all runs may hold before they spill to disk (default two fifths of the memory)")
 	flags.Func("local-copy", "the `SIZE` on disk of the node's copy of what it reads from and writes to a warehouse on S3, or 0 for none (default 2GB)", func(text string) error {
 		bytes, ok := parseSize(text)

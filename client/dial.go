@@ -13,7 +13,8 @@ import (
 // in the user's config folder, where the first node puts it.
 type DialOptions struct{ Secret, SecretFile string }
 
-// Dial connects to any node of a cluster, at the HOST:PORT that it listens on. The client must be closed.
+// Dial connects to any node of a cluster, at the HOST:PORT that it listens on. If that node is lost later, the client
+// turns to another. It must be closed.
 func Dial(ctx context.Context, address string, o DialOptions) (*Client, error) {
 	keys, err := transport.LoadKeys(o.Secret, o.SecretFile, false)
 	if err != nil {
@@ -26,5 +27,26 @@ func Dial(ctx context.Context, address string, o DialOptions) (*Client, error) {
 	if _, err := remote.Greet(ctx, &pb.Greeting{}); err != nil {
 		return nil, convert(errors.Join(err, remote.Close()))
 	}
-	return &Client{service: remote, close: remote.Close}, nil
+	c := &Client{service: remote, close: remote.Close}
+	c.learnNodes(ctx)
+	return c, nil
+}
+
+// learnNodes gives a client from Dial the addresses of the nodes that host controllers, for when its own is lost.
+func (c *Client) learnNodes(ctx context.Context) {
+	remote, ok := c.service.(*rpc.Remote)
+	if !ok {
+		return
+	}
+	list, err := remote.Nodes(ctx, &pb.Nothing{})
+	if err != nil {
+		return // it keeps those that it knows
+	}
+	var addresses []string
+	for _, m := range list.Nodes {
+		if m.Controls {
+			addresses = append(addresses, m.Address)
+		}
+	}
+	remote.FallBackOn(addresses)
 }

@@ -68,8 +68,10 @@ type Progress struct {
 	// Queued says that the run waits for others to end.
 	Queued bool `json:"queued,omitempty"`
 	// Restarts counts how often a region started again after a node was lost.
-	Restarts int    `json:"restarts"`
-	Error    *Error `json:"error,omitempty"`
+	Restarts int `json:"restarts"`
+	// Takeovers counts how often another node went on with the run, after its controller's was lost or shut down.
+	Takeovers int    `json:"takeovers,omitempty"`
+	Error     *Error `json:"error,omitempty"`
 	// Updates holds each change of the run's settings.
 	Updates []Update `json:"updates,omitempty"`
 	// Observed holds, once the run has ended, up to a thousand paths and globs that users' code was seen to read.
@@ -224,7 +226,7 @@ func newReport(m *pb.Report) *Report {
 	if m.Run != "" {
 		r.Progress = &Progress{
 			Run: m.Run, State: runStates[m.State], WorkersStarted: int(m.WorkersStarted), Elapsed: seconds(m.ElapsedNanos), Error: AsError(m.Failure),
-			Started: time.Unix(0, m.StartedUnixNanos).UTC(), Queued: m.Queued, Restarts: int(m.Restarts),
+			Started: time.Unix(0, m.StartedUnixNanos).UTC(), Queued: m.Queued, Restarts: int(m.Restarts), Takeovers: int(m.Takeovers),
 			Observed: texts(m.Observed), Overtaken: m.Overtaken,
 		}
 		if m.Paused && r.State == Running {

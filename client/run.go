@@ -35,11 +35,14 @@ func (r *Run) Status(ctx context.Context) (*Report, error) {
 }
 
 // Follow yields the run's report as it changes, up to twenty times a second. The last pair is what Wait returns.
-// Leaving the loop, or the end of ctx, does not stop the run.
+// Leaving the loop, or the end of ctx, does not stop the run. If another node takes the run over, it is followed there.
 func (r *Run) Follow(ctx context.Context) iter.Seq2[*Report, error] {
 	return func(yield func(*Report, error) bool) {
 		request := &pb.FollowRequest{Run: r.ID}
 		var log []LogLine
+		// Each of the run's controllers numbers its lines from 1, so they are shifted by the count of the earlier ones'.
+		var takeovers int32
+		var shift int64
 		for {
 			latest, err := r.next(ctx, request)
 			if err != nil {
@@ -47,10 +50,18 @@ func (r *Run) Follow(ctx context.Context) iter.Seq2[*Report, error] {
 				return
 			}
 			report := newReport(latest)
+			if request.Seen == 0 || latest.Takeovers != takeovers {
+				takeovers = latest.Takeovers
+				shift += request.LogSeen
+				r.client.learnNodes(ctx)
+			}
+			for i := range report.Log {
+				report.Log[i].Number += shift
+			}
 			log = slices.Concat(log[max(len(log)-keptLines, 0):], report.Log)
 			if len(log) > 0 {
 				report.Log = log
-				request.LogSeen = log[len(log)-1].Number
+				request.LogSeen = log[len(log)-1].Number - shift
 			}
 			request.Seen = latest.Version
 			if latest.Failure != nil {
@@ -81,7 +92,7 @@ func (r *Run) next(ctx context.Context, request *pb.FollowRequest) (*pb.Report, 
 		})
 		if unavailable(err) {
 			return nil, &Error{Kind: Unavailable, Message: "lost the node while following run " + r.ID + ": " + err.Error() +
-				". If it controlled the run, the run has failed; submit it again, and what had finished is reused"}
+				". If it controlled the run and no other node takes that over, submit it again, and what had finished is reused"}
 		} else if err != nil {
 			return nil, convert(err)
 		}

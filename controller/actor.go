@@ -60,6 +60,8 @@ type controller struct {
 
 	lastRequest machine.RequestID
 	replies     map[machine.RequestID]chan<- reply
+	// unrepeatable says that the catalog forbids a takeover, and held that the owner was told that one would now cost nothing.
+	unrepeatable, held bool
 	// version numbers the reports.
 	version int64
 	// last is the run's last report, once it is final. See End for recorded.
@@ -119,6 +121,7 @@ func (c *controller) start(ctx actor.Context) {
 	c.machine, c.effects = machine.New(machine.Config{
 		Run: asked.Run, Self: c.Cluster.Self(), Workers: int(asked.Workers), Memory: asked.Memory, Joins: asked.Joins,
 		BatchRows: cmp.Or(asked.BatchRows, DefaultBatchRows), CallsMark: c.run.Desk.Mark,
+		Term: asked.Term, Paused: c.run.Before.GetPaused(),
 	})
 }
 
@@ -145,6 +148,7 @@ func (c *controller) proceed() {
 			c.run.publish(c.report())
 		default:
 			c.reportDue = false
+			c.tellIfHeld()
 			return
 		}
 	}
@@ -196,6 +200,7 @@ func (c *controller) report() *pb.Report {
 	report.Version = c.version
 	report.StartedUnixNanos = started.UnixNano()
 	report.ElapsedNanos = int64(time.Since(started))
+	c.run.addTo(report)
 	c.run.warnings.AddTo(report)
 	return report
 }

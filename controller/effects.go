@@ -20,7 +20,7 @@ func (c *controller) carryOut(effect machine.Effect) {
 	case machine.NoteBases:
 		c.recorder.BeginNoteBases(c.uncancelled, e)
 	case machine.StartRegion:
-		c.tracker.Start(e.Order, e.Job)
+		c.startRegion(e)
 	case machine.SteerRegion:
 		c.tracker.Steer(e.Order)
 	case machine.StopRegion:
@@ -40,7 +40,11 @@ func (c *controller) carryOut(effect machine.Effect) {
 	case machine.Finish:
 		c.await(c.recorder.AwaitBackground, func() { c.finish(e) })
 	case machine.Answer:
-		c.answer(e)
+		if c.run.Tenure != nil && e.Err == nil && c.last == nil {
+			c.answerDurably(e)
+		} else {
+			c.answer(e)
+		}
 	case machine.Restarting:
 		c.owner.RegionRestarted()
 		c.Log.Warn("region restarts", "run", c.run.id, "region", e.Region, "cause", e.Cause)
@@ -86,7 +90,7 @@ func (c *controller) cutOff(e machine.CutOff) {
 // record publishes a report once it is in the history. If that fails, the end of the run tries again and warns.
 func (c *controller) record() {
 	report := c.report()
-	c.await(func() { _ = c.recorder.Note(report) }, func() { c.run.publish(report) })
+	c.await(func() { _ = c.note(report) }, func() { c.run.publish(report) })
 }
 
 // revise records an update. The planner is idle, since the machine takes no update while the run plans.
@@ -96,7 +100,7 @@ func (c *controller) revise(e machine.Revise) {
 	c.Log.Info("run is updated", "run", c.run.id)
 	report := c.report()
 	var err error
-	c.await(func() { err = c.recorder.Note(report, changes...) }, func() {
+	c.await(func() { err = c.note(report, changes...) }, func() {
 		if err != nil {
 			c.feed(machine.RevisionUnrecorded{Rekeyed: e.Rekeyed})
 		}
@@ -112,7 +116,9 @@ func (c *controller) finish(e machine.Finish) {
 		return
 	}
 	state := strings.ToLower(strings.TrimPrefix(last.State.String(), "RUN_STATE_"))
-	c.Log.Info("run has ended", "run", c.run.id, "state", state, "error", last.Failure.GetMessage())
+	if !c.run.Tenure.Lost() {
+		c.Log.Info("run has ended", "run", c.run.id, "state", state, "error", last.Failure.GetMessage())
+	}
 	var recorded bool
 	c.await(func() { recorded = c.recorder.Finish(c.uncancelled, e, last) }, func() {
 		c.last = last
@@ -123,7 +129,9 @@ func (c *controller) finish(e machine.Finish) {
 // answer replies with a report that it also publishes, so that whoever asks next sees nothing older.
 func (c *controller) answer(e machine.Answer) {
 	answer := reply{update: e.Update, err: e.Err}
-	if e.Err == nil {
+	if c.run.Tenure.Lost() {
+		answer.err = ErrMoved
+	} else if e.Err == nil {
 		report := c.last
 		if report == nil {
 			report = c.report()

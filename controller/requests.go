@@ -54,6 +54,9 @@ func (r *Run) ask(ctx context.Context, event func(machine.RequestID) machine.Eve
 	if len(replies) > 0 {
 		return <-replies
 	}
-	last, _ := r.Next(context.Background(), 0)
+	last, err := r.Next(context.Background(), 0)
+	if err != nil {
+		return reply{err: err}
+	}
 	return reply{err: machine.TooLate(last)}
 }

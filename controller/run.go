@@ -40,6 +40,8 @@ type Config struct {
 	Rewrites  []plan.Rewrite
 	Cluster   Cluster
 	Log       *slog.Logger
+	// Sealer is nil unless the node shares its catalog with others, which can then take over its runs.
+	Sealer Sealer
 	// Budget is the node's memory, and Stashes the part in which runs keep what planning has made.
 	Budget, Stashes *spill.Budget
 }
@@ -53,6 +55,8 @@ func (c Config) Lookup() lookup.Config {
 type Owner interface {
 	// RegionRestarted is called each time a region starts again.
 	RegionRestarted()
+	// RunHeld is called once a run that was told to Hold can be handed over.
+	RunHeld(r *Run)
 	// RunEnded is called once for each run, before anyone who follows it learns of its end.
 	RunEnded(r *Run, end End)
 }
@@ -77,6 +81,7 @@ type Run struct {
 	done     chan struct{}
 	// Desk serves the calls that the run makes to users' code.
 	Desk *calldesk.Desk
+	Succession
 
 	mutex  sync.Mutex
 	latest *pb.Report
@@ -87,9 +92,14 @@ type Run struct {
 }
 
 // Start spawns the controller of a run. The run plans at once, but starts no region before Admit.
-func Start(config Config, request lookup.Request, owner Owner) *Run {
+func Start(config Config, request lookup.Request, owner Owner, succession Succession) *Run {
+	if succession.Tenure != nil {
+		config.Catalog = succession.Tenure.Catalog()
+	}
 	planning := config.Lookup()
 	r := &Run{id: request.Run, system: config.System, keeper: planning.Keeper(), changed: make(chan struct{}), done: make(chan struct{})}
+	r.Succession = succession
+	r.latest = succession.Before
 	planning.Catalog = config.Catalog.With(r.Relief(true))
 	request.Stash = spill.NewStash(config.Stashes, request.Memory)
 	request.Stash.Dir = planning.Warehouse.TempDir()
@@ -97,7 +107,7 @@ func Start(config Config, request lookup.Request, owner Owner) *Run {
 	r.Desk = calldesk.New(calldesk.Config{Config: planning, Budget: config.Budget, Relief: r.Relief(true), Warn: r.warnings.Add}, planner, r.NewestPlan)
 	r.pid = config.System.Spawn(&controller{
 		Config: config, run: r, owner: owner, planner: planner, recorder: record.New(planner, &r.warnings, r.Relief),
-		replies: map[machine.RequestID]chan<- reply{},
+		replies: map[machine.RequestID]chan<- reply{}, version: succession.Before.GetVersion(),
 	})
 	return r
 }
@@ -110,6 +120,9 @@ func (r *Run) Done() <-chan struct{} { return r.done }
 
 // Admit lets the run start its regions.
 func (r *Run) Admit() { r.system.Send(r.pid, machine.Admitted{}) }
+
+// Hold asks the run to come to rest where another node can go on with it. See Owner.RunHeld.
+func (r *Run) Hold() { r.system.Send(r.pid, machine.Hold{}) }
 
 // Cancel asks the run to end, as cancelled or, given a cause, as failed. It does not wait.
 func (r *Run) Cancel(cause *pb.Failure) { r.system.Send(r.pid, &pb.CancelRun{Failure: cause}) }
@@ -151,12 +164,15 @@ func (r *Run) NewestPlan() *plan.Plan {
 }
 
 // Next waits for a report later than the version seen. Once the run has ended it returns the last at once. A report is
-// never changed.
+// never changed. The error is ErrMoved if the run has passed to another node.
 func (r *Run) Next(ctx context.Context, seen int64) (*pb.Report, error) {
 	for {
 		r.mutex.Lock()
 		latest, changed := r.latest, r.changed
 		r.mutex.Unlock()
+		if r.Tenure.Lost() {
+			return nil, ErrMoved
+		}
 		if latest != nil && (latest.Version > seen || latest.State != pb.RunState_RUN_STATE_RUNNING) {
 			return latest, nil
 		}

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/grpc/health"
+
 	"github.com/reprise-flow/reprise/actor"
 	"github.com/reprise-flow/reprise/internal/net/rpc"
 	"github.com/reprise-flow/reprise/internal/net/transport"
@@ -26,6 +28,7 @@ type member struct {
 	// seeds is set if the node has Config.Join, and welcomer is the address of the member that it joins, if any.
 	seeds    seeds
 	welcomer string
+	health   *health.Server
 	// departures is signalled when a member has left.
 	departures chan struct{}
 

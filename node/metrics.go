@@ -33,6 +33,7 @@ func (n *Node) metrics() http.Handler {
 	gauge("reprise_runs_live", "Runs that this node controls, the queued ones too.", func() int { return counts().Live })
 	gauge("reprise_runs_queued", "Runs that wait for others to end.", func() int { return counts().Queued })
 	counter("reprise_region_restarts_total", "Regions started again after a loss.", nil, func() int { return counts().Restarts })
+	counter("reprise_runs_taken_over_total", "Runs that this node has taken over from others.", nil, func() int { return counts().TakenOver })
 	counter("reprise_data_sent_bytes_total", "Bytes of batches sent to other nodes.", nil, func() int { return int(n.member.exchange.Sent.Load()) })
 	counter("reprise_source_hashed_bytes_total", "Bytes of source files hashed.", nil, func() int { return int(source.HashedBytes.Load()) })
 	counter("reprise_source_surveys_total", "Files and ranges of files inspected as a share of planning.", nil, func() int { return int(source.Answered.Load()) })

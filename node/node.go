@@ -207,10 +207,14 @@ func (n *Node) start(ctx context.Context) (err error) {
 		if rewrites == nil {
 			rewrites = rewrite.All(rewrite.Large)
 		}
-		n.controllers = control.New(controller.Config{
+		config := controller.Config{
 			System: n.system, Warehouse: n.warehouse, Catalog: db, Registry: workers.Registry, Rewrites: rewrites,
 			Cluster: cluster{n}, Log: log, Budget: workers.Budget, Stashes: workers.Budget.ForStashes(),
-		})
+		}
+		if n.member != nil && catalog.IsPostgres(c.Catalog) {
+			config.Sealer = n.member.keys
+		}
+		n.controllers = control.New(config)
 	}
 	if n.host, err = n.system.SpawnNamed(worker.NewHost(workers), hostName); err != nil {
 		return err
@@ -261,5 +265,5 @@ func (n *Node) Address() string {
 	return n.member.port.Addr().String()
 }
 
-// Close ends the runs that the node controls, leaves the cluster, and releases the catalog.
+// Close ends or hands over the runs that the node controls, leaves the cluster, and releases the catalog. See also Drain.
 func (n *Node) Close() error { return n.close() }

@@ -51,19 +51,22 @@ func (n *Node) serve() (err error) {
 	}
 
 	clients := grpc.NewServer(append(transport.ServerOptions(maxRequest, log), grpc.ChainUnaryInterceptor(interceptClient))...)
-	checks := health.NewServer()
+	m.health = health.NewServer()
 	pb.RegisterRepriseServer(clients, server{service: service{n}})
-	grpc_health_v1.RegisterHealthServer(clients, checks)
+	grpc_health_v1.RegisterHealthServer(clients, m.health)
 	go func() { _ = clients.Serve(m.port.Listener(transport.Clients)) }()
 	scrapes := &http.Server{Handler: n.metrics(), ReadHeaderTimeout: transport.ConnectTimeout, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug)}
 	go func() { _ = scrapes.Serve(m.port.Listener(transport.Metrics)) }()
 
 	ctx, stopHousekeeping := context.WithCancel(context.Background())
 	go n.housekeep(ctx)
+	if n.controllers != nil && n.controllers.Shared() {
+		go n.controllers.TendQueue(ctx)
+	}
 	n.onClose(func() {
 		log.Info("node is leaving")
 		stopHousekeeping()
-		checks.Shutdown()
+		m.health.Shutdown()
 		if n.controllers != nil {
 			n.controllers.Close(pb.Unavailablef("node %s, which controlled the run, was shut down; submit it again, and what had finished is reused", n.self.Name))
 		}

@@ -4,10 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"time"
 
 	"github.com/reprise-flow/reprise/client"
 	control "github.com/reprise-flow/reprise/controller/service"
 	pb "github.com/reprise-flow/reprise/proto"
+)
+
+// A request about a run whose controller cannot be reached is repeated every takeoverPoll, until another node has taken the run
+// over or takeoverWait has passed.
+const (
+	takeoverWait = 30 * time.Second
+	takeoverPoll = 100 * time.Millisecond
 )
 
 // service is a node's client.Service. It forwards the calls that another node must answer.
@@ -47,6 +56,41 @@ func forward[In, Out any](ctx context.Context, s service, method func(client.Ser
 	return method(to, ctx, in)
 }
 
+// forwardToRun is forward for a request about a run, which may be passing to another node. It must be safe to repeat.
+func forwardToRun[In, Out any](ctx context.Context, s service, method func(client.Service, context.Context, In) (Out, error), in In) (Out, error) {
+	mayMove := s.runsMayMove()
+	var deadline time.Time
+	for {
+		out, err := forward(ctx, s, method, in)
+		failure, _ := errors.AsType[*pb.Failure](err)
+		if !mayMove || failure.GetKind() != pb.FailureKind_FAILURE_KIND_UNAVAILABLE {
+			return out, err
+		}
+		if deadline.IsZero() {
+			deadline = time.Now().Add(takeoverWait)
+		}
+		if time.Now().After(deadline) {
+			return out, err
+		}
+		select {
+		case <-time.After(takeoverPoll):
+		case <-ctx.Done():
+			return out, ctx.Err()
+		}
+	}
+}
+
+// runsMayMove reports whether the cluster's nodes take over each other's runs. A node without a catalog tells that from there
+// being several with one.
+func (s service) runsMayMove() bool {
+	if s.controllers != nil {
+		return s.controllers.Shared()
+	}
+	members := s.member.membership.Members()
+	first := slices.IndexFunc(members, (*pb.Member).GetControls)
+	return first >= 0 && slices.ContainsFunc(members[first+1:], (*pb.Member).GetControls)
+}
+
 func (s service) Plan(ctx context.Context, in *pb.RunRequest) (*pb.Report, error) {
 	return forward(ctx, s, client.Service.Plan, in)
 }
@@ -56,23 +100,23 @@ func (s service) Submit(ctx context.Context, in *pb.RunRequest) (*pb.Report, err
 }
 
 func (s service) Follow(ctx context.Context, in *pb.FollowRequest) (*pb.Report, error) {
-	return forward(ctx, s, client.Service.Follow, in)
+	return forwardToRun(ctx, s, client.Service.Follow, in)
 }
 
 func (s service) Cancel(ctx context.Context, in *pb.RunName) (*pb.Nothing, error) {
-	return forward(ctx, s, client.Service.Cancel, in)
+	return forwardToRun(ctx, s, client.Service.Cancel, in)
 }
 
 func (s service) Pause(ctx context.Context, in *pb.RunName) (*pb.Report, error) {
-	return forward(ctx, s, client.Service.Pause, in)
+	return forwardToRun(ctx, s, client.Service.Pause, in)
 }
 
 func (s service) Resume(ctx context.Context, in *pb.RunName) (*pb.Report, error) {
-	return forward(ctx, s, client.Service.Resume, in)
+	return forwardToRun(ctx, s, client.Service.Resume, in)
 }
 
 func (s service) Update(ctx context.Context, in *pb.UpdateRequest) (*pb.Updated, error) {
-	return forward(ctx, s, client.Service.Update, in)
+	return forwardToRun(ctx, s, client.Service.Update, in)
 }
 
 func (s service) Runs(ctx context.Context, in *pb.RunsRequest) (*pb.RunList, error) {

@@ -728,7 +728,9 @@ type Member struct {
 	// A digest of the identities of all of its operator types.
 	Operators uint64 `protobuf:"fixed64,9,opt,name=operators,proto3" json:"operators,omitempty"`
 	// Its budget, in bytes.
-	Memory        int64 `protobuf:"varint,10,opt,name=memory,proto3" json:"memory,omitempty"`
+	Memory int64 `protobuf:"varint,10,opt,name=memory,proto3" json:"memory,omitempty"`
+	// It is about to leave, and takes no new work.
+	Draining      bool `protobuf:"varint,20,opt,name=draining,proto3" json:"draining,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -831,6 +833,13 @@ func (x *Member) GetMemory() int64 {
 		return x.Memory
 	}
 	return 0
+}
+
+func (x *Member) GetDraining() bool {
+	if x != nil {
+		return x.Draining
+	}
+	return false
 }
 
 type NodeList struct {
@@ -1836,7 +1845,7 @@ type Report struct {
 	ElapsedNanos   int64                  `protobuf:"varint,10,opt,name=elapsed_nanos,json=elapsedNanos,proto3" json:"elapsed_nanos,omitempty"`
 	// The compute time that the skipped steps took when they last ran.
 	SavedNanos int64 `protobuf:"varint,11,opt,name=saved_nanos,json=savedNanos,proto3" json:"saved_nanos,omitempty"`
-	// Counts a run's reports from 1.
+	// Rises with each of a run's reports, from 1.
 	Version          int64 `protobuf:"varint,12,opt,name=version,proto3" json:"version,omitempty"`
 	StartedUnixNanos int64 `protobuf:"varint,13,opt,name=started_unix_nanos,json=startedUnixNanos,proto3" json:"started_unix_nanos,omitempty"`
 	// The run waits for others to end.
@@ -1860,9 +1869,11 @@ type Report struct {
 	// The links between operators as the workflow states them, if rewrites have changed those between steps.
 	WrittenLinks []*LinkReport `protobuf:"bytes,24,rep,name=written_links,json=writtenLinks,proto3" json:"written_links,omitempty"`
 	// The names of the workflow's SQL views, CTEs and queries. If there are any, set and until are those of the request.
-	Queries       []string          `protobuf:"bytes,25,rep,name=queries,proto3" json:"queries,omitempty"`
-	Set           map[string]string `protobuf:"bytes,26,rep,name=set,proto3" json:"set,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Until         []string          `protobuf:"bytes,27,rep,name=until,proto3" json:"until,omitempty"`
+	Queries []string          `protobuf:"bytes,25,rep,name=queries,proto3" json:"queries,omitempty"`
+	Set     map[string]string `protobuf:"bytes,26,rep,name=set,proto3" json:"set,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Until   []string          `protobuf:"bytes,27,rep,name=until,proto3" json:"until,omitempty"`
+	// How often another node has taken over the run. Each one numbers the lines of the log from 1.
+	Takeovers     int32 `protobuf:"varint,40,opt,name=takeovers,proto3" json:"takeovers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2084,6 +2095,13 @@ func (x *Report) GetUntil() []string {
 		return x.Until
 	}
 	return nil
+}
+
+func (x *Report) GetTakeovers() int32 {
+	if x != nil {
+		return x.Takeovers
+	}
+	return 0
 }
 
 // LogLine is a line that an operator's code printed.
@@ -4555,7 +4573,7 @@ const file_client_proto_rawDesc = "" +
 	"\bchecksum\x18\t \x01(\x06R\bchecksum\"!\n" +
 	"\aChecked\x12\x16\n" +
 	"\x06change\x18\x01 \x01(\tR\x06change\"\t\n" +
-	"\aNothing\"\x9e\x02\n" +
+	"\aNothing\"\xba\x02\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -4568,7 +4586,8 @@ const file_client_proto_rawDesc = "" +
 	"catalog_id\x18\b \x01(\tR\tcatalogId\x12\x1c\n" +
 	"\toperators\x18\t \x01(\x06R\toperators\x12\x16\n" +
 	"\x06memory\x18\n" +
-	" \x01(\x03R\x06memory\"4\n" +
+	" \x01(\x03R\x06memory\x12\x1a\n" +
+	"\bdraining\x18\x14 \x01(\bR\bdraining\"4\n" +
 	"\bNodeList\x12(\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x12.reprise.v1.MemberR\x05nodes\"\x1e\n" +
 	"\bGreeting\x12\x12\n" +
@@ -4654,7 +4673,7 @@ const file_client_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\f\n" +
 	"\n" +
-	"_max_calls\"\x88\b\n" +
+	"_max_calls\"\xa6\b\n" +
 	"\x06Report\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12*\n" +
@@ -4686,7 +4705,8 @@ const file_client_proto_rawDesc = "" +
 	"\rwritten_links\x18\x18 \x03(\v2\x16.reprise.v1.LinkReportR\fwrittenLinks\x12\x18\n" +
 	"\aqueries\x18\x19 \x03(\tR\aqueries\x12-\n" +
 	"\x03set\x18\x1a \x03(\v2\x1b.reprise.v1.Report.SetEntryR\x03set\x12\x14\n" +
-	"\x05until\x18\x1b \x03(\tR\x05until\x1a6\n" +
+	"\x05until\x18\x1b \x03(\tR\x05until\x12\x1c\n" +
+	"\ttakeovers\x18( \x01(\x05R\ttakeovers\x1a6\n" +
 	"\bSetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"]\n" +

@@ -33,7 +33,7 @@ type Config struct {
 	Budget *spill.Budget
 	// Plans gives a revision of the compiled plan of a run whose controller is on this node.
 	Plans func(run string, revision int32) *plan.Plan
-	// Standing returns an error if the other nodes have given up on such a run.
+	// Standing returns an error if the other nodes have taken over such a run, or given up on it.
 	Standing func(ctx context.Context, run string) error
 	// Desk passes a request about calls to the node that controls its run.
 	Desk func(ctx context.Context, controller *pb.Member, request *pb.CallsRequest) (*pb.CallsReply, error)
@@ -48,6 +48,9 @@ type Config struct {
 
 // MemberLeft tells a host to stop what it runs for a member's controllers.
 type MemberLeft struct{ Member *pb.Member }
+
+// AskIdle asks a host whether all of its fragments have ended, and their controllers know. Reply must have room.
+type AskIdle struct{ Reply chan<- bool }
 
 // Host is the actor through which a node's workers are spawned. It does no I/O, so it always answers.
 type Host struct {
@@ -145,6 +148,8 @@ func (h *Host) Receive(ctx actor.Context) {
 				h.abandon(ctx, r)
 			}
 		}
+	case AskIdle:
+		m.Reply <- h.isIdle()
 	case heartbeat:
 		h.heartbeat(ctx)
 	case *actor.Stopping:
@@ -152,6 +157,15 @@ func (h *Host) Receive(ctx actor.Context) {
 			h.heartbeatTimer.Stop()
 		}
 	}
+}
+
+func (h *Host) isIdle() bool {
+	for _, r := range h.hosted {
+		if r.fragment != nil || r.outbox.AwaitsLease(time.Now()) {
+			return false
+		}
+	}
+	return true
 }
 
 // admit returns the record of an attempt, and makes one if this is the first message about it.
@@ -200,7 +214,7 @@ func (h *Host) planOf(r *hosted, revision int32, job *pb.Job) compiler {
 		return r.plan
 	}
 	for id, other := range h.hosted {
-		if id.run == run && other.plan != nil && other.revision == revision && bytes.Equal(other.digest, job.GetDigest()) {
+		if id.run == run && other.controller.Equal(r.controller) && other.plan != nil && other.revision == revision && bytes.Equal(other.digest, job.GetDigest()) {
 			return other.plan
 		}
 	}

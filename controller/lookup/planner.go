@@ -3,6 +3,7 @@ package lookup
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -25,10 +26,21 @@ type Request struct {
 	// Run is the run's id, or "" for a plan alone.
 	Run     string
 	Started time.Time
+	// Term is above 0 if the run has had other controllers, and differs from theirs.
+	Term int64
 	// DefaultWorkers is the count for steps that ask for none.
 	DefaultWorkers int
 	// Stash is the run's, and nil for a plan alone.
 	Stash *spill.Stash
+}
+
+// folder returns what the names of the run's locations begin with. Each controller has its own, since the workers of an earlier
+// one may still be writing.
+func (r Request) folder() string {
+	if r.Term == 0 {
+		return r.Run
+	}
+	return fmt.Sprintf("%s.t%d", r.Run, r.Term)
 }
 
 // Planner plans one run, once or several times. While Plan or Revise works, no other method may be called.
@@ -225,7 +237,7 @@ func (p *Planner) prepare(ctx context.Context) error {
 	p.recalled = map[string]bool{}
 	p.unreadable = map[string]bool{}
 	p.learning = learning{columns: map[string]vec.Schema{}, handovers: map[string]blueprint.Handover{}, distrusted: map[string]bool{}}
-	p.locate = blueprint.NewLocator(p.request.Run, p.home)
+	p.locate = blueprint.NewLocator(p.request.folder(), p.home)
 	p.evidence = evidence{recipes: map[string]plan.Recipe{}, unmatched: map[string]string{}}
 	if p.request.Run != "" {
 		p.lease = p.ledger.Lease(p.request.Run)

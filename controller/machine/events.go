@@ -17,6 +17,8 @@ type (
 	MembersChanged struct{ Members []*pb.Member }
 	// Admitted says that the run's turn in the node's queue has come. No region starts before it.
 	Admitted struct{}
+	// Hold says that the run is to be handed over. No region starts from the moment that that would repeat no work. See Held.
+	Hold struct{}
 	// Planned answers MakePlan with a blueprint, which is the machine's from then on, or with an error.
 	Planned struct {
 		Blueprint *blueprint.Blueprint
@@ -98,6 +100,7 @@ type fragmentEvent interface{ GetRef() *pb.RegionRef }
 func (e FragmentLost) GetRef() *pb.RegionRef { return e.Ref }
 
 func (MembersChanged) event()     {}
+func (Hold) event()               {}
 func (Admitted) event()           {}
 func (Planned) event()            {}
 func (CutOffDone) event()         {}

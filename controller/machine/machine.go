@@ -36,6 +36,9 @@ type Config struct {
 	// Memory is the run's budget on each node, or 0 for the node's own.
 	Memory int64
 	Joins  pb.Joins
+	// Term is above 0 if the run has had other controllers. Paused says that the last of those had paused it.
+	Term   int64
+	Paused bool
 	// CallsMark returns a finished step's pb.Execution.CallsMark. It is not ok if the step has had no row in that attempt.
 	CallsMark func(step int, attempt int32) (mark uint64, ok bool)
 }
@@ -63,6 +66,8 @@ type Machine struct {
 	broken map[int]*pb.Failure
 
 	paused bool
+	// holding says that Hold has come.
+	holding bool
 	// requests wait for the running regions to obey, and deferred ones for planning or a comparison to end.
 	requests, deferred []request
 	// updates holds those that were accepted.
@@ -87,7 +92,7 @@ type Machine struct {
 // New returns the machine of a run that has just been submitted, and its first effects.
 func New(config Config) (*Machine, []Effect) {
 	m := &Machine{
-		config: config, state: pb.RunState_RUN_STATE_RUNNING, planning: true,
+		config: config, state: pb.RunState_RUN_STATE_RUNNING, planning: true, paused: config.Paused, starts: int32(config.Term) * attemptsPerTerm,
 		excluded: map[string]bool{}, ranBefore: map[string]bool{}, ranEarlier: map[string]*pb.StepReport{}, calls: map[string]int64{},
 	}
 	return m, []Effect{MakePlan{}}
@@ -106,6 +111,8 @@ func (m *Machine) Handle(event Event) []Effect {
 	case Admitted:
 		m.admitted = true
 		m.advance()
+	case Hold:
+		m.holding = true
 	case Planned:
 		m.planned(e)
 	case CutOffDone:
@@ -204,7 +211,7 @@ func (m *Machine) advance() {
 			break
 		}
 		if a.isReady(r) {
-			if !m.admitted || m.paused {
+			if !m.admitted || m.paused || m.holds() {
 				return
 			}
 			m.startRegion(r)
@@ -244,6 +251,7 @@ func (m *Machine) startRegion(r region.Region) {
 	var others []*pb.Member
 	if !a.regions[r.ID].lastTry {
 		others = without(m.members, func(id string) bool { return id == m.config.Self.Id || m.excluded[id] })
+		others = slices.DeleteFunc(others, (*pb.Member).GetDraining)
 	}
 	ref := &pb.RegionRef{Run: m.config.Run, Attempt: m.starts, Region: int32(r.ID)}
 	m.starts++

@@ -23,6 +23,8 @@ type lingering struct {
 	outputs map[string]output
 	lease   *catalog.Lease
 	timer   *time.Timer
+	// over is closed when the run no longer lingers.
+	over chan struct{}
 	// holders counts the open readings that rely on the lease, and one more until the run is released. The service's mutex
 	// guards it.
 	holders int
@@ -39,7 +41,7 @@ func (s *Service) linger(r *controller.Run, end controller.End) {
 	release := func() { _, _ = s.Release(context.Background(), &pb.ReleaseRequest{Run: r.ID()}) }
 	l := &lingering{
 		run: r.ID(), workflow: r.NewestPlan().Name, digest: workflow.Digest(r.NewestPlan().Job.Document), outputs: map[string]output{},
-		lease: end.Lease, timer: time.AfterFunc(lingerFor, release), holders: 1,
+		lease: end.Lease, timer: time.AfterFunc(lingerFor, release), holders: 1, over: make(chan struct{}),
 	}
 	s.lingering[l.run] = l
 	if end.Report.State != pb.RunState_RUN_STATE_COMPLETED {
@@ -89,6 +91,7 @@ func (s *Service) endLingering(ctx context.Context, which func(*lingering) bool)
 	maps.DeleteFunc(s.lingering, func(_ string, l *lingering) bool {
 		if which(l) {
 			l.timer.Stop()
+			close(l.over)
 			ended = append(ended, l)
 		}
 		return which(l)
@@ -99,6 +102,20 @@ func (s *Service) endLingering(ctx context.Context, which func(*lingering) bool)
 		err = errors.Join(err, unreleased)
 	}
 	return ended != nil, err
+}
+
+// awaitRelease returns once a run does not linger, or ctx has ended.
+func (s *Service) awaitRelease(ctx context.Context, id string) {
+	s.mutex.Lock()
+	l := s.lingering[id]
+	s.mutex.Unlock()
+	if l == nil {
+		return
+	}
+	select {
+	case <-l.over:
+	case <-ctx.Done():
+	}
 }
 
 // Release unpins the required outputs of a run that has ended, once none of them is being read. It does nothing to a live

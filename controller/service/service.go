@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -24,15 +23,19 @@ const maxBatchRows = 1 << 20
 // Service starts a node's controllers, and answers questions about runs and saved results.
 type Service struct {
 	controller.Config
+	// entering is held, before the mutex, while a run is entered or taken over. It guards leaving, after which none is.
+	entering  sync.Mutex
+	leaving   bool
+	reviewDue chan struct{}
+
 	mutex sync.Mutex
 	// live holds the runs in the order of their submission.
 	live []*controller.Run
-	// working counts those at the front of live that have been admitted. The others wait in the queue.
-	working int
+	// waiting holds those that have not been admitted.
+	waiting map[*controller.Run]bool
 	// unrecorded holds the last reports that the catalog could not take.
 	unrecorded []*pb.Report
 	counts     Counts
-	closed     bool
 	// lingering holds leases by run. Whoever releases one holds releasing for reading, so that Close can wait.
 	lingering map[string]*lingering
 	releasing sync.RWMutex
@@ -40,7 +43,7 @@ type Service struct {
 
 // New returns a service with no runs.
 func New(c controller.Config) *Service {
-	return &Service{Config: c, lingering: map[string]*lingering{}}
+	return &Service{Config: c, lingering: map[string]*lingering{}, waiting: map[*controller.Run]bool{}, reviewDue: make(chan struct{}, 1)}
 }
 
 func (s *Service) keeper() catalog.Keeper { return s.Lookup().Keeper() }
@@ -102,7 +105,7 @@ func (s *Service) Submit(ctx context.Context, request *pb.RunRequest) (*pb.Repor
 		return nil, err
 	}
 	accepted.Run = warehouse.NewID(accepted.Started)
-	r, err := s.enqueue(accepted)
+	r, err := s.enqueue(ctx, accepted)
 	if err != nil {
 		return nil, err
 	}
@@ -153,23 +156,4 @@ func (s *Service) Relief(id string, essential bool) disk.Relief {
 		return r.Relief(essential)
 	}
 	return s.keeper().Relief(nil)
-}
-
-// Close ends the live runs, as cancelled or, given a cause, as failed, and waits until they have ended.
-func (s *Service) Close(cause *pb.Failure) {
-	s.mutex.Lock()
-	s.closed = true
-	live := slices.Clone(s.live)
-	s.mutex.Unlock()
-	for _, r := range live {
-		r.Cancel(cause)
-	}
-	for _, r := range live {
-		<-r.Done()
-	}
-	s.releasing.Lock()
-	defer s.releasing.Unlock()
-	if found, _ := s.endLingering(context.Background(), func(*lingering) bool { return true }); found {
-		_ = s.keeper().Tidy(context.Background()) // what fails here is left to the next run
-	}
 }

@@ -60,7 +60,7 @@ func (s *Service) steerable(ctx context.Context, id string) (*controller.Run, er
 	case err != nil:
 		return nil, err
 	case report.State == pb.RunState_RUN_STATE_RUNNING:
-		return nil, notHere(report)
+		return nil, s.notHere(report)
 	}
 	return nil, machine.TooLate(report)
 }

@@ -29,6 +29,8 @@ type Catalog struct {
 	relief disk.Relief
 	// freeing is held by whoever is making room on a full disk.
 	freeing *sync.Mutex
+	// tenure, unless it is nil, must hold for a transaction to go ahead. Only Tenure.Catalog sets it.
+	tenure *Tenure
 }
 
 // Open opens a warehouse's catalog and brings its tables up to date. The address is a PostgreSQL URL, or a SQLite file,

@@ -59,6 +59,9 @@ func (c *Catalog) update(ctx context.Context, work func(*transaction)) error {
 	err := c.gate.Pass("transaction", func() error {
 		return transact(ctx, c.db, c.dialect, c.warehouse, func(tx *sql.Tx) error {
 			t := &transaction{Catalog: c, context: ctx, tx: tx, prepared: map[string]execute{}}
+			if c.tenure != nil {
+				c.tenure.fence(t)
+			}
 			work(t)
 			return t.err
 		})

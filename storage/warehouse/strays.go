@@ -24,7 +24,7 @@ var (
 	levels = []func() *regexp.Regexp{
 		lazy.Regexp(`^` + workflowFolder + `$`), lazy.Regexp(`^` + keyFolder + `$`), runFolder,
 	}
-	runFolder    = lazy.Regexp(`^` + idPattern + `(\.\d+)?(\.r\d+)?$`)
+	runFolder    = lazy.Regexp(`^` + idPattern + `(\.t\d+)?(\.\d+)?(\.r\d+)?$`)
 	leftoverMark = lazy.Regexp(`^` + regexp.QuoteMeta(markPrefix) + idPattern + `(\.draft)?$`)
 )
 

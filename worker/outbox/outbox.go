@@ -87,6 +87,11 @@ func (o *Outbox) Renew(lease *pb.Lease, now time.Time) {
 	o.unacknowledged = o.unacknowledged[done:]
 }
 
+// AwaitsLease reports whether a controller that still answers has yet to acknowledge some news.
+func (o *Outbox) AwaitsLease(now time.Time) bool {
+	return len(o.unacknowledged) > 0 && now.Sub(o.renewed) < 4*BeatEvery
+}
+
 // Duty is what a host must do at a beat. At most one field is set.
 type Duty struct {
 	// Send shows that the host is alive, and repeats the news that seems lost.

@@ -97,9 +97,9 @@ func (n *node) run(file string, flags ...string) report {
 }
 
 // detach submits a workflow, and returns the run's id.
-func (n *node) detach(file string) string {
+func (n *node) detach(file string, flags ...string) string {
 	n.t.Helper()
-	return strings.TrimSuffix(n.command("run", file, "--detach").wantExit(0), "\n")
+	return strings.TrimSuffix(n.command(append([]string{"run", file, "--detach"}, flags...)...).wantExit(0), "\n")
 }
 
 // result returns the rows of the operator named result, as CSV.

@@ -33,68 +33,27 @@ func TestKilledControllerLeavesFinishedPortsToReuse(t *testing.T) {
 	s.controller = c.start("a", "--listen", a.address)
 	s.controller.awaitMembers("a", "b", "c")
 	b.awaitMembers("a", "b", "c")
-	wantFailed(b, s.run)
-	wantResubmissionReuses(s, b, "a", "b", "c")
+	wantFailed(b, s.run, "node a")
+	s.wantBuildReused(b.run(s.file), "a", "b", "c")
 }
 
-func TestAnotherNodeTakesOverOnPostgres(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	c.usePostgres()
-	a, b, third := c.startThree()
-	third.awaitMembers("a", "b", "c")
-	s := startShuffle(a)
-	third.awaitRows(s.run, "grouped/partial", 0) // any node answers about any run
-	a.kill()
-	s.client.wantExit(1)
-
-	s.controller = b
-	b.awaitMembers("b", "c")
-	wantFailed(third, s.run)
-	wantResubmissionReuses(s, b, "b", "c")
-}
-
-func TestFrozenControllerThatWakesStaysFailed(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	c.usePostgres()
-	a, b, _ := c.startThree()
-	s := startShuffle(a)
-	a.signal(syscall.SIGSTOP)
-	wantFailed(b, s.run)
-	b.run(c.file("newer.yaml", `
-name: newer
-operators:
-  numbers: {type: range, count: 2}
-  file:    {type: write_csv, input: numbers, path: out/keyed.csv}
-`))
-
-	a.signal(syscall.SIGCONT)
-	s.client.wantExit(1)
-	a.awaitMetric("reprise_runs_live", 0)
-	wantFailed(a, s.run)
-	written, err := os.ReadFile(s.output())
-	must(t, err)
-	wantText(t, "the newer run's file", string(written), "i\n0\n1\n")
-}
-
-// wantFailed waits until a run is on record as failed.
-func wantFailed(n *node, run string) {
+// wantFailed waits until a run is on record as failed, with an error that holds some words.
+func wantFailed(n *node, run, words string) {
 	n.t.Helper()
 	eventually(n.t, func() error {
 		status := n.command("status", run, "--json")
 		r := decode[report](status, status.exit())
-		if r.State != "failed" || !strings.Contains(r.Error.Message, "node") {
+		if r.State != "failed" || !strings.Contains(r.Error.Message, words) {
 			return fmt.Errorf("the lost run is %q, with the error %q", r.State, r.Error.Message)
 		}
 		return nil
 	})
 }
 
-func wantResubmissionReuses(s *shuffle, through *node, nodes ...string) {
-	t := through.t
+// wantBuildReused checks the report of a run that has gone on after the first region, and its rows.
+func (s *shuffle) wantBuildReused(r report, nodes ...string) {
+	t := s.controller.t
 	t.Helper()
-	r := through.run(s.file)
 	for id, want := range map[string]string{"digits": "skipped", "squares": "skipped", "joined/build": "skipped", "paced": "retained"} {
 		if got := r.step(t, id).Status; got != want {
 			t.Errorf("%s is %s, want %s", id, got, want)

@@ -31,18 +31,6 @@ func TestSecondNodeKilledDuringRecovery(t *testing.T) {
 	s.wantRecovered().wantNodes(t, "grouped/final", "a")
 }
 
-func TestWorkerNodeLeavesOnSIGTERM(t *testing.T) {
-	t.Parallel()
-	a, b, c := newCluster(t).startThree()
-	s := startShuffle(a)
-	s.suffer(func() { c.signal(syscall.SIGTERM) })
-	c.wantExit(0)
-	s.wantRecovered().wantNodes(t, "grouped/final", "a", "b")
-	b.awaitMembers("a", "b")
-	a.signal(syscall.SIGTERM)
-	a.wantExit(0)
-}
-
 func TestFrozenNodeThatResumesDuringTheNextAttempt(t *testing.T) {
 	t.Parallel()
 	a, b, _ := newCluster(t).startThree()

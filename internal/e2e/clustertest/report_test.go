@@ -12,7 +12,7 @@ import (
 type report struct {
 	Workflow, Run, State string
 	WorkersStarted       int `json:"workers_started"`
-	Restarts             int
+	Restarts, Takeovers  int
 	Queued               bool
 	Steps                []step
 	Levels               [][]struct {

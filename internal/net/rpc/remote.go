@@ -15,9 +15,10 @@ const Protocol = 1
 
 // Remote is the client service of a node at some address.
 type Remote struct {
-	address string
-	conn    *grpc.ClientConn
-	stub    pb.RepriseClient
+	address   string
+	addresses *addresses
+	conn      *grpc.ClientConn
+	stub      pb.RepriseClient
 }
 
 // Connect returns a node's service. The connection is made when it is first used, and again after a break.
@@ -25,8 +26,9 @@ func Connect(keys *transport.Keys, address string) (*Remote, error) {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return nil, pb.Invalidf("%q is not a node's address, which is HOST:PORT", address)
 	}
-	conn, err := keys.Connect(address, transport.Clients)
-	return &Remote{address, conn, pb.NewRepriseClient(conn)}, err
+	known := &addresses{keys: keys, list: []string{address}}
+	conn, err := keys.Connect(address, transport.Clients, grpc.WithContextDialer(known.dial))
+	return &Remote{address, known, conn, pb.NewRepriseClient(conn)}, err
 }
 
 // Close releases the connection.

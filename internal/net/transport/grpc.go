@@ -44,9 +44,10 @@ func (k *Keys) DialOptions(protocol string, address func(target string) string) 
 	}
 }
 
-// Connect returns a gRPC connection to one of a node's services. It is made when it is first used.
-func (k *Keys) Connect(address, protocol string) (*grpc.ClientConn, error) {
-	return grpc.NewClient("passthrough:///"+ServerName, k.DialOptions(protocol, func(string) string { return address })...)
+// Connect returns a gRPC connection to one of a node's services. It is made when it is first used. Further options replace
+// the usual ones.
+func (k *Keys) Connect(address, protocol string, more ...grpc.DialOption) (*grpc.ClientConn, error) {
+	return grpc.NewClient("passthrough:///"+ServerName, append(k.DialOptions(protocol, func(string) string { return address }), more...)...)
 }
 
 // ServerOptions make a server refuse messages larger than maxMessage, notice frozen peers, and survive a handler's

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"cmp"
+	"crypto/cipher"
 	"crypto/ed25519"
 	"crypto/hkdf"
 	"crypto/pbkdf2"
@@ -40,6 +41,7 @@ type Keys struct {
 	// Weak says that the secret is short.
 	Weak        bool
 	certificate tls.Certificate
+	sealer      cipher.AEAD
 }
 
 // LoadKeys finds the secret: the one given, else the given file's, else that of REPRISE_SECRET, REPRISE_SECRET_FILE or
@@ -104,7 +106,12 @@ func deriveKeys(secret string) (*Keys, error) {
 	}
 	gossip, gossipErr := hkdf.Expand(sha256.New, root, "gossip", 32)
 	seed, seedErr := hkdf.Expand(sha256.New, root, "tls", ed25519.SeedSize)
-	if err := errors.Join(gossipErr, seedErr); err != nil {
+	sealing, sealingErr := hkdf.Expand(sha256.New, root, "stored", 32)
+	if err := errors.Join(gossipErr, seedErr, sealingErr); err != nil {
+		return nil, err
+	}
+	sealer, err := newSealer(sealing)
+	if err != nil {
 		return nil, err
 	}
 	// Everyone with the secret makes the same certificate, which is its own authority.
@@ -121,7 +128,7 @@ func deriveKeys(secret string) (*Keys, error) {
 	}
 	leaf, err := x509.ParseCertificate(der)
 	return &Keys{
-		Gossip: gossip, Weak: len(secret) < strongLength,
+		Gossip: gossip, Weak: len(secret) < strongLength, sealer: sealer,
 		certificate: tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key, Leaf: leaf},
 	}, err
 }
