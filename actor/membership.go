@@ -207,7 +207,7 @@ func (m *Membership) AnnounceDraining() {
 	m.mutex.Lock()
 	m.meta, _ = proto.Marshal(draining) // all else in it was marshalled at the start
 	m.mutex.Unlock()
-	_ = m.list.UpdateNode(leaveWait) // gossip goes on after that time
+	_ = m.list.UpdateNode(time.Millisecond) // this only stops waiting for the gossip, which goes on
 	var group sync.WaitGroup
 	for _, other := range m.Members() {
 		if other.Controls && other.Id != m.self.Id {

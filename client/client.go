@@ -36,6 +36,8 @@ type Records = rpc.Records
 type Client struct {
 	service Service
 	close   func() error
+	// dialled is the address that the node given to Dial advertises. The client reaches it only by the one that it was given.
+	dialled string
 }
 
 // New returns a client of a service.

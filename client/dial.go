@@ -24,15 +24,16 @@ func Dial(ctx context.Context, address string, o DialOptions) (*Client, error) {
 	if err != nil {
 		return nil, convert(err)
 	}
-	if _, err := remote.Greet(ctx, &pb.Greeting{}); err != nil {
+	welcome, err := remote.Greet(ctx, &pb.Greeting{})
+	if err != nil {
 		return nil, convert(errors.Join(err, remote.Close()))
 	}
-	c := &Client{service: remote, close: remote.Close}
+	c := &Client{service: remote, close: remote.Close, dialled: welcome.Member.GetAddress()}
 	c.learnNodes(ctx)
 	return c, nil
 }
 
-// learnNodes gives a client from Dial the addresses of the nodes that host controllers, for when its own is lost.
+// learnNodes gives a client from Dial the addresses of the other nodes that host controllers, for when its own is lost.
 func (c *Client) learnNodes(ctx context.Context) {
 	remote, ok := c.service.(*rpc.Remote)
 	if !ok {
@@ -44,7 +45,7 @@ func (c *Client) learnNodes(ctx context.Context) {
 	}
 	var addresses []string
 	for _, m := range list.Nodes {
-		if m.Controls {
+		if m.Controls && m.Address != c.dialled {
 			addresses = append(addresses, m.Address)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // Others returns a way to give errands to each of the other members.
 func (c cluster) Others() (others []errand.Node) {
 	for _, m := range c.Members() {
-		if m.Id == c.self.Id {
+		if m.Id == c.self.Id || m.Draining {
 			continue
 		}
 		others = append(others, func(ctx context.Context, kind string, task []byte) ([]byte, error) {

@@ -17,15 +17,20 @@ const (
 	handOverWait = 2 * time.Second
 )
 
-// Drain refuses new runs, and returns once this node controls none or ctx has ended. If another node can take over, each run
-// is handed over as soon as that repeats no work. Otherwise it goes on to its end.
-func (s *Service) Drain(ctx context.Context) {
+// BeginDrain refuses new runs. If another node can take over, each live run is handed over as soon as that repeats no work.
+// Otherwise it goes on to its end.
+func (s *Service) BeginDrain() {
 	live := s.stopEntering()
 	if s.heir() != nil {
 		for _, r := range live {
 			r.Hold()
 		}
 	}
+}
+
+// AwaitDrained returns once this node controls no run, or ctx has ended. It comes after BeginDrain.
+func (s *Service) AwaitDrained(ctx context.Context) {
+	live := s.liveRuns()
 	for _, r := range live {
 		select {
 		case <-r.Done():

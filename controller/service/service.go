@@ -130,6 +130,7 @@ func (s *Service) MemberLeft(m *pb.Member) {
 	for _, r := range s.live {
 		r.MemberLeft(m.Id)
 	}
+	s.reviewNow()
 }
 
 // PlanOf returns a revision of the compiled plan of a live run that has been planned.

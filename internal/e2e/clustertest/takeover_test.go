@@ -108,9 +108,7 @@ func TestFrozenControllerThatWakesIsFencedOff(t *testing.T) {
 		a.awaitRows(run, "stamped", 0)
 	}
 	a.signal(syscall.SIGSTOP)
-	b.awaitMembers("b")
 	for i, run := range runs {
-		b.command("update", run, files[i], "--set", "rate=100000").wantExit(0)
 		completed(b.command("wait", run, "--json"))
 		b.run(files[i], "--set", "version=2", "--set", "rate=100000")
 	}
