@@ -151,6 +151,9 @@ func (c *controller) carryOut(effect machine.Effect) {
 		c.note("start %v on %d nodes", attemptOf(e.Order.Ref), len(e.Order.Members))
 		c.starts[e.Order.Ref.Attempt] = newRegionStart(e.Order)
 		c.tracker.Start(e.Order, e.Job)
+		if others := e.Order.Members[1:]; e.Order.Ref.Attempt < c.doomedStarts && len(others) > 0 {
+			c.strikeNode("death", c.byID[others[0].Id])
+		}
 	case machine.SteerRegion:
 		c.note("steer %v", attemptOf(e.Order.Ref))
 		c.tracker.Steer(e.Order)

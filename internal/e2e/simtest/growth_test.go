@@ -3,7 +3,6 @@ package simtest
 import (
 	"io"
 	"testing"
-	"time"
 
 	pb "github.com/reprise-flow/reprise/proto"
 )
@@ -51,12 +50,9 @@ func TestControlTrafficGrowsWithNodes(t *testing.T) {
 // A large cluster loses nodes more often, and would be far slower on one. So it must try more often before it falls back on that.
 func TestALargeClusterOutlastsManyLosses(t *testing.T) {
 	s := calm(compile(t, "\n  rows: {type: range, count: 9000000}"), 300)
-	s.work = time.Minute
-	for i := range 8 {
-		s.faults = append(s.faults, fault{s.work + time.Duration(i)*20*time.Second, "death"})
-	}
+	s.doomedStarts = 8
 	w := simulate(s, io.Discard)
-	if last := w.controller.last; len(w.check.broken) > 0 || last.Restarts < 5 || len(last.Steps[0].Nodes) < 290 {
+	if last := w.controller.last; len(w.check.broken) > 0 || last.Restarts != 8 || len(last.Steps[0].Nodes) != 292 {
 		t.Errorf("after %d restarts the run ended on %d nodes: %q", last.Restarts, len(last.Steps[0].Nodes), w.check.broken)
 	}
 }

@@ -23,6 +23,8 @@ type scenario struct {
 	// commitFailures is the chance that a commit fails.
 	commitFailures float64
 	faults         []fault
+	// doomedStarts is how many of the first starts of regions lose a node at once.
+	doomedStarts int32
 	// A test of the checker sets these, to change what the machine is told and what it orders.
 	tamperEvent  func(machine.Event) []machine.Event
 	tamperEffect func(machine.Effect) []machine.Effect
