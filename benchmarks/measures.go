@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,7 +73,8 @@ func allMeasures() []measure {
 		{[]string{"cores"}, bench.measureCores},
 		{[]string{"planning"}, bench.measurePlanning},
 		{[]string{"cluster"}, onTPCH(bench.measureCluster)},
-		{[]string{"nodes"}, bench.measureNodes},
+		{[]string{"nodes"}, sized(math.MaxInt, bench.measureNodes)},
+		{[]string{"fresh-nodes"}, sized(1, bench.measureNodes)},
 		{[]string{"heavy-key"}, sized(heavyKeyRows, bench.measureHeavyKey)},
 		{[]string{"kills"}, onTPCH(bench.measureKills)},
 		{[]string{"s3-latency"}, onTPCH(bench.measureLatency)},

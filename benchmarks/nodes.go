@@ -25,7 +25,7 @@ const (
 
 var nodeCounts = []int{1, 2, 4, 8}
 
-// shares is the CPU time of some runs on one number of nodes. busiest adds up that of each run's busiest node.
+// shares is the CPU time of some runs on one number of nodes. busiest adds up that of each cluster's busiest node.
 type shares struct {
 	nodes        int
 	busiest, all time.Duration
@@ -40,35 +40,44 @@ func (s shares) ofAll(name string, one shares) figure {
 	return compare(fmt.Sprintf("%s on %d nodes: the CPU time of all", name, s.nodes), engine.Cost{Wall: s.all}, engine.Cost{Wall: one.all})
 }
 
-// measureNodes runs each query once on each number of fresh one-core nodes, on ten times the data.
-func (b bench) measureNodes(ctx context.Context) (figures []figure, err error) {
+// nodeRun is a workflow for a cluster with some warehouse, and its answer.
+type nodeRun struct {
+	workflow func(warehouse string) engine.Workflow
+	want     answer.Table
+}
+
+// measureNodes runs each query once on each number of one-core nodes, on ten times the data. The nodes start anew for so many queries.
+func (b bench) measureNodes(ctx context.Context, queriesPerCluster int) (figures []figure, err error) {
 	data, err := b.ensureTables(ctx, 10*b.scale)
 	if err != nil {
 		return nil, err
 	}
 	b.Engines = b.On(data)
-	sums := make([]shares, len(nodeCounts))
+	var runs []nodeRun
 	for _, q := range b.queries {
-		log.Print("running ", q, " on nodes")
 		want, _, err := b.DuckDB(ctx, q.sql())
 		if err != nil {
 			return nil, err
 		}
-		var each []shares
+		runs = append(runs, nodeRun{func(warehouse string) engine.Workflow { return b.Query(q.workflow(), warehouse) }, want})
+	}
+	sums := make([]shares, len(nodeCounts))
+	for some := range slices.Chunk(runs, queriesPerCluster) {
 		for i, nodes := range nodeCounts {
-			s, err := b.sharesOf(ctx, nodes, want, func(warehouse string) engine.Workflow { return b.Query(q.workflow(), warehouse) })
+			log.Printf("running %d of the queries on %d nodes", len(some), nodes)
+			s, err := b.sharesOf(ctx, nodes, some...)
 			if err != nil {
 				return nil, err
 			}
-			each = append(each, s)
 			sums[i] = shares{nodes, sums[i].busiest + s.busiest, sums[i].all + s.all}
 		}
-		for _, s := range each[1:] {
-			figures = append(figures, s.ofBusiest(string(q)).asDetail(), s.ofAll(string(q), each[0]).asDetail())
-		}
+	}
+	name := "TPC-H"
+	if queriesPerCluster == 1 {
+		name = "TPC-H, with fresh nodes for each query,"
 	}
 	for _, s := range sums[1:] {
-		figures = append(figures, s.ofBusiest("TPC-H").atMost(busiestFactor, "an even share"), s.ofAll("TPC-H", sums[0]).atMost(togetherFactor, "one node"))
+		figures = append(figures, s.ofBusiest(name).atMost(busiestFactor, "an even share"), s.ofAll(name, sums[0]).atMost(togetherFactor, "one node"))
 	}
 	return figures, nil
 }
@@ -76,9 +85,9 @@ func (b bench) measureNodes(ctx context.Context) (figures []figure, err error) {
 // measureHeavyKey shuffles a join in which one key has half of so many rows.
 func (b bench) measureHeavyKey(ctx context.Context, rows int64) (figures []figure, err error) {
 	for _, nodes := range nodeCounts[2:] {
-		s, err := b.sharesOf(ctx, nodes, numbersBelow(rows), func(warehouse string) engine.Workflow {
+		s, err := b.sharesOf(ctx, nodes, nodeRun{func(warehouse string) engine.Workflow {
 			return b.Workflow("nodes/heavy.yaml", warehouse).Set("rows", fmt.Sprint(rows)).Set("keys", fmt.Sprint(rows/20)).Flags("--joins", "shuffle")
-		})
+		}, numbersBelow(rows)})
 		if err != nil {
 			return nil, err
 		}
@@ -87,10 +96,14 @@ func (b bench) measureHeavyKey(ctx context.Context, rows int64) (figures []figur
 	return figures, nil
 }
 
-func (b bench) sharesOf(ctx context.Context, nodes int, want answer.Table, workflow func(warehouse string) engine.Workflow) (s shares, err error) {
+func (b bench) sharesOf(ctx context.Context, nodes int, runs ...nodeRun) (s shares, err error) {
 	err = b.onNodes(ctx, nodes, func(c *engine.Cluster, warehouse string) error {
-		_, err := workflow(warehouse).Within(fmt.Sprint(clusterMemory/nodes)).RunOn(ctx, c, want)
-		return err
+		for _, run := range runs {
+			if _, err := run.workflow(warehouse).Within(fmt.Sprint(clusterMemory/nodes)).RunOn(ctx, c, run.want); err != nil {
+				return err
+			}
+		}
+		return nil
 	}, func(lives []engine.Cost) {
 		s.nodes = nodes
 		for _, life := range lives {

@@ -94,7 +94,7 @@ func TestAShuffleSendsNeitherHeavyKeysNorRowsWithoutAMatch(t *testing.T) {
 		{"inner", "case when i % 20 = 0 then i % 1000 else 7 end", "4000000"},
 		{"right", "case when i % 20 = 0 then i % 1000 else 7 end", "4000949"},
 		{"left", "case when i % 20 = 0 then i % 1000 else -1 end", "4000000"},
-		{"inner", "i", "1000"},
+		{"inner", "i", "1000"}, {"inner", "i * 1e0", "1000"}, // by a list of integers, and by Bloom filters
 	} {
 		file := c.file("heavy.yaml", fmt.Sprintf(`name: heavy
 operators:

@@ -5,7 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/reprise-flow/reprise/internal/exec/hashtable"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -15,7 +14,7 @@ import (
 
 // The kinds of notes between the nodes.
 const (
-	// filterNote has a Bloom filter of the sender's share of the table as its numbers.
+	// filterNote has a Bloom filter of the sender's share of the table as its numbers, and may list its keys too.
 	filterNote = iota
 	// askNote has the hash of a heavy key, and copyNote has that and the table's rows with it.
 	askNote
@@ -28,13 +27,12 @@ type shuffle struct {
 	peers *ops.Peers
 	// publish is the step's Env.Publish.
 	publish func(runtimeFilter int, test ops.Test)
-	// filters has one for each node, once all have come. Until then they gather in coming.
-	filters atomic.Pointer[[]hashtable.Bloom]
-	heavy   heavyKeys
+	// filter is set once each node's note has come. Until then they gather in coming.
+	filter atomic.Pointer[keyFilter]
+	heavy  heavyKeys
 
 	mutex  sync.Mutex
-	coming []hashtable.Bloom
-	came   int
+	coming []ops.Note
 }
 
 // shuffled returns the Shuffle of a probe, given how it starts with one. A join without keys has none.
@@ -43,7 +41,7 @@ func (j *join) shuffled(start func(ops.Env, *shuffle) ops.Factory) *ops.Shuffle 
 		return nil
 	}
 	return &ops.Shuffle{Start: func(env ops.Env) (ops.Factory, func(int) ops.Dealer) {
-		s := &shuffle{join: j, peers: env.Peers, publish: env.Publish, coming: make([]hashtable.Bloom, env.Peers.Nodes())}
+		s := &shuffle{join: j, peers: env.Peers, publish: env.Publish}
 		return start(env, s), s.dealerFor
 	}}
 }
@@ -52,42 +50,24 @@ func (j *join) shuffled(start func(ops.Env, *shuffle) ops.Factory) *ops.Shuffle 
 func (s *shuffle) poll() {
 	for _, note := range s.peers.Take() {
 		if note.Kind == filterNote {
-			s.addFilter(note.From, note.Numbers)
+			s.addFilter(note)
 		} else {
 			s.heavy.take(s.join, note)
 		}
 	}
 }
 
-func (s *shuffle) addFilter(node int, filter hashtable.Bloom) {
+func (s *shuffle) addFilter(note ops.Note) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.coming[node] = filter
-	if s.came++; s.came < len(s.coming) {
+	if s.coming = append(s.coming, note); len(s.coming) < s.peers.Nodes() {
 		return
 	}
-	s.filters.Store(&s.coming)
+	s.filter.Store(newKeyFilter(s.peers, s.coming))
+	s.coming = nil
 	if s.publish != nil {
 		s.publish(0, s.runtimeFilter)
 	}
-}
-
-// sendFilter tells every node which keys this one's share of the table may have. That is any, if the table is nil.
-func (p *probe) sendFilter(t *table) error {
-	if p.unmatchedLeft {
-		return nil
-	}
-	filter := hashtable.FullBloom()
-	if t != nil {
-		filter = hashtable.NewBloom(t.rows.Rows)
-		if err := p.eachHashed(t, func(_ int, hashes []uint64) { filter.Add(hashes) }); err != nil {
-			return err
-		}
-	}
-	for node := range p.Peers.Nodes() {
-		p.Peers.Post(node, ops.Note{Kind: filterNote, Numbers: filter})
-	}
-	return nil
 }
 
 // eachHashed passes the hashes of a table's keys to take, a stretch at a time.
@@ -104,35 +84,10 @@ func (s *shuffle) runtimeFilter(cols []*vec.Vector, n int, scratch []int32) []in
 	if !ok {
 		return vec.Sequence(scratch, n)
 	}
-	hasher := hashers.Get().(*vec.Hasher)
-	defer hashers.Put(hasher)
-	rows, kept := s.nodesOf(hasher.Hash(keys, n), *s.filters.Load(), scratch), 0
-	for row, node := range rows {
-		rows[kept] = int32(row)
-		kept += vec.Bit(node != nowhere)
-	}
-	return rows[:kept]
+	return s.filter.Load().likely(keys, n, scratch)
 }
 
-// nowhere is the node of a row that has no match.
-const nowhere = -1
-
-// nodesOf returns the node of each hash, or nowhere if there are filters and that node's turns it away. It reuses scratch.
-// The loops have no branch and no store that depends on a filter, so that their cache misses overlap.
-func (s *shuffle) nodesOf(hashes []uint64, filters []hashtable.Bloom, scratch []int32) []int32 {
-	nodes := vec.Resize(scratch, len(hashes))
-	for row, hash := range hashes {
-		nodes[row] = int32(s.peers.NodeOf(hash))
-	}
-	if filters != nil {
-		for row, hash := range hashes {
-			nodes[row] |= int32(vec.Bit(filters[nodes[row]].Has(hash))) - 1
-		}
-	}
-	return nodes
-}
-
-// A dealer tests one batch in so many against the filters, once most rows of one have passed them.
+// A dealer tests one batch in so many against the filter, once most rows of one have passed it.
 const testEvery = 16
 
 // dealer divides one sender's rows of one input.
@@ -141,7 +96,8 @@ type dealer struct {
 	isLeft bool
 	keys   []key
 	hasher vec.Hasher
-	nodes  []int32
+	// rows and nodes are scratch space.
+	rows, nodes []int32
 	// anywhere is the node for rows that may go to any.
 	anywhere int
 	counts   keyCounts
@@ -170,42 +126,42 @@ func (d *dealer) deal(b *vec.Batch, byNode [][]int32) {
 		byNode[d.anywhere] = vec.Sequence(byNode[d.anywhere], b.Rows)
 		return
 	}
-	hashes := d.hasher.Hash(keys, b.Rows)
-	var filters []hashtable.Bloom
+	rows, keys := d.likely(keys, b.Rows)
+	hashes := d.hasher.Hash(keys, len(rows))
 	var copied []uint64
 	if d.isLeft {
-		d.poll()
-		filters, copied = d.dueFilters(), d.heavy.copiedHashes()
+		copied = d.heavy.copiedHashes()
 		d.noteHeavy(hashes)
 	}
-	d.nodes = d.nodesOf(hashes, filters, d.nodes)
+	d.nodes = vec.Resize(d.nodes, len(rows))
+	for i, hash := range hashes {
+		if d.nodes[i] = int32(d.peers.NodeOf(hash)); copied != nil && slices.Contains(copied, hash) {
+			d.nodes[i] = int32(d.anywhere)
+		}
+	}
 	for _, key := range keys {
-		for row, null := range key.Nulls { // such a row matches nothing, wherever it is
-			if null && d.nodes[row] != nowhere {
-				d.nodes[row] = int32(d.anywhere)
+		for i, null := range key.Nulls {
+			if null { // the row matches nothing, wherever it is
+				d.nodes[i] = int32(d.anywhere)
 			}
 		}
 	}
-	dropped := 0
-	for row, node := range d.nodes {
-		if node == nowhere {
-			dropped++
-			continue
-		} else if copied != nil && slices.Contains(copied, hashes[row]) {
-			node = int32(d.anywhere)
-		}
-		byNode[node] = append(byNode[node], int32(row))
-	}
-	if filters != nil && dropped < b.Rows/8 {
-		d.untested = testEvery
+	for i, node := range d.nodes {
+		byNode[node] = append(byNode[node], rows[i])
 	}
 }
 
-// dueFilters returns the filters, if the next batch is to be tested against them.
-func (d *dealer) dueFilters() []hashtable.Bloom {
+// likely returns the rows of a batch that are to be sent, and their keys.
+func (d *dealer) likely(keys []*vec.Vector, n int) ([]int32, []*vec.Vector) {
+	d.poll()
 	d.untested--
-	if filters := d.filters.Load(); filters != nil && d.untested <= 0 {
-		return *filters
+	filter := d.filter.Load()
+	if !d.isLeft || filter == nil || d.untested > 0 {
+		d.rows = vec.Sequence(d.rows, n)
+		return d.rows, keys
 	}
-	return nil
+	if d.rows = filter.likely(keys, n, d.rows); len(d.rows) > n-n/8 {
+		d.untested = testEvery
+	}
+	return d.rows, (&vec.Batch{Cols: keys}).Gather(d.rows).Cols
 }
