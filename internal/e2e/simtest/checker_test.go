@@ -136,6 +136,7 @@ func (c *checker) anyFragment(holds func(*fragment) bool) bool {
 func (c *checker) ordered(order *pb.StartRegion) {
 	for _, m := range order.Members {
 		c.require(!c.lostMembers[m.Id], "%s gets work after it was lost", m.Name)
+		c.require(!m.Draining, "%s gets work while it drains", m.Name)
 	}
 	for _, location := range inputsOf(order) {
 		c.require(c.results[location].isWhole(), "%s is read, and is no whole result", location)

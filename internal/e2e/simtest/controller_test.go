@@ -66,14 +66,24 @@ func (c *controller) receive(news *pb.RegionNews) {
 	}
 }
 
+func hasID(id string) func(*pb.Member) bool { return func(m *pb.Member) bool { return m.Id == id } }
+
 func (c *controller) joined(m *pb.Member) {
-	if !slices.Contains(c.members, m) {
+	if !slices.ContainsFunc(c.members, hasID(m.Id)) {
 		c.members = append(c.members, m)
 	}
 }
 
+// changed takes what a member now says of itself.
+func (c *controller) changed(m *pb.Member) {
+	if i := slices.IndexFunc(c.members, hasID(m.Id)); i >= 0 {
+		c.members = slices.Clone(c.members)
+		c.members[i] = m
+	}
+}
+
 func (c *controller) left(m *pb.Member) {
-	c.members = slices.DeleteFunc(slices.Clone(c.members), func(other *pb.Member) bool { return other == m })
+	c.members = slices.DeleteFunc(slices.Clone(c.members), hasID(m.Id))
 	if c.last == nil {
 		c.lose(c.tracker.Left(m.Id))
 	}

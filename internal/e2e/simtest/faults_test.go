@@ -3,6 +3,8 @@ package simtest
 import (
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/reprise-flow/reprise/controller/machine"
 	pb "github.com/reprise-flow/reprise/proto"
 )
@@ -12,7 +14,7 @@ const noticeAfter = 3 * time.Second
 
 // faultKinds lists what inject can do. The kinds that end a run are as likely as each of the others.
 var faultKinds = []string{
-	"death", "freeze", "frozen controller", "partition", "deafness", "muteness", "join", "broken stream", "unfit node", "damage",
+	"death", "freeze", "frozen controller", "partition", "deafness", "muteness", "drain", "join", "broken stream", "unfit node", "damage",
 	"pause", "cancel", "operator error",
 }
 
@@ -46,7 +48,7 @@ func (w *world) inject(kind string) {
 				w.cutOff(n, true, true, length)
 			}
 		}
-	case "death", "freeze", "deafness", "muteness":
+	case "death", "freeze", "deafness", "muteness", "drain":
 		if victim != own {
 			w.strikeNode(kind, victim)
 		}
@@ -70,10 +72,28 @@ func (w *world) strikeNode(kind string, n *node) {
 		}
 	case "freeze":
 		w.freeze(kind, n)
+	case "drain":
+		w.meet(kind, n.Member)
+		n.Member = proto.CloneOf(n.Member)
+		n.Draining = true
+		w.after(w.upTo(w.delay), func() { w.controller.changed(n.Member) })
+		w.exitOnceIdle(n)
 	default:
 		w.meet(kind, n.Member)
 		w.cutOff(n, kind == "deafness", kind == "muteness", w.upTo(longestFault))
 	}
+}
+
+// exitOnceIdle ends a draining node's process when its host has nothing left to do.
+func (w *world) exitOnceIdle(n *node) {
+	n.after(250*time.Millisecond, func() {
+		if !n.host.isIdle() {
+			w.exitOnceIdle(n)
+			return
+		}
+		n.dead = true
+		w.nodes[0].after(w.upTo(w.delay), func() { w.controller.left(n.Member) })
+	})
 }
 
 func (w *world) freeze(kind string, n *node) {

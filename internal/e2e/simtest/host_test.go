@@ -86,6 +86,10 @@ func (h *host) running() (fragments []*fragment) {
 	return fragments
 }
 
+func (h *host) isIdle() bool {
+	return !slices.ContainsFunc(h.list, func(r *hosted) bool { return r.fragment != nil || r.outbox.AwaitsLease(h.world.clock()) })
+}
+
 // controllerLeft is called when membership on this node has given up on the controller's.
 func (h *host) controllerLeft() {
 	for _, f := range h.running() {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 )
 
 var (
@@ -50,6 +51,24 @@ func TestSeeds(t *testing.T) {
 		if seen[kind] == 0 && *seeds >= 400 {
 			t.Errorf("no run met %q", kind)
 		}
+	}
+}
+
+func TestDrainingCostsNoRestart(t *testing.T) {
+	plans := compileAll(t)
+	drains := 0
+	for seed := range uint64(120) {
+		s := calm(plans[int(seed)%len(plans)], 5)
+		s.seed = seed
+		s.faults = []fault{{time.Duration(seed) * 50 * time.Millisecond, "drain"}}
+		w := simulate(s, io.Discard)
+		drains += w.met["drain"]
+		if len(w.check.broken) > 0 || w.controller.last.Restarts > 0 {
+			t.Errorf("seed %d: %d restarts, and %q", seed, w.controller.last.GetRestarts(), w.check.broken)
+		}
+	}
+	if drains < 50 {
+		t.Errorf("only %d nodes drained", drains)
 	}
 }
 
