@@ -180,6 +180,37 @@ func TestATakeoverKeepsPauseUpdatesAndNowAndStoresNoPassword(t *testing.T) {
 	}
 }
 
+func TestATakeoverKeepsRememberedCallsAndTheLogGoesOn(t *testing.T) {
+	t.Parallel()
+	c := newPostgresCluster(t)
+	service := testkit.NewService(t)
+	file := c.paidFlow(service, "calls_per_second: 20")
+	code := readFile(t, c.dir+"/project/ask.py")
+	c.file("project/ask.py", strings.Replace(code, "def main(row):", "def main(row):\n    print('asking about', row['i'], flush=True)", 1))
+	a := c.start("a")
+	c.start("b", "--join", a.address)
+	dialled, err := client.Dial(a.context(), a.address, client.DialOptions{Secret: c.secret})
+	must(t, err)
+	defer dialled.Close()
+
+	var last *client.Report
+	for last, err = range dialled.Attach(a.detach(file)).Follow(a.context()) {
+		if must(t, err); len(last.Log) >= 40 && !a.hasEnded() {
+			a.kill()
+		}
+	}
+	printed := map[string]bool{}
+	for i, line := range last.Log {
+		if printed[line.Text] = true; line.Number != int64(i+1) {
+			t.Fatalf("line %d has the number %d", i+1, line.Number)
+		}
+	}
+	// Only the calls of the last moment before the kill are made again. Without remembered calls, there would be 100.
+	if calls := len(service.Take()); last.Takeovers != 1 || len(printed) < 55 || calls < 60 || calls > 90 {
+		t.Errorf("after %d takeovers, there were %d calls and %d different lines", last.Takeovers, calls, len(printed))
+	}
+}
+
 func TestRunsThatAreNotTakenOverEndClearly(t *testing.T) {
 	t.Parallel()
 	c := newPostgresCluster(t)
@@ -202,6 +233,9 @@ operators:
 	ask(t, c.catalog, "UPDATE live_runs SET losses = 2 WHERE id = $1 RETURNING losses", []byte(deadly))
 	unreadable := a.detach(c.file("stamped.yaml", stampedSlowly))
 	ask(t, c.catalog, "UPDATE live_runs SET request = 'damaged' WHERE id = $1 RETURNING losses", []byte(unreadable))
+	c.file("rows.csv", "i\n1\n")
+	sourceless := a.detach(c.file("read.yaml", "name: read\noperators:\n  rows: {type: read_csv, path: rows.csv}"))
+	must(t, os.Remove(c.dir+"/rows.csv")) // the run is still queued
 	eventually(t, func() error {
 		if n := ask(t, database, "SELECT n FROM t"); n != "401" {
 			return fmt.Errorf("the count is %s", n)
@@ -213,6 +247,7 @@ operators:
 	wantFailed(b, counting, "out may have written its table already")
 	wantFailed(b, limited, "could pass --max-calls")
 	wantFailed(b, deadly, "lost 3 controllers")
+	wantFailed(b, sourceless, "rows.csv")
 	wantFailed(b, unreadable, "another secret")
 	wantText(t, "the count", ask(t, database, "SELECT n FROM t"), "401")
 }
