@@ -37,7 +37,7 @@ func Main(operators ...operator.Definition) int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	code := make(chan int, 1)
-	a := &app{stdout: os.Stdout, stderr: os.Stderr, ownsProcess: true}
+	a := &app{stdout: os.Stdout, stderr: os.Stderr, ownsProcess: true, extraStopWait: new(atomic.Int64)}
 	go func() { code <- a.execute(ctx, os.Args[1:], operators) }()
 	select {
 	case c := <-code:
@@ -96,8 +96,8 @@ type app struct {
 	asked time.Time
 	// ownsProcess says that the command is the whole process, and so may tune Go's garbage collector.
 	ownsProcess bool
-	// extraStopWait is how much longer than stopWait the command may take to stop, in nanoseconds.
-	extraStopWait atomic.Int64
+	// extraStopWait is how much longer than stopWait the command may take to stop, in nanoseconds. It is set with ownsProcess.
+	extraStopWait *atomic.Int64
 	// began says that the arguments were accepted, so a later error is no usage error. printed says that a JSON
 	// document has been written, so an error must not add a second.
 	began, printed bool

@@ -41,7 +41,9 @@ func (a *app) nodeCommand() *cobra.Command {
 				return err
 			}
 			a.expectWork()
-			a.extraStopWait.Store(int64(max(grace, 0) + stopWait))
+			if a.ownsProcess {
+				a.extraStopWait.Store(int64(max(grace, 0) + stopWait))
+			}
 			fmt.Fprintln(a.stdout, "listening on", n.Address())
 			<-command.Context().Done()
 			draining, cancel := context.WithTimeout(context.Background(), grace)
