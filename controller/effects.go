@@ -27,6 +27,8 @@ func (c *controller) carryOut(effect machine.Effect) {
 		c.tracker.Stop(e.Ref)
 	case machine.Claim:
 		c.await(func() { c.recorder.Claim(e) }, func() {})
+	case machine.KeepSlices:
+		c.await(func() { c.recorder.KeepSlices(c.uncancelled, e) }, func() {})
 	case machine.Commit:
 		c.recorder.BeginCommit(c.uncancelled, e, func(outcome machine.Committed) { c.System.Send(c.self, outcome) })
 	case machine.Discard:

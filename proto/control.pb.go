@@ -1653,7 +1653,9 @@ type OutputTask struct {
 	// The copy holds partial results for later runs, and is kept however little work it spares this one.
 	Partial bool `protobuf:"varint,8,opt,name=partial,proto3" json:"partial,omitempty"`
 	// The bytes that the copy may have for nothing, as when earlier runs have paid for them.
-	Carried       int64 `protobuf:"varint,9,opt,name=carried,proto3" json:"carried,omitempty"`
+	Carried int64 `protobuf:"varint,9,opt,name=carried,proto3" json:"carried,omitempty"`
+	// Each worker gets the slices in order, and is to report now and then how many it has finished.
+	Checkpoints   bool `protobuf:"varint,10,opt,name=checkpoints,proto3" json:"checkpoints,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1749,6 +1751,13 @@ func (x *OutputTask) GetCarried() int64 {
 		return x.Carried
 	}
 	return 0
+}
+
+func (x *OutputTask) GetCheckpoints() bool {
+	if x != nil {
+		return x.Checkpoints
+	}
+	return false
 }
 
 // Replay names a saved result of a port from a run with other files.
@@ -2214,21 +2223,24 @@ func (x *ExecutionList) GetExecutions() []*Execution {
 	return nil
 }
 
-// PortWritten says that one worker's share of a stored port has ended.
+// PortWritten says that one worker's share of a stored port has ended, or has reached a checkpoint.
 type PortWritten struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Ref    *RegionRef             `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
 	Step   int32                  `protobuf:"varint,2,opt,name=step,proto3" json:"step,omitempty"`
 	Output int32                  `protobuf:"varint,3,opt,name=output,proto3" json:"output,omitempty"`
-	// Absent if the worker had no rows, or if the share is not whole.
+	// The file that it has closed. Absent if that has no rows, or if the share was given up.
 	Part  *Part `protobuf:"bytes,4,opt,name=part,proto3" json:"part,omitempty"`
 	Whole bool  `protobuf:"varint,5,opt,name=whole,proto3" json:"whole,omitempty"`
 	// Why an optional copy could not be written.
 	Warning string `protobuf:"bytes,6,opt,name=warning,proto3" json:"warning,omitempty"`
 	// The share's first fault in each column.
-	Faults        []*StoredFault `protobuf:"bytes,7,rep,name=faults,proto3" json:"faults,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Faults []*StoredFault `protobuf:"bytes,7,rep,name=faults,proto3" json:"faults,omitempty"`
+	// With checkpoints: the files that this worker has reported hold all of its rows of so many first slices.
+	Worker         int32 `protobuf:"varint,8,opt,name=worker,proto3" json:"worker,omitempty"`
+	SlicesFinished int32 `protobuf:"varint,9,opt,name=slices_finished,json=slicesFinished,proto3" json:"slices_finished,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *PortWritten) Reset() {
@@ -2308,6 +2320,20 @@ func (x *PortWritten) GetFaults() []*StoredFault {
 		return x.Faults
 	}
 	return nil
+}
+
+func (x *PortWritten) GetWorker() int32 {
+	if x != nil {
+		return x.Worker
+	}
+	return 0
+}
+
+func (x *PortWritten) GetSlicesFinished() int32 {
+	if x != nil {
+		return x.SlicesFinished
+	}
+	return 0
 }
 
 type RegionFailed struct {
@@ -3208,7 +3234,7 @@ const file_control_proto_rawDesc = "" +
 	"\vStoredFault\x12'\n" +
 	"\x05fault\x18\x01 \x01(\v2\x11.reprise.v1.FaultR\x05fault\x12\x1a\n" +
 	"\bposition\x18\x02 \x03(\x04R\bposition\x12%\n" +
-	"\x0ebatches_before\x18\x03 \x01(\x05R\rbatchesBefore\"\xfe\x01\n" +
+	"\x0ebatches_before\x18\x03 \x01(\x05R\rbatchesBefore\"\xa0\x02\n" +
 	"\n" +
 	"OutputTask\x12\x18\n" +
 	"\acolumns\x18\x01 \x03(\bR\acolumns\x12\x1a\n" +
@@ -3219,7 +3245,9 @@ const file_control_proto_rawDesc = "" +
 	"\x05price\x18\x06 \x01(\x03R\x05price\x12*\n" +
 	"\x06replay\x18\a \x01(\v2\x12.reprise.v1.ReplayR\x06replay\x12\x18\n" +
 	"\apartial\x18\b \x01(\bR\apartial\x12\x18\n" +
-	"\acarried\x18\t \x01(\x03R\acarried\">\n" +
+	"\acarried\x18\t \x01(\x03R\acarried\x12 \n" +
+	"\vcheckpoints\x18\n" +
+	" \x01(\bR\vcheckpoints\">\n" +
 	"\x06Replay\x12\x1a\n" +
 	"\blocation\x18\x01 \x01(\tR\blocation\x12\x18\n" +
 	"\anumbers\x18\x02 \x03(\x11R\anumbers\"\xd6\x04\n" +
@@ -3263,7 +3291,7 @@ const file_control_proto_rawDesc = "" +
 	"\rExecutionList\x125\n" +
 	"\n" +
 	"executions\x18\x01 \x03(\v2\x15.reprise.v1.ExecutionR\n" +
-	"executions\"\xe9\x01\n" +
+	"executions\"\xaa\x02\n" +
 	"\vPortWritten\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x16\n" +
@@ -3271,7 +3299,9 @@ const file_control_proto_rawDesc = "" +
 	"\x04part\x18\x04 \x01(\v2\x10.reprise.v1.PartR\x04part\x12\x14\n" +
 	"\x05whole\x18\x05 \x01(\bR\x05whole\x12\x18\n" +
 	"\awarning\x18\x06 \x01(\tR\awarning\x12/\n" +
-	"\x06faults\x18\a \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\"\xa0\x02\n" +
+	"\x06faults\x18\a \x03(\v2\x17.reprise.v1.StoredFaultR\x06faults\x12\x16\n" +
+	"\x06worker\x18\b \x01(\x05R\x06worker\x12'\n" +
+	"\x0fslices_finished\x18\t \x01(\x05R\x0eslicesFinished\"\xa0\x02\n" +
 	"\fRegionFailed\x12'\n" +
 	"\x03ref\x18\x01 \x01(\v2\x15.reprise.v1.RegionRefR\x03ref\x12-\n" +
 	"\afailure\x18\x02 \x01(\v2\x13.reprise.v1.FailureR\afailure\x12)\n" +

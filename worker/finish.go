@@ -35,6 +35,7 @@ func (w *worker) finish() error {
 		if err := w.stage.verifySources(w.fragment.context); err != nil {
 			return err
 		}
+		w.stage.verified.Store(true)
 		w.observed = w.finishObserving()
 	}
 	var written []*pb.PortWritten
@@ -48,10 +49,17 @@ func (w *worker) finish() error {
 		if err != nil {
 			return err
 		}
-		written = append(written, &pb.PortWritten{
-			Ref: w.fragment.order.Ref, Step: w.stage.task.Step, Output: int32(i),
-			Part: part, Whole: !out.saver.dropped, Warning: out.saver.warning, Faults: out.saver.faults,
-		})
+		last := w.written(i, part)
+		last.Whole = !out.saver.dropped
+		last.Warning = out.saver.warning
+		last.Faults = out.saver.faults
+		if out.checkpoints != nil && last.Whole {
+			if err := out.checkpoints.verify(int32(len(w.stage.task.Slices))); err != nil {
+				return err
+			}
+			last.SlicesFinished = out.checkpoints.reached
+		}
+		written = append(written, last)
 	}
 	w.report(true)
 	for _, m := range written {
@@ -63,6 +71,12 @@ func (w *worker) finish() error {
 		}
 	}
 	return nil
+}
+
+// written returns the news that the worker has closed a file of a stored port.
+func (w *worker) written(output int, part *pb.Part) *pb.PortWritten {
+	number := w.stage.share.Places[w.index]
+	return &pb.PortWritten{Ref: w.fragment.order.Ref, Step: w.stage.task.Step, Output: int32(output), Worker: int32(number), Part: part}
 }
 
 // report sends the controller the worker's rows, bytes and times since its last report. Readers of stored inputs send

@@ -11,6 +11,8 @@ type outlet struct {
 	routes []*route
 	// saver is nil if the port is not stored.
 	saver *saver
+	// checkpoints is nil unless the controller has asked for them.
+	checkpoints *checkpoints
 	// replay is nil unless the worker has saved slices yet to pass on.
 	replay *sliceReader
 	// rows and bytes count what has been emitted since the last progress report.
@@ -34,6 +36,11 @@ func (out *outlet) emit(batch *vec.Batch) error {
 		return nil
 	}
 	defer out.savingSince(time.Now())
+	if out.checkpoints != nil {
+		if err := out.checkpoints.before(batch); err != nil {
+			return err
+		}
+	}
 	return out.saver.add(batch)
 }
 

@@ -12,13 +12,13 @@ import (
 // coalesceBytes is the size from which a batch is written as it is, however few rows it has.
 const coalesceBytes = 1 << 20
 
-// saver writes one worker's share of a stored port, as one file. It coalesces small batches that follow each other
+// saver writes one worker's share of a stored port, as one file and another after each checkpoint. It coalesces small batches that follow each other
 // and are made from the same slices.
 type saver struct {
 	warehouse *warehouse.Warehouse
 	task      *pb.OutputTask
-	// index is the worker's number in the step, and so the number of its file.
-	index int
+	// index is the number of its next file. It begins as the worker's number in the step, and rises by the step's workers.
+	index, workers int
 	// node is the name that the file bears as its writer's, or "" if no deal would use it.
 	node string
 	// columns are those of the port that the result holds, and schema describes them.
@@ -136,11 +136,16 @@ func (s *saver) write(batch *vec.Batch) error {
 	return s.part.Write(batch)
 }
 
-// finish closes the share, and returns its file, if it has one.
+// finish closes the share, and returns its last file, if it has one.
 func (s *saver) finish() (*pb.Part, error) {
 	if !s.budget.paysOff() {
 		s.drop()
 	}
+	return s.closePart()
+}
+
+// closePart closes the present file, and returns it, if there is one.
+func (s *saver) closePart() (*pb.Part, error) {
 	if s.dropped {
 		return nil, nil
 	}
@@ -152,6 +157,7 @@ func (s *saver) finish() (*pb.Part, error) {
 	if err == nil && s.part != nil {
 		if part, err = s.part.Close(s.task.Sync); err == nil {
 			s.part = nil
+			s.index += s.workers
 			part.Node = s.node
 			return part, nil
 		}

@@ -2,18 +2,22 @@ package worker
 
 import (
 	"context"
+	"slices"
 
 	"github.com/reprise-flow/reprise/internal/files/source"
 )
 
 // filesRead returns a copy of the list of a step's files, without those that have no slice to compute.
 func (s *stage) filesRead() (files []source.File) {
+	if len(s.step.Slices) == 0 || !slices.Contains(s.task.Slices, false) {
+		return slices.Clone(s.step.Sources)
+	}
 	read := make([]bool, len(s.step.Sources))
 	for i, slice := range s.step.Slices {
-		read[slice.File] = read[slice.File] || len(s.task.Slices) > 0 && s.task.Slices[i]
+		read[slice.File] = read[slice.File] || s.task.Slices[i]
 	}
 	for i, file := range s.step.Sources {
-		if read[i] || len(s.task.Slices) == 0 || len(s.step.Slices) == 0 {
+		if read[i] {
 			files = append(files, file)
 		}
 	}
@@ -50,6 +54,20 @@ func (s *stage) verifySources(ctx context.Context) error {
 			if err := files.verify(file, ctx); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// verifySlices is verifySources for the files of some slices, from first up to end, of a step that reads all of its own.
+func (s *stage) verifySlices(ctx context.Context, first, end int) error {
+	if s.verified.Load() {
+		return nil
+	}
+	files := s.sources.Load().list
+	for _, file := range files[s.step.Slices[first].File : s.step.Slices[end-1].File+1] {
+		if err := file.VerifySoFar(ctx); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -33,6 +33,8 @@ type stage struct {
 	tuning atomic.Uint64
 	// sources holds the step's files as this node found them, once it has begun to read.
 	sources atomic.Pointer[adopted]
+	// verified says that they were unchanged once all local workers had read them.
+	verified atomic.Bool
 	// recorder is nil unless the step's code is observed.
 	recorder *observe.Recorder
 	calls    callCounts

@@ -114,8 +114,11 @@ func (f *fragment) addSavers(s *stage) {
 		columns := vec.Columns(out.Columns).Indexes()
 		for number := 0; number < len(s.workers) && out.Location != ""; number++ {
 			s.workers[number].outlets[i].saver = &saver{
-				warehouse: store, task: out, index: number, columns: columns, schema: s.step.Outputs[i].Schema.Pick(columns),
+				warehouse: store, task: out, index: number, workers: len(s.workers), columns: columns, schema: s.step.Outputs[i].Schema.Pick(columns),
 				batchRows: s.env.BatchRows, budget: budget, node: node,
+			}
+			if out.Checkpoints {
+				s.workers[number].outlets[i].checkpoints = newCheckpoints(s.workers[number], i)
 			}
 		}
 	}

@@ -33,6 +33,8 @@ type attempt struct {
 	mixed []bool
 	// moved has the new locations of the ports that an update gave other keys before they had begun.
 	moved map[region.Port]string
+	// kept has the finished slices of the ports whose regions were lost.
+	kept map[region.Port]kept
 	// beforeFailing is what code had read when it failed.
 	beforeFailing []*pb.Observed
 	// comparisonDue says that early cut-off may be able to decide something, and comparing that it has been asked to.
@@ -76,6 +78,8 @@ type stepRun struct {
 	calling                      time.Duration
 	// finished counts the workers that have finished.
 	finished int
+	// spared counts the first slices that it does not compute, since an earlier start had finished them.
+	spared int
 	// earlier is the effort of a loop's earlier rounds.
 	earlier effort
 	// cutShort says that a limit below stopped the step early, and thinned that a source above left out rows.
@@ -102,6 +106,8 @@ type portRun struct {
 	shares             int
 	parts              []*pb.Part
 	warned, committing bool
+	// reached has the slice of each worker's last checkpoint.
+	reached map[int32]int
 	// written is where this run stores the port.
 	written string
 	// location is set once the port has a complete result, and listed if a saved result's row may point to it.
@@ -123,6 +129,7 @@ func newAttempt(b *blueprint.Blueprint) *attempt {
 		steps:     make([]stepRun, len(b.Plan.Steps)),
 		loops:     make([]loopRun, len(b.Plan.Loops)),
 		mixed:     make([]bool, len(b.Plan.Steps)),
+		kept:      map[region.Port]kept{},
 		moved:     map[region.Port]string{},
 	}
 	for i, step := range b.Plan.Steps {
@@ -220,6 +227,10 @@ func (a *attempt) leftovers(planningAgain bool) []string {
 	}
 	for step := range a.steps {
 		for _, port := range a.Schedule.Plan.Ports(step) {
+			if k, ok := a.kept[port]; ok {
+				locations = append(locations, k.location)
+				delete(a.kept, port)
+			}
 			p := a.port(port)
 			answer := p.location != "" && a.Schedule.Stores[port].Purpose == region.ForUser && !planningAgain
 			if p.written != "" && !p.listed && !answer {
@@ -261,6 +272,7 @@ func (a *attempt) took(step int) time.Duration {
 	s := &a.steps[step]
 	took := max(0, s.spent().busy-s.saving/time.Duration(s.workers))
 	if sliced := a.Slices[step]; sliced != nil {
+		took = took * time.Duration(len(sliced.Computed)) / time.Duration(max(len(sliced.Computed)-s.spared, 1))
 		took += sliced.Spared
 	}
 	return took
@@ -286,7 +298,7 @@ func (a *attempt) outcomes() []StepOutcome {
 			Mixed:     a.mixed[i],
 			Execution: cmp.Or(s.execution, a.Reused[i]),
 		}
-		if s.thinned {
+		if s.thinned || s.spared > 0 {
 			continue
 		}
 		for output, p := range s.ports {

@@ -62,6 +62,14 @@ type (
 		// Faulty says that a step has failed on some row, so that the result serves only the limits of this run.
 		Faulty bool
 	}
+	// KeepSlices writes a manifest for the files that a port had closed when its region was lost, and tells the catalog nothing. It must
+	// be done before the order that follows it is sent. If it fails, workers find the result damaged, and the run plans again.
+	KeepSlices struct {
+		Plan     *plan.Plan
+		Port     region.Port
+		Location string
+		Parts    []*pb.Part
+	}
 	// NoteBases records what a region's results were made from, for early cut-off in later runs.
 	NoteBases struct {
 		Blueprint *blueprint.Blueprint
@@ -132,6 +140,7 @@ func (SteerRegion) effect() {}
 func (StopRegion) effect()  {}
 func (Claim) effect()       {}
 func (Commit) effect()      {}
+func (KeepSlices) effect()  {}
 func (Discard) effect()     {}
 func (Forget) effect()      {}
 func (Record) effect()      {}

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/reprise-flow/reprise/controller/blueprint"
+	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/ops/builtin"
 	"github.com/reprise-flow/reprise/plan"
@@ -36,7 +37,7 @@ var here, there = &pb.Member{Id: "here", Name: "here", Cores: 2}, &pb.Member{Id:
 // blueprintOf plans a workflow for which nothing is saved.
 func blueprintOf(t *testing.T, text string) *blueprint.Blueprint {
 	t.Helper()
-	options := workflow.Options{Registry: ops.NewRegistry(builtin.Definitions()...), Now: time.Now()}
+	options := workflow.Options{Registry: ops.NewRegistry(builtin.Definitions()...), Memory: &source.Recent{}, Now: time.Now()}
 	compiled, err := workflow.Compile(t.Context(), &pb.Document{Text: []byte(text)}, options)
 	if err != nil {
 		t.Fatal(err)

@@ -23,11 +23,9 @@ func (m *Machine) portWritten(e *pb.PortWritten) {
 		p.warned = true
 		m.warnf("%s was not saved: %s", a.PlanPort(port).Name, e.Warning)
 	}
+	p.checkpoint(e)
 	if !e.Whole {
 		return
-	}
-	if e.Part != nil {
-		p.parts = append(p.parts, e.Part)
 	}
 	p.faults = append(p.faults, e.Faults...)
 	p.shares++
@@ -195,6 +193,7 @@ func (m *Machine) settle(id int) {
 		m.warnf("region %d started again: %s", id, r.lost)
 		m.emit(Restarting{Region: id, Cause: r.lost})
 		m.restarts++
+		m.keepSlices(id)
 		m.discard(a.rewind(id))
 	}
 	m.advance()

@@ -2,10 +2,12 @@ package machine
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/reprise-flow/reprise/internal/observe"
+	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
 )
@@ -93,6 +95,10 @@ func (m *Machine) reportStep(index int, r *pb.StepReport) {
 	r.RowsIn, r.BytesIn = s.rowsIn, s.bytesIn
 	r.SpilledBytes = s.spilled
 	r.Untouched = s.untouched
+	if s.spared > 0 && r.Slices > 0 {
+		r.SlicesReused = r.Slices - int32(len(vec.Columns(a.Slices[index].Computed[s.spared:]).Indexes()))
+		r.Reason += fmt.Sprintf("; its first %d slices were finished before its region started again", s.spared)
+	}
 	switch {
 	case m.failure.GetStep() == r.Id, m.broken[index] != nil:
 		r.State = pb.StepState_STEP_STATE_FAILED
@@ -114,7 +120,7 @@ func (a *attempt) reportThinning(reports []*pb.StepReport) {
 	thinned := make([]bool, len(reports))
 	for i, step := range a.Plan.Steps {
 		s, n := &a.steps[i], a.Plan.Logical.Nodes[step.Node]
-		if reports[i].Skipped || len(s.ports) != 1 || a.Slices[i].Reused() > 0 || !a.finished(i) || a.port(region.Port{Step: i}).location != "" {
+		if reports[i].Skipped || len(s.ports) != 1 || a.Slices[i].Reused()+s.spared > 0 || !a.finished(i) || a.port(region.Port{Step: i}).location != "" {
 			continue
 		}
 		out := reports[i].Outputs[0]

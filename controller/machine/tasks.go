@@ -70,6 +70,10 @@ func (a *attempt) start(r region.Region, ref *pb.RegionRef, placer *placer, conf
 		order.Steps[i] = task
 	}
 
+	a.spareKept(order)
+	if len(placer.used) > 1 {
+		a.askForCheckpoints(order)
+	}
 	order.Members = placer.used
 	order.Iteration = a.iteration(a.loopOf(r.ID))
 	a.running++

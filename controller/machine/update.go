@@ -105,7 +105,7 @@ func (a *attempt) mayChange(plan *plan.Plan, index int) error {
 			return fmt.Errorf("%s, below %s, is skipped, and the saved results that cover it come from the old settings", a.Plan.Steps[step].ID, next.ID)
 		}
 		for _, port := range a.Schedule.Plan.Ports(step) {
-			if a.ReplayOf(port).Location != "" {
+			if a.ReplayOf(port).Location != "" || a.kept[port].slices > 0 {
 				return fmt.Errorf("%s reuses saved slices, which come from the old settings of %s", a.PlanPort(port).Name, next.ID)
 			}
 			if p := a.port(port); a.Plan.Steps[step].Loop == 0 && (p.committing || p.location != "") {
@@ -129,7 +129,7 @@ func (a *attempt) mayChange(plan *plan.Plan, index int) error {
 func (a *attempt) hasColumnsFor(next *plan.Plan) error {
 	for index, step := range next.Steps {
 		for _, port := range a.Schedule.Plan.Ports(index) {
-			if !a.Schedule.Saved(port) && a.port(port).written == "" && a.ReplayOf(port).Location == "" {
+			if !a.Schedule.Saved(port) && a.port(port).written == "" && a.ReplayOf(port).Location == "" && a.kept[port].slices == 0 {
 				continue
 			}
 			column := step.Lacking(port.Output, a.Plan.Steps[index].Stored(port.Output))

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"context"
+
 	"github.com/reprise-flow/reprise/controller/machine"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/plan"
@@ -26,6 +28,12 @@ func slicing(e machine.Commit) (changes []catalog.Change) {
 		changes = append(changes, catalog.NoteSlices(saved))
 	}
 	return changes
+}
+
+// KeepSlices makes the finished slices of a lost region's port readable. If that fails, so do their readers, which report it.
+func (r *Recorder) KeepSlices(ctx context.Context, e machine.KeepSlices) {
+	step := e.Plan.Steps[e.Port.Step]
+	_, _ = r.planner.Warehouse.RetryUntil(ctx).Commit(e.Location, step.Stored(e.Port.Output), "its first slices", e.Parts, false)
 }
 
 // mixesSlices reports whether a batch of a result has rows from several slices, as below a join that has spilled.

@@ -121,6 +121,14 @@ func (f File) Verify(ctx context.Context) error { return f.verify(ctx, false) }
 // is too young to be trusted, it hashes again just what they read.
 func (f File) VerifyRead(ctx context.Context) error { return f.verify(ctx, f.hashed != nil) }
 
+// VerifySoFar is VerifyRead, but lets an object be replaced after it has been read, since each read has checked its version.
+func (f File) VerifySoFar(ctx context.Context) error {
+	if s3.IsURL(f.Path) {
+		return nil
+	}
+	return f.VerifyRead(ctx)
+}
+
 func (f File) verify(ctx context.Context, onlyRead bool) error {
 	if s3.IsURL(f.Path) {
 		return f.verifyObject(ctx)
