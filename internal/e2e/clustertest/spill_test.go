@@ -20,7 +20,8 @@ operators:
   ranked: {type: window, input: first, partition_by: tags, order_by: i_r, columns: {n: row_number()}}
   each: {type: explode, input: ranked, column: tags}
   groups: {type: aggregate, input: each, group_by: [tags, n], columns: {m: median(k), l: list(i_r order by k)}}
-  result: {type: sort, input: groups, by: [n desc, tags]}
+  wide: {type: derive, input: groups, columns: {pad: "repeat(tags, 60)"}}
+  result: {type: sort, input: wide, by: [n desc, tags]}
 `
 
 func TestThreeSpillingNodesGiveOneWorkersRows(t *testing.T) {

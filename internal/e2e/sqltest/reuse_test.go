@@ -61,3 +61,14 @@ func TestOneMoreFileCostsItsSlice(t *testing.T) {
 		t.Errorf("no slice of the aggregate was reused: %+v", report.Steps)
 	}
 }
+
+func TestAnEditThatKeepsAViewsRowsSparesWhatIsBelow(t *testing.T) {
+	p := newProject(t)
+	const script = `create view sums as select a, sum(b) as b from t where b < %d group by a;
+		select sum(c * b) as total from sums join u using (a)`
+	p.want(views+fmt.Sprintf(script, 6), client.Options{}, "total", "42")
+	again := p.want(views+fmt.Sprintf(script, 7), client.Options{}, "total", "42")
+	if len(ran(again, "filter")) == 0 || ran(again, "probe") != nil {
+		t.Errorf("%q ran", ran(again, ""))
+	}
+}
