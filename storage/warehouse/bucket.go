@@ -112,7 +112,10 @@ func (b bucket) remove(name string) error { return b.object(name).Delete(context
 func (b bucket) removeResult(location string) error {
 	group, ctx := errgroup.WithContext(context.Background())
 	group.SetLimit(filesAtOnce)
-	b.prefix(location).AbortUploads(ctx)
+	group.Go(func() error {
+		b.prefix(location).AbortUploads(ctx)
+		return nil
+	})
 	keys, err := b.prefix(location).List(ctx, true)
 	for _, key := range keys {
 		if resultFile().MatchString(strings.TrimPrefix(key, b.prefix(location).Key)) {

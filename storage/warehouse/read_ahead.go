@@ -6,13 +6,8 @@ import (
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 )
 
-const (
-	// aheadRequests is how many batches of one result are fetched ahead of its readers, and aheadBytes how much they may take.
-	aheadRequests = 16
-	aheadBytes    = 32 << 20
-	// aheadPart is the inverse of the part of a worker's memory that they may take, so that they seldom make a step spill.
-	aheadPart = 8
-)
+// aheadRequests is how many batches of one result are fetched ahead of its readers.
+const aheadRequests = 16
 
 // readAhead fetches batches from a bucket before they are asked for, several at a time, so that the round trips overlap.
 type readAhead struct {
@@ -43,10 +38,9 @@ func (r *Result) ReadAhead(batches []int, space *spill.Space) {
 	if r.local {
 		return
 	}
-	r.ahead = &readAhead{result: r, limit: aheadBytes, waiting: batches, taken: map[int]bool{}, begun: map[int]*fetch{}}
+	r.ahead = &readAhead{result: r, limit: space.AheadBytes(), waiting: batches, taken: map[int]bool{}, begun: map[int]*fetch{}}
 	if space != nil {
 		r.ahead.claim = space.Claim()
-		r.ahead.limit = min(aheadBytes, int64(space.Room()/aheadPart))
 	}
 }
 

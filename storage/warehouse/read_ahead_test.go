@@ -41,7 +41,7 @@ func TestReadingAheadStaysWithinTheBudget(t *testing.T) {
 	must(t, err)
 	defer r.Close()
 	allowed := 3 * r.Batches[0].Length
-	budget := spill.NewBudget(aheadPart * allowed)
+	budget := spill.NewBudget(8 * allowed)
 	r.ReadRangeAhead(0, len(r.Batches), spill.NewSpace(budget, t.TempDir(), 1))
 	var most int64
 	for i := range r.Batches {

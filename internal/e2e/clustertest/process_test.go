@@ -38,7 +38,7 @@ type user struct {
 	// dir is the current folder, and temporary is TMPDIR.
 	dir, temporary string
 	env            []string
-	// wrapper, if there is one, is a command that replaces itself with the program.
+	// wrapper, if there is one, is a command that gets the program and its arguments as further words.
 	wrapper []string
 	// hidden holds what no process may print.
 	hidden []string

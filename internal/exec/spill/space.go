@@ -39,6 +39,16 @@ func (s *Space) BlockBytes() int { return min(max(s.Room()/1024, 1<<10), 256<<10
 // CachedBytes is the size of a table whose rows can be looked up at the speed of the processor's cache.
 func (s *Space) CachedBytes() int { return min(max(s.Room()/64, 1), 1<<20) }
 
+// AheadBytes returns how much a worker may fetch from a server before it is needed. That is little enough to seldom make a step
+// spill. The space may be nil, for a reader outside any run.
+func (s *Space) AheadBytes() int64 {
+	const most = 32 << 20
+	if s == nil {
+		return most
+	}
+	return min(most, int64(s.Room()/8))
+}
+
 // Written returns how many bytes have gone to files.
 func (s *Space) Written() int64 { return s.written.Load() }
 

@@ -32,7 +32,8 @@ func (f File) Open(ctx context.Context) (Handle, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &objectHandle{ctx, f, object}, nil
+		ctx, cancel := context.WithCancel(ctx)
+		return &objectHandle{ctx, cancel, f, object}, nil
 	}
 	file, err := openFile(f.localPath())
 	if err != nil {
@@ -57,6 +58,7 @@ func (h fileHandle) Close() { _ = h.file.Close() }
 
 type objectHandle struct {
 	ctx    context.Context
+	cancel context.CancelFunc
 	file   File
 	object s3.Object
 }
@@ -66,7 +68,7 @@ func (h *objectHandle) Stretch(offset, length int64) io.ReaderAt {
 	return &stretch{handle: h, from: from, to: from + min(max(length, 0), h.file.Size-from)}
 }
 
-func (*objectHandle) Close() {}
+func (h *objectHandle) Close() { h.cancel() }
 
 func (h *objectHandle) fetch(into []byte, offset int64) error {
 	err := h.object.ReadRange(h.ctx, into, offset, s3.Info{Size: h.file.Size, ETag: h.file.etag()})
@@ -83,6 +85,8 @@ type stretch struct {
 	from, to int64
 	window   []byte
 	start    int64
+	// fetching is nil unless the window is being fetched ahead.
+	fetching chan error
 	// err is the first failure. It stays, since a reader that peeks leaves a failure to its next read.
 	err error
 }
@@ -91,6 +95,7 @@ func (s *stretch) ReadAt(into []byte, offset int64) (n int, err error) {
 	if offset < 0 {
 		return 0, errors.New("negative offset")
 	}
+	s.awaitFetch()
 	wanted := int(min(int64(len(into)), max(s.handle.file.Size-offset, 0)))
 	for n < wanted && s.err == nil {
 		var more int

@@ -1,6 +1,8 @@
 package columnar
 
 import (
+	"io"
+
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -15,6 +17,8 @@ type Format struct {
 	CountRows func(handle source.Handle, size int64) ([]int64, error)
 	// Open begins to read a part. A Reader that it returns beside an error must be closed too.
 	Open func(p *Part) (Reader, error)
+	// FetchesAhead says that Open reads nothing but the footer, and calls Scan.FetchAhead. Parts on S3 are then opened early.
+	FetchesAhead bool
 }
 
 // Footer is a file's parsed metadata. It holds no open file, and workers share it.
@@ -55,6 +59,8 @@ type Scan interface {
 	// DropsAll reports whether a runtime filter would reject all of the part's rows, given the same. The Reader must then
 	// give none.
 	DropsAll(extent func(Use) vec.Extent) bool
+	// FetchAhead may begin to fetch a stretch of the handle that has not been read yet. See Format.FetchesAhead.
+	FetchAhead(stretch io.ReaderAt)
 	// Tests reports whether Filter may read one of the part's Uses.
 	Tests(use int) bool
 	// Filter applies the runtime filters to the next n rows. It calls read at most once for each use, with the rows that

@@ -14,7 +14,7 @@ const leastRoom = vec.BatchBytes / 4
 //
 // It works on a window of up to BatchRows rows at a time. The runtime filters read their columns for the window first. The
 // rows that they leave then get their other columns, in as many batches as their width takes. A column stays where it is
-// until a row is wanted of it, so a chunk in which no row is left is never read.
+// until a row is wanted of it, so a chunk in which no row is left is never decoded, and in a local file never read.
 type rowGroup struct {
 	part    *columnar.Part
 	columns []*column
@@ -52,6 +52,13 @@ func openRowGroup(p *columnar.Part) (columnar.Reader, error) {
 	}
 	if !slices.ContainsFunc(g.columns, func(c *column) bool { return c.readsAll }) && p.DropsAll(extent) {
 		g.next = p.Size
+		return g, nil
+	}
+	for _, c := range g.columns {
+		for _, chunk := range c.chunks {
+			stretch, _, _ := chunk.pages.input.section.Outer()
+			p.FetchAhead(stretch)
+		}
 	}
 	return g, nil
 }

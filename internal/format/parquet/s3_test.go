@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/ops"
 	"github.com/reprise-flow/reprise/internal/testkit"
@@ -52,5 +55,46 @@ func TestObjectIsReadAChunkAtATime(t *testing.T) {
 		if _, err := run(step, ops.Env{BatchRows: 100}); !errors.Is(err, source.ErrChanged) {
 			t.Errorf("a replaced object gave %v", err)
 		}
+	}
+}
+
+// The server answers for no chunk until it has been asked for both of the first two row groups'.
+func TestChunksOfSeveralRowGroupsAreFetchedTogether(t *testing.T) {
+	const rows, groups, together = 64_000, 16, 4
+	var numbers []any
+	for i := range rows {
+		numbers = append(numbers, int64(i))
+	}
+	content := encode(t, []cells{optional("a", parquet.Int(64), numbers...), optional("b", parquet.Int(64), numbers...)}, parquet.MaxRowsPerRowGroup(rows/groups))
+	url := testkit.S3(t) + "/a.parquet"
+	testkit.PutS3(t, url, content)
+	var bound atomic.Bool
+	var asked atomic.Int64
+	all := make(chan struct{})
+	testkit.InterceptS3(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if bound.Load() && r.Method == http.MethodGet {
+			if asked.Add(1) == together {
+				close(all)
+			}
+			select {
+			case <-all:
+			case <-time.After(30 * time.Second):
+				t.Errorf("only %d requests came", asked.Load())
+			}
+		}
+		server.ServeHTTP(w, r)
+	})
+	step := mustBind(t, settingsFor(t, []string{url}))
+	bound.Store(true)
+	budget := spill.NewBudget(1 << 30)
+	got, err := run(step, ops.Env{BatchRows: 1000, Space: spill.NewSpace(budget, t.TempDir(), 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := mustRead(t, []string{save(t, "a.parquet", content)}, "a", "b"); !slices.Equal(got.Column(1), want.Column(1)) {
+		t.Error("the object's rows are not the file's")
+	}
+	if asked.Load() != 2*groups || budget.Held() != 0 {
+		t.Errorf("it took %d requests, and still holds %d bytes", asked.Load(), budget.Held())
 	}
 }

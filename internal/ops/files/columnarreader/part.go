@@ -22,6 +22,7 @@ type partScan struct {
 	given  int64
 	shared *sharedFooter
 	handle source.Handle
+	ahead  fetchedAhead
 	// unconverted lists the table's columns that the format gives in the file's own type.
 	unconverted []int
 	filtering
@@ -126,4 +127,5 @@ func (p *partScan) Close() {
 	if p.handle != nil {
 		p.handle.Close()
 	}
+	p.ahead.release()
 }
