@@ -123,6 +123,7 @@ func Compile(ctx context.Context, document *pb.Document, o Options) (*plan.Plan,
 		ordered = c.restrict(ordered, o.restriction)
 	}
 	c.numberLoops(ordered)
+	c.listAhead(ctx, ordered)
 	for _, d := range ordered {
 		c.bind(ctx, d)
 		if err := cmp.Or(ctx.Err(), c.changed); err != nil {
@@ -185,6 +186,8 @@ type compiler struct {
 	// listings has what this compilation saw of each pattern, and skipping marks the readers that leave files out.
 	listings map[string]source.Found
 	skipping map[*declared]bool
+	// listedAhead has what listAhead found, by the same keys.
+	listedAhead map[string]*listed
 	// found holds the files of each pattern, and facts what readers know of them.
 	found    map[string][]source.File
 	facts    *facts
@@ -414,7 +417,7 @@ func (c *compiler) find(ctx context.Context, d *declared, pattern string) ([]sou
 	if found, known := c.found[key]; known {
 		return found, nil
 	}
-	table, err := source.Find(ctx, dir, pattern)
+	table, err := c.list(ctx, d, pattern)
 	if table.Warning != "" {
 		c.plan.Warnings = append(c.plan.Warnings, c.where(d)+": "+table.Warning)
 	}

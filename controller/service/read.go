@@ -111,7 +111,7 @@ func (s *Service) readLingering(l *lingering, out output, request *pb.ReadReques
 		}
 	}}
 	var err error
-	if r.Result, err = s.Warehouse.Open(out.port.Location); err != nil {
+	if r.Result, err = s.Warehouse.OpenPinned(out.port.Location); err != nil {
 		r.release()
 		return nil, nil, out.unopened(err)
 	}

@@ -33,6 +33,11 @@ type Info struct {
 // digestETag matches an MD5, or that of an upload's parts with their count.
 var digestETag = lazy.Regexp(`^[0-9a-f]{32}(-\d+)?$`)
 
+// IsDigest reports whether an ETag looks like a digest, and so changes with an object's content.
+func IsDigest(etag string) bool {
+	return digestETag().MatchString(etag) && !strings.HasPrefix(etag, strings.Repeat("0", 32))
+}
+
 // Stat describes the object without reading it.
 func (o Object) Stat(ctx context.Context) (Info, error) {
 	var found minio.ObjectInfo
@@ -60,7 +65,7 @@ func (o Object) Stat(ctx context.Context) (Info, error) {
 
 func describe(endpoint *url.URL, found minio.ObjectInfo) Info {
 	info := Info{Size: found.Size, ETag: found.ETag}
-	if digestETag().MatchString(found.ETag) && !strings.HasPrefix(found.ETag, strings.Repeat("0", 32)) {
+	if IsDigest(found.ETag) {
 		info.Universal = hashesContent(endpoint)
 	} else {
 		info.Modified = found.LastModified

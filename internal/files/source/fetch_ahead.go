@@ -1,6 +1,9 @@
 package source
 
-import "io"
+import (
+	"cmp"
+	"io"
+)
 
 // FetchAhead begins to fetch the first window of a stretch that has not been read yet, if it is an S3 object's and fits allows
 // that many bytes. The first read waits for it, and closing the handle ends it.
@@ -22,7 +25,7 @@ func FetchAhead(reader io.ReaderAt, fits func(bytes int64) bool) {
 // awaitFetch waits for any window that FetchAhead has asked for.
 func (s *stretch) awaitFetch() {
 	if s.fetching != nil {
-		s.err = <-s.fetching
+		s.err = cmp.Or(s.err, <-s.fetching)
 		s.fetching = nil
 	}
 }

@@ -72,7 +72,7 @@ func Fingerprint(ctx context.Context, path, name string, memory Memory) (File, e
 func fingerprint(ctx context.Context, path, name string, memory Memory, began time.Time) (File, error) {
 	var l look
 	if s3.IsURL(path) {
-		l = lookAtObject(path, name, s3.Entry{})
+		l = lookAtObject(path, name, objectFacts{})
 	} else {
 		l = lookAtFile(path, name, began, nil)
 	}
@@ -119,7 +119,12 @@ func (f File) Verify(ctx context.Context) error { return f.verify(ctx, false) }
 
 // VerifyRead is Verify for a file that was read only through the handles of this File and its copies. Where the stamp
 // is too young to be trusted, it hashes again just what they read.
-func (f File) VerifyRead(ctx context.Context) error { return f.verify(ctx, f.hashed != nil) }
+func (f File) VerifyRead(ctx context.Context) error {
+	if s3.IsURL(f.Path) && f.readInRanges() && s3.IsDigest(f.etag()) {
+		return nil // each read has demanded that ETag
+	}
+	return f.verify(ctx, f.hashed != nil)
+}
 
 // VerifySoFar is VerifyRead, but lets an object be replaced after it has been read, since each read has checked its version.
 func (f File) VerifySoFar(ctx context.Context) error {

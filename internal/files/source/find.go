@@ -46,8 +46,14 @@ type Found struct {
 	listed       listing
 }
 
-// listing has what a bucket's listing said of each object, by its URL.
-type listing map[string]s3.Entry
+// listing has what the search for a pattern has learned of each object, by its URL.
+type listing map[string]objectFacts
+
+// objectFacts is what a bucket's listing said of an object. If asked is set, the object itself was asked about, and Info is that answer.
+type objectFacts struct {
+	s3.Entry
+	asked bool
+}
 
 // Find is Expand for a reader. A folder stands for all files below it, and both folders and wildcards pass over the
 // markers and unfinished files of Spark and the like, unless the pattern spells out their names.

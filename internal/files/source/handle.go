@@ -95,7 +95,9 @@ func (s *stretch) ReadAt(into []byte, offset int64) (n int, err error) {
 	if offset < 0 {
 		return 0, errors.New("negative offset")
 	}
-	s.awaitFetch()
+	if offset+int64(len(into)) > s.from { // what lies before the range is fetched meanwhile
+		s.awaitFetch()
+	}
 	wanted := int(min(int64(len(into)), max(s.handle.file.Size-offset, 0)))
 	for n < wanted && s.err == nil {
 		var more int

@@ -26,6 +26,10 @@ func statObject(ctx context.Context, url, name string) (size int64, version stri
 	if err != nil {
 		return 0, "", cannotRead(name, err)
 	}
+	return sizeAndVersion(url, name, info)
+}
+
+func sizeAndVersion(url, name string, info s3.Info) (size int64, version string, err error) {
 	if info.ETag == "" {
 		return 0, "", fmt.Errorf("the server gives no ETag for %s, so it cannot be fingerprinted", name)
 	}
@@ -50,25 +54,30 @@ func (f File) etag() string {
 }
 
 // lookAtObject takes what a listing said of an object, which may be nothing.
-func lookAtObject(url, name string, listed s3.Entry) look {
+func lookAtObject(url, name string, listed objectFacts) look {
 	l := look{File: File{Path: url, Name: name, Size: listed.Size}, listed: listed}
-	if listed.ETag != "" {
+	if listed.ETag != "" && !listed.asked {
 		l.mark = fmt.Sprintf("%d %s ", listed.Written.UnixNano(), versionOf(url, listed.Info))
 	}
 	return l
 }
 
-// askServer asks for an object's version. A listing does not tell how an object is served, so it stands for the answer only
+// askServer asks for an object's version, unless the search has. A listing does not tell how an object is served, so it stands for the answer only
 // once the two have agreed.
 func (l *look) askServer(ctx context.Context, memory Memory) (err error) {
-	if l.Size, l.Hash, err = statObject(ctx, l.Path, l.Name); err != nil {
+	if l.listed.asked {
+		l.Size, l.Hash, err = sizeAndVersion(l.Path, l.Name, l.listed.Info)
+	} else {
+		l.Size, l.Hash, err = statObject(ctx, l.Path, l.Name)
+	}
+	if err != nil {
 		return err
 	}
 	if l.Size == s3.UnknownSize {
 		l.File, err = fingerprintDownload(ctx, File{Path: l.Path, Name: l.Name, version: l.Hash}, memory)
 		return err
 	}
-	l.lasts = l.Hash == versionOf(l.Path, l.listed.Info)
+	l.lasts = !l.listed.asked && l.Hash == versionOf(l.Path, l.listed.Info)
 	return nil
 }
 

@@ -26,9 +26,10 @@ func expandObjects(ctx context.Context, pattern string, listed listing) ([]strin
 	if object.IsFolder() {
 		return nil, isPrefix(pattern)
 	}
-	_, absence := object.Stat(ctx)
+	info, absence := object.Stat(ctx)
 	switch {
 	case absence == nil:
+		listed[pattern] = objectFacts{Entry: s3.Entry{Info: info}, asked: true}
 		return []string{pattern}, nil
 	// To those who may list only some prefixes, a key that is missing may be forbidden.
 	case !errors.Is(absence, fs.ErrNotExist) && !errors.Is(absence, s3.ErrDenied):
@@ -92,7 +93,7 @@ func (l listing) add(ctx context.Context, prefix s3.Object, deep bool, wanted fu
 		if found := prefix.WithKey(entry.Key); !found.IsFolder() && wanted(entry.Key) {
 			url := found.String()
 			urls = append(urls, url)
-			l[url] = entry
+			l[url] = objectFacts{Entry: entry}
 		}
 	}
 	slices.Sort(urls)

@@ -99,8 +99,8 @@ type look struct {
 	mark string
 	// lasts says that the hash holds for as long as the file has that mark.
 	lasts bool
-	// listed is what a listing said of an object.
-	listed s3.Entry
+	// listed is what the search has learned of an object.
+	listed objectFacts
 	// shared has the sums of the file's blocks, if several nodes have made them.
 	shared blockSums
 	err    error

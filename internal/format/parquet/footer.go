@@ -36,7 +36,9 @@ type footer struct {
 func (f *footer) Outline() columnar.Outline { return f.outline }
 
 func readFooter(handle source.Handle, size int64) (columnar.Footer, error) {
-	encoded, err := cutFooter(handle.Stretch(max(0, size-tailSize), tailSize), size)
+	tail := handle.Stretch(max(0, size-tailSize), tailSize)
+	source.FetchAhead(tail, func(int64) bool { return true })
+	encoded, err := cutFooter(tail, size)
 	if err != nil {
 		return nil, err
 	}
