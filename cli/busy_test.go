@@ -32,7 +32,7 @@ func TestInterruptEndsTheWaitForABusyServer(t *testing.T) {
 		{request: `PUT .*manifest\.json`, view: true},
 		{request: `PUT .*out\.csv`},
 		{request: `GET .*manifest\.json`, rerun: true},
-		{request: `GET .*\.arrow`, passed: 4, rerun: true},
+		{request: `GET .*\.arrow`, passed: 2, rerun: true}, // planning checks both ends, and then a worker asks for the batch
 	} {
 		t.Run(c.request, func(t *testing.T) {
 			root := testkit.S3(t)

@@ -33,6 +33,7 @@ func newTransport(secure bool) (*transport, error) {
 		return nil, err
 	}
 	next.DialContext = (&net.Dialer{Timeout: dialTimeout}).DialContext
+	next.MaxIdleConnsPerHost = next.MaxIdleConns // reading ahead uses many at once
 	next.IdleConnTimeout = idleTimeout
 	return &transport{next: next}, nil
 }

@@ -44,7 +44,7 @@ func (t *table) start(env ops.Env) ops.Factory {
 		footers[at.file].users++
 		units[at.file]++
 	}
-	return ops.ScanAhead(env, t.schema, units, t.partsAhead(), func(unit int) (ops.Unit, error) {
+	return ops.ScanAhead(env, t.schema, units, t.openedEarly(env), func(unit int) (ops.Unit, error) {
 		at := t.parts[unit]
 		if !t.foldersMatter(at.file, env) {
 			return ops.Stretch(0, 0, env.BatchRows, nil), nil
