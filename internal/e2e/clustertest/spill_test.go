@@ -20,7 +20,7 @@ operators:
   ranked: {type: window, input: first, partition_by: tags, order_by: i_r, columns: {n: row_number()}}
   each: {type: explode, input: ranked, column: tags}
   groups: {type: aggregate, input: each, group_by: [tags, n], columns: {m: median(k), l: list(i_r order by k)}}
-  wide: {type: derive, input: groups, columns: {pad: "repeat(tags, 60)"}}
+  wide: {type: derive, input: groups, columns: {pad: "repeat(tags || n, 40)"}}
   result: {type: sort, input: wide, by: [n desc, tags]}
 `
 
