@@ -11,8 +11,8 @@ const (
 	// routeCredit is the bytes that one worker may have in flight on one link, divided among its channels. A worker
 	// may overdraw it by what one piece of work emits, so a batch of any size gets through.
 	routeCredit = 1 << 20
-	// leastCredit is the credit of one channel, however many there are.
-	leastCredit = 64 << 10
+	// leastCredit is the credit of one channel among many, as long as all of them together have no more than mostCredit.
+	leastCredit, mostCredit = 64 << 10, 4 << 20
 	// batchOverhead is charged for every batch, so that empty ones are bounded too.
 	batchOverhead = 1 << 10
 )

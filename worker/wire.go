@@ -232,7 +232,7 @@ func (f *fragment) newRoute(sender *worker, receivers []*worker, first int32, to
 	in := to.task.Inputs[input]
 	r := &route{
 		fragment: f, link: int32(to.step.Links[input]), partitioning: in.Partitioning, columns: in.Columns, slices: in.Slices, keys: to.step.Inputs[input].Keys,
-		credit: slices.Repeat([]int{max(routeCredit/len(receivers), leastCredit)}, len(receivers)),
+		credit: slices.Repeat([]int{max(routeCredit/len(receivers), min(leastCredit, mostCredit/len(receivers)))}, len(receivers)),
 		enough: make([]bool, len(receivers)),
 	}
 	if to.step.Inputs[input].Pooled && !slices.ContainsFunc(receivers, func(w *worker) bool { return w.place != receivers[0].place }) {
