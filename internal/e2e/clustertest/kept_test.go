@@ -70,7 +70,7 @@ func TestFinishedSlicesOutlastALostNode(t *testing.T) {
 	workflow := `
 name: kept
 operators:
-  rows: {type: read_csv, path: [`+strings.Join(paths, ", ")+`]}
+  rows: {type: read_csv, path: [` + strings.Join(paths, ", ") + `]}
   keyed: {type: derive, input: rows, columns: {k: i % 7}}
   some: {type: filter, input: keyed, where: k = 3 and i // 200 % 5 > 0}
   keys: {type: range, count: 7}

@@ -73,7 +73,8 @@ func groupQuestions[Q any](others []errand.Node, questions []Question[Q]) (tasks
 	for i, q := range questions {
 		shipped := q.File.ship(&known)
 		about, err := json.Marshal(q.About)
-		if err != nil || shipped.Identity == 0 && !(s3.IsURL(q.File.Path) && q.File.readInRanges()) {
+		recognizable := shipped.Identity != 0 || s3.IsURL(q.File.Path) && q.File.readInRanges()
+		if err != nil || !recognizable {
 			continue
 		}
 		if tasks == nil || q.Weight > room {

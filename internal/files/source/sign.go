@@ -38,7 +38,7 @@ func signAll(ctx context.Context, dir, pattern string, names []string) uint64 {
 		path := Absolute(dir, name)
 		if !s3.IsURL(path) {
 			s, _ := stampOf(path)
-			fmt.Fprintln(sum, name, s.appendMark(nil))
+			fmt.Fprintln(sum, name, string(s.appendMark(nil)))
 		} else {
 			_, version, _ := statObject(ctx, path, name)
 			fmt.Fprintln(sum, name, version)
