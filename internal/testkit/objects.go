@@ -8,6 +8,7 @@ import (
 	"os"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -43,6 +44,28 @@ func CountS3(t testing.TB, method string) *atomic.Int64 {
 	InterceptS3(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if r.Method == method {
 			count.Add(1)
+		}
+		server.ServeHTTP(w, r)
+	})
+	return &count
+}
+
+// GatherS3 holds back the requests for ranges that the rest of a test sends to the server of S3, until so many have come. It
+// returns their count. A client that waits for each answer before it asks again fails the test.
+func GatherS3(t testing.TB, together int64) *atomic.Int64 {
+	t.Helper()
+	var count atomic.Int64
+	all := make(chan struct{})
+	InterceptS3(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Header.Get("Range") != "" {
+			if count.Add(1) == together {
+				close(all)
+			}
+			select {
+			case <-all:
+			case <-time.After(30 * time.Second):
+				t.Errorf("only %d requests came together", count.Load())
+			}
 		}
 		server.ServeHTTP(w, r)
 	})

@@ -1,10 +1,7 @@
 package warehouse
 
 import (
-	"net/http"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/reprise-flow/reprise/internal/exec/spill"
 	"github.com/reprise-flow/reprise/internal/testkit"
@@ -14,21 +11,7 @@ import (
 func TestBatchesAreAskedForTogether(t *testing.T) {
 	const batches = 8
 	root := testkit.S3(t)
-	var asked atomic.Int64
-	all := make(chan struct{})
-	testkit.InterceptS3(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if r.Header.Get("Range") != "" {
-			if asked.Add(1) == batches {
-				close(all)
-			}
-			select {
-			case <-all:
-			case <-time.After(30 * time.Second):
-				t.Errorf("only %d requests came", asked.Load())
-			}
-		}
-		server.ServeHTTP(w, r)
-	})
+	asked := testkit.GatherS3(t, batches)
 	w, _ := stored(t, root, batches)
 	if rows := readPinned(t, w); rows != 3*batches || asked.Load() != batches {
 		t.Errorf("%d rows took %d requests", rows, asked.Load())

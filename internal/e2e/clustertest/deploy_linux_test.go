@@ -1,6 +1,7 @@
 package clustertest
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -71,4 +72,19 @@ func TestSystemdExampleStartsANodeAndWaitsForIt(t *testing.T) {
 	n.command("ready").wantExit(0)
 	n.kill()
 	post.spawn().wantExit(1)
+}
+
+func TestDrainingNodeIsNotReady(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	a := c.start("a", "--grace", patience.String())
+	a.awaitRows(a.detach(c.file("endless.yaml", endlessWorkflow)), "result", 0)
+	a.command("ready").wantExit(0)
+	a.signal(syscall.SIGTERM)
+	eventually(t, func() error {
+		if check := a.command("ready"); check.exit() != 1 || !strings.Contains(check.stderr.String(), "is shutting down") {
+			return fmt.Errorf("the check exits with %d: %s", check.exit(), &check.stderr)
+		}
+		return nil
+	})
 }

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -68,24 +66,8 @@ func TestChunksOfSeveralRowGroupsAreFetchedTogether(t *testing.T) {
 	content := encode(t, []cells{optional("a", parquet.Int(64), numbers...), optional("b", parquet.Int(64), numbers...)}, parquet.MaxRowsPerRowGroup(rows/groups))
 	url := testkit.S3(t) + "/a.parquet"
 	testkit.PutS3(t, url, content)
-	var bound atomic.Bool
-	var asked atomic.Int64
-	all := make(chan struct{})
-	testkit.InterceptS3(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if bound.Load() && r.Method == http.MethodGet {
-			if asked.Add(1) == together {
-				close(all)
-			}
-			select {
-			case <-all:
-			case <-time.After(30 * time.Second):
-				t.Errorf("only %d requests came", asked.Load())
-			}
-		}
-		server.ServeHTTP(w, r)
-	})
 	step := mustBind(t, settingsFor(t, []string{url}))
-	bound.Store(true)
+	asked := testkit.GatherS3(t, together)
 	budget := spill.NewBudget(1 << 30)
 	got, err := run(step, ops.Env{BatchRows: 1000, Space: spill.NewSpace(budget, t.TempDir(), 1)})
 	if err != nil {
