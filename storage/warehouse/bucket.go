@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -117,6 +118,10 @@ func (b bucket) removeResult(location string) error {
 		return nil
 	})
 	keys, err := b.prefix(location).List(ctx, true)
+	// Most locations that are removed have no manifest, and so take one round trip.
+	if slices.Contains(keys, b.object(path.Join(location, manifestName)).Key) && holdsNewer(b, location) {
+		keys = nil
+	}
 	for _, key := range keys {
 		if resultFile().MatchString(strings.TrimPrefix(key, b.prefix(location).Key)) {
 			group.Go(func() error { return b.root.WithKey(key).Delete(ctx) })

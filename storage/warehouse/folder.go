@@ -175,6 +175,9 @@ func (f folder) removeResult(location string) error {
 			return unlessAbsent(err)
 		}
 	}
+	if holdsNewer(f, location) {
+		return nil
+	}
 	// The manifest goes first, so that a result that is half removed counts as absent.
 	err := f.remove(path.Join(location, manifestName))
 	found, unlisted := f.list(location)

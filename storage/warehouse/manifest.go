@@ -171,6 +171,13 @@ func (w *Warehouse) Manifest(location string) (*Manifest, error) {
 	return parseManifest(location, text)
 }
 
+// holdsNewer reports whether a location has a manifest of a newer format.
+func holdsNewer(s store, location string) bool {
+	text, _ := s.read(path.Join(location, manifestName)) // one that cannot be read counts as damaged
+	_, err := parseManifest(location, text)
+	return errors.Is(err, storage.ErrNewer)
+}
+
 // parseManifest checks and decodes the manifest file of the result at a location.
 func parseManifest(location string, text []byte) (*Manifest, error) {
 	var e envelope

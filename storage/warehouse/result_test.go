@@ -239,3 +239,14 @@ func TestEveryWorkflowHasItsOwnFolder(t *testing.T) {
 		seen[strings.ToLower(home)] = true
 	}
 }
+
+func TestRemoveLeavesAResultOfANewerFormat(t *testing.T) {
+	testkit.EachWarehouse(t, func(t *testing.T, root string) {
+		w, _ := stored(t, root, 2)
+		must(t, w.store.write(path.Join(someLocation, manifestName), []byte(`{"format": 2}`), false))
+		must(t, w.Remove(someLocation))
+		if kept, err := w.store.exists(path.Join(someLocation, "part-000.arrow")); !kept {
+			t.Errorf("its file is gone (%v)", err)
+		}
+	})
+}

@@ -33,7 +33,7 @@ type store interface {
 	// remove deletes a file, which need not exist.
 	remove(name string) error
 	// removeResult deletes the files in a location that match resultFile, and then the location if it is empty. It need
-	// not exist.
+	// not exist. A result of a newer format is left alone.
 	removeResult(location string) error
 }
 

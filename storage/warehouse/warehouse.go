@@ -121,8 +121,5 @@ func (w *Warehouse) Remove(location string) error {
 	if !IsLocation(location) {
 		return fmt.Errorf("%q is not a result's location", location)
 	}
-	if _, err := w.Manifest(location); errors.Is(err, storage.ErrNewer) {
-		return nil
-	}
 	return w.store.removeResult(location)
 }
