@@ -23,7 +23,7 @@ var sqliteParts = []struct {
 }{
 	{"DATETIME", vec.Timestamp}, {"WITH TIME ZONE", vec.TimestampTZ}, {"TIMESTAMP", vec.Timestamp}, {"BOOL", vec.Boolean}, {"POINT", vec.Type{}},
 	{"INT", vec.Int}, {"CHAR", vec.Text}, {"CLOB", vec.Text}, {"TEXT", vec.Text}, {"JSON", vec.Text}, {"BLOB", vec.Bytes},
-	{"REAL", vec.Double}, {"FLOA", vec.Double}, {"DOUB", vec.Double},
+	{"REAL", vec.Double}, {"FLOAT", vec.Double}, {"DOUBLE", vec.Double},
 }
 
 var sqliteDecimal = lazy.Regexp(`^(?:DECIMAL|NUMERIC)\s*\(\s*(\d{1,4})\s*(?:,\s*(\d{1,4})\s*)?\)$`)

@@ -153,7 +153,7 @@ operators:
 			p.must(json.NewEncoder(&said).Encode([]any{report, fmt.Sprint(err), err}))
 		}
 		files := 0
-		p.must(filepath.WalkDir(filepath.Join(p.dir, ".reprise"), func(path string, entry fs.DirEntry, err error) error {
+		p.must(filepath.WalkDir(filepath.Join(p.dir, ".reprise"), func(path string, _ fs.DirEntry, err error) error {
 			if content, unread := os.ReadFile(path); unread == nil {
 				said.Write(content)
 				files++

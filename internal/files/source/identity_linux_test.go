@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -50,8 +51,11 @@ func TestSharedHashesAreThoseOfOneNode(t *testing.T) {
 		t.Errorf("with %d answers, got %v, want %v", answered.Load(), got, want)
 	}
 
+	// An errand may outlive the call that sent it, and must then do nothing to the test's files.
+	var change sync.Once
+	defer change.Do(func() {})
 	table.Others = []errand.Node{func(ctx context.Context, kind string, task []byte) ([]byte, error) {
-		overwrite(t, want[1].Path, string(make([]byte, want[1].Size)))
+		change.Do(func() { overwrite(t, want[1].Path, string(make([]byte, want[1].Size))) })
 		result, _, err := Hashing.Serve(ctx, kind, task)
 		return result, err
 	}}
