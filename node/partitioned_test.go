@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/reprise-flow/reprise/client"
@@ -120,8 +121,8 @@ out: {type: write_csv, input: some, path: `+root+`/out, partition_by: k}`)
 	puts := testkit.CountS3(t, http.MethodPut)
 	p.change("n < 5", "n = 1")
 	p.run()
-	if puts.Load() != 1 {
-		t.Errorf("%d objects were written, where only the manifest has changed", puts.Load())
+	if puts.Load() != 2 {
+		t.Errorf("%d objects were written, where only the writer's token and the manifest have changed", puts.Load())
 	}
 	wantFolder("1,a/b é;8,a;9,theirs")
 
@@ -217,5 +218,36 @@ c: {type: write_parquet, input: in, path: parquet, partition_by: clé k}`)
 	python.Dir = p.dir
 	if out, err := python.CombinedOutput(); err != nil {
 		t.Errorf("%v: %s", err, out)
+	}
+}
+
+func TestRunsThatWriteOneFolderNeverMixTheirPartitions(t *testing.T) {
+	for _, place := range []string{"disk", "S3"} {
+		t.Run(place, func(t *testing.T) {
+			root := t.TempDir()
+			if place == "S3" {
+				root = testkit.S3(t)
+			}
+			var group sync.WaitGroup
+			failures := make([]error, 3)
+			for run := range failures {
+				p := newProject(t, fmt.Sprintf(`n: {type: range, count: 40}
+rows: {type: derive, input: n, columns: {run: %d}}
+out: {type: write_csv, input: rows, path: %s/out, partition_by: i}`, run, root))
+				group.Go(func() { _, failures[run] = p.try(client.Options{}) })
+			}
+			group.Wait()
+			for _, err := range failures {
+				if err != nil && (place == "disk" || !strings.Contains(err.Error(), "another run has begun")) {
+					t.Error(err)
+				}
+			}
+			if place == "S3" && slices.ContainsFunc(failures, func(err error) bool { return err != nil }) {
+				return // a run has said so, and may have had one last file under way
+			}
+			back := newProject(t, "in: {type: read_csv, path: "+root+"/out}\nback: {type: aggregate, input: in, columns: {runs: count(distinct run), n: count(*)}}")
+			back.run()
+			back.wantLines("back", false, []string{"1,40"})
+		})
 	}
 }

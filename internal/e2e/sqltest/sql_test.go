@@ -264,3 +264,9 @@ func TestWhatSeveralFiltersShareMovesAboveTheirCTE(t *testing.T) {
 	}
 	p.want(script, client.Options{}, "i | j", "7 | 1999990", "8 | 1999990")
 }
+
+// Trying every pair of these would take many minutes.
+func TestNullableKeysAreHashed(t *testing.T) {
+	newProject(t).want("select count(*) as n from (select nullif(i, 7) as x from range(300000) t(i)) a "+
+		"join (select nullif(i, 7)::decimal(9,1) as y from range(300000) t(i)) b on x is not distinct from y", client.Options{}, "n", "300000")
+}

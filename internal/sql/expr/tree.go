@@ -105,6 +105,9 @@ func (n *Node) Number() string { return n.textIf(formNumber) }
 // Comparison returns an operator such as <=.
 func (n *Node) Comparison() string { return n.textIf(formCompare) }
 
+// IsNotDistinctFrom reports whether the node is that operator.
+func (n *Node) IsNotDistinctFrom() bool { return n.form == formIs && len(n.args) == 2 && n.negated }
+
 // Keyword returns true, false, null, current_date or current_timestamp.
 func (n *Node) Keyword() string { return n.textIf(formKeyword) }
 

@@ -17,7 +17,7 @@ func (l *Lowerer) join(kind string, left, right table, conditions []*expr.Node, 
 	for _, c := range shared {
 		key := c.Read(l.at)
 		if !left.isFilled(c) && !right.isFilled(c) {
-			key = expr.Fill("{'key': $a}", key) // inside a struct, null equals null
+			key = withEqualNulls(key)
 		}
 		keys[0], keys[1] = append(keys[0], key), append(keys[1], key)
 	}
@@ -69,7 +69,7 @@ func (l *Lowerer) join(kind string, left, right table, conditions []*expr.Node, 
 
 // equated returns the two sides of a condition that can be a key.
 func (l *Lowerer) equated(condition *expr.Node, left, right table) (a, b *expr.Node, ok bool) {
-	if condition.Comparison() != "=" || condition.Volatile() != "" || algebra.HasSubquery(condition) {
+	if condition.Comparison() != "=" && !condition.IsNotDistinctFrom() || condition.Volatile() != "" || algebra.HasSubquery(condition) {
 		return nil, nil, false
 	}
 	a, b = condition.Args()[0], condition.Args()[1]
@@ -81,8 +81,14 @@ func (l *Lowerer) equated(condition *expr.Node, left, right table) (a, b *expr.N
 	}
 	typeA, typeB := l.typeOf(left, a), l.typeOf(right, b)
 	_, ok = expr.CommonType(typeA, typeB)
+	if condition.IsNotDistinctFrom() {
+		a, b = withEqualNulls(a), withEqualNulls(b)
+	}
 	return a, b, ok && typeA.Known()
 }
+
+// withEqualNulls returns a key that also matches where it is null on both sides, as a struct's field does.
+func withEqualNulls(key *expr.Node) *expr.Node { return expr.Fill("{'key': $a}", key) }
 
 // apart renames those of a table's columns whose names another has too.
 func (l *Lowerer) apart(t, other table) table {

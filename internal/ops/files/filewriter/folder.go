@@ -20,6 +20,7 @@ type folder interface {
 	stat(ctx context.Context, file string) error
 	// remove removes a file, if it is there, for good.
 	remove(ctx context.Context, file string) error
+	takeTurn(ctx context.Context) (turn, error)
 }
 
 func folderAt(path string) (folder, error) {

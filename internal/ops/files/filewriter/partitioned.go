@@ -101,6 +101,7 @@ func (w *partitioned) run(t *ops.Task) error {
 		return err
 	}
 	folder := &publisher{task: t, dir: w.dir}
+	defer folder.close()
 	var to destination = folder
 	if t.Peers != nil {
 		relay := newRelay(t, folder)

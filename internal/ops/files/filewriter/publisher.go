@@ -22,6 +22,7 @@ type publisher struct {
 
 	// The rest is set by begin. touched says that some file has been replaced.
 	folder  *ownedFolder
+	turn    turn
 	files   []string
 	touched bool
 }
@@ -33,21 +34,41 @@ func (p *publisher) begin(files []string) error {
 	}
 	p.folder = &ownedFolder{folder: place, relief: p.task.Space.Relief}
 	p.files = files
-	return p.task.Beside(func(ctx context.Context) error { return p.folder.claim(ctx, files) })
+	return p.task.Beside(func(ctx context.Context) (err error) {
+		if p.turn, err = place.takeTurn(ctx); err != nil {
+			return err
+		}
+		return p.folder.claim(ctx, files)
+	})
+}
+
+// close lets the next writer have the folder.
+func (p *publisher) close() {
+	if p.turn != nil {
+		p.turn.release()
+	}
 }
 
 func (p *publisher) put(file string, format Format, rows feed) error {
-	unchanged, err := write(p.task, p.folder.path(file), format, rows)
-	p.touched = p.touched || !unchanged
-	return err
+	draft, err := p.draft(file)
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	if err := encode(draft, file, format, rows); err != nil {
+		return err
+	}
+	return p.commit(draft)
 }
 
-// draft and commit are put for a file that has been encoded already.
 func (p *publisher) draft(file string) (atomicfile.Draft, error) {
 	return atomicfile.New(p.task.Context, p.folder.path(file), p.task.Space.Relief)
 }
 
 func (p *publisher) commit(draft atomicfile.Draft) error {
+	if err := p.task.Beside(p.turn.check); err != nil {
+		return err
+	}
 	unchanged, err := commit(p.task, draft)
 	p.touched = p.touched || !unchanged
 	return err
@@ -55,6 +76,9 @@ func (p *publisher) commit(draft atomicfile.Draft) error {
 
 // end removes the partitions that are gone.
 func (p *publisher) end() error {
+	if err := p.task.Beside(p.turn.check); err != nil {
+		return err
+	}
 	if err := p.task.Beside(func(ctx context.Context) error { return p.folder.keepOnly(ctx, p.files) }); err != nil {
 		return err
 	}
