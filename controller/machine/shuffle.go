@@ -1,9 +1,11 @@
 package machine
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
+	"github.com/reprise-flow/reprise/internal/exec/hashtable"
 	"github.com/reprise-flow/reprise/internal/vec"
 	pb "github.com/reprise-flow/reprise/proto"
 	"github.com/reprise-flow/reprise/region"
@@ -17,8 +19,8 @@ const (
 	leastShuffled = 50_000
 	// sendingCost is the time to send a row to another node, over the time to put one in a table.
 	sendingCost = 3
-	// A table takes twice its rows' bytes, and indexBytes for each. Text is taken to have textBytes where nothing tells.
-	indexBytes, textBytes = 24, 32
+	// Text is taken to have textBytes where nothing tells.
+	textBytes = 32
 	// tableShare is the part of a node's memory up to which one table is given to it whole. Other steps need room too.
 	tableShare = 4
 )
@@ -37,11 +39,12 @@ func (a *attempt) shuffles(index, workers int, used []vec.Columns, p *placer, co
 	}
 	const streamed, table = 0, 1
 	rows := a.rowsOn(step.Links[table])
-	memory := slices.MinFunc(nodes, func(x, y *pb.Member) int { return int(x.Memory - y.Memory) }).Memory
+	memory := slices.MinFunc(nodes, func(x, y *pb.Member) int { return cmp.Compare(x.Memory, y.Memory) }).Memory
 	if config.Memory > 0 {
 		memory = min(memory, config.Memory)
 	}
-	if rows*(2*a.rowBytes(step.Links[table], used[table])+indexBytes) > float64(memory/tableShare) && memory > 0 {
+	// A table takes twice its rows' bytes, and an index.
+	if rows*(2*a.rowBytes(step.Links[table], used[table])+hashtable.IndexRowBytes) > float64(memory/tableShare) && memory > 0 {
 		return true
 	}
 	// A comparison with NaN is false, so rows of unknown number are not sent.

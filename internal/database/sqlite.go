@@ -17,6 +17,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"github.com/reprise-flow/reprise/internal/database/sqliteurl"
 	"github.com/reprise-flow/reprise/internal/files/source"
 	"github.com/reprise-flow/reprise/internal/vec"
 )
@@ -56,8 +57,7 @@ func (e sqliteEngine) connect(ctx context.Context, p purpose) (session, error) {
 		return nil, errNoFile
 	}
 	options := url.Values{"mode": {mode}, "_pragma": {"busy_timeout(100)", "foreign_keys(1)"}}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(e.path), "/"), RawQuery: options.Encode()}
-	connector, err := sqlite.NewConnector(address.String())
+	connector, err := sqlite.NewConnector(sqliteurl.Of(e.path, options))
 	if err != nil {
 		return nil, err
 	}

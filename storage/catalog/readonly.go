@@ -12,6 +12,7 @@ import (
 
 	"modernc.org/sqlite"
 
+	"github.com/reprise-flow/reprise/internal/database/sqliteurl"
 	"github.com/reprise-flow/reprise/internal/files/disk"
 )
 
@@ -40,7 +41,7 @@ func openSnapshot(ctx context.Context, abs string) (*sql.DB, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // each connection would have its own database in memory
-	if err := restore(ctx, db, sqliteURI(abs, readingOptions(abs))); err != nil {
+	if err := restore(ctx, db, sqliteurl.Of(abs, readingOptions(abs))); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil

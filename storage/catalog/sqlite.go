@@ -11,15 +11,15 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/reprise-flow/reprise/internal/database/sqliteurl"
 )
 
 // creating keeps this process from connecting to a catalog's file while openSQLite, which is making it, still has it
@@ -36,7 +36,7 @@ func openSQLite(abs string) (*sql.DB, error) {
 	creating.Unlock()
 	pragmas := []string{busyTimeout, "synchronous(NORMAL)"}
 	connector := func(more ...string) (driver.Connector, error) {
-		return sqlite.NewConnector(sqliteURI(abs, url.Values{"_txlock": {"immediate"}, "_pragma": slices.Concat(more, pragmas)}))
+		return sqlite.NewConnector(sqliteurl.Of(abs, url.Values{"_txlock": {"immediate"}, "_pragma": slices.Concat(more, pragmas)}))
 	}
 	shared, sharedErr := connector()
 	exclusive, exclusiveErr := connector("locking_mode(EXCLUSIVE)")
@@ -50,11 +50,6 @@ func openSQLite(abs string) (*sql.DB, error) {
 }
 
 var busyTimeout = fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds())
-
-func sqliteURI(abs string, options url.Values) string {
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: options.Encode()}
-	return address.String()
-}
 
 // sqliteConnector connects even when the disk has no room for the write-ahead log's index, which connections share in a
 // file. It then falls back to an exclusive connection, which keeps the index in memory. That locks other processes out,

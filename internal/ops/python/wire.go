@@ -130,7 +130,7 @@ func (r *receiver) rows(h header, given *vec.Batch) (*vec.Batch, error) {
 	}
 	rows := &vec.Batch{Cols: make([]*vec.Vector, len(origins))}
 	if slices.Contains(sent, true) {
-		if rows, err = vec.Decode(r.pipe, sent, vec.Span{}); err != nil {
+		if rows, err = vec.Decode(r.pipe, sent); err != nil {
 			return nil, err
 		}
 	}
